@@ -1,0 +1,1 @@
+//! The tree-sitter grammars of prompt-lsp.

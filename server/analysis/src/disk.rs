@@ -1,0 +1,34 @@
+//! The analysis reads nothing itself. Its caller lends it a disk.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Files and the environment. Every path is absolute and has no `.` or `..` in it.
+pub trait Disk: Send + Sync {
+    /// The content of a regular file. Of a larger one, one byte more than [`MAX_FILE_BYTES`](crate::MAX_FILE_BYTES).
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// What is at `path`, after following links.
+    fn entry(&self, path: &Path) -> Entry;
+
+    /// Everything below `folder` that is no folder, sorted. Hidden files count, and `.git` does not.
+    fn walk(&self, folder: &Path, ignored: Ignored) -> Vec<PathBuf>;
+
+    fn env(&self, name: &str) -> Option<String>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    Missing,
+    File,
+    Folder,
+    /// A symbolic link that leads nowhere.
+    BrokenLink,
+}
+
+/// What a walk does with the files that `.gitignore` names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ignored {
+    Skip,
+    Keep,
+}

@@ -1,0 +1,24 @@
+//! The analysis behind prompt-lsp: text in, findings and previews out.
+//!
+//! It knows no protocol and opens no file, so the server and the command line cannot disagree.
+
+mod api;
+mod disk;
+mod finding;
+mod limits;
+mod line_index;
+mod output;
+mod rules;
+mod source;
+mod suggest;
+mod syntax;
+mod types;
+
+pub use crate::api::*;
+pub use crate::disk::{Disk, Entry, Ignored};
+pub use crate::finding::{Edit, Finding, Fix, Severity};
+pub use crate::limits::{MAX_FILE_BYTES, STACK_BYTES};
+pub use crate::line_index::{Columns, LineIndex, Position};
+pub use crate::output::{Region, RegionKind, RenderError, Rendered};
+pub use crate::rules::Rule;
+pub use crate::source::{Location, Source, Span};

@@ -1,0 +1,62 @@
+//! Bounds that keep any input from hanging or exhausting the process.
+
+use std::fmt;
+
+/// The most bytes that are read of one file.
+pub const MAX_FILE_BYTES: usize = 8 << 20;
+/// The stack that a thread needs to run the analysis up to every limit, in a debug build too.
+pub const STACK_BYTES: usize = 256 << 20;
+
+pub(crate) const MAX_NESTING: usize = 200;
+pub(crate) const MAX_PARTIAL_DEPTH: usize = 100;
+pub(crate) const MAX_OUTPUT_BYTES: usize = 16 << 20;
+pub(crate) const MAX_STEPS: usize = 2_000_000;
+
+/// A limit that was passed. Its text is the message for the user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Limit {
+    FileSize,
+    Nesting,
+    PartialDepth,
+    Output,
+    Steps,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Limit::FileSize => {
+                write!(f, "the file is over the size limit of {} MiB", MAX_FILE_BYTES >> 20)
+            }
+            Limit::Nesting => write!(f, "this is past the nesting limit of {MAX_NESTING} levels"),
+            Limit::PartialDepth => {
+                write!(f, "partials call each other past the limit of {MAX_PARTIAL_DEPTH} levels")
+            }
+            Limit::Output => {
+                write!(f, "the text is over the output limit of {} MiB", MAX_OUTPUT_BYTES >> 20)
+            }
+            Limit::Steps => {
+                write!(f, "the template needs more work than the limit of {MAX_STEPS} steps")
+            }
+        }
+    }
+}
+
+/// The work that one render or one check may still do.
+pub(crate) struct Budget {
+    steps: usize,
+}
+
+impl Default for Budget {
+    fn default() -> Budget {
+        Budget { steps: MAX_STEPS }
+    }
+}
+
+impl Budget {
+    pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Limit> {
+        let left = self.steps.checked_sub(steps);
+        self.steps = left.unwrap_or(0);
+        left.map(drop).ok_or(Limit::Steps)
+    }
+}

@@ -1,0 +1,111 @@
+//! Converts between byte offsets and lines and columns.
+
+use std::sync::Arc;
+
+/// The lines of a text. As in LSP, a line ends at LF, CRLF or a lone CR, and at nothing else.
+pub struct LineIndex {
+    text: Arc<str>,
+    starts: Vec<usize>,
+}
+
+/// A line and a column, both from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// What a column counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Columns {
+    Utf8,
+    Utf16,
+    Chars,
+}
+
+impl Columns {
+    fn width(self, character: char) -> usize {
+        match self {
+            Columns::Utf8 => character.len_utf8(),
+            Columns::Utf16 => character.len_utf16(),
+            Columns::Chars => 1,
+        }
+    }
+}
+
+impl LineIndex {
+    pub(crate) fn new(text: Arc<str>) -> LineIndex {
+        let bytes = text.as_bytes();
+        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
+            .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+        let starts = std::iter::once(0).chain(ends.map(|at| at + 1)).collect();
+        LineIndex { text, starts }
+    }
+
+    /// The line that holds `offset`, from 0.
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.starts.partition_point(|&start| start <= offset) - 1
+    }
+
+    pub fn position(&self, offset: usize, columns: Columns) -> Position {
+        let offset = self.text.floor_char_boundary(offset);
+        let line = self.line_of(offset);
+        let before = &self.text[self.starts[line]..offset];
+        let column = if before.is_ascii() {
+            before.len()
+        } else {
+            before.chars().map(|c| columns.width(c)).sum()
+        };
+        Position { line, column }
+    }
+
+    /// The offset of `position`. One past the end of its line or of the text is moved back to that end.
+    pub fn offset(&self, position: Position, columns: Columns) -> usize {
+        let Some(&start) = self.starts.get(position.line) else {
+            return self.text.len();
+        };
+        let end = self.starts.get(position.line + 1).copied().unwrap_or(self.text.len());
+        let line = self.text[start..end].trim_end_matches(['\r', '\n']);
+        let mut column = 0;
+        let reached = line.char_indices().find(|&(_, character)| {
+            column += columns.width(character);
+            column > position.column
+        });
+        start + reached.map_or(line.len(), |(at, _)| at)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(line: usize, column: usize) -> Position {
+        Position { line, column }
+    }
+
+    #[test]
+    fn lines_end_only_where_lsp_ends_them() {
+        let text = "a\nb\r\nc\rd\u{2028}\u{85}\u{c}e";
+        let index = LineIndex::new(text.into());
+        let lines =
+            ['a', 'b', 'c', 'd', 'e'].map(|letter| index.line_of(text.find(letter).unwrap()));
+        assert_eq!(lines, [0, 1, 2, 3, 3]);
+    }
+
+    #[test]
+    fn columns_follow_their_unit() {
+        let index = LineIndex::new("x\né🙂z".into());
+        for (columns, column) in [(Columns::Utf8, 6), (Columns::Utf16, 3), (Columns::Chars, 2)] {
+            assert_eq!(index.position(8, columns), at(1, column));
+            assert_eq!(index.offset(at(1, column), columns), 8);
+        }
+    }
+
+    #[test]
+    fn impossible_positions_are_moved_back() {
+        let index = LineIndex::new("🙂\r\nb".into());
+        assert_eq!(index.offset(at(0, 1), Columns::Utf16), 0);
+        assert_eq!(index.offset(at(0, 99), Columns::Utf16), 4);
+        assert_eq!(index.offset(at(9, 0), Columns::Utf16), 7);
+    }
+}

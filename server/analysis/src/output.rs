@@ -1,0 +1,85 @@
+//! What a render produces: the prompt, and where each part of it comes from.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use crate::limits::{Limit, MAX_OUTPUT_BYTES};
+use crate::source::{Location, Span};
+
+#[derive(Clone, Debug, Default)]
+pub struct Rendered {
+    /// Exactly what the host sends. An engine that cuts text by bytes can make this invalid UTF-8.
+    pub bytes: Vec<u8>,
+    /// The source map, in the order in which the regions start. Regions nest as their tags do.
+    pub regions: Vec<Region>,
+    /// Each result of the call that [`Job::watch`](crate::syntax::Job::watch) names.
+    pub(crate) watched: Vec<String>,
+}
+
+/// The output of one run of a tag or block. Text outside every region is the template's own.
+#[derive(Clone, Debug)]
+pub struct Region {
+    pub kind: RegionKind,
+    /// The whole tag, or the block from its opening tag to its closing one.
+    pub origin: Location,
+    pub output: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RegionKind {
+    Value,
+    Block,
+    Partial,
+    /// Takes the place of text that only the host or the user's program can make.
+    StandIn,
+}
+
+/// Why the host would fail.
+#[derive(Clone, Debug)]
+pub struct RenderError {
+    pub location: Location,
+    pub message: String,
+}
+
+/// A region that has started. Give it to [`Rendered::close`].
+#[must_use]
+pub(crate) struct OpenRegion(usize);
+
+impl Rendered {
+    pub fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.bytes)
+    }
+
+    pub fn text_of(&self, region: &Region) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.bytes[region.output.range()])
+    }
+
+    pub(crate) fn write(&mut self, text: impl AsRef<[u8]>) -> Result<(), Limit> {
+        let text = text.as_ref();
+        if self.bytes.len() + text.len() > MAX_OUTPUT_BYTES {
+            return Err(Limit::Output);
+        }
+        self.bytes.extend_from_slice(text);
+        Ok(())
+    }
+
+    pub(crate) fn open(&mut self, kind: RegionKind, origin: Location) -> OpenRegion {
+        self.regions.push(Region { kind, origin, output: Span::empty(self.bytes.len()) });
+        OpenRegion(self.regions.len() - 1)
+    }
+
+    pub(crate) fn close(&mut self, region: OpenRegion) {
+        self.regions[region.0].output.end = self.bytes.len();
+    }
+}
+
+/// The text that marks a stand-in for `what`, such as the call of a helper that we cannot run.
+pub(crate) fn stand_in(what: impl fmt::Display) -> String {
+    format!("⟦stand-in: {what}⟧")
+}
+
+impl RenderError {
+    pub(crate) fn new(location: Location, message: impl fmt::Display) -> RenderError {
+        RenderError { location, message: message.to_string() }
+    }
+}

@@ -1,0 +1,60 @@
+//! Every rule, declared once.
+
+use crate::finding::Severity;
+
+macro_rules! rules {
+    ($($variant:ident $name:literal $severity:ident $summary:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Rule {
+            $(#[doc = $summary] $variant,)*
+        }
+
+        impl Rule {
+            pub const ALL: &[Rule] = &[$(Rule::$variant,)*];
+
+            /// The name in output and in `prompt-lsp.toml`.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Rule::$variant => $name,)*
+                }
+            }
+
+            pub fn default_severity(self) -> Severity {
+                match self {
+                    $(Rule::$variant => Severity::$severity,)*
+                }
+            }
+
+            pub fn summary(self) -> &'static str {
+                match self {
+                    $(Rule::$variant => $summary,)*
+                }
+            }
+        }
+    };
+}
+
+rules! {
+    SyntaxError "syntax-error" Error "The engine cannot parse the template.",
+    UnknownVariable "unknown-variable" Warning "The context has no such name.",
+    UnknownHelper "unknown-helper" Error "The program registers no such helper, function or filter.",
+    UnknownPartial "unknown-partial" Error "No partial has this name.",
+    MissingRequired "missing-required" Error "A required placeholder is never used.",
+    WrongArguments "wrong-arguments" Error "A call has the wrong number or kind of arguments.",
+    ObjectPrinted "object-printed" Warning "An object is printed whole.",
+    NotIterable "not-iterable" Warning "A loop runs over a value that has no items.",
+    PartialCycle "partial-cycle" Error "Partials call each other without end.",
+    PartialContext "partial-context" Warning "A host's partial is called where it cannot see its fields.",
+    GluedFence "glued-fence" Warning "A line is joined to the code fence that ends a partial.",
+    ForeignPlaceholder "foreign-placeholder" Warning "A placeholder is spelled as in another template language.",
+    HostRefuses "host-refuses" Error "The host refuses the template, although it is valid.",
+    LimitExceeded "limit-exceeded" Error "The template is past a limit on size, nesting or work.",
+    UnreadableFile "unreadable-file" Error "A template cannot be read as UTF-8 text.",
+    InvalidConfig "invalid-config" Error "A config, schema or sample file has a mistake.",
+}
+
+impl Rule {
+    pub fn from_name(name: &str) -> Option<Rule> {
+        Rule::ALL.iter().copied().find(|rule| rule.name() == name)
+    }
+}

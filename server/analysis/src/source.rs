@@ -1,0 +1,148 @@
+//! Texts, and places in them. Every offset in this crate counts bytes.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use crate::line_index::LineIndex;
+
+/// The text of one file, or of a stand-in for text that only the host has.
+pub struct Source {
+    path: PathBuf,
+    text: Arc<str>,
+    is_stand_in: bool,
+    lines: OnceLock<LineIndex>,
+}
+
+impl Source {
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<Arc<str>>) -> Arc<Source> {
+        Arc::new(Source {
+            path: path.into(),
+            text: text.into(),
+            is_stand_in: false,
+            lines: OnceLock::new(),
+        })
+    }
+
+    /// A stand-in has no file, so `name` takes the place of its path.
+    pub(crate) fn stand_in(name: &str, text: &str) -> Arc<Source> {
+        Arc::new(Source {
+            path: name.into(),
+            text: text.into(),
+            is_stand_in: true,
+            lines: OnceLock::new(),
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is_stand_in(&self) -> bool {
+        self.is_stand_in
+    }
+
+    pub fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(Arc::clone(&self.text)))
+    }
+
+    pub(crate) fn at(self: &Arc<Source>, span: Span) -> Location {
+        Location { source: Arc::clone(self), span }
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.fmt(f)
+    }
+}
+
+/// A range of bytes.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Span {
+        Span { start, end }
+    }
+
+    pub fn empty(offset: usize) -> Span {
+        Span::new(offset, offset)
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    pub fn len(self) -> usize {
+        self.end - self.start
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
+    /// The span from the start of this one to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span::new(self.start, last.end)
+    }
+
+    /// Whether the byte at `offset` is part of the span.
+    pub fn contains(self, offset: usize) -> bool {
+        self.start <= offset && offset < self.end
+    }
+
+    pub fn covers(self, inner: Span) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+}
+
+impl From<Range<usize>> for Span {
+    fn from(range: Range<usize>) -> Span {
+        Span::new(range.start, range.end)
+    }
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.range().fmt(f)
+    }
+}
+
+/// A span together with its text.
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub source: Arc<Source>,
+    pub span: Span,
+}
+
+impl Location {
+    pub fn path(&self) -> &Path {
+        self.source.path()
+    }
+
+    pub fn text(&self) -> &str {
+        &self.source.text()[self.span.range()]
+    }
+
+    /// The line where the span starts, from 1.
+    pub fn line(&self) -> usize {
+        self.source.lines().line_of(self.span.start) + 1
+    }
+}
+
+impl PartialEq for Location {
+    fn eq(&self, other: &Location) -> bool {
+        self.span == other.span && self.path() == other.path()
+    }
+}
+
+impl Eq for Location {}

@@ -1,0 +1,120 @@
+//! The typed tree of a Handlebars template.
+
+use std::sync::Arc;
+
+use crate::source::Span;
+use crate::syntax::Name;
+
+/// A whole template, or one branch of a block.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Program {
+    pub(crate) statements: Vec<Statement>,
+    /// The names in `as |a b|`.
+    pub(crate) block_params: Vec<Name>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Statement {
+    /// The text that is left after escapes and white space control. It may be empty.
+    Text(Span),
+    Comment(Span),
+    Mustache(Mustache),
+    Block(Block),
+    Partial(Partial),
+    /// `{{* name}}`, or `{{#* name}}` with a body. Only `inline` exists.
+    Decorator(Decorator),
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Mustache {
+    pub(crate) span: Span,
+    pub(crate) call: Call,
+    /// False for `{{{x}}}` and `{{&x}}`.
+    pub(crate) escaped: bool,
+}
+
+/// Also an inverted section, whose branches are swapped, and a raw block, whose body is one text.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Block {
+    /// From the opening tag to the closing one. For `{{else if}}`, from that tag.
+    pub(crate) span: Span,
+    pub(crate) open: Span,
+    pub(crate) call: Call,
+    pub(crate) body: Option<Program>,
+    /// After `{{else if}}`, its only statement is the chained block.
+    pub(crate) inverse: Option<Program>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Partial {
+    /// The tag, or the whole of a partial block.
+    pub(crate) span: Span,
+    /// The head is the partial's name, and the one argument its context.
+    pub(crate) call: Call,
+    /// The body of `{{#> name}}`.
+    pub(crate) body: Option<Program>,
+    /// The indent of a tag that is alone on its line and takes that line with it.
+    pub(crate) standalone: Option<Span>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Decorator {
+    pub(crate) span: Span,
+    pub(crate) call: Call,
+    pub(crate) body: Option<Program>,
+}
+
+/// What a tag or a pair of parentheses holds. With no arguments it may be a plain variable.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Call {
+    pub(crate) span: Span,
+    pub(crate) head: Expression,
+    pub(crate) arguments: Vec<Expression>,
+    pub(crate) hash: Vec<(Name, Expression)>,
+    /// The tag has a syntax error, and this is the part that could be read.
+    pub(crate) is_damaged: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Expression {
+    Path(Path),
+    Literal(Literal, Span),
+    /// Its span includes the parentheses.
+    Call(Box<Call>),
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Path {
+    pub(crate) span: Span,
+    /// Starts with `@`.
+    pub(crate) is_data: bool,
+    /// The number of `../`.
+    pub(crate) depth: usize,
+    /// Cannot name a helper or a block parameter, as after `this.`, `./` or `../`.
+    pub(crate) is_scoped: bool,
+    /// Without `this`, `.` and `..`. The span of `[a b]` includes its brackets, and its text does not.
+    pub(crate) segments: Vec<Name>,
+    /// The whole path less its brackets, which is what names a partial or closes a block.
+    pub(crate) original: Arc<str>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Literal {
+    String(Arc<str>),
+    Number(f64),
+    Boolean(bool),
+    Null,
+    Undefined,
+    /// An array or object, which only the Rust crate can read.
+    Json,
+}
+
+impl Expression {
+    pub(crate) fn span(&self) -> Span {
+        match self {
+            Expression::Path(path) => path.span,
+            Expression::Literal(_, span) => *span,
+            Expression::Call(call) => call.span,
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Template languages. Each owns its tree, its verdict, its scope rules and its evaluator.
+
+pub(crate) mod handlebars;
+mod template;
+mod tree;
+
+use serde_json::Value;
+use std::sync::Arc;
+
+pub(crate) use self::template::{Block, Name, Outline, Parsed, Template};
+use crate::output::{RenderError, Rendered};
+use crate::source::{Location, Source};
+use crate::types::Type;
+
+/// A template language, with the options and functions that one program gives its engine.
+pub(crate) trait Syntax: Send + Sync {
+    /// The grammar that splits a text into tags. A syntax that needs no grammar has none.
+    fn grammar(&self) -> Option<tree_sitter::Language>;
+
+    /// Builds the typed tree of any text, however broken. `tags` is the result of the grammar.
+    fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed;
+
+    /// Prints what the engine prints, or fails where it fails. Syntax errors are failures too.
+    fn render(&self, template: &Template, job: &Job<'_>) -> Result<Rendered, RenderError>;
+}
+
+/// What one render needs besides its template.
+pub(crate) struct Job<'a> {
+    pub(crate) data: &'a Value,
+    /// The declared type of `data`. It tells what JSON cannot, such as which strings are times.
+    pub(crate) context: &'a Type,
+    pub(crate) partials: &'a dyn Partials,
+    /// The name in a call whose results go to [`Rendered::watched`].
+    pub(crate) watch: Option<&'a Location>,
+}
+
+/// Finds the templates that another one can call.
+pub(crate) trait Partials {
+    fn get(&self, name: &str) -> Option<Arc<Template>>;
+}

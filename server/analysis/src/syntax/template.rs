@@ -1,0 +1,83 @@
+//! A parsed template, in the form that all syntaxes share.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::{Syntax, tree};
+use crate::finding::Finding;
+use crate::output::RenderError;
+use crate::source::{Source, Span};
+
+pub(crate) struct Template {
+    pub(crate) source: Arc<Source>,
+    pub(crate) outline: Outline,
+    /// Why the engine would refuse the text. Empty exactly when it would accept it.
+    pub(crate) errors: Vec<Finding>,
+    typed_tree: Box<dyn Any + Send + Sync>,
+    tags: Option<tree_sitter::Tree>,
+}
+
+/// What a syntax makes of a text.
+pub(crate) struct Parsed {
+    pub(crate) typed_tree: Box<dyn Any + Send + Sync>,
+    pub(crate) outline: Outline,
+    pub(crate) errors: Vec<Finding>,
+}
+
+/// The layout of a template, for features that need no meaning. Each list is in source order.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Outline {
+    /// Text that is sent as it stands, less what the author escaped on purpose.
+    pub(crate) prose: Vec<Span>,
+    /// Whole comment tags.
+    pub(crate) comments: Vec<Span>,
+    /// Every other tag, with its delimiters.
+    pub(crate) tags: Vec<Span>,
+    pub(crate) blocks: Vec<Block>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Block {
+    /// The word that opens it, such as `each`.
+    pub(crate) name: Span,
+    pub(crate) open: Span,
+    /// Tags such as `else`.
+    pub(crate) middles: Vec<Span>,
+    pub(crate) close: Option<Span>,
+}
+
+/// A name as the engine reads it, and where it is written.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Name {
+    pub(crate) text: Arc<str>,
+    pub(crate) span: Span,
+}
+
+impl Template {
+    /// Parses `source`, and reuses what it has in common with an `earlier` version.
+    pub(crate) fn parse(
+        syntax: &dyn Syntax,
+        source: Arc<Source>,
+        earlier: Option<&Template>,
+    ) -> Template {
+        let earlier =
+            earlier.and_then(|earlier| Some((earlier.source.text(), earlier.tags.as_ref()?)));
+        let tags = syntax.grammar().map(|grammar| tree::parse(&grammar, source.text(), earlier));
+        let Parsed { typed_tree, outline, errors } = syntax.lower(&source, tags.as_ref());
+        Template { source, outline, errors, typed_tree, tags }
+    }
+
+    /// The typed tree, for the syntax that made it.
+    pub(crate) fn tree<T: Any>(&self) -> &T {
+        self.typed_tree
+            .downcast_ref()
+            .expect("a template is only given to the syntax that parsed it")
+    }
+
+    /// Fails as the engine does when it compiles the template.
+    pub(crate) fn compiled(&self) -> Result<(), RenderError> {
+        self.errors
+            .first()
+            .map_or(Ok(()), |error| Err(RenderError::new(error.location.clone(), &error.message)))
+    }
+}

@@ -1,0 +1,68 @@
+//! Runs tree-sitter, incrementally where there is an earlier version.
+
+use std::cell::RefCell;
+
+use tree_sitter::{InputEdit, Language, Parser, Point, Tree};
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
+}
+
+pub(super) fn parse(grammar: &Language, text: &str, earlier: Option<(&str, &Tree)>) -> Tree {
+    let reusable =
+        earlier.filter(|(_, tree)| *tree.language() == *grammar).map(|(old_text, tree)| {
+            let mut tree = tree.clone();
+            tree.edit(&edit_between(old_text.as_bytes(), text.as_bytes()));
+            tree
+        });
+    PARSER.with_borrow_mut(|parser| {
+        if parser.language().is_none_or(|current| *current != *grammar) {
+            parser.set_language(grammar).expect("the bundled grammars have a supported ABI");
+        }
+        parser
+            .parse(text, reusable.as_ref())
+            .expect("a parser with a language and no deadline gives a tree")
+    })
+}
+
+/// One edit that covers all changes, so that callers need not keep a log of them.
+fn edit_between(old: &[u8], new: &[u8]) -> InputEdit {
+    const CHUNK: usize = 64;
+    let equal_chunks =
+        old.chunks_exact(CHUNK).zip(new.chunks_exact(CHUNK)).take_while(|(a, b)| a == b).count();
+    let mut start = equal_chunks * CHUNK;
+    start += old[start..].iter().zip(&new[start..]).take_while(|(a, b)| a == b).count();
+    // The parser reads whole characters, so the edit must start at one.
+    while new.get(start).is_some_and(|byte| byte & 0xC0 == 0x80) {
+        start -= 1;
+    }
+
+    let (old_rest, new_rest) = (&old[start..], &new[start..]);
+    let equal_chunks = old_rest
+        .rchunks_exact(CHUNK)
+        .zip(new_rest.rchunks_exact(CHUNK))
+        .take_while(|(a, b)| a == b);
+    let mut kept = equal_chunks.count() * CHUNK;
+    kept += old_rest
+        .iter()
+        .rev()
+        .zip(new_rest.iter().rev())
+        .skip(kept)
+        .take_while(|(a, b)| a == b)
+        .count();
+
+    let (old_end, new_end) = (old.len() - kept, new.len() - kept);
+    InputEdit {
+        start_byte: start,
+        old_end_byte: old_end,
+        new_end_byte: new_end,
+        start_position: end_of(&old[..start]),
+        old_end_position: end_of(&old[..old_end]),
+        new_end_position: end_of(&new[..new_end]),
+    }
+}
+
+fn end_of(text: &[u8]) -> Point {
+    let line_start = memchr::memrchr(b'\n', text).map_or(0, |at| at + 1);
+    Point::new(memchr::memchr_iter(b'\n', text).count(), text.len() - line_start)
+}

@@ -1,0 +1,98 @@
+//! The signatures of helpers, functions and filters.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Type;
+
+#[derive(Clone)]
+pub(crate) struct Function {
+    pub(crate) name: Arc<str>,
+    /// Plain text.
+    pub(crate) doc: Arc<str>,
+    pub(crate) parameters: Vec<Parameter>,
+    /// The last parameter takes any number of arguments.
+    pub(crate) variadic: bool,
+    pub(crate) returns: Type,
+}
+
+#[derive(Clone)]
+pub(crate) struct Parameter {
+    pub(crate) name: Arc<str>,
+    pub(crate) ty: Type,
+    pub(crate) optional: bool,
+}
+
+impl Function {
+    pub(crate) fn new(name: &str, doc: &str) -> Function {
+        Function {
+            name: name.into(),
+            doc: doc.into(),
+            parameters: Vec::new(),
+            variadic: false,
+            returns: Type::UNKNOWN,
+        }
+    }
+
+    /// A function that the user's program registers. All we know is its name.
+    pub(crate) fn declared(name: &str) -> Function {
+        Function::new(
+            name,
+            "Registered by your program. A preview shows a stand-in for its result.",
+        )
+        .rest("arguments", Type::UNKNOWN)
+    }
+
+    pub(crate) fn takes(self, name: &str, ty: Type) -> Function {
+        self.with(Parameter { name: name.into(), ty, optional: false })
+    }
+
+    pub(crate) fn may_take(self, name: &str, ty: Type) -> Function {
+        self.with(Parameter { name: name.into(), ty, optional: true })
+    }
+
+    /// Adds a last parameter for any number of arguments.
+    pub(crate) fn rest(self, name: &str, ty: Type) -> Function {
+        Function { variadic: true, ..self.may_take(name, ty) }
+    }
+
+    pub(crate) fn returns(self, returns: Type) -> Function {
+        Function { returns, ..self }
+    }
+
+    fn with(mut self, parameter: Parameter) -> Function {
+        self.parameters.push(parameter);
+        self
+    }
+
+    pub(crate) fn required_count(&self) -> usize {
+        self.parameters.iter().filter(|parameter| !parameter.optional).count()
+    }
+
+    /// The parameter that receives the argument at `index`.
+    pub(crate) fn parameter_for(&self, index: usize) -> Option<&Parameter> {
+        self.parameters.get(index).or(self.parameters.last().filter(|_| self.variadic))
+    }
+}
+
+impl fmt::Display for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}(", self.name)?;
+        for (index, parameter) in self.parameters.iter().enumerate() {
+            let is_rest = self.variadic && index + 1 == self.parameters.len();
+            let mark = if is_rest {
+                "…"
+            } else if parameter.optional {
+                "?"
+            } else {
+                ""
+            };
+            write!(f, "{}{}{mark}", if index == 0 { "" } else { ", " }, parameter.name)?;
+            if !parameter.ty.is_unknown() {
+                write!(f, ": {}", parameter.ty)?;
+            }
+        }
+        f.write_str(")")?;
+        if self.returns.is_unknown() { Ok(()) } else { write!(f, " -> {}", self.returns) }
+    }
+}

@@ -1,0 +1,265 @@
+//! What a template's context can hold. Schemas, samples and hosts are ways to fill this model.
+
+mod function;
+mod merge;
+
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+pub(crate) use self::function::{Function, Parameter};
+use crate::source::Location;
+
+/// Cheap to clone. The default is the unknown type, which raises no finding.
+#[derive(Clone, Default)]
+pub(crate) struct Type {
+    pub(crate) kind: Kind,
+    /// What the host calls it, such as `Issue`.
+    pub(crate) name: Option<Arc<str>>,
+    pub(crate) nullable: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) enum Kind {
+    #[default]
+    Unknown,
+    Null,
+    Boolean,
+    Integer,
+    Number,
+    String,
+    /// A date and time, which data spells as RFC 3339 text and the host holds as an object.
+    Time,
+    /// One of these scalars.
+    Enum(Arc<[Value]>),
+    List(LazyType),
+    Record(Arc<Record>),
+    /// Two or more alternatives that have no kind in common. Built by [`Type::any_of`].
+    Union(Arc<[Type]>),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Record {
+    pub(crate) fields: IndexMap<Arc<str>, Arc<Field>>,
+    /// The type of every other key. A closed record has none, and a map has nothing else.
+    pub(crate) rest: Option<LazyType>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Field {
+    pub(crate) name: Arc<str>,
+    pub(crate) ty: LazyType,
+    /// The key may be absent.
+    pub(crate) optional: bool,
+    /// Plain text.
+    pub(crate) doc: Option<Arc<str>>,
+    pub(crate) declared_at: Option<Location>,
+    /// A value to use in generated samples.
+    pub(crate) example: Option<Value>,
+}
+
+/// A type that is worked out when first needed.
+///
+/// A recursive type thus unfolds as far as a template follows it, with no reference cycle to leak,
+/// and code that walks a whole type must bound its own depth.
+#[derive(Clone)]
+pub(crate) struct LazyType(Arc<LazyLock<Type, Box<dyn FnOnce() -> Type + Send>>>);
+
+impl LazyType {
+    pub(crate) fn new(make: impl FnOnce() -> Type + Send + 'static) -> LazyType {
+        LazyType(Arc::new(LazyLock::new(Box::new(make))))
+    }
+
+    pub(crate) fn get(&self) -> &Type {
+        &self.0
+    }
+}
+
+impl From<Type> for LazyType {
+    fn from(ty: Type) -> LazyType {
+        LazyType::new(|| ty)
+    }
+}
+
+impl From<Kind> for Type {
+    fn from(kind: Kind) -> Type {
+        Type { kind, name: None, nullable: false }
+    }
+}
+
+impl Type {
+    pub(crate) const UNKNOWN: Type = Type::plain(Kind::Unknown);
+    pub(crate) const NULL: Type = Type::plain(Kind::Null);
+    pub(crate) const BOOLEAN: Type = Type::plain(Kind::Boolean);
+    pub(crate) const INTEGER: Type = Type::plain(Kind::Integer);
+    pub(crate) const NUMBER: Type = Type::plain(Kind::Number);
+    pub(crate) const STRING: Type = Type::plain(Kind::String);
+    pub(crate) const TIME: Type = Type::plain(Kind::Time);
+
+    const fn plain(kind: Kind) -> Type {
+        Type { kind, name: None, nullable: false }
+    }
+
+    pub(crate) fn list(item: impl Into<LazyType>) -> Type {
+        Kind::List(item.into()).into()
+    }
+
+    /// A record with these fields and no others.
+    pub(crate) fn record(fields: impl IntoIterator<Item = Field>) -> Type {
+        Record::new(fields, None).into()
+    }
+
+    pub(crate) fn map(value: impl Into<LazyType>) -> Type {
+        Record::new([], Some(value.into())).into()
+    }
+
+    pub(crate) fn one_of(values: impl IntoIterator<Item = impl Into<Value>>) -> Type {
+        Kind::Enum(values.into_iter().map(Into::into).collect()).into()
+    }
+
+    pub(crate) fn named(self, name: &str) -> Type {
+        Type { name: Some(name.into()), ..self }
+    }
+
+    pub(crate) fn or_null(self) -> Type {
+        Type { nullable: true, ..self }
+    }
+
+    pub(crate) fn is_unknown(&self) -> bool {
+        matches!(self.kind, Kind::Unknown)
+    }
+
+    /// Whether every value is a string, number, boolean or time.
+    pub(crate) fn is_scalar(&self) -> bool {
+        self.alternatives().iter().all(|ty| {
+            matches!(
+                ty.kind,
+                Kind::Boolean
+                    | Kind::Integer
+                    | Kind::Number
+                    | Kind::String
+                    | Kind::Time
+                    | Kind::Enum(_)
+            )
+        })
+    }
+
+    /// The members of a union, or else the type itself.
+    pub(crate) fn alternatives(&self) -> &[Type] {
+        match &self.kind {
+            Kind::Union(members) => members,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// The record that a value can be.
+    pub(crate) fn as_record(&self) -> Option<&Record> {
+        self.alternatives().iter().find_map(|ty| match &ty.kind {
+            Kind::Record(record) => Some(&**record),
+            _ => None,
+        })
+    }
+
+    /// The items of the list that a value can be.
+    pub(crate) fn list_item(&self) -> Option<&Type> {
+        self.alternatives().iter().find_map(|ty| match &ty.kind {
+            Kind::List(item) => Some(item.get()),
+            _ => None,
+        })
+    }
+
+    fn describe(&self, f: &mut fmt::Formatter<'_>, depth: usize) -> fmt::Result {
+        match (&self.name, &self.kind) {
+            (Some(name), _) => f.write_str(name)?,
+            (_, Kind::Unknown) => return f.write_str("any"),
+            (_, Kind::Null) => return f.write_str("null"),
+            (_, Kind::Boolean) => f.write_str("boolean")?,
+            (_, Kind::Integer) => f.write_str("integer")?,
+            (_, Kind::Number) => f.write_str("number")?,
+            (_, Kind::String) => f.write_str("string")?,
+            (_, Kind::Time) => f.write_str("date")?,
+            (_, Kind::Enum(values)) => {
+                let shown: Vec<String> = values.iter().take(8).map(Value::to_string).collect();
+                write!(
+                    f,
+                    "{}{}",
+                    shown.join(" | "),
+                    if values.len() > shown.len() { " | …" } else { "" }
+                )?;
+            }
+            (_, Kind::List(_)) if depth == 0 => f.write_str("list")?,
+            (_, Kind::List(item)) => {
+                f.write_str("list<")?;
+                item.get().describe(f, depth - 1)?;
+                f.write_str(">")?;
+            }
+            (_, Kind::Record(record)) => match &record.rest {
+                Some(rest) if record.fields.is_empty() && depth > 0 && !rest.get().is_unknown() => {
+                    f.write_str("map<")?;
+                    rest.get().describe(f, depth - 1)?;
+                    f.write_str(">")?;
+                }
+                _ => f.write_str("object")?,
+            },
+            (_, Kind::Union(members)) => {
+                for (index, member) in members.iter().enumerate() {
+                    f.write_str(if index == 0 { "" } else { " | " })?;
+                    member.describe(f, depth)?;
+                }
+            }
+        }
+        f.write_str(if self.nullable { " | null" } else { "" })
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.describe(f, 3)
+    }
+}
+
+impl Record {
+    pub(crate) fn new(fields: impl IntoIterator<Item = Field>, rest: Option<LazyType>) -> Record {
+        Record {
+            fields: fields
+                .into_iter()
+                .map(|field| (Arc::clone(&field.name), Arc::new(field)))
+                .collect(),
+            rest,
+        }
+    }
+
+    /// The type of the value under `key`, if the record can have one.
+    pub(crate) fn type_of(&self, key: &str) -> Option<&Type> {
+        self.fields.get(key).map(|field| &field.ty).or(self.rest.as_ref()).map(LazyType::get)
+    }
+}
+
+impl From<Record> for Type {
+    fn from(record: Record) -> Type {
+        Kind::Record(Arc::new(record)).into()
+    }
+}
+
+impl Field {
+    pub(crate) fn new(name: &str, ty: impl Into<LazyType>) -> Field {
+        Field {
+            name: name.into(),
+            ty: ty.into(),
+            optional: false,
+            doc: None,
+            declared_at: None,
+            example: None,
+        }
+    }
+
+    pub(crate) fn doc(self, doc: &str) -> Field {
+        Field { doc: Some(doc.into()), ..self }
+    }
+
+    pub(crate) fn optional(self) -> Field {
+        Field { optional: true, ..self }
+    }
+}
