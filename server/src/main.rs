@@ -1,1 +1,78 @@
-fn main() {}
+//! The `prompt-lsp` program: a language server, and the same analysis on the command line.
+
+mod cli;
+mod disk;
+
+use std::process::ExitCode;
+use std::{io, panic, thread};
+
+use anyhow::Context;
+use clap::{ArgGroup, Parser, Subcommand};
+use prompt_lsp_analysis::STACK_BYTES;
+
+use crate::cli::{Check, Render};
+
+/// A language server and CI checker for LLM prompt templates.
+#[derive(Parser)]
+#[command(
+    version,
+    args_conflicts_with_subcommands = true,
+    group = ArgGroup::new("checking").args(["paths", "format"]).multiple(true).requires("check"),
+    override_usage = "prompt-lsp [--stdio]\n       \
+                      prompt-lsp --check [OPTIONS] [PATH]...\n       \
+                      prompt-lsp <COMMAND>",
+    after_help = "Exit codes:\n  \
+                  0  success\n  \
+                  1  an error or a warning was found, or the template fails to render\n  \
+                  2  wrong usage, a mistake in the config, or nothing to check"
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    /// Serve LSP on standard input and output, as with no arguments
+    #[arg(long, conflicts_with_all = ["check", "checking"])]
+    stdio: bool,
+
+    /// The same as the `check` command
+    #[arg(long)]
+    check: bool,
+
+    #[command(flatten)]
+    check_options: Check,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check the templates in files and folders
+    Check(Check),
+    /// Print the prompt that a template gives, and nothing else
+    Render(Render),
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    // Standard output belongs to the protocol, or to the prompt.
+    tracing_subscriber::fmt().with_writer(io::stderr).init();
+    on_large_stacks(move || run(arguments)).unwrap_or_else(|error| cli::refuse(&error))
+}
+
+fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    match arguments.command {
+        Some(Command::Check(check)) => check.run(),
+        Some(Command::Render(render)) => render.run(),
+        None if arguments.check => arguments.check_options.run(),
+        None => anyhow::bail!("this build has no language server"),
+    }
+}
+
+/// Gives the analysis the stack that its limits assume. Only the pages in use cost memory.
+fn on_large_stacks(
+    work: impl FnOnce() -> anyhow::Result<ExitCode> + Send + 'static,
+) -> anyhow::Result<ExitCode> {
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+    pool.build_global().context("cannot start threads")?;
+    let thread = thread::Builder::new().stack_size(STACK_BYTES);
+    let running = thread.spawn(work).context("cannot start a thread")?;
+    running.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
+}

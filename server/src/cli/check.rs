@@ -1,0 +1,70 @@
+//! `prompt-lsp check`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::bail;
+use prompt_lsp_analysis::{Finding, Rule, Severity, Snapshot};
+
+use super::format::{Format, Report};
+use super::{CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_of_disk, to_stderr, to_stdout};
+
+#[derive(clap::Args)]
+pub(crate) struct Check {
+    /// The files and folders to check
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Check {
+    pub(crate) fn run(&self) -> anyhow::Result<ExitCode> {
+        let snapshot = snapshot_of_disk();
+        let files = self.files(&snapshot)?;
+        let findings = snapshot.check(&files);
+        let templates = files.iter().filter(|file| snapshot.is_claimed(file)).count();
+        let config_errors = || findings.iter().filter(|finding| is_config_error(finding));
+        let is_config_broken = config_errors().next().is_some();
+
+        // A broken config claims nothing, and its mistake is the better explanation.
+        if templates == 0 && !is_config_broken {
+            let places: Vec<_> = self.paths.iter().map(|path| paths::quoted(path)).collect();
+            bail!("nothing to check: found no template in {}\n\n{HOW_TO_CLAIM}", places.join(", "));
+        }
+
+        to_stdout(|out| self.format.write(out, &Report { findings: &findings, templates }))?;
+        if self.format != Format::Human {
+            to_stderr(|out| config_errors().try_for_each(|finding| out.finding(finding)));
+        }
+
+        Ok(if is_config_broken {
+            ExitCode::from(CANNOT_RUN)
+        } else if findings.iter().any(|finding| finding.severity >= Severity::Warning) {
+            ExitCode::from(FAULT_FOUND)
+        } else {
+            ExitCode::SUCCESS
+        })
+    }
+
+    fn files(&self, snapshot: &Snapshot) -> anyhow::Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        for path in &self.paths {
+            let path = paths::existing(path)?;
+            if path.is_dir() {
+                files.extend(snapshot.discover(&path));
+            } else {
+                files.push(path);
+            }
+        }
+        files.sort_unstable();
+        files.dedup();
+        Ok(files)
+    }
+}
+
+fn is_config_error(finding: &Finding) -> bool {
+    finding.rule == Rule::InvalidConfig && finding.severity == Severity::Error
+}

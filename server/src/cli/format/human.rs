@@ -1,0 +1,118 @@
+//! `--format human`, and all else that is written for a person to read.
+
+use std::io::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title};
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
+use prompt_lsp_analysis::{Finding, Location, RenderError, Severity};
+
+use super::excerpt::Excerpt;
+use super::{Report, line_and_column};
+use crate::cli::paths::WorkingFolder;
+
+/// The most characters that are shown of a message, which may quote a name of any length.
+const MAX_MESSAGE: usize = 600;
+/// Wider than any excerpt, so that none is cut a second time.
+const WIDTH: usize = 1000;
+
+/// A stream that a person reads.
+pub(in crate::cli) struct Terminal<'a> {
+    out: &'a mut dyn Write,
+    renderer: Renderer,
+    folder: WorkingFolder,
+}
+
+impl<'a> Terminal<'a> {
+    pub(in crate::cli) fn new(out: &'a mut dyn Write, has_colour: bool) -> Terminal<'a> {
+        let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
+        Terminal { out, renderer: renderer.term_width(WIDTH), folder: WorkingFolder::current() }
+    }
+
+    pub(super) fn report(&mut self, report: &Report<'_>) -> io::Result<()> {
+        report.findings.iter().try_for_each(|finding| self.finding(finding))?;
+        writeln!(self.out, "{}", summary(report))
+    }
+
+    pub(in crate::cli) fn finding(&mut self, finding: &Finding) -> io::Result<()> {
+        let level = match finding.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Hint => Level::HELP.with_name("hint"),
+        };
+        let title = title(level, &finding.message).id(finding.rule.name());
+        let callers = finding.callers.iter().rev().map(|caller| {
+            let (line, column) = line_and_column(&caller.source, caller.span.start);
+            Level::NOTE.message(format!("called from {}:{line}:{column}", self.file(caller)))
+        });
+        let group = self.snippet(title, &finding.location).elements(callers);
+        writeln!(self.out, "{}\n", self.renderer.render(&[group]))
+    }
+
+    pub(in crate::cli) fn render_error(&mut self, error: &RenderError) -> io::Result<()> {
+        let group = self.snippet(title(Level::ERROR, &error.message), &error.location);
+        writeln!(self.out, "{}", self.renderer.render(&[group]))
+    }
+
+    /// `reason` may have several lines, so its maker has made the user's text in it harmless.
+    pub(in crate::cli) fn refusal(&mut self, reason: &str) -> io::Result<()> {
+        let (headline, advice) = reason.split_once('\n').unwrap_or((reason, ""));
+        let group = Group::with_title(title(Level::ERROR, headline));
+        write!(self.out, "{}\n{advice}", self.renderer.render(&[group]))
+    }
+
+    fn snippet(&self, title: Title<'static>, location: &Location) -> Group<'static> {
+        let (line, column) = line_and_column(&location.source, location.span.start);
+        let Excerpt { text, marked } = Excerpt::new(location.source.text(), location.span);
+        // The place is given apart from the excerpt, whose columns are not those of the file.
+        let origin = Origin::path(self.file(location)).line(line).char_column(column);
+        let mark = AnnotationKind::Primary.span(marked);
+        title.element(origin).element(Snippet::source(text).line_start(line).annotation(mark))
+    }
+
+    fn file(&self, location: &Location) -> String {
+        harmless(&self.folder.relative(location.path()))
+    }
+}
+
+/// True on a terminal, unless `NO_COLOR` or its relatives say otherwise.
+pub(in crate::cli) fn wants_colour(stream: &impl RawStream) -> bool {
+    AutoStream::choice(stream) != ColorChoice::Never
+}
+
+/// Replaces the characters that would steer a terminal, start a line or reorder the text.
+pub(in crate::cli) fn harmless(text: &str) -> String {
+    const CONTROL_PICTURES: u32 = 0x2400;
+    let replace = |character: char| match character {
+        '\t' => Some('\t'),
+        '\0'..' ' => char::from_u32(CONTROL_PICTURES + u32::from(character)),
+        '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => None,
+        _ => Some(character),
+    };
+    text.chars().map(|it| replace(it).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+}
+
+fn title(level: Level<'static>, message: &str) -> Title<'static> {
+    level.primary_title(match message.char_indices().nth(MAX_MESSAGE) {
+        Some((end, _)) => harmless(&message[..end]) + "…",
+        None => harmless(message),
+    })
+}
+
+fn summary(report: &Report<'_>) -> String {
+    let count = |severity| report.findings.iter().filter(|it| it.severity == severity).count();
+    let mut summary = format!(
+        "Checked {}: {}, {}",
+        counted(report.templates, "file"),
+        counted(count(Severity::Error), "error"),
+        counted(count(Severity::Warning), "warning"),
+    );
+    if let hints @ 1.. = count(Severity::Hint) {
+        summary += &format!(", {}", counted(hints, "hint"));
+    }
+    summary
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,57 @@
+//! The commands. Each is a thin caller of the analysis.
+
+mod check;
+mod format;
+mod paths;
+mod render;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Context;
+use prompt_lsp_analysis::{Snapshot, Workspace};
+
+pub(crate) use self::check::Check;
+use self::format::human;
+pub(crate) use self::render::Render;
+use crate::disk::RealDisk;
+
+/// The exit code for an error or a warning in a template.
+const FAULT_FOUND: u8 = 1;
+/// The exit code for wrong usage, a mistake in the config, or nothing to check.
+const CANNOT_RUN: u8 = 2;
+
+/// What to do about a file that is not claimed.
+const HOW_TO_CLAIM: &str = r#"Name your templates in a `prompt-lsp.toml`, in their folder or above it:
+
+    [[templates]]
+    files = ["prompts/**/*.hbs"]
+    syntax = "handlebars"
+"#;
+
+/// Says why a command cannot run.
+pub(crate) fn refuse(error: &anyhow::Error) -> ExitCode {
+    to_stderr(|out| out.refusal(&format!("{error:#}")));
+    ExitCode::from(CANNOT_RUN)
+}
+
+fn snapshot_of_disk() -> Snapshot {
+    Workspace::new(Arc::new(RealDisk)).snapshot()
+}
+
+/// A reader such as `head` may leave early. That is no failure, and keeps the exit code.
+fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+fn to_stderr(write: impl FnOnce(&mut human::Terminal<'_>) -> io::Result<()>) {
+    let mut stream = io::stderr().lock();
+    let has_colour = human::wants_colour(&stream);
+    // There is nowhere left to report this failure.
+    _ = write(&mut human::Terminal::new(&mut stream, has_colour));
+}

@@ -1,0 +1,78 @@
+//! `prompt-lsp render`
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::bail;
+use prompt_lsp_analysis::{Data, RenderFailure, Rendered};
+
+use super::format::human::harmless;
+use super::{CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_of_disk, to_stderr, to_stdout};
+
+#[derive(clap::Args)]
+pub(crate) struct Render {
+    /// The template
+    file: PathBuf,
+
+    /// A JSON or YAML file with the whole context
+    #[arg(long, value_name = "FILE", conflicts_with = "sample")]
+    data: Option<PathBuf>,
+
+    /// The sample to use as the context [default: the first]
+    #[arg(long, value_name = "NAME")]
+    sample: Option<String>,
+}
+
+impl Render {
+    pub(crate) fn run(&self) -> anyhow::Result<ExitCode> {
+        let template = paths::existing(&self.file)?;
+        if template.is_dir() {
+            bail!("{} is a folder; name one template", paths::quoted(&self.file));
+        }
+        let data_file = self.data.as_deref().map(paths::existing).transpose()?;
+        match self.render(&template, data_file.as_deref()) {
+            Ok(rendered) => {
+                to_stdout(|out| out.write_all(&rendered.bytes))?;
+                Ok(ExitCode::SUCCESS)
+            }
+            Err(failure) => self.report(&template, failure),
+        }
+    }
+
+    fn render(&self, template: &Path, data_file: Option<&Path>) -> Result<Rendered, RenderFailure> {
+        let snapshot = snapshot_of_disk();
+        let data_source = data_file.map(|path| snapshot.source(path)).transpose();
+        let data_source = data_source.map_err(|finding| RenderFailure::BadInput(vec![finding]))?;
+        let data = match (&data_source, &self.sample) {
+            (Some(source), _) => Data::File(source),
+            (None, Some(name)) => Data::Sample(name),
+            (None, None) => Data::DefaultSample,
+        };
+        snapshot.render(template, data)
+    }
+
+    fn report(&self, template: &Path, failure: RenderFailure) -> anyhow::Result<ExitCode> {
+        match failure {
+            RenderFailure::NotClaimed => {
+                bail!("{} is not a known template\n\n{HOW_TO_CLAIM}", paths::quoted(&self.file))
+            }
+            RenderFailure::UnknownSample { known } => {
+                let name = harmless(self.sample.as_deref().unwrap_or_default());
+                if known.is_empty() {
+                    bail!("no sample is named `{name}`; add `samples` to `prompt-lsp.toml`");
+                }
+                let known = harmless(&known.join("`, `"));
+                bail!("no sample is named `{name}`; the samples are `{known}`")
+            }
+            RenderFailure::BadInput(findings) => {
+                to_stderr(|out| findings.iter().try_for_each(|finding| out.finding(finding)));
+                let is_in_template = findings.iter().all(|it| it.location.path() == template);
+                Ok(ExitCode::from(if is_in_template { FAULT_FOUND } else { CANNOT_RUN }))
+            }
+            RenderFailure::Template(error) => {
+                to_stderr(|out| out.render_error(&error));
+                Ok(ExitCode::from(FAULT_FOUND))
+            }
+        }
+    }
+}
