@@ -7,7 +7,7 @@ mod rust;
 
 use std::sync::Arc;
 
-pub(crate) use self::eval::{Helper, Value};
+pub(crate) use self::eval::{Helper, Invocation, Value};
 pub(crate) use self::rust::HandlebarsRust;
 use super::{Job, Parsed, Syntax, Template};
 use crate::output::{RenderError, Rendered};
