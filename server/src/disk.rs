@@ -34,6 +34,24 @@ impl Disk for RealDisk {
     }
 
     fn walk(&self, folder: &Path, ignored: Ignored) -> Vec<PathBuf> {
+        self.tree(folder, ignored).files
+    }
+
+    fn env(&self, name: &str) -> Option<String> {
+        std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
+    }
+}
+
+/// What a walk finds.
+#[derive(Default)]
+pub(crate) struct Tree {
+    pub(crate) files: Vec<PathBuf>,
+    /// The folders that it went through, its start included.
+    pub(crate) folders: Vec<PathBuf>,
+}
+
+impl RealDisk {
+    pub(crate) fn tree(&self, folder: &Path, ignored: Ignored) -> Tree {
         let skips = ignored == Ignored::Skip;
         let links = FolderLinks::default();
         // Of all ignore files only `.gitignore` counts, since the others differ between machines.
@@ -46,21 +64,21 @@ impl Disk for RealDisk {
             .follow_links(true)
             .filter_entry(move |entry| entry.file_name() != ".git" && links.allows(entry))
             .build();
-        let mut files: Vec<PathBuf> = walk
-            .filter_map(|found| match found {
-                Ok(entry) => (entry.depth() > 0 && !is_folder(&entry)).then(|| entry.into_path()),
-                Err(ignore::Error::WithPath { path, .. }) => {
-                    (path != folder && self.entry(&path) == Entry::BrokenLink).then_some(path)
+        let mut tree = Tree::default();
+        for found in walk {
+            match found {
+                Ok(entry) if is_folder(&entry) => tree.folders.push(entry.into_path()),
+                Ok(entry) if entry.depth() > 0 => tree.files.push(entry.into_path()),
+                Err(ignore::Error::WithPath { path, .. })
+                    if path != folder && self.entry(&path) == Entry::BrokenLink =>
+                {
+                    tree.files.push(path);
                 }
-                Err(_) => None,
-            })
-            .collect();
-        files.sort_unstable();
-        files
-    }
-
-    fn env(&self, name: &str) -> Option<String> {
-        std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
+                _ => {}
+            }
+        }
+        tree.files.sort_unstable();
+        tree
     }
 }
 

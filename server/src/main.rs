@@ -2,6 +2,7 @@
 
 mod cli;
 mod disk;
+mod lsp;
 
 use std::process::ExitCode;
 use std::{io, panic, thread};
@@ -53,7 +54,7 @@ enum Command {
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     // Standard output belongs to the protocol, or to the prompt.
-    tracing_subscriber::fmt().with_writer(io::stderr).init();
+    tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(tracing::Level::WARN).init();
     on_large_stacks(move || run(arguments)).unwrap_or_else(|error| cli::refuse(&error))
 }
 
@@ -62,7 +63,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Some(Command::Check(check)) => check.run(),
         Some(Command::Render(render)) => render.run(),
         None if arguments.check => arguments.check_options.run(),
-        None => anyhow::bail!("this build has no language server"),
+        None => Ok(lsp::serve()),
     }
 }
 

@@ -1,0 +1,98 @@
+//! Hands each message of the protocol to the code that deals with it.
+
+use std::sync::Arc;
+
+use tower_lsp_server::jsonrpc::Result;
+use tower_lsp_server::ls_types::*;
+use tower_lsp_server::{Client, LanguageServer};
+
+use super::lane::Lane;
+use super::session::Session;
+use super::view::View;
+use super::{capabilities, publisher, requests};
+
+pub(super) struct Backend {
+    session: Arc<Session>,
+    /// For requests that someone waits for while typing.
+    typing: Lane,
+    /// For requests that render a template, which can take long.
+    rendering: Lane,
+    /// For all other requests.
+    general: Lane,
+}
+
+impl Backend {
+    pub(super) fn new(client: Client) -> Backend {
+        let session = Session::start();
+        tokio::spawn(publisher::run(client, Arc::clone(&session)));
+        Backend { session, typing: Lane::new(2), rendering: Lane::new(2), general: Lane::new(2) }
+    }
+
+    /// Answers from the state of this moment, whatever arrives while the handler waits or runs.
+    async fn answer<P: Send + 'static, R: Send + 'static>(
+        &self,
+        lane: &Lane,
+        handler: fn(&View, P) -> R,
+        params: P,
+    ) -> Result<R> {
+        let view = self.session.view();
+        lane.run(move || handler(&view, params)).await
+    }
+}
+
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let (columns, encoding) = capabilities::position_encoding(&params.capabilities);
+        self.session.set_columns(columns);
+        Ok(InitializeResult {
+            capabilities: capabilities::server(encoding),
+            server_info: Some(ServerInfo {
+                name: env!("CARGO_PKG_NAME").into(),
+                version: Some(env!("CARGO_PKG_VERSION").into()),
+            }),
+            ..InitializeResult::default()
+        })
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.session.refresh_disk();
+        self.session.open(params.text_document);
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.session.change(&params.text_document, params.content_changes);
+    }
+
+    async fn did_save(&self, _: DidSaveTextDocumentParams) {
+        self.session.refresh_disk();
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.session.refresh_disk();
+        self.session.close(&params.text_document.uri);
+    }
+
+    async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
+        self.session.refresh_disk();
+    }
+
+    // Every setting comes from the nearest `prompt-lsp.toml`, so neither of these changes anything.
+    async fn did_change_configuration(&self, _: DidChangeConfigurationParams) {}
+    async fn did_change_workspace_folders(&self, _: DidChangeWorkspaceFoldersParams) {}
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.answer(&self.typing, requests::completion, params).await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.answer(&self.rendering, requests::hover, params).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        self.answer(&self.general, requests::code_action, params).await
+    }
+}

@@ -1,0 +1,50 @@
+//! What the server and the client agree on at the start.
+
+use prompt_lsp_analysis::Columns;
+use tower_lsp_server::ls_types::*;
+
+/// The characters that a name can follow in a tag. In prose they bring up nothing.
+const COMPLETION_TRIGGERS: &str = "{.#/>@( ";
+
+pub(super) fn server(encoding: PositionEncodingKind) -> ServerCapabilities {
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::INCREMENTAL),
+        save: Some(TextDocumentSyncSaveOptions::Supported(true)),
+        ..TextDocumentSyncOptions::default()
+    };
+    let completion = CompletionOptions {
+        trigger_characters: Some(COMPLETION_TRIGGERS.chars().map(String::from).collect()),
+        ..CompletionOptions::default()
+    };
+    let code_actions = CodeActionOptions {
+        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
+        ..CodeActionOptions::default()
+    };
+    let folders = WorkspaceFoldersServerCapabilities {
+        supported: Some(true),
+        change_notifications: Some(OneOf::Left(true)),
+    };
+    ServerCapabilities {
+        position_encoding: Some(encoding),
+        text_document_sync: Some(sync.into()),
+        completion_provider: Some(completion),
+        hover_provider: Some(true.into()),
+        code_action_provider: Some(code_actions.into()),
+        workspace: Some(WorkspaceServerCapabilities {
+            workspace_folders: Some(folders),
+            ..WorkspaceServerCapabilities::default()
+        }),
+        ..ServerCapabilities::default()
+    }
+}
+
+/// UTF-8 if the client offers it, and otherwise UTF-16, which every client must know.
+pub(super) fn position_encoding(client: &ClientCapabilities) -> (Columns, PositionEncodingKind) {
+    let offered = client.general.as_ref().and_then(|general| general.position_encodings.as_ref());
+    if offered.is_some_and(|offered| offered.contains(&PositionEncodingKind::UTF8)) {
+        (Columns::Utf8, PositionEncodingKind::UTF8)
+    } else {
+        (Columns::Utf16, PositionEncodingKind::UTF16)
+    }
+}

@@ -1,0 +1,98 @@
+//! The files that are open in the editor.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use prompt_lsp_analysis::{Columns, Source};
+use tower_lsp_server::ls_types::{
+    TextDocumentContentChangeEvent, TextDocumentItem, Uri, VersionedTextDocumentIdentifier,
+};
+
+use super::{from_proto, uri};
+
+/// Keyed by path, because clients spell one URI in many ways. What is no file is left out.
+#[derive(Clone, Default)]
+pub(super) struct Documents {
+    by_path: BTreeMap<PathBuf, Document>,
+}
+
+#[derive(Clone)]
+pub(super) struct Document {
+    pub(super) uri: Uri,
+    pub(super) version: i32,
+    pub(super) source: Arc<Source>,
+}
+
+impl Documents {
+    pub(super) fn get(&self, path: &Path) -> Option<&Document> {
+        self.by_path.get(path)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&Path, &Document)> {
+        self.by_path.iter().map(|(path, document)| (path.as_path(), document))
+    }
+
+    pub(super) fn open(&mut self, item: TextDocumentItem) -> Option<Arc<Source>> {
+        let path = uri::to_path(&item.uri)?;
+        let source = Source::new(&path, item.text);
+        let document = Document { uri: item.uri, version: item.version, source: source.clone() };
+        self.by_path.insert(path, document);
+        Some(source)
+    }
+
+    pub(super) fn change(
+        &mut self,
+        id: &VersionedTextDocumentIdentifier,
+        changes: Vec<TextDocumentContentChangeEvent>,
+        columns: Columns,
+    ) -> Option<Arc<Source>> {
+        let document = self.by_path.get_mut(&uri::to_path(&id.uri)?)?;
+        document.version = id.version;
+        for change in changes {
+            document.source = apply(&document.source, change, columns);
+        }
+        Some(Arc::clone(&document.source))
+    }
+
+    pub(super) fn close(&mut self, uri: &Uri) -> Option<PathBuf> {
+        self.by_path.remove_entry(&uri::to_path(uri)?).map(|(path, _)| path)
+    }
+}
+
+fn apply(source: &Source, change: TextDocumentContentChangeEvent, columns: Columns) -> Arc<Source> {
+    let Some(range) = change.range else {
+        return Source::new(source.path(), change.text);
+    };
+    let (old, span) = (source.text(), from_proto::span(source, range, columns));
+    Source::new(source.path(), [&old[..span.start], &change.text, &old[span.end..]].concat())
+}
+
+#[cfg(test)]
+mod tests {
+    use tower_lsp_server::ls_types::{Position, Range};
+
+    use super::*;
+
+    /// Replaces a range, given as two lines and columns, with `X`.
+    #[track_caller]
+    fn check(before: &str, [a, b, c, d]: [u32; 4], after: &str) {
+        let range = Some(Range::new(Position::new(a, b), Position::new(c, d)));
+        let change = TextDocumentContentChangeEvent { range, range_length: None, text: "X".into() };
+        assert_eq!(apply(&Source::new("/a", before), change, Columns::Utf16).text(), after);
+    }
+
+    #[test]
+    fn a_range_is_replaced() {
+        check("🙂b\r\ncd", [0, 2, 1, 1], "🙂Xd");
+        check("", [0, 0, 0, 0], "X");
+    }
+
+    #[test]
+    fn an_impossible_range_becomes_the_nearest_real_one() {
+        check("a\r\nb", [0, 9, 0, 9], "aX\r\nb");
+        check("a\nb", [1, 0, u32::MAX, u32::MAX], "a\nX");
+        check("🙂", [0, 1, 0, 1], "X🙂");
+        check("abc", [0, 2, 0, 1], "aXc");
+    }
+}

@@ -1,0 +1,53 @@
+//! The language server: a thin caller of the analysis.
+//!
+//! Order is kept by one rule. A notification changes the [`Session`](session::Session) and a request
+//! takes its [`View`](view::View) before the first `.await`. The analysis then runs on other threads,
+//! and only the [`publisher`] sends diagnostics.
+
+mod backend;
+mod capabilities;
+mod documents;
+mod from_proto;
+mod guard;
+mod lane;
+mod publisher;
+mod requests;
+mod session;
+mod to_proto;
+mod uri;
+mod view;
+mod watch;
+
+use std::process::ExitCode;
+
+use prompt_lsp_analysis::STACK_BYTES;
+use tokio::runtime;
+use tower_lsp_server::{LspService, Server};
+
+use self::backend::Backend;
+use self::guard::Guard;
+
+/// How many requests may wait for their answer before a later answer has to wait for them.
+const MAX_PENDING_REQUESTS: usize = 1024;
+
+/// Serves LSP on standard input and output until the client leaves.
+pub(crate) fn serve() -> ExitCode {
+    let runtime = runtime::Builder::new_current_thread()
+        .thread_stack_size(STACK_BYTES)
+        .build()
+        .expect("a runtime without drivers needs nothing from the system");
+
+    let is_orderly = runtime.block_on(async {
+        let (service, socket) = LspService::new(Backend::new);
+        let (guard, lifecycle) = Guard::new(service);
+        Server::new(tokio::io::stdin(), tokio::io::stdout(), socket)
+            .concurrency_level(MAX_PENDING_REQUESTS)
+            .serve(guard)
+            .await;
+        lifecycle.ended_in_order()
+    });
+
+    // Dropping the runtime would wait for the thread that is blocked on standard input.
+    runtime.shutdown_background();
+    if is_orderly { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

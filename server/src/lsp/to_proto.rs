@@ -1,0 +1,49 @@
+//! Turns the analysis's values into the protocol's.
+
+use prompt_lsp_analysis::{Columns, Finding, Location, Severity, Source, Span};
+use tower_lsp_server::ls_types as lsp;
+
+use super::view::View;
+
+pub(super) fn diagnostic(view: &View, finding: &Finding) -> lsp::Diagnostic {
+    let callers = finding.callers.iter().filter_map(|caller| {
+        Some(lsp::DiagnosticRelatedInformation {
+            location: location(view, caller)?,
+            message: "reached through this call".into(),
+        })
+    });
+    lsp::Diagnostic {
+        range: range(&finding.location.source, finding.location.span, view.columns),
+        severity: Some(severity(finding.severity)),
+        code: Some(lsp::NumberOrString::String(finding.rule.name().into())),
+        source: Some(env!("CARGO_PKG_NAME").into()),
+        message: finding.message.clone(),
+        related_information: Some(callers.collect::<Vec<_>>()).filter(|all| !all.is_empty()),
+        ..lsp::Diagnostic::default()
+    }
+}
+
+pub(super) fn location(view: &View, location: &Location) -> Option<lsp::Location> {
+    let range = range(&location.source, location.span, view.columns);
+    Some(lsp::Location::new(view.uri(location.path())?, range))
+}
+
+pub(super) fn range(source: &Source, span: Span, columns: Columns) -> lsp::Range {
+    let [start, end] = [span.start, span.end].map(|offset| {
+        let position = source.lines().position(offset, columns);
+        lsp::Position::new(position.line as u32, position.column as u32)
+    });
+    lsp::Range::new(start, end)
+}
+
+pub(super) fn markdown(value: String) -> lsp::MarkupContent {
+    lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value }
+}
+
+fn severity(severity: Severity) -> lsp::DiagnosticSeverity {
+    match severity {
+        Severity::Hint => lsp::DiagnosticSeverity::HINT,
+        Severity::Warning => lsp::DiagnosticSeverity::WARNING,
+        Severity::Error => lsp::DiagnosticSeverity::ERROR,
+    }
+}

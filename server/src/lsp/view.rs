@@ -1,0 +1,33 @@
+//! What a request or a round of diagnostics works on.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use prompt_lsp_analysis::{Columns, Finding, Snapshot};
+use tower_lsp_server::ls_types::Uri;
+
+use super::documents::Documents;
+use super::uri;
+
+/// The session at one moment. Later changes do not reach it.
+pub(super) struct View {
+    pub(super) snapshot: Snapshot,
+    pub(super) documents: Arc<Documents>,
+    pub(super) columns: Columns,
+}
+
+impl View {
+    /// The findings of the open files and of the files that they rest on.
+    pub(super) fn findings(&self) -> Vec<Finding> {
+        let open: Vec<_> = self.documents.iter().map(|(path, _)| path.to_owned()).collect();
+        self.snapshot.check(&open)
+    }
+
+    /// The client's own spelling, if the file is open. A stand-in has no URI.
+    pub(super) fn uri(&self, path: &Path) -> Option<Uri> {
+        match self.documents.get(path) {
+            Some(document) => Some(document.uri.clone()),
+            None => uri::from_path(path),
+        }
+    }
+}
