@@ -3,6 +3,8 @@
 //! It knows no protocol and opens no file, so the server and the command line cannot disagree.
 
 mod api;
+mod context;
+mod data;
 mod disk;
 mod finding;
 mod limits;

@@ -1,13 +1,104 @@
 //! Combines types.
 
-use super::Type;
+use std::mem::discriminant;
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::Value;
+
+use super::{Field, Kind, LazyType, Record, Type};
 
 impl Type {
     /// The type of a value that has one of these types.
     ///
     /// Records become one record with all their fields, and lists one list. Null makes the rest
     /// nullable, and an unknown alternative makes the whole unknown.
-    pub(crate) fn any_of(_alternatives: impl IntoIterator<Item = Type>) -> Type {
-        Type::UNKNOWN
+    pub(crate) fn any_of(alternatives: impl IntoIterator<Item = Type>) -> Type {
+        let mut nullable = false;
+        let mut by_kind: IndexMap<_, Vec<Type>> = IndexMap::new();
+        for alternative in alternatives {
+            nullable |= alternative.nullable;
+            for member in alternative.alternatives() {
+                match &member.kind {
+                    Kind::Unknown => return Type::UNKNOWN,
+                    Kind::Null => nullable = true,
+                    kind => by_kind.entry(discriminant(kind)).or_default().push(member.clone()),
+                }
+            }
+        }
+        let merged: Vec<Type> = by_kind.values().map(|group| merge_same_kind(group)).collect();
+        let members: Vec<Type> = merged
+            .iter()
+            .filter(|member| !merged.iter().any(|wider| absorbs(&wider.kind, &member.kind)))
+            .cloned()
+            .collect();
+        match &*members {
+            [] if nullable => Type::NULL,
+            [] => Type::UNKNOWN,
+            [only] => Type { nullable, ..only.clone() },
+            _ => Type { nullable, ..Kind::Union(members.into()).into() },
+        }
+    }
+}
+
+/// Whether `wider` is another kind that holds every value of `narrower`.
+fn absorbs(wider: &Kind, narrower: &Kind) -> bool {
+    match (wider, narrower) {
+        (Kind::Number, Kind::Integer) => true,
+        (Kind::String, Kind::Enum(values)) => values.iter().all(Value::is_string),
+        (Kind::Boolean, Kind::Enum(values)) => values.iter().all(Value::is_boolean),
+        (Kind::Integer, Kind::Enum(values)) => values.iter().all(Value::is_i64),
+        (Kind::Number, Kind::Enum(values)) => values.iter().all(Value::is_number),
+        _ => false,
+    }
+}
+
+fn merge_same_kind(group: &[Type]) -> Type {
+    let (mut values, mut items, mut records) = (IndexSet::new(), Vec::new(), IndexMap::new());
+    for ty in group {
+        match &ty.kind {
+            Kind::Enum(members) => values.extend(members.iter()),
+            Kind::List(item) => items.push(item),
+            Kind::Record(record) => _ = records.insert(Arc::as_ptr(record), &**record),
+            _ => {}
+        }
+    }
+    let first = &group[0];
+    let kind = match &first.kind {
+        Kind::Enum(_) => Kind::Enum(values.into_iter().cloned().collect()),
+        Kind::List(_) => Kind::List(lazy_any_of(items)),
+        Kind::Record(_) if records.len() > 1 => {
+            Kind::Record(Arc::new(merge_records(&records.into_values().collect::<Vec<_>>())))
+        }
+        kind => kind.clone(),
+    };
+    let name = first.name.clone().filter(|_| group.iter().all(|ty| ty.name == first.name));
+    Type { kind, name, nullable: false }
+}
+
+fn merge_records(records: &[&Record]) -> Record {
+    let mut by_name: IndexMap<&str, Vec<&Field>> = IndexMap::new();
+    for field in records.iter().flat_map(|record| record.fields.values()) {
+        by_name.entry(&field.name).or_default().push(field);
+    }
+    let fields = by_name.values().map(|same| Field {
+        name: Arc::clone(&same[0].name),
+        ty: lazy_any_of(same.iter().map(|field| &field.ty)),
+        optional: same.len() < records.len() || same.iter().any(|field| field.optional),
+        doc: same.iter().find_map(|field| field.doc.clone()),
+        declared_at: same.iter().find_map(|field| field.declared_at.clone()),
+        example: same.iter().find_map(|field| field.example.clone()),
+    });
+    let rests: Vec<&LazyType> = records.iter().filter_map(|record| record.rest.as_ref()).collect();
+    Record::new(fields, (!rests.is_empty()).then(|| lazy_any_of(rests)))
+}
+
+/// Looks at none of the types yet, since they may be recursive.
+fn lazy_any_of<'a>(types: impl IntoIterator<Item = &'a LazyType>) -> LazyType {
+    let distinct: IndexMap<_, _> = types.into_iter().map(|ty| (Arc::as_ptr(&ty.0), ty)).collect();
+    let types: Vec<LazyType> = distinct.into_values().cloned().collect();
+    match &*types {
+        [only] => only.clone(),
+        _ => LazyType::new(move || Type::any_of(types.iter().map(|ty| ty.get().clone()))),
     }
 }

@@ -1,0 +1,81 @@
+//! Reads JSON, with comments and trailing commas and no other liberty.
+
+use std::sync::Arc;
+
+use jsonc_parser::ast::Value;
+use jsonc_parser::common::{Range, Ranged};
+use jsonc_parser::errors::ParseErrorKind;
+use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
+
+use super::{Content, Entries, Entry, Mistake, Node};
+use crate::limits::{Limit, MAX_NESTING};
+use crate::source::Span;
+
+const OPTIONS: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+/// Parses `text`, which starts at the byte `start` of its file.
+pub(super) fn parse(text: &str, start: usize) -> Result<Node, Mistake> {
+    let parsed = parse_to_ast(text, &CollectOptions::default(), &OPTIONS).map_err(|error| {
+        let Range { start: from, end: to } = error.range();
+        let range = Range::new(text.floor_char_boundary(from), text.ceil_char_boundary(to));
+        let message = match error.kind() {
+            ParseErrorKind::NestingDepthExceeded => Limit::Nesting.to_string(),
+            kind => {
+                let mut cause = kind.to_string();
+                if let Some(initial) = cause.get_mut(..1) {
+                    initial.make_ascii_lowercase();
+                }
+                format!("this is not valid JSON: {cause}")
+            }
+        };
+        Mistake::new(span(range, start), message)
+    })?;
+    let value = parsed
+        .value
+        .ok_or_else(|| Mistake::new(Span::empty(start), "this is not valid JSON: it is empty"))?;
+    convert(&value, start, 0)
+}
+
+fn convert(value: &Value<'_>, start: usize, depth: usize) -> Result<Node, Mistake> {
+    let here = span(value.range(), start);
+    let content = match value {
+        Value::Array(_) | Value::Object(_) if depth == MAX_NESTING => {
+            return Err(Mistake::new(here, Limit::Nesting));
+        }
+        Value::NullKeyword(_) => Content::Null,
+        Value::BooleanLit(literal) => Content::Boolean(literal.value),
+        Value::StringLit(literal) => Content::String(literal.value.as_ref().into()),
+        Value::NumberLit(literal) => Content::Number(
+            literal.value.parse().map_err(|_| Mistake::new(here, "this number is out of range"))?,
+        ),
+        Value::Array(array) => {
+            let items = array.elements.iter().map(|item| convert(item, start, depth + 1));
+            Content::List(items.collect::<Result<_, _>>()?)
+        }
+        Value::Object(object) => {
+            let mut entries = Entries::with_capacity(object.properties.len());
+            for property in &object.properties {
+                let key_span = span(property.name.range(), start);
+                let value = convert(&property.value, start, depth + 1)?;
+                entries.insert(property.name.as_str().into(), Entry { key_span, value });
+            }
+            Content::Map(Arc::new(entries))
+        }
+    };
+    Ok(Node { span: here, content })
+}
+
+fn span(range: Range, start: usize) -> Span {
+    Span::new(start + range.start, start + range.end)
+}

@@ -1,0 +1,123 @@
+//! JSON and YAML as one tree that knows where each key and value is written.
+
+mod json;
+#[cfg(test)]
+mod tests;
+mod yaml;
+
+use std::fmt;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use crate::finding::Finding;
+use crate::rules::Rule;
+use crate::source::{Source, Span};
+
+/// Reads a `.yaml` or `.yml` file as YAML, and any other as JSON with comments and trailing commas.
+pub(crate) fn parse(source: &Arc<Source>) -> Result<Node, Finding> {
+    let extension = source.path().extension().unwrap_or_default();
+    let is_yaml = extension.eq_ignore_ascii_case("yaml") || extension.eq_ignore_ascii_case("yml");
+    let text = source.text();
+    let body = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let parse = if is_yaml { yaml::parse } else { json::parse };
+    parse(body, text.len() - body.len())
+        .map_err(|mistake| Finding::new(Rule::InvalidConfig, source.at(mistake.span), mistake.text))
+}
+
+/// Cheap to clone.
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub(crate) span: Span,
+    pub(crate) content: Content,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    Null,
+    Boolean(bool),
+    Number(serde_json::Number),
+    String(Arc<str>),
+    List(Arc<[Node]>),
+    /// In the order of the text. Of two equal keys, the last gives the value.
+    Map(Arc<Entries>),
+}
+
+pub(crate) type Entries = IndexMap<Arc<str>, Entry>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub(crate) key_span: Span,
+    pub(crate) value: Node,
+}
+
+impl Node {
+    pub(crate) fn get(&self, key: &str) -> Option<&Node> {
+        Some(&self.entries()?.get(key)?.value)
+    }
+
+    pub(crate) fn entries(&self) -> Option<&Entries> {
+        match &self.content {
+            Content::Map(entries) => Some(entries),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn items(&self) -> Option<&[Node]> {
+        match &self.content {
+            Content::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn as_str(&self) -> Option<&str> {
+        match &self.content {
+            Content::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn as_bool(&self) -> Option<bool> {
+        match self.content {
+            Content::Boolean(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// What kind of value this is, for a message.
+    pub(crate) fn describe(&self) -> &'static str {
+        match self.content {
+            Content::Null => "null",
+            Content::Boolean(_) => "a boolean",
+            Content::Number(_) => "a number",
+            Content::String(_) => "a string",
+            Content::List(_) => "a list",
+            Content::Map(_) => "an object",
+        }
+    }
+
+    pub(crate) fn to_json(&self) -> Value {
+        match &self.content {
+            Content::Null => Value::Null,
+            Content::Boolean(value) => Value::Bool(*value),
+            Content::Number(number) => Value::Number(number.clone()),
+            Content::String(text) => Value::from(&**text),
+            Content::List(items) => items.iter().map(Node::to_json).collect(),
+            Content::Map(entries) => {
+                entries.iter().map(|(key, entry)| (&**key, entry.value.to_json())).collect()
+            }
+        }
+    }
+}
+
+struct Mistake {
+    span: Span,
+    text: String,
+}
+
+impl Mistake {
+    fn new(span: Span, text: impl fmt::Display) -> Mistake {
+        Mistake { span, text: text.to_string() }
+    }
+}
