@@ -56,3 +56,43 @@ fn record_of(objects: &[(&Arc<Source>, &Entries)]) -> Type {
     let is_open = objects.iter().all(|(_, entries)| entries.is_empty());
     Record::new(fields, is_open.then(|| Type::UNKNOWN.into())).into()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn infer(texts: &[&str]) -> Type {
+        let sources = texts.iter().map(|text| Source::new("/sample.yaml", *text));
+        let samples =
+            sources.map(|source| (Arc::clone(&source), crate::data::parse(&source).unwrap()));
+        from_samples(&samples.collect::<Vec<_>>())
+    }
+
+    #[track_caller]
+    fn check(texts: &[&str], expected: &str) {
+        assert_eq!(infer(texts).outline(), expected);
+    }
+
+    #[test]
+    fn samples_and_items_add_up() {
+        check(&["{a: 1, b: x}", "{a: 1.5, c: true}"], "{a: number, b?: string, c?: boolean}");
+        check(&["a: [{b: 1}, {b: x, c: 2}]"], "{a: [{b: integer | string, c?: integer}]}");
+    }
+
+    #[test]
+    fn null_and_empty_values_show_nothing() {
+        check(&[], "any");
+        check(&["{a: null, b: [], c: {}}"], "{a: any, b: [any], c: {*: any}}");
+        check(
+            &["{a: null, b: [], c: {}}", "{a: x, b: [1], c: {d: 1}}"],
+            "{a: string | null, b: [integer], c: {d?: integer}}",
+        );
+    }
+
+    #[test]
+    fn a_field_is_declared_at_its_first_key() {
+        let ty = infer(&["a: 1\nb: 1", "b: 2"]);
+        let key = ty.as_record().unwrap().fields["b"].declared_at.clone().unwrap();
+        assert_eq!((key.line(), key.text()), (2, "b"));
+    }
+}

@@ -65,12 +65,17 @@ impl<'a> Reader<'a> {
         match self.parser.next_event() {
             Some(Ok((event, span))) => {
                 let start = self.offset(span.start);
-                Ok((event, Span::new(start, self.offset(span.end).max(start))))
+                let end = self.offset(span.end).max(start);
+                let length = token_length(&event, &self.text[start - self.start..end - self.start]);
+                Ok((event, Span::new(start, start + length)))
             }
-            Some(Err(error)) => Err(Mistake::new(
-                Span::empty(self.offset(*error.marker())),
-                format!("this is not valid YAML: {}", error.info()),
-            )),
+            Some(Err(error)) => {
+                let message = match error.info() {
+                    "recursion limit exceeded" => Limit::Nesting.to_string(),
+                    cause => format!("this is not valid YAML: {cause}"),
+                };
+                Err(Mistake::new(Span::empty(self.offset(*error.marker())), message))
+            }
             None => Ok((Event::StreamEnd, Span::empty(self.start + self.text.len()))),
         }
     }
@@ -125,9 +130,8 @@ impl<'a> Reader<'a> {
         let (mut children, mut bytes, mut height) = (Vec::new(), BYTES_PER_VALUE, 1);
         loop {
             let (event, place) = self.next()?;
-            let is_end = matches!(event, Event::SequenceEnd | Event::MappingEnd);
-            // The end of a block has no text, and is reported at whatever follows the block.
-            if is_end {
+            if matches!(event, Event::SequenceEnd | Event::MappingEnd) {
+                // The end of a block has no text, and is reported at whatever follows the block.
                 span.end = if place.is_empty() { span.end } else { span.end.max(place.end) };
                 let node = Node { span, content: build(children)? };
                 return Ok(Measured { node, bytes, height });
@@ -157,6 +161,25 @@ impl<'a> Reader<'a> {
         }
         target.node.span = span;
         Ok(target)
+    }
+}
+
+/// The length of an event's text, without the comment that the parser counts in after a closer.
+fn token_length(event: &Event<'_>, text: &str) -> usize {
+    let (quote, escape) = match event {
+        Event::SequenceEnd | Event::MappingEnd => return usize::from(text.starts_with([']', '}'])),
+        Event::Scalar(_, ScalarStyle::SingleQuoted, ..) => (b'\'', b'\''),
+        Event::Scalar(_, ScalarStyle::DoubleQuoted, ..) => (b'"', b'\\'),
+        _ => return text.len(),
+    };
+    let mut rest = text.as_bytes().get(1..).unwrap_or_default();
+    loop {
+        rest = match rest {
+            [a, b, tail @ ..] if *a == escape && (*b == quote || *b == escape) => tail,
+            [a, tail @ ..] if *a == quote => return text.len() - tail.len(),
+            [_, tail @ ..] => tail,
+            [] => return text.len(),
+        };
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod function;
 mod merge;
+#[cfg(test)]
+mod outline;
 
 use std::fmt;
 use std::sync::{Arc, LazyLock};

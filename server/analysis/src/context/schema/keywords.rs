@@ -5,8 +5,9 @@ use std::slice;
 use std::sync::Arc;
 
 use super::Loader;
+use super::kinds::Kinds;
 use super::references::Schema;
-use super::shape::{Certainty, Kinds, Object, OtherKeys, Part, Property, Shape};
+use super::shape::{Certainty, Object, OtherKeys, Part, Property, Shape};
 use crate::data::{Content, Entry, Node};
 use crate::suggest::did_you_mean;
 

@@ -4,8 +4,11 @@
 //! unfold from those shapes on demand. So mistakes are found at once, and recursion costs nothing.
 
 mod keywords;
+mod kinds;
 mod references;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod unfold;
 
 use std::collections::HashMap;
@@ -110,7 +113,7 @@ impl Loader<'_> {
 
     /// Combines shapes, which copies their properties and values, while the budget lasts.
     fn combine(&mut self, schema: &Schema, shapes: &[Shape], how: fn(&[Shape]) -> Shape) -> Shape {
-        if self.budget.spend(shapes.iter().map(Shape::size).sum()).is_ok() {
+        if self.budget.spend(Shape::work(shapes)).is_ok() {
             return how(shapes);
         }
         if self.findings.is_empty() {

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
+use super::kinds::Kinds;
 use crate::data::Node;
 use crate::source::Location;
 
@@ -74,10 +75,6 @@ pub(super) struct Joined {
     shape: OnceLock<Shape>,
 }
 
-/// A set of JSON's kinds of value.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Kinds(u8);
-
 impl Shape {
     pub(super) fn of(kinds: Kinds) -> Shape {
         Shape { kinds: Some(kinds), ..Shape::default() }
@@ -97,9 +94,15 @@ impl Shape {
         Shape { object: Some(Arc::new(object)), ..Shape::default() }
     }
 
-    /// Roughly the work of combining this shape with others.
-    pub(super) fn size(&self) -> usize {
-        self.object.as_ref().map_or(0, |object| object.properties.len())
+    /// Roughly how many properties and values it takes to combine `shapes`.
+    pub(super) fn work(shapes: &[Shape]) -> usize {
+        let sizes = shapes.iter().map(|shape| {
+            shape.object.as_ref().map_or(0, |object| object.properties.len())
+                + shape.values.as_ref().map_or(0, |values| values.len())
+        });
+        // Beside shapes that have none, as at a `$ref`, they are shared and not copied.
+        let is_shared = shapes.len() > 1 && sizes.clone().filter(|&size| size > 0).count() == 1;
+        if is_shared { 0 } else { sizes.sum() }
     }
 
     /// The shape of a value that fits all of `shapes`.
@@ -305,57 +308,5 @@ impl Part {
 
     fn joined(parts: Vec<Part>, how: fn(&[Shape]) -> Shape) -> Part {
         Part::Joined(Arc::new(Joined { parts, how, shape: OnceLock::new() }))
-    }
-}
-
-impl Kinds {
-    pub(super) const NONE: Kinds = Kinds(0);
-    pub(super) const NULL: Kinds = Kinds(1);
-    pub(super) const BOOLEAN: Kinds = Kinds(1 << 1);
-    pub(super) const INTEGER: Kinds = Kinds(1 << 2);
-    const FRACTION: Kinds = Kinds(1 << 3);
-    pub(super) const STRING: Kinds = Kinds(1 << 4);
-    pub(super) const ARRAY: Kinds = Kinds(1 << 5);
-    pub(super) const OBJECT: Kinds = Kinds(1 << 6);
-    pub(super) const NUMBER: Kinds = Kinds::INTEGER.or(Kinds::FRACTION);
-    const SCALAR: Kinds = Kinds::BOOLEAN.or(Kinds::NUMBER).or(Kinds::STRING);
-    const NOT_NULL: Kinds = Kinds::SCALAR.or(Kinds::ARRAY).or(Kinds::OBJECT);
-
-    pub(super) const NAMED: [(&str, Kinds); 7] = [
-        ("string", Kinds::STRING),
-        ("number", Kinds::NUMBER),
-        ("integer", Kinds::INTEGER),
-        ("boolean", Kinds::BOOLEAN),
-        ("object", Kinds::OBJECT),
-        ("array", Kinds::ARRAY),
-        ("null", Kinds::NULL),
-    ];
-
-    pub(super) fn of(value: &Value) -> Kinds {
-        match value {
-            Value::Null => Kinds::NULL,
-            Value::Bool(_) => Kinds::BOOLEAN,
-            Value::Number(number) if number.is_f64() => Kinds::FRACTION,
-            Value::Number(_) => Kinds::INTEGER,
-            Value::String(_) => Kinds::STRING,
-            Value::Array(_) => Kinds::ARRAY,
-            Value::Object(_) => Kinds::OBJECT,
-        }
-    }
-
-    pub(super) const fn or(self, other: Kinds) -> Kinds {
-        Kinds(self.0 | other.0)
-    }
-
-    fn and(self, other: Kinds) -> Kinds {
-        Kinds(self.0 & other.0)
-    }
-
-    pub(super) fn has(self, other: Kinds) -> bool {
-        self.and(other) == other
-    }
-
-    fn meets(self, other: Kinds) -> bool {
-        self.and(other) != Kinds::NONE
     }
 }

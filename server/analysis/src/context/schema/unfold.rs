@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::shape::{Certainty, Kinds, OtherKeys, Part, Shape};
+use super::kinds::Kinds;
+use super::shape::{Certainty, OtherKeys, Part, Shape};
 use crate::data::Node;
 use crate::types::{Field, LazyType, Record, Type};
 
