@@ -1,6 +1,7 @@
 //! Template languages. Each owns its tree, its verdict, its scope rules and its evaluator.
 
 pub(crate) mod handlebars;
+pub(crate) mod tags;
 mod template;
 mod tree;
 

@@ -40,7 +40,7 @@ enum Dialect {
 
 impl Syntax for Handlebars {
     fn grammar(&self) -> Option<tree_sitter::Language> {
-        None
+        Some(prompt_lsp_grammar::HANDLEBARS.into())
     }
 
     fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed {

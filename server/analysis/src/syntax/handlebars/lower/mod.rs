@@ -1,20 +1,103 @@
 //! Builds the typed tree from tags, and gives the verdict of the real parser.
+//!
+//! Each tag is read alone, then the blocks are paired, then white space control trims the texts
+//! between the tags. Only the last step nests anything.
 
+mod blocks;
+mod call;
+mod lexer;
+mod mistakes;
+mod program;
+mod tag;
+mod text;
+mod whitespace;
+
+use std::fmt::Display;
 use std::sync::Arc;
 
+use self::blocks::{Block, Pairing};
+use self::tag::{Role, Tag};
 use super::Dialect;
-use super::ast::Program;
-use crate::source::Source;
-use crate::syntax::{Outline, Parsed};
+use crate::finding::Finding;
+use crate::limits::Limit;
+use crate::rules::Rule;
+use crate::source::{Source, Span};
+use crate::syntax::{self, Outline, Parsed};
 
 pub(super) fn lower(
-    _source: &Arc<Source>,
-    _tags: Option<&tree_sitter::Tree>,
-    _dialect: Dialect,
+    source: &Arc<Source>,
+    tree: Option<&tree_sitter::Tree>,
+    dialect: Dialect,
 ) -> Parsed {
-    Parsed {
-        typed_tree: Box::new(Program::default()),
-        outline: Outline::default(),
-        errors: Vec::new(),
+    let input = Input { source, text: source.text(), dialect };
+    let mut errors = Vec::new();
+    let tree = tree.expect("Handlebars has a grammar");
+    let mut tags = tag::read_all(input, tree, &mut errors);
+    let Pairing { blocks, too_deep } = blocks::pair(input, &tags, &mut errors);
+    let end = too_deep.map_or(input.text.len(), |first| tags[first].span.start);
+    tags.truncate(too_deep.unwrap_or(tags.len()));
+
+    let gaps = text::gaps(&tags, end);
+    errors.extend(text::find_nul(input, &gaps));
+    errors.sort_by_key(|error| error.location.span.start);
+    let outline = outline(input.text, &tags, &gaps, &blocks);
+    let spacing = whitespace::control(input.text, &tags, &gaps, &blocks);
+    let program = program::build(input.text, tags, &blocks, &spacing, end);
+    Parsed { typed_tree: Box::new(program), outline, errors }
+}
+
+fn outline(text: &str, tags: &[Tag], gaps: &[Span], blocks: &[Block]) -> Outline {
+    let spans = |are_comments: bool| {
+        let chosen = tags.iter().filter(|tag| (tag.role == Role::Comment) == are_comments);
+        chosen.map(|tag| tag.span).collect()
+    };
+    let blocks = blocks.iter().map(|block| syntax::Block {
+        name: tags[block.open].name_span(),
+        open: tags[block.open].span,
+        middles: block.middles.iter().map(|&middle| tags[middle].span).collect(),
+        close: block.close().map(|close| tags[close].span),
+    });
+    Outline {
+        prose: text::prose(text, tags, gaps),
+        comments: spans(true),
+        tags: spans(false),
+        blocks: blocks.collect(),
+    }
+}
+
+/// The template that is being lowered.
+#[derive(Clone, Copy)]
+struct Input<'a> {
+    source: &'a Arc<Source>,
+    text: &'a str,
+    dialect: Dialect,
+}
+
+impl<'a> Input<'a> {
+    fn is_rust(self) -> bool {
+        self.dialect == Dialect::Rust
+    }
+
+    fn slice(self, span: Span) -> &'a str {
+        &self.text[span.range()]
+    }
+
+    /// The start of a span's text, short enough for a message.
+    fn excerpt(self, span: Span) -> &'a str {
+        const MAX_BYTES: usize = 80;
+        let text = self.slice(span);
+        text[..text.floor_char_boundary(MAX_BYTES)].lines().next().unwrap_or_default()
+    }
+
+    fn line(self, span: Span) -> usize {
+        self.source.at(span).line()
+    }
+
+    fn error(self, span: Span, message: impl Display) -> Finding {
+        Finding::new(Rule::SyntaxError, self.source.at(span), message)
+    }
+
+    fn too_deep(self, span: Span) -> Finding {
+        Finding::new(Rule::LimitExceeded, self.source.at(span), Limit::Nesting)
     }
 }

@@ -16,7 +16,7 @@ pub(crate) struct HandlebarsRust {
 
 impl Syntax for HandlebarsRust {
     fn grammar(&self) -> Option<tree_sitter::Language> {
-        None
+        Some(prompt_lsp_grammar::HANDLEBARS.into())
     }
 
     fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed {

@@ -1,0 +1,51 @@
+//! The text between tags.
+
+use std::iter;
+
+use super::Input;
+use super::tag::{BlockKind, Role, Tag};
+use crate::finding::Finding;
+use crate::source::Span;
+
+/// The text before each tag, and that after the last one. A gap may be empty.
+pub(super) fn gaps(tags: &[Tag], end: usize) -> Vec<Span> {
+    let starts = iter::once(0).chain(tags.iter().map(|tag| tag.span.end));
+    let ends = tags.iter().map(|tag| tag.span.start).chain([end]);
+    iter::zip(starts, ends).map(|(start, end)| Span::new(start, end)).collect()
+}
+
+/// Splits a gap around the backslashes that are not printed: one before each `{{`.
+pub(super) fn unescape(text: &str, gap: Span) -> impl Iterator<Item = Span> {
+    let dropped = memchr::memchr_iter(b'\\', &text.as_bytes()[gap.range()])
+        .map(move |at| gap.start + at)
+        .filter(|&at| text[at + 1..].starts_with("{{"));
+    let mut start = gap.start;
+    dropped.chain([gap.end]).map(move |end| Span::new(std::mem::replace(&mut start, end + 1), end))
+}
+
+/// The gaps, less raw blocks and escaped tags.
+pub(super) fn prose(text: &str, tags: &[Tag], gaps: &[Span]) -> Vec<Span> {
+    let mut prose = Vec::with_capacity(gaps.len());
+    let roles_before = iter::once(None).chain(tags.iter().map(|tag| Some(tag.role)));
+    for (&gap, before) in iter::zip(gaps, roles_before) {
+        if before == Some(Role::Open(BlockKind::Raw)) {
+            continue;
+        }
+        for mut piece in unescape(text, gap) {
+            if let Some(escaped) = text[piece.range()].strip_prefix("{{") {
+                piece.start += escaped.find("}}").map_or("{{".len(), |at| at + "{{}}".len());
+            }
+            prose.extend((!piece.is_empty()).then_some(piece));
+        }
+    }
+    prose
+}
+
+pub(super) fn find_nul(input: Input<'_>, gaps: &[Span]) -> Option<Finding> {
+    let is_in_gap = |&at: &usize| {
+        gaps.get(gaps.partition_point(|gap| gap.end <= at)).is_some_and(|gap| gap.contains(at))
+    };
+    let at = memchr::memchr_iter(0, input.text.as_bytes()).find(is_in_gap)?;
+    let message = "Handlebars.js refuses text that holds a NUL character";
+    (!input.is_rust()).then(|| input.error(Span::new(at, at + 1), message))
+}
