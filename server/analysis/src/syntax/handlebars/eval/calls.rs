@@ -3,6 +3,8 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
 use super::blocks::Control;
 use super::helper::{Helper, Invocation};
 use super::paths::Purpose;
@@ -77,7 +79,9 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome<Callee<'a>> {
         self.budget.spend(head.original.len() / BYTES_PER_STEP)?;
         let is_plain = is_plain(head);
-        if if is_plain { self.block_param(head, scope)?.is_some() } else { !needs_helper } {
+        let is_variable =
+            if is_plain { self.block_param(head, scope)?.is_some() } else { !needs_helper };
+        if is_variable {
             return Ok(Callee::Variable);
         }
         let first = head.segments.first().map_or("", |first| &first.text);
@@ -172,7 +176,7 @@ impl<'a> Evaluator<'a> {
         if call.hash.is_empty() {
             return Ok(Entries::new());
         }
-        let mut written = indexmap::IndexMap::new();
+        let mut written = IndexMap::new();
         for (key, expression) in call.hash.iter().rev() {
             self.budget.spend(2 + key.text.len() / BYTES_PER_STEP)?;
             written.insert(&key.text, expression);

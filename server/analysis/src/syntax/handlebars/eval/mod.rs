@@ -11,6 +11,8 @@ mod paths;
 mod print;
 mod scope;
 mod sum;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use std::collections::HashMap;

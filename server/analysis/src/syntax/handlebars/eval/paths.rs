@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::scope::{Scope, items};
 use super::value::{Text, Value};
-use super::{Evaluator, Failure, ITEMS_PER_STEP, Outcome};
+use super::{BYTES_PER_STEP, Evaluator, Failure, ITEMS_PER_STEP, Outcome};
 use crate::limits::Limit;
 use crate::syntax::Name;
 use crate::syntax::handlebars::ast::{Literal, Path};
@@ -34,7 +34,7 @@ impl<'a> Evaluator<'a> {
         purpose: Purpose,
         scope: &Scope<'_, 'a>,
     ) -> Outcome<Value<'a>> {
-        self.budget.spend(path.depth / ITEMS_PER_STEP)?;
+        self.budget.spend(path.span.len() / BYTES_PER_STEP)?;
         if let Some(param) = self.block_param(path, scope)? {
             let value = param.value(path, scope)?;
             return self.follow(value, path, 1, Purpose::Argument, false, scope);

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
-use super::BYTES_PER_STEP;
 use super::value::{Text, Value};
+use super::{BYTES_PER_STEP, ITEMS_PER_STEP};
 use crate::limits::{Budget, Limit, MAX_OUTPUT_BYTES};
 use crate::output::stand_in;
 
@@ -41,7 +41,7 @@ impl Value<'_> {
     /// The text of a value that names a property or a partial.
     pub(super) fn to_key(&self, budget: &mut Budget) -> Result<Cow<'_, str>, Limit> {
         let key = self.text();
-        budget.spend(key.len() / super::ITEMS_PER_STEP)?;
+        budget.spend(key.len() / ITEMS_PER_STEP)?;
         Ok(key)
     }
 

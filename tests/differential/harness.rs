@@ -1,0 +1,139 @@
+//! Gives the same cases to an engine and to the analysis.
+//!
+//! An oracle is a program that reads one [`Case`] a line and writes one [`Answer`] a line, as JSON.
+
+use std::collections::BTreeMap;
+use std::io::{Seek, Write};
+use std::process::Command;
+use std::{env, thread};
+
+use fastrand::Rng;
+use prompt_lsp_analysis::{Data, RenderFailure, Rendered, Rule, STACK_BYTES, Source, Span};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::memory;
+
+#[derive(Serialize)]
+pub(crate) struct Case {
+    /// The line of `prompt-lsp.toml` that names the syntax or host.
+    pub(crate) engine: &'static str,
+    pub(crate) options: BTreeMap<&'static str, bool>,
+    pub(crate) template: String,
+    pub(crate) partials: BTreeMap<&'static str, String>,
+    pub(crate) data: Value,
+}
+
+#[derive(Debug, Deserialize)]
+struct Answer {
+    verdict: Verdict,
+    /// The output, or else the message.
+    text: String,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Verdict {
+    Printed,
+    /// The template does not compile.
+    Refused,
+    Failed,
+    /// A fault of the engine that we do not copy.
+    Crashed,
+}
+
+/// Panics unless we agree with `oracle` on `count` cases, and they are a fair mix.
+pub(crate) fn compare(oracle: Command, count: usize, mut generate: impl FnMut(&mut Rng) -> Case) {
+    let seed = env::var("SEED").map_or(1, |seed| seed.parse().expect("SEED is a number"));
+    let mut rng = Rng::with_seed(seed);
+    let cases: Vec<Case> = (0..count).map(|_| generate(&mut rng)).collect();
+    let (theirs, ours) = thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(STACK_BYTES);
+        let ours = builder.spawn_scoped(scope, || cases.iter().map(answer).collect::<Vec<_>>());
+        (ask(oracle, &cases), ours.unwrap().join().unwrap())
+    });
+
+    let [printed, refused, failed, crashed] =
+        [Verdict::Printed, Verdict::Refused, Verdict::Failed, Verdict::Crashed]
+            .map(|verdict| theirs.iter().filter(|answer| answer.verdict == verdict).count());
+    println!("seed {seed}: {printed} print, {refused} refused, {failed} fail, {crashed} crash");
+
+    let mut disagreements: Vec<_> =
+        (0..count).filter(|&at| !agree(&theirs[at], &ours[at])).collect();
+    disagreements.sort_by_key(|&at| cases[at].template.len());
+    for &at in disagreements.iter().take(10) {
+        println!("\n{}\nengine: {:?}\nours:   {:?}", json!(cases[at]), theirs[at], ours[at]);
+    }
+    assert_eq!(disagreements.len(), 0, "disagreements; the shortest are above");
+    assert!(printed >= count / 2, "too few templates render");
+    assert!(refused >= count / 10, "too few templates are refused");
+    assert!(failed >= count / 20, "too few templates fail");
+    assert!(crashed <= count / 200, "too many cases are not compared");
+}
+
+fn agree(theirs: &Answer, ours: &Answer) -> bool {
+    match theirs.verdict {
+        Verdict::Printed => ours.verdict == Verdict::Printed && ours.text == theirs.text,
+        Verdict::Crashed => ours.verdict != Verdict::Refused,
+        verdict => ours.verdict == verdict,
+    }
+}
+
+fn ask(mut oracle: Command, cases: &[Case]) -> Vec<Answer> {
+    let mut input = tempfile::tempfile().unwrap();
+    for case in cases {
+        input.write_all((serde_json::to_string(case).unwrap() + "\n").as_bytes()).unwrap();
+    }
+    input.rewind().unwrap();
+    let output = oracle
+        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/differential"))
+        .stdin(input)
+        .output()
+        .unwrap_or_else(|error| panic!("cannot run {oracle:?}: {error}"));
+    assert!(output.status.success(), "{oracle:?}: {}", String::from_utf8_lossy(&output.stderr));
+    let answers = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
+    let answers: Vec<Answer> = answers.map(Result::unwrap).collect();
+    assert_eq!(answers.len(), cases.len());
+    answers
+}
+
+fn answer(case: &Case) -> Answer {
+    let mut config = format!(
+        "[[templates]]\nfiles = [\"main.txt\"]\npartials = [\"partials\"]\n{}\n",
+        case.engine
+    );
+    config.extend(case.options.iter().map(|(name, is_on)| format!("options.{name} = {is_on}\n")));
+    let partials = case.partials.iter().map(|(name, text)| (format!("partials/{name}.txt"), text));
+    let files = [("prompt-lsp.toml".to_owned(), &config), ("main.txt".to_owned(), &case.template)];
+    let snapshot = memory::workspace(partials.chain(files)).snapshot();
+
+    let main = memory::path("main.txt");
+    let findings = snapshot.check(std::slice::from_ref(&main));
+    let refusal = findings
+        .into_iter()
+        .find(|finding| finding.rule == Rule::SyntaxError && finding.location.path() == main);
+    let data = Source::new(memory::path("data.json"), case.data.to_string());
+    let (verdict, text) = match (snapshot.render(&main, Data::File(&data)), refusal) {
+        (Ok(rendered), None) => {
+            assert!(regions_nest(&rendered), "bad source map: {}", json!(case));
+            (Verdict::Printed, rendered.text().into_owned())
+        }
+        (Err(RenderFailure::Template(_)), Some(finding)) => (Verdict::Refused, finding.message),
+        (Err(RenderFailure::Template(error)), None) => (Verdict::Failed, error.message),
+        (Err(RenderFailure::BadInput(findings)), _) => panic!("bad input: {findings:?}"),
+        _ => panic!("`check` and `render` disagree: {}", json!(case)),
+    };
+    Answer { verdict, text }
+}
+
+/// Whether the regions are in order, and each lies inside or after those before it.
+fn regions_nest(rendered: &Rendered) -> bool {
+    let mut open = vec![Span::new(0, rendered.bytes.len())];
+    rendered.regions.iter().all(|region| {
+        let span = region.output;
+        while open.pop_if(|last| !last.covers(span) && last.end <= span.start).is_some() {}
+        let is_inside = open.last().is_some_and(|last| last.covers(span));
+        open.push(span);
+        is_inside && span.start <= span.end
+    })
+}
