@@ -1,9 +1,18 @@
 //! Handlebars as the `handlebars` crate runs it. The crate itself gives the verdict and renders.
 
+mod compile;
+mod instrument;
+mod measure;
+mod probe;
+mod render;
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 
 use super::{Dialect, Options, lower};
 use crate::output::{RenderError, Rendered};
+use crate::rules::Rule;
 use crate::source::Source;
 use crate::syntax::{Job, Parsed, Syntax, Template};
 
@@ -20,10 +29,17 @@ impl Syntax for HandlebarsRust {
     }
 
     fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed {
-        lower::lower(source, tags, Dialect::Rust)
+        let mut parsed = lower::lower(source, tags, Dialect::Rust);
+        match compile::compile(source) {
+            Ok(_) => parsed.errors.clear(),
+            // Where we see the fault too, our words are plainer than the crate's.
+            Err(refusal) if refusal.rule == Rule::SyntaxError && !parsed.errors.is_empty() => {}
+            Err(refusal) => parsed.errors = vec![refusal],
+        }
+        parsed
     }
 
-    fn render(&self, _template: &Template, _job: &Job<'_>) -> Result<Rendered, RenderError> {
-        Ok(Rendered::default())
+    fn render(&self, template: &Template, job: &Job<'_>) -> Result<Rendered, RenderError> {
+        render::render(self, template, job)
     }
 }
