@@ -1,0 +1,21 @@
+//! Runs the conformance cases through the built program. `README.md` has their format.
+
+mod case;
+mod handlebars_rust;
+mod judge;
+#[path = "../support/project.rs"]
+mod project;
+
+macro_rules! case_files {
+    ($($test:ident: $file:literal,)*) => {$(
+        #[test]
+        fn $test() {
+            case::check_all($file, judge::faults);
+        }
+    )*};
+}
+
+case_files! {
+    handlebars: "handlebars.jsonl",
+    loop_handlebars: "loop-handlebars.jsonl",
+}
