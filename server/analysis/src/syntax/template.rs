@@ -81,3 +81,6 @@ impl Template {
             .map_or(Ok(()), |error| Err(RenderError::new(error.location.clone(), &error.message)))
     }
 }
+
+#[cfg(test)]
+mod tests;

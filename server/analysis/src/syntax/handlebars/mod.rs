@@ -7,6 +7,8 @@ mod rust;
 
 use std::sync::Arc;
 
+#[cfg(test)]
+pub(crate) use self::ast::Program;
 pub(crate) use self::eval::{Helper, Invocation, Value};
 pub(crate) use self::rust::HandlebarsRust;
 use super::{Job, Parsed, Syntax, Template};

@@ -3,8 +3,6 @@
 //! The grammar keeps `a.[b]/c` in one token, because each node costs time. The engine sees five,
 //! and what each one is depends on the character after it.
 
-use serde::de::IgnoredAny;
-
 use super::Input;
 use super::whitespace::is_space;
 use crate::source::Span;
@@ -115,10 +113,8 @@ fn crate_lexeme(text: &str, word_len: usize, previous: Option<&Lexeme>) -> (Kind
     match name {
         "" if text.starts_with("..") => (Kind::Name, 2),
         "" if text.starts_with("./") => (Kind::Name, 1),
-        "" if text.starts_with('[') => match json_len(text).filter(|_| is_argument) {
-            Some(len) => (Kind::Json, len),
-            None => segment(word),
-        },
+        "" if is_argument && starts_array(word) => (Kind::Json, array_len(text)),
+        "" if text.starts_with('[') => segment(word),
         "" => punctuation(text),
         "true" | "false" | "null" if is_argument => (Kind::Keyword, name.len()),
         "as" if is_argument => as_or_name(text),
@@ -184,11 +180,29 @@ fn number_len(text: &str) -> Option<usize> {
     Some(text.len() - rest.len())
 }
 
-fn json_len(text: &str) -> Option<usize> {
-    // The crate also takes single quotes, which JSON does not.
-    if text.starts_with("['") {
-        return Some(text.find(']').map_or(text.len(), |end| end + 1));
+/// Tells the array `[1, 2]` from the field `[a b]` by its first item.
+fn starts_array(word: &str) -> bool {
+    let first = word.strip_prefix('[').and_then(|items| items.split([',', ']']).next());
+    first.map(str::trim).is_some_and(|first| {
+        matches!(first, "" | "true" | "false" | "null")
+            || first.starts_with(['[', '{', '"', '\''])
+            || number_len(first) == Some(first.len())
+    })
+}
+
+fn array_len(text: &str) -> usize {
+    let (mut depth, mut quote) = (0, None);
+    let mut bytes = text.bytes().enumerate();
+    while let Some((at, byte)) = bytes.next() {
+        match (quote, byte) {
+            (Some(_), b'\\') => _ = bytes.next(),
+            (Some(open), _) if byte == open => quote = None,
+            (None, b'"' | b'\'') => quote = Some(byte),
+            (None, b'[') => depth += 1,
+            (None, b']') if depth == 1 => return at + 1,
+            (None, b']') => depth -= 1,
+            _ => {}
+        }
     }
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    values.next()?.ok().map(|_| values.byte_offset())
+    text.len()
 }

@@ -210,6 +210,9 @@ fn habit(input: Input<'_>, tag: &Written<'_>, at: usize) -> Option<Finding> {
             let message = "a helper is called as `{{name a b}}`, or as `(name a b)` in an argument";
             input.error(span, message)
         }
+        (Kind::Stray | Kind::Json, _) if looks_like_json(input, tag) => {
+            input.error(tag.opener, format!("this looks like JSON, not a tag; {HOW_TO_ESCAPE}"))
+        }
         (Kind::Stray, ",") => input.error(span, "arguments are separated by spaces, not commas"),
         (Kind::Equals | Kind::Pipe, _) | (Kind::Stray, "!" | "<" | ">" | "&" | "+" | "*" | "%")
             if at > 0 || text == "!" =>
@@ -219,6 +222,12 @@ fn habit(input: Input<'_>, tag: &Written<'_>, at: usize) -> Option<Finding> {
         }
         _ => return None,
     })
+}
+
+/// Python's format strings double the braces of JSON, as in `{{"key": 1}}`.
+fn looks_like_json(input: Input<'_>, tag: &Written<'_>) -> bool {
+    let key = tag.lexemes[0];
+    key.kind == Kind::String && input.text[key.span.end..].starts_with(':')
 }
 
 fn unexpected(input: Input<'_>, tag: &Written<'_>, Lexeme { kind, span }: Lexeme) -> Finding {

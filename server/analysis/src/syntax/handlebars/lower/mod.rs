@@ -9,6 +9,8 @@ mod lexer;
 mod mistakes;
 mod program;
 mod tag;
+#[cfg(test)]
+mod tests;
 mod text;
 mod whitespace;
 

@@ -1,0 +1,50 @@
+//! The editor reparses after each edit and `--check` parses afresh, so the two must agree.
+
+use std::fmt::Debug;
+
+use super::Template;
+use crate::source::Source;
+use crate::syntax::Syntax;
+use crate::syntax::handlebars::{self, Handlebars, HandlebarsRust};
+
+/// Pieces of templates, between `¦`.
+const HANDLEBARS: &str = "{{¦}}¦{¦}¦~¦{{a.b}}¦{{#if a}}¦{{else}}¦{{else if ¦{{/if}}¦{{> p}}¦{{^¦{{#*¦\
+    {{!¦{{!--¦--}}¦{{{{r}}}}¦{{{{/r}}}}¦\\¦\"¦'¦[¦]¦(¦)¦=¦ as |¦|¦.¦../¦@¦a¦1¦else¦ ¦\n¦\r\n¦é¦\u{feff}¦\0";
+
+#[test]
+fn an_incremental_parse_equals_a_fresh_one() {
+    check_edits::<handlebars::Program>(&Handlebars::default(), HANDLEBARS);
+    check_edits::<handlebars::Program>(&HandlebarsRust::default(), HANDLEBARS);
+}
+
+/// Makes random edits out of `pieces`. `Tree` is the typed tree of the syntax.
+fn check_edits<Tree: Debug + PartialEq + 'static>(syntax: &dyn Syntax, pieces: &str) {
+    let pieces: Vec<&str> = pieces.split('¦').collect();
+    let parse = |text: &str, earlier: Option<&Template>| {
+        Template::parse(syntax, Source::new("template", text), earlier)
+    };
+    let errors = |template: &Template| -> Vec<_> {
+        template.errors.iter().map(|error| (error.location.span, error.message.clone())).collect()
+    };
+    for seed in 0..50 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut text = String::new();
+        let mut edited = parse(&text, None);
+        for _ in 0..80 {
+            let start = text.floor_char_boundary(random.usize(..=text.len()));
+            let removed = if random.bool() { 0 } else { random.usize(..4) };
+            let end = text.floor_char_boundary(start + removed);
+            let inserted: String =
+                (0..random.usize(..3)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            text.replace_range(start..end, &inserted);
+
+            edited = parse(&text, Some(&edited));
+            let fresh = parse(&text, None);
+            let case = format!("seed {seed}: {text:?}");
+            assert!(fresh.tags.as_ref().is_none_or(|tags| !tags.root_node().has_error()), "{case}");
+            assert_eq!(edited.outline, fresh.outline, "{case}");
+            assert_eq!(edited.tree::<Tree>(), fresh.tree::<Tree>(), "{case}");
+            assert_eq!(errors(&edited), errors(&fresh), "{case}");
+        }
+    }
+}
