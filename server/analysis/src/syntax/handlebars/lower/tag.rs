@@ -208,8 +208,7 @@ fn read(input: Input<'_>, written: &Written<'_>) -> (Tag, Option<Finding>) {
     if let Some(error) = mistakes::foreign_comment(input, written) {
         return (Tag::bare(input, Role::Comment, span), Some(error));
     }
-    let may_be_empty = role == Role::Else || role == Role::Close && input.is_rust();
-    let Contents { mut call, block_params, fault } = if lexemes.is_empty() && may_be_empty {
+    let Contents { mut call, block_params, fault } = if role == Role::Else && lexemes.is_empty() {
         Contents::default()
     } else {
         call::parse(input, lexemes, role.form())

@@ -115,14 +115,14 @@ fn the_crate_has_a_syntax_of_its_own() {
         &HandlebarsRust::default(),
         &[
             r#"{{f [1, [2]] {"a": {"b": 1}} xs.0 k=1 b}}"#,
-            "{{ #if a}}1{{elseif b}}2{{^if c}}3{{ / }}",
+            "{{ #if a}}1{{elseif b}}2{{^if c}}3{{ /if }}",
             r#"{"n": {{n}}}"#,
             "{{{~a~}}}{{(f a)}}{{> a/b.1 c d}}{{!-- a }}{{b}}",
         ],
         expect![[r#"
             {{f [1, [2]] {"a": {"b": 1}} xs.0 k=1 b}}
                 (f Json Json xs.0 b k=Number(1.0))
-            {{ #if a}}1{{elseif b}}2{{^if c}}3{{ / }}
+            {{ #if a}}1{{elseif b}}2{{^if c}}3{{ /if }}
                 #(if a)[«1»]^[#(if b)[«2»]^[#(if c)[«3»]^]]
             {"n": {{n}}}
                 «{"n": » (n) «}»
@@ -247,7 +247,7 @@ fn habits_from_other_languages() {
             {{upper(name)}}
                 «(» a helper is called as `{{name a b}}`, or as `(name a b)` in an argument
             {{"a": 1, "b": 2}}
-                «,» arguments are separated by spaces, not commas
+                «{{» this looks like JSON, not a tag; if the braces are meant as text, write `\{{`
         "#]],
     );
 }
