@@ -52,6 +52,10 @@ impl Finding {
         }
     }
 
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
     pub(crate) fn with_severity(self, severity: Severity) -> Finding {
         Finding { severity, ..self }
     }

@@ -2,21 +2,30 @@
 //!
 //! It knows no protocol and opens no file, so the server and the command line cannot disagree.
 
-mod api;
+mod checker;
+mod config;
 mod context;
 mod data;
 mod disk;
+mod features;
 mod finding;
+mod host;
 mod limits;
 mod line_index;
+mod markdown;
 mod output;
+mod paths;
 mod rules;
+mod setup;
 mod source;
 mod suggest;
 mod syntax;
 mod types;
+mod workspace;
 
-pub use crate::api::*;
+pub use crate::features::{Completion, CompletionKind, Data, Hover, RenderFailure};
+pub use crate::paths::normalize;
+pub use crate::workspace::{Snapshot, Workspace};
 pub use crate::disk::{Disk, Entry, Ignored};
 pub use crate::finding::{Edit, Finding, Fix, Severity};
 pub use crate::limits::{MAX_FILE_BYTES, STACK_BYTES};

@@ -3,3 +3,4 @@
 pub(crate) mod generate;
 pub(crate) mod infer;
 pub(crate) mod schema;
+pub(crate) mod usage;

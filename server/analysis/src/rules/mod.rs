@@ -1,6 +1,16 @@
-//! Every rule, declared once.
+//! Every rule, declared once, and the functions from facts to findings that all syntaxes share.
 
-use crate::finding::Severity;
+mod advice;
+pub(crate) mod arguments;
+pub(crate) mod foreign_placeholder;
+pub(crate) mod missing_required;
+pub(crate) mod unknown_name;
+pub(crate) mod values;
+
+use std::sync::Arc;
+
+pub(crate) use self::advice::Advice;
+use crate::finding::{Finding, Severity};
 
 macro_rules! rules {
     ($($variant:ident $name:literal $severity:ident $summary:literal,)*) => {
@@ -56,5 +66,22 @@ rules! {
 impl Rule {
     pub fn from_name(name: &str) -> Option<Rule> {
         Rule::ALL.iter().copied().find(|rule| rule.name() == name)
+    }
+}
+
+/// The levels that a config gives to rules. `None` turns a rule off.
+#[derive(Clone, Default)]
+pub(crate) struct Levels(Arc<Vec<(Rule, Option<Severity>)>>);
+
+impl Levels {
+    pub(crate) fn set(&mut self, rule: Rule, level: Option<Severity>) {
+        Arc::make_mut(&mut self.0).push((rule, level));
+    }
+
+    pub(crate) fn apply(&self, finding: Finding) -> Option<Finding> {
+        match self.0.iter().rfind(|(rule, _)| *rule == finding.rule) {
+            Some(&(_, level)) => Some(finding.with_severity(level?)),
+            None => Some(finding),
+        }
     }
 }

@@ -9,9 +9,26 @@ use serde_json::Value;
 use std::sync::Arc;
 
 pub(crate) use self::template::{Block, Name, Outline, Parsed, Template};
+use crate::checker::Checker;
+use crate::config::{EngineOption, Options};
 use crate::output::{RenderError, Rendered};
 use crate::source::{Location, Source};
 use crate::types::Type;
+
+pub(crate) const LANGUAGES: &[Language] = &[handlebars::JAVASCRIPT, handlebars::RUST];
+
+/// A value of `syntax` in `prompt-lsp.toml`.
+pub(crate) struct Language {
+    pub(crate) name: &'static str,
+    pub(crate) options: &'static [EngineOption],
+    pub(crate) engine: fn(&Settings<'_>) -> Arc<dyn Syntax>,
+}
+
+/// What a config entry says about the program's engine.
+pub(crate) struct Settings<'a> {
+    pub(crate) options: &'a Options,
+    pub(crate) helpers: &'a [String],
+}
 
 /// A template language, with the options and functions that one program gives its engine.
 pub(crate) trait Syntax: Send + Sync {
@@ -20,6 +37,17 @@ pub(crate) trait Syntax: Send + Sync {
 
     /// Builds the typed tree of any text, however broken. `tags` is the result of the grammar.
     fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed;
+
+    /// Walks the tree by the language's scope rules, and tells `checker` each name and call.
+    fn resolve(&self, template: &Template, checker: &mut Checker<'_>);
+
+    /// The tag that prints the value at this path.
+    fn placeholder(&self, path: &[&str]) -> String;
+
+    /// The name of a field as it is written in a path.
+    fn spell_field(&self, name: &str) -> String {
+        name.to_owned()
+    }
 
     /// Prints what the engine prints, or fails where it fails. Syntax errors are failures too.
     fn render(&self, template: &Template, job: &Job<'_>) -> Result<Rendered, RenderError>;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Syntax, tree};
 use crate::finding::Finding;
 use crate::output::RenderError;
-use crate::source::{Source, Span};
+use crate::source::{Location, Source, Span};
 
 pub(crate) struct Template {
     pub(crate) source: Arc<Source>,
@@ -53,6 +53,14 @@ pub(crate) struct Name {
     pub(crate) span: Span,
 }
 
+impl Outline {
+    /// The tag that holds the byte at `offset`.
+    pub(crate) fn tag_at(&self, offset: usize) -> Option<Span> {
+        let tag = self.tags.get(self.tags.partition_point(|tag| tag.end <= offset))?;
+        tag.contains(offset).then_some(*tag)
+    }
+}
+
 impl Template {
     /// Parses `source`, and reuses what it has in common with an `earlier` version.
     pub(crate) fn parse(
@@ -65,6 +73,10 @@ impl Template {
         let tags = syntax.grammar().map(|grammar| tree::parse(&grammar, source.text(), earlier));
         let Parsed { typed_tree, outline, errors } = syntax.lower(&source, tags.as_ref());
         Template { source, outline, errors, typed_tree, tags }
+    }
+
+    pub(crate) fn whole(&self) -> Location {
+        self.source.at(Span::new(0, self.source.text().len()))
     }
 
     /// The typed tree, for the syntax that made it.

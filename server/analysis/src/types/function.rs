@@ -14,6 +14,8 @@ pub(crate) struct Function {
     /// The last parameter takes any number of arguments.
     pub(crate) variadic: bool,
     pub(crate) returns: Type,
+    /// It works on the text between its tags.
+    pub(crate) is_block: bool,
 }
 
 #[derive(Clone)]
@@ -31,6 +33,7 @@ impl Function {
             parameters: Vec::new(),
             variadic: false,
             returns: Type::UNKNOWN,
+is_block: false,
         }
     }
 
@@ -58,6 +61,10 @@ impl Function {
 
     pub(crate) fn returns(self, returns: Type) -> Function {
         Function { returns, ..self }
+    }
+
+    pub(crate) fn block(self) -> Function {
+        Function { is_block: true, ..self }
     }
 
     fn with(mut self, parameter: Parameter) -> Function {

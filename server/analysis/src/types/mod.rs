@@ -172,6 +172,26 @@ impl Type {
         })
     }
 
+    /// The kind of value in a sentence, such as "a list of objects".
+    pub(crate) fn with_article(&self) -> &'static str {
+        match &self.kind {
+            Kind::Unknown => "any value",
+            Kind::Null => "null",
+            Kind::Boolean => "a boolean",
+            Kind::Integer => "an integer",
+            Kind::Number => "a number",
+            Kind::String => "a string",
+            Kind::Time => "a date",
+            Kind::Enum(values) if values.iter().all(Value::is_string) => "a string",
+            Kind::Enum(values) if values.iter().all(Value::is_number) => "a number",
+            Kind::List(item) if item.get().as_record().is_some() => "a list of objects",
+            Kind::List(_) => "a list",
+            Kind::Record(_) => "an object",
+            Kind::Union(_) if !self.is_scalar() => "one of several kinds of value",
+            Kind::Enum(_) | Kind::Union(_) => "a single value",
+        }
+    }
+
     fn describe(&self, f: &mut fmt::Formatter<'_>, depth: usize) -> fmt::Result {
         match (&self.name, &self.kind) {
             (Some(name), _) => f.write_str(name)?,

@@ -3,6 +3,7 @@
 mod ast;
 mod eval;
 mod lower;
+mod resolve;
 mod rust;
 
 use std::sync::Arc;
@@ -10,10 +11,30 @@ use std::sync::Arc;
 #[cfg(test)]
 pub(crate) use self::ast::Program;
 pub(crate) use self::eval::{Helper, Invocation, Value};
-pub(crate) use self::rust::HandlebarsRust;
-use super::{Job, Parsed, Syntax, Template};
+use self::rust::HandlebarsRust;
+use super::{Job, Language, Parsed, Settings, Syntax, Template};
+use crate::checker::Checker;
+use crate::config::EngineOption;
 use crate::output::{RenderError, Rendered};
 use crate::source::Source;
+
+pub(super) const JAVASCRIPT: Language = Language {
+    name: "handlebars",
+    options: Options::DECLARED,
+    engine: |settings| {
+        let declared = settings.helpers.to_vec();
+        Arc::new(Handlebars { options: Options::read(settings), helpers: Vec::new(), declared })
+    },
+};
+
+pub(super) const RUST: Language = Language {
+    name: "handlebars-rust",
+    options: Options::DECLARED,
+    engine: |settings| {
+        let declared = settings.helpers.to_vec();
+        Arc::new(HandlebarsRust { options: Options::read(settings), declared })
+    },
+};
 
 /// Handlebars.js.
 #[derive(Default)]
@@ -49,7 +70,46 @@ impl Syntax for Handlebars {
         lower::lower(source, tags, Dialect::JavaScript)
     }
 
+    fn resolve(&self, template: &Template, checker: &mut Checker<'_>) {
+        let engine = resolve::Engine {
+            dialect: Dialect::JavaScript,
+            strict: self.options.strict,
+            helpers: &self.helpers,
+            declared: &self.declared,
+        };
+        resolve::resolve(&engine, template, checker);
+    }
+
+    fn placeholder(&self, path: &[&str]) -> String {
+        placeholder(path)
+    }
+
+    fn spell_field(&self, name: &str) -> String {
+        spell_field(name)
+    }
+
     fn render(&self, template: &Template, job: &Job<'_>) -> Result<Rendered, RenderError> {
         eval::render(self, template, job)
     }
+}
+
+impl Options {
+    const DECLARED: &[EngineOption] = &[EngineOption::STRICT, EngineOption::ESCAPE];
+
+    fn read(settings: &Settings<'_>) -> Options {
+        let is_on = |option| settings.options.is_on(option);
+        Options { strict: is_on(EngineOption::STRICT), escape: is_on(EngineOption::ESCAPE) }
+    }
+}
+
+fn placeholder(path: &[&str]) -> String {
+    let names: Vec<String> = path.iter().copied().map(spell_field).collect();
+    ["{{", &names.join("."), "}}"].concat()
+}
+
+fn spell_field(name: &str) -> String {
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "_-$".contains(c))
+        && !name.starts_with(|c: char| c.is_ascii_digit())
+        && !matches!(name, "" | "this" | "else" | "true" | "false" | "null" | "undefined");
+    if is_plain { name.to_owned() } else { format!("[{name}]") }
 }

@@ -11,6 +11,8 @@ mod tests;
 use std::sync::Arc;
 
 use super::{Dialect, Options, lower};
+use super::{placeholder, resolve, spell_field};
+use crate::checker::Checker;
 use crate::output::{RenderError, Rendered};
 use crate::rules::Rule;
 use crate::source::Source;
@@ -37,6 +39,24 @@ impl Syntax for HandlebarsRust {
             Err(refusal) => parsed.errors = vec![refusal],
         }
         parsed
+    }
+
+    fn resolve(&self, template: &Template, checker: &mut Checker<'_>) {
+        let engine = resolve::Engine {
+            dialect: Dialect::Rust,
+            strict: self.options.strict,
+            helpers: &[],
+            declared: &self.declared,
+        };
+        resolve::resolve(&engine, template, checker);
+    }
+
+    fn placeholder(&self, path: &[&str]) -> String {
+        placeholder(path)
+    }
+
+    fn spell_field(&self, name: &str) -> String {
+        spell_field(name)
     }
 
     fn render(&self, template: &Template, job: &Job<'_>) -> Result<Rendered, RenderError> {

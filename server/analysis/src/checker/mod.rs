@@ -1,0 +1,212 @@
+//! The one checker. A syntax walks its own tree by its own scope rules, and tells the checker what
+//! it meets. The checker looks names up, follows partials, and keeps what the caller came for:
+//! findings, references or completions.
+
+mod names;
+mod operand;
+mod partials;
+mod symbol;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(crate) use self::names::Absence;
+pub(crate) use self::operand::{DataPath, Operand, Step, Use};
+use self::partials::Calls;
+pub(crate) use self::symbol::{Meaning, Reference, Symbol};
+use crate::config::Role;
+use crate::finding::Finding;
+use crate::limits::Budget;
+use crate::rules::{Rule, foreign_placeholder, missing_required};
+use crate::setup::Setup;
+use crate::source::{Location, Source, Span};
+use crate::syntax::Template;
+use crate::types::Type;
+use crate::workspace::Snapshot;
+
+pub(crate) struct Checker<'a> {
+    pub(crate) snapshot: &'a Snapshot,
+    pub(crate) setup: &'a Setup,
+    purpose: Purpose<'a>,
+    /// The text that is being walked.
+    source: Arc<Source>,
+    calls: Calls,
+    /// The values that enclosing conditions have found to be present.
+    assumed: Vec<DataPath>,
+    is_muted: bool,
+    reported: HashSet<Place>,
+    budget: Option<Budget>,
+    facts: Facts,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose<'a> {
+    Findings,
+    References,
+    Completion(&'a Probe),
+}
+
+/// A version of one file with a letter typed at the cursor, so that a name is there to complete.
+pub(crate) struct Probe {
+    pub(crate) template: Arc<Template>,
+    pub(crate) offset: usize,
+}
+
+/// What one walk from one outermost template has found.
+#[derive(Default)]
+pub(crate) struct Facts {
+    pub(crate) findings: Vec<Finding>,
+    /// Names that a partial tests for. They are mistakes only if no caller at all provides them.
+    pub(crate) doubts: Vec<Finding>,
+    /// The places of the tested names that this caller provides.
+    pub(crate) provided: Vec<Location>,
+    /// The files of the partials that were entered.
+    pub(crate) reached: Vec<PathBuf>,
+    pub(crate) uses: Vec<Use>,
+    pub(crate) references: Vec<Reference>,
+    /// Each symbol that can replace a span at the probe.
+    pub(crate) offers: Vec<(Span, Symbol)>,
+}
+
+/// A rule at a span of a source. The address of a source is its identity during a walk.
+type Place = (usize, Span, Rule);
+
+/// Walks `template` and every partial that it can call.
+pub(crate) fn check(
+    snapshot: &Snapshot,
+    setup: &Setup,
+    template: &Arc<Template>,
+    purpose: Purpose<'_>,
+) -> Facts {
+    let mut checker = Checker {
+        snapshot,
+        setup,
+        purpose,
+        source: Arc::clone(&template.source),
+        calls: Calls::new(template),
+        assumed: Vec::new(),
+        is_muted: false,
+        reported: HashSet::new(),
+        budget: Some(Budget::default()),
+        facts: Facts::default(),
+    };
+    checker.check_text(template);
+    setup.syntax.resolve(template, &mut checker);
+    if setup.role == Role::Template && checker.budget.is_some() {
+        for required in &*setup.required {
+            let uses = &checker.facts.uses;
+            checker.report(missing_required::check(&*setup.syntax, template, required, uses));
+        }
+    }
+    if let Some(host) = setup.host {
+        host.check(template, &mut checker);
+    }
+    checker.facts
+}
+
+impl Checker<'_> {
+    /// The context of the outermost template.
+    pub(crate) fn root(&self) -> Operand {
+        match self.setup.role {
+            Role::Template => Operand::root(self.setup.context.clone()),
+            Role::Partial => Operand::root(Type::UNKNOWN),
+        }
+    }
+
+    /// Whether the outermost template is a partial, whose surroundings are unknown.
+    pub(crate) fn lacks_caller(&self) -> bool {
+        self.setup.role == Role::Partial
+    }
+
+    pub(crate) fn source(&self) -> &Arc<Source> {
+        &self.source
+    }
+
+    pub(crate) fn at(&self, span: Span) -> Location {
+        self.source.at(span)
+    }
+
+    pub(crate) fn text(&self, span: Span) -> &str {
+        &self.source.text()[span.range()]
+    }
+
+    /// Counts one piece of work. Once this is false, the walk should unwind.
+    #[must_use]
+    pub(crate) fn step(&mut self, span: Span) -> bool {
+        if let Some(Err(limit)) = self.budget.as_mut().map(|budget| budget.spend(1)) {
+            self.give_up(Finding::new(Rule::LimitExceeded, self.at(span), limit));
+        }
+        self.budget.is_some()
+    }
+
+    fn give_up(&mut self, finding: Finding) {
+        self.budget = None;
+        self.is_muted = false;
+        self.report(finding);
+    }
+
+    pub(crate) fn report(&mut self, finding: impl Into<Option<Finding>>) {
+        if let Some(finding) = finding.into().and_then(|finding| self.admit(finding)) {
+            self.facts.findings.push(finding);
+        }
+    }
+
+    /// Lets a finding through once, at the level that the config gives it.
+    fn admit(&mut self, finding: Finding) -> Option<Finding> {
+        let Location { source, span } = &finding.location;
+        if self.is_muted || source.is_stand_in() || !self.reported.insert((Arc::as_ptr(source).addr(), *span, finding.rule)) {
+            return None;
+        }
+        // A finding may be about a place further out than the walk is now.
+        let mut callers = self.calls.sites();
+        if !Arc::ptr_eq(source, &self.source) {
+            callers.truncate(callers.iter().position(|it| Arc::ptr_eq(&it.source, source)).unwrap_or(0));
+        }
+        self.setup.levels.apply(Finding { callers, ..finding })
+    }
+
+    /// Walks a tag with a syntax error. It still has names to complete, but no further findings.
+    pub(crate) fn quietly<T>(&mut self, is_damaged: bool, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let was_muted = self.is_muted;
+        self.is_muted |= is_damaged;
+        let result = walk(self);
+        self.is_muted = was_muted;
+        result
+    }
+
+    /// Notes that the name at `span` stands for a symbol.
+    pub(crate) fn refer(&mut self, span: Span, symbol: impl FnOnce() -> Symbol) {
+        if matches!(self.purpose, Purpose::References) && !self.source.is_stand_in() {
+            self.facts.references.push(Reference { location: self.at(span), symbol: symbol() });
+        }
+    }
+
+    /// Whether completion was asked for inside `span`.
+    pub(crate) fn is_probed(&self, span: Span) -> bool {
+        matches!(self.purpose, Purpose::Completion(probe)
+            if span.contains(probe.offset) && Arc::ptr_eq(&probe.template.source, &self.source))
+    }
+
+    /// Lists what can be written at `span`, the likeliest first.
+    pub(crate) fn offer<I>(&mut self, span: Span, symbols: impl FnOnce(&Self) -> I)
+    where
+        I: IntoIterator<Item = Symbol>,
+    {
+        if self.is_probed(span) {
+            let symbols = symbols(self);
+            self.facts.offers.extend(symbols.into_iter().map(|symbol| (span, symbol)));
+        }
+    }
+
+    /// The rules that need nothing but the text.
+    fn check_text(&mut self, template: &Template) {
+        if !matches!(self.purpose, Purpose::Findings) {
+            return;
+        }
+        let foreign = foreign_placeholder::check(&*self.setup.syntax, template, &self.root().ty);
+        for finding in template.errors.iter().cloned().chain(foreign) {
+            self.report(finding);
+        }
+    }
+}

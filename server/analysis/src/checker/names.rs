@@ -1,0 +1,142 @@
+//! Looks up fields, and keeps track of which values a template uses and tests.
+
+use std::sync::Arc;
+
+use super::{Checker, Meaning, Operand, Step, Symbol, Use};
+use crate::context::usage;
+use crate::finding::{Finding, Severity};
+use crate::rules::{Advice, unknown_name};
+use crate::syntax::Name;
+use crate::types::{Kind, Type};
+
+/// What the engine does about a name that is not there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Absence {
+    Fails,
+    /// It goes on, with no value.
+    Passes,
+    /// The template asks whether the name is there, and gets no for an answer.
+    IsTested,
+}
+
+impl Checker<'_> {
+    /// Reads the field `name` of `owner`. With `None` it cannot have one: see [`Checker::missing`].
+    pub(crate) fn field(&mut self, owner: &Operand, name: &Name) -> Option<Operand> {
+        self.offer(name.span, |checker| checker.fields(owner));
+        let key = || Step::Key(Arc::clone(&name.text));
+        let record = owner.ty.as_record();
+        let symbol = match record.and_then(|record| record.fields.get(&name.text)) {
+            Some(field) => Symbol::field(owner, field),
+            None => {
+                let ty = match (&owner.ty.kind, record) {
+                    (Kind::Unknown | Kind::Null, _) => Type::UNKNOWN,
+                    (_, record) => record?.rest.as_ref()?.get().clone(),
+                };
+                Symbol::new(Arc::clone(&name.text), Meaning::Field(owner.step(key(), ty)))
+            }
+        };
+        let value = symbol.value()?.clone();
+        if !self.is_probed(name.span) {
+            self.note_use(&value, false);
+        }
+        self.found(name, symbol);
+        Some(value)
+    }
+
+    /// Notes that `name` stands for `symbol`, which the syntax has found in its own scopes.
+    pub(crate) fn found(&mut self, name: &Name, symbol: Symbol) {
+        if self.is_in_partial() && !self.source.is_stand_in() {
+            self.facts.provided.push(self.at(name.span));
+        }
+        self.refer(name.span, || symbol);
+    }
+
+    /// Reports a field that `owner` lacks. Its value is unknown, so nothing follows from the mistake.
+    pub(crate) fn missing(
+        &mut self,
+        owner: &Operand,
+        name: &Name,
+        absence: Absence,
+        advice: impl FnOnce(&Self) -> Option<Advice>,
+    ) -> Operand {
+        let value = owner.step(Step::Key(Arc::clone(&name.text)), Type::UNKNOWN);
+        let place = (Arc::as_ptr(&self.source).addr(), name.span, crate::Rule::UnknownVariable);
+        if self.is_muted || self.source.is_stand_in() || self.reported.contains(&place) {
+            return value;
+        }
+        let finding = unknown_name::variable(self.at(name.span), name, owner, advice(self));
+        let is_guarded = absence == Absence::IsTested || self.is_assumed(&value);
+        if is_guarded {
+            self.report_unless_provided(finding);
+        } else if absence == Absence::Fails {
+            self.report(finding.with_severity(Severity::Error));
+        } else {
+            self.report(finding);
+        }
+        value
+    }
+
+    /// Reports a missing name, unless this is a partial and another caller provides it.
+    pub(crate) fn report_unless_provided(&mut self, finding: Finding) {
+        let Some(finding) = self.admit(finding) else { return };
+        if self.is_in_partial() {
+            self.facts.doubts.push(finding);
+        } else {
+            self.facts.findings.push(finding);
+        }
+    }
+
+    /// The fields of `owner`. Where none are declared, those that the entry's templates use.
+    pub(crate) fn fields(&self, owner: &Operand) -> Vec<Symbol> {
+        let guessed = owner.path.as_ref().filter(|_| owner.ty.is_unknown()).and_then(|path| {
+            let uses = self.snapshot.uses_in_entry(self.setup, self.source.path());
+            let uses = [&uses[..], &self.facts.uses].concat();
+            path.type_in(&usage::fill_in(&self.setup.context, &uses))
+        });
+        let record = guessed.as_ref().unwrap_or(&owner.ty).as_record();
+        let fields = record.into_iter().flat_map(|record| record.fields.values());
+        fields.map(|field| Symbol::field(owner, field)).collect()
+    }
+
+    /// Notes that all of `value` may reach the prompt.
+    pub(crate) fn use_whole(&mut self, value: &Operand) {
+        self.note_use(value, true);
+    }
+
+    /// Notes a loop over `list`, and gives its item.
+    pub(crate) fn iterate(&mut self, list: &Operand) -> Operand {
+        let item = list.item();
+        self.note_use(&item, false);
+        item
+    }
+
+    fn note_use(&mut self, value: &Operand, is_whole: bool) {
+        self.facts.uses.extend(value.path.clone().map(|path| Use { path, is_whole }));
+    }
+
+    /// Walks code that runs only for some data, and only if each of `present` is there.
+    pub(crate) fn conditionally<T>(
+        &mut self,
+        present: &[Operand],
+        walk: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.assumed.len();
+        self.assumed.extend(present.iter().filter_map(|value| value.path.clone()));
+        self.calls.conditions += 1;
+        let result = walk(self);
+        self.calls.conditions -= 1;
+        self.assumed.truncate(outer);
+        result
+    }
+
+    pub(crate) fn is_conditional(&self) -> bool {
+        self.calls.conditions > 0
+    }
+
+    /// Whether an enclosing condition has found `value`, or something inside it, to be there.
+    pub(crate) fn is_assumed(&self, value: &Operand) -> bool {
+        value.path.as_ref().is_some_and(|path| {
+            self.assumed.iter().any(|assumed| assumed.steps().starts_with(path.steps()))
+        })
+    }
+}

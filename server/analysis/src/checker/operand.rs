@@ -1,0 +1,127 @@
+//! What the checker knows about a value.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::types::Type;
+
+/// The default is a value of which nothing is known.
+#[derive(Clone, Default)]
+pub(crate) struct Operand {
+    pub(crate) ty: Type,
+    /// Where it is in the context. A computed value is nowhere.
+    pub(crate) path: Option<DataPath>,
+}
+
+/// The way from the root of the context to a value, however a template spells it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct DataPath(Arc<[Step]>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Step {
+    Key(Arc<str>),
+    /// Any item of a list, or any value of a map.
+    Item,
+}
+
+/// A place in the context that a template reads.
+#[derive(Clone)]
+pub(crate) struct Use {
+    pub(crate) path: DataPath,
+    /// All that is below it may reach the prompt too, as when it is passed to a helper.
+    pub(crate) is_whole: bool,
+}
+
+/// No real context is deeper, and longer paths would make a long chain of names quadratic.
+const LONGEST_PATH: usize = 32;
+
+impl Operand {
+    pub(crate) fn root(ty: Type) -> Operand {
+        Operand { ty, path: Some(DataPath::default()) }
+    }
+
+    pub(crate) fn is_root(&self) -> bool {
+        self.path.as_ref().is_some_and(|path| path.0.is_empty())
+    }
+
+    /// The value that is one step further.
+    pub(crate) fn step(&self, step: Step, ty: Type) -> Operand {
+        let path = self.path.as_ref().filter(|path| path.0.len() < LONGEST_PATH);
+        Operand { ty, path: path.map(|path| DataPath(path.0.iter().cloned().chain([step]).collect())) }
+    }
+
+    /// Any item of a list or value of an object.
+    pub(crate) fn item(&self) -> Operand {
+        let ty = self.ty.list_item().cloned().or_else(|| {
+            let record = self.ty.as_record()?;
+            let fields = record.fields.values().map(|field| &field.ty);
+            Some(Type::any_of(fields.chain(&record.rest).map(|ty| ty.get().clone())))
+        });
+        self.step(Step::Item, ty.unwrap_or_default())
+    }
+
+    /// The same value, where it may not be what its type says.
+    pub(crate) fn untyped(&self) -> Operand {
+        Operand { ty: Type::UNKNOWN, path: self.path.clone() }
+    }
+}
+
+impl From<Type> for Operand {
+    fn from(ty: Type) -> Operand {
+        Operand { ty, path: None }
+    }
+}
+
+impl DataPath {
+    pub(crate) fn steps(&self) -> &[Step] {
+        &self.0
+    }
+
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|step| match step {
+            Step::Key(key) => Some(&**key),
+            Step::Item => None,
+        })
+    }
+
+    pub(crate) fn parent(&self) -> DataPath {
+        DataPath(self.0.split_last().map(|(_, parent)| parent.into()).unwrap_or_default())
+    }
+
+    /// The value in `data`. Of a list, the first item that has one.
+    pub(crate) fn find_in<'v>(&self, data: &'v Value) -> Option<&'v Value> {
+        fn find<'v>(steps: &[Step], value: &'v Value) -> Option<&'v Value> {
+            match (steps.split_first(), value) {
+                (None, _) => Some(value),
+                (Some((Step::Key(key), rest)), _) => find(rest, value.get(&**key)?),
+                (Some((_, rest)), Value::Array(items)) => items.iter().find_map(|it| find(rest, it)),
+                (Some((_, rest)), Value::Object(map)) => map.values().find_map(|it| find(rest, it)),
+                _ => None,
+            }
+        }
+        find(&self.0, data)
+    }
+
+    /// The type that `root` declares here.
+    pub(crate) fn type_in(&self, root: &Type) -> Option<Type> {
+        self.0.iter().try_fold(root.clone(), |ty, step| match step {
+            Step::Key(key) => ty.as_record()?.type_of(key).cloned(),
+            Step::Item => Some(Operand::from(ty).item().ty),
+        })
+    }
+}
+
+impl fmt::Display for DataPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, step) in self.0.iter().enumerate() {
+            match step {
+                Step::Key(key) if index == 0 => f.write_str(key)?,
+                Step::Key(key) => write!(f, ".{key}")?,
+                Step::Item => f.write_str("[]")?,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! Follows calls into partials, so that each is checked in the context of its caller.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::{Checker, Meaning, Purpose, Symbol};
+use crate::finding::Finding;
+use crate::limits::{Limit, MAX_PARTIAL_DEPTH};
+use crate::rules::{Rule, unknown_name};
+use crate::source::{Location, Span};
+use crate::syntax::{Name, Template};
+
+/// How often one call is followed under conditions. Their combinations can be countless even
+/// though each render is short, and the same contexts come round again.
+const MOST_CONDITIONAL_VISITS: usize = 32;
+
+pub(super) struct Calls {
+    stack: Vec<Call>,
+    /// The number of conditions around the walk, in all callers too.
+    pub(super) conditions: usize,
+    visits: HashMap<(usize, Span), usize>,
+    /// Keeps each source alive, so that its address stays its own.
+    entered: HashMap<usize, Arc<Template>>,
+}
+
+struct Call {
+    /// The outermost template has none.
+    site: Option<Location>,
+    body: Location,
+    conditions: usize,
+}
+
+impl Calls {
+    pub(super) fn new(root: &Arc<Template>) -> Calls {
+        Calls {
+            stack: vec![Call { site: None, body: root.whole(), conditions: 0 }],
+            conditions: 0,
+            visits: HashMap::new(),
+            entered: HashMap::from([(Arc::as_ptr(&root.source).addr(), Arc::clone(root))]),
+        }
+    }
+
+    pub(super) fn sites(&self) -> Vec<Location> {
+        self.stack.iter().filter_map(|call| call.site.clone()).collect()
+    }
+}
+
+impl Checker<'_> {
+    /// Finds the partial that `name` calls. With `None` there is none, and with `Some(None)` it cannot be read.
+    pub(crate) fn partial(&mut self, name: &Name) -> Option<Option<Arc<Template>>> {
+        let template = match self.setup.partial(self.snapshot, &name.text)? {
+            Ok(template) => match self.purpose {
+                Purpose::Completion(probe)
+                    if probe.template.source.path() == template.source.path() =>
+                {
+                    Arc::clone(&probe.template)
+                }
+                _ => template,
+            },
+            Err(unreadable) => {
+                self.facts.reached.push(unreadable.location.path().to_owned());
+                let callers = self.calls.sites().into_iter().chain([self.at(name.span)]).collect();
+                self.facts.findings.push(Finding { callers, ..unreadable });
+                return Some(None);
+            }
+        };
+        let declared_at = (!template.source.is_stand_in()).then(|| template.source.at(Span::default()));
+        let setup = self.setup;
+        self.refer(name.span, || {
+            let doc = setup.partials.stand_in(&name.text).map(|stand_in| stand_in.doc.into());
+            Symbol { doc, declared_at, ..Symbol::new(Arc::clone(&name.text), Meaning::Partial) }
+        });
+        Some(Some(template))
+    }
+
+    pub(crate) fn partials(&self) -> Vec<Symbol> {
+        let partials = &self.setup.partials;
+        let symbol = |name: String| Symbol {
+            doc: partials.stand_in(&name).map(|stand_in| stand_in.doc.into()),
+            ..Symbol::new(name, Meaning::Partial)
+        };
+        partials.names(self.snapshot).into_iter().map(symbol).collect()
+    }
+
+    /// Reports a call of no partial. `local` names those that the template defines itself.
+    pub(crate) fn unknown_partial(&mut self, name: &Name, local: impl Iterator<Item = String>) {
+        let known: Vec<String> = local.chain(self.setup.partials.names(self.snapshot)).collect();
+        self.report(unknown_name::partial(self.at(name.span), name, &known));
+    }
+
+    /// Notes a call whose target depends on the data, and which may thus use anything.
+    pub(crate) fn dynamic_partial(&mut self) {
+        self.use_whole(&self.root());
+    }
+
+    /// Walks a whole file that is called at `site`.
+    pub(crate) fn enter_file(
+        &mut self,
+        template: &Arc<Template>,
+        site: Span,
+        walk: impl FnOnce(&mut Self),
+    ) {
+        self.enter(template.whole(), site, |checker| {
+            let address = Arc::as_ptr(&template.source).addr();
+            let is_new = checker.calls.entered.insert(address, Arc::clone(template)).is_none();
+            if is_new && !template.source.is_stand_in() {
+                checker.facts.reached.push(template.source.path().to_owned());
+                checker.check_text(template);
+            }
+            walk(checker);
+        });
+    }
+
+    /// Walks a `body` that is defined elsewhere and called at `site`, unless that would never end.
+    pub(crate) fn enter(&mut self, body: Location, site: Span, walk: impl FnOnce(&mut Self)) {
+        let Calls { stack, conditions, visits, .. } = &mut self.calls;
+        let conditions = *conditions;
+        let mut earlier = stack.iter().enumerate().filter(|(_, call)| call.body == body);
+        if let Some((index, _)) = earlier.clone().find(|(_, call)| call.conditions == conditions) {
+            return self.report_cycle(index, site);
+        }
+        // One more round shows the body the context that it passes to itself.
+        if earlier.nth(1).is_some() {
+            return;
+        }
+        if conditions > 0 {
+            let count = visits.entry((Arc::as_ptr(&self.source).addr(), site)).or_default();
+            *count += 1;
+            if *count > MOST_CONDITIONAL_VISITS {
+                return;
+            }
+        }
+        if stack.len() > MAX_PARTIAL_DEPTH {
+            let finding = Finding::new(Rule::LimitExceeded, self.at(site), Limit::PartialDepth);
+            return self.give_up(finding);
+        }
+
+        let caller = std::mem::replace(&mut self.source, Arc::clone(&body.source));
+        self.calls.stack.push(Call { site: Some(caller.at(site)), body, conditions });
+        walk(self);
+        self.calls.stack.pop();
+        self.source = caller;
+    }
+
+    pub(crate) fn is_in_partial(&self) -> bool {
+        self.calls.stack.len() > 1
+    }
+
+    /// Marks the same call of a cycle wherever the walk entered it, so that it is reported once.
+    fn report_cycle(&mut self, first: usize, site: Span) {
+        let inner = self.calls.stack[first + 1..].iter().filter_map(|call| call.site.clone());
+        let mut sites: Vec<Location> = inner.chain([self.at(site)]).collect();
+        let least = (0..sites.len()).min_by_key(|&at| (sites[at].path(), sites[at].span));
+        sites.rotate_left(least.unwrap_or(0));
+        let tag = |site: &Location| format!("`{}`", site.text().lines().next().unwrap_or_default());
+        let message = match sites.as_slice() {
+            [only] => format!("{} calls itself without end", tag(only)),
+            _ => {
+                let tags: Vec<String> = sites.iter().map(tag).collect();
+                format!("{} call each other without end", tags.join(" and "))
+            }
+        };
+        let message = format!("{message}, which passes the limit on the depth of partials");
+        self.report(Finding::new(Rule::PartialCycle, sites.swap_remove(0), message));
+    }
+}

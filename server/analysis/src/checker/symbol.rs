@@ -1,0 +1,74 @@
+//! What a name can stand for. Completion lists symbols, and a reference points at one.
+
+use std::sync::Arc;
+
+use super::{Operand, Step};
+use crate::source::Location;
+use crate::syntax::Name;
+use crate::types::{Field, Function};
+
+#[derive(Clone)]
+pub(crate) struct Symbol {
+    /// As it is written at the place of the reference or completion.
+    pub(crate) name: Arc<str>,
+    pub(crate) meaning: Meaning,
+    /// Plain text.
+    pub(crate) doc: Option<Arc<str>>,
+    pub(crate) declared_at: Option<Location>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Meaning {
+    /// A name of the template or of the engine, such as a block parameter or `@index`.
+    Local(Operand),
+    Field(Operand),
+    Function(Arc<Function>),
+    Partial,
+    Keyword,
+}
+
+/// One row of the table that every editor feature reads.
+#[derive(Clone)]
+pub(crate) struct Reference {
+    pub(crate) location: Location,
+    pub(crate) symbol: Symbol,
+}
+
+impl Symbol {
+    pub(crate) fn new(name: impl Into<Arc<str>>, meaning: Meaning) -> Symbol {
+        Symbol { name: name.into(), meaning, doc: None, declared_at: None }
+    }
+
+    /// A name that the template itself brings in.
+    pub(crate) fn local(name: &Name, declared_at: Location, value: Operand) -> Symbol {
+        let symbol = Symbol::new(Arc::clone(&name.text), Meaning::Local(value));
+        Symbol { declared_at: Some(declared_at), ..symbol }
+    }
+
+    pub(crate) fn field(owner: &Operand, field: &Field) -> Symbol {
+        let value = owner.step(Step::Key(Arc::clone(&field.name)), field.ty.get().clone());
+        Symbol {
+            name: Arc::clone(&field.name),
+            meaning: Meaning::Field(value),
+            doc: field.doc.clone(),
+            declared_at: field.declared_at.clone(),
+        }
+    }
+
+    pub(crate) fn function(function: &Function) -> Symbol {
+        Symbol::new(Arc::clone(&function.name), Meaning::Function(Arc::new(function.clone())))
+            .doc(Arc::clone(&function.doc))
+    }
+
+    pub(crate) fn doc(self, doc: impl Into<Arc<str>>) -> Symbol {
+        Symbol { doc: Some(doc.into()), ..self }
+    }
+
+    /// The value that it stands for, if it stands for one.
+    pub(crate) fn value(&self) -> Option<&Operand> {
+        match &self.meaning {
+            Meaning::Local(value) | Meaning::Field(value) => Some(value),
+            _ => None,
+        }
+    }
+}

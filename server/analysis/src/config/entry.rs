@@ -1,0 +1,140 @@
+//! One `[[templates]]` entry, validated.
+
+use std::path::{Path, PathBuf};
+
+use toml::Spanned;
+
+use super::file::Templates;
+use super::patterns::Patterns;
+use super::{Config, EngineOption, Options};
+use crate::finding::Finding;
+use crate::host::{HOSTS, Host};
+use crate::paths;
+use crate::rules::{Levels, Rule};
+use crate::source::{Location, Span};
+use crate::syntax::{LANGUAGES, Language};
+
+pub(crate) struct Entry {
+    /// The `[[templates]]` line.
+    pub(crate) location: Location,
+    pub(crate) written: Templates,
+    pub(crate) engine: Engine,
+    pub(crate) options: Options,
+    pub(crate) levels: Levels,
+    pub(crate) partial_folders: Vec<PathBuf>,
+    pub(crate) samples: Patterns,
+    pub(crate) schema: Option<PathBuf>,
+    files: Patterns,
+    exclude: Patterns,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Engine {
+    Language(&'static Language),
+    Host(&'static dyn Host),
+}
+
+impl Entry {
+    /// Adds each mistake to the config's problems. Only an entry with no engine is of no use.
+    pub(super) fn read(config: &mut Config, templates: Spanned<Templates>) -> Option<Entry> {
+        let start = templates.span().start;
+        let first_line = config.source.text()[start..].lines().next().unwrap_or_default();
+        let location = config.source.at(Span::new(start, start + first_line.len()));
+        let written = templates.into_inner();
+
+        if let (Some(_), Some(variables)) = (&written.schema, &written.variables) {
+            let message = "`schema` and `variables` both give the context; keep one";
+            config.problems.push(config.problem(variables, message));
+        }
+        let levels = config.read_levels(&written.rules);
+        let engine = Engine::read(config, &written, &location)?;
+        Some(Entry {
+            location,
+            engine,
+            levels,
+            options: Options::read(config, &written.options, engine.options()),
+            partial_folders: written.partials.iter().map(|to| config.resolve(to.get_ref())).collect(),
+            samples: Patterns::read(config, &written.samples),
+            schema: written.schema.as_ref().map(|schema| config.resolve(schema.get_ref())),
+            files: Patterns::read(config, &written.files),
+            exclude: Patterns::read(config, &written.exclude),
+            written,
+        })
+    }
+
+    /// Whether `path` is a schema or a sample.
+    pub(crate) fn is_input(&self, path: &Path) -> bool {
+        self.schema.as_deref() == Some(path) || self.samples.matches(path)
+    }
+
+    pub(super) fn lists(&self, path: &Path) -> bool {
+        self.files.matches(path) && !self.exclude.matches(path)
+    }
+
+    /// Whether `path` is one of the entry's partials.
+    pub(super) fn calls(&self, path: &Path) -> bool {
+        self.is_in_partials(path) && !paths::is_litter(path) && !self.exclude.matches(path)
+    }
+
+    /// The file or folder at which each glob of `files` starts.
+    pub(super) fn bases(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(|pattern| &*pattern.base)
+    }
+
+    pub(super) fn is_in_partials(&self, path: &Path) -> bool {
+        self.partial_folders.iter().any(|folder| path.starts_with(folder))
+    }
+}
+
+impl Engine {
+    fn read(config: &mut Config, written: &Templates, entry: &Location) -> Option<Engine> {
+        let languages = LANGUAGES.iter().map(Engine::Language);
+        let hosts = HOSTS.iter().copied().map(Engine::Host);
+        let (key, name, known, others): (_, _, Vec<_>, Vec<_>) =
+            match (&written.syntax, &written.host) {
+                (Some(name), None) => ("syntax", name, languages.collect(), hosts.collect()),
+                (None, Some(name)) => ("host", name, hosts.collect(), languages.collect()),
+                (Some(syntax), Some(_)) => {
+                    let message = "a host has its own syntax; keep one of `host` and `syntax`";
+                    config.problems.push(config.problem(syntax, message));
+                    return None;
+                }
+                (None, None) => {
+                    let message = "this entry needs `syntax` or `host`";
+                    config.problems.push(Finding::new(Rule::InvalidConfig, entry.clone(), message));
+                    return None;
+                }
+            };
+        let is_it = |engine: &&Engine| engine.name() == name.get_ref();
+        if let Some(other) = others.iter().find(is_it) {
+            let message = format!("`{0}` is no {key}; write `{1} = \"{0}\"`", other.name(), other.key());
+            config.problems.push(config.problem(name, message));
+        } else if !known.iter().any(|engine| is_it(&engine)) {
+            config.report_unknown(key, name, known.iter().map(|engine| engine.name()));
+        }
+        known.iter().find(is_it).copied()
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Engine::Language(language) => language.name,
+            Engine::Host(host) => host.name(),
+        }
+    }
+
+    /// The config key that chooses it.
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Engine::Language(_) => "syntax",
+            Engine::Host(_) => "host",
+        }
+    }
+
+    /// A host sets the options of its engine itself.
+    fn options(self) -> &'static [EngineOption] {
+        match self {
+            Engine::Language(language) => language.options,
+            Engine::Host(_) => &[],
+        }
+    }
+}

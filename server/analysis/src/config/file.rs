@@ -1,0 +1,105 @@
+//! The shape of `prompt-lsp.toml`.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::finding::{Finding, Severity};
+use crate::rules::{Advice, Rule};
+use crate::source::{Source, Span};
+
+pub(crate) type Text = Spanned<String>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ConfigFile {
+    /// Groups of templates. The last entry that matches a file applies to it.
+    #[serde(default)]
+    pub(super) templates: Vec<Spanned<Templates>>,
+    /// The level of each rule, in every template.
+    #[serde(default)]
+    pub(super) rules: BTreeMap<Text, Level>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a `[[templates]]` table")]
+pub(crate) struct Templates {
+    /// Globs of the templates, relative to this file.
+    pub(crate) files: Vec<Text>,
+    /// Globs of files that this entry leaves out.
+    #[serde(default)]
+    pub(crate) exclude: Vec<Text>,
+    /// The template language.
+    pub(crate) syntax: Option<Text>,
+    /// A known program that renders the templates. It takes the place of `syntax`.
+    pub(crate) host: Option<Text>,
+    /// The context, as a JSON Schema file.
+    pub(crate) schema: Option<Text>,
+    /// The context, as names alone.
+    pub(crate) variables: Option<Spanned<Vec<String>>>,
+    /// Globs of JSON or YAML files with data for previews. They give the context if nothing else does.
+    #[serde(default)]
+    pub(crate) samples: Vec<Text>,
+    /// Names that each template, or one of its partials, must use.
+    #[serde(default)]
+    pub(crate) required: Vec<String>,
+    /// Folders of partials.
+    #[serde(default)]
+    pub(crate) partials: Vec<Text>,
+    /// The helpers, functions or filters that the program registers.
+    #[serde(default)]
+    pub(crate) helpers: Vec<String>,
+    /// The options that the program gives its engine.
+    #[serde(default)]
+    pub(crate) options: BTreeMap<Text, Spanned<toml::Value>>,
+    /// The level of each rule, in these templates.
+    #[serde(default)]
+    pub(crate) rules: BTreeMap<Text, Level>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Level {
+    Error,
+    Warning,
+    Hint,
+    Off,
+}
+
+impl Level {
+    pub(super) fn severity(self) -> Option<Severity> {
+        match self {
+            Level::Error => Some(Severity::Error),
+            Level::Warning => Some(Severity::Warning),
+            Level::Hint => Some(Severity::Hint),
+            Level::Off => None,
+        }
+    }
+}
+
+pub(super) fn parse(source: &Arc<Source>) -> Result<ConfigFile, Finding> {
+    toml::from_str(source.text()).map_err(|error| {
+        let span = error.span().map(Span::from).unwrap_or_default();
+        let finding = |message: &str| Finding::new(Rule::InvalidConfig, source.at(span), message);
+        // Serde tells the names that it expected only in its message, each between backticks.
+        let mut quoted = error.message().split('`').skip(1).step_by(2);
+        match (error.message().split(" `").next(), quoted.next()) {
+            (Some("unknown field"), Some(key)) => {
+                finding(&format!("unknown key `{key}`")).advised(Advice::one_of(key, span, quoted))
+            }
+            (Some("unknown variant"), Some(value)) => finding(&format!("unknown value `{value}`"))
+                .advised(Advice::one_of(value, inside_quotes(source, span), quoted)),
+            (Some("missing field"), Some(key)) => finding(&format!("this entry needs `{key}`")),
+            _ => finding(&error.message().replace("a sequence", "a list").replace("map", "table")),
+        }
+    })
+}
+
+/// The text of a string or key, without its quotes.
+pub(super) fn inside_quotes(source: &Source, span: Span) -> Span {
+    let text = &source.text()[span.range()];
+    let quotes = (text.len() - text.trim_matches(['"', '\'']).len()) / 2;
+    Span::new(span.start + quotes, span.end - quotes)
+}

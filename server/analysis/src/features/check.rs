@@ -1,0 +1,75 @@
+//! Gathers the findings of a set of files.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::config::CONFIG_NAME;
+use crate::finding::Finding;
+use crate::source::Span;
+use crate::workspace::Snapshot;
+
+impl Snapshot {
+    /// The findings of these files, of the partials they call, and of the config, schemas and samples
+    /// they rest on, sorted by file and place. Any file may be given.
+    pub fn check(&self, paths: &[PathBuf]) -> Vec<Finding> {
+        let templates: Vec<PathBuf> = paths.iter().filter(|it| self.is_claimed(it)).cloned().collect();
+        let mut findings = self.template_findings(&templates);
+        for path in paths {
+            findings.extend(self.config_findings(path));
+        }
+        let order = |it: &Finding| (it.location.span, it.rule, Reverse(it.severity));
+        findings.sort_by(|a, b| (a.location.path(), order(a)).cmp(&(b.location.path(), order(b))));
+        findings.dedup_by(|later, first| later.repeats(first));
+        findings
+    }
+
+    fn template_findings(&self, templates: &[PathBuf]) -> Vec<Finding> {
+        let wanted: HashSet<&Path> = templates.iter().map(PathBuf::as_path).collect();
+        let mut runs = self.outermost_runs(templates);
+        // Whether a doubt is a mistake depends on the other callers of its partial too.
+        let doubts = runs.iter().flat_map(|run| &run.doubts);
+        let doubted = doubts.map(|it| it.location.path()).filter(|path| !wanted.contains(path));
+        let doubted: Vec<PathBuf> = doubted.map(Path::to_owned).collect();
+        if !doubted.is_empty() {
+            runs = self.outermost_runs(&[templates, &doubted].concat());
+        }
+
+        let has_doubts = runs.iter().any(|run| !run.doubts.is_empty());
+        let provided = runs.iter().filter(|_| has_doubts).flat_map(|run| &run.provided);
+        let provided: HashSet<(&Path, Span)> = provided.map(|it| (it.path(), it.span)).collect();
+        let is_mistake = |it: &&Finding| !provided.contains(&(it.location.path(), it.location.span));
+        let is_wanted = |finding: &Finding| {
+            let mut places = finding.callers.iter().chain([&finding.location]);
+            places.any(|place| wanted.contains(place.path()))
+        };
+        let mut findings = Vec::new();
+        for run in &runs {
+            let all = run.findings.iter().chain(run.doubts.iter().filter(is_mistake));
+            findings.extend(all.filter(|it| wanted.contains(&*run.root) || is_wanted(it)).cloned());
+        }
+        findings
+    }
+
+    /// The config's mistakes, which concern every file below it, and those of its inputs that concern `path`.
+    fn config_findings(&self, path: &Path) -> Vec<Finding> {
+        let Some(config) = self.config_for(path) else { return Vec::new() };
+        let mut findings = config.problems.clone();
+        let is_config = path.ends_with(CONFIG_NAME);
+        for (index, entry) in config.entries.iter().enumerate() {
+            if is_config || entry.is_input(path) {
+                findings.extend(self.entry_setup(&config, index).problems.iter().cloned());
+            }
+        }
+        findings
+    }
+}
+
+impl Finding {
+    /// Two callers may word one mistake differently, but two required names are two mistakes.
+    fn repeats(&self, other: &Finding) -> bool {
+        let is_in_partial = !self.callers.is_empty() || !other.callers.is_empty();
+        (self.rule, &self.location) == (other.rule, &other.location)
+            && (is_in_partial || self.message == other.message)
+    }
+}

@@ -1,0 +1,100 @@
+//! Completion: types a letter at the cursor, and asks the checker what that name could be.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::checker::{Meaning, Probe, Purpose, Symbol};
+use crate::markdown;
+use crate::source::{Source, Span};
+use crate::syntax::Template;
+use crate::workspace::Snapshot;
+
+#[derive(Debug)]
+pub struct Completion {
+    pub label: String,
+    pub kind: CompletionKind,
+    /// The type or signature.
+    pub detail: String,
+    /// Markdown.
+    pub documentation: Option<String>,
+    /// What `text` replaces. It is on the cursor's line, and holds the cursor.
+    pub span: Span,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CompletionKind {
+    Local,
+    Field,
+    Function,
+    Partial,
+    Keyword,
+}
+
+const PROBE_LETTER: &str = "x";
+/// A few callers show what a partial can see.
+const MOST_CALLERS: usize = 8;
+
+impl Snapshot {
+    /// What can be written at `offset`, the likeliest first.
+    pub fn complete(&self, path: &Path, offset: usize) -> Vec<Completion> {
+        let Some(setup) = self.setup(path) else { return Vec::new() };
+        let Ok(template) = self.template(&setup.syntax, path) else { return Vec::new() };
+        let Some((before, after)) = template.source.text().split_at_checked(offset) else {
+            return Vec::new();
+        };
+        let typed = Source::new(path, [before, PROBE_LETTER, after].concat());
+        let typed = Arc::new(Template::parse(&*setup.syntax, typed, Some(&template)));
+        if typed.outline.tag_at(offset).is_none() {
+            return Vec::new();
+        }
+
+        let probe = Probe { template: typed, offset };
+        let roots = self.roots_of(path);
+        let roots = roots.iter().take(MOST_CALLERS);
+        let offers = roots.flat_map(|root| self.facts(root, Purpose::Completion(&probe)).offers);
+        let mut offers: Vec<(Span, Symbol)> = offers.collect();
+        offers.sort_by_key(|(_, symbol)| CompletionKind::of(symbol));
+
+        let mut seen = HashSet::new();
+        offers.retain(|(span, symbol)| {
+            let is_on_one_line = !probe.template.source.text()[span.range()].contains(['\n', '\r']);
+            is_on_one_line && seen.insert((Arc::clone(&symbol.name), CompletionKind::of(symbol)))
+        });
+        let complete = |(span, symbol): (Span, Symbol)| Completion {
+            label: symbol.name.to_string(),
+            kind: CompletionKind::of(&symbol),
+            detail: detail(&symbol),
+            documentation: symbol.doc.as_deref().map(markdown::prose),
+            span: Span::new(span.start, span.end - PROBE_LETTER.len()),
+            text: match symbol.meaning {
+                Meaning::Field(_) => setup.syntax.spell_field(&symbol.name),
+                _ => symbol.name.to_string(),
+            },
+        };
+        offers.into_iter().map(complete).collect()
+    }
+}
+
+impl CompletionKind {
+    fn of(symbol: &Symbol) -> CompletionKind {
+        match symbol.meaning {
+            Meaning::Local(_) if symbol.declared_at.is_some() => CompletionKind::Local,
+            Meaning::Field(_) => CompletionKind::Field,
+            Meaning::Function(_) => CompletionKind::Function,
+            Meaning::Partial => CompletionKind::Partial,
+            // The engine's own names, such as `@index`.
+            Meaning::Local(_) | Meaning::Keyword => CompletionKind::Keyword,
+        }
+    }
+}
+
+fn detail(symbol: &Symbol) -> String {
+    match &symbol.meaning {
+        Meaning::Local(value) | Meaning::Field(value) => value.ty.to_string(),
+        Meaning::Function(function) => function.to_string(),
+        Meaning::Partial => "partial".to_owned(),
+        Meaning::Keyword => String::new(),
+    }
+}

@@ -1,0 +1,140 @@
+//! Hover: what a name is, and what the tag under the cursor puts into the prompt.
+
+use std::path::Path;
+
+use crate::checker::{Meaning, Operand, Reference, Symbol};
+use crate::markdown;
+use crate::output::{Region, RegionKind, Rendered};
+use crate::setup::Setup;
+use crate::source::{Location, Span};
+use crate::syntax::Template;
+use crate::workspace::Snapshot;
+
+#[derive(Debug)]
+pub struct Hover {
+    pub span: Span,
+    pub markdown: String,
+}
+
+const LONGEST_PREVIEW: usize = 6000;
+const LONGEST_VALUE: usize = 600;
+/// Each try is a render, and the user is waiting.
+const MOST_SAMPLES: usize = 4;
+
+/// The place under the cursor, as one outermost template reaches it.
+struct Subject<'a> {
+    snapshot: &'a Snapshot,
+    setup: Setup,
+    root: &'a Path,
+}
+
+impl Snapshot {
+    pub fn hover(&self, path: &Path, offset: usize) -> Option<Hover> {
+        let template = self.template(&self.setup(path)?.syntax, path).ok()?;
+        let tag = template.outline.tag_at(offset)?;
+        let root = self.roots_of(path).into_iter().next()?;
+        let subject = Subject { snapshot: self, setup: self.setup(&root)?, root: &root };
+
+        let references = self.references_from(&root);
+        let is_here = |it: &&Reference| it.location.span.contains(offset) && it.location.path() == path;
+        let (span, parts) = match references.iter().find(is_here) {
+            Some(reference) => (reference.location.span, subject.describe(reference, &template, tag)),
+            None => (tag, vec![subject.tag_preview(&template, tag)?]),
+        };
+        Some(Hover { span, markdown: parts.join("\n\n") })
+    }
+}
+
+impl Subject<'_> {
+    fn describe(&self, reference: &Reference, template: &Template, tag: Span) -> Vec<String> {
+        let Symbol { name, meaning, doc, .. } = &reference.symbol;
+        let opens_block = || {
+            let mut blocks = template.outline.blocks.iter();
+            blocks.any(|block| block.name == reference.location.span)
+        };
+        let (heading, example) = match meaning {
+            Meaning::Local(value) | Meaning::Field(value) => {
+                let section = opens_block().then(|| self.tag_preview(template, tag)).flatten();
+                (format!("{name}: {}", value.ty), section.or_else(|| self.sample_value(value)))
+            }
+            Meaning::Function(function) if function.is_block || opens_block() => {
+                (function.to_string(), self.tag_preview(template, tag))
+            }
+            Meaning::Function(function) => (function.to_string(), self.result(&reference.location)),
+            Meaning::Partial => (format!("partial {name}"), self.tag_preview(template, tag)),
+            Meaning::Keyword => (name.to_string(), self.tag_preview(template, tag)),
+        };
+        let parts = [Some(markdown::block("", &heading)), doc.as_deref().map(markdown::prose), example];
+        parts.into_iter().flatten().collect()
+    }
+
+    fn sample_value(&self, value: &Operand) -> Option<String> {
+        let samples = self.snapshot.samples(&self.setup, self.root);
+        let path = value.path.as_ref()?;
+        let (sample, found) = samples.iter().find_map(|it| Some((it, path.find_in(&it.data)?)))?;
+        let json = markdown::block("json", &shorten(&format!("{found:#}"), LONGEST_VALUE));
+        Some(format!("In sample {}:\n{json}", markdown::code(&sample.name)))
+    }
+
+    fn result(&self, call: &Location) -> Option<String> {
+        self.preview(Some(call), |rendered| rendered.watched.clone())
+    }
+
+    /// The output of the block that `tag` is part of, or else of the tag itself.
+    fn tag_preview(&self, template: &Template, tag: Span) -> Option<String> {
+        let mut blocks = template.outline.blocks.iter();
+        let block = blocks.find(|it| it.open == tag || it.close == Some(tag) || it.middles.contains(&tag));
+        let start = block.map_or(tag.start, |block| block.open.start);
+        let is_it = |region: &&Region| {
+            region.origin.span.start == start && region.origin.path() == template.source.path()
+        };
+        self.preview(None, |rendered| {
+            let mut regions: Vec<&Region> = rendered.regions.iter().filter(is_it).collect();
+            // A stand-in inside its own tag's region is no second run of that tag.
+            regions.dedup_by(|inner, outer| {
+                inner.kind == RegionKind::StandIn && outer.kind != RegionKind::StandIn
+            });
+            regions.into_iter().map(|region| rendered.text_of(region).into_owned()).collect()
+        })
+    }
+
+    /// Renders with each sample in turn, until one gives `outputs` some text.
+    fn preview(
+        &self,
+        watch: Option<&Location>,
+        outputs: impl Fn(&Rendered) -> Vec<String>,
+    ) -> Option<String> {
+        let mut fallback = None;
+        for sample in self.snapshot.samples(&self.setup, self.root).iter().take(MOST_SAMPLES) {
+            let name = markdown::code(&sample.name);
+            let remark = match self.snapshot.render_with(&self.setup, self.root, &sample.data, watch) {
+                Ok(rendered) => {
+                    let outputs = outputs(&rendered);
+                    if let Some(index) = outputs.iter().position(|text| !text.is_empty()) {
+                        let round = match outputs.len() {
+                            1 => String::new(),
+                            count => format!(", run {} of {count}", index + 1),
+                        };
+                        let text = markdown::block("text", &shorten(&outputs[index], LONGEST_PREVIEW));
+                        return Some(format!("With sample {name}{round}:\n{text}"));
+                    }
+                    let outcome = if outputs.is_empty() { "is not reached" } else { "prints nothing" };
+                    format!("With sample {name} this {outcome}.")
+                }
+                Err(error) => {
+                    let cause = markdown::prose(&error.message);
+                    format!("With sample {name} the template fails on line {}: {cause}", error.location.line())
+                }
+            };
+            fallback.get_or_insert(remark);
+        }
+        fallback
+    }
+}
+
+fn shorten(text: &str, longest: usize) -> String {
+    match text.split_at(text.floor_char_boundary(longest)) {
+        (all, "") => all.to_owned(),
+        (start, rest) => format!("{start}\n… and {} more characters", rest.chars().count()),
+    }
+}

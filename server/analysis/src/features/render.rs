@@ -1,0 +1,112 @@
+//! Renders a template as its host does.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::context::{generate, usage};
+use crate::data;
+use crate::finding::Finding;
+use crate::output::{RenderError, Rendered};
+use crate::setup::{Sample, Setup};
+use crate::source::{Location, Source};
+use crate::syntax::{Job, Partials, Template};
+use crate::workspace::Snapshot;
+
+/// The context of a render.
+#[derive(Clone, Copy)]
+pub enum Data<'a> {
+    DefaultSample,
+    Sample(&'a str),
+    /// A JSON or YAML file with the whole context.
+    File(&'a Arc<Source>),
+}
+
+#[derive(Debug)]
+pub enum RenderFailure {
+    NotClaimed,
+    UnknownSample {
+        known: Vec<String>,
+    },
+    /// The config, a schema or the data has a mistake.
+    BadInput(Vec<Finding>),
+    /// The host would fail.
+    Template(RenderError),
+}
+
+impl Snapshot {
+    pub fn render(&self, path: &Path, data: Data<'_>) -> Result<Rendered, RenderFailure> {
+        let setup = self.setup(path);
+        let config = self.config_for(path);
+        let problems = config.iter().flat_map(|config| &config.problems);
+        let problems = problems.chain(setup.iter().flat_map(|setup| &*setup.problems));
+        let mistakes: Vec<Finding> = problems.filter(|it| it.is_error()).cloned().collect();
+        if !mistakes.is_empty() {
+            return Err(RenderFailure::BadInput(mistakes));
+        }
+        let setup = setup.ok_or(RenderFailure::NotClaimed)?;
+
+        let data = match data {
+            Data::DefaultSample => Arc::clone(&self.samples(&setup, path)[0].data),
+            Data::Sample(name) => {
+                let samples = self.samples(&setup, path);
+                let known = || samples.iter().map(|sample| sample.name.to_string()).collect();
+                let sample = samples.iter().find(|sample| &*sample.name == name);
+                Arc::clone(&sample.ok_or_else(|| RenderFailure::UnknownSample { known: known() })?.data)
+            }
+            Data::File(source) => {
+                let node = data::parse(source).map_err(|it| RenderFailure::BadInput(vec![it]))?;
+                Arc::new(node.to_json())
+            }
+        };
+        self.render_with(&setup, path, &data, None).map_err(RenderFailure::Template)
+    }
+
+    /// At least one. With none on file or from the host, one is made from the context's type.
+    pub(super) fn samples(&self, setup: &Setup, path: &Path) -> Arc<[Sample]> {
+        if !setup.samples.is_empty() {
+            return Arc::clone(&setup.samples);
+        }
+        let context = usage::fill_in(&setup.context, &self.uses_from(path));
+        Arc::new([Sample::new("generated", generate::sample(&context))])
+    }
+
+    pub(super) fn render_with(
+        &self,
+        setup: &Setup,
+        path: &Path,
+        data: &Value,
+        watch: Option<&Location>,
+    ) -> Result<Rendered, RenderError> {
+        let template = self.template(&setup.syntax, path)?;
+        let partials = Loader { snapshot: self, setup, unreadable: RefCell::new(None) };
+        let job = Job { data, context: &setup.context, partials: &partials, watch };
+        let rendered = setup.syntax.render(&template, &job);
+        match partials.unreadable.into_inner() {
+            Some(finding) => Err(finding.into()),
+            None => rendered,
+        }
+    }
+}
+
+struct Loader<'a> {
+    snapshot: &'a Snapshot,
+    setup: &'a Setup,
+    /// To the engine such a partial is missing, but the user needs the real cause.
+    unreadable: RefCell<Option<Finding>>,
+}
+
+impl Partials for Loader<'_> {
+    fn get(&self, name: &str) -> Option<Arc<Template>> {
+        let partial = self.setup.partial(self.snapshot, name)?;
+        partial.map_err(|finding| self.unreadable.replace(Some(finding))).ok()
+    }
+}
+
+impl From<Finding> for RenderError {
+    fn from(finding: Finding) -> RenderError {
+        RenderError::new(finding.location, finding.message)
+    }
+}

@@ -1,0 +1,71 @@
+//! Runs the checker from one outermost template, and remembers the result.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::checker::{self, Facts, Purpose, Reference, Use};
+use crate::finding::Finding;
+use crate::setup::Setup;
+use crate::source::Location;
+use crate::workspace::Snapshot;
+
+/// What a check keeps of one outermost template.
+pub(super) struct Run {
+    pub(super) root: PathBuf,
+    pub(super) findings: Vec<Finding>,
+    pub(super) doubts: Vec<Finding>,
+    pub(super) provided: Vec<Location>,
+    pub(super) reached: Vec<PathBuf>,
+}
+
+/// A large entry has shown its names long before this many files.
+const MOST_FILES_FOR_USES: usize = 200;
+
+impl Snapshot {
+    pub(super) fn run(&self, root: &Path) -> Arc<Run> {
+        self.remember(root.to_owned(), || {
+            let Facts { findings, doubts, provided, reached, .. } =
+                self.facts(root, Purpose::Findings);
+            Run { root: root.to_owned(), findings, doubts, provided, reached }
+        })
+    }
+
+    /// The references in `root` and in the partials that it calls.
+    pub(super) fn references_from(&self, root: &Path) -> Arc<Vec<Reference>> {
+        self.remember(root.to_owned(), || self.facts(root, Purpose::References).references)
+    }
+
+    pub(super) fn uses_from(&self, root: &Path) -> Arc<Vec<Use>> {
+        self.remember(root.to_owned(), || self.facts(root, Purpose::References).uses)
+    }
+
+    /// What the other templates of the entry that claims `path` read of the context.
+    pub(crate) fn uses_in_entry(&self, setup: &Setup, path: &Path) -> Vec<Use> {
+        let Some(config) = self.config_for(path) else { return Vec::new() };
+        let is_peer = |peer: &&PathBuf| {
+            *peer != path && config.entry_for(peer).map(|(index, _)| index) == setup.entry
+        };
+        let templates = self.templates_below(&config.root);
+        let peers = templates.iter().filter(is_peer).take(MOST_FILES_FOR_USES);
+        peers.flat_map(|peer| Vec::clone(&self.uses_from(peer))).collect()
+    }
+
+    pub(super) fn facts(&self, root: &Path, purpose: Purpose<'_>) -> Facts {
+        let Some(setup) = self.setup(root) else { return Facts::default() };
+        let template = match purpose {
+            Purpose::Completion(probe) if probe.template.source.path() == root => {
+                Ok(Arc::clone(&probe.template))
+            }
+            _ => self.template(&setup.syntax, root),
+        };
+        let mut facts = match template {
+            Ok(template) => checker::check(self, &setup, &template, purpose),
+            Err(unreadable) => {
+                Facts { findings: Vec::from_iter(setup.levels.apply(unreadable)), ..Facts::default() }
+            }
+        };
+        let mistakes = setup.problems.iter().filter(|problem| problem.is_error());
+        facts.findings.extend(mistakes.cloned());
+        facts
+    }
+}

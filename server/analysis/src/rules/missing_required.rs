@@ -1,0 +1,49 @@
+//! Required names that a template never uses.
+
+use super::{Advice, Rule};
+use crate::checker::Use;
+use crate::finding::{Finding, Fix};
+use crate::source::Span;
+use crate::syntax::{Syntax, Template};
+
+pub(crate) fn check(
+    syntax: &dyn Syntax,
+    template: &Template,
+    required: &str,
+    uses: &[Use],
+) -> Option<Finding> {
+    let names: Vec<&str> = required.split('.').map(|name| name.trim_end_matches("[]")).collect();
+    if uses.iter().any(|it| it.reaches(&names)) {
+        return None;
+    }
+    let message = format!("`{required}` is required, but the prompt never uses it");
+    Some(finding(template, &syntax.placeholder(&names), message))
+}
+
+/// Marks the first line, since no place in the text is at fault.
+pub(crate) fn finding(template: &Template, placeholder: &str, message: String) -> Finding {
+    let text = template.source.text();
+    let first_line = Span::new(0, text.find(['\r', '\n']).unwrap_or(text.len()));
+    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let line = match text.is_empty() || text.ends_with('\n') {
+        true => format!("{placeholder}{newline}"),
+        false => format!("{newline}{placeholder}"),
+    };
+    let fix = Fix::new(format!("Add `{placeholder}` at the end"), Span::empty(text.len()), line);
+    Finding::new(Rule::MissingRequired, template.source.at(first_line), message)
+        .advised(Advice::new(format!("add `{placeholder}`")).with_fix(fix))
+}
+
+impl Use {
+    fn reaches(&self, required: &[&str]) -> bool {
+        let mut keys = self.path.keys();
+        for name in required {
+            match keys.next() {
+                Some(key) if key == *name => {}
+                Some(_) => return false,
+                None => return self.is_whole,
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,83 @@
+//! Variables, helpers and partials that do not exist.
+
+use super::{Advice, Rule};
+use crate::checker::{Operand, Step};
+use crate::finding::{Finding, Fix};
+use crate::source::Location;
+use crate::syntax::Name;
+use crate::types::{Record, Type};
+
+/// Reports that `owner` has no field `name`. The syntax's `advice` knows the scopes, so it goes first.
+pub(crate) fn variable(
+    at: Location,
+    name: &Name,
+    owner: &Operand,
+    advice: Option<Advice>,
+) -> Finding {
+    let Name { text, span } = name;
+    let subject = owner.describe();
+    let message = match owner.ty.as_record() {
+        _ if owner.is_root() => format!("the context has no `{text}`"),
+        Some(_) => format!("{subject} has no field `{text}`"),
+        None => format!("{subject} is {} and has no field `{text}`", owner.ty.with_article()),
+    };
+    let advice = advice.or_else(|| in_items(owner, text)).or_else(|| {
+        let record = owner.ty.as_record()?;
+        let names = record.fields.keys().map(|name| &**name);
+        Advice::nearest(text, *span, names.clone())
+            .or_else(|| further_down(record, name))
+            .or_else(|| Advice::one_of(text, *span, names))
+    });
+    Finding::new(Rule::UnknownVariable, at, message).advised(advice)
+}
+
+fn in_items(owner: &Operand, name: &str) -> Option<Advice> {
+    let items = owner.ty.list_item()?.as_record()?;
+    items.fields.contains_key(name).then(|| Advice::new("its items do, so loop over it"))
+}
+
+/// Finds a name that has moved below one of the fields.
+fn further_down(record: &Record, name: &Name) -> Option<Advice> {
+    let has_it = |ty: &Type| ty.as_record().is_some_and(|it| it.fields.contains_key(&name.text));
+    let parent = record.fields.values().find(|field| has_it(field.ty.get()))?;
+    let path = format!("{}.{}", parent.name, name.text);
+    Some(Advice::new(format!("did you mean `{path}`?")).with_fix(Fix::replace(name.span, &path)))
+}
+
+/// `what` is the syntax's word for it, such as "helper" or "filter".
+pub(crate) fn function(at: Location, what: &str, name: &str, advice: Option<Advice>) -> Finding {
+    Finding::new(Rule::UnknownHelper, at, format!("there is no {what} `{name}`")).advised(advice)
+}
+
+/// What to do about a function that the program may well register.
+pub(crate) fn declare_it() -> Advice {
+    Advice::new("if your program registers it, add it to `helpers` in prompt-lsp.toml")
+}
+
+pub(crate) fn partial(at: Location, name: &Name, known: &[String]) -> Finding {
+    let names = known.iter().map(String::as_str);
+    let stem = name.text.rsplit_once('.').map_or(&*name.text, |(stem, _)| stem);
+    let advice = if names.clone().any(|known| known == stem) {
+        Some(Advice::respell("its name has no extension", name.span, stem))
+    } else {
+        let is_moved = |known: &&str| known.rsplit('/').next() == name.text.rsplit('/').next();
+        match names.clone().find(is_moved) {
+            Some(moved) => Some(Advice::respell("it is in another folder", name.span, moved)),
+            None => Advice::one_of(&name.text, name.span, names),
+        }
+    };
+    let message = format!("there is no partial `{}`", name.text);
+    Finding::new(Rule::UnknownPartial, at, message).advised(advice)
+}
+
+impl Operand {
+    /// Names the value in a message.
+    pub(crate) fn describe(&self) -> String {
+        match self.path.as_ref().map(|path| (path, path.steps())) {
+            Some((_, [])) => "the context".to_owned(),
+            Some((path, [.., Step::Item])) => format!("an item of `{}`", path.parent()),
+            Some((path, _)) => format!("`{path}`"),
+            None => self.ty.name.as_ref().map_or("this value".to_owned(), |it| format!("`{it}`")),
+        }
+    }
+}

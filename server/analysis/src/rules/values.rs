@@ -1,0 +1,38 @@
+//! Values that are used as something that they are not.
+
+use super::{Advice, Rule};
+use crate::checker::Operand;
+use crate::finding::Finding;
+use crate::source::Location;
+use crate::types::{Kind, Type};
+
+/// Reports a value that is, or holds, objects. The engine prints each as `printed_as`.
+pub(crate) fn object_printed(at: Location, value: &Operand, printed_as: &str) -> Option<Finding> {
+    holds_objects(&value.ty, 3).then(|| {
+        let (subject, kind) = (value.describe(), value.ty.with_article());
+        let message = format!("{subject} is {kind}, so the prompt gets {printed_as}");
+        Finding::new(Rule::ObjectPrinted, at, message)
+    })
+}
+
+/// How to print what the author wanted of an object, in any syntax.
+pub(crate) fn print_a_part(value: &Operand) -> Advice {
+    match value.ty.list_item() {
+        Some(_) => Advice::new("loop over it"),
+        None => Advice::new("print one of its fields"),
+    }
+}
+
+fn holds_objects(ty: &Type, depth: usize) -> bool {
+    ty.alternatives().iter().all(|ty| match &ty.kind {
+        Kind::Record(_) => true,
+        Kind::List(item) => depth > 0 && holds_objects(item.get(), depth - 1),
+        _ => false,
+    })
+}
+
+/// `outcome` says what the engine does, such as "the loop never runs".
+pub(crate) fn not_iterable(at: Location, value: &Operand, outcome: &str) -> Finding {
+    let message = format!("{} is {}, so {outcome}", value.describe(), value.ty.with_article());
+    Finding::new(Rule::NotIterable, at, message)
+}

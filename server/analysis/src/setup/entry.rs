@@ -1,0 +1,77 @@
+//! Loads what a config entry refers to.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::partials::{name_with_extension, name_without_extension};
+use super::{Setup, samples};
+use crate::config::{Config, Engine, EngineOption, Entry};
+use crate::context::{infer, schema};
+use crate::finding::Finding;
+use crate::syntax::Settings;
+use crate::types::{Field, Record, Type};
+use crate::workspace::Snapshot;
+
+pub(super) fn setup(snapshot: &Snapshot, config: &Config, index: usize) -> Setup {
+    let entry = &config.entries[index];
+    let settings = Settings { options: &entry.options, helpers: &entry.written.helpers };
+    let mut setup = match entry.engine {
+        Engine::Language(language) => Setup::new((language.engine)(&settings)),
+        Engine::Host(host) => Setup { host: Some(host), ..host.setup(&settings) },
+    };
+    let mut problems = Vec::new();
+
+    let sample_files = samples::read(snapshot, config, entry, &mut problems);
+    match declared_context(snapshot, config, entry) {
+        Some(Ok(context)) => setup.context = context,
+        Some(Err(mistakes)) => problems.extend(mistakes),
+        None if setup.context.is_unknown() && !sample_files.is_empty() && problems.is_empty() => {
+            setup.context = infer::from_samples(&sample_files);
+        }
+        None => {}
+    }
+    let own_samples = sample_files.iter().map(|(source, node)| samples::from_file(source, node));
+    setup.samples = own_samples.chain(setup.samples.iter().cloned()).collect();
+
+    for (folder, written) in entry.partial_folders.iter().zip(&entry.written.partials) {
+        if snapshot.disk().entry(folder) != crate::Entry::Folder {
+            problems.push(config.remark(written, format!("there is no folder `{written}`")));
+        }
+    }
+    setup.partials.folders = entry.partial_folders.as_slice().into();
+    setup.partials.naming = match entry.options.is_on(EngineOption::PARTIAL_EXTENSION) {
+        true => name_with_extension,
+        false => name_without_extension,
+    };
+
+    Setup {
+        root: Some(Arc::clone(&config.root)),
+        entry: Some(index),
+        required: entry.written.required.as_slice().into(),
+        levels: entry.levels.clone(),
+        problems: problems.into(),
+        ..setup
+    }
+}
+
+fn declared_context(
+    snapshot: &Snapshot,
+    config: &Config,
+    entry: &Entry,
+) -> Option<Result<Type, Vec<Finding>>> {
+    if let (Some(path), Some(written)) = (&entry.schema, &entry.written.schema) {
+        let read = |path: &Path| snapshot.source(path);
+        return Some(match read(path) {
+            Ok(source) => schema::load(&source, &read),
+            Err(cause) => Err(vec![config.problem(written, format!("`{written}`: {}", cause.message))]),
+        });
+    }
+    let variables = entry.written.variables.as_ref()?;
+    let list = config.locate(variables);
+    let fields = variables.get_ref().iter().map(|variable| {
+        // Of `user.name` only `user` is known: its other fields may well exist.
+        let name = variable.split('.').next().unwrap_or(variable);
+        Field { declared_at: Some(list.clone()), ..Field::new(name, Type::UNKNOWN) }
+    });
+    Some(Ok(Record::new(fields, None).into()))
+}

@@ -1,0 +1,97 @@
+//! Finds a partial by its name.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Setup;
+use crate::disk::Ignored;
+use crate::finding::Finding;
+use crate::paths;
+use crate::source::Source;
+use crate::syntax::Template;
+use crate::workspace::Snapshot;
+
+#[derive(Clone)]
+pub(crate) struct PartialSet {
+    /// The first folder that has a name wins, and any folder wins over a stand-in.
+    pub(crate) folders: Arc<[PathBuf]>,
+    pub(crate) naming: Naming,
+    pub(crate) stand_ins: &'static [StandIn],
+}
+
+/// Gives the name of the partial at a path inside its folder.
+pub(crate) type Naming = fn(&Path) -> Option<String>;
+
+/// Takes the place of a partial whose text only the host has.
+pub(crate) struct StandIn {
+    pub(crate) name: &'static str,
+    pub(crate) doc: &'static str,
+    pub(crate) text: &'static str,
+}
+
+/// The partials of one folder.
+struct Index(BTreeMap<String, PathBuf>);
+
+impl Default for PartialSet {
+    fn default() -> PartialSet {
+        PartialSet { folders: Arc::default(), naming: name_without_extension, stand_ins: &[] }
+    }
+}
+
+impl PartialSet {
+    /// The file of a partial. Only listed files are found, so no name can reach outside the folders.
+    pub(crate) fn path_of(&self, snapshot: &Snapshot, name: &str) -> Option<PathBuf> {
+        self.indexes(snapshot).find_map(|index| index.0.get(name).cloned())
+    }
+
+    pub(crate) fn stand_in(&self, name: &str) -> Option<&'static StandIn> {
+        self.stand_ins.iter().find(|stand_in| stand_in.name == name)
+    }
+
+    pub(crate) fn names(&self, snapshot: &Snapshot) -> Vec<String> {
+        let mut names: Vec<String> = self.stand_ins.iter().map(|it| it.name.to_owned()).collect();
+        for index in self.indexes(snapshot) {
+            names.extend(index.0.keys().filter(|name| self.stand_in(name).is_none()).cloned());
+        }
+        names
+    }
+
+    fn indexes(&self, snapshot: &Snapshot) -> impl Iterator<Item = Arc<Index>> {
+        self.folders.iter().map(|folder| {
+            snapshot.remember((folder.clone(), self.naming as usize), || {
+                let files = snapshot.files_below(folder, Ignored::Keep);
+                // In reverse, so that the first of two files with one name is kept.
+                let named = files.iter().rev().filter(|path| !paths::is_litter(path)).filter_map(
+                    |path| Some(((self.naming)(path.strip_prefix(folder).ok()?)?, path.clone())),
+                );
+                Index(named.collect())
+            })
+        })
+    }
+}
+
+impl Setup {
+    /// The partial of this name, or why its file cannot be read.
+    pub(crate) fn partial(
+        &self,
+        snapshot: &Snapshot,
+        name: &str,
+    ) -> Option<Result<Arc<Template>, Finding>> {
+        if let Some(path) = self.partials.path_of(snapshot, name) {
+            return Some(snapshot.shared_template(&self.syntax, &path));
+        }
+        let StandIn { name, text, .. } = self.partials.stand_in(name)?;
+        let parse = || Template::parse(&*self.syntax, Source::stand_in(name, text), None);
+        Some(Ok(snapshot.remember(*text, parse)))
+    }
+}
+
+pub(super) fn name_with_extension(path: &Path) -> Option<String> {
+    let parts: Option<Vec<&str>> = path.iter().map(|part| part.to_str()).collect();
+    Some(parts?.join("/"))
+}
+
+pub(super) fn name_without_extension(path: &Path) -> Option<String> {
+    name_with_extension(&path.with_extension(""))
+}

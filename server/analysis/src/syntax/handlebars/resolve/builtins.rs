@@ -1,0 +1,104 @@
+//! The helpers that an engine knows.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use super::super::Dialect;
+use super::Engine;
+use crate::types::{Function, Type};
+
+/// What a helper means to the walk.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    If,
+    Unless,
+    Each,
+    With,
+    Lookup,
+    /// A test, to which a missing value is an answer and no accident.
+    Logic,
+    /// Any other that comes with the engine.
+    Plain,
+    Host,
+    Declared,
+}
+
+pub(super) struct Known<'e> {
+    pub(super) role: Role,
+    pub(super) signature: Cow<'e, Function>,
+}
+
+impl Engine<'_> {
+    /// A helper that the program registers replaces a built-in one.
+    pub(super) fn helper(&self, name: &str) -> Option<Known<'_>> {
+        let has_name = |known: &Known<'_>| &*known.signature.name == name;
+        let declared = self.declared.iter().find(|declared| *declared == name);
+        let of_host = self.of_host().find(has_name);
+        of_host.or_else(|| declared.map(|name| Known::declared(name))).or_else(|| self.built_in().find(has_name))
+    }
+
+    pub(super) fn all_helpers(&self) -> impl Iterator<Item = Known<'_>> {
+        let declared = self.declared.iter().map(|name| Known::declared(name));
+        self.of_host().chain(declared).chain(self.built_in())
+    }
+
+    fn of_host(&self) -> impl Iterator<Item = Known<'_>> {
+        let signatures = self.helpers.iter().map(|helper| Cow::Borrowed(&helper.signature));
+        signatures.map(|signature| Known { role: Role::Host, signature })
+    }
+
+    fn built_in(&self) -> impl Iterator<Item = Known<'_>> {
+        let extra = if self.dialect == Dialect::Rust { &CRATE_ONLY[..] } else { &[] };
+        let all = COMMON.iter().chain(extra);
+        all.map(|(role, signature)| Known { role: *role, signature: Cow::Borrowed(signature) })
+    }
+}
+
+impl Known<'_> {
+    fn declared(name: &str) -> Self {
+        Known { role: Role::Declared, signature: Cow::Owned(Function::declared(name)) }
+    }
+}
+
+static COMMON: LazyLock<Vec<(Role, Function)>> = LazyLock::new(|| {
+    let block = |name, parameter, doc| Function::new(name, doc).takes(parameter, Type::UNKNOWN).block();
+    let falsy = "missing, null, false, 0, an empty string or an empty list";
+    let r#if = format!("Renders its body, or its `else` branch if the value is {falsy}.");
+    let unless = format!("Renders its body if the value is {falsy}, and otherwise its `else` branch.");
+    let each = "Renders its body for each item of a list or value of an object, with that as `this`. \
+                `@index`, `@key`, `@first` and `@last` tell which it is.";
+    let with = "Renders its body with the value as `this`, or its `else` branch if there is none.";
+    let lookup = Function::new("lookup", "Reads the field or item that another value names.");
+    let log = Function::new("log", "Writes to the program's log, and prints nothing.");
+    vec![
+        (Role::If, block("if", "condition", &r#if)),
+        (Role::Unless, block("unless", "condition", &unless)),
+        (Role::Each, block("each", "items", each)),
+        (Role::With, block("with", "value", with)),
+        (Role::Lookup, lookup.takes("object", Type::UNKNOWN).takes("key", Type::UNKNOWN)),
+        (Role::Plain, log.rest("values", Type::UNKNOWN)),
+    ]
+});
+
+static CRATE_ONLY: LazyLock<Vec<(Role, Function)>> = LazyLock::new(|| {
+    let test = |name, doc: &str| Function::new(name, doc).returns(Type::BOOLEAN);
+    let comparison = |name, relation| {
+        let function = test(name, &format!("Whether `a` is {relation} `b`."));
+        (Role::Plain, function.takes("a", Type::UNKNOWN).takes("b", Type::UNKNOWN))
+    };
+    let logic = |name, doc| test(name, doc).takes("value", Type::UNKNOWN);
+    let len = Function::new("len", "The number of items, of fields, or of bytes in a string.");
+    vec![
+        comparison("eq", "equal to"),
+        comparison("ne", "different from"),
+        comparison("gt", "greater than"),
+        comparison("gte", "at least"),
+        comparison("lt", "less than"),
+        comparison("lte", "at most"),
+        (Role::Logic, logic("and", "Whether all the values are true.").rest("others", Type::UNKNOWN)),
+        (Role::Logic, logic("or", "Whether any of the values is true.").rest("others", Type::UNKNOWN)),
+        (Role::Logic, logic("not", "Whether the value is false.")),
+        (Role::Plain, len.takes("value", Type::UNKNOWN).returns(Type::INTEGER)),
+        (Role::Plain, Function::new("raw", "Renders its body.").block()),
+    ]
+});

@@ -1,0 +1,280 @@
+//! Tells a helper from a variable, and checks its arguments.
+
+use std::sync::Arc;
+
+use super::super::Dialect;
+use super::super::ast::{Call, Expression, Literal, Path};
+use super::Resolver;
+use super::builtins::{Known, Role};
+use super::scope::Scope;
+use crate::checker::{Absence, Checker, Meaning, Operand, Symbol};
+use crate::finding::{Finding, Severity};
+use crate::rules::{Advice, Rule, arguments, unknown_name};
+use crate::syntax::Name;
+use crate::types::{Kind, Type};
+
+/// What the first word of a tag or of parentheses turns out to be.
+pub(super) enum Head<'e> {
+    Helper(Known<'e>),
+    Value(Operand),
+    /// It has been reported.
+    Unknown,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Position {
+    Tag,
+    Block,
+    Parentheses,
+}
+
+impl<'e> Resolver<'e> {
+    /// The value that a tag prints, unless that is up to a helper.
+    pub(super) fn inline_call(
+        &self,
+        checker: &mut Checker<'_>,
+        call: &Call,
+        scope: Scope<'_>,
+    ) -> Option<Operand> {
+        offer_block_tags(checker, call, scope);
+        match self.head(checker, call, scope, Position::Tag) {
+            Head::Value(value) => Some(value),
+            head => Some(self.result(checker, &head, call, scope)).filter(|it| it.path.is_some()),
+        }
+    }
+
+    pub(super) fn expression(
+        &self,
+        checker: &mut Checker<'_>,
+        expression: &Expression,
+        scope: Scope<'_>,
+        absence: Absence,
+    ) -> Operand {
+        match expression {
+            Expression::Path(path) => self.path(checker, path, scope, absence),
+            Expression::Literal(Literal::String(text), _) => Type::one_of([&**text]).into(),
+            Expression::Literal(Literal::Number(_), _) => Type::NUMBER.into(),
+            Expression::Literal(Literal::Boolean(_), _) => Type::BOOLEAN.into(),
+            Expression::Literal(..) => Operand::default(),
+            Expression::Call(call) => {
+                let head = self.head(checker, call, scope, Position::Parentheses);
+                self.result(checker, &head, call, scope)
+            }
+        }
+    }
+
+    pub(super) fn head(
+        &self,
+        checker: &mut Checker<'_>,
+        call: &Call,
+        scope: Scope<'_>,
+        position: Position,
+    ) -> Head<'e> {
+        let literal_path;
+        let path = match &call.head {
+            Expression::Path(path) => path,
+            Expression::Call(_) => return Head::Value(self.expression(checker, &call.head, scope, self.absence())),
+            Expression::Literal(..) if self.engine.dialect == Dialect::Rust => return Head::Unknown,
+            Expression::Literal(literal, span) => {
+                let text = match literal {
+                    Literal::String(text) => Arc::clone(text),
+                    _ => checker.text(*span).into(),
+                };
+                literal_path = Path::of_one(Name { text, span: *span });
+                &literal_path
+            }
+        };
+        let simple = match path.segments.as_slice() {
+            [name] if !path.is_scoped && !path.is_data => Some(name),
+            _ => None,
+        };
+        if let Some(name) = simple {
+            checker.offer(name.span, |_| {
+                let fits = |it: &Known<'_>| it.role == Role::Declared || it.signature.is_block == (position == Position::Block);
+                self.engine.all_helpers().filter(fits).map(|it| Symbol::function(&it.signature)).collect::<Vec<_>>()
+            });
+        }
+
+        let is_bare = call.arguments.is_empty() && call.hash.is_empty();
+        let is_local = simple.is_some_and(|name| scope.locals().any(|it| it.name == name.text));
+        let helper = simple.filter(|_| !is_local).and_then(|name| self.engine.helper(&name.text));
+        if let Some(helper) = helper {
+            checker.refer(path.span, || Symbol::function(&helper.signature));
+            let misuse = self.misuse(checker, &helper, call, scope, position);
+            checker.report(misuse);
+            return Head::Helper(helper);
+        }
+        let allows_value = match (position, self.engine.dialect) {
+            (Position::Tag, _) | (Position::Block, Dialect::JavaScript) => true,
+            (Position::Parentheses, Dialect::Rust) => true,
+            _ => false,
+        };
+        if is_local || is_bare && allows_value {
+            return Head::Value(self.path(checker, path, scope, self.absence()));
+        }
+        let finding = self.unknown_helper(checker, path, call, scope);
+        checker.report(finding);
+        Head::Unknown
+    }
+
+    /// Resolves the arguments of a call, and holds them against its signature.
+    pub(super) fn arguments(
+        &self,
+        checker: &mut Checker<'_>,
+        head: &Head<'_>,
+        call: &Call,
+        scope: Scope<'_>,
+    ) -> Vec<Operand> {
+        let helper = match head {
+            Head::Helper(helper) => Some(helper),
+            _ => None,
+        };
+        let role = helper.map(|helper| helper.role);
+        let absence = match (role, self.engine.dialect) {
+            (Some(Role::Each | Role::With | Role::Plain | Role::Lookup), Dialect::Rust) if self.engine.strict => Absence::Fails,
+            (Some(Role::If | Role::Unless | Role::With | Role::Each | Role::Logic), _) => Absence::IsTested,
+            _ => Absence::Passes,
+        };
+        let takes_whole = matches!(role, None | Some(Role::Host | Role::Declared));
+        let mut values = Vec::new();
+        for (index, argument) in call.arguments.iter().enumerate() {
+            let value = self.expression(checker, argument, scope, absence);
+            if takes_whole {
+                checker.use_whole(&value);
+            }
+            if let Some(Known { signature, .. }) = helper
+                && let Some(parameter) = signature.parameter_for(index)
+                && !can_serve_as(&value.ty, &parameter.ty)
+            {
+                let finding = arguments::mismatch(checker.at(argument.span()), signature, parameter, &value);
+                checker.report(finding.with_severity(Severity::Warning));
+            }
+            values.push(value);
+        }
+        for (_, argument) in &call.hash {
+            let value = self.expression(checker, argument, scope, Absence::Passes);
+            checker.use_whole(&value);
+        }
+        values
+    }
+
+    fn result(&self, checker: &mut Checker<'_>, head: &Head<'_>, call: &Call, scope: Scope<'_>) -> Operand {
+        let values = self.arguments(checker, head, call, scope);
+        match (head, values.as_slice(), call.arguments.as_slice()) {
+            (Head::Value(value), ..) => value.clone(),
+            (Head::Helper(Known { role: Role::Lookup, .. }), [owner, _], [_, key]) => match key {
+                Expression::Literal(Literal::String(text), span) => {
+                    let inside = crate::Span::new(span.start + 1, (span.end - 1).max(span.start + 1));
+                    let name = Name { text: Arc::clone(text), span: inside };
+                    self.member(checker, owner, &name, Absence::Passes)
+                }
+                _ => {
+                    checker.use_whole(owner);
+                    // Any one of a record's fields may be meant, and any of its types with it.
+                    let has_fields = owner.ty.as_record().is_some_and(|it| !it.fields.is_empty());
+                    if has_fields { Operand::default() } else { owner.item() }
+                }
+            },
+            (Head::Helper(helper), ..) => helper.signature.returns.clone().into(),
+            (Head::Unknown, ..) => Operand::default(),
+        }
+    }
+
+    fn misuse(
+        &self,
+        checker: &Checker<'_>,
+        helper: &Known<'_>,
+        call: &Call,
+        scope: Scope<'_>,
+        position: Position,
+    ) -> Option<Finding> {
+        let Known { role, signature } = helper;
+        let (name, at) = (&signature.name, checker.at(call.head.span()));
+        let (given, is_rust) = (call.arguments.len(), self.engine.dialect == Dialect::Rust);
+        let is_short = given < signature.required_count();
+        // Handlebars.js hands any call to a helper, and only its own helpers refuse one.
+        let fails = *role != Role::Host && (is_short || !is_rust);
+        let severity = |fails| if fails { Severity::Error } else { Severity::Warning };
+
+        if given == 0 && call.hash.is_empty() && *role != Role::Declared && scope.this().has(name) {
+            let message = format!("`{name}` calls the helper of that name");
+            let advice = Advice::respell("to read the field", at.span, &format!("this.{name}"));
+            let finding = Finding::new(Rule::WrongArguments, at, message).advised(advice);
+            return Some(finding.with_severity(severity(fails && is_short)));
+        }
+        let finding = if signature.is_block && position != Position::Block {
+            let message = format!("`{name}` needs a block: write `{{{{#{name} …}}}}…{{{{/{name}}}}}`");
+            Finding::new(Rule::WrongArguments, at, message)
+        } else {
+            let is_comparison = matches!(role, Role::If | Role::Unless) && given > 1;
+            let advice = is_comparison.then(|| Advice::new("to compare or combine values, call a helper in parentheses"));
+            arguments::count(at, signature, given)?.advised(advice)
+        };
+        Some(finding.with_severity(severity(fails)))
+    }
+
+    fn unknown_helper(&self, checker: &Checker<'_>, path: &Path, call: &Call, scope: Scope<'_>) -> Finding {
+        let name = &*path.original;
+        let known: Vec<Known<'_>> = self.engine.all_helpers().collect();
+        let is_field = path.segments.first().is_some_and(|first| scope.this().has(&first.text));
+        let advice = match name {
+            "elseif" | "elif" | "elsif" => Advice::respell("it is two words", path.span, "else if").certain(),
+            "for" | "range" | "foreach" => Advice::new("a loop is `{{#each items}}…{{/each}}`"),
+            _ if is_field && call.arguments.is_empty() => Advice::new("it is a field, which takes no call or block of its own"),
+            _ => Advice::nearest(name, path.span, known.iter().map(|it| &*it.signature.name))
+                .unwrap_or_else(|| match checker.setup.host {
+                    Some(host) => Advice::new(format!("the host `{}` does not register it", host.name())),
+                    None => unknown_name::declare_it(),
+                }),
+        };
+        let mut finding = unknown_name::function(checker.at(path.span), "helper", name, Some(advice));
+        // The closing tag has the name too, so half a fix would break the block.
+        if scope.template.outline.blocks.iter().any(|block| block.name == path.span) {
+            finding.fixes.clear();
+        }
+        // With no argument Handlebars.js takes it for a missing value.
+        let is_silent = self.engine.dialect == Dialect::JavaScript
+            && call.arguments.is_empty()
+            && !is_field
+            && !self.engine.strict;
+        if is_silent { finding.with_severity(Severity::Warning) } else { finding }
+    }
+}
+
+impl Path {
+    /// The path that a literal stands for at the start of a tag.
+    fn of_one(name: Name) -> Path {
+        let (span, original) = (name.span, Arc::clone(&name.text));
+        Path { span, is_data: false, depth: 0, is_scoped: false, segments: vec![name], original }
+    }
+}
+
+/// JavaScript converts freely, so only a value that can never make sense is refused.
+fn can_serve_as(given: &Type, expected: &Type) -> bool {
+    given.alternatives().iter().any(|given| match (&expected.kind, &given.kind) {
+        (_, Kind::Unknown | Kind::Null) => true,
+        (Kind::Integer | Kind::Number, Kind::Enum(values)) => values.iter().any(|value| {
+            value.is_number() || value.as_str().is_some_and(|text| text.trim().parse::<f64>().is_ok())
+        }),
+        (Kind::Integer | Kind::Number, kind) => matches!(kind, Kind::Integer | Kind::Number),
+        (Kind::String, _) => given.is_scalar(),
+        _ => true,
+    })
+}
+
+/// At the start of a tag inside a block, the tags that go on with that block or end it.
+fn offer_block_tags(checker: &mut Checker<'_>, call: &Call, scope: Scope<'_>) {
+    let span = call.head.span();
+    if !matches!(&call.head, Expression::Path(path) if path.segments.len() == 1 && !path.is_scoped && !path.is_data) {
+        return;
+    }
+    checker.offer(span, |checker| {
+        let mut blocks = scope.template.outline.blocks.iter().rev();
+        let around = blocks.find(|it| it.open.end <= span.start && it.close.is_none_or(|it| span.end <= it.start));
+        let keyword = |text: String, doc: &str| Symbol::new(text, Meaning::Keyword).doc(doc);
+        let other = around.map(|_| keyword("else".to_owned(), "Starts the block's other branch."));
+        let unclosed = around.filter(|block| block.close.is_none());
+        let close = unclosed.map(|it| keyword(format!("/{}", checker.text(it.name)), "Closes the block."));
+        close.into_iter().chain(other)
+    });
+}

@@ -1,0 +1,65 @@
+//! Keeps the parses that are needed again: those of buffers and of partials.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+
+use dashmap::DashMap;
+
+use super::Snapshot;
+use crate::finding::Finding;
+use crate::syntax::{Syntax, Template};
+
+/// One file can be read by several engines, so it has a parse for each.
+#[derive(Default)]
+pub(super) struct Parses(DashMap<PathBuf, Vec<Parse>>);
+
+struct Parse {
+    syntax: Weak<dyn Syntax>,
+    template: Arc<Template>,
+}
+
+impl Snapshot {
+    /// Parses a file. A closed one is not kept, so that memory does not grow with the project.
+    pub(crate) fn template(
+        &self,
+        syntax: &Arc<dyn Syntax>,
+        path: &Path,
+    ) -> Result<Arc<Template>, Finding> {
+        self.parse(syntax, path, self.is_open(path))
+    }
+
+    /// Parses a file that many others may call.
+    pub(crate) fn shared_template(
+        &self,
+        syntax: &Arc<dyn Syntax>,
+        path: &Path,
+    ) -> Result<Arc<Template>, Finding> {
+        self.parse(syntax, path, true)
+    }
+
+    fn parse(
+        &self,
+        syntax: &Arc<dyn Syntax>,
+        path: &Path,
+        keep: bool,
+    ) -> Result<Arc<Template>, Finding> {
+        let parses = &self.cache.parses.0;
+        let is_ours = |parse: &Parse| std::ptr::addr_eq(parse.syntax.as_ptr(), Arc::as_ptr(syntax));
+        let earlier = parses.get(path).and_then(|parses| {
+            parses.iter().find(|parse| is_ours(parse)).map(|parse| Arc::clone(&parse.template))
+        });
+        if let Some(earlier) = &earlier
+            && self.buffer(path).is_none_or(|buffer| Arc::ptr_eq(buffer, &earlier.source))
+        {
+            return Ok(Arc::clone(earlier));
+        }
+
+        let template = Arc::new(Template::parse(&**syntax, self.source(path)?, earlier.as_deref()));
+        if keep {
+            let mut parses = parses.entry(path.to_owned()).or_default();
+            parses.retain(|parse| !is_ours(parse) && parse.syntax.strong_count() > 0);
+            parses.push(Parse { syntax: Arc::downgrade(syntax), template: Arc::clone(&template) });
+        }
+        Ok(template)
+    }
+}
