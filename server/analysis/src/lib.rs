@@ -23,13 +23,12 @@ mod syntax;
 mod types;
 mod workspace;
 
-pub use crate::features::{Completion, CompletionKind, Data, Hover, RenderFailure};
-pub use crate::paths::normalize;
-pub use crate::workspace::{Snapshot, Workspace};
 pub use crate::disk::{Disk, Entry, Ignored};
+pub use crate::features::{Completion, CompletionKind, Data, Hover, RenderFailure};
 pub use crate::finding::{Edit, Finding, Fix, Severity};
 pub use crate::limits::{MAX_FILE_BYTES, STACK_BYTES};
 pub use crate::line_index::{Columns, LineIndex, Position};
 pub use crate::output::{Region, RegionKind, RenderError, Rendered};
 pub use crate::rules::Rule;
 pub use crate::source::{Location, Source, Span};
+pub use crate::workspace::{Snapshot, Workspace};

@@ -155,13 +155,18 @@ impl Checker<'_> {
     /// Lets a finding through once, at the level that the config gives it.
     fn admit(&mut self, finding: Finding) -> Option<Finding> {
         let Location { source, span } = &finding.location;
-        if self.is_muted || source.is_stand_in() || !self.reported.insert((Arc::as_ptr(source).addr(), *span, finding.rule)) {
+        if self.is_muted
+            || source.is_stand_in()
+            || !self.reported.insert((Arc::as_ptr(source).addr(), *span, finding.rule))
+        {
             return None;
         }
         // A finding may be about a place further out than the walk is now.
         let mut callers = self.calls.sites();
         if !Arc::ptr_eq(source, &self.source) {
-            callers.truncate(callers.iter().position(|it| Arc::ptr_eq(&it.source, source)).unwrap_or(0));
+            callers.truncate(
+                callers.iter().position(|it| Arc::ptr_eq(&it.source, source)).unwrap_or(0),
+            );
         }
         self.setup.levels.apply(Finding { callers, ..finding })
     }

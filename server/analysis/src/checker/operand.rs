@@ -49,7 +49,10 @@ impl Operand {
     /// The value that is one step further.
     pub(crate) fn step(&self, step: Step, ty: Type) -> Operand {
         let path = self.path.as_ref().filter(|path| path.0.len() < LONGEST_PATH);
-        Operand { ty, path: path.map(|path| DataPath(path.0.iter().cloned().chain([step]).collect())) }
+        Operand {
+            ty,
+            path: path.map(|path| DataPath(path.0.iter().cloned().chain([step]).collect())),
+        }
     }
 
     /// Any item of a list or value of an object.
@@ -96,7 +99,9 @@ impl DataPath {
             match (steps.split_first(), value) {
                 (None, _) => Some(value),
                 (Some((Step::Key(key), rest)), _) => find(rest, value.get(&**key)?),
-                (Some((_, rest)), Value::Array(items)) => items.iter().find_map(|it| find(rest, it)),
+                (Some((_, rest)), Value::Array(items)) => {
+                    items.iter().find_map(|it| find(rest, it))
+                }
                 (Some((_, rest)), Value::Object(map)) => map.values().find_map(|it| find(rest, it)),
                 _ => None,
             }

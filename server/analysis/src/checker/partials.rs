@@ -27,13 +27,14 @@ struct Call {
     /// The outermost template has none.
     site: Option<Location>,
     body: Location,
+    block: Option<Location>,
     conditions: usize,
 }
 
 impl Calls {
     pub(super) fn new(root: &Arc<Template>) -> Calls {
         Calls {
-            stack: vec![Call { site: None, body: root.whole(), conditions: 0 }],
+            stack: vec![Call { site: None, body: root.whole(), block: None, conditions: 0 }],
             conditions: 0,
             visits: HashMap::new(),
             entered: HashMap::from([(Arc::as_ptr(&root.source).addr(), Arc::clone(root))]),
@@ -64,7 +65,8 @@ impl Checker<'_> {
                 return Some(None);
             }
         };
-        let declared_at = (!template.source.is_stand_in()).then(|| template.source.at(Span::default()));
+        let declared_at =
+            (!template.source.is_stand_in()).then(|| template.source.at(Span::default()));
         let setup = self.setup;
         self.refer(name.span, || {
             let doc = setup.partials.stand_in(&name.text).map(|stand_in| stand_in.doc.into());
@@ -98,9 +100,10 @@ impl Checker<'_> {
         &mut self,
         template: &Arc<Template>,
         site: Span,
+        block: Option<Location>,
         walk: impl FnOnce(&mut Self),
     ) {
-        self.enter(template.whole(), site, |checker| {
+        self.enter(template.whole(), site, block, |checker| {
             let address = Arc::as_ptr(&template.source).addr();
             let is_new = checker.calls.entered.insert(address, Arc::clone(template)).is_none();
             if is_new && !template.source.is_stand_in() {
@@ -112,10 +115,19 @@ impl Checker<'_> {
     }
 
     /// Walks a `body` that is defined elsewhere and called at `site`, unless that would never end.
-    pub(crate) fn enter(&mut self, body: Location, site: Span, walk: impl FnOnce(&mut Self)) {
+    ///
+    /// A body that is handed another `block` to call does other work, so that is no recursion.
+    pub(crate) fn enter(
+        &mut self,
+        body: Location,
+        site: Span,
+        block: Option<Location>,
+        walk: impl FnOnce(&mut Self),
+    ) {
         let Calls { stack, conditions, visits, .. } = &mut self.calls;
         let conditions = *conditions;
-        let mut earlier = stack.iter().enumerate().filter(|(_, call)| call.body == body);
+        let mut earlier =
+            stack.iter().enumerate().filter(|(_, call)| call.body == body && call.block == block);
         if let Some((index, _)) = earlier.clone().find(|(_, call)| call.conditions == conditions) {
             return self.report_cycle(index, site);
         }
@@ -136,7 +148,7 @@ impl Checker<'_> {
         }
 
         let caller = std::mem::replace(&mut self.source, Arc::clone(&body.source));
-        self.calls.stack.push(Call { site: Some(caller.at(site)), body, conditions });
+        self.calls.stack.push(Call { site: Some(caller.at(site)), body, block, conditions });
         walk(self);
         self.calls.stack.pop();
         self.source = caller;

@@ -15,8 +15,6 @@ use crate::source::{Location, Span};
 use crate::syntax::{LANGUAGES, Language};
 
 pub(crate) struct Entry {
-    /// The `[[templates]]` line.
-    pub(crate) location: Location,
     pub(crate) written: Templates,
     pub(crate) engine: Engine,
     pub(crate) options: Options,
@@ -49,11 +47,14 @@ impl Entry {
         let levels = config.read_levels(&written.rules);
         let engine = Engine::read(config, &written, &location)?;
         Some(Entry {
-            location,
             engine,
             levels,
             options: Options::read(config, &written.options, engine.options()),
-            partial_folders: written.partials.iter().map(|to| config.resolve(to.get_ref())).collect(),
+            partial_folders: written
+                .partials
+                .iter()
+                .map(|to| config.resolve(to.get_ref()))
+                .collect(),
             samples: Patterns::read(config, &written.samples),
             schema: written.schema.as_ref().map(|schema| config.resolve(schema.get_ref())),
             files: Patterns::read(config, &written.files),
@@ -107,7 +108,8 @@ impl Engine {
             };
         let is_it = |engine: &&Engine| engine.name() == name.get_ref();
         if let Some(other) = others.iter().find(is_it) {
-            let message = format!("`{0}` is no {key}; write `{1} = \"{0}\"`", other.name(), other.key());
+            let message =
+                format!("`{0}` is no {key}; write `{1} = \"{0}\"`", other.name(), other.key());
             config.problems.push(config.problem(name, message));
         } else if !known.iter().any(|engine| is_it(&engine)) {
             config.report_unknown(key, name, known.iter().map(|engine| engine.name()));

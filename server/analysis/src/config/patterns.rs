@@ -23,7 +23,8 @@ impl Patterns {
             match Pattern::new(config, text) {
                 Ok(pattern) => patterns.push(pattern),
                 Err(error) => {
-                    let message = format!("`{}` is no valid glob: {}", text.get_ref(), error.kind());
+                    let message =
+                        format!("`{}` is no valid glob: {}", text.get_ref(), error.kind());
                     config.problems.push(config.problem(text, message));
                 }
             }

@@ -17,7 +17,8 @@ impl Snapshot {
             return vec![path.to_owned()];
         }
         let runs = self.outermost_runs(&[path.to_owned()]);
-        let reaching = |run: &&Arc<Run>| run.root == path || run.reached.iter().any(|it| it == path);
+        let reaching =
+            |run: &&Arc<Run>| run.root == path || run.reached.iter().any(|it| it == path);
         runs.iter().filter(reaching).map(|run| run.root.clone()).collect()
     }
 
@@ -70,16 +71,17 @@ impl Snapshot {
     /// The other templates below `root` whose text has the name of a known one, or of one so found.
     fn mentioning(&self, root: &Path, known: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
         let templates = self.templates_below(root);
-        let mut others: Vec<&PathBuf> = templates.iter().filter(|it| !known.contains(*it)).collect();
+        let mut others: Vec<&PathBuf> =
+            templates.iter().filter(|it| !known.contains(*it)).collect();
         let mut newest: Vec<&PathBuf> = known.iter().collect();
         let mut found = Vec::new();
         while !others.is_empty() {
             newest.retain(|path| self.setup(path).is_some_and(|setup| setup.root.is_some()));
             let names = AhoCorasick::new(newest.iter().map(|path| common_part_of_names(path)));
             let Some(names) = names.ok().filter(|_| !newest.is_empty()) else { break };
-            (newest, others) = others.into_par_iter().partition(|path| {
-                self.disk().read(path).is_ok_and(|text| names.is_match(&text))
-            });
+            (newest, others) = others
+                .into_par_iter()
+                .partition(|path| self.disk().read(path).is_ok_and(|text| names.is_match(&text)));
             found.extend(newest.iter().copied().cloned());
         }
         found

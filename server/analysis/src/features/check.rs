@@ -13,7 +13,8 @@ impl Snapshot {
     /// The findings of these files, of the partials they call, and of the config, schemas and samples
     /// they rest on, sorted by file and place. Any file may be given.
     pub fn check(&self, paths: &[PathBuf]) -> Vec<Finding> {
-        let templates: Vec<PathBuf> = paths.iter().filter(|it| self.is_claimed(it)).cloned().collect();
+        let templates: Vec<PathBuf> =
+            paths.iter().filter(|it| self.is_claimed(it)).cloned().collect();
         let mut findings = self.template_findings(&templates);
         for path in paths {
             findings.extend(self.config_findings(path));
@@ -38,7 +39,8 @@ impl Snapshot {
         let has_doubts = runs.iter().any(|run| !run.doubts.is_empty());
         let provided = runs.iter().filter(|_| has_doubts).flat_map(|run| &run.provided);
         let provided: HashSet<(&Path, Span)> = provided.map(|it| (it.path(), it.span)).collect();
-        let is_mistake = |it: &&Finding| !provided.contains(&(it.location.path(), it.location.span));
+        let is_mistake =
+            |it: &&Finding| !provided.contains(&(it.location.path(), it.location.span));
         let is_wanted = |finding: &Finding| {
             let mut places = finding.callers.iter().chain([&finding.location]);
             places.any(|place| wanted.contains(place.path()))

@@ -36,9 +36,12 @@ impl Snapshot {
         let subject = Subject { snapshot: self, setup: self.setup(&root)?, root: &root };
 
         let references = self.references_from(&root);
-        let is_here = |it: &&Reference| it.location.span.contains(offset) && it.location.path() == path;
+        let is_here =
+            |it: &&Reference| it.location.span.contains(offset) && it.location.path() == path;
         let (span, parts) = match references.iter().find(is_here) {
-            Some(reference) => (reference.location.span, subject.describe(reference, &template, tag)),
+            Some(reference) => {
+                (reference.location.span, subject.describe(reference, &template, tag))
+            }
             None => (tag, vec![subject.tag_preview(&template, tag)?]),
         };
         Some(Hover { span, markdown: parts.join("\n\n") })
@@ -64,7 +67,8 @@ impl Subject<'_> {
             Meaning::Partial => (format!("partial {name}"), self.tag_preview(template, tag)),
             Meaning::Keyword => (name.to_string(), self.tag_preview(template, tag)),
         };
-        let parts = [Some(markdown::block("", &heading)), doc.as_deref().map(markdown::prose), example];
+        let parts =
+            [Some(markdown::block("", &heading)), doc.as_deref().map(markdown::prose), example];
         parts.into_iter().flatten().collect()
     }
 
@@ -83,7 +87,8 @@ impl Subject<'_> {
     /// The output of the block that `tag` is part of, or else of the tag itself.
     fn tag_preview(&self, template: &Template, tag: Span) -> Option<String> {
         let mut blocks = template.outline.blocks.iter();
-        let block = blocks.find(|it| it.open == tag || it.close == Some(tag) || it.middles.contains(&tag));
+        let block =
+            blocks.find(|it| it.open == tag || it.close == Some(tag) || it.middles.contains(&tag));
         let start = block.map_or(tag.start, |block| block.open.start);
         let is_it = |region: &&Region| {
             region.origin.span.start == start && region.origin.path() == template.source.path()
@@ -107,25 +112,31 @@ impl Subject<'_> {
         let mut fallback = None;
         for sample in self.snapshot.samples(&self.setup, self.root).iter().take(MOST_SAMPLES) {
             let name = markdown::code(&sample.name);
-            let remark = match self.snapshot.render_with(&self.setup, self.root, &sample.data, watch) {
-                Ok(rendered) => {
-                    let outputs = outputs(&rendered);
-                    if let Some(index) = outputs.iter().position(|text| !text.is_empty()) {
-                        let round = match outputs.len() {
-                            1 => String::new(),
-                            count => format!(", run {} of {count}", index + 1),
-                        };
-                        let text = markdown::block("text", &shorten(&outputs[index], LONGEST_PREVIEW));
-                        return Some(format!("With sample {name}{round}:\n{text}"));
+            let remark =
+                match self.snapshot.render_with(&self.setup, self.root, &sample.data, watch) {
+                    Ok(rendered) => {
+                        let outputs = outputs(&rendered);
+                        if let Some(index) = outputs.iter().position(|text| !text.is_empty()) {
+                            let round = match outputs.len() {
+                                1 => String::new(),
+                                count => format!(", run {} of {count}", index + 1),
+                            };
+                            let text =
+                                markdown::block("text", &shorten(&outputs[index], LONGEST_PREVIEW));
+                            return Some(format!("With sample {name}{round}:\n{text}"));
+                        }
+                        let outcome =
+                            if outputs.is_empty() { "is not reached" } else { "prints nothing" };
+                        format!("With sample {name} this {outcome}.")
                     }
-                    let outcome = if outputs.is_empty() { "is not reached" } else { "prints nothing" };
-                    format!("With sample {name} this {outcome}.")
-                }
-                Err(error) => {
-                    let cause = markdown::prose(&error.message);
-                    format!("With sample {name} the template fails on line {}: {cause}", error.location.line())
-                }
-            };
+                    Err(error) => {
+                        let cause = markdown::prose(&error.message);
+                        format!(
+                            "With sample {name} the template fails on line {}: {cause}",
+                            error.location.line()
+                        )
+                    }
+                };
             fallback.get_or_insert(remark);
         }
         fallback

@@ -54,7 +54,9 @@ impl Snapshot {
                 let samples = self.samples(&setup, path);
                 let known = || samples.iter().map(|sample| sample.name.to_string()).collect();
                 let sample = samples.iter().find(|sample| &*sample.name == name);
-                Arc::clone(&sample.ok_or_else(|| RenderFailure::UnknownSample { known: known() })?.data)
+                Arc::clone(
+                    &sample.ok_or_else(|| RenderFailure::UnknownSample { known: known() })?.data,
+                )
             }
             Data::File(source) => {
                 let node = data::parse(source).map_err(|it| RenderFailure::BadInput(vec![it]))?;

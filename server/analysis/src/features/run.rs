@@ -60,9 +60,10 @@ impl Snapshot {
         };
         let mut facts = match template {
             Ok(template) => checker::check(self, &setup, &template, purpose),
-            Err(unreadable) => {
-                Facts { findings: Vec::from_iter(setup.levels.apply(unreadable)), ..Facts::default() }
-            }
+            Err(unreadable) => Facts {
+                findings: Vec::from_iter(setup.levels.apply(unreadable)),
+                ..Facts::default()
+            },
         };
         let mistakes = setup.problems.iter().filter(|problem| problem.is_error());
         facts.findings.extend(mistakes.cloned());

@@ -30,7 +30,11 @@ pub(crate) fn check(syntax: &dyn Syntax, template: &Template, context: &Type) ->
                 None => placeholder(&text[..brace], rest, context).map(|(span, names)| {
                     let message = format!("`{}` is sent as it stands", &text[span.range()]);
                     let reason = "to fill in the value";
-                    (span, message, Some(Advice::respell(reason, span, &syntax.placeholder(&names))))
+                    (
+                        span,
+                        message,
+                        Some(Advice::respell(reason, span, &syntax.placeholder(&names))),
+                    )
                 }),
             };
             let Some((span, message, advice)) = found else { continue };

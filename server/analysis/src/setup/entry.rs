@@ -63,7 +63,9 @@ fn declared_context(
         let read = |path: &Path| snapshot.source(path);
         return Some(match read(path) {
             Ok(source) => schema::load(&source, &read),
-            Err(cause) => Err(vec![config.problem(written, format!("`{written}`: {}", cause.message))]),
+            Err(cause) => {
+                Err(vec![config.problem(written, format!("`{written}`: {}", cause.message))])
+            }
         });
     }
     let variables = entry.written.variables.as_ref()?;

@@ -62,9 +62,10 @@ impl PartialSet {
             snapshot.remember((folder.clone(), self.naming as usize), || {
                 let files = snapshot.files_below(folder, Ignored::Keep);
                 // In reverse, so that the first of two files with one name is kept.
-                let named = files.iter().rev().filter(|path| !paths::is_litter(path)).filter_map(
-                    |path| Some(((self.naming)(path.strip_prefix(folder).ok()?)?, path.clone())),
-                );
+                let named =
+                    files.iter().rev().filter(|path| !paths::is_litter(path)).filter_map(|path| {
+                        Some(((self.naming)(path.strip_prefix(folder).ok()?)?, path.clone()))
+                    });
                 Index(named.collect())
             })
         })

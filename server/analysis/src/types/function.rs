@@ -33,7 +33,7 @@ impl Function {
             parameters: Vec::new(),
             variadic: false,
             returns: Type::UNKNOWN,
-is_block: false,
+            is_block: false,
         }
     }
 

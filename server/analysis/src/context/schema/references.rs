@@ -1,7 +1,7 @@
 //! Finds the schema that a `$ref` names: by pointer, by anchor, by `$id` or in another file.
 
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -9,6 +9,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::data::{self, Node};
 use crate::finding::Finding;
+use crate::paths::normalize;
 use crate::rules::Rule;
 use crate::source::{Location, Source, Span};
 use crate::suggest::did_you_mean;
@@ -194,16 +195,4 @@ fn is_url(address: &Path) -> bool {
     address.to_string_lossy().split_once(':').is_some_and(|(scheme, _)| {
         scheme.len() > 1 && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
     })
-}
-
-fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => _ = normal.pop(),
-            _ => normal.push(component),
-        }
-    }
-    normal
 }

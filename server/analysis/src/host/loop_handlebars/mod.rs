@@ -29,7 +29,10 @@ impl Host for LoopHandlebars {
         };
         Setup {
             context: context::context(),
-            samples: samples::SAMPLES.iter().map(|(name, json)| Sample::bundled(name, json)).collect(),
+            samples: samples::SAMPLES
+                .iter()
+                .map(|(name, json)| Sample::bundled(name, json))
+                .collect(),
             partials: PartialSet { stand_ins: partials::PARTIALS, ..PartialSet::default() },
             ..Setup::new(Arc::new(engine))
         }

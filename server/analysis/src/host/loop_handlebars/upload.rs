@@ -10,7 +10,9 @@ pub(super) fn refusals(source: &Arc<Source>) -> impl Iterator<Item = Finding> {
     let text = source.text();
     let refuse = |span, message: &str| Finding::new(Rule::HostRefuses, source.at(span), message);
     let empty = text.is_empty().then(|| refuse(Span::default(), "Loop refuses an empty template"));
-    let nul = text.find('\0').map(|at| refuse(Span::new(at, at + 1), "Loop cannot store a NUL character"));
+    let nul = text
+        .find('\0')
+        .map(|at| refuse(Span::new(at, at + 1), "Loop cannot store a NUL character"));
     let runs = text.match_indices("{{{").map(|(at, _)| at).filter(|&at| !text[..at].ends_with('{'));
     let triples = runs.map(move |at| {
         let message = "Loop refuses a template that has `{{{` anywhere, even in a comment";

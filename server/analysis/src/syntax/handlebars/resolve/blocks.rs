@@ -28,16 +28,21 @@ struct Entry {
 
 impl Resolver<'_> {
     pub(super) fn block(&mut self, checker: &mut Checker<'_>, block: &Block, scope: Scope<'_>) {
-        let mut entry = checker.quietly(block.call.is_damaged, |checker| self.entry(checker, block, scope));
+        let mut entry =
+            checker.quietly(block.call.is_damaged, |checker| self.entry(checker, block, scope));
 
         let before = self.fence.clone();
         if let Some(body) = &block.body {
             let present = std::mem::take(&mut entry.present);
-            checker.conditionally(&present, |checker| self.body(checker, block, body, &mut entry, scope));
+            checker.conditionally(&present, |checker| {
+                self.body(checker, block, body, &mut entry, scope)
+            });
         }
         let after_body = std::mem::replace(&mut self.fence, before);
         if let Some(inverse) = &block.inverse {
-            checker.conditionally(&entry.present_otherwise, |checker| self.program(checker, inverse, scope));
+            checker.conditionally(&entry.present_otherwise, |checker| {
+                self.program(checker, inverse, scope)
+            });
         }
         self.fence = Fence::either(after_body, self.fence.clone());
     }
@@ -57,12 +62,24 @@ impl Resolver<'_> {
                 Role::Unless => Entry { present_otherwise: values, ..Entry::default() },
                 Role::With => Entry::with(subject),
                 Role::Each if subject.ty.is_scalar() => {
-                    let finding = values::not_iterable(checker.at(block.call.arguments[0].span()), &subject, "the loop never runs");
-                    let fails = self.engine.dialect == Dialect::Rust && self.engine.strict && block.inverse.is_none();
-                    checker.report(if fails { finding.with_severity(Severity::Error) } else { finding });
+                    let finding = values::not_iterable(
+                        checker.at(block.call.arguments[0].span()),
+                        &subject,
+                        "the loop never runs",
+                    );
+                    let fails = self.engine.dialect == Dialect::Rust
+                        && self.engine.strict
+                        && block.inverse.is_none();
+                    checker.report(if fails {
+                        finding.with_severity(Severity::Error)
+                    } else {
+                        finding
+                    });
                     Entry::each(checker, &Operand::default())
                 }
-                Role::Each => Entry { present: std::mem::take(&mut values), ..Entry::each(checker, &subject) },
+                Role::Each => {
+                    Entry { present: std::mem::take(&mut values), ..Entry::each(checker, &subject) }
+                }
                 Role::Declared => opaque(),
                 Role::Lookup | Role::Logic | Role::Plain | Role::Host => Entry::default(),
             },
@@ -90,14 +107,18 @@ impl Resolver<'_> {
     ) {
         let is_new = |context: &Context| {
             let (old, new) = (&scope.this().value.path, &context.value.path);
-            self.engine.dialect == Dialect::Rust || !context.is_certain || new.is_none() || old != new
+            self.engine.dialect == Dialect::Rust
+                || !context.is_certain
+                || new.is_none()
+                || old != new
         };
         let contexts = entry.context.take().filter(is_new).map(|context| {
             let is_unclosed = is_unclosed(block, scope);
             Chain::new(Context { is_unclosed, ..context }, Some(scope.contexts))
         });
         let frames = entry.frame.take().map(|frame| Chain::new(frame, scope.frames));
-        let values = entry.parameters.iter().cloned().chain(std::iter::repeat_with(Operand::default));
+        let values =
+            entry.parameters.iter().cloned().chain(std::iter::repeat_with(Operand::default));
         let mut parameters = Vec::new();
         for (name, value) in body.block_params.iter().zip(values) {
             let symbol = Symbol::local(name, checker.at(name.span), value);

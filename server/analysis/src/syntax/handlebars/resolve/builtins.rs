@@ -34,7 +34,9 @@ impl Engine<'_> {
         let has_name = |known: &Known<'_>| &*known.signature.name == name;
         let declared = self.declared.iter().find(|declared| *declared == name);
         let of_host = self.of_host().find(has_name);
-        of_host.or_else(|| declared.map(|name| Known::declared(name))).or_else(|| self.built_in().find(has_name))
+        of_host
+            .or_else(|| declared.map(|name| Known::declared(name)))
+            .or_else(|| self.built_in().find(has_name))
     }
 
     pub(super) fn all_helpers(&self) -> impl Iterator<Item = Known<'_>> {
@@ -61,10 +63,12 @@ impl Known<'_> {
 }
 
 static COMMON: LazyLock<Vec<(Role, Function)>> = LazyLock::new(|| {
-    let block = |name, parameter, doc| Function::new(name, doc).takes(parameter, Type::UNKNOWN).block();
+    let block =
+        |name, parameter, doc| Function::new(name, doc).takes(parameter, Type::UNKNOWN).block();
     let falsy = "missing, null, false, 0, an empty string or an empty list";
     let r#if = format!("Renders its body, or its `else` branch if the value is {falsy}.");
-    let unless = format!("Renders its body if the value is {falsy}, and otherwise its `else` branch.");
+    let unless =
+        format!("Renders its body if the value is {falsy}, and otherwise its `else` branch.");
     let each = "Renders its body for each item of a list or value of an object, with that as `this`. \
                 `@index`, `@key`, `@first` and `@last` tell which it is.";
     let with = "Renders its body with the value as `this`, or its `else` branch if there is none.";
@@ -95,8 +99,14 @@ static CRATE_ONLY: LazyLock<Vec<(Role, Function)>> = LazyLock::new(|| {
         comparison("gte", "at least"),
         comparison("lt", "less than"),
         comparison("lte", "at most"),
-        (Role::Logic, logic("and", "Whether all the values are true.").rest("others", Type::UNKNOWN)),
-        (Role::Logic, logic("or", "Whether any of the values is true.").rest("others", Type::UNKNOWN)),
+        (
+            Role::Logic,
+            logic("and", "Whether all the values are true.").rest("others", Type::UNKNOWN),
+        ),
+        (
+            Role::Logic,
+            logic("or", "Whether any of the values is true.").rest("others", Type::UNKNOWN),
+        ),
         (Role::Logic, logic("not", "Whether the value is false.")),
         (Role::Plain, len.takes("value", Type::UNKNOWN).returns(Type::INTEGER)),
         (Role::Plain, Function::new("raw", "Renders its body.").block()),

@@ -73,8 +73,12 @@ impl<'e> Resolver<'e> {
         let literal_path;
         let path = match &call.head {
             Expression::Path(path) => path,
-            Expression::Call(_) => return Head::Value(self.expression(checker, &call.head, scope, self.absence())),
-            Expression::Literal(..) if self.engine.dialect == Dialect::Rust => return Head::Unknown,
+            Expression::Call(_) => {
+                return Head::Value(self.expression(checker, &call.head, scope, self.absence()));
+            }
+            Expression::Literal(..) if self.engine.dialect == Dialect::Rust => {
+                return Head::Unknown;
+            }
             Expression::Literal(literal, span) => {
                 let text = match literal {
                     Literal::String(text) => Arc::clone(text),
@@ -90,8 +94,15 @@ impl<'e> Resolver<'e> {
         };
         if let Some(name) = simple {
             checker.offer(name.span, |_| {
-                let fits = |it: &Known<'_>| it.role == Role::Declared || it.signature.is_block == (position == Position::Block);
-                self.engine.all_helpers().filter(fits).map(|it| Symbol::function(&it.signature)).collect::<Vec<_>>()
+                let fits = |it: &Known<'_>| {
+                    it.role == Role::Declared
+                        || it.signature.is_block == (position == Position::Block)
+                };
+                self.engine
+                    .all_helpers()
+                    .filter(fits)
+                    .map(|it| Symbol::function(&it.signature))
+                    .collect::<Vec<_>>()
             });
         }
 
@@ -131,8 +142,14 @@ impl<'e> Resolver<'e> {
         };
         let role = helper.map(|helper| helper.role);
         let absence = match (role, self.engine.dialect) {
-            (Some(Role::Each | Role::With | Role::Plain | Role::Lookup), Dialect::Rust) if self.engine.strict => Absence::Fails,
-            (Some(Role::If | Role::Unless | Role::With | Role::Each | Role::Logic), _) => Absence::IsTested,
+            (Some(Role::Each | Role::With | Role::Plain | Role::Lookup), Dialect::Rust)
+                if self.engine.strict =>
+            {
+                Absence::Fails
+            }
+            (Some(Role::If | Role::Unless | Role::With | Role::Each | Role::Logic), _) => {
+                Absence::IsTested
+            }
             _ => Absence::Passes,
         };
         let takes_whole = matches!(role, None | Some(Role::Host | Role::Declared));
@@ -146,7 +163,8 @@ impl<'e> Resolver<'e> {
                 && let Some(parameter) = signature.parameter_for(index)
                 && !can_serve_as(&value.ty, &parameter.ty)
             {
-                let finding = arguments::mismatch(checker.at(argument.span()), signature, parameter, &value);
+                let finding =
+                    arguments::mismatch(checker.at(argument.span()), signature, parameter, &value);
                 checker.report(finding.with_severity(Severity::Warning));
             }
             values.push(value);
@@ -158,13 +176,20 @@ impl<'e> Resolver<'e> {
         values
     }
 
-    fn result(&self, checker: &mut Checker<'_>, head: &Head<'_>, call: &Call, scope: Scope<'_>) -> Operand {
+    fn result(
+        &self,
+        checker: &mut Checker<'_>,
+        head: &Head<'_>,
+        call: &Call,
+        scope: Scope<'_>,
+    ) -> Operand {
         let values = self.arguments(checker, head, call, scope);
         match (head, values.as_slice(), call.arguments.as_slice()) {
             (Head::Value(value), ..) => value.clone(),
             (Head::Helper(Known { role: Role::Lookup, .. }), [owner, _], [_, key]) => match key {
                 Expression::Literal(Literal::String(text), span) => {
-                    let inside = crate::Span::new(span.start + 1, (span.end - 1).max(span.start + 1));
+                    let inside =
+                        crate::Span::new(span.start + 1, (span.end - 1).max(span.start + 1));
                     let name = Name { text: Arc::clone(text), span: inside };
                     self.member(checker, owner, &name, Absence::Passes)
                 }
@@ -203,31 +228,46 @@ impl<'e> Resolver<'e> {
             return Some(finding.with_severity(severity(fails && is_short)));
         }
         let finding = if signature.is_block && position != Position::Block {
-            let message = format!("`{name}` needs a block: write `{{{{#{name} …}}}}…{{{{/{name}}}}}`");
+            let message =
+                format!("`{name}` needs a block: write `{{{{#{name} …}}}}…{{{{/{name}}}}}`");
             Finding::new(Rule::WrongArguments, at, message)
         } else {
             let is_comparison = matches!(role, Role::If | Role::Unless) && given > 1;
-            let advice = is_comparison.then(|| Advice::new("to compare or combine values, call a helper in parentheses"));
+            let advice = is_comparison
+                .then(|| Advice::new("to compare or combine values, call a helper in parentheses"));
             arguments::count(at, signature, given)?.advised(advice)
         };
         Some(finding.with_severity(severity(fails)))
     }
 
-    fn unknown_helper(&self, checker: &Checker<'_>, path: &Path, call: &Call, scope: Scope<'_>) -> Finding {
+    fn unknown_helper(
+        &self,
+        checker: &Checker<'_>,
+        path: &Path,
+        call: &Call,
+        scope: Scope<'_>,
+    ) -> Finding {
         let name = &*path.original;
         let known: Vec<Known<'_>> = self.engine.all_helpers().collect();
         let is_field = path.segments.first().is_some_and(|first| scope.this().has(&first.text));
         let advice = match name {
-            "elseif" | "elif" | "elsif" => Advice::respell("it is two words", path.span, "else if").certain(),
+            "elseif" | "elif" | "elsif" => {
+                Advice::respell("it is two words", path.span, "else if").certain()
+            }
             "for" | "range" | "foreach" => Advice::new("a loop is `{{#each items}}…{{/each}}`"),
-            _ if is_field && call.arguments.is_empty() => Advice::new("it is a field, which takes no call or block of its own"),
+            _ if is_field && call.arguments.is_empty() => {
+                Advice::new("it is a field, which takes no call or block of its own")
+            }
             _ => Advice::nearest(name, path.span, known.iter().map(|it| &*it.signature.name))
                 .unwrap_or_else(|| match checker.setup.host {
-                    Some(host) => Advice::new(format!("the host `{}` does not register it", host.name())),
+                    Some(host) => {
+                        Advice::new(format!("the host `{}` does not register it", host.name()))
+                    }
                     None => unknown_name::declare_it(),
                 }),
         };
-        let mut finding = unknown_name::function(checker.at(path.span), "helper", name, Some(advice));
+        let mut finding =
+            unknown_name::function(checker.at(path.span), "helper", name, Some(advice));
         // The closing tag has the name too, so half a fix would break the block.
         if scope.template.outline.blocks.iter().any(|block| block.name == path.span) {
             finding.fixes.clear();
@@ -254,7 +294,8 @@ fn can_serve_as(given: &Type, expected: &Type) -> bool {
     given.alternatives().iter().any(|given| match (&expected.kind, &given.kind) {
         (_, Kind::Unknown | Kind::Null) => true,
         (Kind::Integer | Kind::Number, Kind::Enum(values)) => values.iter().any(|value| {
-            value.is_number() || value.as_str().is_some_and(|text| text.trim().parse::<f64>().is_ok())
+            value.is_number()
+                || value.as_str().is_some_and(|text| text.trim().parse::<f64>().is_ok())
         }),
         (Kind::Integer | Kind::Number, kind) => matches!(kind, Kind::Integer | Kind::Number),
         (Kind::String, _) => given.is_scalar(),
@@ -265,16 +306,19 @@ fn can_serve_as(given: &Type, expected: &Type) -> bool {
 /// At the start of a tag inside a block, the tags that go on with that block or end it.
 fn offer_block_tags(checker: &mut Checker<'_>, call: &Call, scope: Scope<'_>) {
     let span = call.head.span();
-    if !matches!(&call.head, Expression::Path(path) if path.segments.len() == 1 && !path.is_scoped && !path.is_data) {
+    if !matches!(&call.head, Expression::Path(path) if path.segments.len() == 1 && !path.is_scoped && !path.is_data)
+    {
         return;
     }
     checker.offer(span, |checker| {
         let mut blocks = scope.template.outline.blocks.iter().rev();
-        let around = blocks.find(|it| it.open.end <= span.start && it.close.is_none_or(|it| span.end <= it.start));
+        let around = blocks
+            .find(|it| it.open.end <= span.start && it.close.is_none_or(|it| span.end <= it.start));
         let keyword = |text: String, doc: &str| Symbol::new(text, Meaning::Keyword).doc(doc);
         let other = around.map(|_| keyword("else".to_owned(), "Starts the block's other branch."));
         let unclosed = around.filter(|block| block.close.is_none());
-        let close = unclosed.map(|it| keyword(format!("/{}", checker.text(it.name)), "Closes the block."));
+        let close =
+            unclosed.map(|it| keyword(format!("/{}", checker.text(it.name)), "Closes the block."));
         close.into_iter().chain(other)
     });
 }

@@ -65,7 +65,8 @@ impl Resolver<'_> {
     fn mustache(&mut self, checker: &mut Checker<'_>, mustache: &Mustache, scope: Scope<'_>) {
         let call = &mustache.call;
         self.fence.after_value(checker);
-        let value = checker.quietly(call.is_damaged, |checker| self.inline_call(checker, call, scope));
+        let value =
+            checker.quietly(call.is_damaged, |checker| self.inline_call(checker, call, scope));
         let Some(value) = value.filter(|_| !call.is_damaged) else { return };
         checker.use_whole(&value);
         let printed_as = match self.engine.dialect {
@@ -77,7 +78,9 @@ impl Resolver<'_> {
             Some(_) => {
                 let text = format!("json {}", checker.text(call.span));
                 let fix = Fix::new("Print it as JSON", call.span, &text);
-                finding.advised(Advice::new(format!("print a part of it, or write `{text}`")).with_fix(fix))
+                finding.advised(
+                    Advice::new(format!("print a part of it, or write `{text}`")).with_fix(fix),
+                )
             }
             None => finding.advised(values::print_a_part(&value)),
         }));

@@ -15,7 +15,12 @@ use crate::syntax::{Name, Template};
 const PARTIAL_BLOCK: &str = "@partial-block";
 
 impl Resolver<'_> {
-    pub(super) fn partial(&mut self, checker: &mut Checker<'_>, partial: &Partial, scope: Scope<'_>) {
+    pub(super) fn partial(
+        &mut self,
+        checker: &mut Checker<'_>,
+        partial: &Partial,
+        scope: Scope<'_>,
+    ) {
         self.fence.before_partial();
         checker.quietly(partial.call.is_damaged, |checker| self.call(checker, partial, scope));
         self.fence.after_partial(checker, partial);
@@ -31,7 +36,12 @@ impl Resolver<'_> {
         let mut was_found = false;
         // The partial sees the inline partials that the block defines.
         self.with_inline_partials(checker, program, scope, |this, checker, scope| {
-            was_found = this.run(checker, partial, &context, Scope { partial_block: Some(&block), ..scope });
+            was_found = this.run(
+                checker,
+                partial,
+                &context,
+                Scope { partial_block: Some(&block), ..scope },
+            );
         });
         if !block.was_called.get() {
             let context = if was_found { Context::uncertain(Operand::default()) } else { context };
@@ -41,7 +51,13 @@ impl Resolver<'_> {
     }
 
     /// Walks what the tag names. Returns whether there is such a partial.
-    fn run(&mut self, checker: &mut Checker<'_>, partial: &Partial, context: &Context, scope: Scope<'_>) -> bool {
+    fn run(
+        &mut self,
+        checker: &mut Checker<'_>,
+        partial: &Partial,
+        context: &Context,
+        scope: Scope<'_>,
+    ) -> bool {
         let Some(name) = name_of(checker, &partial.call.head) else {
             self.expression(checker, &partial.call.head, scope, Absence::Passes);
             checker.dynamic_partial();
@@ -58,11 +74,15 @@ impl Resolver<'_> {
             if let Some(block) = scope.partial_block.filter(|_| partial.body.is_none()) {
                 let scope = Scope { partial_block: block.scope.partial_block, ..scope };
                 self.deferred(checker, block, site, context, scope);
-            } else if partial.body.is_none() && !checker.lacks_caller() && !checker.is_conditional() {
-                let message = "there is no `@partial-block` here: it is the body of `{{#> name}}…{{/name}}`";
+            } else if partial.body.is_none() && !checker.lacks_caller() && !checker.is_conditional()
+            {
+                let message =
+                    "there is no `@partial-block` here: it is the body of `{{#> name}}…{{/name}}`";
                 checker.report(Finding::new(Rule::UnknownPartial, checker.at(name.span), message));
             }
-        } else if let Some((defined, body)) = scope.inline_partials().find(|(it, _)| it.text == name.text) {
+        } else if let Some((defined, body)) =
+            scope.inline_partials().find(|(it, _)| it.text == name.text)
+        {
             checker.refer(name.span, || inline_symbol(defined, body.scope.template));
             self.deferred(checker, body, site, context, scope);
         } else if let Some(found) = checker.partial(&name) {
@@ -95,21 +115,34 @@ impl Resolver<'_> {
         if template.source.is_stand_in() {
             report_blind(checker, partial, site, context);
         }
-        checker.enter_file(template, site, |checker| self.file(checker, scope));
+        checker.enter_file(template, site, caller.partial_block.map(Body::location), |checker| {
+            self.file(checker, scope)
+        });
     }
 
     /// Walks an inline partial or a partial block, which keeps the block parameters of where it is written.
-    fn deferred(&mut self, checker: &mut Checker<'_>, body: &Body<'_>, site: Span, context: &Context, caller: Scope<'_>) {
+    fn deferred(
+        &mut self,
+        checker: &mut Checker<'_>,
+        body: &Body<'_>,
+        site: Span,
+        context: &Context,
+        caller: Scope<'_>,
+    ) {
         body.was_called.set(true);
         let contexts = Chain::new(Context { is_certain: false, ..context.clone() }, None);
         let Scope { template, locals, .. } = body.scope;
         let scope = Scope { template, locals, contexts: &contexts, ..caller };
-        checker.enter(template.source.at(body.span), site, |checker| self.program(checker, body.program, scope));
+        checker.enter(body.location(), site, caller.partial_block.map(Body::location), |checker| {
+            self.program(checker, body.program, scope)
+        });
     }
 
     fn context_for(&self, checker: &mut Checker<'_>, call: &Call, scope: Scope<'_>) -> Context {
         let mut context = match call.arguments.first() {
-            Some(argument) => Context::new(self.expression(checker, argument, scope, Absence::Passes)),
+            Some(argument) => {
+                Context::new(self.expression(checker, argument, scope, Absence::Passes))
+            }
             None => Context { is_unclosed: false, ..scope.this().clone() },
         };
         if call.arguments.is_empty() && scope.this().is_unclosed {
@@ -133,7 +166,9 @@ impl Resolver<'_> {
         walk: impl FnOnce(&mut Self, &mut Checker<'_>, Scope<'_>),
     ) {
         let definitions = program.statements.iter().filter_map(|statement| match statement {
-            Statement::Decorator(decorator @ Decorator { call, span, body: Some(body) }) if is_inline(decorator) => {
+            Statement::Decorator(decorator @ Decorator { call, span, body: Some(body) })
+                if is_inline(decorator) =>
+            {
                 Some((name_of(checker, call.arguments.first()?)?, Body::new(body, *span, scope)))
             }
             _ => None,
@@ -159,7 +194,8 @@ impl Resolver<'_> {
 
     pub(super) fn decorator(&self, checker: &mut Checker<'_>, decorator: &Decorator) {
         let head = decorator.call.head.span();
-        checker.offer(head, |_| [Symbol::new("inline", Meaning::Keyword).doc("Defines a partial.")]);
+        checker
+            .offer(head, |_| [Symbol::new("inline", Meaning::Keyword).doc("Defines a partial.")]);
         let name = checker.text(head);
         let is_declared = self.engine.declared.iter().any(|declared| declared == name);
         if !is_inline(decorator) && !is_declared && !decorator.call.is_damaged {
@@ -176,10 +212,16 @@ fn report_blind(checker: &mut Checker<'_>, partial: &Partial, site: Span, contex
     }
     let head = partial.call.head.span();
     let (name, seen) = (checker.text(head), context.value.describe());
-    let message = format!("`{name}` reads names of the root, but here it gets {seen}, so its values are empty");
-    let argument = Span::new(head.end, partial.call.arguments.first().map_or(head, Expression::span).end);
-    let advice = Advice::new("pass it `@root`").with_fix(Fix::new("Pass `@root`", argument, " @root"));
-    checker.report(Finding::new(Rule::PartialContext, checker.at(site), message).advised(advice.certain()));
+    let message = format!(
+        "`{name}` reads names of the root, but here it gets {seen}, so its values are empty"
+    );
+    let argument =
+        Span::new(head.end, partial.call.arguments.first().map_or(head, Expression::span).end);
+    let advice =
+        Advice::new("pass it `@root`").with_fix(Fix::new("Pass `@root`", argument, " @root"));
+    checker.report(
+        Finding::new(Rule::PartialContext, checker.at(site), message).advised(advice.certain()),
+    );
 }
 
 fn is_inline(decorator: &Decorator) -> bool {
@@ -200,6 +242,9 @@ fn name_of(checker: &Checker<'_>, expression: &Expression) -> Option<Name> {
         Expression::Literal(Literal::String(text), _) => Arc::clone(text),
         Expression::Literal(..) => checker.text(span).into(),
     };
-    let inside = checker.text(span).find(&*text).map(|at| Span::new(span.start + at, span.start + at + text.len()));
+    let inside = checker
+        .text(span)
+        .find(&*text)
+        .map(|at| Span::new(span.start + at, span.start + at + text.len()));
     Some(Name { span: inside.unwrap_or(span), text })
 }

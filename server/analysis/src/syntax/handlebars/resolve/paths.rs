@@ -23,7 +23,9 @@ impl Resolver<'_> {
         absence: Absence,
     ) -> Operand {
         let absence_at = |index: usize| match self.engine.dialect {
-            Dialect::JavaScript if self.engine.strict && index + 1 < path.segments.len() => Absence::Fails,
+            Dialect::JavaScript if self.engine.strict && index + 1 < path.segments.len() => {
+                Absence::Fails
+            }
             _ => absence,
         };
         let mut value = match path.is_data {
@@ -50,13 +52,17 @@ impl Resolver<'_> {
             checker.refer(path.span, || this(&path.original, value.clone()));
             return value;
         };
-        let Some(context) = context else { return checker.field(&Operand::default(), name).unwrap_or_default() };
+        let Some(context) = context else {
+            return checker.field(&Operand::default(), name).unwrap_or_default();
+        };
 
         let locals = || scope.locals().filter(|_| !path.is_scoped).chain(&context.arguments);
         checker.offer(name.span, |_| locals().cloned().collect::<Vec<_>>());
         if !path.is_scoped {
             checker.offer(name.span, |checker| {
-                [this("this", context.value.clone())].into_iter().chain(data_names(checker, scope, 0))
+                [this("this", context.value.clone())]
+                    .into_iter()
+                    .chain(data_names(checker, scope, 0))
             });
         }
         if let Some(local) = locals().find(|local| local.name == name.text) {
@@ -119,7 +125,9 @@ impl Resolver<'_> {
             checker.missing(owner, name, self.absence_in(owner, absence), |_| {
                 let is_countable = owner.ty.list_item().is_some() || owner.ty.is_scalar();
                 let advice = match (&*name.text, self.engine.dialect) {
-                    ("length", Dialect::Rust) => "this engine counts with the helper `len`".to_owned(),
+                    ("length", Dialect::Rust) => {
+                        "this engine counts with the helper `len`".to_owned()
+                    }
                     ("len" | "size" | "count", Dialect::JavaScript) if is_countable => {
                         return Some(Advice::respell("to count", name.span, "length"));
                     }
@@ -185,10 +193,18 @@ impl Resolver<'_> {
                 1 => "it exists one scope up".to_owned(),
                 _ => format!("it exists {depth} scopes up"),
             };
-            return Some(Advice::respell(&reason, span, &format!("{}{written}", "../".repeat(depth))));
+            return Some(Advice::respell(
+                &reason,
+                span,
+                &format!("{}{written}", "../".repeat(depth)),
+            ));
         }
         if Context::new(checker.root()).has(&name.text) {
-            return Some(Advice::respell("it exists at the root", span, &format!("@root.{written}")));
+            return Some(Advice::respell(
+                "it exists at the root",
+                span,
+                &format!("@root.{written}"),
+            ));
         }
         if path.is_scoped || path.segments.len() > 1 {
             return None;
@@ -197,7 +213,11 @@ impl Resolver<'_> {
             let fix = Fix::new("Call the partial", Span::empty(span.start), "> ");
             let text = format!("it is a partial: write `{{{{> {written}}}}}`");
             let is_alone_in_tag = checker.source().text()[..span.start].ends_with("{{");
-            return Some(if is_alone_in_tag { Advice::new(text).with_fix(fix) } else { Advice::new(text) });
+            return Some(if is_alone_in_tag {
+                Advice::new(text).with_fix(fix)
+            } else {
+                Advice::new(text)
+            });
         }
         let data = format!("@{written}");
         if data_names(checker, scope, 0).iter().any(|symbol| *symbol.name == data) {
@@ -221,11 +241,24 @@ impl Resolver<'_> {
         if !scope.has_unknown_data && &*first.text != "partial-block" {
             let finding = match &*first.text {
                 "index" | "key" | "first" | "last" => {
-                    let place = if path.depth == 0 { "inside `each`" } else { "in a nested `each`" };
-                    Finding::new(Rule::UnknownVariable, checker.at(span), format!("`{name}` exists only {place}"))
+                    let place =
+                        if path.depth == 0 { "inside `each`" } else { "in a nested `each`" };
+                    Finding::new(
+                        Rule::UnknownVariable,
+                        checker.at(span),
+                        format!("`{name}` exists only {place}"),
+                    )
                 }
-                _ => Finding::new(Rule::UnknownVariable, checker.at(span), format!("there is no `{name}`"))
-                    .advised(Advice::one_of(&name, span, known.iter().map(|symbol| &*symbol.name))),
+                _ => Finding::new(
+                    Rule::UnknownVariable,
+                    checker.at(span),
+                    format!("there is no `{name}`"),
+                )
+                .advised(Advice::one_of(
+                    &name,
+                    span,
+                    known.iter().map(|symbol| &*symbol.name),
+                )),
             };
             checker.report_unless_provided(finding);
         }
@@ -264,7 +297,9 @@ fn above_the_top(checker: &Checker<'_>, path: &Path, scope: Scope<'_>) -> Findin
         let mut contexts = Chain::items(Some(scope.contexts));
         let (reason, prefix) = match contexts.position(|context| context.has(&name.text)) {
             Some(depth) => ("`if` and `unless` open no scope", "../".repeat(depth)),
-            None if Context::new(checker.root()).has(&name.text) => ("it exists at the root", "@root.".to_owned()),
+            None if Context::new(checker.root()).has(&name.text) => {
+                ("it exists at the root", "@root.".to_owned())
+            }
             None => return None,
         };
         Some(Advice::respell(reason, path.span.to(name.span), &(prefix + checker.text(name.span))))

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::super::ast::Program;
 use crate::checker::{Operand, Symbol};
-use crate::source::Span;
+use crate::source::{Location, Span};
 use crate::syntax::{Name, Template};
 
 #[derive(Clone, Copy)]
@@ -110,5 +110,9 @@ impl Context {
 impl<'s> Body<'s> {
     pub(super) fn new(program: &'s Program, span: Span, scope: Scope<'s>) -> Body<'s> {
         Body { program, span, scope, was_called: Cell::new(false) }
+    }
+
+    pub(super) fn location(&self) -> Location {
+        self.scope.template.source.at(self.span)
     }
 }
