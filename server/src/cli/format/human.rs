@@ -40,18 +40,13 @@ impl<'a> Terminal<'a> {
             Severity::Warning => Level::WARNING,
             Severity::Hint => Level::HELP.with_name("hint"),
         };
-        let title = title(level, &finding.message).id(finding.rule.name());
-        let callers = finding.callers.iter().rev().map(|caller| {
-            let (line, column) = line_and_column(&caller.source, caller.span.start);
-            Level::NOTE.message(format!("called from {}:{line}:{column}", self.file(caller)))
-        });
-        let group = self.snippet(title, &finding.location).elements(callers);
-        writeln!(self.out, "{}\n", self.renderer.render(&[group]))
+        let title = title(level.clone(), &finding.message).id(finding.rule.name());
+        self.snippet(level, title, &finding.location, &finding.callers)?;
+        writeln!(self.out)
     }
 
     pub(in crate::cli) fn render_error(&mut self, error: &RenderError) -> io::Result<()> {
-        let group = self.snippet(title(Level::ERROR, &error.message), &error.location);
-        writeln!(self.out, "{}", self.renderer.render(&[group]))
+        self.snippet(Level::ERROR, title(Level::ERROR, &error.message), &error.location, &[])
     }
 
     /// `reason` may have several lines, so its maker has made the user's text in it harmless.
@@ -61,13 +56,28 @@ impl<'a> Terminal<'a> {
         write!(self.out, "{}\n{advice}", self.renderer.render(&[group]))
     }
 
-    fn snippet(&self, title: Title<'static>, location: &Location) -> Group<'static> {
+    fn snippet(
+        &mut self,
+        level: Level<'_>,
+        title: Title<'_>,
+        location: &Location,
+        callers: &[Location],
+    ) -> io::Result<()> {
+        // The place is rendered apart from the excerpt, whose columns are not those of the file.
         let (line, column) = line_and_column(&location.source, location.span.start);
+        let head = title.element(Origin::path(self.file(location)).line(line).char_column(column));
+        let gutter = " ".repeat(line.to_string().len());
+        let head = self.renderer.render(&[head]).replace('\n', &format!("\n{gutter}"));
+
         let Excerpt { text, marked } = Excerpt::new(location.source.text(), location.span);
-        // The place is given apart from the excerpt, whose columns are not those of the file.
-        let origin = Origin::path(self.file(location)).line(line).char_column(column);
         let mark = AnnotationKind::Primary.span(marked);
-        title.element(origin).element(Snippet::source(text).line_start(line).annotation(mark))
+        let notes = callers.iter().rev().map(|caller| {
+            let (line, column) = line_and_column(&caller.source, caller.span.start);
+            Level::NOTE.message(format!("called from {}:{line}:{column}", self.file(caller)))
+        });
+        let snippet = Snippet::source(text).line_start(line).annotation(mark);
+        let body = Group::with_level(level).element(snippet).elements(notes);
+        writeln!(self.out, "{head}\n{}", self.renderer.render(&[body]))
     }
 
     fn file(&self, location: &Location) -> String {

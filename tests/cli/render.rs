@@ -1,0 +1,81 @@
+//! `prompt-lsp render`
+
+use expect_test::expect;
+
+use crate::project::Project;
+use crate::{CONFIG, check, config_with};
+
+fn with_samples(template: &str) -> Project {
+    Project::new(&[
+        (CONFIG.0, &config_with("samples = ['samples/*']")),
+        ("samples/full.json", r#"{"name": "Ada", "task": "Add"}"#),
+        ("samples/sparse.yaml", "name: Bo"),
+        ("my data.json", "\u{feff}{\"name\": \"Cy\"}\r\n"),
+        ("a.hbs", template),
+    ])
+}
+
+#[track_caller]
+fn check_output(template: &str, options: &[&str], expected: &str) {
+    let outcome = with_samples(template).run(&[&["render", "a.hbs"], options].concat());
+    assert_eq!((outcome.code, &*outcome.stdout, &*outcome.stderr), (Some(0), expected, ""));
+}
+
+#[test]
+fn the_context_is_one_sample_or_one_file() {
+    let template = "{{name}}/{{task}}";
+    check_output(template, &[], "Ada/Add");
+    check_output(template, &["--sample", "sparse"], "Bo/");
+    check_output(template, &["--data", "my data.json"], "Cy/");
+}
+
+#[test]
+fn the_bytes_are_kept() {
+    check_output("\u{feff}\x1b[1m{{name}}\r\n\x07 ", &[], "\u{feff}\x1b[1mAda\r\n\x07 ");
+}
+
+#[test]
+fn findings_do_not_stop_it() {
+    check_output("<{{nmae}}>", &[], "<>");
+}
+
+#[test]
+fn a_failure_has_its_place_and_prints_no_prompt() {
+    check(
+        &[CONFIG, ("a.hbs", "Hello.\n{{> none}}\n")],
+        &["render", "a.hbs"],
+        expect![[r#"
+            exit 1
+            -- stderr
+            error: no partial is named `none`
+             --> a.hbs:2:5
+              |
+            2 | {{> none}}
+              |     ^^^^
+        "#]],
+    );
+}
+
+#[test]
+fn a_template_that_is_no_text_fails() {
+    let project = Project::new(&[CONFIG]);
+    project.write("a.hbs", b"\xe9");
+    assert_eq!(project.run(&["render", "a.hbs"]).code, Some(1));
+}
+
+#[test]
+fn wrong_input_exits_with_2_and_says_why() {
+    let project = with_samples("");
+    project.write("broken.json", "{\n\"a\" 1}");
+    for (arguments, reason) in [
+        (&["render", "a.hbs", "--sample", "ful"][..], "the samples are `full`, `sparse`"),
+        (&["render", "a.hbs", "--data", "broken.json"], "broken.json:2:"),
+        (&["render", "a.hbs", "--data", "none.json"], "cannot open `none.json`"),
+        (&["render", "none.hbs"], "cannot open `none.hbs`"),
+        (&["render", "broken.json"], "[[templates]]"),
+    ] {
+        let outcome = project.run(arguments);
+        assert_eq!((outcome.code, &*outcome.stdout), (Some(2), ""), "{outcome:?}");
+        assert!(outcome.stderr.contains(reason), "{outcome:?}");
+    }
+}
