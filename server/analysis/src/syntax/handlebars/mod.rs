@@ -11,7 +11,7 @@ use std::sync::Arc;
 #[cfg(test)]
 pub(crate) use self::ast::Program;
 pub(crate) use self::eval::{Helper, Invocation, Value};
-use self::rust::HandlebarsRust;
+pub(crate) use self::rust::HandlebarsRust;
 use super::{Job, Language, Parsed, Settings, Syntax, Template};
 use crate::checker::Checker;
 use crate::config::EngineOption;
