@@ -155,13 +155,13 @@ mod tests {
         });
         let save = Request::build("textDocument/didSave").params(params.clone());
         assert_eq!(guard.call(save.finish()).await, Ok(None));
-        for method in ["textDocument/hover", "textDocument/completion"] {
-            let request = Request::build(method).id(1).params(params.clone());
+        for (id, method) in [(1, "textDocument/hover"), (2, "textDocument/completion")] {
+            let request = Request::build(method).id(id).params(params.clone());
             let response = guard.call(request.finish()).await.unwrap().unwrap();
             assert_eq!(response.error().map(|error| error.code.code()), Some(-32603));
         }
 
-        let shutdown = guard.call(Request::build("shutdown").id(2).finish()).await;
+        let shutdown = guard.call(Request::build("shutdown").id(3).finish()).await;
         assert!(shutdown.unwrap().unwrap().is_ok());
     }
 }

@@ -1,0 +1,74 @@
+//! Starting, stopping, and messages that make no sense.
+
+use serde_json::{Value, json};
+
+use crate::client::Client;
+use crate::{PROMPT, plain_project};
+
+#[track_caller]
+fn check_exit_code(last_words: impl FnOnce(&mut Client), expected: i32) {
+    let project = plain_project();
+    let mut client = Client::start(&project);
+    client.open(PROMPT, "{{task}}");
+    last_words(&mut client);
+    assert_eq!(client.exit_code(), Some(expected));
+}
+
+#[test]
+fn exit_after_shutdown_succeeds_whatever_their_params() {
+    for params in [Value::Null, json!({}), json!([])] {
+        let leave = |client: &mut Client| {
+            assert_eq!(client.request("shutdown", params.clone()), Value::Null);
+            client.notify("exit", params);
+        };
+        check_exit_code(leave, 0);
+    }
+}
+
+#[test]
+fn any_other_end_fails() {
+    check_exit_code(|client| client.notify("exit", Value::Null), 1);
+    check_exit_code(Client::close_input, 1);
+    check_exit_code(|client| client.send("{not json"), 1);
+}
+
+#[test]
+fn requests_are_served_only_between_initialize_and_shutdown() {
+    let project = plain_project();
+    let mut client = Client::spawn(&project);
+    let hover_error = |client: &mut Client| {
+        let id = client.ask("textDocument/hover", client.at(PROMPT, 0, 0));
+        client.response(id)["error"]["code"].as_i64()
+    };
+    assert_eq!(hover_error(&mut client), Some(-32002));
+    client.initialize(json!({"capabilities": {}}));
+    assert_eq!(hover_error(&mut client), None);
+    client.request("shutdown", Value::Null);
+    assert_eq!(hover_error(&mut client), Some(-32600));
+}
+
+#[test]
+fn a_client_need_not_wait_for_the_answer_to_initialize() {
+    let project = plain_project();
+    let mut client = Client::spawn(&project);
+    client.ask("initialize", json!({"capabilities": {}}));
+    client.open(PROMPT, "{{taks}}");
+    client.expect_codes(PROMPT, &["unknown-variable"]);
+}
+
+#[test]
+fn bad_messages_do_not_stop_the_server() {
+    let project = plain_project();
+    let mut client = Client::start(&project);
+    for (method, code) in [("no/such", -32601), ("textDocument/hover", -32602)] {
+        let id = client.ask(method, json!({"position": "here"}));
+        assert_eq!(client.response(id)["error"]["code"], code);
+    }
+    client.notify("$/cancelRequest", json!({"id": 99}));
+    client.edit("never-opened.hbs", [0, 0, 0, 0], "x");
+    client.close("never-opened.hbs");
+    assert_eq!(client.request("textDocument/hover", client.at("missing.hbs", 9, 9)), Value::Null);
+
+    client.open(PROMPT, "{{taks}}");
+    client.expect_codes(PROMPT, &["unknown-variable"]);
+}
