@@ -1,0 +1,132 @@
+//! After any edits, the editor shows what `--check` prints.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use crate::PROMPT;
+use crate::client::{Client, range};
+use crate::generate::handlebars::{PARTIALS, template};
+use crate::project::Project;
+
+const PARTIAL: &str = "partials/first.hbs";
+const CONFIG: &str = r#"
+[[templates]]
+files = ["prompts/*.hbs"]
+syntax = "handlebars"
+variables = ["a", "n", "xs"]
+partials = ["partials"]
+helpers = ["upper"]
+"#;
+
+#[test]
+fn the_findings_of_the_server_are_those_of_check() {
+    let compared: usize = (0..20).map(edit_and_compare).sum();
+    assert!(compared > 100, "only {compared} findings were compared");
+}
+
+/// Gives the number of findings that it compared.
+fn edit_and_compare(seed: u64) -> usize {
+    let mut rng = Rng::with_seed(seed);
+    let mut buffers = [
+        Buffer { name: PROMPT, text: template(&mut rng, &PARTIALS[..1], &["upper"]) },
+        Buffer { name: PARTIAL, text: template(&mut rng, &[], &["upper"]) },
+    ];
+    // The server and `--check` get a project each, so the server sees the texts only as edits.
+    let files = [("prompt-lsp.toml", CONFIG), (PROMPT, ""), (PARTIAL, "")];
+    let (edited, checked) = (Project::new(&files), Project::new(&files));
+    let mut client = Client::start(&edited);
+    for buffer in &buffers {
+        client.open(buffer.name, &buffer.text);
+    }
+
+    let mut compared = 0;
+    for round in 0..8 {
+        for buffer in &mut buffers {
+            let changes: Vec<_> = (0..rng.u8(..3)).map(|_| buffer.edit(&mut rng)).collect();
+            client.change(buffer.name, &changes);
+            checked.write(buffer.name, &buffer.text);
+        }
+        // Once the partial's change has been published, the next check has seen all the edits.
+        client.diagnostics(PARTIAL);
+        client.change(PROMPT, &[]);
+        let shown: Vec<Value> = (buffers.iter())
+            .flat_map(|buffer| {
+                client.diagnostics(buffer.name).into_iter().map(|found| buffer.row(&found))
+            })
+            .collect();
+
+        let mut printed = checked.run(&["--check", "--format", "json", PROMPT, PARTIAL]).findings();
+        printed.sort_by_key(|row| row["file"] != PROMPT);
+        assert_eq!(shown, printed, "seed {seed}, round {round}: {buffers:#?}");
+        compared += shown.len();
+    }
+    compared
+}
+
+/// The editor's side of a file. It counts lines and columns without the server's code.
+#[derive(Debug)]
+struct Buffer {
+    name: &'static str,
+    text: String,
+}
+
+/// A place where a cursor can be. The counts are from 0.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    offset: usize,
+    line: usize,
+    utf16: usize,
+    chars: usize,
+}
+
+impl Buffer {
+    /// Makes a random change, and gives it in the protocol's form.
+    fn edit(&mut self, rng: &mut Rng) -> Value {
+        let places = self.places();
+        let first = rng.usize(..places.len());
+        let length = if rng.u8(..3) == 0 { rng.usize(..8) } else { 0 };
+        let (start, end) = (places[first], places[(first + length).min(places.len() - 1)]);
+        let keys = ["", "x", "🙂", "é", "\n", "\r\n", "\r", "\u{2028}", "{{", "}}", " ", "."];
+        let text = match rng.u8(..4) {
+            0 => template(rng, &[], &[]),
+            _ => keys[rng.usize(..keys.len())].to_owned(),
+        };
+        self.text.replace_range(start.offset..end.offset, &text);
+        json!({"range": range([start.line, start.utf16, end.line, end.utf16]), "text": text})
+    }
+
+    /// A diagnostic as `--format json` prints it.
+    fn row(&self, diagnostic: &Value) -> Value {
+        let places = self.places();
+        let [start, end] = ["start", "end"].map(|side| {
+            let at = &diagnostic["range"][side];
+            let found = places.iter().find(|p| at["line"] == p.line && at["character"] == p.utf16);
+            found.unwrap_or_else(|| panic!("{diagnostic} is at no place in {self:?}"))
+        });
+        let severities = ["error", "warning", "information", "hint"];
+        json!({
+            "file": self.name,
+            "line": start.line + 1,
+            "column": start.chars + 1,
+            "endLine": end.line + 1,
+            "endColumn": end.chars + 1,
+            "severity": severities[diagnostic["severity"].as_u64().unwrap() as usize - 1],
+            "code": diagnostic["code"],
+            "message": diagnostic["message"],
+        })
+    }
+
+    fn places(&self) -> Vec<Place> {
+        let mut places = vec![Place::default()];
+        for (at, character) in self.text.char_indices() {
+            let Place { line, utf16, chars, .. } = places[places.len() - 1];
+            let offset = at + character.len_utf8();
+            places.push(match character {
+                '\r' if self.text[offset..].starts_with('\n') => continue,
+                '\r' | '\n' => Place { offset, line: line + 1, utf16: 0, chars: 0 },
+                _ => Place { offset, line, utf16: utf16 + character.len_utf16(), chars: chars + 1 },
+            });
+        }
+        places
+    }
+}
