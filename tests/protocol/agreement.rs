@@ -124,6 +124,8 @@ impl Buffer {
             places.push(match character {
                 '\r' if self.text[offset..].starts_with('\n') => continue,
                 '\r' | '\n' => Place { offset, line: line + 1, utf16: 0, chars: 0 },
+                // `--check` gives a byte order mark no column.
+                '\u{feff}' if at == 0 => Place { offset, line, utf16: 1, chars },
                 _ => Place { offset, line, utf16: utf16 + character.len_utf16(), chars: chars + 1 },
             });
         }

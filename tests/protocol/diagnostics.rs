@@ -45,6 +45,16 @@ fn a_finding_in_a_closed_partial_names_its_caller() {
 }
 
 #[test]
+fn the_byte_order_mark_of_a_closed_file_has_no_column() {
+    let (project, partial) = (plain_project(), "partials/footer.hbs");
+    project.write(partial, "\u{feff}{{taks}}");
+    let mut client = Client::start(&project);
+    client.open(PROMPT, "{{> footer}}");
+    let published = client.expect_codes(partial, &["unknown-variable"]);
+    assert_eq!(published["diagnostics"][0]["range"], range([0, 2, 0, 6]));
+}
+
+#[test]
 fn an_edit_leaves_other_files_alone() {
     let (project, other) = (plain_project(), "prompts/b.hbs");
     let mut client = Client::start(&project);

@@ -1,9 +1,12 @@
 //! The built program, driven over its standard input and output as an editor would.
 
 mod client;
+#[path = "../support/generate/mod.rs"]
+mod generate;
 #[path = "../support/project.rs"]
 mod project;
 
+mod agreement;
 mod changes;
 mod diagnostics;
 mod lifecycle;

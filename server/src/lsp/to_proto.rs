@@ -5,6 +5,8 @@ use tower_lsp_server::ls_types as lsp;
 
 use super::view::View;
 
+const BOM: char = '\u{feff}';
+
 pub(super) fn diagnostic(view: &View, finding: &Finding) -> lsp::Diagnostic {
     let callers = finding.callers.iter().filter_map(|caller| {
         Some(lsp::DiagnosticRelatedInformation {
@@ -13,7 +15,7 @@ pub(super) fn diagnostic(view: &View, finding: &Finding) -> lsp::Diagnostic {
         })
     });
     lsp::Diagnostic {
-        range: range(&finding.location.source, finding.location.span, view.columns),
+        range: range_in_editor(view, &finding.location),
         severity: Some(severity(finding.severity)),
         code: Some(lsp::NumberOrString::String(finding.rule.name().into())),
         source: Some(env!("CARGO_PKG_NAME").into()),
@@ -24,8 +26,20 @@ pub(super) fn diagnostic(view: &View, finding: &Finding) -> lsp::Diagnostic {
 }
 
 pub(super) fn location(view: &View, location: &Location) -> Option<lsp::Location> {
-    let range = range(&location.source, location.span, view.columns);
-    Some(lsp::Location::new(view.uri(location.path())?, range))
+    Some(lsp::Location::new(view.uri(location.path())?, range_in_editor(view, location)))
+}
+
+/// An editor drops the byte order mark when it opens a file, so in a closed one it has no column.
+fn range_in_editor(view: &View, location: &Location) -> lsp::Range {
+    let Location { source, span } = location;
+    let mut range = range(source, *span, view.columns);
+    if source.text().starts_with(BOM) && view.documents.get(source.path()).is_none() {
+        let width = source.lines().position(BOM.len_utf8(), view.columns).column as u32;
+        for position in [&mut range.start, &mut range.end].into_iter().filter(|at| at.line == 0) {
+            position.character = position.character.saturating_sub(width);
+        }
+    }
+    range
 }
 
 pub(super) fn range(source: &Source, span: Span, columns: Columns) -> lsp::Range {
