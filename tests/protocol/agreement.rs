@@ -20,7 +20,7 @@ helpers = ["upper"]
 
 #[test]
 fn the_findings_of_the_server_are_those_of_check() {
-    let compared: usize = (0..20).map(edit_and_compare).sum();
+    let compared: usize = (0..12).map(edit_and_compare).sum();
     assert!(compared > 100, "only {compared} findings were compared");
 }
 

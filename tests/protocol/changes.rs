@@ -104,6 +104,19 @@ fn a_folder_is_still_watched_after_it_is_replaced() {
     }
 }
 
+#[test]
+fn the_whole_project_is_replaced() {
+    let project = plain_project();
+    let mut client = Client::start(&project);
+    client.open(PROMPT, "{{task}}");
+    for (variable, codes) in [("goal", UNKNOWN), ("task", &[]), ("goal", UNKNOWN)] {
+        fs::remove_dir_all(project.root()).unwrap();
+        project.write("partials/footer.hbs", "");
+        project.write("prompt-lsp.toml", CONFIG.replace("task", variable));
+        client.expect_codes(PROMPT, codes);
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn the_target_of_a_link_changes() {

@@ -1,10 +1,10 @@
 //! Keeps the system's watcher on the folders that matter, and on none below them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use notify::event::ModifyKind;
-use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{ErrorKind, Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::recording::Dependencies;
 
@@ -49,22 +49,39 @@ impl Folders {
         let parents = named.iter().filter_map(|path| path.parent());
         let folders: HashSet<&Path> = parents.chain(listed.iter().map(PathBuf::as_path)).collect();
         // A missing folder is left out. The watch above it sees it appear.
-        let real: HashMap<&Path, PathBuf> = (folders.into_iter())
+        let mut real: HashMap<&Path, PathBuf> = (folders.into_iter())
             .filter_map(|folder| Some((folder, folder.canonicalize().ok()?)))
             .collect();
+        // So are the folders above all that was asked about, such as a busy home folder.
+        let homes: HashSet<&Path> = (paths.iter())
+            .filter_map(|path| path.ancestors().skip(1).find(|above| real.contains_key(above)))
+            .collect();
+        real.retain(|folder, _| folder.ancestors().any(|above| homes.contains(above)));
 
         let resolve = |path: &Path| Some(real.get(path.parent()?)?.join(path.file_name()?));
         self.named = named.into_iter().filter_map(resolve).chain(real.values().cloned()).collect();
         self.listed = listed.iter().filter_map(|folder| real.get(&**folder)).cloned().collect();
 
-        let wanted: HashSet<PathBuf> = real.into_values().collect();
+        self.watch_only(real.into_values().collect());
+    }
+
+    /// The order puts a folder before its content, so none can be replaced unseen.
+    fn watch_only(&mut self, wanted: BTreeSet<PathBuf>) {
         self.unwatch(|folder| !wanted.contains(folder));
-        for folder in wanted.difference(&self.watched) {
-            if let Err(error) = self.watcher.watch(folder, RecursiveMode::NonRecursive) {
-                tracing::warn!("cannot watch {}: {error}", folder.display());
+        let mut failure = None;
+        for folder in wanted {
+            if self.watched.contains(&folder) {
+                continue;
+            }
+            match self.watcher.watch(&folder, RecursiveMode::NonRecursive) {
+                Ok(()) => drop(self.watched.insert(folder)),
+                Err(error) if matches!(error.kind, ErrorKind::PathNotFound) => {}
+                Err(error) => failure = Some(error),
             }
         }
-        self.watched = wanted;
+        if let Some(error) = failure {
+            tracing::warn!("some changes on disk will show only after a save: {error}");
+        }
     }
 
     fn unwatch(&mut self, should_go: impl Fn(&Path) -> bool) {
