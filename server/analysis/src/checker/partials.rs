@@ -34,7 +34,7 @@ struct Call {
 impl Calls {
     pub(super) fn new(root: &Arc<Template>) -> Calls {
         Calls {
-            stack: vec![Call { site: None, body: root.whole(), block: None, conditions: 0 }],
+            stack: vec![Call { site: None, body: root.start(), block: None, conditions: 0 }],
             conditions: 0,
             visits: HashMap::new(),
             entered: HashMap::from([(Arc::as_ptr(&root.source).addr(), Arc::clone(root))]),
@@ -66,7 +66,7 @@ impl Checker<'_> {
             }
         };
         let declared_at =
-            (!template.source.is_stand_in()).then(|| template.source.at(Span::default()));
+            (!template.source.is_stand_in()).then(|| template.start());
         let setup = self.setup;
         self.refer(name.span, || {
             let doc = setup.partials.stand_in(&name.text).map(|stand_in| stand_in.doc.into());
@@ -103,7 +103,7 @@ impl Checker<'_> {
         block: Option<Location>,
         walk: impl FnOnce(&mut Self),
     ) {
-        self.enter(template.whole(), site, block, |checker| {
+        self.enter(template.start(), site, block, |checker| {
             let address = Arc::as_ptr(&template.source).addr();
             let is_new = checker.calls.entered.insert(address, Arc::clone(template)).is_none();
             if is_new && !template.source.is_stand_in() {

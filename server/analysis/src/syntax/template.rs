@@ -75,8 +75,9 @@ impl Template {
         Template { source, outline, errors, typed_tree, tags }
     }
 
-    pub(crate) fn whole(&self) -> Location {
-        self.source.at(Span::new(0, self.source.text().len()))
+    /// The place that stands for the whole file.
+    pub(crate) fn start(&self) -> Location {
+        self.source.at(Span::default())
     }
 
     /// The typed tree, for the syntax that made it.

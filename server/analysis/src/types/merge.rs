@@ -39,39 +39,6 @@ impl Type {
             _ => Type { nullable, ..Kind::Union(members.into()).into() },
         }
     }
-
-    /// The type of a value that has all of these types.
-    ///
-    /// Records add up their fields. An unknown type says nothing, and a contradiction is unknown.
-    pub(crate) fn all_of(parts: impl IntoIterator<Item = Type>) -> Type {
-        let known = parts.into_iter().filter(|part| !part.is_unknown());
-        let both = |a: Type, b: Type| {
-            let pairs =
-                a.alternatives().iter().flat_map(|a| b.alternatives().iter().map(move |b| (a, b)));
-            let common = pairs.filter_map(|(a, b)| common_kind(&a.kind, &b.kind)).map(Type::from);
-            let allows_null = |ty: &Type| ty.nullable || matches!(ty.kind, Kind::Null);
-            Type::any_of(common.chain((allows_null(&a) && allows_null(&b)).then_some(Type::NULL)))
-        };
-        known.reduce(both).unwrap_or_default()
-    }
-}
-
-fn common_kind(a: &Kind, b: &Kind) -> Option<Kind> {
-    Some(match (a, b) {
-        (Kind::Enum(a), Kind::Enum(b)) => {
-            let allowed: IndexSet<&Value> = b.iter().collect();
-            let values: Arc<[Value]> =
-                a.iter().filter(|value| allowed.contains(value)).cloned().collect();
-            (!values.is_empty()).then_some(Kind::Enum(values))?
-        }
-        (Kind::List(a), Kind::List(b)) => Kind::List(lazily([a, b], Type::all_of)),
-        (Kind::Record(a), Kind::Record(b)) => {
-            let is_optional = |same: &[&Field]| same.iter().all(|field| field.optional);
-            Kind::Record(Arc::new(merge_records(&[a, b], Type::all_of, is_optional)))
-        }
-        _ if absorbs(a, b) || discriminant(a) == discriminant(b) => b.clone(),
-        _ => absorbs(b, a).then(|| a.clone())?,
-    })
 }
 
 /// Whether `wider` is another kind that holds every value of `narrower`.
@@ -99,13 +66,10 @@ fn merge_same_kind(group: &[Type]) -> Type {
     let first = &group[0];
     let kind = match &first.kind {
         Kind::Enum(_) => Kind::Enum(values.into_iter().cloned().collect()),
-        Kind::List(_) => Kind::List(lazily(items, Type::any_of)),
+        Kind::List(_) => Kind::List(lazily(items)),
         Kind::Record(_) if records.len() > 1 => {
             let records: Vec<&Record> = records.into_values().collect();
-            let is_optional = |same: &[&Field]| {
-                same.len() < records.len() || same.iter().any(|field| field.optional)
-            };
-            Kind::Record(Arc::new(merge_records(&records, Type::any_of, is_optional)))
+            Kind::Record(Arc::new(merge_records(&records)))
         }
         kind => kind.clone(),
     };
@@ -113,37 +77,30 @@ fn merge_same_kind(group: &[Type]) -> Type {
     Type { kind, name, nullable: false }
 }
 
-/// `is_optional` gets the fields that share a name.
-fn merge_records(
-    records: &[&Record],
-    combine: Combine,
-    is_optional: impl Fn(&[&Field]) -> bool,
-) -> Record {
+fn merge_records(records: &[&Record]) -> Record {
     let mut by_name: IndexMap<&str, Vec<&Field>> = IndexMap::new();
     for field in records.iter().flat_map(|record| record.fields.values()) {
         by_name.entry(&field.name).or_default().push(field);
     }
     let fields = by_name.values().map(|same| Field {
         name: Arc::clone(&same[0].name),
-        ty: lazily(same.iter().map(|field| &field.ty), combine),
-        optional: is_optional(same),
+        ty: lazily(same.iter().map(|field| &field.ty)),
+        optional: same.len() < records.len() || same.iter().any(|field| field.optional),
         doc: same.iter().find_map(|field| field.doc.clone()),
         declared_at: same.iter().find_map(|field| field.declared_at.clone()),
         example: same.iter().find_map(|field| field.example.clone()),
     });
     let rests: Vec<&LazyType> = records.iter().filter_map(|record| record.rest.as_ref()).collect();
-    Record::new(fields, (!rests.is_empty()).then(|| lazily(rests, combine)))
+    Record::new(fields, (!rests.is_empty()).then(|| lazily(rests)))
 }
 
-type Combine = fn(Vec<Type>) -> Type;
-
 /// Looks at none of the types yet, since they may be recursive.
-fn lazily<'a>(types: impl IntoIterator<Item = &'a LazyType>, combine: Combine) -> LazyType {
+fn lazily<'a>(types: impl IntoIterator<Item = &'a LazyType>) -> LazyType {
     let distinct: IndexMap<_, _> = types.into_iter().map(|ty| (Arc::as_ptr(&ty.0), ty)).collect();
     let types: Vec<LazyType> = distinct.into_values().cloned().collect();
     match &*types {
         [only] => only.clone(),
-        _ => LazyType::new(move || combine(types.iter().map(|ty| ty.get().clone()).collect())),
+        _ => LazyType::new(move || Type::any_of(types.iter().map(|ty| ty.get().clone()))),
     }
 }
 
@@ -184,16 +141,6 @@ mod tests {
             [Type::record([Field::new("a", Type::STRING)]), Type::map(Type::NUMBER)],
             "{a?: string, *: number}",
         );
-    }
-
-    #[test]
-    fn all_of_keeps_what_every_part_allows() {
-        let all = |a, b| Type::all_of([a, Type::UNKNOWN, b]).outline();
-        assert_eq!(all(Type::NUMBER.or_null(), Type::INTEGER), "integer");
-        assert_eq!(all(Type::one_of(["a", "b"]), Type::one_of(["b"])), r#""b""#);
-        assert_eq!(all(Type::STRING, Type::BOOLEAN), "any");
-        let level = |next: &str| format!("{{a: string, next: {next}, b: string}}");
-        assert_eq!(all(chain("a"), chain("b")), level(&level(&level("…"))));
     }
 
     #[test]

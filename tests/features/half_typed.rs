@@ -1,0 +1,51 @@
+//! No prefix of a valid template panics, wherever the cursor is.
+
+use fastrand::Rng;
+use prompt_lsp_analysis::{Data, Source};
+
+use crate::{generate, memory};
+
+const TEMPLATES: u64 = 12;
+const LONGEST: usize = 70;
+
+#[test]
+fn handlebars() {
+    for engine in ["syntax = 'handlebars'", "syntax = 'handlebars-rust'", "host = 'loop-handlebars'"] {
+        check(engine, |rng| generate::handlebars::template(rng, &["first"], &[]));
+    }
+}
+
+fn check(engine: &str, template: impl Fn(&mut Rng) -> String) {
+    let mut answers = 0;
+    for seed in 0..TEMPLATES {
+        let mut rng = Rng::with_seed(seed);
+        let config =
+            format!("[[templates]]\nfiles = ['main']\nsamples = ['data.json']\npartials = ['parts']\n{engine}");
+        let mut workspace = memory::workspace([
+            ("prompt-lsp.toml", config),
+            ("data.json", generate::data(&mut rng).to_string()),
+            ("parts/first", "text".to_owned()),
+        ]);
+        let (path, text) = (memory::path("main"), template(&mut rng));
+        let ends = text.char_indices().map(|(at, _)| at).chain([text.len()]).take(LONGEST);
+        for end in ends {
+            let prefix = &text[..end];
+            workspace.set_buffer(Source::new(&path, prefix));
+            let snapshot = workspace.snapshot();
+            for finding in snapshot.check(std::slice::from_ref(&path)) {
+                assert!(finding.location.source.text().get(finding.location.span.range()).is_some());
+            }
+            _ = snapshot.render(&path, Data::DefaultSample);
+            for cursor in (0..=end).filter(|&at| prefix.is_char_boundary(at)) {
+                answers += usize::from(snapshot.hover(&path, cursor).is_some());
+                for completion in snapshot.complete(&path, cursor) {
+                    let span = completion.span;
+                    assert!(span.start <= cursor && cursor <= span.end, "{prefix:?} at {cursor}");
+                    assert!(prefix.get(span.range()).is_some(), "{prefix:?} at {cursor}");
+                    answers += 1;
+                }
+            }
+        }
+    }
+    assert!(answers > 1000, "only {answers} answers with {engine}");
+}

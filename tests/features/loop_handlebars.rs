@@ -1,0 +1,57 @@
+use expect_test::expect;
+use prompt_lsp_analysis::Data;
+
+use crate::fixture::Fixture;
+
+fn prompt(template: &str) -> Fixture {
+    Fixture::new(&format!(
+        "//- prompt-lsp.toml\n[[templates]]\nfiles = ['*.hbs']\nhost = 'loop-handlebars'\n//- a.hbs\n{template}"
+    ))
+}
+
+const EVERY_FEATURE: &str = "# {{issue.title}} ({{priority_label issue.priority}})
+{{#if labels.length}}{{#each labels}}{{this.name}}{{#unless @last}}, {{/unless}}{{/each}}{{/if}}
+{{#if issue.signalPayload}}
+```
+{{json issue.signalPayload}}
+```
+{{/if}}
+{{> parent_context}}
+{{> sibling_context}}
+{{> project_and_goal_context}}
+
+{{> api_reference}}
+
+{{> review_instructions}}
+";
+
+#[test]
+fn a_template_with_every_feature_is_clean_and_renders_with_both_samples() {
+    let fixture = prompt(EVERY_FEATURE);
+    fixture.is_clean();
+    let text = |name| fixture.snapshot.render(&fixture.path, Data::Sample(name)).unwrap().text().into_owned();
+    assert!(text("full").contains("## Parent Issue"));
+    assert!(!text("sparse").contains("## Parent Issue"));
+    assert!(text("sparse").contains("## After Completion"));
+}
+
+#[test]
+fn a_fence_is_glued_only_to_a_line_with_text() {
+    prompt("{{> api_reference}}\n{{> review_instructions}}\n").findings(expect![]);
+    prompt("{{> api_reference}}\n{{#if parent}}\nChild\n{{/if}}").findings(expect![]);
+    prompt("{{> api_reference}}\r\nNext").fixed("{{> api_reference}}\r\n\r\nNext");
+    prompt("{{> api_reference}}\n{{#if parent}}\n\nChild\n{{/if}}").is_clean();
+    prompt("{{> api_reference~}}\nNext").is_clean();
+    prompt("See {{> api_reference}}\nNext").is_clean();
+}
+
+#[test]
+fn the_host_has_its_own_mistakes() {
+    prompt("{{#each siblings}}{{> parent_context}}{{/each}}\n{{json}}\n{{priority_label issue.status}}\n{{issue}}\n{{{issue.id}}}\n{{eq 1 2}}")
+        .findings(expect![]);
+}
+
+#[test]
+fn hover_shows_a_helper_with_its_result() {
+    prompt("{{priority_$0label issue.priority}}").hover(expect![]);
+}

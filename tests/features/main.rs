@@ -1,0 +1,12 @@
+//! The features of the analysis, on small workspaces in memory.
+
+mod config;
+mod fixture;
+#[path = "../support/generate/mod.rs"]
+mod generate;
+mod half_typed;
+mod handlebars;
+mod loop_handlebars;
+#[path = "../support/memory.rs"]
+mod memory;
+mod partials;

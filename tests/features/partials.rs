@@ -1,0 +1,76 @@
+use expect_test::expect;
+
+use crate::fixture::{Fixture, show};
+
+fn project(files: &str) -> Fixture {
+    Fixture::new(&format!(
+        "//- prompt-lsp.toml\n[[templates]]\nfiles = ['**/*.hbs']\nsyntax = 'handlebars'\n\
+         samples = ['sample.json']\npartials = ['parts']\n\
+         //- sample.json\n{{\"user\": {{\"name\": \"Ada\"}}, \"docs\": [{{\"title\": \"One\"}}]}}\n{files}"
+    ))
+}
+
+#[test]
+fn a_partial_is_checked_in_the_context_of_each_caller() {
+    let fixture = project(
+        "//- a.hbs\n{{#each docs}}{{> row}}{{/each}}\n//- b.hbs\n{{> row user}}\n//- parts/row.hbs\n{{title}}",
+    );
+    fixture.findings(expect![]);
+    let alone = fixture.snapshot.check(std::slice::from_ref(&fixture.path));
+    assert_eq!(show(&alone), show(&fixture.all_findings()));
+    assert!(alone[0].callers[0].path().ends_with("b.hbs"));
+}
+
+#[test]
+fn a_partial_without_callers_knows_no_context() {
+    project("//- parts/row.hbs\n{{title}}{{@index}}{{../x}}{{> @partial-block}}").is_clean();
+}
+
+#[test]
+fn a_tested_argument_needs_only_one_caller_that_passes_it() {
+    let partial = "//- parts/note.hbs\n{{#if label}}{{label}}{{/if}}";
+    let caller = project(&format!("{partial}\n//- b.hbs\n{{{{> note label='x'}}}}\n//- a.hbs\n{{{{> note}}}}"));
+    caller.is_clean();
+    assert_eq!(show(&caller.snapshot.check(std::slice::from_ref(&caller.path))), "");
+    project(&format!("{partial}\n//- a.hbs\n{{{{> note}}}}")).findings(expect![]);
+}
+
+#[test]
+fn only_a_cycle_with_no_condition_is_an_error() {
+    project("//- parts/a.hbs\n{{> b}}\n//- parts/b.hbs\n{{> a}}\n//- main.hbs\n{{#if user}}{{> b}}{{/if}}")
+        .findings(expect![]);
+    project("//- parts/a.hbs\n{{> b}}\n//- parts/b.hbs\n{{> a}}").findings(expect![]);
+    project("//- parts/tree.hbs\n{{#each kids}}{{> tree}}{{/each}}").is_clean();
+    project("//- parts/box.hbs\n[{{> @partial-block}}]\n//- a.hbs\n{{#> box}}{{#> box}}{{#> box}}x{{/box}}{{/box}}{{/box}}")
+        .is_clean();
+}
+
+#[test]
+fn unknown_partials_get_a_suggestion() {
+    project("//- parts/shared/footer.hbs\n//- a.hbs\n{{> shared/foter}}\n{{> footer}}\n{{> shared/footer.hbs}}\n{{#> none}}fallback{{/none}}")
+        .findings(expect![]);
+}
+
+#[test]
+fn a_partial_gets_completion_and_previews_from_its_caller() {
+    let caller = "//- a.hbs\n{{#each docs}}{{> row}}{{/each}}\n//- parts/row.hbs\n";
+    project(&format!("{caller}{{{{this.$0")).completions(expect!["title"]);
+    project(&format!("{caller}{{{{#i$0f title}}}}<{{{{title}}}}>{{{{/if}}}}")).hover(expect![]);
+}
+
+#[test]
+fn partials_are_completed_and_previewed() {
+    let parts = "//- parts/hello.hbs\nHi {{user.name}}\n//- parts/more/bye.hbs\n//- a.hbs\n";
+    project(&format!("{parts}{{{{#*inline 'own'}}}}{{{{/inline}}}}{{{{> $0")).completions(expect!["own hello more/bye"]);
+    project(&format!("{parts}{{{{> hel$0lo}}}}")).hover(expect![]);
+}
+
+#[test]
+fn templates_and_partials_may_share_a_folder() {
+    Fixture::new(
+        "//- prompt-lsp.toml\n[[templates]]\nfiles = ['t/*.md']\nsyntax = 'handlebars'\nvariables = ['task']\n\
+         partials = ['t']\noptions = { partial-extension = true }\n\
+         //- t/part.md\n{{task}}{{extra}}\n//- t/main.md\n{{> part.md extra=1}}{{tsak}}",
+    )
+    .findings(expect![]);
+}
