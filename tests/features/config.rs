@@ -9,17 +9,36 @@ fn config(entry: &str) -> Fixture {
 
 #[test]
 fn mistakes_name_their_line() {
-    config("fils = ['*.hbs']").findings(expect![]);
-    config("files = '*.hbs'").findings(expect![]);
-    config("files = ['*.hbs']").findings(expect![]);
-    config("files = ['*.hbs']\nsyntax = 'handelbars'").findings(expect![]);
-    config("files = ['*.hbs']\nsyntax = 'loop-handlebars'").findings(expect![]);
-    config("files = ['*.hbs']\nsyntax = 'handlebars'\nrules = { unknown-variable = 'warn' }").findings(expect![]);
+    config("fils = ['*.hbs']").findings(expect![[r#"
+        prompt-lsp.toml:2 error invalid-config at "fils": unknown key `fils`; did you mean `files`?
+    "#]]);
+    config("files = '*.hbs'").findings(expect![[r#"
+        prompt-lsp.toml:2 error invalid-config at "'*.hbs'": invalid type: string "*.hbs", expected a list
+    "#]]);
+    config("files = ['*.hbs']").findings(expect![[r#"
+        prompt-lsp.toml:1 error invalid-config at "[[templates]]": this entry needs `syntax` or `host`
+    "#]]);
+    config("files = ['*.hbs']\nsyntax = 'handelbars'").findings(expect![[r#"
+        prompt-lsp.toml:3 error invalid-config at "'handelbars'": unknown syntax `handelbars`; did you mean `handlebars`?
+    "#]]);
+    config("files = ['*.hbs']\nsyntax = 'loop-handlebars'").findings(expect![[r#"
+        prompt-lsp.toml:3 error invalid-config at "'loop-handlebars'": `loop-handlebars` is no syntax; write `host = "loop-handlebars"`
+    "#]]);
+    config("files = ['*.hbs']\nsyntax = 'handlebars'\nrules = { unknown-variable = 'warn' }").findings(expect![[r#"
+        prompt-lsp.toml:4 error invalid-config at "'warn'": unknown value `warn`; did you mean `warning`?
+    "#]]);
     config(
         "files = ['*.hbs', '[a']\nsyntax = 'handlebars'\nschema = 'none.json'\nsamples = ['s/*.json']\n\
          options = { strickt = true, escape = 'no' }\nrules = { unknown-varable = 'off' }",
     )
-    .findings(expect![]);
+    .findings(expect![[r#"
+        prompt-lsp.toml:2 error invalid-config at "'[a'": `[a` is no valid glob: unclosed character class; missing ']'
+        prompt-lsp.toml:4 error invalid-config at "'none.json'": `none.json`: the file cannot be read: it does not exist
+        prompt-lsp.toml:5 hint invalid-config at "'s/*.json'": no file matches `s/*.json`
+        prompt-lsp.toml:6 error invalid-config at "strickt": unknown option `strickt`; did you mean `strict`?
+        prompt-lsp.toml:6 error invalid-config at "'no'": `escape` takes `true` or `false`
+        prompt-lsp.toml:7 error invalid-config at "unknown-varable": unknown rule `unknown-varable`; did you mean `unknown-variable`?
+    "#]]);
 }
 
 #[test]
@@ -27,7 +46,11 @@ fn an_entry_overrides_the_top_level_rules() {
     let entry = "files = ['*.hbs']\nsyntax = 'handlebars'\nvariables = ['name']";
     let top = "[rules]\nunknown-variable = 'off'";
     config(&format!("{entry}\n{top}")).is_clean();
-    config(&format!("{entry}\nrules = {{ unknown-variable = 'error' }}\n{top}")).findings(expect![]);
+    config(&format!("{entry}\nrules = {{ unknown-variable = 'error' }}\n{top}")).findings(expect![
+        [r#"
+        a.hbs:1 error unknown-variable at "nmae": the context has no `nmae`; did you mean `name`?
+    "#]
+    ]);
 }
 
 #[test]
@@ -40,7 +63,8 @@ fn the_last_entry_of_the_nearest_config_claims_a_file() {
          //- p/own/prompt-lsp.toml\n//- p/own/d.hbs\n{{\n//- e.hbs\n{{",
     );
     fixture.is_clean();
-    let expected = ["p/a.hbs", "p/b.hbs", "p/own/prompt-lsp.toml", "prompt-lsp.toml"].map(memory::path);
+    let expected =
+        ["p/a.hbs", "p/b.hbs", "p/own/prompt-lsp.toml", "prompt-lsp.toml"].map(memory::path);
     assert_eq!(fixture.snapshot.discover(&memory::path("")), expected);
 }
 

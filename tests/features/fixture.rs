@@ -18,10 +18,15 @@ pub(crate) struct Fixture {
 impl Fixture {
     pub(crate) fn new(text: &str) -> Fixture {
         let text = format!("\n{text}");
-        let files: Vec<(&str, &str)> =
-            text.split("\n//- ").skip(1).map(|file| file.split_once('\n').unwrap_or((file, ""))).collect();
-        let (name, content) = files.iter().find(|(_, it)| it.contains("$0")).or(files.last()).unwrap();
-        let workspace = memory::workspace(files.iter().map(|(name, it)| (name, it.replace("$0", ""))));
+        let files: Vec<(&str, &str)> = text
+            .split("\n//- ")
+            .skip(1)
+            .map(|file| file.split_once('\n').unwrap_or((file, "")))
+            .collect();
+        let (name, content) =
+            files.iter().find(|(_, it)| it.contains("$0")).or(files.last()).unwrap();
+        let workspace =
+            memory::workspace(files.iter().map(|(name, it)| (name, it.replace("$0", ""))));
         let offset = content.find("$0").unwrap_or(0);
         Fixture { snapshot: workspace.snapshot(), path: memory::path(name), offset }
     }
@@ -70,7 +75,9 @@ impl Fixture {
     pub(crate) fn preview(&self, expected: Expect) {
         match self.snapshot.render(&self.path, Data::DefaultSample) {
             Ok(rendered) => expected.assert_eq(&rendered.text()),
-            Err(RenderFailure::Template(error)) => expected.assert_eq(&format!("fails: {}", error.message)),
+            Err(RenderFailure::Template(error)) => {
+                expected.assert_eq(&format!("fails: {}", error.message))
+            }
             Err(other) => panic!("{other:?}"),
         }
     }
@@ -81,7 +88,8 @@ pub(crate) fn show(findings: &[Finding]) -> String {
     for Finding { location, severity, rule, message, .. } in findings {
         let file = location.path().strip_prefix(memory::path("")).unwrap().display();
         let (line, text) = (location.line(), location.text());
-        writeln!(lines, "{file}:{line} {} {} at {text:?}: {message}", severity.name(), rule.name()).unwrap();
+        writeln!(lines, "{file}:{line} {} {} at {text:?}: {message}", severity.name(), rule.name())
+            .unwrap();
     }
     lines
 }

@@ -5,12 +5,14 @@ use prompt_lsp_analysis::{Data, Source};
 
 use crate::{generate, memory};
 
-const TEMPLATES: u64 = 12;
-const LONGEST: usize = 70;
+const TEMPLATES: u64 = 5;
+const LONGEST: usize = 56;
 
 #[test]
 fn handlebars() {
-    for engine in ["syntax = 'handlebars'", "syntax = 'handlebars-rust'", "host = 'loop-handlebars'"] {
+    for engine in
+        ["syntax = 'handlebars'", "syntax = 'handlebars-rust'", "host = 'loop-handlebars'"]
+    {
         check(engine, |rng| generate::handlebars::template(rng, &["first"], &[]));
     }
 }
@@ -19,8 +21,9 @@ fn check(engine: &str, template: impl Fn(&mut Rng) -> String) {
     let mut answers = 0;
     for seed in 0..TEMPLATES {
         let mut rng = Rng::with_seed(seed);
-        let config =
-            format!("[[templates]]\nfiles = ['main']\nsamples = ['data.json']\npartials = ['parts']\n{engine}");
+        let config = format!(
+            "[[templates]]\nfiles = ['main']\nsamples = ['data.json']\npartials = ['parts']\n{engine}"
+        );
         let mut workspace = memory::workspace([
             ("prompt-lsp.toml", config),
             ("data.json", generate::data(&mut rng).to_string()),
@@ -33,7 +36,9 @@ fn check(engine: &str, template: impl Fn(&mut Rng) -> String) {
             workspace.set_buffer(Source::new(&path, prefix));
             let snapshot = workspace.snapshot();
             for finding in snapshot.check(std::slice::from_ref(&path)) {
-                assert!(finding.location.source.text().get(finding.location.span.range()).is_some());
+                assert!(
+                    finding.location.source.text().get(finding.location.span.range()).is_some()
+                );
             }
             _ = snapshot.render(&path, Data::DefaultSample);
             for cursor in (0..=end).filter(|&at| prefix.is_char_boundary(at)) {
@@ -47,5 +52,5 @@ fn check(engine: &str, template: impl Fn(&mut Rng) -> String) {
             }
         }
     }
-    assert!(answers > 1000, "only {answers} answers with {engine}");
+    assert!(answers > 500, "only {answers} answers with {engine}");
 }

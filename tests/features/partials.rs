@@ -15,7 +15,9 @@ fn a_partial_is_checked_in_the_context_of_each_caller() {
     let fixture = project(
         "//- a.hbs\n{{#each docs}}{{> row}}{{/each}}\n//- b.hbs\n{{> row user}}\n//- parts/row.hbs\n{{title}}",
     );
-    fixture.findings(expect![]);
+    fixture.findings(expect![[r#"
+        parts/row.hbs:1 warning unknown-variable at "title": `user` has no field `title`; there is only `name`
+    "#]]);
     let alone = fixture.snapshot.check(std::slice::from_ref(&fixture.path));
     assert_eq!(show(&alone), show(&fixture.all_findings()));
     assert!(alone[0].callers[0].path().ends_with("b.hbs"));
@@ -29,17 +31,26 @@ fn a_partial_without_callers_knows_no_context() {
 #[test]
 fn a_tested_argument_needs_only_one_caller_that_passes_it() {
     let partial = "//- parts/note.hbs\n{{#if label}}{{label}}{{/if}}";
-    let caller = project(&format!("{partial}\n//- b.hbs\n{{{{> note label='x'}}}}\n//- a.hbs\n{{{{> note}}}}"));
+    let caller = project(&format!(
+        "{partial}\n//- b.hbs\n{{{{> note label='x'}}}}\n//- a.hbs\n{{{{> note}}}}"
+    ));
     caller.is_clean();
     assert_eq!(show(&caller.snapshot.check(std::slice::from_ref(&caller.path))), "");
-    project(&format!("{partial}\n//- a.hbs\n{{{{> note}}}}")).findings(expect![]);
+    project(&format!("{partial}\n//- a.hbs\n{{{{> note}}}}")).findings(expect![[r#"
+        parts/note.hbs:1 warning unknown-variable at "label": the context has no `label`; there are `user` and `docs`
+        parts/note.hbs:1 warning unknown-variable at "label": the context has no `label`; there are `user` and `docs`
+    "#]]);
 }
 
 #[test]
 fn only_a_cycle_with_no_condition_is_an_error() {
     project("//- parts/a.hbs\n{{> b}}\n//- parts/b.hbs\n{{> a}}\n//- main.hbs\n{{#if user}}{{> b}}{{/if}}")
-        .findings(expect![]);
-    project("//- parts/a.hbs\n{{> b}}\n//- parts/b.hbs\n{{> a}}").findings(expect![]);
+        .findings(expect![[r#"
+            parts/a.hbs:1 error partial-cycle at "{{> b}}": `{{> b}}` and `{{> a}}` call each other without end, which passes the limit on the depth of partials
+        "#]]);
+    project("//- parts/a.hbs\n{{> b}}\n//- parts/b.hbs\n{{> a}}").findings(expect![[r#"
+        parts/a.hbs:1 error partial-cycle at "{{> b}}": `{{> b}}` and `{{> a}}` call each other without end, which passes the limit on the depth of partials
+    "#]]);
     project("//- parts/tree.hbs\n{{#each kids}}{{> tree}}{{/each}}").is_clean();
     project("//- parts/box.hbs\n[{{> @partial-block}}]\n//- a.hbs\n{{#> box}}{{#> box}}{{#> box}}x{{/box}}{{/box}}{{/box}}")
         .is_clean();
@@ -48,21 +59,44 @@ fn only_a_cycle_with_no_condition_is_an_error() {
 #[test]
 fn unknown_partials_get_a_suggestion() {
     project("//- parts/shared/footer.hbs\n//- a.hbs\n{{> shared/foter}}\n{{> footer}}\n{{> shared/footer.hbs}}\n{{#> none}}fallback{{/none}}")
-        .findings(expect![]);
+        .findings(expect![[r#"
+            a.hbs:1 error unknown-partial at "shared/foter": there is no partial `shared/foter`; did you mean `shared/footer`?
+            a.hbs:2 error unknown-partial at "footer": there is no partial `footer`; it is in another folder: write `shared/footer`
+            a.hbs:3 error unknown-partial at "shared/footer.hbs": there is no partial `shared/footer.hbs`; its name has no extension: write `shared/footer`
+        "#]]);
 }
 
 #[test]
 fn a_partial_gets_completion_and_previews_from_its_caller() {
     let caller = "//- a.hbs\n{{#each docs}}{{> row}}{{/each}}\n//- parts/row.hbs\n";
     project(&format!("{caller}{{{{this.$0")).completions(expect!["title"]);
-    project(&format!("{caller}{{{{#i$0f title}}}}<{{{{title}}}}>{{{{/if}}}}")).hover(expect![]);
+    project(&format!("{caller}{{{{#i$0f title}}}}<{{{{title}}}}>{{{{/if}}}}")).hover(expect![[r#"
+        ```
+        if(condition)
+        ```
+
+        Renders its body, or its `else` branch if the value is missing, null, false, 0, an empty string or an empty list.
+
+        With sample `sample`:
+        ```text
+        <One>
+        ```"#]]);
 }
 
 #[test]
 fn partials_are_completed_and_previewed() {
     let parts = "//- parts/hello.hbs\nHi {{user.name}}\n//- parts/more/bye.hbs\n//- a.hbs\n";
-    project(&format!("{parts}{{{{#*inline 'own'}}}}{{{{/inline}}}}{{{{> $0")).completions(expect!["own hello more/bye"]);
-    project(&format!("{parts}{{{{> hel$0lo}}}}")).hover(expect![]);
+    project(&format!("{parts}{{{{#*inline 'own'}}}}{{{{/inline}}}}{{{{> $0"))
+        .completions(expect!["own hello more/bye"]);
+    project(&format!("{parts}{{{{> hel$0lo}}}}")).hover(expect![[r#"
+        ```
+        partial hello
+        ```
+
+        With sample `sample`:
+        ```text
+        Hi Ada
+        ```"#]]);
 }
 
 #[test]
@@ -72,5 +106,7 @@ fn templates_and_partials_may_share_a_folder() {
          partials = ['t']\noptions = { partial-extension = true }\n\
          //- t/part.md\n{{task}}{{extra}}\n//- t/main.md\n{{> part.md extra=1}}{{tsak}}",
     )
-    .findings(expect![]);
+    .findings(expect![[r#"
+        t/main.md:1 warning unknown-variable at "tsak": the context has no `tsak`; did you mean `task`?
+    "#]]);
 }

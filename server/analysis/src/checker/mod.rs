@@ -35,7 +35,10 @@ pub(crate) struct Checker<'a> {
     /// The values that enclosing conditions have found to be present.
     assumed: Vec<DataPath>,
     is_muted: bool,
+    /// A partial is walked once for each call, but reports each place once.
     reported: HashSet<Place>,
+    /// The undeclared values whose fields are asked for at the probe.
+    guesses: Vec<(Span, Operand)>,
     budget: Option<Budget>,
     facts: Facts,
 }
@@ -88,11 +91,13 @@ pub(crate) fn check(
         assumed: Vec::new(),
         is_muted: false,
         reported: HashSet::new(),
+        guesses: Vec::new(),
         budget: Some(Budget::default()),
         facts: Facts::default(),
     };
     checker.check_text(template);
     setup.syntax.resolve(template, &mut checker);
+    checker.offer_guesses();
     if setup.role == Role::Template && checker.budget.is_some() {
         for required in &*setup.required {
             let uses = &checker.facts.uses;
@@ -155,9 +160,10 @@ impl Checker<'_> {
     /// Lets a finding through once, at the level that the config gives it.
     fn admit(&mut self, finding: Finding) -> Option<Finding> {
         let Location { source, span } = &finding.location;
+        let place = (Arc::as_ptr(source).addr(), *span, finding.rule);
         if self.is_muted
             || source.is_stand_in()
-            || !self.reported.insert((Arc::as_ptr(source).addr(), *span, finding.rule))
+            || self.is_in_partial() && !self.reported.insert(place)
         {
             return None;
         }

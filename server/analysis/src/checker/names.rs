@@ -6,6 +6,7 @@ use super::{Checker, Meaning, Operand, Step, Symbol, Use};
 use crate::context::usage;
 use crate::finding::{Finding, Severity};
 use crate::rules::{Advice, unknown_name};
+use crate::source::Span;
 use crate::syntax::Name;
 use crate::types::{Kind, Type};
 
@@ -22,7 +23,7 @@ pub(crate) enum Absence {
 impl Checker<'_> {
     /// Reads the field `name` of `owner`. With `None` it cannot have one: see [`Checker::missing`].
     pub(crate) fn field(&mut self, owner: &Operand, name: &Name) -> Option<Operand> {
-        self.offer(name.span, |checker| checker.fields(owner));
+        self.offer_fields(name.span, owner);
         let key = || Step::Key(Arc::clone(&name.text));
         let record = owner.ty.as_record();
         let symbol = match record.and_then(|record| record.fields.get(&name.text)) {
@@ -86,16 +87,26 @@ impl Checker<'_> {
         }
     }
 
-    /// The fields of `owner`. Where none are declared, those that the entry's templates use.
-    pub(crate) fn fields(&self, owner: &Operand) -> Vec<Symbol> {
-        let guessed = owner.path.as_ref().filter(|_| owner.ty.is_unknown()).and_then(|path| {
-            let uses = self.snapshot.uses_in_entry(self.setup, self.source.path());
-            let uses = [&uses[..], &self.facts.uses].concat();
-            path.type_in(&usage::fill_in(&self.setup.context, &uses))
-        });
-        let record = guessed.as_ref().unwrap_or(&owner.ty).as_record();
-        let fields = record.into_iter().flat_map(|record| record.fields.values());
-        fields.map(|field| Symbol::field(owner, field)).collect()
+    pub(crate) fn offer_fields(&mut self, span: Span, owner: &Operand) {
+        if owner.ty.is_unknown() && self.is_probed(span) {
+            self.guesses.push((span, owner.clone()));
+        }
+        self.offer(span, |_| Symbol::fields(owner));
+    }
+
+    /// Where no fields are declared, offers those that the entry's templates use.
+    pub(super) fn offer_guesses(&mut self) {
+        if self.guesses.is_empty() {
+            return;
+        }
+        let mut uses = self.snapshot.uses_in_entry(self.setup, self.source.path());
+        uses.extend_from_slice(&self.facts.uses);
+        let context = usage::fill_in(&self.setup.context, &uses);
+        for (span, owner) in std::mem::take(&mut self.guesses) {
+            let ty = owner.path.as_ref().and_then(|path| path.type_in(&context));
+            let fields = Symbol::fields(&Operand { ty: ty.unwrap_or_default(), ..owner });
+            self.facts.offers.extend(fields.into_iter().map(|symbol| (span, symbol)));
+        }
     }
 
     /// Notes that all of `value` may reach the prompt.

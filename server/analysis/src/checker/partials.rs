@@ -65,8 +65,7 @@ impl Checker<'_> {
                 return Some(None);
             }
         };
-        let declared_at =
-            (!template.source.is_stand_in()).then(|| template.start());
+        let declared_at = (!template.source.is_stand_in()).then(|| template.start());
         let setup = self.setup;
         self.refer(name.span, || {
             let doc = setup.partials.stand_in(&name.text).map(|stand_in| stand_in.doc.into());

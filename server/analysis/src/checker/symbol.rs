@@ -55,6 +55,11 @@ impl Symbol {
         }
     }
 
+    pub(crate) fn fields(owner: &Operand) -> Vec<Symbol> {
+        let fields = owner.ty.as_record().into_iter().flat_map(|record| record.fields.values());
+        fields.map(|field| Symbol::field(owner, field)).collect()
+    }
+
     pub(crate) fn function(function: &Function) -> Symbol {
         Symbol::new(Arc::clone(&function.name), Meaning::Function(Arc::new(function.clone())))
             .doc(Arc::clone(&function.doc))

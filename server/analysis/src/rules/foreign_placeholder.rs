@@ -29,7 +29,7 @@ pub(crate) fn check(syntax: &dyn Syntax, template: &Template, context: &Type) ->
                 }
                 None => placeholder(&text[..brace], rest, context).map(|(span, names)| {
                     let message = format!("`{}` is sent as it stands", &text[span.range()]);
-                    let reason = "to fill in the value";
+                    let reason = "this engine spells it another way";
                     (
                         span,
                         message,

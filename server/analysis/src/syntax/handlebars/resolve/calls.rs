@@ -248,6 +248,14 @@ impl<'e> Resolver<'e> {
         scope: Scope<'_>,
     ) -> Finding {
         let name = &*path.original;
+        // The engine reads `issue.` as a call of `issue` with the argument `.`.
+        if let [Expression::Path(dot)] = call.arguments.as_slice()
+            && dot.span.start == path.span.end
+        {
+            let message = format!("a name must follow the dot after `{name}`");
+            return Finding::new(Rule::UnknownVariable, checker.at(call.span), message)
+                .with_severity(Severity::Error);
+        }
         let known: Vec<Known<'_>> = self.engine.all_helpers().collect();
         let is_field = path.segments.first().is_some_and(|first| scope.this().has(&first.text));
         let advice = match name {

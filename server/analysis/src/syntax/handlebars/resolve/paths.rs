@@ -66,7 +66,7 @@ impl Resolver<'_> {
             });
         }
         if let Some(local) = locals().find(|local| local.name == name.text) {
-            checker.offer(name.span, |checker| checker.fields(&context.value));
+            checker.offer_fields(name.span, &context.value);
             checker.found(name, local.clone());
             return local.value().cloned().unwrap_or_default();
         }
