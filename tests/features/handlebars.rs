@@ -66,7 +66,7 @@ fn one_mistake_gives_one_finding() {
         a.hbs:1 error syntax-error at "{{user.nam": this tag has no closing `}}`
     "#]]);
     js("{{user.}}").findings(expect![[r#"
-        a.hbs:1 error unknown-helper at "user": there is no helper `user`; if your program registers it, add it to `helpers` in prompt-lsp.toml
+        a.hbs:1 error unknown-variable at "user.": a name must follow the dot after `user`
     "#]]);
 }
 
@@ -98,14 +98,15 @@ fn required_names_count_however_they_are_reached() {
     with(settings, "{{dump user}}{{dump docs}}").is_clean();
     with(settings, "Hello\n{{#if user}}{{docs.length}}{{/if}}{{! user.name }}").findings(expect![[r#"
         a.hbs:1 error missing-required at "Hello": `user.name` is required, but the prompt never uses it; add `{{user.name}}`
+        a.hbs:1 error missing-required at "Hello": `docs.title` is required, but the prompt never uses it; add `{{docs.title}}`
     "#]]);
 }
 
 #[test]
 fn foreign_placeholders_need_strong_evidence() {
     js("{user.name}\n${urgent}\n{% for d in docs %}x{% endfor %}").findings(expect![[r#"
-        a.hbs:1 warning foreign-placeholder at "{user.name}": `{user.name}` is sent as it stands; to fill in the value: write `{{user.name}}`
-        a.hbs:2 warning foreign-placeholder at "${urgent}": `${urgent}` is sent as it stands; to fill in the value: write `{{urgent}}`
+        a.hbs:1 warning foreign-placeholder at "{user.name}": `{user.name}` is sent as it stands; this engine spells it another way: write `{{user.name}}`
+        a.hbs:2 warning foreign-placeholder at "${urgent}": `${urgent}` is sent as it stands; this engine spells it another way: write `{{urgent}}`
         a.hbs:3 warning foreign-placeholder at "{% for d in docs %}": this Jinja tag is sent as text: this template is not Jinja
     "#]]);
     js("{other} `{user}` /users/{user} \\text{user} {\"user\": 1} {% if x %}\n```js\n${user.name}\n```").is_clean();
@@ -167,7 +168,7 @@ fn without_a_context_completion_offers_what_the_templates_use() {
              //- b.hbs\n{{{{team.lead}}}}{{{{#each rooms}}}}{{{{floor}}}}{{{{/each}}}}\n//- a.hbs\n{template}"
         ))
     };
-    fixture("{{#if $0}}{{/if}}{{later}}").completions(expect!["team rooms this @root"]);
+    fixture("{{#if $0}}{{/if}}{{later}}").completions(expect!["team rooms later this @root"]);
     fixture("{{#each rooms}}{{this.$0").completions(expect!["floor"]);
     fixture("{{#each rooms}}{{name}} {{/each}}{{team.lead}}")
         .preview(expect!["sample name 1 sample name 2 sample lead"]);
