@@ -11,19 +11,37 @@ const CRASHES = [
   /^helpers is not defined/,
 ];
 
-function answer({ engine: setting, options, template, partials, data }) {
+function answer(testCase) {
+  try {
+    return ["printed", render(testCase, { isolatePartials: false })];
+  } catch ({ message }) {
+    if (!compiles(testCase.template)) return ["refused", message];
+    const isCrash = CRASHES.some((crash) => crash.test(message)) || isLostPartial(testCase, message);
+    return [isCrash ? "crashed" : "failed", message];
+  }
+}
+
+function render({ engine: setting, options, template, partials, data }, { isolatePartials }) {
   const engine = Handlebars.create();
+  const compile = (text) => engine.compile(text, { strict: options.strict, noEscape: !options.escape });
   engine.log = () => {};
-  engine.registerPartial(partials);
+  for (const [name, text] of Object.entries(partials)) {
+    engine.registerPartial(name, isolatePartials ? (...call) => compile(text)(...call) : text);
+  }
   if (setting.includes("loop-handlebars")) {
     engine.registerHelper("json", (value) => JSON.stringify(value, null, 2));
   }
-  const compileOptions = { strict: options.strict, noEscape: !options.escape };
+  return compile(template)(data);
+}
+
+// Runs of one compiled partial share their state, so a nested run can wipe the outer one's inline partials.
+function isLostPartial(testCase, message) {
+  if (!message.endsWith("could not be found")) return false;
   try {
-    return ["printed", engine.compile(template, compileOptions)(data)];
-  } catch ({ message }) {
-    if (!compiles(template)) return ["refused", message];
-    return [CRASHES.some((crash) => crash.test(message)) ? "crashed" : "failed", message];
+    render(testCase, { isolatePartials: true });
+    return true;
+  } catch {
+    return false;
   }
 }
 

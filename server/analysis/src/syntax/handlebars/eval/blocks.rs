@@ -72,8 +72,7 @@ impl<'a> Evaluator<'a> {
         let includes_zero =
             self.hash(call, scope)?.get("includeZero").is_some_and(Value::is_truthy);
         let holds = !value.is_empty() && (includes_zero || value.is_truthy());
-        let this =
-            if scope.context.is_nullish() { &self.null_context.clone() } else { scope.context };
+        let this = if scope.context.is_nullish() { scope.null_context } else { scope.context };
         match control {
             Control::If if holds => self.branch(&branches.body, this, None),
             Control::Unless if !holds => self.branch(&branches.body, this, None),

@@ -33,7 +33,7 @@ use crate::syntax::{Job, Template};
 /// Reading or copying this much text costs one step.
 const BYTES_PER_STEP: usize = 32;
 /// Passing this many names or statements in a search costs one step.
-const ITEMS_PER_STEP: usize = 8;
+const ITEMS_PER_STEP: usize = 4;
 
 pub(super) fn render(
     engine: &Handlebars,
@@ -46,7 +46,6 @@ pub(super) fn render(
         out: Rendered::default(),
         budget: Budget::default(),
         files: HashMap::new(),
-        null_context: Value::empty_object(),
     };
     let root = Value::from_json(job.data, Some(job.context));
     let frame = Frame { root: Some(&root), ..Frame::default() };
@@ -64,8 +63,6 @@ struct Evaluator<'a> {
     budget: Budget,
     /// The partial files that were asked for so far.
     files: HashMap<String, Option<Arc<Template>>>,
-    /// The one object that helpers get in place of a null context.
-    null_context: Value<'a>,
 }
 
 type Outcome<T> = Result<T, Failure>;
@@ -80,7 +77,8 @@ impl<'a> Evaluator<'a> {
     /// Runs a whole template. `scope` holds nothing of another template's blocks.
     fn file(&mut self, template: &Template, scope: &Scope<'_, 'a>) -> Outcome<()> {
         template.compiled()?;
-        let body = self.prepare(template.tree::<Program>(), scope)?;
+        let scope = Scope { null_context: &Value::empty_object(), ..*scope };
+        let body = self.prepare(template.tree::<Program>(), &scope)?;
         self.enter(&body, scope.context, None).map(drop)
     }
 
@@ -119,7 +117,7 @@ impl<'a> Evaluator<'a> {
     /// Whether `../` will count the context of `scope`. It skips one that equals the last.
     fn is_new_level(&mut self, scope: &Scope<'_, 'a>) -> Result<bool, Limit> {
         let Some(Link { item: last, .. }) = scope.levels else { return Ok(true) };
-        let stands_for_last = matches!(last, Value::Null) && scope.context.is(&self.null_context);
+        let stands_for_last = matches!(last, Value::Null) && scope.context.is(scope.null_context);
         Ok(!stands_for_last && !scope.context.loosely_equals(last, &mut self.budget)?)
     }
 
@@ -160,6 +158,7 @@ impl<'a> Evaluator<'a> {
         span: Span,
         scope: &Scope<'_, 'a>,
     ) -> Outcome<Printed> {
+        self.budget.spend(1)?;
         let kind = if value.is_stand_in() { RegionKind::StandIn } else { RegionKind::Value };
         let region = self.out.open(kind, scope.source.at(span));
         let text = if value.is_nullish() { "".into() } else { value.text() };

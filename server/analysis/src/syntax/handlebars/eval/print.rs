@@ -112,7 +112,7 @@ impl JsonWriter<'_> {
         self.write(open)?;
         let mut separator = "";
         for (key, value) in members {
-            self.budget.spend(1)?;
+            self.budget.spend(2)?;
             self.write(separator)?;
             self.new_line(depth + 1)?;
             if let Some(key) = key {

@@ -12,6 +12,8 @@ use crate::syntax::handlebars::ast::Program;
 pub(super) struct Scope<'s, 'a> {
     pub(super) source: &'s Arc<Source>,
     pub(super) context: &'s Value<'a>,
+    /// The object that helpers get in place of a null context. Each file has its own.
+    pub(super) null_context: &'s Value<'a>,
     /// The contexts that `../` counts, from the present one outwards.
     pub(super) levels: Chain<'s, &'s Value<'a>>,
     pub(super) frame: &'s Frame<'s, 'a>,
@@ -72,6 +74,7 @@ impl<'s, 'a> Scope<'s, 'a> {
         Scope {
             source,
             context,
+            null_context: &Value::Undefined,
             levels: None,
             frame,
             param_names: None,
