@@ -1,5 +1,6 @@
 //! Template languages. Each owns its tree, its verdict, its scope rules and its evaluator.
 
+pub(crate) mod go;
 pub(crate) mod handlebars;
 pub(crate) mod tags;
 mod template;
@@ -15,7 +16,7 @@ use crate::output::{RenderError, Rendered};
 use crate::source::{Location, Source};
 use crate::types::Type;
 
-pub(crate) const LANGUAGES: &[Language] = &[handlebars::JAVASCRIPT, handlebars::RUST];
+pub(crate) const LANGUAGES: &[Language] = &[handlebars::JAVASCRIPT, handlebars::RUST, go::LANGUAGE];
 
 /// A value of `syntax` in `prompt-lsp.toml`.
 pub(crate) struct Language {

@@ -1,0 +1,57 @@
+//! Go's `text/template`, as Go 1.26 runs it.
+
+mod ast;
+pub(crate) mod eval;
+mod lower;
+mod resolve;
+
+use std::sync::Arc;
+
+use super::{Job, Language, Parsed, Syntax, Template};
+use crate::checker::Checker;
+use crate::config::EngineOption;
+use crate::output::{RenderError, Rendered};
+use crate::source::Source;
+
+pub(super) const LANGUAGE: Language = Language {
+    name: "go",
+    options: &[EngineOption::STRICT],
+    engine: |settings| {
+        let strict = settings.options.is_on(EngineOption::STRICT);
+        Arc::new(Go { strict, declared: settings.helpers.to_vec(), ..Go::default() })
+    },
+};
+
+#[derive(Default)]
+pub(crate) struct Go {
+    /// `missingkey=error`.
+    pub(crate) strict: bool,
+    /// The functions that a host adds, which we can run.
+    pub(crate) functions: Vec<eval::HostFunction>,
+    /// The methods of a host's types, which we can run.
+    pub(crate) methods: Vec<eval::HostMethod>,
+    /// The functions that the user's program adds, which we cannot.
+    pub(crate) declared: Vec<String>,
+}
+
+impl Syntax for Go {
+    fn grammar(&self) -> Option<tree_sitter::Language> {
+        None
+    }
+
+    fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed {
+        lower::lower(source, tags)
+    }
+
+    fn resolve(&self, template: &Template, checker: &mut Checker<'_>) {
+        resolve::resolve(self, template, checker);
+    }
+
+    fn placeholder(&self, path: &[&str]) -> String {
+        ["{{ .", &path.join("."), " }}"].concat()
+    }
+
+    fn render(&self, template: &Template, job: &Job<'_>) -> Result<Rendered, RenderError> {
+        eval::render(self, template, job)
+    }
+}
