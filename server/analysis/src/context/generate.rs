@@ -42,7 +42,7 @@ impl<'a> Generator<'a> {
         self.room = self.room.checked_sub(BYTES_PER_VALUE + place.name.len())?;
         let index = place.number.map_or(0, |number| number - 1);
         Some(match &ty.kind {
-            Kind::Null => Value::Null,
+            Kind::Null | Kind::Function(_) => Value::Null,
             Kind::Boolean => (index == 0).into(),
             Kind::Integer => (index + 1).into(),
             Kind::Number => (index as f64 + 1.5).into(),
@@ -74,7 +74,7 @@ impl<'a> Generator<'a> {
         depth: usize,
     ) -> Option<Map<String, Value>> {
         let mut object = Map::new();
-        for field in record.fields.values() {
+        for field in record.fields.values().filter(|field| !field.is_method()) {
             let is_repeat = field.declared_at.as_ref().is_some_and(|at| self.path.contains(&at));
             let depth = if is_repeat { 0 } else { depth };
             if depth == 0 && field.optional && field.ty.get().as_record().is_some() {

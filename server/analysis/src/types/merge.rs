@@ -83,12 +83,12 @@ fn merge_records(records: &[&Record]) -> Record {
         by_name.entry(&field.name).or_default().push(field);
     }
     let fields = by_name.values().map(|same| Field {
-        name: Arc::clone(&same[0].name),
         ty: lazily(same.iter().map(|field| &field.ty)),
         optional: same.len() < records.len() || same.iter().any(|field| field.optional),
         doc: same.iter().find_map(|field| field.doc.clone()),
         declared_at: same.iter().find_map(|field| field.declared_at.clone()),
         example: same.iter().find_map(|field| field.example.clone()),
+..same[0].clone()
     });
     let rests: Vec<&LazyType> = records.iter().filter_map(|record| record.rest.as_ref()).collect();
     Record::new(fields, (!rests.is_empty()).then(|| lazily(rests)))

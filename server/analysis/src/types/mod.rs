@@ -12,6 +12,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 pub(crate) use self::function::{Function, Parameter};
+use crate::rules::Rule;
 use crate::source::Location;
 
 /// Cheap to clone. The default is the unknown type, which raises no finding.
@@ -38,6 +39,8 @@ pub(crate) enum Kind {
     Enum(Arc<[Value]>),
     List(LazyType),
     Record(Arc<Record>),
+    /// A method, which is a field that can be called.
+    Function(Arc<Function>),
     /// Two or more alternatives that have no kind in common. Built by [`Type::any_of`].
     Union(Arc<[Type]>),
 }
@@ -47,6 +50,8 @@ pub(crate) struct Record {
     pub(crate) fields: IndexMap<Arc<str>, Arc<Field>>,
     /// The type of every other key. A closed record has none, and a map has nothing else.
     pub(crate) rest: Option<LazyType>,
+    /// The program holds a struct or an instance of a class, not a map that happens to have these keys.
+    pub(crate) is_struct: bool,
 }
 
 #[derive(Clone)]
@@ -60,6 +65,16 @@ pub(crate) struct Field {
     pub(crate) declared_at: Option<Location>,
     /// A value to use in generated samples.
     pub(crate) example: Option<Value>,
+    /// Absent data leaves it nil. Whether that can really happen is up to [`Type::nullable`].
+    pub(crate) is_pointer: bool,
+    pub(crate) unfilled: Option<Unfilled>,
+}
+
+/// What to report about a field that exists, but that the host leaves empty for this template.
+#[derive(Clone)]
+pub(crate) struct Unfilled {
+    pub(crate) rule: Rule,
+    pub(crate) message: Arc<str>,
 }
 
 /// A type that is worked out when first needed.
@@ -111,6 +126,10 @@ impl Type {
     /// A record with these fields and no others.
     pub(crate) fn record(fields: impl IntoIterator<Item = Field>) -> Type {
         Record::new(fields, None).into()
+    }
+
+    pub(crate) fn structure(name: &str, fields: impl IntoIterator<Item = Field>) -> Type {
+        Type::from(Record { is_struct: true, ..Record::new(fields, None) }).named(name)
     }
 
     pub(crate) fn map(value: impl Into<LazyType>) -> Type {
@@ -187,6 +206,7 @@ impl Type {
             Kind::List(item) if item.get().as_record().is_some() => "a list of objects",
             Kind::List(_) => "a list",
             Kind::Record(_) => "an object",
+Kind::Function(_) => "a method",
             Kind::Union(_) if !self.is_scalar() => "one of several kinds of value",
             Kind::Enum(_) | Kind::Union(_) => "a single value",
         }
@@ -225,6 +245,7 @@ impl Type {
                 }
                 _ => f.write_str("object")?,
             },
+            (_, Kind::Function(function)) => write!(f, "{function}")?,
             (_, Kind::Union(members)) => {
                 for (index, member) in members.iter().enumerate() {
                     f.write_str(if index == 0 { "" } else { " | " })?;
@@ -250,6 +271,7 @@ impl Record {
                 .map(|field| (Arc::clone(&field.name), Arc::new(field)))
                 .collect(),
             rest,
+is_struct: false,
         }
     }
 
@@ -274,7 +296,18 @@ impl Field {
             doc: None,
             declared_at: None,
             example: None,
+is_pointer: false,
+unfilled: None,
         }
+    }
+
+    pub(crate) fn method(function: Function) -> Field {
+        let (name, doc) = (Arc::clone(&function.name), Arc::clone(&function.doc));
+        Field::new(&name, Type::from(Kind::Function(Arc::new(function)))).doc(&doc)
+    }
+
+    pub(crate) fn is_method(&self) -> bool {
+        matches!(self.ty.get().kind, Kind::Function(_))
     }
 
     pub(crate) fn doc(self, doc: &str) -> Field {
