@@ -1,11 +1,16 @@
 //! Converts between byte offsets and lines and columns.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+/// A long line is measured from marks this many bytes apart, not from its start.
+const MARK_DISTANCE: usize = 256;
 
 /// The lines of a text. As in LSP, a line ends at LF, CRLF or a lone CR, and at nothing else.
 pub struct LineIndex {
     text: Arc<str>,
     starts: Vec<usize>,
+    /// For each kind of column, the width of the text up to each mark.
+    marks: [OnceLock<Vec<usize>>; 3],
 }
 
 /// A line and a column, both from 0.
@@ -31,6 +36,17 @@ impl Columns {
             Columns::Chars => 1,
         }
     }
+
+    /// The width of the characters that start in `bytes`, which may be cut anywhere.
+    fn width_of_bytes(self, bytes: &[u8]) -> usize {
+        let width = |&byte: &u8| match (self, byte) {
+            (Columns::Utf8, _) => 1,
+            (_, 0x80..0xC0) => 0,
+            (Columns::Utf16, 0xF0..) => 2,
+            _ => 1,
+        };
+        bytes.iter().map(width).sum()
+    }
 }
 
 impl LineIndex {
@@ -39,7 +55,7 @@ impl LineIndex {
         let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
             .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
         let starts = std::iter::once(0).chain(ends.map(|at| at + 1)).collect();
-        LineIndex { text, starts }
+        LineIndex { text, starts, marks: Default::default() }
     }
 
     /// The line that holds `offset`, from 0.
@@ -50,13 +66,26 @@ impl LineIndex {
     pub fn position(&self, offset: usize, columns: Columns) -> Position {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.line_of(offset);
-        let before = &self.text[self.starts[line]..offset];
-        let column = if before.is_ascii() {
-            before.len()
+        let start = self.starts[line];
+        let column = if offset - start <= MARK_DISTANCE {
+            columns.width_of_bytes(&self.text.as_bytes()[start..offset])
         } else {
-            before.chars().map(|c| columns.width(c)).sum()
+            self.width_up_to(offset, columns) - self.width_up_to(start, columns)
         };
         Position { line, column }
+    }
+
+    fn width_up_to(&self, offset: usize, columns: Columns) -> usize {
+        let bytes = self.text.as_bytes();
+        let marks = self.marks[columns as usize].get_or_init(|| {
+            let mut marks = vec![0];
+            for (index, chunk) in bytes.chunks(MARK_DISTANCE).enumerate() {
+                marks.push(marks[index] + columns.width_of_bytes(chunk));
+            }
+            marks
+        });
+        let mark = offset / MARK_DISTANCE;
+        marks[mark] + columns.width_of_bytes(&bytes[mark * MARK_DISTANCE..offset])
     }
 
     /// The offset of `position`. One past the end of its line or of the text is moved back to that end.
@@ -98,6 +127,20 @@ mod tests {
         for (columns, column) in [(Columns::Utf8, 6), (Columns::Utf16, 3), (Columns::Chars, 2)] {
             assert_eq!(index.position(8, columns), at(1, column));
             assert_eq!(index.offset(at(1, column), columns), 8);
+        }
+    }
+
+    #[test]
+    fn long_lines_are_measured_exactly() {
+        let text = format!("é\n{}", "aé語🙂".repeat(MARK_DISTANCE));
+        let index = LineIndex::new(text.as_str().into());
+        for columns in [Columns::Utf8, Columns::Utf16, Columns::Chars] {
+            let mut column = 0;
+            for (offset, character) in text.char_indices().skip(2) {
+                assert_eq!(index.position(offset, columns), at(1, column));
+                column += columns.width(character);
+            }
+            assert_eq!(index.position(text.len(), columns), at(1, column));
         }
     }
 
