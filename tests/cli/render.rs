@@ -30,6 +30,20 @@ fn the_context_is_one_sample_or_one_file() {
 }
 
 #[test]
+#[cfg(unix)]
+fn data_may_come_through_a_pipe() {
+    use std::io::Write;
+
+    let project = Project::new(&[CONFIG, ("a.hbs", "{{name}}")]);
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    writer.write_all(br#"{"name": "Di"}"#).unwrap();
+    drop(writer);
+    let mut command = project.command(&["render", "a.hbs", "--data", "/dev/stdin"]);
+    let output = command.stdin(reader).output().unwrap();
+    assert_eq!(output.stdout, b"Di", "{output:?}");
+}
+
+#[test]
 fn the_bytes_are_kept() {
     check_output("\u{feff}\x1b[1m{{name}}\r\n\x07 ", &[], "\u{feff}\x1b[1mAda\r\n\x07 ");
 }

@@ -1,10 +1,13 @@
 //! `prompt-lsp render`
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use anyhow::bail;
-use prompt_lsp_analysis::{Data, RenderFailure, Rendered};
+use anyhow::{Context, bail};
+use prompt_lsp_analysis::{Data, MAX_FILE_BYTES, RenderFailure, Rendered, Source};
 
 use super::format::human::harmless;
 use super::{CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_of_disk, to_stderr, to_stdout};
@@ -30,7 +33,9 @@ impl Render {
             bail!("{} is a folder; name one template", paths::quoted(&self.file));
         }
         let data_file = self.data.as_deref().map(paths::existing).transpose()?;
-        match self.render(&template, data_file.as_deref()) {
+        let pipe = data_file.as_deref().filter(|path| !path.is_file());
+        let piped = pipe.map(read_pipe).transpose()?;
+        match self.render(&template, data_file.as_deref(), piped) {
             Ok(rendered) => {
                 to_stdout(|out| out.write_all(&rendered.bytes))?;
                 Ok(ExitCode::SUCCESS)
@@ -39,9 +44,15 @@ impl Render {
         }
     }
 
-    fn render(&self, template: &Path, data_file: Option<&Path>) -> Result<Rendered, RenderFailure> {
+    fn render(
+        &self,
+        template: &Path,
+        data_file: Option<&Path>,
+        piped: Option<Arc<Source>>,
+    ) -> Result<Rendered, RenderFailure> {
         let snapshot = snapshot_of_disk();
-        let data_source = data_file.map(|path| snapshot.source(path)).transpose();
+        let data_source =
+            piped.map(Ok).or_else(|| data_file.map(|path| snapshot.source(path))).transpose();
         let data_source = data_source.map_err(|finding| RenderFailure::BadInput(vec![finding]))?;
         let data = match (&data_source, &self.sample) {
             (Some(source), _) => Data::File(source),
@@ -75,4 +86,17 @@ impl Render {
             }
         }
     }
+}
+
+/// A snapshot reads only regular files, but the user may name `/dev/stdin` or `<(…)`.
+fn read_pipe(path: &Path) -> anyhow::Result<Arc<Source>> {
+    let cannot_read = || format!("cannot read {}", paths::quoted(path));
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|pipe| pipe.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .with_context(cannot_read)?;
+    if bytes.len() > MAX_FILE_BYTES {
+        bail!("{} is over the limit of {} MiB", paths::quoted(path), MAX_FILE_BYTES >> 20);
+    }
+    Ok(Source::new(path, String::from_utf8(bytes).with_context(cannot_read)?))
 }
