@@ -124,6 +124,50 @@ fn the_crate_has_its_own_helpers_and_failures() {
     "#]]);
 }
 
+fn strict(syntax: &str, template: &str) -> Fixture {
+    let settings = format!("syntax = '{syntax}'\noptions = {{ strict = true }}");
+    with(&settings, template)
+}
+
+#[test]
+fn the_crate_has_its_own_scopes() {
+    let inline = |body| format!("{{{{#*inline \"p\"}}}}{body}{{{{/inline}}}}");
+    for (partial, template) in [
+        ("{{#with user}}{{> @partial-block}}{{/with}}", "{{#> p}}{{urgent}}{{/p}}"),
+        ("{{#with user}}{{extra}}{{/with}}", "{{> p extra=urgent}}"),
+        ("{{doc.title}}{{../title}}{{../../urgent}}", "{{#each docs as |doc|}}{{> p}}{{/each}}"),
+        ("", "{{#each docs as |doc|}}{{this.doc.title}}{{../doc.title}}{{/each}}"),
+        ("", "{{#each docs}}{{#with tags}}{{@../index}}{{/with}}{{/each}}"),
+        ("", "{{#each docs as |len|}}{{len tags}}{{/each}}"),
+    ] {
+        strict("handlebars-rust", &(inline(partial) + template)).is_clean();
+    }
+}
+
+#[test]
+fn strict_mode_makes_errors_of_what_fails_and_of_nothing_else() {
+    strict("handlebars", "{{@index}}\n{{../urgent}}\n{{#if @first}}{{/if}}")
+        .findings(expect![[r#"
+            a.hbs:1 error unknown-variable at "@index": `@index` exists only inside `each`
+            a.hbs:2 error unknown-variable at "../urgent": `../` leads above the context, so this is always empty; `if` and `unless` open no scope: write `urgent`
+            a.hbs:3 warning unknown-variable at "@first": `@first` exists only inside `each`
+        "#]]);
+    strict(
+        "handlebars-rust",
+        "{{#each docs}}{{@key}}{{/each}}\n{{#if (urgent)}}{{/if}}\n{{not user.a}}\n{{lookup user \"b\"}}\n\
+         {{#with user.c}}{{else}}{{/with}}\n{{log user.d}}\n{{#> layout}}{{../user.e}}{{/layout}}",
+    )
+    .findings(expect![[r#"
+        a.hbs:1 error unknown-variable at "@key": this engine has `@key` only in a loop over an object; for the position: write `@index`
+        a.hbs:2 error unknown-helper at "urgent": there is no helper `urgent`; it is a field, which takes no call or block of its own
+        a.hbs:3 error unknown-variable at "a": `user` has no field `a`; there are `name` and `full name`
+        a.hbs:4 error unknown-variable at "b": `user` has no field `b`; there are `name` and `full name`
+        a.hbs:5 warning unknown-variable at "c": `user` has no field `c`; there are `name` and `full name`
+        a.hbs:6 warning unknown-variable at "d": `user` has no field `d`; there are `name` and `full name`
+        a.hbs:7 error unknown-variable at "e": `user` has no field `e`; there are `name` and `full name`
+    "#]]);
+}
+
 #[test]
 fn fixes_mend_the_name() {
     js("{{user.nmae}}").fixed("{{user.name}}");

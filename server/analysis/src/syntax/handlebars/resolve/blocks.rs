@@ -1,6 +1,5 @@
 //! Gives each branch of a block the scope that it runs in.
 
-use super::super::Dialect;
 use super::super::ast::{Block, Program};
 use super::Resolver;
 use super::builtins::{Known, Role};
@@ -49,7 +48,8 @@ impl Resolver<'_> {
 
     fn entry(&self, checker: &mut Checker<'_>, block: &Block, scope: Scope<'_>) -> Entry {
         let head = self.head(checker, &block.call, scope, Position::Block);
-        let mut values = self.arguments(checker, &head, &block.call, scope);
+        let mut values =
+            self.arguments(checker, &head, &block.call, scope, block.inverse.is_some());
         let subject = values.first().cloned().unwrap_or_default();
         let opaque = || Entry {
             context: Some(Context::uncertain(scope.this().value.untyped())),
@@ -67,26 +67,24 @@ impl Resolver<'_> {
                         &subject,
                         "the loop never runs",
                     );
-                    let fails = self.engine.dialect == Dialect::Rust
-                        && self.engine.strict
-                        && block.inverse.is_none();
+                    let fails = self.is_crate() && self.engine.strict && block.inverse.is_none();
                     checker.report(if fails {
                         finding.with_severity(Severity::Error)
                     } else {
                         finding
                     });
-                    Entry::each(checker, &Operand::default())
+                    self.each(checker, &Operand::default())
                 }
                 Role::Each => {
-                    Entry { present: std::mem::take(&mut values), ..Entry::each(checker, &subject) }
+                    Entry { present: std::mem::take(&mut values), ..self.each(checker, &subject) }
                 }
                 Role::Declared => opaque(),
-                Role::Lookup | Role::Logic | Role::Plain | Role::Host => Entry::default(),
+                _ => Entry::default(),
             },
             // A section acts as `if`, `each` or `with`, as its value has it.
             Head::Value(value) => match &value.ty.kind {
                 Kind::Boolean => Entry { present: vec![value], ..Entry::default() },
-                Kind::List(_) => Entry::each(checker, &value),
+                Kind::List(_) => self.each(checker, &value),
                 Kind::Unknown | Kind::Union(_) | Kind::Null => {
                     checker.use_whole(&value);
                     Entry { present: vec![value], ..opaque() }
@@ -94,6 +92,21 @@ impl Resolver<'_> {
                 _ => Entry::with(value),
             },
             Head::Unknown => opaque(),
+        }
+    }
+
+    fn each(&self, checker: &mut Checker<'_>, items: &Operand) -> Entry {
+        let item = checker.iterate(items);
+        let (key, has_key) = match items.ty.kind {
+            Kind::List(_) => (Type::INTEGER, !self.is_crate()),
+            Kind::Record(_) => (Type::STRING, true),
+            _ => (Type::UNKNOWN, true),
+        };
+        Entry {
+            context: Some(Context::new(item.clone())),
+            frame: Some(Frame { key: has_key.then(|| key.clone().into()) }),
+            parameters: vec![item, key.into()],
+            ..Entry::default()
         }
     }
 
@@ -107,16 +120,17 @@ impl Resolver<'_> {
     ) {
         let is_new = |context: &Context| {
             let (old, new) = (&scope.this().value.path, &context.value.path);
-            self.engine.dialect == Dialect::Rust
-                || !context.is_certain
-                || new.is_none()
-                || old != new
+            self.is_crate() || !context.is_certain || new.is_none() || old != new
         };
         let contexts = entry.context.take().filter(is_new).map(|context| {
             let is_unclosed = is_unclosed(block, scope);
             Chain::new(Context { is_unclosed, ..context }, Some(scope.contexts))
         });
-        let frames = entry.frame.take().map(|frame| Chain::new(frame, scope.frames));
+        let frames = match entry.frame.take() {
+            Some(frame) => Some(Chain::new(frame, scope.frames)),
+            None if self.is_crate() && contexts.is_some() => scope.repeated_frame(),
+            None => None,
+        };
         let values =
             entry.parameters.iter().cloned().chain(std::iter::repeat_with(Operand::default));
         let mut parameters = Vec::new();
@@ -145,21 +159,6 @@ impl Entry {
             context: Some(Context::new(there.clone())),
             parameters: vec![there],
             present: vec![value],
-            ..Entry::default()
-        }
-    }
-
-    fn each(checker: &mut Checker<'_>, items: &Operand) -> Entry {
-        let item = checker.iterate(items);
-        let key = Operand::from(match items.ty.kind {
-            Kind::List(_) => Type::INTEGER,
-            Kind::Record(_) => Type::STRING,
-            _ => Type::UNKNOWN,
-        });
-        Entry {
-            context: Some(Context::new(item.clone())),
-            frame: Some(Frame { key: key.clone() }),
-            parameters: vec![item, key],
             ..Entry::default()
         }
     }

@@ -17,6 +17,9 @@ pub(super) enum Role {
     Lookup,
     /// A test, to which a missing value is an answer and no accident.
     Logic,
+    /// A test too, but strict mode refuses to give it a missing value.
+    Not,
+    Log,
     /// Any other that comes with the engine.
     Plain,
     Host,
@@ -80,7 +83,7 @@ static COMMON: LazyLock<Vec<(Role, Function)>> = LazyLock::new(|| {
         (Role::Each, block("each", "items", each)),
         (Role::With, block("with", "value", with)),
         (Role::Lookup, lookup.takes("object", Type::UNKNOWN).takes("key", Type::UNKNOWN)),
-        (Role::Plain, log.rest("values", Type::UNKNOWN)),
+        (Role::Log, log.rest("values", Type::UNKNOWN)),
     ]
 });
 
@@ -107,7 +110,7 @@ static CRATE_ONLY: LazyLock<Vec<(Role, Function)>> = LazyLock::new(|| {
             Role::Logic,
             logic("or", "Whether any of the values is true.").rest("others", Type::UNKNOWN),
         ),
-        (Role::Logic, logic("not", "Whether the value is false.")),
+        (Role::Not, logic("not", "Whether the value is false.")),
         (Role::Plain, len.takes("value", Type::UNKNOWN).returns(Type::INTEGER)),
         (Role::Plain, Function::new("raw", "Renders its body.").block()),
     ]

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::super::Dialect;
 use super::super::ast::{Call, Expression, Literal, Path};
 use super::Resolver;
 use super::builtins::{Known, Role};
@@ -76,7 +75,7 @@ impl<'e> Resolver<'e> {
             Expression::Call(_) => {
                 return Head::Value(self.expression(checker, &call.head, scope, self.absence()));
             }
-            Expression::Literal(..) if self.engine.dialect == Dialect::Rust => {
+            Expression::Literal(..) if self.is_crate() => {
                 return Head::Unknown;
             }
             Expression::Literal(literal, span) => {
@@ -107,7 +106,9 @@ impl<'e> Resolver<'e> {
         }
 
         let is_bare = call.arguments.is_empty() && call.hash.is_empty();
-        let is_local = simple.is_some_and(|name| scope.locals().any(|it| it.name == name.text));
+        // In the crate, a block parameter hides no helper.
+        let is_local = !self.is_crate()
+            && simple.is_some_and(|name| scope.locals().any(|it| it.name == name.text));
         let helper = simple.filter(|_| !is_local).and_then(|name| self.engine.helper(&name.text));
         if let Some(helper) = helper {
             checker.refer(path.span, || Symbol::function(&helper.signature));
@@ -115,10 +116,10 @@ impl<'e> Resolver<'e> {
             checker.report(misuse);
             return Head::Helper(helper);
         }
-        let allows_value = match (position, self.engine.dialect) {
-            (Position::Tag, _) | (Position::Block, Dialect::JavaScript) => true,
-            (Position::Parentheses, Dialect::Rust) => true,
-            _ => false,
+        let allows_value = match position {
+            Position::Tag => true,
+            Position::Block => !self.is_crate(),
+            Position::Parentheses => false,
         };
         if is_local || is_bare && allows_value {
             return Head::Value(self.path(checker, path, scope, self.absence()));
@@ -135,23 +136,14 @@ impl<'e> Resolver<'e> {
         head: &Head<'_>,
         call: &Call,
         scope: Scope<'_>,
+        has_else: bool,
     ) -> Vec<Operand> {
         let helper = match head {
             Head::Helper(helper) => Some(helper),
             _ => None,
         };
         let role = helper.map(|helper| helper.role);
-        let absence = match (role, self.engine.dialect) {
-            (Some(Role::Each | Role::With | Role::Plain | Role::Lookup), Dialect::Rust)
-                if self.engine.strict =>
-            {
-                Absence::Fails
-            }
-            (Some(Role::If | Role::Unless | Role::With | Role::Each | Role::Logic), _) => {
-                Absence::IsTested
-            }
-            _ => Absence::Passes,
-        };
+        let absence = self.absence_for(role, has_else);
         let takes_whole = matches!(role, None | Some(Role::Host | Role::Declared));
         let mut values = Vec::new();
         for (index, argument) in call.arguments.iter().enumerate() {
@@ -176,6 +168,19 @@ impl<'e> Resolver<'e> {
         values
     }
 
+    /// What a helper does about an argument that is not there.
+    fn absence_for(&self, role: Option<Role>, has_else: bool) -> Absence {
+        let is_strict = self.is_crate() && self.engine.strict;
+        match role {
+            Some(Role::Each | Role::With) if is_strict && !has_else => Absence::Fails,
+            Some(Role::Not | Role::Plain | Role::Lookup) if is_strict => Absence::Fails,
+            Some(Role::If | Role::Unless | Role::Each | Role::With | Role::Logic | Role::Not) => {
+                Absence::IsTested
+            }
+            _ => Absence::Passes,
+        }
+    }
+
     fn result(
         &self,
         checker: &mut Checker<'_>,
@@ -183,7 +188,7 @@ impl<'e> Resolver<'e> {
         call: &Call,
         scope: Scope<'_>,
     ) -> Operand {
-        let values = self.arguments(checker, head, call, scope);
+        let values = self.arguments(checker, head, call, scope, false);
         match (head, values.as_slice(), call.arguments.as_slice()) {
             (Head::Value(value), ..) => value.clone(),
             (Head::Helper(Known { role: Role::Lookup, .. }), [owner, _], [_, key]) => match key {
@@ -191,7 +196,7 @@ impl<'e> Resolver<'e> {
                     let inside =
                         crate::Span::new(span.start + 1, (span.end - 1).max(span.start + 1));
                     let name = Name { text: Arc::clone(text), span: inside };
-                    self.member(checker, owner, &name, Absence::Passes)
+                    self.member(checker, owner, &name, self.absence_for(Some(Role::Lookup), false))
                 }
                 _ => {
                     checker.use_whole(owner);
@@ -215,7 +220,7 @@ impl<'e> Resolver<'e> {
     ) -> Option<Finding> {
         let Known { role, signature } = helper;
         let (name, at) = (&signature.name, checker.at(call.head.span()));
-        let (given, is_rust) = (call.arguments.len(), self.engine.dialect == Dialect::Rust);
+        let (given, is_rust) = (call.arguments.len(), self.is_crate());
         let is_short = given < signature.required_count();
         // Handlebars.js hands any call to a helper, and only its own helpers refuse one.
         let fails = *role != Role::Host && (is_short || !is_rust);
@@ -281,10 +286,8 @@ impl<'e> Resolver<'e> {
             finding.fixes.clear();
         }
         // With no argument Handlebars.js takes it for a missing value.
-        let is_silent = self.engine.dialect == Dialect::JavaScript
-            && call.arguments.is_empty()
-            && !is_field
-            && !self.engine.strict;
+        let is_silent =
+            !self.is_crate() && call.arguments.is_empty() && !is_field && !self.engine.strict;
         if is_silent { finding.with_severity(Severity::Warning) } else { finding }
     }
 }

@@ -86,6 +86,10 @@ impl Resolver<'_> {
         }));
     }
 
+    fn is_crate(&self) -> bool {
+        self.engine.dialect == Dialect::Rust
+    }
+
     /// What happens when a name that is printed or opens a block is not there.
     fn absence(&self) -> Absence {
         if self.engine.strict { Absence::Fails } else { Absence::Passes }

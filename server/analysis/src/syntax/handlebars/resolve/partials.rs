@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::super::Dialect;
 use super::super::ast::{Call, Decorator, Expression, Literal, Partial, Program, Statement};
 use super::Resolver;
 use super::scope::{Body, Chain, Context, Scope};
@@ -43,7 +42,10 @@ impl Resolver<'_> {
                 Scope { partial_block: Some(&block), ..scope },
             );
         });
-        if !block.was_called.get() {
+        if self.is_crate() {
+            // The crate renders the block once, up front, and the partial only gets its text.
+            self.as_partial(&context, scope, |this, scope| this.program(checker, program, scope));
+        } else if !block.was_called.get() {
             let context = if was_found { Context::uncertain(Operand::default()) } else { context };
             let contexts = Chain::new(Context { is_certain: false, ..context }, None);
             self.program(checker, program, Scope { contexts: &contexts, ..scope });
@@ -73,7 +75,9 @@ impl Resolver<'_> {
         if &*name.text == PARTIAL_BLOCK {
             if let Some(block) = scope.partial_block.filter(|_| partial.body.is_none()) {
                 let scope = Scope { partial_block: block.scope.partial_block, ..scope };
-                self.deferred(checker, block, site, context, scope);
+                if !self.is_crate() {
+                    self.deferred(checker, block, site, context, scope);
+                }
             } else if partial.body.is_none() && !checker.lacks_caller() && !checker.is_conditional()
             {
                 let message =
@@ -107,20 +111,37 @@ impl Resolver<'_> {
         context: &Context,
         caller: Scope<'_>,
     ) {
-        // Only the crate lets a partial see its caller's scopes.
-        let is_rust = self.engine.dialect == Dialect::Rust;
-        let contexts = Chain::new(Context { is_certain: !is_rust, ..context.clone() }, None);
-        let locals = caller.locals.filter(|_| is_rust);
-        let scope = Scope { template, contexts: &contexts, locals, ..caller };
         if template.source.is_stand_in() {
             report_blind(checker, partial, site, context);
         }
-        checker.enter_file(template, site, caller.partial_block.map(Body::location), |checker| {
-            self.file(checker, scope)
+        let block = caller.partial_block.map(Body::location);
+        self.as_partial(context, caller, |this, scope| {
+            let scope = Scope { template, ..scope };
+            checker.enter_file(template, site, block, |checker| this.file(checker, scope));
         });
     }
 
-    /// Walks an inline partial or a partial block, which keeps the block parameters of where it is written.
+    /// Gives `walk` the scope of a partial. Only the crate lets it see its caller's scopes.
+    fn as_partial(
+        &mut self,
+        context: &Context,
+        caller: Scope<'_>,
+        walk: impl FnOnce(&mut Self, Scope<'_>),
+    ) {
+        let context = Context { is_certain: true, ..context.clone() };
+        if !self.is_crate() {
+            let contexts = Chain::new(context, None);
+            return walk(self, Scope { contexts: &contexts, locals: None, ..caller });
+        }
+        // Its `key=value` arguments are block parameters too, so they outlast a change of context.
+        let locals = Chain::new(context.arguments.clone(), caller.locals);
+        let contexts = Chain::new(context, Some(caller.contexts));
+        let frames = caller.repeated_frame();
+        let frames = frames.as_ref();
+        walk(self, Scope { contexts: &contexts, locals: Some(&locals), frames, ..caller });
+    }
+
+    /// Walks an inline partial or a partial block.
     fn deferred(
         &mut self,
         checker: &mut Checker<'_>,
@@ -130,12 +151,21 @@ impl Resolver<'_> {
         caller: Scope<'_>,
     ) {
         body.was_called.set(true);
-        let contexts = Chain::new(Context { is_certain: false, ..context.clone() }, None);
         let Scope { template, locals, .. } = body.scope;
-        let scope = Scope { template, locals, contexts: &contexts, ..caller };
-        checker.enter(body.location(), site, caller.partial_block.map(Body::location), |checker| {
-            self.program(checker, body.program, scope)
-        });
+        let block = caller.partial_block.map(Body::location);
+        let mut walk = |this: &mut Self, scope: Scope<'_>| {
+            let scope = Scope { template, ..scope };
+            checker.enter(body.location(), site, block, |checker| {
+                this.program(checker, body.program, scope)
+            });
+        };
+        if self.is_crate() {
+            self.as_partial(context, caller, walk);
+        } else {
+            // Handlebars.js keeps the block parameters of where it is written.
+            let contexts = Chain::new(Context { is_certain: false, ..context.clone() }, None);
+            walk(self, Scope { locals, contexts: &contexts, ..caller });
+        }
     }
 
     fn context_for(&self, checker: &mut Checker<'_>, call: &Call, scope: Scope<'_>) -> Context {

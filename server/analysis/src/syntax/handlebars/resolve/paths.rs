@@ -7,7 +7,7 @@ use super::super::ast::Path;
 use super::Resolver;
 use super::scope::{Chain, Context, Scope};
 use crate::checker::{Absence, Checker, Meaning, Operand, Symbol};
-use crate::finding::{Finding, Fix};
+use crate::finding::{Finding, Fix, Severity};
 use crate::rules::{Advice, Rule};
 use crate::source::Span;
 use crate::syntax::Name;
@@ -29,11 +29,12 @@ impl Resolver<'_> {
             _ => absence,
         };
         let mut value = match path.is_data {
-            true => self.data(checker, path, scope),
+            true => self.data(checker, path, scope, absence_at(0)),
             false => self.start(checker, path, scope, absence_at(0)),
         };
         for (index, name) in path.segments.iter().enumerate().skip(1) {
-            value = self.member(checker, &value, name, absence_at(index));
+            let absence = self.absence_in(&value, absence_at(index));
+            value = self.member(checker, &value, name, absence);
         }
         value
     }
@@ -46,7 +47,7 @@ impl Resolver<'_> {
         scope: Scope<'_>,
         absence: Absence,
     ) -> Operand {
-        let context = self.context_of(checker, path, scope);
+        let context = self.context_of(checker, path, scope, absence);
         let Some(name) = path.segments.first() else {
             let value = context.map(|context| context.value.clone()).unwrap_or_default();
             checker.refer(path.span, || this(&path.original, value.clone()));
@@ -65,7 +66,9 @@ impl Resolver<'_> {
                     .chain(data_names(checker, scope, 0))
             });
         }
-        if let Some(local) = locals().find(|local| local.name == name.text) {
+        // The crate finds a block parameter even after `this.` or `../`.
+        let mut in_reach = scope.locals().filter(|_| self.is_crate()).chain(locals());
+        if let Some(local) = in_reach.find(|local| local.name == name.text) {
             checker.offer_fields(name.span, &context.value);
             checker.found(name, local.clone());
             return local.value().cloned().unwrap_or_default();
@@ -95,6 +98,7 @@ impl Resolver<'_> {
         checker: &mut Checker<'_>,
         path: &Path,
         scope: Scope<'s>,
+        absence: Absence,
     ) -> Option<&'s Context> {
         let mut chain = scope.contexts;
         for _ in 0..path.depth {
@@ -106,7 +110,7 @@ impl Resolver<'_> {
                 (None, Dialect::Rust) => return Some(scope.this()),
                 (None, Dialect::JavaScript) => {
                     let finding = above_the_top(checker, path, scope);
-                    checker.report(finding);
+                    checker.report(weighed(finding, absence));
                     return None;
                 }
             }
@@ -122,7 +126,7 @@ impl Resolver<'_> {
         absence: Absence,
     ) -> Operand {
         self.lookup(checker, owner, name).unwrap_or_else(|| {
-            checker.missing(owner, name, self.absence_in(owner, absence), |_| {
+            checker.missing(owner, name, absence, |_| {
                 let is_countable = owner.ty.list_item().is_some() || owner.ty.is_scalar();
                 let advice = match (&*name.text, self.engine.dialect) {
                     ("length", Dialect::Rust) => {
@@ -143,7 +147,7 @@ impl Resolver<'_> {
 
     /// A field, or what the engine adds to lists and strings.
     fn lookup(&self, checker: &mut Checker<'_>, owner: &Operand, name: &Name) -> Option<Operand> {
-        let is_js = self.engine.dialect == Dialect::JavaScript;
+        let is_js = !self.is_crate();
         let is_list = owner.ty.list_item().is_some();
         let mut kinds = owner.ty.alternatives().iter();
         let is_text = is_js && kinds.any(|ty| matches!(ty.kind, Kind::String | Kind::Enum(_)));
@@ -173,7 +177,7 @@ impl Resolver<'_> {
     /// The crate fails on a name in a list, even in a condition.
     fn absence_in(&self, owner: &Operand, absence: Absence) -> Absence {
         let is_list = matches!(owner.ty.kind, Kind::List(_));
-        if self.engine.dialect == Dialect::Rust && is_list { Absence::Fails } else { absence }
+        if self.is_crate() && is_list { Absence::Fails } else { absence }
     }
 
     /// Looks for the name in the places where Handlebars does not.
@@ -228,7 +232,13 @@ impl Resolver<'_> {
     }
 
     /// The value of `@name`.
-    fn data(&self, checker: &mut Checker<'_>, path: &Path, scope: Scope<'_>) -> Operand {
+    fn data(
+        &self,
+        checker: &mut Checker<'_>,
+        path: &Path,
+        scope: Scope<'_>,
+        absence: Absence,
+    ) -> Operand {
         let Some(first) = path.segments.first() else { return Operand::default() };
         let span = path.span.to(first.span);
         let name = format!("@{}{}", "../".repeat(path.depth), first.text);
@@ -239,31 +249,35 @@ impl Resolver<'_> {
             return symbol.value().cloned().unwrap_or_default();
         }
         if !scope.has_unknown_data && &*first.text != "partial-block" {
+            let is_in_loop = Chain::items(scope.frames).nth(path.depth).is_some();
+            let unknown = |message| Finding::new(Rule::UnknownVariable, checker.at(span), message);
             let finding = match &*first.text {
-                "index" | "key" | "first" | "last" => {
-                    let place =
-                        if path.depth == 0 { "inside `each`" } else { "in a nested `each`" };
-                    Finding::new(
-                        Rule::UnknownVariable,
-                        checker.at(span),
-                        format!("`{name}` exists only {place}"),
-                    )
+                "key" if is_in_loop => {
+                    let index = name.replace("key", "index");
+                    unknown(format!("this engine has `{name}` only in a loop over an object"))
+                        .advised(Advice::respell("for the position", span, &index))
                 }
-                _ => Finding::new(
-                    Rule::UnknownVariable,
-                    checker.at(span),
-                    format!("there is no `{name}`"),
-                )
-                .advised(Advice::one_of(
-                    &name,
-                    span,
-                    known.iter().map(|symbol| &*symbol.name),
-                )),
+                "index" | "key" | "first" | "last" if path.depth == 0 => {
+                    unknown(format!("`{name}` exists only inside `each`"))
+                }
+                "index" | "key" | "first" | "last" => {
+                    unknown(format!("`{name}` exists only in a nested `each`"))
+                }
+                _ => {
+                    let names = known.iter().map(|symbol| &*symbol.name);
+                    unknown(format!("there is no `{name}`"))
+                        .advised(Advice::one_of(&name, span, names))
+                }
             };
-            checker.report_unless_provided(finding);
+            checker.report_unless_provided(weighed(finding, absence));
         }
         Operand::default()
     }
+}
+
+/// A missing name is an error where the engine fails on it.
+fn weighed(finding: Finding, absence: Absence) -> Finding {
+    if absence == Absence::Fails { finding.with_severity(Severity::Error) } else { finding }
 }
 
 fn this(name: &str, value: Operand) -> Symbol {
@@ -278,9 +292,10 @@ fn data_names(checker: &Checker<'_>, scope: Scope<'_>, depth: usize) -> Vec<Symb
     };
     let mut names = vec![symbol("root", checker.root(), "The whole context, from any scope.")];
     if let Some(frame) = Chain::items(scope.frames).nth(depth) {
+        names.push(symbol("index", Type::INTEGER.into(), "The position of the item, from 0."));
+        let key_doc = "The key of the value, in a loop over an object.";
+        names.extend(frame.key.clone().map(|key| symbol("key", key, key_doc)));
         names.extend([
-            symbol("index", Type::INTEGER.into(), "The position of the item, from 0."),
-            symbol("key", frame.key.clone(), "The key of the value, in a loop over an object."),
             symbol("first", Type::BOOLEAN.into(), "Whether this is the first item."),
             symbol("last", Type::BOOLEAN.into(), "Whether this is the last item."),
         ]);

@@ -39,8 +39,10 @@ pub(super) struct Context {
 }
 
 /// The `@` names of one loop.
+#[derive(Clone)]
 pub(super) struct Frame {
-    pub(super) key: Operand,
+    /// The crate gives the items of a list no key.
+    pub(super) key: Option<Operand>,
 }
 
 /// Statements that run elsewhere than where they are written.
@@ -70,6 +72,11 @@ impl<'s> Scope<'s> {
 
     pub(super) fn this(&self) -> &'s Context {
         &self.contexts.innermost
+    }
+
+    /// The loop's `@` names once more. The crate counts every scope for `@../`, not just loops.
+    pub(super) fn repeated_frame(&self) -> Option<Chain<'s, Frame>> {
+        self.frames.map(|frames| Chain::new(frames.innermost.clone(), self.frames))
     }
 
     pub(super) fn locals(&self) -> impl Iterator<Item = &'s Symbol> + use<'s> {
