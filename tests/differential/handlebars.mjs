@@ -9,6 +9,8 @@ const CRASHES = [
   /^result\.split is not a function/,
   // A subexpression among the arguments of a decorator.
   /^helpers is not defined/,
+  // It would print the engine's internals, for which we show a stand-in.
+  /^json has no argument/,
 ];
 
 function answer(testCase) {
@@ -16,7 +18,7 @@ function answer(testCase) {
     return ["printed", render(testCase, { isolatePartials: false })];
   } catch ({ message }) {
     if (!compiles(testCase.template)) return ["refused", message];
-    const isCrash = CRASHES.some((crash) => crash.test(message)) || isLostPartial(testCase, message);
+    const isCrash = CRASHES.some((crash) => crash.test(message)) || isLeakedState(testCase, message);
     return [isCrash ? "crashed" : "failed", message];
   }
 }
@@ -29,14 +31,17 @@ function render({ engine: setting, options, template, partials, data }, { isolat
     engine.registerPartial(name, isolatePartials ? (...call) => compile(text)(...call) : text);
   }
   if (setting.includes("loop-handlebars")) {
-    engine.registerHelper("json", (value) => JSON.stringify(value, null, 2));
+    engine.registerHelper("json", (value, ...rest) => {
+      if (rest.length === 0) throw new Error("json has no argument");
+      return JSON.stringify(value, null, 2);
+    });
   }
   return compile(template)(data);
 }
 
-// Runs of one compiled partial share their state, so a nested run can wipe the outer one's inline partials.
-function isLostPartial(testCase, message) {
-  if (!message.endsWith("could not be found")) return false;
+// Runs of one compiled partial share their state, so a nested run can replace the outer one's inline partials.
+function isLeakedState(testCase, message) {
+  if (!/could not be found|call stack size/.test(message)) return false;
   try {
     render(testCase, { isolatePartials: true });
     return true;

@@ -164,7 +164,7 @@ impl<'a> Evaluator<'a> {
             Target::Block(body) => {
                 let partial_block = body.scope.frame.partial_block;
                 let frame = &Frame { partial_block, ..site.frame.child() };
-                self.enter_from(body, &Scope { frame, ..called_from(&body.scope, site) }, None)
+                self.enter_from(body, &Scope { frame, ..called_from(&body.scope, site) }, Some(&[]))
             }
         }
     }
