@@ -180,6 +180,8 @@ fn completion_follows_the_scope() {
     js("{{$0").completions(expect!["user docs urgent lookup log this @root"]);
     js("{{user.$0}}").completions(expect!["name [full name]"]);
     js("{{user.$0").completions(expect!["name [full name]"]);
+    js("Greet {{user.$0 and go on\n{{urgent}}").completions(expect!["name [full name]"]);
+    js("Greet {{$0 and go on").completions(expect!["user docs urgent lookup log this @root"]);
     js("{{#each docs as |doc|}}{{#if t$0")
         .completions(expect!["doc title tags this @root @index @key @first @last"]);
     js("{{#each docs}}{{../$0}}{{/each}}").completions(expect!["user docs urgent"]);

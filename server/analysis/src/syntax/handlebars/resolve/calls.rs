@@ -124,6 +124,13 @@ impl<'e> Resolver<'e> {
         if is_local || is_bare && allows_value {
             return Head::Value(self.path(checker, path, scope, self.absence()));
         }
+        // In a tag that is typed into a sentence, the words after the cursor look like arguments.
+        if position == Position::Tag
+            && checker.is_probed(path.span)
+            && (call.is_damaged || simple.is_none())
+        {
+            self.path(checker, path, scope, Absence::Passes);
+        }
         let finding = self.unknown_helper(checker, path, call, scope);
         checker.report(finding);
         Head::Unknown
@@ -282,7 +289,8 @@ impl<'e> Resolver<'e> {
         let mut finding =
             unknown_name::function(checker.at(path.span), "helper", name, Some(advice));
         // The closing tag has the name too, so half a fix would break the block.
-        if scope.template.outline.blocks.iter().any(|block| block.name == path.span) {
+        let blocks = &scope.template.outline.blocks;
+        if blocks.binary_search_by_key(&path.span, |block| block.name).is_ok() {
             finding.fixes.clear();
         }
         // With no argument Handlebars.js takes it for a missing value.
