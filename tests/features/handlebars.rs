@@ -145,6 +145,15 @@ fn the_crate_has_its_own_scopes() {
 }
 
 #[test]
+fn the_crate_defines_inline_partials_as_it_goes() {
+    let template = "{{> late}}{{#*inline \"late\"}}{{/inline}}\n\
+                    {{#if urgent}}{{#*inline \"early\"}}{{/inline}}{{/if}}{{> early}}";
+    with("syntax = 'handlebars-rust'", template).findings(expect![[r#"
+        a.hbs:1 error unknown-partial at "late": there is no partial `late`
+    "#]]);
+}
+
+#[test]
 fn strict_mode_makes_errors_of_what_fails_and_of_nothing_else() {
     strict("handlebars", "{{@index}}\n{{../urgent}}\n{{#if @first}}{{/if}}")
         .findings(expect![[r#"

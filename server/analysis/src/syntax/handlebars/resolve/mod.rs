@@ -16,7 +16,7 @@ use crate::checker::{Absence, Checker, Meaning, Symbol};
 use crate::finding::Fix;
 use crate::rules::{Advice, values};
 use crate::source::Span;
-use crate::syntax::Template;
+use crate::syntax::{Name, Template};
 
 /// What the walk needs to know about the program's engine.
 pub(super) struct Engine<'e> {
@@ -30,12 +30,14 @@ pub(super) fn resolve(engine: &Engine<'_>, template: &Template, checker: &mut Ch
     let context = Context { is_certain: !checker.lacks_caller(), ..Context::new(checker.root()) };
     let contexts = Chain::new(context, None);
     let scope = Scope::outermost(template, &contexts, checker.lacks_caller());
-    Resolver { engine, fence: Fence::None }.file(checker, scope);
+    Resolver { engine, fence: Fence::None, passed_inline: Vec::new() }.file(checker, scope);
 }
 
 struct Resolver<'e> {
     engine: &'e Engine<'e>,
     fence: Fence,
+    /// The inline partials whose definitions the walk has passed. In the crate they outlast an `if`.
+    passed_inline: Vec<Name>,
 }
 
 impl Resolver<'_> {

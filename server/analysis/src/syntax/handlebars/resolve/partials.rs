@@ -66,7 +66,14 @@ impl Resolver<'_> {
             return true;
         };
         let site = scope.template.outline.tag_at(partial.span.start).unwrap_or(partial.span);
-        let inline_names = || scope.inline_partials().map(|(name, _)| name.text.to_string());
+        // The crate defines an inline partial only when it gets there. Deferred code may run after that.
+        let runs_in_order = self.is_crate() && !checker.is_in_partial() && !scope.has_unknown_data;
+        let inline = || {
+            scope
+                .inline_partials()
+                .filter(move |(_, body)| !runs_in_order || body.span.start < site.start)
+        };
+        let inline_names = || inline().map(|(name, _)| name.text.to_string());
         checker.offer(name.span, |checker| {
             let inline = inline_names().map(|name| Symbol::new(name, Meaning::Partial));
             inline.chain(checker.partials()).collect::<Vec<_>>()
@@ -84,15 +91,15 @@ impl Resolver<'_> {
                     "there is no `@partial-block` here: it is the body of `{{#> name}}…{{/name}}`";
                 checker.report(Finding::new(Rule::UnknownPartial, checker.at(name.span), message));
             }
-        } else if let Some((defined, body)) =
-            scope.inline_partials().find(|(it, _)| it.text == name.text)
-        {
+        } else if let Some((defined, body)) = inline().find(|(it, _)| it.text == name.text) {
             checker.refer(name.span, || inline_symbol(defined, body.scope.template));
             self.deferred(checker, body, site, context, scope);
         } else if let Some(found) = checker.partial(&name) {
             if let Some(template) = found {
                 self.partial_file(checker, &template, partial, site, context, scope);
             }
+        } else if self.is_crate() && self.passed_inline.iter().any(|it| it.text == name.text) {
+            checker.dynamic_partial();
         } else {
             if partial.body.is_none() {
                 checker.unknown_partial(&name, inline_names());
@@ -117,7 +124,9 @@ impl Resolver<'_> {
         let block = caller.partial_block.map(Body::location);
         self.as_partial(context, caller, |this, scope| {
             let scope = Scope { template, ..scope };
+            let passed = this.passed_inline.len();
             checker.enter_file(template, site, block, |checker| this.file(checker, scope));
+            this.passed_inline.truncate(passed);
         });
     }
 
@@ -222,7 +231,9 @@ impl Resolver<'_> {
         self.fence = fence;
     }
 
-    pub(super) fn decorator(&self, checker: &mut Checker<'_>, decorator: &Decorator) {
+    pub(super) fn decorator(&mut self, checker: &mut Checker<'_>, decorator: &Decorator) {
+        let defined = decorator.call.arguments.first().filter(|_| is_inline(decorator));
+        self.passed_inline.extend(defined.and_then(|name| name_of(checker, name)));
         let head = decorator.call.head.span();
         checker
             .offer(head, |_| [Symbol::new("inline", Meaning::Keyword).doc("Defines a partial.")]);
