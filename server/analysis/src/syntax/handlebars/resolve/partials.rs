@@ -162,7 +162,7 @@ impl Resolver<'_> {
         body.was_called.set(true);
         let Scope { template, locals, .. } = body.scope;
         let block = caller.partial_block.map(Body::location);
-        let mut walk = |this: &mut Self, scope: Scope<'_>| {
+        let walk = |this: &mut Self, scope: Scope<'_>| {
             let scope = Scope { template, ..scope };
             checker.enter(body.location(), site, block, |checker| {
                 this.program(checker, body.program, scope)
