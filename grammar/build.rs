@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const GRAMMARS: &[&str] = &["handlebars"];
+const GRAMMARS: &[&str] = &["go", "handlebars"];
 
 fn main() {
     for name in GRAMMARS {

@@ -17,3 +17,6 @@ macro_rules! grammar {
 
 /// Handlebars, as Handlebars.js 4.7 and the `handlebars` crate write it.
 pub const HANDLEBARS: LanguageFn = grammar!(tree_sitter_prompt_handlebars);
+
+/// Go's `text/template`.
+pub const GO: LanguageFn = grammar!(tree_sitter_prompt_go);

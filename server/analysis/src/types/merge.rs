@@ -88,7 +88,7 @@ fn merge_records(records: &[&Record]) -> Record {
         doc: same.iter().find_map(|field| field.doc.clone()),
         declared_at: same.iter().find_map(|field| field.declared_at.clone()),
         example: same.iter().find_map(|field| field.example.clone()),
-..same[0].clone()
+        ..same[0].clone()
     });
     let rests: Vec<&LazyType> = records.iter().filter_map(|record| record.rest.as_ref()).collect();
     Record::new(fields, (!rests.is_empty()).then(|| lazily(rests)))

@@ -206,7 +206,7 @@ impl Type {
             Kind::List(item) if item.get().as_record().is_some() => "a list of objects",
             Kind::List(_) => "a list",
             Kind::Record(_) => "an object",
-Kind::Function(_) => "a method",
+            Kind::Function(_) => "a method",
             Kind::Union(_) if !self.is_scalar() => "one of several kinds of value",
             Kind::Enum(_) | Kind::Union(_) => "a single value",
         }
@@ -271,7 +271,7 @@ impl Record {
                 .map(|field| (Arc::clone(&field.name), Arc::new(field)))
                 .collect(),
             rest,
-is_struct: false,
+            is_struct: false,
         }
     }
 
@@ -296,8 +296,8 @@ impl Field {
             doc: None,
             declared_at: None,
             example: None,
-is_pointer: false,
-unfilled: None,
+            is_pointer: false,
+            unfilled: None,
         }
     }
 

@@ -44,8 +44,8 @@ fn record(shape: &Shape, schemas: &Arc<[Shape]>) -> Type {
             inner.kinds == Some(Kinds::NONE) && inner.certainty == Certainty::Declared;
         let example = shape.example.as_ref().and_then(|whole| whole.get(name));
         (!is_forbidden).then(|| Field {
-is_pointer: false,
-unfilled: None,
+            is_pointer: false,
+            unfilled: None,
             name: Arc::clone(name),
             ty: lazy(property.schema.as_ref(), schemas),
             optional: !property.is_required,

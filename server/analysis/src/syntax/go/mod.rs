@@ -7,6 +7,8 @@ mod resolve;
 
 use std::sync::Arc;
 
+#[cfg(test)]
+pub(crate) use self::ast::Tree;
 use super::{Job, Language, Parsed, Syntax, Template};
 use crate::checker::Checker;
 use crate::config::EngineOption;
@@ -36,11 +38,11 @@ pub(crate) struct Go {
 
 impl Syntax for Go {
     fn grammar(&self) -> Option<tree_sitter::Language> {
-        None
+        Some(prompt_lsp_grammar::GO.into())
     }
 
     fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed {
-        lower::lower(source, tags)
+        lower::lower(source, tags, &self.declared)
     }
 
     fn resolve(&self, template: &Template, checker: &mut Checker<'_>) {
