@@ -17,6 +17,8 @@ pub(super) struct Builder<'a> {
     scope: Scope<'a>,
     /// Its body is that of the innermost open branch.
     tree: Tree,
+    /// For each definition, whether it is only white space, which another may replace.
+    are_blank: Vec<bool>,
     /// The innermost last.
     open: Vec<Frame>,
     blocks: Vec<Block>,
@@ -51,6 +53,7 @@ impl<'a> Builder<'a> {
             input,
             scope: Scope::default(),
             tree: Tree::default(),
+            are_blank: Vec::new(),
             open: Vec::new(),
             blocks: Vec::new(),
             errors: Vec::new(),
@@ -237,20 +240,21 @@ impl<'a> Builder<'a> {
     }
 
     fn define(&mut self, definition: Definition) {
-        let is_blank = |definition: &Definition| {
-            let is_space = |span: &Span| self.input.slice(*span).trim_start().is_empty();
-            definition.body.iter().all(|node| matches!(node, Node::Text(span) if is_space(span)))
-        };
+        let is_space = |span: &Span| self.input.slice(*span).trim_start().is_empty();
+        let is_blank =
+            definition.body.iter().all(|node| matches!(node, Node::Text(span) if is_space(span)));
         let name = &definition.name;
-        match self.tree.definition(&name.text) {
-            Some(_) if is_blank(&definition) => {}
-            Some(earlier) if !is_blank(earlier) => {
-                let (shown, line) = (self.input.excerpt(name.span), self.input.line(earlier.span));
+        match self.tree.in_force.get(&name.text).filter(|&&earlier| !self.are_blank[earlier]) {
+            Some(_) if is_blank => {}
+            Some(&earlier) => {
+                let line = self.input.line(self.tree.definitions[earlier].span);
+                let shown = self.input.excerpt(name.span);
                 let message = format!("the template `{shown}` is already defined on line {line}");
                 self.misplaced.push(self.input.error(name.span, message));
             }
-            _ => drop(self.tree.in_force.insert(name.text.clone(), self.tree.definitions.len())),
+            None => drop(self.tree.in_force.insert(name.text.clone(), self.are_blank.len())),
         }
+        self.are_blank.push(is_blank);
         self.tree.definitions.push(definition);
     }
 

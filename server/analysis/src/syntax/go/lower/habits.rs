@@ -65,7 +65,7 @@ pub(super) fn foreign_tag(input: Input<'_>, tag: &Written<'_>) -> Option<(Role, 
             rewrite(Role::Output, format!("`{{{{ template \"{name}\" . }}}}`"))
         }
         "{" if tag.closer.is_some() && input.text[tag.span.end..].starts_with('}') => {
-            let message = "a tag has two braces in Go, which escapes nothing; \
+            let message = "a tag opens with two braces in Go, not three; \
                            to print a `{` before it, write `{ {{- … }}`";
             Some((Role::Output, input.error(tag.span, message)))
         }

@@ -247,7 +247,7 @@ fn a_habit_gets_the_spelling_of_go() {
                 «{{ /* c */ }}» a comment must be spaced exactly as in `{{/* … */}}`
                 → {{! it's }}{{/* c */}}
             {{{ x }}}
-                «{{{ x }}» a tag has two braces in Go, which escapes nothing; to print a `{` before it, write `{ {{- … }}`
+                «{{{ x }}» a tag opens with two braces in Go, not three; to print a `{` before it, write `{ {{- … }}`
             {{ .a == 3 }}{{ !.a }}
                 «==» Go has no operators; write `eq .a 3`
                 «!» Go has no operators; write `not .a`
