@@ -20,20 +20,31 @@ pub(super) const LANGUAGE: Language = Language {
     options: &[EngineOption::STRICT],
     engine: |settings| {
         let strict = settings.options.is_on(EngineOption::STRICT);
-        Arc::new(Go { strict, declared: settings.helpers.to_vec(), ..Go::default() })
+        let missing_key = if strict { MissingKey::Error } else { MissingKey::NoValue };
+        Arc::new(Go { missing_key, declared: settings.helpers.to_vec(), ..Go::default() })
     },
 };
 
 #[derive(Default)]
 pub(crate) struct Go {
-    /// `missingkey=error`.
-    pub(crate) strict: bool,
+    pub(crate) missing_key: MissingKey,
     /// The functions that a host adds, which we can run.
     pub(crate) functions: Vec<eval::HostFunction>,
     /// The methods of a host's types, which we can run.
     pub(crate) methods: Vec<eval::HostMethod>,
     /// The functions that the user's program adds, which we cannot.
     pub(crate) declared: Vec<String>,
+}
+
+/// What reading a key that a map lacks gives: Go's `missingkey` option.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum MissingKey {
+    /// Nothing, which prints as `<no value>`.
+    #[default]
+    NoValue,
+    /// The zero value of the map's items.
+    Zero,
+    Error,
 }
 
 impl Syntax for Go {
