@@ -4,6 +4,7 @@ mod config;
 mod fixture;
 #[path = "../support/generate/mod.rs"]
 mod generate;
+mod go;
 mod half_typed;
 mod handlebars;
 mod loop_handlebars;

@@ -193,6 +193,10 @@ impl Checker<'_> {
         }
     }
 
+    pub(crate) fn is_completing(&self) -> bool {
+        matches!(self.purpose, Purpose::Completion(_))
+    }
+
     /// Whether completion was asked for inside `span`.
     pub(crate) fn is_probed(&self, span: Span) -> bool {
         matches!(self.purpose, Purpose::Completion(probe)
@@ -207,6 +211,13 @@ impl Checker<'_> {
         if self.is_probed(span) {
             let symbols = symbols(self);
             self.facts.offers.extend(symbols.into_iter().map(|symbol| (span, symbol)));
+        }
+    }
+
+    /// Takes back the offers at `span` that the syntax cannot spell there.
+    pub(crate) fn keep_offers(&mut self, span: Span, is_spellable: impl Fn(&str) -> bool) {
+        if self.is_probed(span) {
+            self.facts.offers.retain(|(at, symbol)| *at != span || is_spellable(&symbol.name));
         }
     }
 

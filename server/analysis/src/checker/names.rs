@@ -13,7 +13,10 @@ use crate::types::{Kind, Type};
 /// What the engine does about a name that is not there.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Absence {
+    /// It fails, unless a condition has found the name to be there.
     Fails,
+    /// It fails even in a condition, so nothing can guard the name.
+    AlwaysFails,
     /// It goes on, with no value.
     Passes,
     /// The template asks whether the name is there, and gets no for an answer.
@@ -36,7 +39,14 @@ impl Checker<'_> {
                 Symbol::new(Arc::clone(&name.text), Meaning::Field(owner.step(key(), ty)))
             }
         };
-        let value = symbol.value()?.clone();
+        let value = match &symbol.meaning {
+            Meaning::Function(method) => {
+                // A method may read any part of its receiver.
+                self.use_whole(owner);
+                Type::from(Kind::Function(Arc::clone(method))).into()
+            }
+            _ => symbol.value()?.clone(),
+        };
         if !self.is_probed(name.span) {
             self.note_use(&value, false);
         }
@@ -67,10 +77,10 @@ impl Checker<'_> {
         }
         let finding = unknown_name::variable(self.at(name.span), name, owner, advice(self));
         let is_guarded = absence == Absence::IsTested || self.is_assumed(&value);
-        if is_guarded {
-            self.report_unless_provided(finding);
-        } else if absence == Absence::Fails {
+        if absence == Absence::AlwaysFails || absence == Absence::Fails && !is_guarded {
             self.report(finding.with_severity(Severity::Error));
+        } else if is_guarded {
+            self.report_unless_provided(finding);
         } else {
             self.report(finding);
         }
@@ -138,6 +148,15 @@ impl Checker<'_> {
         self.calls.conditions -= 1;
         self.assumed.truncate(outer);
         result
+    }
+
+    /// Notes that the rest of the innermost conditional code runs only if each of `present` is there.
+    pub(crate) fn assume(&mut self, present: &[Operand]) {
+        // No real loop has more guards, and each lookup reads them all.
+        const MOST_ASSUMED: usize = 500;
+        if self.assumed.len() < MOST_ASSUMED {
+            self.assumed.extend(present.iter().filter_map(|value| value.path.clone()));
+        }
     }
 
     pub(crate) fn is_conditional(&self) -> bool {

@@ -50,14 +50,7 @@ impl Checker<'_> {
     /// Finds the partial that `name` calls. With `None` there is none, and with `Some(None)` it cannot be read.
     pub(crate) fn partial(&mut self, name: &Name) -> Option<Option<Arc<Template>>> {
         let template = match self.setup.partial(self.snapshot, &name.text)? {
-            Ok(template) => match self.purpose {
-                Purpose::Completion(probe)
-                    if probe.template.source.path() == template.source.path() =>
-                {
-                    Arc::clone(&probe.template)
-                }
-                _ => template,
-            },
+            Ok(template) => self.as_probed(template),
             Err(unreadable) => {
                 self.facts.reached.push(unreadable.location.path().to_owned());
                 let callers = self.calls.sites().into_iter().chain([self.at(name.span)]).collect();
@@ -72,6 +65,24 @@ impl Checker<'_> {
             Symbol { doc, declared_at, ..Symbol::new(Arc::clone(&name.text), Meaning::Partial) }
         });
         Some(Some(template))
+    }
+
+    /// Every partial that can be read, for a syntax in which one file defines names for others.
+    pub(crate) fn partial_files(&self) -> Vec<Arc<Template>> {
+        let names = self.setup.partials.names(self.snapshot);
+        let files = names.iter().filter_map(|name| self.setup.partial(self.snapshot, name)?.ok());
+        files.map(|template| self.as_probed(template)).collect()
+    }
+
+    fn as_probed(&self, template: Arc<Template>) -> Arc<Template> {
+        match self.purpose {
+            Purpose::Completion(probe)
+                if probe.template.source.path() == template.source.path() =>
+            {
+                Arc::clone(&probe.template)
+            }
+            _ => template,
+        }
     }
 
     pub(crate) fn partials(&self) -> Vec<Symbol> {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::{Operand, Step};
+use crate::markdown;
 use crate::source::Location;
 use crate::syntax::Name;
-use crate::types::{Field, Function};
+use crate::types::{Field, Function, Kind};
 
 #[derive(Clone)]
 pub(crate) struct Symbol {
@@ -15,6 +16,8 @@ pub(crate) struct Symbol {
     /// Plain text.
     pub(crate) doc: Option<Arc<str>>,
     pub(crate) declared_at: Option<Location>,
+    /// Why the host leaves it empty here.
+    pub(crate) unfilled: Option<Arc<str>>,
 }
 
 #[derive(Clone)]
@@ -36,7 +39,7 @@ pub(crate) struct Reference {
 
 impl Symbol {
     pub(crate) fn new(name: impl Into<Arc<str>>, meaning: Meaning) -> Symbol {
-        Symbol { name: name.into(), meaning, doc: None, declared_at: None }
+        Symbol { name: name.into(), meaning, doc: None, declared_at: None, unfilled: None }
     }
 
     /// A name that the template itself brings in.
@@ -46,10 +49,15 @@ impl Symbol {
     }
 
     pub(crate) fn field(owner: &Operand, field: &Field) -> Symbol {
-        let value = owner.step(Step::Key(Arc::clone(&field.name)), field.ty.get().clone());
+        let ty = field.ty.get();
+        let meaning = match &ty.kind {
+            Kind::Function(method) => Meaning::Function(Arc::clone(method)),
+            _ => Meaning::Field(owner.step(Step::Key(Arc::clone(&field.name)), ty.clone())),
+        };
         Symbol {
             name: Arc::clone(&field.name),
-            meaning: Meaning::Field(value),
+            meaning,
+            unfilled: field.unfilled.as_ref().map(|it| Arc::clone(&it.message)),
             doc: field.doc.clone(),
             declared_at: field.declared_at.clone(),
         }
@@ -67,6 +75,12 @@ impl Symbol {
 
     pub(crate) fn doc(self, doc: impl Into<Arc<str>>) -> Symbol {
         Symbol { doc: Some(doc.into()), ..self }
+    }
+
+    /// Markdown.
+    pub(crate) fn documentation(&self) -> Option<String> {
+        let parts = self.doc.iter().chain(&self.unfilled).map(|text| markdown::prose(text));
+        parts.reduce(|first, second| format!("{first}\n\n{second}"))
     }
 
     /// The value that it stands for, if it stands for one.

@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::checker::{Meaning, Probe, Purpose, Symbol};
-use crate::markdown;
 use crate::source::{Source, Span};
 use crate::syntax::Template;
 use crate::workspace::Snapshot;
@@ -55,7 +54,7 @@ impl Snapshot {
         let roots = roots.iter().take(MOST_CALLERS);
         let offers = roots.flat_map(|root| self.facts(root, Purpose::Completion(&probe)).offers);
         let mut offers: Vec<(Span, Symbol)> = offers.collect();
-        offers.sort_by_key(|(_, symbol)| CompletionKind::of(symbol));
+        offers.sort_by_key(|(_, symbol)| (symbol.unfilled.is_some(), CompletionKind::of(symbol)));
 
         let mut seen = HashSet::new();
         offers.retain(|(span, symbol)| {
@@ -66,7 +65,7 @@ impl Snapshot {
             label: symbol.name.to_string(),
             kind: CompletionKind::of(&symbol),
             detail: detail(&symbol),
-            documentation: symbol.doc.as_deref().map(markdown::prose),
+            documentation: symbol.documentation(),
             span: Span::new(span.start, span.end - PROBE_LETTER.len()),
             text: match symbol.meaning {
                 Meaning::Field(_) => setup.syntax.spell_field(&symbol.name),

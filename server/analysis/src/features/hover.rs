@@ -50,7 +50,7 @@ impl Snapshot {
 
 impl Subject<'_> {
     fn describe(&self, reference: &Reference, template: &Template, tag: Span) -> Vec<String> {
-        let Symbol { name, meaning, doc, .. } = &reference.symbol;
+        let Symbol { name, meaning, .. } = &reference.symbol;
         let opens_block = || {
             let mut blocks = template.outline.blocks.iter();
             blocks.any(|block| block.name == reference.location.span)
@@ -68,7 +68,7 @@ impl Subject<'_> {
             Meaning::Keyword => (name.to_string(), self.tag_preview(template, tag)),
         };
         let parts =
-            [Some(markdown::block("", &heading)), doc.as_deref().map(markdown::prose), example];
+            [Some(markdown::block("", &heading)), reference.symbol.documentation(), example];
         parts.into_iter().flatten().collect()
     }
 

@@ -2,9 +2,9 @@
 
 use super::{Advice, Rule};
 use crate::checker::Operand;
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 use crate::source::Location;
-use crate::types::{Kind, Type};
+use crate::types::{Kind, Type, Unfilled};
 
 /// Reports a value that is, or holds, objects. The engine prints each as `printed_as`.
 pub(crate) fn object_printed(at: Location, value: &Operand, printed_as: &str) -> Option<Finding> {
@@ -29,6 +29,28 @@ fn holds_objects(ty: &Type, depth: usize) -> bool {
         Kind::List(item) => depth > 0 && holds_objects(item.get(), depth - 1),
         _ => false,
     })
+}
+
+/// Reports a read of `field` from an `owner` that may be nil. `outcome` says what the engine does.
+pub(crate) fn possibly_nil(
+    at: Location,
+    owner: &Operand,
+    is_always: bool,
+    field: &str,
+    outcome: &str,
+) -> Finding {
+    let subject = owner.describe();
+    let message = match is_always {
+        true => format!("{subject} is always nil here, so reading `{field}` {outcome}"),
+        false => format!("{subject} may be nil, and then reading `{field}` {outcome}"),
+    };
+    Finding::new(Rule::PossiblyNil, at, message)
+}
+
+/// Reports a field that the host leaves empty. To test it does no harm.
+pub(crate) fn unfilled(at: Location, unfilled: &Unfilled, is_tested: bool) -> Finding {
+    let finding = Finding::new(unfilled.rule, at, &unfilled.message);
+    if is_tested { finding.with_severity(Severity::Hint) } else { finding }
 }
 
 /// `outcome` says what the engine does, such as "the loop never runs".

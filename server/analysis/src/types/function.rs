@@ -23,6 +23,16 @@ pub(crate) struct Parameter {
     pub(crate) name: Arc<str>,
     pub(crate) ty: Type,
     pub(crate) optional: bool,
+    pub(crate) purpose: Option<Purpose>,
+}
+
+/// What the type of a parameter cannot say.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// It is the result only if the last argument is empty.
+    Fallback,
+    /// The call fails if it is negative.
+    Count,
 }
 
 impl Function {
@@ -47,11 +57,25 @@ impl Function {
     }
 
     pub(crate) fn takes(self, name: &str, ty: Type) -> Function {
-        self.with(Parameter { name: name.into(), ty, optional: false })
+        self.with(Parameter { name: name.into(), ty, optional: false, purpose: None })
+    }
+
+    pub(crate) fn takes_fallback(self, name: &str, ty: Type) -> Function {
+        self.with(Parameter {
+            name: name.into(),
+            ty,
+            optional: false,
+            purpose: Some(Purpose::Fallback),
+        })
+    }
+
+    pub(crate) fn takes_count(self, name: &str) -> Function {
+        let purpose = Some(Purpose::Count);
+        self.with(Parameter { name: name.into(), ty: Type::INTEGER, optional: false, purpose })
     }
 
     pub(crate) fn may_take(self, name: &str, ty: Type) -> Function {
-        self.with(Parameter { name: name.into(), ty, optional: true })
+        self.with(Parameter { name: name.into(), ty, optional: true, purpose: None })
     }
 
     /// Adds a last parameter for any number of arguments.

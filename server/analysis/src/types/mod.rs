@@ -11,7 +11,7 @@ use std::sync::{Arc, LazyLock};
 use indexmap::IndexMap;
 use serde_json::Value;
 
-pub(crate) use self::function::{Function, Parameter};
+pub(crate) use self::function::{Function, Parameter, Purpose};
 use crate::rules::Rule;
 use crate::source::Location;
 

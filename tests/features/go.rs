@@ -1,0 +1,206 @@
+use expect_test::expect;
+
+use crate::fixture::Fixture;
+
+const SCHEMA: &str = r#"{"properties": {
+    "user": {"properties": {"name": {"type": "string", "description": "Whom to greet."}, "full name": {"type": "string"}}},
+    "docs": {"type": "array", "items": {"properties": {
+        "title": {"type": "string"}, "owner": {"type": ["object", "null"], "properties": {"id": {"type": "integer"}}}}}},
+    "pr": {"type": ["object", "null"], "properties": {"url": {"type": "string"}}},
+    "scores": {"type": "object", "additionalProperties": {"type": "number"}},
+    "n": {"type": "integer"}
+}}"#;
+
+fn with(settings: &str, template: &str) -> Fixture {
+    Fixture::new(&format!(
+        "//- prompt-lsp.toml\n[[templates]]\nfiles = ['*.tmpl']\nsyntax = 'go'\nschema = 's.json'\n{settings}\n\
+         //- s.json\n{SCHEMA}\n//- a.tmpl\n{template}"
+    ))
+}
+
+fn go(template: &str) -> Fixture {
+    with("", template)
+}
+
+#[test]
+fn valid_scopes_raise_nothing() {
+    go(r#"{{range $i, $d := .docs}}{{$i}}{{$d.title}}{{.title}}{{$.n}}{{else}}{{.n}}{{end}}
+        {{range $k, $v := .scores}}{{len $k}}{{printf "%d %.1f" $v $.n}}{{end}}{{range .n}}{{.}}{{end}}
+        {{(index .docs 0).title}}{{index .user "full name"}}{{range slice .docs 1}}{{.title}}{{end}}
+        {{with and .n .user}}{{.name}}{{end}}{{gt .n 0.5}}{{.scores}}{{.user.name | printf "%q" | len}}
+        {{$last := ""}}{{range .docs}}{{if $last}}{{$last.title}}{{end}}{{$last = .}}{{end}}"#)
+    .is_clean();
+}
+
+#[test]
+fn unknown_names_say_where_to_look() {
+    go(r#"{{.user.nmae}}
+{{range .docs}}{{.n}}{{$.title}}{{end}}
+{{.docs.length}}
+{{user.name}}
+{{if false}}{{upper .n}}{{end}}
+{{if .n}}{{$a := 1}}{{else}}{{$a}}{{end}}
+{{$b = 1}}"#)
+    .findings(expect![[r#"
+        a.tmpl:1 warning unknown-variable at "nmae": `user` has no field `nmae`; did you mean `name`?
+        a.tmpl:2 warning unknown-variable at "n": an item of `docs` has no field `n`; it exists at the root: write `$.n`
+        a.tmpl:2 warning unknown-variable at "title": the context has no `title`; `$` stays the root: write `.title`
+        a.tmpl:3 error unknown-variable at "length": `docs` is a list of objects and has no field `length`; to count: write `(len .docs)`
+        a.tmpl:4 error unknown-helper at "user": there is no function `user`; a field starts with a dot: write `.user`
+        a.tmpl:5 error unknown-helper at "upper": there is no function `upper`; if your program registers it, add it to `helpers` in prompt-lsp.toml
+        a.tmpl:6 error unknown-variable at "$a": the variable `$a` is not declared here
+        a.tmpl:7 error unknown-variable at "$b": the variable `$b` is not declared here; declare it with `:=`
+    "#]]);
+    with("options = { strict = true }", "{{if .m}}{{end}}").findings(expect![[r#"
+        a.tmpl:1 error unknown-variable at "m": the context has no `m`; there are `user`, `docs`, `pr`, `scores` and `n`
+    "#]]);
+}
+
+#[test]
+fn conditions_guard_nil() {
+    go(r#"{{if .pr}}{{.pr.url}}{{template "url" .pr}}{{end}}{{with .pr}}{{.url}}{{$.pr.url}}{{end}}
+        {{and .pr .pr.url}}{{if or (not .pr) .pr.url}}{{end}}{{if ne .pr nil}}{{.pr.url}}{{end}}
+        {{if not .pr}}{{else if .n}}{{.pr.url}}{{end}}{{$has := and .n .pr}}{{if $has}}{{.pr.url}}{{end}}
+        {{range .docs}}{{if not .owner}}{{continue}}{{end}}{{.owner.id}}{{end}}
+        {{define "url"}}{{.url}}{{end}}"#)
+    .is_clean();
+    go("{{.pr.url}}
+{{if or .pr .n}}{{.pr.url}}{{end}}
+{{if .pr}}{{else}}{{.pr.url}}{{end}}
+{{range .docs}}{{if not $.pr}}{{break}}{{end}}{{end}}{{.pr.url}}
+{{$pr := .pr}}{{$pr.url}}")
+    .findings(expect![[r#"
+        a.tmpl:1 error possibly-nil at ".pr.url": `pr` may be nil, and then reading `url` fails; put it inside `{{ if .pr }}…{{ end }}`
+        a.tmpl:2 error possibly-nil at ".pr.url": `pr` may be nil, and then reading `url` fails; put it inside `{{ if .pr }}…{{ end }}`
+        a.tmpl:3 error possibly-nil at ".pr.url": `pr` may be nil, and then reading `url` fails; put it inside `{{ if .pr }}…{{ end }}`
+        a.tmpl:4 error possibly-nil at ".pr.url": `pr` may be nil, and then reading `url` fails; put it inside `{{ if .pr }}…{{ end }}`
+        a.tmpl:5 warning possibly-nil at "$pr.url": `pr` may be nil, and then reading `url` gives `<no value>`; put it inside `{{ if $pr }}…{{ end }}`
+    "#]]);
+}
+
+#[test]
+fn values_must_fit_their_use() {
+    go(r#"{{eq .n "3"}}
+{{len .n}}
+{{gt len .docs 0}}
+{{range .user.name}}{{.x}}{{end}}
+{{.n 1}}
+{{.n eq 1}}
+{{index .docs "0"}}
+{{lt .docs 1}}
+{{.user}}
+{{printf "%d" .user.name}}
+{{printf "%s"}}
+{{printf "%v" 1 2}}"#)
+    .findings(expect![[r#"
+        a.tmpl:1 error wrong-arguments at "\"3\"": `eq` compares values of one type, but `.n` is an integer and `"3"` is a string
+        a.tmpl:2 error wrong-arguments at ".n": `len` takes a list, a map or a string, but `.n` is an integer
+        a.tmpl:3 error wrong-arguments at "len": `len` takes 1 argument, but gets none; put it in parentheses with its arguments
+        a.tmpl:4 error not-iterable at ".user.name": `user.name` is a string, so `range` fails
+        a.tmpl:5 error wrong-arguments at ".n": `.n` is not a function or a method, so it takes no arguments
+        a.tmpl:6 error wrong-arguments at ".n": `.n` is not a function or a method, so it takes no arguments; a function goes before its arguments
+        a.tmpl:7 error wrong-arguments at "\"0\"": `index` takes an integer for a list of objects, but `"0"` is a string
+        a.tmpl:8 error wrong-arguments at ".docs": `lt` compares numbers or strings, but `.docs` is a list of objects; `len` counts its items
+        a.tmpl:9 warning object-printed at ".user": `user` is an object, so the prompt gets `map[…]`; print one of its fields
+        a.tmpl:10 warning bad-format at ".user.name": `%d` does not fit: `.user.name` is a string, so the prompt gets `%!`; `%v` prints any value
+        a.tmpl:11 warning bad-format at "\"%s\"": no value is left for `%s`, so the prompt gets `%!`
+        a.tmpl:12 warning bad-format at "2": the format has no verb for this value, so the prompt gets `%!(EXTRA …)`
+    "#]]);
+}
+
+#[test]
+fn named_templates_are_checked_for_each_call() {
+    go(r#"{{define "t"}}{{.title}}{{end}}{{range .docs}}{{template "t" .}}{{end}}{{template "t" .user}}
+{{template "t"}}
+{{template "tt" .}}
+{{define "unused"}}{{.anything}}{{nope 1}}{{end}}
+{{define "r"}}{{template "r" .}}{{end}}{{template "r" .}}"#)
+    .findings(expect![[r#"
+        a.tmpl:1 warning unknown-variable at "title": `user` has no field `title`; there are `name` and `full name`
+        a.tmpl:2 warning partial-context at "t": `t` reads its dot, but this call gives it none; pass `.` after the name
+        a.tmpl:3 error unknown-partial at "tt": there is no partial `tt`; there are `t`, `unused` and `r`
+        a.tmpl:4 error unknown-helper at "nope": there is no function `nope`; if your program registers it, add it to `helpers` in prompt-lsp.toml
+        a.tmpl:5 error partial-cycle at "{{template \"r\" .}}": `{{template "r" .}}` calls itself without end, which passes the limit on the depth of partials
+    "#]]);
+    go(r#"{{define "t"}}{{.n}}{{end}}{{template "t"}}"#)
+        .fixed(r#"{{define "t"}}{{.n}}{{end}}{{template "t" .}}"#);
+}
+
+#[test]
+fn a_partial_defines_names_for_its_callers() {
+    with(
+        "partials = ['parts']",
+        "{{template \"row\" .user}}\n//- parts/all.tmpl\n{{define \"row\"}}{{.nam}}{{end}}",
+    )
+    .findings(expect![[r#"
+        parts/all.tmpl:1 warning unknown-variable at "nam": `user` has no field `nam`; did you mean `name`?
+    "#]]);
+}
+
+#[test]
+fn required_names_count_in_any_spelling() {
+    let required = "required = ['user.name', 'docs.title']";
+    with(required, "{{with $u := .user}}{{$u.name}}{{end}}{{(index .docs 0).title}}").is_clean();
+    with(required, "{{if .user}}{{end}}{{range .docs}}{{.title}}{{end}}").findings(expect![[r#"
+        a.tmpl:1 error missing-required at "{{if .user}}{{end}}{{range .docs}}{{.title}}{{end}}": `user.name` is required, but the prompt never uses it; add `{{ .user.name }}`
+    "#]]);
+}
+
+#[test]
+fn completion_follows_the_scope() {
+    go("{{ .user.$0 }}").completions(expect!["name"]);
+    go("{{range $d := .docs}}{{ $d.$0").completions(expect!["title owner"]);
+    go("{{range $d := .docs}}{{ $$0 }}{{end}}").completions(expect!["$d $"]);
+    go("{{range .docs}}{{ $0 }}{{end}}").completions(expect![".title .owner and or not call eq ne lt le gt ge len index slice print println printf html js urlquery end else if range with template block break continue . $"]);
+    go("{{ if eq $0 }}{{end}}").completions(expect![".user .docs .pr .scores .n . $"]);
+    go(r#"{{ index .user "$0" }}"#).completions(expect!["name full name"]);
+    go(r#"{{define "row"}}{{end}}{{template "$0"}}"#).completions(expect!["row"]);
+    go(r#"{{define "row"}}{{.$0}}{{end}}{{template "row" .pr}}"#).completions(expect!["url"]);
+    go("Hello .$0").completions(expect![""]);
+}
+
+#[test]
+fn hover_tells_types_and_results() {
+    go("{{ .user.$0name }}").hover(expect![[r#"
+        ```
+        name: string
+        ```
+
+        Whom to greet.
+
+        In sample `generated`:
+        ```json
+        "sample name"
+        ```"#]]);
+    go(r#"{{ $0printf "%03d" 7 }}"#).hover(expect![[r#"
+        ```
+        printf(format: string, values…) -> string
+        ```
+
+        Fills each verb of the format, such as %s, %d or %q, with the next value.
+
+        With sample `generated`:
+        ```text
+        007
+        ```"#]]);
+    go("{{ $0range 2 }}{{ . }},{{ end }}").hover(expect![[r#"
+        ```
+        range
+        ```
+
+        Runs its body for each item of a list or map, with that as dot.
+
+        With sample `generated`:
+        ```text
+        0,1,
+        ```"#]]);
+    go(r#"{{define "t"}}<{{.}}>{{end}}{{template "$0t" 1}}"#).hover(expect![[r#"
+        ```
+        partial t
+        ```
+
+        With sample `generated`:
+        ```text
+        <1>
+        ```"#]]);
+}
