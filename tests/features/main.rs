@@ -7,6 +7,7 @@ mod generate;
 mod go;
 mod half_typed;
 mod handlebars;
+mod loop_go;
 mod loop_handlebars;
 #[path = "../support/memory.rs"]
 mod memory;

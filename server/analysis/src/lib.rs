@@ -7,6 +7,7 @@ mod config;
 mod context;
 mod data;
 mod disk;
+mod embedding;
 mod features;
 mod finding;
 mod host;

@@ -63,6 +63,24 @@ impl Rendered {
         Ok(())
     }
 
+    /// Removes the white space at both ends.
+    pub(crate) fn trim(&mut self) {
+        // Invalid bytes become a character that is no white space, so the ends measure the same.
+        let text = self.text();
+        let end = self.bytes.len() - (text.len() - text.trim_end().len());
+        let start = (text.len() - text.trim_start().len()).min(end);
+        self.remove(Span::new(end, self.bytes.len()));
+        self.remove(Span::new(0, start));
+    }
+
+    pub(crate) fn remove(&mut self, span: Span) {
+        self.bytes.drain(span.range());
+        let moved = |offset: usize| offset - offset.saturating_sub(span.start).min(span.len());
+        for Region { output, .. } in &mut self.regions {
+            *output = Span::new(moved(output.start), moved(output.end));
+        }
+    }
+
     pub(crate) fn open(&mut self, kind: RegionKind, origin: Location) -> OpenRegion {
         self.regions.push(Region { kind, origin, output: Span::empty(self.bytes.len()) });
         OpenRegion(self.regions.len() - 1)

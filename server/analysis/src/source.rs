@@ -5,34 +5,41 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use crate::embedding::Embedding;
 use crate::line_index::LineIndex;
 
 /// The text of one file, or of a stand-in for text that only the host has.
 pub struct Source {
     path: PathBuf,
     text: Arc<str>,
-    is_stand_in: bool,
+    origin: Origin,
     lines: OnceLock<LineIndex>,
+}
+
+enum Origin {
+    File,
+    StandIn,
+    Embedded(Embedding),
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<Arc<str>>) -> Arc<Source> {
-        Arc::new(Source {
-            path: path.into(),
-            text: text.into(),
-            is_stand_in: false,
-            lines: OnceLock::new(),
-        })
+        Source::with_origin(path.into(), text.into(), Origin::File)
     }
 
     /// A stand-in has no file, so `name` takes the place of its path.
     pub(crate) fn stand_in(name: &str, text: &str) -> Arc<Source> {
-        Arc::new(Source {
-            path: name.into(),
-            text: text.into(),
-            is_stand_in: true,
-            lines: OnceLock::new(),
-        })
+        Source::with_origin(name.into(), text.into(), Origin::StandIn)
+    }
+
+    /// The `text` of a YAML scalar, as a template called `name` inside its file.
+    pub(crate) fn embedded(scalar: &Location, name: &str, text: &str) -> Arc<Source> {
+        let origin = Origin::Embedded(Embedding::of_scalar(scalar, text));
+        Source::with_origin(scalar.path().join(name), text.into(), origin)
+    }
+
+    fn with_origin(path: PathBuf, text: Arc<str>, origin: Origin) -> Arc<Source> {
+        Arc::new(Source { path, text, origin, lines: OnceLock::new() })
     }
 
     pub fn path(&self) -> &Path {
@@ -44,7 +51,14 @@ impl Source {
     }
 
     pub fn is_stand_in(&self) -> bool {
-        self.is_stand_in
+        matches!(self.origin, Origin::StandIn)
+    }
+
+    pub(crate) fn embedding(&self) -> Option<&Embedding> {
+        match &self.origin {
+            Origin::Embedded(embedding) => Some(embedding),
+            _ => None,
+        }
     }
 
     pub fn lines(&self) -> &LineIndex {

@@ -48,7 +48,7 @@ impl Snapshot {
         // An array, so that this table is not that of another list of paths.
         self.remember([folder.to_owned()], || {
             let mut found = self.discover(folder);
-            found.retain(|path| self.is_claimed(path));
+            found.retain(|path| self.is_template(path));
             found
         })
     }
@@ -59,7 +59,7 @@ impl Snapshot {
             templates.iter().filter_map(|path| self.setup(path)?.root).collect();
         for root in roots {
             // An open file may gain a call with any key, so the search leaves those out.
-            let open = self.open_paths().filter(|it| it.starts_with(&root) && self.is_claimed(it));
+            let open = self.open_paths().filter(|it| it.starts_with(&root) && self.is_template(it));
             known.extend(open.map(Path::to_owned));
             let search = || self.mentioning(&root, &known);
             let found = self.remember((Arc::clone(&root), known.clone()), search);

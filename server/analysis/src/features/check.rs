@@ -13,12 +13,18 @@ impl Snapshot {
     /// The findings of these files, of the partials they call, and of the config, schemas and samples
     /// they rest on, sorted by file and place. Any file may be given.
     pub fn check(&self, paths: &[PathBuf]) -> Vec<Finding> {
-        let templates: Vec<PathBuf> =
-            paths.iter().filter(|it| self.is_claimed(it)).cloned().collect();
-        let mut findings = self.template_findings(&templates);
+        let (mut templates, mut findings) = (Vec::new(), Vec::new());
         for path in paths {
             findings.extend(self.config_findings(path));
+            if self.is_template(path) {
+                templates.push(path.clone());
+            } else if let Some(companion) = self.companion(path) {
+                let levels = self.config_for(path).map(|it| it.levels.clone()).unwrap_or_default();
+                findings.extend(companion.findings.into_iter().filter_map(|it| levels.apply(it)));
+                templates.extend(companion.templates);
+            }
         }
+        findings.extend(self.template_findings(&templates).into_iter().map(Finding::in_file));
         let order = |it: &Finding| (it.location.span, it.rule, Reverse(it.severity));
         findings.sort_by(|a, b| (a.location.path(), order(a)).cmp(&(b.location.path(), order(b))));
         findings.dedup_by(|later, first| later.repeats(first));

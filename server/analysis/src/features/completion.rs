@@ -38,8 +38,10 @@ const MOST_CALLERS: usize = 8;
 impl Snapshot {
     /// What can be written at `offset`, the likeliest first.
     pub fn complete(&self, path: &Path, offset: usize) -> Vec<Completion> {
+        let (path, offset) = self.template_at(path, offset);
+        let path = path.as_path();
         let Some(setup) = self.setup(path) else { return Vec::new() };
-        let Ok(template) = self.template(&setup.syntax, path) else { return Vec::new() };
+        let Ok(template) = self.template(&setup, path) else { return Vec::new() };
         let Some((before, after)) = template.source.text().split_at_checked(offset) else {
             return Vec::new();
         };
@@ -66,7 +68,7 @@ impl Snapshot {
             kind: CompletionKind::of(&symbol),
             detail: detail(&symbol),
             documentation: symbol.documentation(),
-            span: Span::new(span.start, span.end - PROBE_LETTER.len()),
+            span: template.source.span_in_file(Span::new(span.start, span.end - PROBE_LETTER.len())),
             text: match symbol.meaning {
                 Meaning::Field(_) => setup.syntax.spell_field(&symbol.name),
                 _ => symbol.name.to_string(),

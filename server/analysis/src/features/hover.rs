@@ -30,7 +30,9 @@ struct Subject<'a> {
 
 impl Snapshot {
     pub fn hover(&self, path: &Path, offset: usize) -> Option<Hover> {
-        let template = self.template(&self.setup(path)?.syntax, path).ok()?;
+        let (path, offset) = self.template_at(path, offset);
+        let path = path.as_path();
+        let template = self.template(&self.setup(path)?, path).ok()?;
         let tag = template.outline.tag_at(offset)?;
         let root = self.roots_of(path).into_iter().next()?;
         let subject = Subject { snapshot: self, setup: self.setup(&root)?, root: &root };
@@ -44,7 +46,7 @@ impl Snapshot {
             }
             None => (tag, vec![subject.tag_preview(&template, tag)?]),
         };
-        Some(Hover { span, markdown: parts.join("\n\n") })
+        Some(Hover { span: template.source.span_in_file(span), markdown: parts.join("\n\n") })
     }
 }
 

@@ -38,6 +38,9 @@ pub enum RenderFailure {
 
 impl Snapshot {
     pub fn render(&self, path: &Path, data: Data<'_>) -> Result<Rendered, RenderFailure> {
+        // Of a file with templates inside it, the last is the longest: a body follows its title.
+        let embedded = self.embedded_in(path).last();
+        let path = embedded.as_ref().map_or(path, |source| source.path());
         let setup = self.setup(path);
         let config = self.config_for(path);
         let problems = config.iter().flat_map(|config| &config.problems);
@@ -82,13 +85,25 @@ impl Snapshot {
         data: &Value,
         watch: Option<&Location>,
     ) -> Result<Rendered, RenderError> {
-        let template = self.template(&setup.syntax, path)?;
+        self.render_template(setup, &*self.template(setup, path)?, data, watch)
+    }
+
+    pub(crate) fn render_template(
+        &self,
+        setup: &Setup,
+        template: &Template,
+        data: &Value,
+        watch: Option<&Location>,
+    ) -> Result<Rendered, RenderError> {
         let partials = Loader { snapshot: self, setup, unreadable: RefCell::new(None) };
         let job = Job { data, context: &setup.context, partials: &partials, watch };
-        let rendered = setup.syntax.render(&template, &job);
+        let rendered = match setup.host {
+            Some(host) => host.render(self, setup, template, &job),
+            None => setup.syntax.render(template, &job),
+        };
         match partials.unreadable.into_inner() {
             Some(finding) => Err(finding.into()),
-            None => rendered,
+            None => rendered.map_err(|error| RenderError { location: error.location.in_file(), ..error }),
         }
     }
 }

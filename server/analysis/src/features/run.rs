@@ -56,7 +56,7 @@ impl Snapshot {
             Purpose::Completion(probe) if probe.template.source.path() == root => {
                 Ok(Arc::clone(&probe.template))
             }
-            _ => self.template(&setup.syntax, root),
+            _ => self.template(&setup, root),
         };
         let mut facts = match template {
             Ok(template) => checker::check(self, &setup, &template, purpose),

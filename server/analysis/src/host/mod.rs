@@ -1,21 +1,59 @@
 //! The programs whose templates we know. A new one is a folder here and a line in [`HOSTS`].
 
+mod loop_go;
 mod loop_handlebars;
 
-use crate::checker::Checker;
-use crate::setup::Setup;
-use crate::syntax::{Settings, Template};
+use std::path::{Path, PathBuf};
 
-pub(crate) const HOSTS: &[&dyn Host] = &[&loop_handlebars::LoopHandlebars];
+use crate::checker::Checker;
+use crate::finding::Finding;
+use crate::output::{RenderError, Rendered};
+use crate::setup::Setup;
+use crate::syntax::{Job, Settings, Template};
+use crate::workspace::Snapshot;
+
+pub(crate) const HOSTS: &[&dyn Host] = &[&loop_handlebars::LoopHandlebars, &loop_go::LoopGo];
 
 /// A program that renders templates in production.
 pub(crate) trait Host: Sync {
     /// Its name in `prompt-lsp.toml`.
     fn name(&self) -> &'static str;
 
-    /// Its engine, context, samples and partials.
+    /// What all its templates share: the engine, and perhaps the context, samples and partials.
     fn setup(&self, settings: &Settings<'_>) -> Setup;
+
+    /// Whether `path` is one of its templates, though no config says so. This is asked of every file.
+    fn claims(&self, _snapshot: &Snapshot, _path: &Path) -> bool {
+        false
+    }
+
+    /// Adds what is particular to the template at `path`.
+    fn adapt(&self, _snapshot: &Snapshot, _path: &Path, _setup: &mut Setup) {}
+
+    /// Reads `path`, if that is a file of its own and no template. This is asked of every file.
+    fn companion(&self, _snapshot: &Snapshot, _path: &Path) -> Option<Companion> {
+        None
+    }
 
     /// Its own rules, which run after those of the syntax on each outermost template.
     fn check(&self, template: &Template, checker: &mut Checker<'_>);
+
+    /// What it sends, which may be more or less than what its engine prints.
+    fn render(
+        &self,
+        _snapshot: &Snapshot,
+        setup: &Setup,
+        template: &Template,
+        job: &Job<'_>,
+    ) -> Result<Rendered, RenderError> {
+        setup.syntax.render(template, job)
+    }
+}
+
+/// A file that tells a host about its templates.
+#[derive(Default)]
+pub(crate) struct Companion {
+    pub(crate) findings: Vec<Finding>,
+    /// The templates that are checked with it, embedded ones among them.
+    pub(crate) templates: Vec<PathBuf>,
 }

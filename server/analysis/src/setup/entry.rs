@@ -1,7 +1,6 @@
 //! Loads what a config entry refers to.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use super::partials::{name_with_extension, name_without_extension};
 use super::{Setup, samples};
@@ -25,7 +24,7 @@ pub(super) fn setup(snapshot: &Snapshot, config: &Config, index: usize) -> Setup
     match declared_context(snapshot, config, entry) {
         Some(Ok(context)) => setup.context = context,
         Some(Err(mistakes)) => problems.extend(mistakes),
-        None if setup.context.is_unknown() && !sample_files.is_empty() && problems.is_empty() => {
+        None if setup.host.is_none() && !sample_files.is_empty() && problems.is_empty() => {
             setup.context = infer::from_samples(&sample_files);
         }
         None => {}
@@ -45,7 +44,6 @@ pub(super) fn setup(snapshot: &Snapshot, config: &Config, index: usize) -> Setup
     };
 
     Setup {
-        root: Some(Arc::clone(&config.root)),
         entry: Some(index),
         required: entry.written.required.as_slice().into(),
         levels: entry.levels.clone(),

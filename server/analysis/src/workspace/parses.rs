@@ -7,6 +7,7 @@ use dashmap::DashMap;
 
 use super::Snapshot;
 use crate::finding::Finding;
+use crate::setup::Setup;
 use crate::syntax::{Syntax, Template};
 
 /// One file can be read by several engines, so it has a parse for each.
@@ -20,12 +21,11 @@ struct Parse {
 
 impl Snapshot {
     /// Parses a file. A closed one is not kept, so that memory does not grow with the project.
-    pub(crate) fn template(
-        &self,
-        syntax: &Arc<dyn Syntax>,
-        path: &Path,
-    ) -> Result<Arc<Template>, Finding> {
-        self.parse(syntax, path, self.is_open(path))
+    pub(crate) fn template(&self, setup: &Setup, path: &Path) -> Result<Arc<Template>, Finding> {
+        match &setup.text {
+            Some(text) => Ok(Arc::new(Template::parse(&*setup.syntax, Arc::clone(text), None))),
+            None => self.parse(&setup.syntax, path, self.is_open(path)),
+        }
     }
 
     /// Parses a file that many others may call.

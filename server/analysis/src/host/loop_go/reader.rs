@@ -1,0 +1,183 @@
+//! Reads a `loop.yaml`: which templates it names, and what is wrong with how it names them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::kinds::{KEYS, Kind};
+use super::project::{Named, Project};
+use crate::data::{self, Content, Node};
+use crate::disk::Entry;
+use crate::finding::{Finding, Severity};
+use crate::paths;
+use crate::rules::{Advice, Rule};
+use crate::source::{Source, Span};
+use crate::workspace::Snapshot;
+
+/// With `None`, the file is another program's.
+pub(super) fn read(snapshot: &Snapshot, source: &Arc<Source>) -> Option<Project> {
+    const NEEDED: [&str; 2] = ["repo", "sources"];
+    let lines = source.text().trim_start_matches('\u{feff}').lines();
+    let has_line_for = |key: &&str| lines.clone().any(|line| line.split(':').next() == Some(key));
+    let mut reader = Reader { snapshot, source, project: Project::default() };
+    match data::parse(source) {
+        Ok(root) if NEEDED.iter().all(|key| root.get(key).is_some()) => reader.read(&root),
+        Err(mistake) if NEEDED.iter().all(has_line_for) => reader.not_yaml(mistake),
+        _ => return None,
+    }
+    Some(reader.project)
+}
+
+struct Reader<'a> {
+    snapshot: &'a Snapshot,
+    source: &'a Arc<Source>,
+    project: Project,
+}
+
+const QUOTE_IT: &str = "YAML reads `{{` at the start of a value as a map, so put the template in quotes";
+
+impl Reader<'_> {
+    fn read(&mut self, root: &Node) {
+        let self_review = root.get("workflow").and_then(|it| it.get("self_review"));
+        // loop's YAML reader also takes the older spellings of a boolean.
+        let is_yes = |word: &str| ["yes", "y", "on"].contains(&&*word.to_lowercase());
+        self.project.settings.has_self_review =
+            self_review.is_some_and(|it| it.as_bool() == Some(true) || it.as_str().is_some_and(is_yes));
+        let sources = root.get("sources").and_then(Node::items).unwrap_or_default();
+        self.project.settings.lacks_comments = !sources.is_empty() && !sources.iter().any(loads_comments);
+
+        for (kind, section, key) in KEYS {
+            let Some(value) = root.get(section).and_then(|section| section.get(key)) else { continue };
+            match section {
+                "pr" => self.pull_request_text(kind, key, value),
+                "prompts" => self.prompt_file(kind, value),
+                _ => {
+                    let steps = value.items().unwrap_or_default().iter();
+                    steps.filter_map(|step| step.get("agent")).for_each(|it| self.prompt_file(kind, it));
+                }
+            }
+        }
+        self.unknown_keys(root, "prompts", "and keeps its built-in text");
+        self.unknown_keys(root, "steps", "and never runs these steps");
+    }
+
+    fn not_yaml(&mut self, mistake: Finding) {
+        let line = self.source.text().lines().nth(mistake.location.line() - 1).unwrap_or_default();
+        let is_unquoted = line.split_once(':').is_some_and(|(_, value)| value.trim_start().starts_with("{{"));
+        let finding = Finding { rule: Rule::HostConfig, ..mistake };
+        self.project.findings.push(finding.advised(is_unquoted.then(|| Advice::new(QUOTE_IT))));
+    }
+
+    fn prompt_file(&mut self, kind: Kind, value: &Node) {
+        let Some(written) = self.text(value) else { return };
+        let path = self.resolve(written);
+        if !self.add_file(kind, &path) {
+            let cause = match self.snapshot.disk().entry(&path) {
+                Entry::Folder => "is a folder",
+                _ => "does not exist",
+            };
+            let finding = self.finding(value.span, format!("`{written}` {cause}, so loop fails when it needs it"));
+            self.project.findings.push(finding.advised(self.nearest_file(value, &path)));
+        }
+    }
+
+    fn pull_request_text(&mut self, kind: Kind, key: &str, value: &Node) {
+        let Some(text) = self.text(value) else { return };
+        let is_one_word = !text.contains(char::is_whitespace) && !text.contains("{{");
+        if kind == Kind::PrBody && !text.contains('\n') {
+            let path = self.resolve(text);
+            if self.add_file(kind, &path) {
+                return;
+            }
+            if is_one_word && !text.contains("://") && (text.contains('/') || path.extension().is_some_and(|it| !it.is_empty())) {
+                let message = format!("`{text}` does not exist, so this path itself becomes the pull request's body");
+                let finding = self.finding(value.span, message).with_severity(Severity::Warning);
+                return self.project.findings.push(finding.advised(self.nearest_file(value, &path)));
+            }
+        }
+
+        let rest = self.source.text()[value.span.end..].lines().next().unwrap_or_default();
+        let is_plain = self.source.at(value.span).text() == text;
+        if is_plain && rest.trim_start().starts_with('#') && rest.contains("{{") {
+            let span = Span::new(value.span.end + rest.len() - rest.trim_start().len(), value.span.end + rest.len());
+            let message = "YAML takes this for a comment and cuts it off; put the whole template in quotes";
+            self.project.findings.push(self.finding(span, message).with_severity(Severity::Warning));
+        }
+        let text = Source::embedded(&self.source.at(value.span), &format!("pr.{key}"), text);
+        self.project.templates.push(Named { kind, path: text.path().to_owned(), text: Some(text) });
+    }
+
+    /// Returns whether there is such a file.
+    fn add_file(&mut self, kind: Kind, path: &Path) -> bool {
+        if !self.snapshot.has_file(path) {
+            return false;
+        }
+        let named = if path.starts_with(self.folder()) {
+            Named { kind, path: path.to_owned(), text: None }
+        } else {
+            let alias = self.source.path().join(path.to_string_lossy().replace(['/', '\\'], "|"));
+            match self.snapshot.source(path) {
+                Ok(text) => Named { kind, path: alias, text: Some(text) },
+                Err(unreadable) => {
+                    self.project.findings.push(unreadable);
+                    return true;
+                }
+            }
+        };
+        self.project.templates.push(named);
+        true
+    }
+
+    /// The text of a value that is set.
+    fn text<'n>(&mut self, value: &'n Node) -> Option<&'n str> {
+        if matches!(value.content, Content::List(_) | Content::Map(_)) {
+            let finding = self.finding(value.span, format!("loop needs text here, not {}", value.describe()));
+            let is_unquoted = self.source.at(value.span).text().starts_with("{{");
+            self.project.findings.push(finding.advised(is_unquoted.then(|| Advice::new(QUOTE_IT))));
+        }
+        value.as_str().filter(|text| !text.is_empty())
+    }
+
+    fn unknown_keys(&mut self, root: &Node, section: &str, outcome: &str) {
+        let known = KEYS.iter().filter(|(_, own, _)| *own == section).map(|(.., key)| *key);
+        for (key, entry) in root.get(section).and_then(Node::entries).into_iter().flatten() {
+            if known.clone().any(|known| known == &**key) {
+                continue;
+            }
+            let advice = match key.replace(['_', '-'], "").strip_prefix("pr") {
+                Some(part @ ("body" | "title")) => Some(Advice::new(format!("that template is `{part}` under `pr`"))),
+                _ => Advice::one_of(key, entry.key_span, known.clone()),
+            };
+            let finding = self.finding(entry.key_span, format!("loop ignores `{section}.{key}` {outcome}"));
+            self.project.findings.push(finding.with_severity(Severity::Warning).advised(advice));
+        }
+    }
+
+    fn nearest_file(&self, value: &Node, missing: &Path) -> Option<Advice> {
+        let folder = missing.parent().filter(|folder| folder.starts_with(self.folder()))?;
+        let files = self.snapshot.files_below(folder, crate::Ignored::Skip);
+        let names = files.iter().filter_map(|file| file.strip_prefix(folder).ok()?.to_str());
+        let name = missing.file_name()?.to_str()?;
+        let start = value.span.start + self.source.at(value.span).text().rfind(name)?;
+        Advice::nearest(name, Span::new(start, start + name.len()), names)
+    }
+
+    fn resolve(&self, written: &str) -> PathBuf {
+        let home = || self.snapshot.disk().env("HOME").map(PathBuf::from);
+        let in_home = written.strip_prefix("~/").and_then(|rest| Some(home()?.join(rest)));
+        paths::normalize(&in_home.unwrap_or_else(|| self.folder().join(written)))
+    }
+
+    fn folder(&self) -> &Path {
+        self.source.path().parent().unwrap_or(self.source.path())
+    }
+
+    fn finding(&self, span: Span, message: impl std::fmt::Display) -> Finding {
+        Finding::new(Rule::HostConfig, self.source.at(span), message)
+    }
+}
+
+/// A Markdown ticket has no comments, whatever the setting.
+fn loads_comments(source: &Node) -> bool {
+    let text = |key| source.get(key).and_then(Node::as_str);
+    text("comments") != Some("none") && text("type") != Some("markdown")
+}

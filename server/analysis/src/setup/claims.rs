@@ -1,0 +1,90 @@
+//! Decides which files are ours: by the nearest config first, and then by asking each host.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Setup, entry};
+use crate::config::{CONFIG_NAME, Config, Options};
+use crate::disk::Ignored;
+use crate::host::{Companion, HOSTS, Host};
+use crate::source::Source;
+use crate::syntax::Settings;
+use crate::workspace::Snapshot;
+
+impl Snapshot {
+    /// Whether the file is a template, or a host's file about its templates.
+    pub fn is_claimed(&self, path: &Path) -> bool {
+        self.is_template(path) || self.companion(path).is_some()
+    }
+
+    /// The files below `folder` that `check` has something to say about.
+    pub fn discover(&self, folder: &Path) -> Vec<PathBuf> {
+        let files = self.files_below(folder, Ignored::Skip);
+        let wanted = files.iter().filter(|path| path.ends_with(CONFIG_NAME) || self.is_claimed(path));
+        let mut found: Vec<PathBuf> = wanted.cloned().collect();
+        // A broken config above the folder hides its templates, and must not pass for an empty project.
+        if let Some(config) = self.config_for(folder).filter(|config| !config.problems.is_empty()) {
+            found.push(config.source.path().to_owned());
+        }
+        found
+    }
+
+    pub(crate) fn is_template(&self, path: &Path) -> bool {
+        self.config_for(path).is_some_and(|config| config.entry_for(path).is_some())
+            || self.claiming_host(path).is_some()
+    }
+
+    pub(crate) fn companion(&self, path: &Path) -> Option<Companion> {
+        HOSTS.iter().find_map(|host| host.companion(self, path))
+    }
+
+    /// The templates that are strings inside the file at `path`.
+    pub(crate) fn embedded_in(&self, path: &Path) -> impl Iterator<Item = Arc<Source>> {
+        let templates = self.companion(path).unwrap_or_default().templates.into_iter();
+        templates.filter_map(|path| self.setup(&path)?.text).filter(|it| it.embedding().is_some())
+    }
+
+    /// The template at a place in a file, and that place in the template.
+    pub(crate) fn template_at(&self, path: &Path, offset: usize) -> (PathBuf, usize) {
+        let inner = |it: Arc<Source>| Some((it.path().to_owned(), it.inner_offset(offset)?));
+        self.embedded_in(path).find_map(inner).unwrap_or_else(|| (path.to_owned(), offset))
+    }
+
+    pub(crate) fn setup(&self, path: &Path) -> Option<Setup> {
+        let config = self.config_for(path);
+        let entry = config.as_ref().and_then(|config| Some((config, config.entry_for(path)?)));
+        let mut setup = match entry {
+            Some((config, (index, role))) => {
+                let root = config.is_partial(path).then(|| Arc::clone(&config.root));
+                Setup { role, root, ..Setup::clone(&self.entry_setup(config, index)) }
+            }
+            None => {
+                let levels = config.map(|config| config.levels.clone()).unwrap_or_default();
+                Setup { levels, ..Setup::clone(&self.host_setup(self.claiming_host(path)?)) }
+            }
+        };
+        if let Some(host) = setup.host {
+            host.adapt(self, path, &mut setup);
+        }
+        Some(setup)
+    }
+
+    /// What all the files of one entry share.
+    pub(crate) fn entry_setup(&self, config: &Config, index: usize) -> Arc<Setup> {
+        let path = config.source.path();
+        self.remember((path.to_owned(), index), || {
+            // Reading the config again ties the result to its buffer.
+            self.config_for(path);
+            entry::setup(self, config, index)
+        })
+    }
+
+    fn claiming_host(&self, path: &Path) -> Option<&'static dyn Host> {
+        HOSTS.iter().copied().find(|host| host.claims(self, path))
+    }
+
+    fn host_setup(&self, host: &'static dyn Host) -> Arc<Setup> {
+        let settings = Settings { options: &Options::default(), helpers: &[] };
+        self.remember(host.name(), || Setup { host: Some(host), ..host.setup(&settings) })
+    }
+}

@@ -1,0 +1,84 @@
+use expect_test::expect;
+use prompt_lsp_analysis::Data;
+
+use crate::fixture::Fixture;
+use crate::memory;
+
+fn project(rest: &str) -> Fixture {
+    Fixture::new(&format!("//- app/loop.yaml\nrepo: {{url: x}}\nsources: [{{type: github}}]\n{rest}"))
+}
+
+#[test]
+fn only_named_files_of_a_real_project_are_claimed() {
+    let fixture = project(
+        "prompts: {ci: p/ci.txt}\nsteps: {merged: [{run: make}, {agent: ./after.md}]}\n\
+         //- app/p/ci.txt\nx\n//- app/after.md\nx\n//- app/p/session.md\n{{\n\
+         //- other/loop.yaml\nprompts: {ci: ci.md}\n//- other/ci.md\n{{",
+    );
+    let claimed = ["app/after.md", "app/loop.yaml", "app/p/ci.txt"].map(memory::path);
+    assert_eq!(fixture.snapshot.discover(&memory::path("")), claimed);
+    fixture.is_clean();
+}
+
+#[test]
+fn a_template_outside_the_project_is_checked_with_it() {
+    project("prompts: {ci: ../common/ci.md}\n//- common/ci.md\n{{ .Cheks }}").findings(expect![]);
+}
+
+#[test]
+fn the_kind_decides_what_is_filled_and_what_may_be_nil() {
+    let text = "//- app/a.md\n{{ .PR.URL }}\n{{ .Diff }}\n{{ range .Checks }}x{{ end }}";
+    project(&format!("prompts: {{ci: a.md}}\n{text}")).findings(expect![]);
+    project(&format!("prompts: {{ci: a.md, self_review: a.md}}\n{text}")).findings(expect![]);
+    project("prompts: {plan: a.md}\n//- app/a.md\n{{ .Attempt }}\n{{ .PR.URL }}").findings(expect![]);
+}
+
+#[test]
+fn comments_that_no_source_loads_get_a_hint() {
+    Fixture::new(
+        "//- loop.yaml\nrepo: {}\nsources: [{type: markdown}, {type: jira, comments: none}]\nprompts: {plan: a.md}\n\
+         //- a.md\nPlan.{{ range .Item.Comments }}{{ .Body }}{{ end }}",
+    )
+    .findings(expect![]);
+}
+
+#[test]
+fn a_prompt_that_is_always_empty_is_refused() {
+    project("prompts: {plan: a.md}\n//- app/a.md\n{{ define \"x\" }}text{{ end }}\n").findings(expect![]);
+    project("prompts: {plan: a.md}\n//- app/a.md\n{{ if .Item.HasLabel \"rare\" }}text{{ end }}").is_clean();
+    project("pr: {body: a.md}\n//- app/a.md\n").is_clean();
+}
+
+#[test]
+fn the_project_file_has_its_own_mistakes() {
+    project("prompts:\n  self-review: a.md\n  pr_body: a.md\n  ci: p/ic.md\npr:\n  body: p/body.md\n  title: Fix #{{ .Item.ID }}\n//- app/p/ic2.md")
+        .findings(expect![]);
+    project("pr:\n  title: {{ .Item.Title }}").findings(expect![]);
+    project("pr:\n  title: {{ .Item.Title }} now").findings(expect![]);
+}
+
+#[test]
+fn inline_templates_have_every_feature() {
+    let inline = "pr:\n  title: \"\\\"é\\\" {{ .Item.Titel }}\"\n  body: |\n    One\n\n      {{ .Sumary }}";
+    project(inline).findings(expect![]);
+    project("pr:\n  title: '{{ .Item.Titel }}'")
+        .fixed("repo: {url: x}\nsources: [{type: github}]\npr:\n  title: '{{ .Item.Title }}'");
+    project("pr:\n  body: |\n    One\n    {{ with .Previous }}{{ .$0").completions(expect![]);
+    project("pr:\n  title: \"{{ .Item.Ti$0tle }}\"").hover(expect![]);
+    project("pr:\n  title: \"{{ .Item.Title }}\"").preview(expect![]);
+    project("na$0me: x\npr:\n  title: \"{{ .Item.Title }}\"").completions(expect![""]);
+}
+
+#[test]
+fn each_sample_has_what_its_kind_gets() {
+    let text = |key: &str, sample| {
+        let template = "{{ if .PR }}pr {{ end }}{{ len .Checks }} {{ with .Previous }}{{ .Outcome }}{{ end }}";
+        let fixture = project(&format!("prompts: {{{key}: a.md}}\n//- app/a.md\n{template}"));
+        fixture.snapshot.render(&fixture.path, Data::Sample(sample)).unwrap().text().into_owned()
+    };
+    assert_eq!(text("ci", "full"), "pr 1 merged\n");
+    assert_eq!(text("ci", "sparse"), "pr 1\n");
+    assert_eq!(text("verify", "full"), "pr 0 merged\n");
+    assert_eq!(text("verify", "sparse"), "0\n");
+    assert_eq!(text("session", "full"), "0 merged\n");
+}
