@@ -81,6 +81,13 @@ fn strict_mode_fails_on_what_it_prints_but_not_on_what_it_tests() {
 }
 
 #[test]
+fn rare_failures_of_the_engine_are_errors() {
+    js("{{#if user as |u|}}{{u.name}}{{/if}}").findings(expect![]);
+    with("syntax = 'handlebars'\noptions = { strict = true }", "{{user.name.length}}{{docs.length}}")
+        .findings(expect![]);
+}
+
+#[test]
 fn declared_helpers_may_do_anything() {
     with(
         "syntax = 'handlebars'\nhelpers = ['upper', 'repeat']",

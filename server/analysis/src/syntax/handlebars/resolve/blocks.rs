@@ -6,7 +6,7 @@ use super::builtins::{Known, Role};
 use super::calls::{Head, Position};
 use super::fence::Fence;
 use super::scope::{Chain, Context, Frame, Scope};
-use crate::checker::{Checker, Operand, Symbol};
+use crate::checker::{Checker, Meaning, Operand, Symbol};
 use crate::finding::Severity;
 use crate::rules::values;
 use crate::types::{Kind, Type};
@@ -23,6 +23,8 @@ struct Entry {
     present_otherwise: Vec<Operand>,
     /// A helper that we cannot see runs it.
     is_opaque: bool,
+    /// `if` and `unless` give their block parameters no value.
+    is_condition: bool,
 }
 
 impl Resolver<'_> {
@@ -58,8 +60,8 @@ impl Resolver<'_> {
         };
         match head {
             Head::Helper(Known { role, .. }) => match role {
-                Role::If => Entry { present: values, ..Entry::default() },
-                Role::Unless => Entry { present_otherwise: values, ..Entry::default() },
+                Role::If => Entry { present: values, is_condition: true, ..Entry::default() },
+                Role::Unless => Entry { present_otherwise: values, is_condition: true, ..Entry::default() },
                 Role::With => Entry::with(subject),
                 Role::Each if subject.ty.is_scalar() => {
                     let finding = values::not_iterable(
@@ -131,11 +133,13 @@ impl Resolver<'_> {
             None if self.is_crate() && contexts.is_some() => scope.repeated_frame(),
             None => None,
         };
-        let values =
-            entry.parameters.iter().cloned().chain(std::iter::repeat_with(Operand::default));
         let mut parameters = Vec::new();
-        for (name, value) in body.block_params.iter().zip(values) {
-            let symbol = Symbol::local(name, checker.at(name.span), value);
+        for (index, name) in body.block_params.iter().enumerate() {
+            let value = entry.parameters.get(index).cloned().unwrap_or_default();
+            let mut symbol = Symbol::local(name, checker.at(name.span), value);
+            if entry.is_condition {
+                symbol.meaning = Meaning::Keyword;
+            }
             checker.refer(name.span, || symbol.clone());
             parameters.push(symbol);
         }

@@ -34,6 +34,11 @@ impl Resolver<'_> {
         };
         for (index, name) in path.segments.iter().enumerate().skip(1) {
             let absence = self.absence_in(&value, absence_at(index));
+            let is_text = matches!(value.ty.kind, Kind::String);
+            if is_text && absence == Absence::Fails && !self.is_crate() && &*name.text == "length" {
+                let message = "in strict mode, reading the `length` of a string fails";
+                checker.report(weighed(Finding::new(Rule::UnknownVariable, checker.at(name.span), message), absence));
+            }
             value = self.member(checker, &value, name, absence);
         }
         value
@@ -71,6 +76,11 @@ impl Resolver<'_> {
         if let Some(local) = in_reach.find(|local| local.name == name.text) {
             checker.offer_fields(name.span, &context.value);
             checker.found(name, local.clone());
+            if local.value().is_none() {
+                let message = format!("a condition gives `{}` no value; only `with` and `each` do", name.text);
+                let finding = Finding::new(Rule::UnknownVariable, checker.at(name.span), message);
+                checker.report(weighed(finding, if self.is_crate() { absence } else { Absence::Fails }));
+            }
             return local.value().cloned().unwrap_or_default();
         }
         if let Some(value) = self.lookup(checker, &context.value, name) {
