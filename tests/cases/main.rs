@@ -18,4 +18,5 @@ macro_rules! case_files {
 case_files! {
     handlebars: "handlebars.jsonl",
     loop_handlebars: "loop-handlebars.jsonl",
+    loop_go: "loop-go.jsonl",
 }

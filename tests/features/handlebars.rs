@@ -83,8 +83,11 @@ fn strict_mode_fails_on_what_it_prints_but_not_on_what_it_tests() {
 #[test]
 fn rare_failures_of_the_engine_are_errors() {
     js("{{#if user as |u|}}{{u.name}}{{/if}}").findings(expect![]);
-    with("syntax = 'handlebars'\noptions = { strict = true }", "{{user.name.length}}{{docs.length}}")
-        .findings(expect![]);
+    with(
+        "syntax = 'handlebars'\noptions = { strict = true }",
+        "{{user.name.length}}{{docs.length}}",
+    )
+    .findings(expect![]);
 }
 
 #[test]

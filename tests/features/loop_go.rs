@@ -5,7 +5,9 @@ use crate::fixture::Fixture;
 use crate::memory;
 
 fn project(rest: &str) -> Fixture {
-    Fixture::new(&format!("//- app/loop.yaml\nrepo: {{url: x}}\nsources: [{{type: github}}]\n{rest}"))
+    Fixture::new(&format!(
+        "//- app/loop.yaml\nrepo: {{url: x}}\nsources: [{{type: github}}]\n{rest}"
+    ))
 }
 
 #[test]
@@ -30,7 +32,8 @@ fn the_kind_decides_what_is_filled_and_what_may_be_nil() {
     let text = "//- app/a.md\n{{ .PR.URL }}\n{{ .Diff }}\n{{ range .Checks }}x{{ end }}";
     project(&format!("prompts: {{ci: a.md}}\n{text}")).findings(expect![]);
     project(&format!("prompts: {{ci: a.md, self_review: a.md}}\n{text}")).findings(expect![]);
-    project("prompts: {plan: a.md}\n//- app/a.md\n{{ .Attempt }}\n{{ .PR.URL }}").findings(expect![]);
+    project("prompts: {plan: a.md}\n//- app/a.md\n{{ .Attempt }}\n{{ .PR.URL }}")
+        .findings(expect![]);
 }
 
 #[test]
@@ -44,8 +47,10 @@ fn comments_that_no_source_loads_get_a_hint() {
 
 #[test]
 fn a_prompt_that_is_always_empty_is_refused() {
-    project("prompts: {plan: a.md}\n//- app/a.md\n{{ define \"x\" }}text{{ end }}\n").findings(expect![]);
-    project("prompts: {plan: a.md}\n//- app/a.md\n{{ if .Item.HasLabel \"rare\" }}text{{ end }}").is_clean();
+    project("prompts: {plan: a.md}\n//- app/a.md\n{{ define \"x\" }}text{{ end }}\n")
+        .findings(expect![]);
+    project("prompts: {plan: a.md}\n//- app/a.md\n{{ if .Item.HasLabel \"rare\" }}text{{ end }}")
+        .is_clean();
     project("pr: {body: a.md}\n//- app/a.md\n").is_clean();
 }
 
@@ -59,7 +64,8 @@ fn the_project_file_has_its_own_mistakes() {
 
 #[test]
 fn inline_templates_have_every_feature() {
-    let inline = "pr:\n  title: \"\\\"é\\\" {{ .Item.Titel }}\"\n  body: |\n    One\n\n      {{ .Sumary }}";
+    let inline =
+        "pr:\n  title: \"\\\"é\\\" {{ .Item.Titel }}\"\n  body: |\n    One\n\n      {{ .Sumary }}";
     project(inline).findings(expect![]);
     project("pr:\n  title: '{{ .Item.Titel }}'")
         .fixed("repo: {url: x}\nsources: [{type: github}]\npr:\n  title: '{{ .Item.Title }}'");
@@ -72,7 +78,8 @@ fn inline_templates_have_every_feature() {
 #[test]
 fn each_sample_has_what_its_kind_gets() {
     let text = |key: &str, sample| {
-        let template = "{{ if .PR }}pr {{ end }}{{ len .Checks }} {{ with .Previous }}{{ .Outcome }}{{ end }}";
+        let template =
+            "{{ if .PR }}pr {{ end }}{{ len .Checks }} {{ with .Previous }}{{ .Outcome }}{{ end }}";
         let fixture = project(&format!("prompts: {{{key}: a.md}}\n//- app/a.md\n{template}"));
         fixture.snapshot.render(&fixture.path, Data::Sample(sample)).unwrap().text().into_owned()
     };

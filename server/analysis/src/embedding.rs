@@ -18,7 +18,10 @@ impl Embedding {
     /// Lines `text` up with the YAML scalar that spells it.
     pub(crate) fn of_scalar(scalar: &Location, text: &str) -> Embedding {
         let written = scalar.text();
-        let is_verbatim = text.lines().find(|line| !line.is_empty()).is_some_and(|line| written.starts_with(line));
+        let is_verbatim = text
+            .lines()
+            .find(|line| !line.is_empty())
+            .is_some_and(|line| written.starts_with(line));
         let opening = match written.chars().next() {
             _ if is_verbatim => 0,
             Some('|' | '>') => written.find('\n').unwrap_or(0),
@@ -71,7 +74,8 @@ impl Source {
     pub(crate) fn inner_offset(&self, outer: usize) -> Option<usize> {
         let offsets = &self.embedding()?.offsets;
         let inner = offsets.partition_point(|&offset| offset < outer);
-        (offsets[0] <= outer && inner < offsets.len()).then(|| self.text().ceil_char_boundary(inner))
+        (offsets[0] <= outer && inner < offsets.len())
+            .then(|| self.text().ceil_char_boundary(inner))
     }
 
     /// The place of `span` in the file that the user sees.
@@ -126,7 +130,8 @@ mod tests {
             let document = data::parse(&outer).unwrap();
             let node = document.get("key").unwrap();
             let inner = Source::embedded(&outer.at(node.span), "key", node.as_str().unwrap());
-            let (start, outer_start) = (inner.text().find(".Name").unwrap(), outer.text().find(".Name").unwrap());
+            let (start, outer_start) =
+                (inner.text().find(".Name").unwrap(), outer.text().find(".Name").unwrap());
             let span = inner.at(Span::new(start, start + 5)).in_file().span;
             assert_eq!(span, Span::new(outer_start, outer_start + 5), "{scalar}");
             assert_eq!(inner.inner_offset(outer_start), Some(start), "{scalar}");

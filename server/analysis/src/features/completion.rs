@@ -68,7 +68,9 @@ impl Snapshot {
             kind: CompletionKind::of(&symbol),
             detail: detail(&symbol),
             documentation: symbol.documentation(),
-            span: template.source.span_in_file(Span::new(span.start, span.end - PROBE_LETTER.len())),
+            span: template
+                .source
+                .span_in_file(Span::new(span.start, span.end - PROBE_LETTER.len())),
             text: match symbol.meaning {
                 Meaning::Field(_) => setup.syntax.spell_field(&symbol.name),
                 _ => symbol.name.to_string(),

@@ -103,7 +103,8 @@ impl Snapshot {
         };
         match partials.unreadable.into_inner() {
             Some(finding) => Err(finding.into()),
-            None => rendered.map_err(|error| RenderError { location: error.location.in_file(), ..error }),
+            None => rendered
+                .map_err(|error| RenderError { location: error.location.in_file(), ..error }),
         }
     }
 }

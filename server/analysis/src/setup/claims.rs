@@ -20,7 +20,8 @@ impl Snapshot {
     /// The files below `folder` that `check` has something to say about.
     pub fn discover(&self, folder: &Path) -> Vec<PathBuf> {
         let files = self.files_below(folder, Ignored::Skip);
-        let wanted = files.iter().filter(|path| path.ends_with(CONFIG_NAME) || self.is_claimed(path));
+        let wanted =
+            files.iter().filter(|path| path.ends_with(CONFIG_NAME) || self.is_claimed(path));
         let mut found: Vec<PathBuf> = wanted.cloned().collect();
         // A broken config above the folder hides its templates, and must not pass for an empty project.
         if let Some(config) = self.config_for(folder).filter(|config| !config.problems.is_empty()) {

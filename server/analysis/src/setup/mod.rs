@@ -49,7 +49,7 @@ impl Setup {
             role: Role::Template,
             root: None,
             entry: None,
-text: None,
+            text: None,
             context: Type::UNKNOWN,
             samples: Arc::default(),
             required: Arc::default(),

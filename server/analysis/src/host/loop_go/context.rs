@@ -16,7 +16,12 @@ pub(super) fn context(situation: &Situation) -> Type {
         text("SummaryFile", "Where the agent should write its summary."),
         integer("Attempt", "The number of this session, from 1."),
         integer("Round", "How many rounds of fixes the run has used, this one included."),
-        pointer("PR", pull_request(), situation.may_lack_pr(), "The pull request, once there is one."),
+        pointer(
+            "PR",
+            pull_request(),
+            situation.may_lack_pr(),
+            "The pull request, once there is one.",
+        ),
         list("Reviews", review(), "The reviews that have come in."),
         list("ReviewComments", review_comment(), "The reviewers' comments on lines of the diff."),
         list("PRComments", comment(), "The comments on the pull request as a whole."),
@@ -25,12 +30,20 @@ pub(super) fn context(situation: &Situation) -> Type {
         text("VerifyStep", "The name of the verify step that failed."),
         text("VerifyOutput", "What the failed verify step printed."),
         text("Summary", "The agent's summary, trimmed. Empty if it wrote none."),
-        text("RepliesFile", "Where the agent should answer the line comments. Empty if there are none."),
+        text(
+            "RepliesFile",
+            "Where the agent should answer the line comments. Empty if there are none.",
+        ),
         text("PlanFile", "Where the agent should write its plan."),
         text("Plan", "The agent's plan, trimmed. Empty without `workflow.plan`."),
         text("Diff", "The branch's changes, cut at 200 KiB."),
         text("FindingsFile", "Where the agent should write what its own review found."),
-        pointer("Previous", previous(), true, "The last run of a recurring ticket. Nil on the first run, and for other tickets."),
+        pointer(
+            "Previous",
+            previous(),
+            true,
+            "The last run of a recurring ticket. Nil on the first run, and for other tickets.",
+        ),
     ];
     let fields = fields.map(|field| match situation.why_empty(&field.name) {
         Some(message) => unfilled(field, Rule::NeverFilled, &message),
@@ -45,15 +58,20 @@ fn item(situation: &Situation) -> Type {
     let mut comments = Field::new("Comments", Type::list(comment()))
         .doc("The ticket's comments, as far as the source's `comments` setting loads them.");
     if situation.lacks_comments {
-        let message = "no source in `loop.yaml` loads comments, so `.Item.Comments` is always empty";
+        let message =
+            "no source in `loop.yaml` loads comments, so `.Item.Comments` is always empty";
         comments = unfilled(comments, Rule::NotLoaded, message);
     }
     let source_type = "The source's type: `github`, `gitlab`, `jira` or `markdown`.";
     let extra = "More from the source: `node_id`, `repo` and `number` from GitHub; `id`, `repo` and `number` \
                  from GitLab; `status` from Jira; `path` from Markdown. Any other key is empty.";
-    let has_label = Function::new("HasLabel", "Whether the ticket has this label, in any letter case.");
+    let has_label =
+        Function::new("HasLabel", "Whether the ticket has this label, in any letter case.");
     let recurring = Function::new("Recurring", "Whether `Every` is set.");
-    let directives = Function::new("ApplyBodyDirectives", "For loop's own use. It returns nothing, so a call fails.");
+    let directives = Function::new(
+        "ApplyBodyDirectives",
+        "For loop's own use. It returns nothing, so a call fails.",
+    );
     Type::structure(
         "Item",
         [
@@ -105,7 +123,8 @@ fn review_comment() -> Type {
     Type::structure(
         "ReviewComment",
         [
-            Field::new("ID", Type::INTEGER.named("int64")).doc("The number that a reply refers to."),
+            Field::new("ID", Type::INTEGER.named("int64"))
+                .doc("The number that a reply refers to."),
             author(),
             text("Path", "The file that it is about."),
             integer("Line", "The line that it is about."),

@@ -6,19 +6,28 @@ use crate::types::{Function, Type};
 pub(super) fn functions() -> Vec<HostFunction> {
     let define = |name, parameters: &[(&str, Type)], doc, run| {
         let signature = Function::new(name, doc).returns(Type::STRING);
-        let signature = parameters.iter().fold(signature, |so_far, (name, ty)| so_far.takes(name, ty.clone()));
+        let signature =
+            parameters.iter().fold(signature, |so_far, (name, ty)| so_far.takes(name, ty.clone()));
         HostFunction { signature, run }
     };
     const TEXT: (&str, Type) = ("text", Type::STRING);
     vec![
-        define("quote", &[TEXT], "Makes a Markdown quotation: trims the text, and starts each line with \"> \".", |a| {
-            prefix_lines(trim(a[0].bytes()), b"> ")
-        }),
-        define("indent", &[("spaces", Type::INTEGER), TEXT], "Starts each line with so many spaces, empty lines too.", |a| {
-            let spaces = count(&a[0])?;
-            check_size(spaces)?;
-            prefix_lines(a[1].bytes(), &vec![b' '; spaces])
-        }),
+        define(
+            "quote",
+            &[TEXT],
+            "Makes a Markdown quotation: trims the text, and starts each line with \"> \".",
+            |a| prefix_lines(trim(a[0].bytes()), b"> "),
+        ),
+        define(
+            "indent",
+            &[("spaces", Type::INTEGER), TEXT],
+            "Starts each line with so many spaces, empty lines too.",
+            |a| {
+                let spaces = count(&a[0])?;
+                check_size(spaces)?;
+                prefix_lines(a[1].bytes(), &vec![b' '; spaces])
+            },
+        ),
         define(
             "trunc",
             &[("bytes", Type::INTEGER), TEXT],
@@ -38,7 +47,9 @@ pub(super) fn functions() -> Vec<HostFunction> {
                 Ok(Value::string(items.join(a[1].bytes())))
             },
         ),
-        define("trim", &[TEXT], "Removes white space from both ends of the text.", |a| Ok(Value::string(trim(a[0].bytes())))),
+        define("trim", &[TEXT], "Removes white space from both ends of the text.", |a| {
+            Ok(Value::string(trim(a[0].bytes())))
+        }),
         define(
             "default",
             &[("fallback", Type::STRING), TEXT],
@@ -80,9 +91,13 @@ fn trim(text: &[u8]) -> &[u8] {
 }
 
 fn has_label(arguments: &[Value]) -> Result<Value, Fault> {
-    let folded = |label: &Value| String::from_utf8_lossy(label.bytes()).chars().map(fold_case).collect::<String>();
+    let folded = |label: &Value| {
+        String::from_utf8_lossy(label.bytes()).chars().map(fold_case).collect::<String>()
+    };
     let wanted = folded(&arguments[1]);
-    Ok(Value::Bool(arguments[0].field("Labels").items().iter().any(|label| folded(label) == wanted)))
+    Ok(Value::Bool(
+        arguments[0].field("Labels").items().iter().any(|label| folded(label) == wanted),
+    ))
 }
 
 /// Go folds one letter to one letter, so `ß` is not `ss`. It keeps the dotless `ı` apart from `i`.
@@ -95,7 +110,8 @@ fn fold_case(letter: char) -> char {
 }
 
 fn result(previous: &Value) -> Value {
-    let [outcome, url, phase, error] = ["Outcome", "PRURL", "Phase", "Error"].map(|name| previous.field(name).bytes());
+    let [outcome, url, phase, error] =
+        ["Outcome", "PRURL", "Phase", "Error"].map(|name| previous.field(name).bytes());
     match outcome {
         b"merged" if !url.is_empty() => Value::string([b"merged (", url, b")"].concat()),
         b"no-changes" => Value::string("no changes"),

@@ -94,10 +94,11 @@ impl Situation {
             return None;
         }
         let own = names(|kind| self.kinds.contains(&kind));
-        let others = match KEYS.iter().filter(|(kind, ..)| kind.fills(field)).count() > KEYS.len() / 2 {
-            true => format!("every kind but {}", names(|kind| !kind.fills(field))),
-            false => format!("only {}", names(|kind| kind.fills(field))),
-        };
+        let others =
+            match KEYS.iter().filter(|(kind, ..)| kind.fills(field)).count() > KEYS.len() / 2 {
+                true => format!("every kind but {}", names(|kind| !kind.fills(field))),
+                false => format!("only {}", names(|kind| kind.fills(field))),
+            };
         Some(format!("loop never fills `.{field}` in {own}; it does in {others}"))
     }
 }

@@ -18,7 +18,7 @@ use crate::finding::Finding;
 use crate::output::{RenderError, Rendered};
 use crate::rules::Rule;
 use crate::setup::{Sample, Setup};
-use crate::syntax::go::Go;
+use crate::syntax::go::{Go, MissingKey};
 use crate::syntax::{Job, Settings, Template};
 use crate::types::Type;
 use crate::workspace::Snapshot;
@@ -34,10 +34,10 @@ impl Host for LoopGo {
 
     fn setup(&self, settings: &Settings<'_>) -> Setup {
         Setup::new(Arc::new(Go {
+            missing_key: MissingKey::Zero,
             functions: functions::functions(),
             methods: functions::methods(),
             declared: settings.helpers.to_vec(),
-            ..Go::default()
         }))
     }
 
@@ -67,10 +67,12 @@ impl Host for LoopGo {
         let outline = &template.outline;
         // With no condition in it, a template that is empty for the fullest data is always empty.
         let may_be_empty = outline.blocks.iter().all(|block| text(&block.name) == "define")
-            && (!outline.blocks.is_empty() || outline.prose.iter().all(|it| text(it).trim().is_empty()));
+            && (!outline.blocks.is_empty()
+                || outline.prose.iter().all(|it| text(it).trim().is_empty()));
         let full = checker.setup.samples.iter().rfind(|sample| &*sample.name == samples::FULL);
         if let Some(full) = full.filter(|_| may_be_empty) {
-            let rendered = checker.snapshot.render_template(checker.setup, template, &full.data, None);
+            let rendered =
+                checker.snapshot.render_template(checker.setup, template, &full.data, None);
             if rendered.is_err_and(|error| error.message == EMPTY) {
                 let message = format!("this template prints nothing, and {EMPTY}");
                 checker.report(Finding::new(Rule::HostRefuses, template.start(), message));

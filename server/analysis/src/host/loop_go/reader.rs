@@ -33,26 +33,32 @@ struct Reader<'a> {
     project: Project,
 }
 
-const QUOTE_IT: &str = "YAML reads `{{` at the start of a value as a map, so put the template in quotes";
+const QUOTE_IT: &str =
+    "YAML reads `{{` at the start of a value as a map, so put the template in quotes";
 
 impl Reader<'_> {
     fn read(&mut self, root: &Node) {
         let self_review = root.get("workflow").and_then(|it| it.get("self_review"));
         // loop's YAML reader also takes the older spellings of a boolean.
         let is_yes = |word: &str| ["yes", "y", "on"].contains(&&*word.to_lowercase());
-        self.project.settings.has_self_review =
-            self_review.is_some_and(|it| it.as_bool() == Some(true) || it.as_str().is_some_and(is_yes));
+        self.project.settings.has_self_review = self_review
+            .is_some_and(|it| it.as_bool() == Some(true) || it.as_str().is_some_and(is_yes));
         let sources = root.get("sources").and_then(Node::items).unwrap_or_default();
-        self.project.settings.lacks_comments = !sources.is_empty() && !sources.iter().any(loads_comments);
+        self.project.settings.lacks_comments =
+            !sources.is_empty() && !sources.iter().any(loads_comments);
 
         for (kind, section, key) in KEYS {
-            let Some(value) = root.get(section).and_then(|section| section.get(key)) else { continue };
+            let Some(value) = root.get(section).and_then(|section| section.get(key)) else {
+                continue;
+            };
             match section {
                 "pr" => self.pull_request_text(kind, key, value),
                 "prompts" => self.prompt_file(kind, value),
                 _ => {
                     let steps = value.items().unwrap_or_default().iter();
-                    steps.filter_map(|step| step.get("agent")).for_each(|it| self.prompt_file(kind, it));
+                    steps
+                        .filter_map(|step| step.get("agent"))
+                        .for_each(|it| self.prompt_file(kind, it));
                 }
             }
         }
@@ -62,7 +68,8 @@ impl Reader<'_> {
 
     fn not_yaml(&mut self, mistake: Finding) {
         let line = self.source.text().lines().nth(mistake.location.line() - 1).unwrap_or_default();
-        let is_unquoted = line.split_once(':').is_some_and(|(_, value)| value.trim_start().starts_with("{{"));
+        let is_unquoted =
+            line.split_once(':').is_some_and(|(_, value)| value.trim_start().starts_with("{{"));
         let finding = Finding { rule: Rule::HostConfig, ..mistake };
         self.project.findings.push(finding.advised(is_unquoted.then(|| Advice::new(QUOTE_IT))));
     }
@@ -75,7 +82,10 @@ impl Reader<'_> {
                 Entry::Folder => "is a folder",
                 _ => "does not exist",
             };
-            let finding = self.finding(value.span, format!("`{written}` {cause}, so loop fails when it needs it"));
+            let finding = self.finding(
+                value.span,
+                format!("`{written}` {cause}, so loop fails when it needs it"),
+            );
             self.project.findings.push(finding.advised(self.nearest_file(value, &path)));
         }
     }
@@ -88,19 +98,33 @@ impl Reader<'_> {
             if self.add_file(kind, &path) {
                 return;
             }
-            if is_one_word && !text.contains("://") && (text.contains('/') || path.extension().is_some_and(|it| !it.is_empty())) {
-                let message = format!("`{text}` does not exist, so this path itself becomes the pull request's body");
+            if is_one_word
+                && !text.contains("://")
+                && (text.contains('/') || path.extension().is_some_and(|it| !it.is_empty()))
+            {
+                let message = format!(
+                    "`{text}` does not exist, so this path itself becomes the pull request's body"
+                );
                 let finding = self.finding(value.span, message).with_severity(Severity::Warning);
-                return self.project.findings.push(finding.advised(self.nearest_file(value, &path)));
+                return self
+                    .project
+                    .findings
+                    .push(finding.advised(self.nearest_file(value, &path)));
             }
         }
 
         let rest = self.source.text()[value.span.end..].lines().next().unwrap_or_default();
         let is_plain = self.source.at(value.span).text() == text;
         if is_plain && rest.trim_start().starts_with('#') && rest.contains("{{") {
-            let span = Span::new(value.span.end + rest.len() - rest.trim_start().len(), value.span.end + rest.len());
-            let message = "YAML takes this for a comment and cuts it off; put the whole template in quotes";
-            self.project.findings.push(self.finding(span, message).with_severity(Severity::Warning));
+            let span = Span::new(
+                value.span.end + rest.len() - rest.trim_start().len(),
+                value.span.end + rest.len(),
+            );
+            let message =
+                "YAML takes this for a comment and cuts it off; put the whole template in quotes";
+            self.project
+                .findings
+                .push(self.finding(span, message).with_severity(Severity::Warning));
         }
         let text = Source::embedded(&self.source.at(value.span), &format!("pr.{key}"), text);
         self.project.templates.push(Named { kind, path: text.path().to_owned(), text: Some(text) });
@@ -130,7 +154,8 @@ impl Reader<'_> {
     /// The text of a value that is set.
     fn text<'n>(&mut self, value: &'n Node) -> Option<&'n str> {
         if matches!(value.content, Content::List(_) | Content::Map(_)) {
-            let finding = self.finding(value.span, format!("loop needs text here, not {}", value.describe()));
+            let finding =
+                self.finding(value.span, format!("loop needs text here, not {}", value.describe()));
             let is_unquoted = self.source.at(value.span).text().starts_with("{{");
             self.project.findings.push(finding.advised(is_unquoted.then(|| Advice::new(QUOTE_IT))));
         }
@@ -144,10 +169,13 @@ impl Reader<'_> {
                 continue;
             }
             let advice = match key.replace(['_', '-'], "").strip_prefix("pr") {
-                Some(part @ ("body" | "title")) => Some(Advice::new(format!("that template is `{part}` under `pr`"))),
+                Some(part @ ("body" | "title")) => {
+                    Some(Advice::new(format!("that template is `{part}` under `pr`")))
+                }
                 _ => Advice::one_of(key, entry.key_span, known.clone()),
             };
-            let finding = self.finding(entry.key_span, format!("loop ignores `{section}.{key}` {outcome}"));
+            let finding =
+                self.finding(entry.key_span, format!("loop ignores `{section}.{key}` {outcome}"));
             self.project.findings.push(finding.with_severity(Severity::Warning).advised(advice));
         }
     }

@@ -61,7 +61,9 @@ impl Resolver<'_> {
         match head {
             Head::Helper(Known { role, .. }) => match role {
                 Role::If => Entry { present: values, is_condition: true, ..Entry::default() },
-                Role::Unless => Entry { present_otherwise: values, is_condition: true, ..Entry::default() },
+                Role::Unless => {
+                    Entry { present_otherwise: values, is_condition: true, ..Entry::default() }
+                }
                 Role::With => Entry::with(subject),
                 Role::Each if subject.ty.is_scalar() => {
                     let finding = values::not_iterable(

@@ -37,7 +37,10 @@ impl Resolver<'_> {
             let is_text = matches!(value.ty.kind, Kind::String);
             if is_text && absence == Absence::Fails && !self.is_crate() && &*name.text == "length" {
                 let message = "in strict mode, reading the `length` of a string fails";
-                checker.report(weighed(Finding::new(Rule::UnknownVariable, checker.at(name.span), message), absence));
+                checker.report(weighed(
+                    Finding::new(Rule::UnknownVariable, checker.at(name.span), message),
+                    absence,
+                ));
             }
             value = self.member(checker, &value, name, absence);
         }
@@ -77,9 +80,15 @@ impl Resolver<'_> {
             checker.offer_fields(name.span, &context.value);
             checker.found(name, local.clone());
             if local.value().is_none() {
-                let message = format!("a condition gives `{}` no value; only `with` and `each` do", name.text);
+                let message = format!(
+                    "a condition gives `{}` no value; only `with` and `each` do",
+                    name.text
+                );
                 let finding = Finding::new(Rule::UnknownVariable, checker.at(name.span), message);
-                checker.report(weighed(finding, if self.is_crate() { absence } else { Absence::Fails }));
+                checker.report(weighed(
+                    finding,
+                    if self.is_crate() { absence } else { Absence::Fails },
+                ));
             }
             return local.value().cloned().unwrap_or_default();
         }
