@@ -82,12 +82,16 @@ fn strict_mode_fails_on_what_it_prints_but_not_on_what_it_tests() {
 
 #[test]
 fn rare_failures_of_the_engine_are_errors() {
-    js("{{#if user as |u|}}{{u.name}}{{/if}}").findings(expect![]);
+    js("{{#if user as |u|}}{{u.name}}{{/if}}").findings(expect![[r#"
+        a.hbs:1 error unknown-variable at "u": a condition gives `u` no value; only `with` and `each` do
+    "#]]);
     with(
         "syntax = 'handlebars'\noptions = { strict = true }",
         "{{user.name.length}}{{docs.length}}",
     )
-    .findings(expect![]);
+    .findings(expect![[r#"
+        a.hbs:1 error unknown-variable at "length": in strict mode, reading the `length` of a string fails
+    "#]]);
 }
 
 #[test]

@@ -24,16 +24,25 @@ fn only_named_files_of_a_real_project_are_claimed() {
 
 #[test]
 fn a_template_outside_the_project_is_checked_with_it() {
-    project("prompts: {ci: ../common/ci.md}\n//- common/ci.md\n{{ .Cheks }}").findings(expect![]);
+    project("prompts: {ci: ../common/ci.md}\n//- common/ci.md\n{{ .Cheks }}").findings(expect![[r#"
+        common/ci.md:1 error unknown-variable at "Cheks": the context has no `Cheks`; did you mean `Checks`?
+    "#]]);
 }
 
 #[test]
 fn the_kind_decides_what_is_filled_and_what_may_be_nil() {
     let text = "//- app/a.md\n{{ .PR.URL }}\n{{ .Diff }}\n{{ range .Checks }}x{{ end }}";
-    project(&format!("prompts: {{ci: a.md}}\n{text}")).findings(expect![]);
-    project(&format!("prompts: {{ci: a.md, self_review: a.md}}\n{text}")).findings(expect![]);
+    project(&format!("prompts: {{ci: a.md}}\n{text}")).findings(expect![[r#"
+        app/a.md:2 warning never-filled at "Diff": loop never fills `.Diff` in `prompts.ci`; it does only in `prompts.self_review`
+    "#]]);
+    project(&format!("prompts: {{ci: a.md, self_review: a.md}}\n{text}")).findings(expect![[r#"
+        app/a.md:1 error possibly-nil at ".PR.URL": `PR` may be nil, and then reading `URL` fails; put it inside `{{ if .PR }}…{{ end }}`
+    "#]]);
     project("prompts: {plan: a.md}\n//- app/a.md\n{{ .Attempt }}\n{{ .PR.URL }}")
-        .findings(expect![]);
+        .findings(expect![[r#"
+            app/a.md:1 warning never-filled at "Attempt": loop never fills `.Attempt` in `prompts.plan`; it does in every kind but `prompts.plan` and `steps.setup`
+            app/a.md:2 error possibly-nil at ".PR.URL": `PR` is always nil here, so reading `URL` fails; loop never fills `.PR` in `prompts.plan`; it does in every kind but `prompts.plan`, `prompts.session`, `prompts.self_review`, `pr.title`, `pr.body` and `steps.before_pr`
+        "#]]);
 }
 
 #[test]
@@ -42,13 +51,17 @@ fn comments_that_no_source_loads_get_a_hint() {
         "//- loop.yaml\nrepo: {}\nsources: [{type: markdown}, {type: jira, comments: none}]\nprompts: {plan: a.md}\n\
          //- a.md\nPlan.{{ range .Item.Comments }}{{ .Body }}{{ end }}",
     )
-    .findings(expect![]);
+    .findings(expect![[r#"
+        a.md:1 hint not-loaded at "Comments": no source in `loop.yaml` loads comments, so `.Item.Comments` is always empty
+    "#]]);
 }
 
 #[test]
 fn a_prompt_that_is_always_empty_is_refused() {
     project("prompts: {plan: a.md}\n//- app/a.md\n{{ define \"x\" }}text{{ end }}\n")
-        .findings(expect![]);
+        .findings(expect![[r#"
+            app/a.md:1 error host-refuses at "": this template prints nothing, and loop refuses a prompt that is empty
+        "#]]);
     project("prompts: {plan: a.md}\n//- app/a.md\n{{ if .Item.HasLabel \"rare\" }}text{{ end }}")
         .is_clean();
     project("pr: {body: a.md}\n//- app/a.md\n").is_clean();
@@ -57,21 +70,47 @@ fn a_prompt_that_is_always_empty_is_refused() {
 #[test]
 fn the_project_file_has_its_own_mistakes() {
     project("prompts:\n  self-review: a.md\n  pr_body: a.md\n  ci: p/ic.md\npr:\n  body: p/body.md\n  title: Fix #{{ .Item.ID }}\n//- app/p/ic2.md")
-        .findings(expect![]);
-    project("pr:\n  title: {{ .Item.Title }}").findings(expect![]);
-    project("pr:\n  title: {{ .Item.Title }} now").findings(expect![]);
+        .findings(expect![[r##"
+            app/loop.yaml:4 warning host-config at "self-review": loop ignores `prompts.self-review` and keeps its built-in text; did you mean `self_review`?
+            app/loop.yaml:5 warning host-config at "pr_body": loop ignores `prompts.pr_body` and keeps its built-in text; that template is `body` under `pr`
+            app/loop.yaml:6 error host-config at "p/ic.md": `p/ic.md` does not exist, so loop fails when it needs it; did you mean `ic2.md`?
+            app/loop.yaml:8 warning host-config at "p/body.md": `p/body.md` does not exist, so this path itself becomes the pull request's body
+            app/loop.yaml:9 warning host-config at "#{{ .Item.ID }}": YAML takes this for a comment and cuts it off; put the whole template in quotes
+        "##]]);
+    project("pr:\n  title: {{ .Item.Title }}").findings(expect![[r#"
+        app/loop.yaml:4 error host-config at "{ .Item.Title }": YAML reads `{{` at the start of a value as a map, so put the template in quotes
+    "#]]);
+    project("pr:\n  title: {{ .Item.Title }} now").findings(expect![[r#"
+        app/loop.yaml:4 error host-config at "{ .Item.Title }": YAML reads `{{` at the start of a value as a map, so put the template in quotes
+    "#]]);
 }
 
 #[test]
 fn inline_templates_have_every_feature() {
     let inline =
         "pr:\n  title: \"\\\"é\\\" {{ .Item.Titel }}\"\n  body: |\n    One\n\n      {{ .Sumary }}";
-    project(inline).findings(expect![]);
+    project(inline).findings(expect![[r#"
+        app/loop.yaml:4 error unknown-variable at "Titel": `Item` has no field `Titel`; did you mean `Title`?
+        app/loop.yaml:8 error unknown-variable at "Sumary": the context has no `Sumary`; did you mean `Summary`?
+    "#]]);
     project("pr:\n  title: '{{ .Item.Titel }}'")
         .fixed("repo: {url: x}\nsources: [{type: github}]\npr:\n  title: '{{ .Item.Title }}'");
-    project("pr:\n  body: |\n    One\n    {{ with .Previous }}{{ .$0").completions(expect![]);
-    project("pr:\n  title: \"{{ .Item.Ti$0tle }}\"").hover(expect![]);
-    project("pr:\n  title: \"{{ .Item.Title }}\"").preview(expect![]);
+    project("pr:\n  body: |\n    One\n    {{ with .Previous }}{{ .$0")
+        .completions(expect!["RunID Phase Outcome Started PRURL Summary Error Result"]);
+    project("pr:\n  title: \"{{ .Item.Ti$0tle }}\"").hover(expect![[r#"
+        ```
+        Title: string
+        ```
+
+        The ticket's title.
+
+        In sample `full`:
+        ```json
+        "Refresh the fallback exchange rates"
+        ```"#]]);
+    project("pr:\n  title: \"{{ .Item.Title }}\"").preview(expect![[r#"
+        Refresh the fallback exchange rates
+    "#]]);
     project("na$0me: x\npr:\n  title: \"{{ .Item.Title }}\"").completions(expect![""]);
 }
 

@@ -96,10 +96,10 @@ impl Situation {
         let own = names(|kind| self.kinds.contains(&kind));
         let others =
             match KEYS.iter().filter(|(kind, ..)| kind.fills(field)).count() > KEYS.len() / 2 {
-                true => format!("every kind but {}", names(|kind| !kind.fills(field))),
-                false => format!("only {}", names(|kind| kind.fills(field))),
+                true => format!("in every kind but {}", names(|kind| !kind.fills(field))),
+                false => format!("only in {}", names(|kind| kind.fills(field))),
             };
-        Some(format!("loop never fills `.{field}` in {own}; it does in {others}"))
+        Some(format!("loop never fills `.{field}` in {own}; it does {others}"))
     }
 }
 

@@ -70,8 +70,8 @@ impl Reader<'_> {
         let line = self.source.text().lines().nth(mistake.location.line() - 1).unwrap_or_default();
         let is_unquoted =
             line.split_once(':').is_some_and(|(_, value)| value.trim_start().starts_with("{{"));
-        let finding = Finding { rule: Rule::HostConfig, ..mistake };
-        self.project.findings.push(finding.advised(is_unquoted.then(|| Advice::new(QUOTE_IT))));
+        let message = if is_unquoted { QUOTE_IT.to_owned() } else { mistake.message };
+        self.project.findings.push(Finding { rule: Rule::HostConfig, message, ..mistake });
     }
 
     fn prompt_file(&mut self, kind: Kind, value: &Node) {
@@ -154,10 +154,8 @@ impl Reader<'_> {
     /// The text of a value that is set.
     fn text<'n>(&mut self, value: &'n Node) -> Option<&'n str> {
         if matches!(value.content, Content::List(_) | Content::Map(_)) {
-            let finding =
-                self.finding(value.span, format!("loop needs text here, not {}", value.describe()));
-            let is_unquoted = self.source.at(value.span).text().starts_with("{{");
-            self.project.findings.push(finding.advised(is_unquoted.then(|| Advice::new(QUOTE_IT))));
+            let message = format!("loop needs text here, not {}", value.describe());
+            self.project.findings.push(self.finding(value.span, message));
         }
         value.as_str().filter(|text| !text.is_empty())
     }
