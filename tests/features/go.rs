@@ -204,3 +204,40 @@ fn hover_tells_types_and_results() {
         <1>
         ```"#]]);
 }
+
+#[test]
+fn a_host_declares_structs_methods_and_signatures() {
+    let template = r#"{{ .Item.Labels | join ", " }}
+{{ trunc .Item.Body 20 }}
+{{ trunc -1 .Item.Body }}
+{{ default .Item.Body "none" }}
+{{ .Item.Created.Format "%Y-%m-%d" }}
+{{ if not .Item.HasLabel "bug" }}{{ end }}
+{{ .Item.ApplyBodyDirectives }}
+{{ if lt .Item.Created .Item.Created }}{{ end }}
+{{ gt .Attempt 1.5 }}
+{{ .PR.URL }}
+{{ if .Diff }}{{ end }}
+{{ if .Item.Titel }}{{ end }}
+{{ .Item.Created.Date }}
+{{ .Item.Created.UTC.Month.String }}{{ .Item.Extra.repo }}{{ .Item.Extra }}{{ "bug" | .Item.HasLabel }}"#;
+    Fixture::new(&format!(
+        "//- loop.yaml\nrepo: {{url: x}}\nsources: [{{name: a, type: jira}}]\nprompts: {{session: a.md}}\n\
+         //- a.md\n{template}"
+    ))
+    .findings(expect![[r#"
+        a.md:1 error wrong-arguments at "\", \"": `join` takes a list of strings as `list`, but `", "` is a string; a piped value goes last: write `join .Item.Labels ", "`
+        a.md:2 error wrong-arguments at ".Item.Body": `trunc` takes an `int` as `bytes`, but `.Item.Body` is a string; the arguments are swapped
+        a.md:3 error wrong-arguments at "-1": `trunc` fails on a negative number
+        a.md:4 warning wrong-arguments at "default": `default` takes the fallback first, so this always gives the constant; the arguments are swapped
+        a.md:5 warning bad-format at "\"%Y-%m-%d\"": this layout has no part of a time, so it prints itself; Go spells a layout as the time `2006-01-02 15:04:05`: write `"2006-01-02"`
+        a.md:6 error wrong-arguments at "HasLabel": `HasLabel` takes 1 argument, but gets none; put it in parentheses with its arguments
+        a.md:7 error wrong-arguments at "ApplyBodyDirectives": `ApplyBodyDirectives` does not return one value, so a template cannot call it
+        a.md:8 error wrong-arguments at ".Item.Created": `lt` compares numbers or strings, but `.Item.Created` is a date; times have the methods `Before` and `After`
+        a.md:9 error wrong-arguments at "1.5": `gt` compares values of one type, but `.Attempt` is an integer and `1.5` is a float
+        a.md:10 error possibly-nil at ".PR.URL": `PR` is always nil here, so reading `URL` fails; loop never fills `.PR` in `prompts.session`; it does in every kind but `prompts.plan`, `prompts.session`, `prompts.self_review`, `pr.title`, `pr.body` and `steps.before_pr`
+        a.md:11 hint never-filled at "Diff": loop never fills `.Diff` in `prompts.session`; it does in only `prompts.self_review`
+        a.md:12 error unknown-variable at "Titel": `Item` has no field `Titel`; did you mean `Title`?
+        a.md:13 error unknown-variable at "Date": `Item.Created` has no field `Date`; did you mean `AddDate`?
+    "#]]);
+}

@@ -4,56 +4,36 @@ use crate::syntax::go::eval::{Fault, HostFunction, HostMethod, Value, check_size
 use crate::types::{Function, Type};
 
 pub(super) fn functions() -> Vec<HostFunction> {
-    let define = |name, parameters: &[(&str, Type)], doc, run| {
-        let signature = Function::new(name, doc).returns(Type::STRING);
-        let signature =
-            parameters.iter().fold(signature, |so_far, (name, ty)| so_far.takes(name, ty.clone()));
-        HostFunction { signature, run }
-    };
-    const TEXT: (&str, Type) = ("text", Type::STRING);
+    let define =
+        |signature: Function, run| HostFunction { signature: signature.returns(Type::STRING), run };
     vec![
-        define(
-            "quote",
-            &[TEXT],
-            "Makes a Markdown quotation: trims the text, and starts each line with \"> \".",
+        define(Function::new("quote", "Makes a Markdown quotation: trims the text, and starts each line with \"> \".").takes("text", Type::STRING),
             |a| prefix_lines(trim(a[0].bytes()), b"> "),
         ),
-        define(
-            "indent",
-            &[("spaces", Type::INTEGER), TEXT],
-            "Starts each line with so many spaces, empty lines too.",
+        define(Function::new("indent", "Starts each line with so many spaces, empty lines too.").takes_count("spaces").takes("text", Type::STRING),
             |a| {
                 let spaces = count(&a[0])?;
                 check_size(spaces)?;
                 prefix_lines(a[1].bytes(), &vec![b' '; spaces])
             },
         ),
-        define(
-            "trunc",
-            &[("bytes", Type::INTEGER), TEXT],
-            "Cuts a longer text to so many bytes and adds \"…\". The cut can fall inside a character.",
+        define(Function::new("trunc", "Cuts a longer text to so many bytes and adds \"…\". The cut can fall inside a character.").takes_count("bytes").takes("text", Type::STRING),
             |a| match a[1].bytes().split_at_checked(count(&a[0])?) {
                 Some((kept, [_, ..])) => Ok(Value::string([kept, "…".as_bytes()].concat())),
                 _ => Ok(a[1].clone()),
             },
         ),
-        define(
-            "join",
-            &[("list", Type::list(Type::STRING)), ("separator", Type::STRING)],
-            "Joins strings with a separator. The list comes first, so it cannot be piped in.",
+        define(Function::new("join", "Joins strings with a separator. The list comes first, so it cannot be piped in.").takes("list", Type::list(Type::STRING)).takes("separator", Type::STRING),
             |a| {
                 let items: Vec<&[u8]> = a[0].items().iter().map(Value::bytes).collect();
                 check_size(items.len().saturating_sub(1) * a[1].bytes().len())?;
                 Ok(Value::string(items.join(a[1].bytes())))
             },
         ),
-        define("trim", &[TEXT], "Removes white space from both ends of the text.", |a| {
+        define(Function::new("trim", "Removes white space from both ends of the text.").takes("text", Type::STRING), |a| {
             Ok(Value::string(trim(a[0].bytes())))
         }),
-        define(
-            "default",
-            &[("fallback", Type::STRING), TEXT],
-            "Gives the text, or the fallback if the text is empty. The fallback comes first.",
+        define(Function::new("default", "Gives the text, or the fallback if the text is empty. The fallback comes first.").takes_fallback("fallback", Type::STRING).takes("text", Type::STRING),
             |a| Ok(if a[1].bytes().is_empty() { &a[0] } else { &a[1] }.clone()),
         ),
     ]
