@@ -236,7 +236,7 @@ fn a_host_declares_structs_methods_and_signatures() {
         a.md:8 error wrong-arguments at ".Item.Created": `lt` compares numbers or strings, but `.Item.Created` is a date; times have the methods `Before` and `After`
         a.md:9 error wrong-arguments at "1.5": `gt` compares values of one type, but `.Attempt` is an integer and `1.5` is a float
         a.md:10 error possibly-nil at ".PR.URL": `PR` is always nil here, so reading `URL` fails; loop never fills `.PR` in `prompts.session`; it does in every kind but `prompts.plan`, `prompts.session`, `prompts.self_review`, `pr.title`, `pr.body` and `steps.before_pr`
-        a.md:11 hint never-filled at "Diff": loop never fills `.Diff` in `prompts.session`; it does in only `prompts.self_review`
+        a.md:11 hint never-filled at "Diff": loop never fills `.Diff` in `prompts.session`; it does only in `prompts.self_review`
         a.md:12 error unknown-variable at "Titel": `Item` has no field `Titel`; did you mean `Title`?
         a.md:13 error unknown-variable at "Date": `Item.Created` has no field `Date`; did you mean `AddDate`?
     "#]]);
