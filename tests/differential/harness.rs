@@ -109,14 +109,17 @@ fn answer(case: &Case) -> Answer {
 
     let main = memory::path("main.txt");
     let findings = snapshot.check(std::slice::from_ref(&main));
+    // Go looks up functions while it parses.
+    let is_go = case.engine.ends_with("go\"");
+    let refuses = |rule| rule == Rule::SyntaxError || (is_go && rule == Rule::UnknownHelper);
     let refusal = findings
         .into_iter()
-        .find(|finding| finding.rule == Rule::SyntaxError && finding.location.path() == main);
+        .find(|finding| refuses(finding.rule) && finding.location.path() == main);
     let data = Source::new(memory::path("data.json"), case.data.to_string());
     let (verdict, text) = match (snapshot.render(&main, Data::File(&data)), refusal) {
         (Ok(rendered), None) => {
             assert!(regions_nest(&rendered), "bad source map: {}", json!(case));
-            (Verdict::Printed, rendered.text().into_owned())
+            (Verdict::Printed, escape_invalid(&rendered.bytes))
         }
         (Err(RenderFailure::Template(_)), Some(finding)) => (Verdict::Refused, finding.message),
         (Err(RenderFailure::Template(error)), None) => (Verdict::Failed, error.message),
@@ -124,6 +127,14 @@ fn answer(case: &Case) -> Answer {
         _ => panic!("`check` and `render` disagree: {}", json!(case)),
     };
     Answer { verdict, text }
+}
+
+/// Spells out each byte that is not UTF-8, as an oracle must.
+fn escape_invalid(bytes: &[u8]) -> String {
+    bytes
+        .utf8_chunks()
+        .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
+        .collect()
 }
 
 /// Whether the regions are in order, and each lies inside or after those before it.

@@ -7,6 +7,7 @@
 
 #[path = "../support/generate/mod.rs"]
 mod generate;
+mod go;
 mod handlebars;
 mod harness;
 #[path = "../support/memory.rs"]

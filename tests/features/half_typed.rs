@@ -17,6 +17,12 @@ fn handlebars() {
     }
 }
 
+#[test]
+fn go() {
+    check("syntax = 'go'", |rng| generate::go::template(rng, &[]));
+    check("host = 'loop-go'", generate::loop_go::template);
+}
+
 fn check(engine: &str, template: impl Fn(&mut Rng) -> String) {
     let mut answers = 0;
     for seed in 0..TEMPLATES {

@@ -5,34 +5,46 @@ use serde_json::{Value, json};
 
 use crate::PROMPT;
 use crate::client::{Client, range};
-use crate::generate::handlebars::{PARTIALS, template};
+use crate::generate::{go, handlebars};
 use crate::project::Project;
 
 const PARTIAL: &str = "partials/first.hbs";
 const CONFIG: &str = r#"
 [[templates]]
 files = ["prompts/*.hbs"]
-syntax = "handlebars"
 variables = ["a", "n", "xs"]
 partials = ["partials"]
 helpers = ["upper"]
 "#;
 
+/// Makes a template that may call these partials and helpers.
+type Generate = fn(&mut Rng, &[&str], &[&str]) -> String;
+
 #[test]
 fn the_findings_of_the_server_are_those_of_check() {
-    let compared: usize = (0..12).map(edit_and_compare).sum();
+    check("handlebars", handlebars::template);
+}
+
+#[test]
+fn so_are_those_for_go() {
+    check("go", |rng, _, helpers| go::template(rng, helpers));
+}
+
+fn check(syntax: &str, template: Generate) {
+    let compared: usize = (0..12).map(|seed| edit_and_compare(syntax, template, seed)).sum();
     assert!(compared > 100, "only {compared} findings were compared");
 }
 
 /// Gives the number of findings that it compared.
-fn edit_and_compare(seed: u64) -> usize {
+fn edit_and_compare(syntax: &str, template: Generate, seed: u64) -> usize {
     let mut rng = Rng::with_seed(seed);
     let mut buffers = [
-        Buffer { name: PROMPT, text: template(&mut rng, &PARTIALS[..1], &["upper"]) },
+        Buffer { name: PROMPT, text: template(&mut rng, &["first"], &["upper"]) },
         Buffer { name: PARTIAL, text: template(&mut rng, &[], &["upper"]) },
     ];
     // The server and `--check` get a project each, so the server sees the texts only as edits.
-    let files = [("prompt-lsp.toml", CONFIG), (PROMPT, ""), (PARTIAL, "")];
+    let config = format!("{CONFIG}syntax = \"{syntax}\"\n");
+    let files = [("prompt-lsp.toml", config.as_str()), (PROMPT, ""), (PARTIAL, "")];
     let (edited, checked) = (Project::new(&files), Project::new(&files));
     let mut client = Client::start(&edited);
     for buffer in &buffers {
@@ -42,7 +54,8 @@ fn edit_and_compare(seed: u64) -> usize {
     let mut compared = 0;
     for round in 0..8 {
         for buffer in &mut buffers {
-            let changes: Vec<_> = (0..rng.u8(..3)).map(|_| buffer.edit(&mut rng)).collect();
+            let changes: Vec<_> =
+                (0..rng.u8(..3)).map(|_| buffer.edit(&mut rng, template)).collect();
             client.change(buffer.name, &changes);
             checked.write(buffer.name, &buffer.text);
         }
@@ -81,7 +94,7 @@ struct Place {
 
 impl Buffer {
     /// Makes a random change, and gives it in the protocol's form.
-    fn edit(&mut self, rng: &mut Rng) -> Value {
+    fn edit(&mut self, rng: &mut Rng, template: Generate) -> Value {
         let places = self.places();
         let first = rng.usize(..places.len());
         let length = if rng.u8(..3) == 0 { rng.usize(..8) } else { 0 };
