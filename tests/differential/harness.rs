@@ -109,14 +109,11 @@ fn answer(case: &Case) -> Answer {
 
     let main = memory::path("main.txt");
     let findings = snapshot.check(std::slice::from_ref(&main));
-    // Go looks up functions while it parses.
-    let is_go = case.engine.ends_with("go\"");
-    let refuses = |rule| rule == Rule::SyntaxError || (is_go && rule == Rule::UnknownHelper);
-    let refusal = findings
-        .into_iter()
-        .find(|finding| refuses(finding.rule) && finding.location.path() == main);
     let data = Source::new(memory::path("data.json"), case.data.to_string());
-    let (verdict, text) = match (snapshot.render(&main, Data::File(&data)), refusal) {
+    let result = snapshot.render(&main, Data::File(&data));
+    let refusal = (findings.into_iter())
+        .find(|finding| finding.location.path() == main && is_refusal(finding.rule, &result));
+    let (verdict, text) = match (result, refusal) {
         (Ok(rendered), None) => {
             assert!(regions_nest(&rendered), "bad source map: {}", json!(case));
             (Verdict::Printed, escape_invalid(&rendered.bytes))
@@ -127,6 +124,13 @@ fn answer(case: &Case) -> Answer {
         _ => panic!("`check` and `render` disagree: {}", json!(case)),
     };
     Answer { verdict, text }
+}
+
+fn is_refusal(rule: Rule, result: &Result<Rendered, RenderFailure>) -> bool {
+    // Go looks up functions while it parses. For `.A plus .B`, we report the order of the words.
+    let lacks_go_function = matches!(result, Err(RenderFailure::Template(error)) if error.message.starts_with("no function is named"));
+    rule == Rule::SyntaxError
+        || (lacks_go_function && matches!(rule, Rule::UnknownHelper | Rule::WrongArguments))
 }
 
 /// Spells out each byte that is not UTF-8, as an oracle must.

@@ -104,7 +104,7 @@ impl<'a> Evaluator<'a> {
             }
         };
         check_size(result.bytes().len())?;
-        self.budget.spend(result.bytes().len() / BYTES_PER_STEP)?;
+        self.budget.spend(result.bytes().len() / (4 * BYTES_PER_STEP))?;
         Ok(Some(result))
     }
 

@@ -12,6 +12,8 @@ mod names;
 mod nodes;
 mod pipelines;
 mod print;
+#[cfg(test)]
+mod tests;
 mod text;
 mod time;
 mod value;
