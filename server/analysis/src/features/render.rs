@@ -117,6 +117,10 @@ struct Loader<'a> {
 }
 
 impl Partials for Loader<'_> {
+    fn names(&self) -> Vec<String> {
+        self.setup.partials.names(self.snapshot)
+    }
+
     fn get(&self, name: &str) -> Option<Arc<Template>> {
         let partial = self.setup.partial(self.snapshot, name)?;
         partial.map_err(|finding| self.unreadable.replace(Some(finding))).ok()

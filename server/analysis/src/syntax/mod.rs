@@ -67,4 +67,9 @@ pub(crate) struct Job<'a> {
 /// Finds the templates that another one can call.
 pub(crate) trait Partials {
     fn get(&self, name: &str) -> Option<Arc<Template>>;
+
+    /// Only a syntax whose files define names for each other needs this.
+    fn names(&self) -> Vec<String> {
+        Vec::new()
+    }
 }

@@ -70,7 +70,9 @@ impl<'a> Evaluator<'a> {
             }
             Err(fault) => return Err(self.error(name.span, fault.within(&name.text))),
         };
-        if self.watch.is_some_and(|watch| name.span.covers(watch)) {
+        if self.watch.is_some_and(|watch| {
+            name.span.covers(watch.span) && watch.path() == self.file.source.path()
+        }) {
             let text = self.text_of(&result, name.span)?;
             self.out.watched.push(String::from_utf8_lossy(&text).into_owned());
         }

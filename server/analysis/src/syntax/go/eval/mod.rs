@@ -1,6 +1,6 @@
 //! Prints what Go's `text/template` prints, and fails where it fails.
 //!
-//! `nodes`, `pipelines` and `calls` walk the tree. The other files hold Go's values and library.
+//! `nodes`, `templates`, `pipelines` and `calls` walk the tree. The other files hold Go's values and library.
 
 mod builtins;
 mod calls;
@@ -12,6 +12,7 @@ mod names;
 mod nodes;
 mod pipelines;
 mod print;
+mod templates;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -19,11 +20,11 @@ mod time;
 mod value;
 
 use std::fmt;
-use std::sync::Arc;
 
 pub(super) use self::builtins::builtins;
 pub(super) use self::format::{Action, Directive, Directives, Size, verb_fits};
 pub(crate) use self::function::{Fault, HostFunction, HostMethod, check_size};
+use self::templates::Files;
 pub(super) use self::time::{has_time_element, methods_of};
 use self::value::Slot;
 pub(crate) use self::value::Value;
@@ -31,7 +32,7 @@ use super::Go;
 use super::ast::Tree;
 use crate::limits::Budget;
 use crate::output::{RenderError, Rendered};
-use crate::source::{Source, Span};
+use crate::source::{Location, Span};
 use crate::syntax::{Job, Template};
 
 /// Copying or comparing this much text costs one step.
@@ -44,39 +45,44 @@ pub(super) fn render(
     template: &Template,
     job: &Job<'_>,
 ) -> Result<Rendered, RenderError> {
-    template.compiled()?;
-    let tree = template.tree::<Tree>();
-    if let Some(name) = names::first_unknown_function(engine, tree) {
-        let message = format!("no function is named `{}`", name.text);
-        return Err(RenderError::new(template.source.at(name.span), message));
-    }
+    compile(engine, template)?;
     let root = data::read(job.data, job.context)
         .map_err(|fault| RenderError::new(template.start(), fault))?;
     let mut evaluator = Evaluator {
         engine,
-        tree,
-        source: &template.source,
-        watch: job
-            .watch
-            .filter(|watch| watch.path() == template.source.path())
-            .map(|watch| watch.span),
+        files: &Files::new(template, job.partials),
+        file: template,
+        watch: job.watch,
         out: Rendered::default(),
         budget: Budget::default(),
         variables: Vec::new(),
         depth: 0,
     };
-    evaluator.template(&tree.body, root).map_err(|error| *error)?;
+    evaluator.template(&template.tree::<Tree>().body, root).map_err(|error| *error)?;
     Ok(evaluator.out)
 }
 
+/// Fails as Go does when it parses the file.
+fn compile(engine: &Go, file: &Template) -> Result<(), RenderError> {
+    file.compiled()?;
+    names::first_unknown_function(engine, file.tree()).map_or(Ok(()), |name| {
+        Err(RenderError::new(
+            file.source.at(name.span),
+            format!("no function is named `{}`", name.text),
+        ))
+    })
+}
+
+/// Runs one call of one template.
 struct Evaluator<'a> {
     engine: &'a Go,
-    tree: &'a Tree,
-    source: &'a Arc<Source>,
-    watch: Option<Span>,
+    files: &'a Files<'a>,
+    /// The one that holds the running template.
+    file: &'a Template,
+    watch: Option<&'a Location>,
     out: Rendered,
     budget: Budget,
-    /// Those of the template that is running. The innermost is last.
+    /// The innermost is last.
     variables: Vec<(&'a str, Slot)>,
     /// The number of `template` calls under way.
     depth: usize,
@@ -86,7 +92,7 @@ type Outcome<T> = Result<T, Box<RenderError>>;
 
 impl Evaluator<'_> {
     fn error(&self, span: Span, message: impl fmt::Display) -> Box<RenderError> {
-        Box::new(RenderError::new(self.source.at(span), message))
+        Box::new(RenderError::new(self.file.source.at(span), message))
     }
 
     fn spend(&mut self, steps: usize, span: Span) -> Outcome<()> {
@@ -94,6 +100,6 @@ impl Evaluator<'_> {
     }
 
     fn code(&self, span: Span) -> &str {
-        &self.source.text()[span.range()]
+        &self.file.source.text()[span.range()]
     }
 }

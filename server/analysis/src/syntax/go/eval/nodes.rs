@@ -1,15 +1,13 @@
 //! Runs text, actions and control structures.
 
-use std::mem;
 use std::rc::Rc;
 
 use super::print::{print, shown};
 use super::value::{ANY, Slot, Value};
-use super::{BYTES_PER_STEP, Evaluator, Outcome};
-use crate::limits::{Limit, MAX_PARTIAL_DEPTH};
+use super::{Evaluator, Outcome};
 use crate::output::RegionKind;
 use crate::source::Span;
-use crate::syntax::go::ast::{Action, Control, Node, TemplateCall};
+use crate::syntax::go::ast::{Action, Control, Node};
 
 /// How a list of nodes ended.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,13 +21,10 @@ enum Flow {
 type Rounds<'v> = Box<dyn Iterator<Item = (Value, Slot)> + 'v>;
 
 impl<'a> Evaluator<'a> {
-    /// Runs a whole template, which sees no variable of its caller.
     pub(super) fn template(&mut self, body: &'a [Node], dot: Value) -> Outcome<()> {
         let dot = Slot::from(dot);
-        let outer = mem::replace(&mut self.variables, vec![("$", dot.clone())]);
-        self.nodes(body, &dot)?;
-        self.variables = outer;
-        Ok(())
+        self.variables.push(("$", dot.clone()));
+        self.nodes(body, &dot).map(drop)
     }
 
     fn nodes(&mut self, nodes: &'a [Node], dot: &Slot) -> Outcome<Flow> {
@@ -37,7 +32,7 @@ impl<'a> Evaluator<'a> {
             let mut flow = Flow::Done;
             match node {
                 Node::Text(span) => {
-                    self.write(self.source.text()[span.range()].as_bytes(), *span)?
+                    self.write(self.file.source.text()[span.range()].as_bytes(), *span)?
                 }
                 Node::Action(action) => self.action(action, dot)?,
                 Node::Template(call) => self.call_template(call, dot)?,
@@ -66,7 +61,7 @@ impl<'a> Evaluator<'a> {
         }
         let kind =
             if let Value::StandIn(_) = value { RegionKind::StandIn } else { RegionKind::Value };
-        let region = self.out.open(kind, self.source.at(action.span));
+        let region = self.out.open(kind, self.file.source.at(action.span));
         let text = self.text_of(&value, action.span)?;
         self.write(&text, action.span)?;
         self.out.close(region);
@@ -77,30 +72,9 @@ impl<'a> Evaluator<'a> {
         print(&[shown(value)], &mut self.budget).map_err(|limit| self.error(span, limit))
     }
 
-    fn call_template(&mut self, call: &'a TemplateCall, dot: &Slot) -> Outcome<()> {
-        let name = &call.name;
-        self.spend(4 + name.text.len() / BYTES_PER_STEP, call.span)?;
-        let Some(definition) = self.tree.definition(&name.text) else {
-            return Err(self.error(name.span, format!("no template is named `{}`", name.text)));
-        };
-        if self.depth == MAX_PARTIAL_DEPTH {
-            return Err(self.error(call.span, Limit::PartialDepth));
-        }
-        let argument = match &call.argument {
-            Some(pipeline) => self.pipeline(pipeline, dot)?,
-            None => Value::Nil,
-        };
-        let region = self.out.open(RegionKind::Partial, self.source.at(call.span));
-        self.depth += 1;
-        self.template(&definition.body, argument)?;
-        self.depth -= 1;
-        self.out.close(region);
-        Ok(())
-    }
-
     fn control(&mut self, node: &Node, control: &'a Control, dot: &Slot) -> Outcome<Flow> {
         let outer = self.variables.len();
-        let region = self.out.open(RegionKind::Block, self.source.at(control.span));
+        let region = self.out.open(RegionKind::Block, self.file.source.at(control.span));
         let value = self.pipeline(&control.pipeline, dot)?;
         let otherwise = control.otherwise.as_deref().unwrap_or_default();
         let flow = match node {
