@@ -1,5 +1,6 @@
 //! The programs whose templates we know. A new one is a folder here and a line in [`HOSTS`].
 
+mod cueloop;
 mod loop_go;
 mod loop_handlebars;
 

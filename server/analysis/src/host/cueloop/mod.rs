@@ -1,0 +1,11 @@
+//! CueLoop, which lets a project override its prompts with files in `.cueloop/prompts/`.
+
+mod files;
+mod placeholders;
+
+use std::path::Path;
+
+/// The project whose `.cueloop/prompts/` holds `path`, at any depth.
+fn root_of(path: &Path) -> Option<&Path> {
+    path.ancestors().skip(1).find(|folder| folder.ends_with(".cueloop/prompts"))?.parent()?.parent()
+}
