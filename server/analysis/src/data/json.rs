@@ -1,4 +1,4 @@
-//! Reads JSON, with comments and trailing commas and no other liberty.
+//! Reads JSON with comments and trailing commas, and a looser kind that some hosts accept.
 
 use std::sync::Arc;
 
@@ -24,9 +24,26 @@ const OPTIONS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+const LOOSE: ParseOptions = ParseOptions {
+    allow_loose_object_property_names: true,
+    allow_missing_commas: true,
+    allow_single_quoted_strings: true,
+    allow_hexadecimal_numbers: true,
+    allow_unary_plus_numbers: true,
+    ..OPTIONS
+};
+
 /// Parses `text`, which starts at the byte `start` of its file.
 pub(super) fn parse(text: &str, start: usize) -> Result<Node, Mistake> {
-    let parsed = parse_to_ast(text, &CollectOptions::default(), &OPTIONS).map_err(|error| {
+    parse_with(&OPTIONS, text, start)
+}
+
+pub(super) fn parse_loose(text: &str, start: usize) -> Result<Node, Mistake> {
+    parse_with(&LOOSE, text, start)
+}
+
+fn parse_with(options: &ParseOptions, text: &str, start: usize) -> Result<Node, Mistake> {
+    let parsed = parse_to_ast(text, &CollectOptions::default(), options).map_err(|error| {
         let Range { start: from, end: to } = error.range();
         let range = Range::new(text.floor_char_boundary(from), text.ceil_char_boundary(to));
         let message = match error.kind() {
@@ -57,7 +74,8 @@ fn convert(value: &Value<'_>, start: usize, depth: usize) -> Result<Node, Mistak
         Value::BooleanLit(literal) => Content::Boolean(literal.value),
         Value::StringLit(literal) => Content::String(literal.value.as_ref().into()),
         Value::NumberLit(literal) => Content::Number(
-            literal.value.parse().map_err(|_| Mistake::new(here, "this number is out of range"))?,
+            number(literal.value)
+                .ok_or_else(|| Mistake::new(here, "this number is out of range"))?,
         ),
         Value::Array(array) => {
             let items = array.elements.iter().map(|item| convert(item, start, depth + 1));
@@ -74,6 +92,16 @@ fn convert(value: &Value<'_>, start: usize, depth: usize) -> Result<Node, Mistak
         }
     };
     Ok(Node { span: here, content })
+}
+
+fn number(written: &str) -> Option<serde_json::Number> {
+    let written = written.trim_start_matches('+');
+    match written.split_once(['x', 'X']) {
+        Some((zero, digits)) => {
+            i64::from_str_radix(&format!("{zero}{digits}"), 16).ok().map(Into::into)
+        }
+        None => written.parse().ok(),
+    }
 }
 
 fn span(range: Range, start: usize) -> Span {

@@ -19,9 +19,20 @@ use crate::source::{Source, Span};
 pub(crate) fn parse(source: &Arc<Source>) -> Result<Node, Finding> {
     let extension = source.path().extension().unwrap_or_default();
     let is_yaml = extension.eq_ignore_ascii_case("yaml") || extension.eq_ignore_ascii_case("yml");
+    parse_with(source, if is_yaml { yaml::parse } else { json::parse })
+}
+
+/// Reads JSON that may also have bare keys, single quotes and missing commas.
+pub(crate) fn parse_loose_json(source: &Arc<Source>) -> Result<Node, Finding> {
+    parse_with(source, json::parse_loose)
+}
+
+fn parse_with(
+    source: &Arc<Source>,
+    parse: fn(&str, usize) -> Result<Node, Mistake>,
+) -> Result<Node, Finding> {
     let text = source.text();
     let body = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let parse = if is_yaml { yaml::parse } else { json::parse };
     parse(body, text.len() - body.len())
         .map_err(|mistake| Finding::new(Rule::InvalidConfig, source.at(mistake.span), mistake.text))
 }

@@ -2,6 +2,7 @@
 
 mod files;
 mod placeholders;
+mod settings;
 
 use std::path::Path;
 

@@ -1,0 +1,132 @@
+//! CueLoop's settings: its defaults, then the user's global file, then the project's file.
+
+mod layer;
+mod paths;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use self::layer::Layer;
+pub(super) use self::paths::{is_unexposed, successor_of};
+use crate::data::Node;
+use crate::finding::Finding;
+use crate::paths::normalize;
+use crate::source::Location;
+use crate::workspace::Snapshot;
+
+/// Where a project keeps its settings, from its root.
+pub(super) const PROJECT_FILE: &str = ".cueloop/config.jsonc";
+
+pub(super) struct Settings {
+    /// All that `{{config.PATH}}` can print.
+    pub(super) exposed: Vec<Setting>,
+    /// `agent.repoprompt_tool_injection`
+    pub(super) repoprompt_tools: bool,
+    /// `agent.repoprompt_plan_required`, which counts in phase 1 only.
+    pub(super) repoprompt_plan: bool,
+    pub(super) phases: u64,
+    pub(super) instruction_files: Vec<InstructionFile>,
+    /// The mistakes in the config files that make the host build no prompt at all.
+    pub(super) problems: Vec<Finding>,
+}
+
+pub(super) struct Setting {
+    /// What follows `config.` in a template.
+    pub(super) path: &'static str,
+    pub(super) doc: &'static str,
+    /// As the host prints it. The host fails on a path that has none.
+    pub(super) value: Option<String>,
+    pub(super) origin: Origin,
+}
+
+/// Who decided a value. A location is that of the key.
+#[derive(Clone, Debug)]
+pub(super) enum Origin {
+    Default,
+    Global(Location),
+    Project(Location),
+}
+
+/// A file that the host puts in front of its prompts.
+pub(super) struct InstructionFile {
+    /// As the host prints it: absolute, but with any `..` left in.
+    pub(super) path: PathBuf,
+    pub(super) entry: Location,
+}
+
+/// The config files that exist, the strongest first.
+struct Layers(Vec<Layer>);
+
+impl Settings {
+    pub(super) fn read(snapshot: &Snapshot, root: &Path) -> Arc<Settings> {
+        snapshot.remember(root.to_owned(), || {
+            let mut problems = Vec::new();
+            let project =
+                Layer::read(snapshot, &root.join(PROJECT_FILE), Origin::Project, &mut problems);
+            let global = global_file(snapshot, root)
+                .and_then(|path| Layer::read(snapshot, &path, Origin::Global, &mut problems));
+            let layers = Layers(project.into_iter().chain(global).collect());
+            let phases = layers.value("agent.phases").and_then(|node| node.to_json().as_u64());
+            Settings {
+                exposed: paths::exposed(&layers),
+                repoprompt_tools: layers.is_on("agent.repoprompt_tool_injection"),
+                repoprompt_plan: layers.is_on("agent.repoprompt_plan_required"),
+                phases: phases.unwrap_or(3),
+                instruction_files: instruction_files(snapshot, root, &layers),
+                problems,
+            }
+        })
+    }
+
+    /// The setting that `{{config.PATH}}` names.
+    pub(super) fn get(&self, path: &str) -> Option<&Setting> {
+        self.exposed.iter().find(|setting| setting.path == path)
+    }
+
+    pub(super) fn value(&self, path: &str) -> Option<&str> {
+        self.get(path)?.value.as_deref()
+    }
+}
+
+impl Origin {
+    pub(super) fn location(&self) -> Option<&Location> {
+        match self {
+            Origin::Default => None,
+            Origin::Global(key) | Origin::Project(key) => Some(key),
+        }
+    }
+}
+
+impl Layers {
+    fn find(&self, key: &str) -> Option<(&Node, Origin)> {
+        self.0.iter().find_map(|layer| layer.find(key))
+    }
+
+    fn value(&self, key: &str) -> Option<&Node> {
+        Some(self.find(key)?.0)
+    }
+
+    fn is_on(&self, key: &str) -> bool {
+        self.value(key).and_then(Node::as_bool).unwrap_or(false)
+    }
+}
+
+fn global_file(snapshot: &Snapshot, root: &Path) -> Option<PathBuf> {
+    let env = |name| snapshot.disk().env(name).map(PathBuf::from);
+    let folder = env("XDG_CONFIG_HOME").or_else(|| Some(env("HOME")?.join(".config")))?;
+    Some(normalize(&root.join(folder).join("cueloop/config.jsonc")))
+}
+
+fn instruction_files(snapshot: &Snapshot, root: &Path, layers: &Layers) -> Vec<InstructionFile> {
+    let Some((list, origin)) = layers.find("agent.instruction_files") else { return Vec::new() };
+    let home = snapshot.disk().env("HOME").map(PathBuf::from);
+    let file = |item: &Node| {
+        let written = Path::new(item.as_str()?);
+        let path = match (written.strip_prefix("~"), &home) {
+            (Ok(rest), Some(home)) => root.join(home).join(rest),
+            _ => root.join(written),
+        };
+        Some(InstructionFile { path, entry: origin.location()?.source.at(item.span) })
+    };
+    list.items().unwrap_or_default().iter().filter_map(file).collect()
+}
