@@ -23,6 +23,13 @@ fn go() {
     check("host = 'loop-go'", generate::loop_go::template);
 }
 
+#[test]
+fn plain() {
+    for options in ["", "delimiters = '${ }'", "delimiters = '{ }', strict = true, spaces = true"] {
+        check(&format!("syntax = 'plain'\noptions = {{ {options} }}"), generate::plain::template);
+    }
+}
+
 fn check(engine: &str, template: impl Fn(&mut Rng) -> String) {
     let mut answers = 0;
     for seed in 0..TEMPLATES {

@@ -12,3 +12,4 @@ mod loop_handlebars;
 #[path = "../support/memory.rs"]
 mod memory;
 mod partials;
+mod plain;

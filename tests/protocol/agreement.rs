@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::PROMPT;
 use crate::client::{Client, range};
-use crate::generate::{go, handlebars};
+use crate::generate::{go, handlebars, plain};
 use crate::project::Project;
 
 const PARTIAL: &str = "partials/first.hbs";
@@ -28,6 +28,11 @@ fn the_findings_of_the_server_are_those_of_check() {
 #[test]
 fn so_are_those_for_go() {
     check("go", |rng, _, helpers| go::template(rng, helpers));
+}
+
+#[test]
+fn so_are_those_for_plain_placeholders() {
+    check("plain", |rng, _, _| plain::template(rng));
 }
 
 fn check(syntax: &str, template: Generate) {

@@ -4,6 +4,7 @@
 pub(crate) mod go;
 pub(crate) mod handlebars;
 pub(crate) mod loop_go;
+pub(crate) mod plain;
 
 use fastrand::Rng;
 use serde_json::{Map, Value, json};

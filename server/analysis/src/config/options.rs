@@ -67,6 +67,11 @@ impl Options {
         options
     }
 
+    pub(crate) fn choice(&self, option: EngineOption) -> &'static str {
+        let chosen = self.0.get(option.name).and_then(Value::as_str);
+        option.choices.iter().find(|word| chosen.is_none_or(|it| it == **word)).unwrap_or(&"")
+    }
+
     pub(crate) fn is_on(&self, option: EngineOption) -> bool {
         self.0.get(option.name).and_then(Value::as_bool).unwrap_or(false)
     }

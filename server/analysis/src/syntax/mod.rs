@@ -2,6 +2,7 @@
 
 pub(crate) mod go;
 pub(crate) mod handlebars;
+mod plain;
 pub(crate) mod tags;
 mod template;
 mod tree;
@@ -16,7 +17,8 @@ use crate::output::{RenderError, Rendered};
 use crate::source::{Location, Source};
 use crate::types::Type;
 
-pub(crate) const LANGUAGES: &[Language] = &[handlebars::JAVASCRIPT, handlebars::RUST, go::LANGUAGE];
+pub(crate) const LANGUAGES: &[Language] =
+    &[handlebars::JAVASCRIPT, handlebars::RUST, go::LANGUAGE, plain::LANGUAGE];
 
 /// A value of `syntax` in `prompt-lsp.toml`.
 pub(crate) struct Language {
