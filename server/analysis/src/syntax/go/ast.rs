@@ -9,6 +9,8 @@ use crate::syntax::Name;
 /// A whole file.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Tree {
+    /// A mistake of syntax may hide a definition, or its name.
+    pub(crate) may_lack_definitions: bool,
     pub(crate) body: Vec<Node>,
     /// Every `define` and `block`, in the order of their ends.
     pub(crate) definitions: Vec<Definition>,

@@ -86,6 +86,11 @@ impl<'a> Builder<'a> {
             && tag.role == Role::End
             && self.block_frame().is_some_and(|frame| frame.tag.is_foreign);
         let error = tag.error.take();
+        self.tree.may_lack_definitions |= match tag.role {
+            Role::Open(kind) => kind.is_definition() && error.is_some(),
+            Role::End => self.open.is_empty(),
+            _ => false,
+        };
         let span = tag.span;
         let misplacement = self.place(tag, mark);
         match error {
@@ -111,6 +116,8 @@ impl<'a> Builder<'a> {
             errors.append(&mut self.misplaced);
         }
         outline.blocks = self.blocks;
+        self.tree.may_lack_definitions |=
+            !errors.is_empty() && (self.may_miss_tags || self.too_deep.is_some());
         self.tree
     }
 

@@ -57,7 +57,7 @@ pub(super) fn foreign_tag(input: Input<'_>, tag: &Written<'_>) -> Option<(Role, 
         }
         "/" if tag.tokens.len() <= 2 => respell(Role::End, all, "end"),
         "endif" | "endfor" | "endeach" | "endrange" | "endwith" | "endunless" | "endblock"
-        | "enddefine" | "End" | "END" => respell(Role::End, all, "end"),
+        | "enddefine" | "End" | "END" | "fi" => respell(Role::End, all, "end"),
         "elif" | "elsif" | "elseif" => respell(Role::Chain(BlockKind::If), first.span, "else if"),
         ">" => {
             let name = tag.tokens.get(1).map_or("name", |it| input.excerpt(it.span.to(all)));
@@ -80,6 +80,29 @@ pub(super) fn foreign_tag(input: Input<'_>, tag: &Written<'_>) -> Option<(Role, 
         }
         _ => None,
     }
+}
+
+/// The keyword that the tag's first word is, but for its case or two swapped letters.
+///
+/// Other slips are too close to the names of functions, such as `env` and `width`.
+pub(super) fn misspelled_keyword(
+    input: Input<'_>,
+    tag: &Written<'_>,
+) -> Option<(&'static str, Finding)> {
+    let span = tag.tokens.first().filter(|first| first.kind == Kind::Identifier)?.span;
+    let word = input.slice(span);
+    let is_slip_of = |keyword: &&str| {
+        let has_its_letters =
+            word.len() == keyword.len() && keyword.chars().all(|c| word.contains(c));
+        has_its_letters && strsim::osa_distance(word, keyword) == 1
+            || word != *keyword && word.eq_ignore_ascii_case(keyword)
+    };
+    let keyword =
+        ["if", "else", "end", "range", "with", "define", "block"].into_iter().find(is_slip_of)?;
+    (!input.declared.iter().any(|it| it == word)).then(|| {
+        let error = input.error(span, format!("`{word}` is no keyword; did you mean `{keyword}`?"));
+        (keyword, error.with_fixes([Fix::replace(span, keyword)]))
+    })
 }
 
 /// `{{! note }}`.

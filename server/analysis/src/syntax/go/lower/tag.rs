@@ -74,7 +74,8 @@ pub(super) fn read<'a>(
         let (name, pipeline, error) = (None, None, Some(error));
         return Tag { span, word, role, name, pipeline, error, is_foreign: true };
     }
-    let (role, keywords) = role(input, written);
+    let (meant, misspelling) = habits::misspelled_keyword(input, written).unzip();
+    let (role, keywords) = role(input, written, meant);
     let mut reader = Reader::new(input, written, scope, keywords);
     let is_named =
         matches!(role, Role::Template | Role::Open(BlockKind::Define | BlockKind::Block));
@@ -100,16 +101,16 @@ pub(super) fn read<'a>(
             None => errors.push(scope.undeclared(input, variable)),
         }
     }
-    Tag { span, word, role, name, pipeline, error, is_foreign: false }
+    Tag { span, word, role, name, pipeline, error: misspelling.or(error), is_foreign: false }
 }
 
-/// Also gives the number of keywords.
-fn role(input: Input<'_>, written: &Written<'_>) -> (Role, usize) {
+/// Also gives the number of keywords. `meant` stands in for a misspelled first word.
+fn role(input: Input<'_>, written: &Written<'_>, meant: Option<&str>) -> (Role, usize) {
     let word = |at: usize| {
         let token = written.tokens.get(at).filter(|token| token.kind == Kind::Identifier);
         token.map_or("", |token| input.slice(token.span))
     };
-    let role = match word(0) {
+    let role = match meant.unwrap_or(word(0)) {
         "if" => Role::Open(BlockKind::If),
         "with" => Role::Open(BlockKind::With),
         "range" => Role::Open(BlockKind::Range),

@@ -71,7 +71,7 @@ impl Resolver<'_> {
                 self.run(checker, file, found, dot);
                 self.called(file, dot).definitions(checker);
             });
-        } else if !checker.lacks_caller() && self.template.errors.is_empty() {
+        } else if !checker.lacks_caller() && !self.template.tree::<Tree>().may_lack_definitions {
             checker.unknown_partial(name, self.defined_names(checker).into_iter());
         }
     }
