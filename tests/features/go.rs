@@ -238,6 +238,6 @@ fn a_host_declares_structs_methods_and_signatures() {
         a.md:10 error possibly-nil at ".PR.URL": `PR` is always nil here, so reading `URL` fails; loop never fills `.PR` in `prompts.session`; it does in every kind but `prompts.plan`, `prompts.session`, `prompts.self_review`, `pr.title`, `pr.body` and `steps.before_pr`
         a.md:11 hint never-filled at "Diff": loop never fills `.Diff` in `prompts.session`; it does only in `prompts.self_review`
         a.md:12 error unknown-variable at "Titel": `Item` has no field `Titel`; did you mean `Title`?
-        a.md:13 error unknown-variable at "Date": `Item.Created` has no field `Date`; did you mean `AddDate`?
+        a.md:13 error wrong-arguments at "Date": `Date` returns several values, so a template cannot call it; use `.Format "2006-01-02"`
     "#]]);
 }

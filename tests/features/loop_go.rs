@@ -128,3 +128,60 @@ fn each_sample_has_what_its_kind_gets() {
     assert_eq!(text("verify", "sparse"), "0\n");
     assert_eq!(text("session", "full"), "0 merged\n");
 }
+
+/// A template of a kind in which `.PR` may be nil.
+fn verify(template: &str) -> Fixture {
+    project(&format!("prompts: {{verify: a.md}}\n//- app/a.md\n{template}"))
+}
+
+#[test]
+fn a_flag_that_is_set_only_under_a_guard_is_a_guard() {
+    verify(
+        r#"{{$a := false}}{{if .PR}}{{$a = true}}{{end}}{{if $a}}{{.PR.URL}}{{end}}
+{{$b := ""}}{{with .PR}}{{$b = .URL}}{{end}}{{if $b}}{{.PR.URL}}{{end}}
+{{$c := true}}{{if .PR}}{{$c = true}}{{end}}{{if $c}}{{.PR.URL}}{{end}}
+{{if .Round}}{{$a = true}}{{end}}{{if $a}}{{.PR.URL}}{{end}}"#,
+    )
+    .findings(expect![[r#"
+        app/a.md:3 error possibly-nil at ".PR.URL": `PR` may be nil, and then reading `URL` fails; put it inside `{{ if .PR }}…{{ end }}`
+        app/a.md:4 error possibly-nil at ".PR.URL": `PR` may be nil, and then reading `URL` fails; put it inside `{{ if .PR }}…{{ end }}`
+    "#]]);
+}
+
+#[test]
+fn a_misspelled_keyword_is_one_mistake() {
+    verify("{{rnage .Item.Comments}}{{.Body}}{{end}}\n{{If .PR}}{{.PR.URL}}{{esle}}None.{{ned}}")
+        .findings(expect![[r#"
+            app/a.md:1 error syntax-error at "rnage": `rnage` is no keyword; did you mean `range`?
+            app/a.md:2 error syntax-error at "If": `If` is no keyword; did you mean `if`?
+            app/a.md:2 error syntax-error at "esle": `esle` is no keyword; did you mean `else`?
+            app/a.md:2 error syntax-error at "ned": `ned` is no keyword; did you mean `end`?
+        "#]]);
+}
+
+#[test]
+fn only_a_mistake_that_may_hide_a_definition_excuses_a_missing_template() {
+    verify(r#"{{template "row" .}}{{.Nope}}{{if .PR}}"#).findings(expect![[r#"
+        app/a.md:1 error unknown-partial at "row": there is no partial `row`
+        app/a.md:1 error unknown-variable at "Nope": the context has no `Nope`
+        app/a.md:1 error syntax-error at "{{if .PR}}": this block is never closed with `{{ end }}`
+    "#]]);
+    verify(r#"{{template "row" .}}{{define row}}x{{end}}"#).findings(expect![[r#"
+        app/a.md:1 error syntax-error at "row": `define` needs a name in double quotes, as in `define "name"`
+    "#]]);
+}
+
+#[test]
+fn a_method_with_several_results_cannot_be_called() {
+    verify("{{.Item.Created.Date}}").findings(expect![[r#"
+        app/a.md:1 error wrong-arguments at "Date": `Date` returns several values, so a template cannot call it; use `.Format "2006-01-02"`
+    "#]]);
+}
+
+#[test]
+fn in_the_else_of_a_range_its_variables_hold_the_list() {
+    verify("{{range $i, $c := .Item.Comments}}x{{else}}{{len $c}}{{len $i}}\n{{$c.Body}}{{end}}")
+        .findings(expect![[r#"
+            app/a.md:2 error unknown-variable at "Body": `Item.Comments` is a list of objects and has no field `Body`; its items do, so loop over it
+        "#]]);
+}

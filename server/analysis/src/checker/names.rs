@@ -159,6 +159,12 @@ impl Checker<'_> {
         }
     }
 
+    /// The values that the nearest conditions have found to be there.
+    pub(crate) fn innermost_guards(&self) -> Vec<Operand> {
+        let paths = self.assumed.iter().rev().take(8).cloned();
+        paths.map(|path| Operand { ty: Type::UNKNOWN, path: Some(path) }).collect()
+    }
+
     pub(crate) fn is_conditional(&self) -> bool {
         self.calls.conditions > 0
     }

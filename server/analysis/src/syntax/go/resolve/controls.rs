@@ -51,6 +51,10 @@ impl Resolver<'_> {
         self.variables.enter_loop(&assigned);
         self.guarded(checker, &control.body, &item, &items.if_true);
         self.variables.leave_loop(&assigned);
+        if !pipeline.is_assignment {
+            // With no item to take, the variables keep the value of the pipeline.
+            pipeline.variables.iter().for_each(|name| self.variables.set(&name.text, &items));
+        }
         self.guarded(checker, control.otherwise.as_deref().unwrap_or_default(), dot, &[]);
         self.variables.release(mark);
     }

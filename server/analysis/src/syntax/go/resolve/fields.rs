@@ -5,8 +5,8 @@ use super::super::eval;
 use super::value::{Classes, Value};
 use super::{Resolver, Scope, Usage};
 use crate::checker::{Absence, Checker, Meaning, Operand, Symbol};
-use crate::finding::Severity;
-use crate::rules::{Advice, values};
+use crate::finding::{Finding, Severity};
+use crate::rules::{Advice, Rule, values};
 use crate::source::Span;
 use crate::syntax::Name;
 use crate::types::{Field, Kind, Type};
@@ -29,6 +29,14 @@ impl Resolver<'_> {
         let found = checker.field(&receiver, name);
         checker.keep_offers(name.span, is_identifier);
         let Some(found) = found else {
+            if let Some(instead) = with_one_result(&owner.operand.ty, &name.text) {
+                let message = format!(
+                    "`{}` returns several values, so a template cannot call it; use {instead}",
+                    name.text
+                );
+                checker.report(Finding::new(Rule::WrongArguments, checker.at(name.span), message));
+                return Value::default();
+            }
             let absence = match scope.usage {
                 _ if self.is_strict() || !owner.can_be(Classes::MAP) => Absence::AlwaysFails,
                 Usage::Used => Absence::Passes,
@@ -88,6 +96,17 @@ impl Resolver<'_> {
         }
         let variable = variables.iter().find(|it| it.name[1..] == *name.text)?;
         Some(Advice::respell("it is a variable", span, &variable.name))
+    }
+}
+
+/// What to use in place of a time's method that has several results.
+fn with_one_result(owner: &Type, method: &str) -> Option<&'static str> {
+    match (&owner.kind, method) {
+        (Kind::Time, "Date") => Some(r#"`.Format "2006-01-02"`"#),
+        (Kind::Time, "Clock") => Some(r#"`.Format "15:04:05"`"#),
+        (Kind::Time, "Zone" | "ZoneBounds") => Some(r#"`.Format "MST"`"#),
+        (Kind::Time, "ISOWeek") => Some("`.YearDay`"),
+        _ => None,
     }
 }
 

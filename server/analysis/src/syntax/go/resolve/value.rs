@@ -8,6 +8,9 @@ use crate::checker::Operand;
 use crate::source::Location;
 use crate::types::{Kind, Type};
 
+/// The most guards that a variable remembers, so that a chain of assignments stays cheap.
+const MOST_GUARDS: usize = 16;
+
 /// The default is a value of which nothing is known.
 #[derive(Clone, Default)]
 pub(super) struct Value {
@@ -17,6 +20,8 @@ pub(super) struct Value {
     /// The values that are there if it is true, and if it is false.
     pub(super) if_true: Vec<Operand>,
     pub(super) if_false: Vec<Operand>,
+    /// It is a constant such as `false` or `""`.
+    pub(super) is_never_true: bool,
     /// What it is when it is true, if that says more than `operand`.
     pub(super) when_true: Option<Arc<Value>>,
     /// Its text, if it is a constant string.
@@ -46,10 +51,12 @@ impl Value {
     pub(super) fn constant(constant: &Constant) -> Value {
         match constant {
             Constant::Nil => Value::exact(Type::NULL),
-            Constant::Bool(_) => Value::exact(Type::BOOLEAN),
-            Constant::String(text) => {
-                Value { text: Some(Arc::clone(text)), ..Value::exact(Type::STRING) }
-            }
+            Constant::Bool(truth) => Value { is_never_true: !truth, ..Value::exact(Type::BOOLEAN) },
+            Constant::String(text) => Value {
+                text: Some(Arc::clone(text)),
+                is_never_true: text.is_empty(),
+                ..Value::exact(Type::STRING)
+            },
             Constant::Number(number) => Value::exact(match number.kind {
                 NumberKind::Int => Type::INTEGER,
                 NumberKind::Float => Type::NUMBER,
@@ -67,6 +74,22 @@ impl Value {
         let has_floats = types().any(|ty| matches!(ty.kind, Kind::Number));
         let is_exact = has_one_name && !has_floats && values.clone().all(|value| value.is_exact);
         Value { is_exact, ..Operand::from(Type::any_of(types().cloned())).into() }
+    }
+
+    /// A variable that held this value, after `=` may have set it to `new` where `guards` hold.
+    pub(super) fn reassigned(&self, new: &Value, mut guards: Vec<Operand>) -> Value {
+        let if_true = if new.is_never_true {
+            self.if_true.clone()
+        } else {
+            guards.extend_from_slice(&new.if_true);
+            guards.retain(|guard| {
+                self.is_never_true || self.if_true.iter().any(|it| it.path == guard.path)
+            });
+            guards.truncate(MOST_GUARDS);
+            guards
+        };
+        let is_never_true = self.is_never_true && new.is_never_true;
+        Value { if_true, is_never_true, ..Value::any_of([self, new].into_iter()) }
     }
 
     /// The same value, where it is known to be true.

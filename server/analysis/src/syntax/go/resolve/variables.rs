@@ -41,6 +41,12 @@ impl Variables {
         self.by_name.get_mut(name)?.last_mut()
     }
 
+    pub(super) fn set(&mut self, name: &str, value: &Value) {
+        if let Some(variable) = self.get(name) {
+            variable.value = value.clone();
+        }
+    }
+
     pub(super) fn mark(&self) -> usize {
         self.order.len()
     }
@@ -115,7 +121,7 @@ impl Resolver<'_> {
                 // The variable has no one path any more, so its fields cannot be followed.
                 checker.use_whole(&variable.value.operand);
                 checker.use_whole(&value.operand);
-                variable.value = Value::any_of([&variable.value, &value].into_iter());
+                variable.value = variable.value.reassigned(&value, checker.innermost_guards());
                 checker.refer(name.span, || variable.symbol(&name.text));
                 return;
             }
