@@ -36,8 +36,29 @@ pub enum RenderFailure {
     Template(RenderError),
 }
 
+#[derive(PartialEq)]
+enum Environment {
+    Revealed,
+    Hidden,
+}
+
 impl Snapshot {
+    /// Exactly what the host sends, with any values from the environment. Not for editors.
     pub fn render(&self, path: &Path, data: Data<'_>) -> Result<Rendered, RenderFailure> {
+        self.render_file(path, data, Environment::Revealed)
+    }
+
+    /// The same with stand-ins for what is private, since a screen may be shared.
+    pub fn preview(&self, path: &Path, data: Data<'_>) -> Result<Rendered, RenderFailure> {
+        self.render_file(path, data, Environment::Hidden)
+    }
+
+    fn render_file(
+        &self,
+        path: &Path,
+        data: Data<'_>,
+        environment: Environment,
+    ) -> Result<Rendered, RenderFailure> {
         // Of a file with templates inside it, the last is the longest: a body follows its title.
         let embedded = self.embedded_in(path).last();
         let path = embedded.as_ref().map_or(path, |source| source.path());
@@ -66,7 +87,9 @@ impl Snapshot {
                 Arc::new(node.to_json())
             }
         };
-        self.render_with(&setup, path, &data, None).map_err(RenderFailure::Template)
+        let template =
+            self.template(&setup, path).map_err(|it| RenderFailure::Template(it.into()))?;
+        self.run_job(&setup, &template, &data, None, environment).map_err(RenderFailure::Template)
     }
 
     /// At least one. With none on file or from the host, one is made from the context's type.
@@ -95,8 +118,21 @@ impl Snapshot {
         data: &Value,
         watch: Option<&Location>,
     ) -> Result<Rendered, RenderError> {
+        self.run_job(setup, template, data, watch, Environment::Hidden)
+    }
+
+    fn run_job(
+        &self,
+        setup: &Setup,
+        template: &Template,
+        data: &Value,
+        watch: Option<&Location>,
+        environment: Environment,
+    ) -> Result<Rendered, RenderError> {
+        let reveals_environment = environment == Environment::Revealed;
         let partials = Loader { snapshot: self, setup, unreadable: RefCell::new(None) };
-        let job = Job { data, context: &setup.context, partials: &partials, watch };
+        let job =
+            Job { data, context: &setup.context, partials: &partials, watch, reveals_environment };
         let rendered = match setup.host {
             Some(host) => host.render(self, setup, template, &job),
             None => setup.syntax.render(template, &job),

@@ -64,6 +64,8 @@ pub(crate) struct Job<'a> {
     pub(crate) partials: &'a dyn Partials,
     /// The name in a call whose results go to [`Rendered::watched`].
     pub(crate) watch: Option<&'a Location>,
+    /// Whether the output may hold what is private to the user, such as the values of variables.
+    pub(crate) reveals_environment: bool,
 }
 
 /// Finds the templates that another one can call.

@@ -1,5 +1,6 @@
 //! CueLoop, which lets a project override its prompts with files in `.cueloop/prompts/`.
 
+mod expand;
 mod files;
 mod placeholders;
 mod settings;

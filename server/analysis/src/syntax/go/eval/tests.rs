@@ -41,7 +41,13 @@ fn render(text: &str) -> Result<Rendered, RenderError> {
     let watch = text.find("len").map(|at| source.at(Span::new(at, at + "len".len())));
     engine.render(
         &template,
-        &Job { data: &data, context: &context, partials: &NoPartials, watch: watch.as_ref() },
+        &Job {
+            data: &data,
+            context: &context,
+            partials: &NoPartials,
+            watch: watch.as_ref(),
+            reveals_environment: false,
+        },
     )
 }
 

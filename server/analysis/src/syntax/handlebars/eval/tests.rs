@@ -40,7 +40,13 @@ fn render(text: &str, partials: &[(&str, &str)], data: &Json) -> Result<Rendered
     let source = Source::new("main", text.replace("$0", ""));
     let watch = text.find("$0").map(|start| source.at(Span::new(start, start + 1)));
     let context = Type::record([Field::new("times", Type::list(Type::TIME.or_null()))]);
-    let job = Job { data, context: &context, partials: &Files(partials), watch: watch.as_ref() };
+    let job = Job {
+        data,
+        context: &context,
+        partials: &Files(partials),
+        watch: watch.as_ref(),
+        reveals_environment: false,
+    };
     engine().render(&Template::parse(&engine(), source, None), &job)
 }
 

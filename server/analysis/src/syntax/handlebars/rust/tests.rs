@@ -30,7 +30,13 @@ fn render(options: Options, files: &[(&str, &str)], data: &Value) -> Result<Rend
         let partials = Files(files.iter().map(parse).collect());
         let main = &partials.0[files[0].0];
         let watch = files[0].1.find("lookup").map(|at| main.source.at(Span::new(at, at + 6)));
-        let job = Job { data, context: &Type::UNKNOWN, partials: &partials, watch: watch.as_ref() };
+        let job = Job {
+            data,
+            context: &Type::UNKNOWN,
+            partials: &partials,
+            watch: watch.as_ref(),
+            reveals_environment: false,
+        };
         super::render::render(&engine, main, &job)
     };
     std::thread::scope(|scope| {
