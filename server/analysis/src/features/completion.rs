@@ -74,7 +74,9 @@ impl Snapshot {
             text: match symbol.meaning {
                 Meaning::Field(_) => setup.syntax.spell_field(&symbol.name),
                 _ => symbol.name.to_string(),
-            },
+            } + setup
+                .syntax
+                .completion_suffix(&symbol, &probe.template.source.text()[span.end..]),
         };
         offers.into_iter().map(complete).collect()
     }

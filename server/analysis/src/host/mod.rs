@@ -13,7 +13,8 @@ use crate::setup::Setup;
 use crate::syntax::{Job, Settings, Template};
 use crate::workspace::Snapshot;
 
-pub(crate) const HOSTS: &[&dyn Host] = &[&loop_handlebars::LoopHandlebars, &loop_go::LoopGo];
+pub(crate) const HOSTS: &[&dyn Host] =
+    &[&loop_handlebars::LoopHandlebars, &loop_go::LoopGo, &cueloop::CueLoop];
 
 /// A program that renders templates in production.
 pub(crate) trait Host: Sync {

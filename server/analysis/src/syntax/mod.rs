@@ -11,7 +11,7 @@ use serde_json::Value;
 use std::sync::Arc;
 
 pub(crate) use self::template::{Block, Name, Outline, Parsed, Template};
-use crate::checker::Checker;
+use crate::checker::{Checker, Symbol};
 use crate::config::{EngineOption, Options};
 use crate::output::{RenderError, Rendered};
 use crate::source::{Location, Source};
@@ -50,6 +50,11 @@ pub(crate) trait Syntax: Send + Sync {
     /// The name of a field as it is written in a path.
     fn spell_field(&self, name: &str) -> String {
         name.to_owned()
+    }
+
+    /// What completion inserts after `symbol`, where `after` is the text that follows already.
+    fn completion_suffix(&self, _symbol: &Symbol, _after: &str) -> &'static str {
+        ""
     }
 
     /// Prints what the engine prints, or fails where it fails. Syntax errors are failures too.
