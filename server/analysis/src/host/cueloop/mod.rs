@@ -62,7 +62,13 @@ impl Host for CueLoop {
         }
     }
 
-    fn render(&self, snapshot: &Snapshot, _: &Setup, template: &Template, job: &Job<'_>) -> Result<Rendered, RenderError> {
+    fn render(
+        &self,
+        snapshot: &Snapshot,
+        _: &Setup,
+        template: &Template,
+        job: &Job<'_>,
+    ) -> Result<Rendered, RenderError> {
         expand::render(snapshot, &project_of(snapshot, template.source.path()), template, job)
     }
 }
