@@ -30,19 +30,28 @@ fn plain() {
     }
 }
 
+#[test]
+fn cueloop() {
+    check_file(generate::cueloop::FILE, "host = 'cueloop'", generate::cueloop::template);
+}
+
 fn check(engine: &str, template: impl Fn(&mut Rng) -> String) {
+    check_file("main", engine, template);
+}
+
+fn check_file(name: &str, engine: &str, template: impl Fn(&mut Rng) -> String) {
     let mut answers = 0;
     for seed in 0..TEMPLATES {
         let mut rng = Rng::with_seed(seed);
         let config = format!(
-            "[[templates]]\nfiles = ['main']\nsamples = ['data.json']\npartials = ['parts']\n{engine}"
+            "[[templates]]\nfiles = ['{name}']\nsamples = ['data.json']\npartials = ['parts']\n{engine}"
         );
         let mut workspace = memory::workspace([
             ("prompt-lsp.toml", config),
             ("data.json", generate::data(&mut rng).to_string()),
             ("parts/first", "text".to_owned()),
         ]);
-        let (path, text) = (memory::path("main"), template(&mut rng));
+        let (path, text) = (memory::path(name), template(&mut rng));
         let ends = text.char_indices().map(|(at, _)| at).chain([text.len()]).take(LONGEST);
         for end in ends {
             let prefix = &text[..end];

@@ -1,6 +1,7 @@
 //! The features of the analysis, on small workspaces in memory.
 
 mod config;
+mod cueloop;
 mod fixture;
 #[path = "../support/generate/mod.rs"]
 mod generate;

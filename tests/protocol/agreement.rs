@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::PROMPT;
 use crate::client::{Client, range};
-use crate::generate::{go, handlebars, plain};
+use crate::generate::{cueloop, go, handlebars, plain};
 use crate::project::Project;
 
 const PARTIAL: &str = "partials/first.hbs";
@@ -35,21 +35,35 @@ fn so_are_those_for_plain_placeholders() {
     check("plain", |rng, _, _| plain::template(rng));
 }
 
+#[test]
+fn so_are_those_for_cueloop() {
+    let names = [cueloop::FILE, ".cueloop/prompts/worker.md"];
+    check_files("", names, |rng, _, _| cueloop::template(rng));
+}
+
 fn check(syntax: &str, template: Generate) {
-    let compared: usize = (0..12).map(|seed| edit_and_compare(syntax, template, seed)).sum();
+    check_files(&format!("{CONFIG}syntax = \"{syntax}\"\n"), [PROMPT, PARTIAL], template);
+}
+
+fn check_files(config: &str, names: [&'static str; 2], template: Generate) {
+    let compared: usize = (0..12).map(|seed| edit_and_compare(config, names, template, seed)).sum();
     assert!(compared > 100, "only {compared} findings were compared");
 }
 
 /// Gives the number of findings that it compared.
-fn edit_and_compare(syntax: &str, template: Generate, seed: u64) -> usize {
+fn edit_and_compare(
+    config: &str,
+    [prompt, partial]: [&'static str; 2],
+    template: Generate,
+    seed: u64,
+) -> usize {
     let mut rng = Rng::with_seed(seed);
     let mut buffers = [
-        Buffer { name: PROMPT, text: template(&mut rng, &["first"], &["upper"]) },
-        Buffer { name: PARTIAL, text: template(&mut rng, &[], &["upper"]) },
+        Buffer { name: prompt, text: template(&mut rng, &["first"], &["upper"]) },
+        Buffer { name: partial, text: template(&mut rng, &[], &["upper"]) },
     ];
     // The server and `--check` get a project each, so the server sees the texts only as edits.
-    let config = format!("{CONFIG}syntax = \"{syntax}\"\n");
-    let files = [("prompt-lsp.toml", config.as_str()), (PROMPT, ""), (PARTIAL, "")];
+    let files = [("prompt-lsp.toml", config), (prompt, ""), (partial, "")];
     let (edited, checked) = (Project::new(&files), Project::new(&files));
     let mut client = Client::start(&edited);
     for buffer in &buffers {
@@ -65,16 +79,16 @@ fn edit_and_compare(syntax: &str, template: Generate, seed: u64) -> usize {
             checked.write(buffer.name, &buffer.text);
         }
         // Once the partial's change has been published, the next check has seen all the edits.
-        client.diagnostics(PARTIAL);
-        client.change(PROMPT, &[]);
+        client.diagnostics(partial);
+        client.change(prompt, &[]);
         let shown: Vec<Value> = (buffers.iter())
             .flat_map(|buffer| {
                 client.diagnostics(buffer.name).into_iter().map(|found| buffer.row(&found))
             })
             .collect();
 
-        let mut printed = checked.run(&["--check", "--format", "json", PROMPT, PARTIAL]).findings();
-        printed.sort_by_key(|row| row["file"] != PROMPT);
+        let mut printed = checked.run(&["--check", "--format", "json", prompt, partial]).findings();
+        printed.sort_by_key(|row| row["file"] != prompt);
         assert_eq!(shown, printed, "seed {seed}, round {round}: {buffers:#?}");
         compared += shown.len();
     }

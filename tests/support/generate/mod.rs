@@ -1,6 +1,7 @@
 //! Random templates and data. The same seed gives the same result.
 #![allow(dead_code, reason = "each test target uses its own part of this module")]
 
+pub(crate) mod cueloop;
 pub(crate) mod go;
 pub(crate) mod handlebars;
 pub(crate) mod loop_go;
