@@ -185,3 +185,15 @@ fn in_the_else_of_a_range_its_variables_hold_the_list() {
             app/a.md:2 error unknown-variable at "Body": `Item.Comments` is a list of objects and has no field `Body`; its items do, so loop over it
         "#]]);
 }
+
+#[test]
+fn a_function_fails_on_a_dot_that_the_call_did_not_pass() {
+    verify(
+        r#"{{define "a"}}{{.Base}}{{.Item.Body | quote}}{{end}}{{template "a"}}
+{{define "b"}}{{if .}}{{quote .Base}}{{end}}{{end}}{{template "b"}}"#,
+    )
+    .findings(expect![[r#"
+        app/a.md:1 error partial-context at "a": `a` reads its dot, but this call gives it none; pass `.` after the name
+        app/a.md:2 warning partial-context at "b": `b` reads its dot, but this call gives it none; pass `.` after the name
+    "#]]);
+}

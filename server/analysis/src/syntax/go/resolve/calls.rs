@@ -4,7 +4,7 @@ use super::super::eval;
 use super::arguments::{self, Argument};
 use super::pipelines::Given;
 use super::value::Value;
-use super::{Resolver, Scope, fields, formats};
+use super::{Omission, Resolver, Scope, fields, formats};
 use crate::checker::{Checker, Symbol};
 use crate::finding::Finding;
 use crate::rules::{Advice, Rule, unknown_name};
@@ -25,8 +25,14 @@ impl<'r> Resolver<'r> {
         if let Some(function) = self.host_functions().find(has_name) {
             checker.refer(name.span, || Symbol::function(function));
             let arguments = self.arguments(checker, given, scope);
-            for argument in &arguments {
-                self.report_missing_argument(checker, &argument.value);
+            for (at, argument) in arguments.iter().enumerate() {
+                // A condition may have tested the dot, and a list may be nil.
+                let fails = !checker.is_conditional()
+                    && function.parameter_for(at).is_some_and(|it| it.ty.is_scalar());
+                self.note_omission(
+                    &argument.value,
+                    if fails { Omission::Fails } else { Omission::Read },
+                );
                 checker.use_whole(&argument.value.operand);
             }
             return call(checker, function, name, given, &arguments)

@@ -3,7 +3,7 @@
 use super::super::ast::{self, Term};
 use super::super::eval;
 use super::value::{Classes, Value};
-use super::{Resolver, Scope, Usage};
+use super::{Omission, Resolver, Scope, Usage};
 use crate::checker::{Absence, Checker, Meaning, Operand, Symbol};
 use crate::finding::{Finding, Severity};
 use crate::rules::{Advice, Rule, values};
@@ -24,7 +24,7 @@ impl Resolver<'_> {
         scope: Scope<'_>,
     ) -> Value {
         let (name, is_last) = (&operand.fields[index], index + 1 == operand.fields.len());
-        self.report_missing_argument(checker, owner);
+        self.note_omission(owner, Omission::Read);
         let receiver = with_methods(&owner.operand);
         let found = checker.field(&receiver, name);
         checker.keep_offers(name.span, is_identifier);
@@ -58,7 +58,8 @@ impl Resolver<'_> {
             let at = checker.at(name.span);
             checker.report(values::unfilled(at, unfilled, scope.usage.is_test()));
         }
-        Value { unfilled: unfilled.map(|it| it.message.clone()), ..owner.part(found) }
+        let unfilled = unfilled.map(|it| it.message.clone());
+        Value { unfilled, is_omitted: owner.is_omitted, ..owner.part(found) }
     }
 
     /// `written` is the text before the dot of `name`.

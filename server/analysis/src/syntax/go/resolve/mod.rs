@@ -14,7 +14,7 @@ mod variables;
 
 use std::sync::Arc;
 
-use self::templates::Templates;
+use self::templates::{Omission, Templates};
 use self::value::Value;
 use self::variables::Variables;
 use super::ast::{Action, Node, Tree};
@@ -93,7 +93,7 @@ impl Resolver<'_> {
         keywords::offer(checker, self.template, action);
         let value = self.pipeline(checker, pipeline, Scope { dot, usage: Usage::Used });
         if pipeline.variables.is_empty() && !pipeline.is_damaged {
-            self.report_missing_argument(checker, &value);
+            self.note_omission(&value, Omission::Read);
             print(checker, &value, pipeline.span);
         }
     }

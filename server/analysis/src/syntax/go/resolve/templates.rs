@@ -1,6 +1,6 @@
 //! Follows `template` and `block` into the templates that they name.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -19,11 +19,27 @@ pub(super) struct Templates<'t> {
     outermost: &'t Template,
     partials: OnceCell<Vec<Arc<Template>>>,
     walked: RefCell<HashSet<(usize, Span)>>,
+    /// Of the innermost call that has no argument.
+    omission: Cell<Omission>,
+}
+
+/// What comes of calling a template without an argument.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Omission {
+    #[default]
+    Harmless,
+    Read,
+    Fails,
 }
 
 impl<'t> Templates<'t> {
     pub(super) fn new(outermost: &'t Template) -> Templates<'t> {
-        Templates { outermost, partials: OnceCell::new(), walked: RefCell::default() }
+        Templates {
+            outermost,
+            partials: OnceCell::new(),
+            walked: RefCell::default(),
+            omission: Cell::default(),
+        }
     }
 
     fn partials(&self, checker: &Checker<'_>) -> &[Arc<Template>] {
@@ -43,11 +59,27 @@ impl Resolver<'_> {
         call: &TemplateCall,
         dot: &Value,
     ) {
-        let (name, site) = (&call.name, call.span);
-        let dot = &match &call.argument {
-            Some(pipeline) => self.pipeline(checker, pipeline, Scope { dot, usage: Usage::Used }),
-            None => Value { omitted_at: Some(checker.at(name.span)), ..Value::default() },
+        if let Some(pipeline) = &call.argument {
+            let dot = self.pipeline(checker, pipeline, Scope { dot, usage: Usage::Used });
+            return self.follow(checker, call, &dot);
+        }
+        let outer = self.templates.omission.take();
+        self.follow(checker, call, &Value { is_omitted: true, ..Value::default() });
+        let severity = match self.templates.omission.replace(outer) {
+            Omission::Harmless => return,
+            Omission::Read if !self.is_strict() => Severity::Warning,
+            Omission::Read | Omission::Fails => Severity::Error,
         };
+        let name = checker.at(call.name.span);
+        let message = format!("`{}` reads its dot, but this call gives it none", name.text());
+        let fix = Fix::new("Pass `.`", Span::empty(name.span.end + 1), " .");
+        let finding = Finding::new(Rule::PartialContext, name, message)
+            .advised(Advice::new("pass `.` after the name").with_fix(fix));
+        checker.report(finding.with_severity(severity));
+    }
+
+    fn follow(&mut self, checker: &mut Checker<'_>, call: &TemplateCall, dot: &Value) {
+        let (name, site) = (&call.name, call.span);
         checker.offer(name.span, |checker| {
             let defined = self.defined_names(checker).into_iter();
             defined.map(|name| Symbol::new(name, Meaning::Partial)).chain(checker.partials())
@@ -110,15 +142,11 @@ impl Resolver<'_> {
         definitions.take(MOST_NAMES).map(|it| it.name.text.to_string()).collect()
     }
 
-    /// Marks the call, if `value` is the dot that it did not pass.
-    pub(super) fn report_missing_argument(&self, checker: &mut Checker<'_>, value: &Value) {
-        let Some(name) = &value.omitted_at else { return };
-        let message = format!("`{}` reads its dot, but this call gives it none", name.text());
-        let fix = Fix::new("Pass `.`", Span::empty(name.span.end + 1), " .");
-        let finding = Finding::new(Rule::PartialContext, name.clone(), message)
-            .advised(Advice::new("pass `.` after the name").with_fix(fix));
-        let severity = if self.is_strict() { Severity::Error } else { finding.severity };
-        checker.report(finding.with_severity(severity));
+    /// Notes the `outcome`, if `value` comes from a dot that the call did not pass.
+    pub(super) fn note_omission(&self, value: &Value, outcome: Omission) {
+        if value.is_omitted {
+            self.templates.omission.update(|earlier| earlier.max(outcome));
+        }
     }
 }
 

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::super::ast::{Constant, NumberKind};
 use crate::checker::Operand;
-use crate::source::Location;
 use crate::types::{Kind, Type};
 
 /// The most guards that a variable remembers, so that a chain of assignments stays cheap.
@@ -30,8 +29,8 @@ pub(super) struct Value {
     pub(super) unfilled: Option<Arc<str>>,
     /// It has left a pipeline, which turns the null of JSON data into a missing value.
     pub(super) is_piped: bool,
-    /// It is the dot of a template that this name called without an argument.
-    pub(super) omitted_at: Option<Location>,
+    /// It is the dot of a template that was called without an argument, or a field of that.
+    pub(super) is_omitted: bool,
     /// It is a call that lacks its arguments, which the call around it has probably got.
     pub(super) lacks_arguments: bool,
 }
