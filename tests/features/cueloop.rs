@@ -16,9 +16,13 @@ fn checklist(rest: &str) -> Fixture {
 
 #[test]
 fn a_missing_placeholder_is_an_error_only_if_the_host_enforces_it() {
-    prompt("task_builder.md", "{{USER_REQUEST}} {{HINT_TAGS}}").findings(expect![""]);
+    prompt("task_builder.md", "{{USER_REQUEST}} {{HINT_TAGS}}").findings(expect![[r#"
+        .cueloop/prompts/task_builder.md:1 error missing-required at "{{USER_REQUEST}} {{HINT_TAGS}}": CueLoop refuses `task_builder.md` without `HINT_SCOPE`; add `{{HINT_SCOPE}}`
+    "#]]);
     let fixture = prompt("worker_phase2.md", "{{TASK_ID}} {{BASE_WORKER_PROMPT}} {{CHECKLIST}}");
-    fixture.findings(expect![""]);
+    fixture.findings(expect![[r#"
+        .cueloop/prompts/worker_phase2.md:1 warning missing-required at "{{TASK_ID}} {{BASE_WORKER_PROMPT}} {{CHECKLIST}}": without `PLAN_TEXT`, the agent will not receive the plan from phase 1; add `{{PLAN_TEXT}}`
+    "#]]);
     fixture.fixed("{{TASK_ID}} {{BASE_WORKER_PROMPT}} {{CHECKLIST}}\n{{PLAN_TEXT}}");
 }
 
@@ -41,7 +45,20 @@ fn leftovers_are_explained() {
          ${A:-{{NOPE}}}\n{{agent.model}}\n{{config.agent.ci_gate_command}}\n{{config.agent.phases}}\n\
          {{config.agent.followup_reasoning_effort}}\n{{config.agent.modle}}\n{{config.model}}",
     )
-    .findings(expect![""]);
+    .findings(expect![[r#"
+        .cueloop/prompts/iteration_checklist.md:1 error unknown-variable at "{{RUN_MODE}}": `RUN_MODE` belongs to `completion_checklist.md`, and CueLoop refuses it in `iteration_checklist.md`; this file has `TASK_ID`
+        .cueloop/prompts/iteration_checklist.md:2 error unknown-variable at "{{GIT_DIFF}}": CueLoop no longer replaces `GIT_DIFF`; tell the agent to run `git diff`
+        .cueloop/prompts/iteration_checklist.md:3 error leftover-braces at "{{#if x}}": CueLoop refuses `{{#if x}}`; it has no blocks, partials or comments
+        .cueloop/prompts/iteration_checklist.md:4 error leftover-braces at "{{ github.sha }}": CueLoop refuses `{{ github.sha }}`; nothing escapes `{{`, not even a code fence, so put a space between the braces
+        .cueloop/prompts/iteration_checklist.md:5 error leftover-braces at "{{{{TASK_ID}}}}": CueLoop refuses `{{{{TASK_ID}}}}`; it replaces only the exact spelling: write `{{TASK_ID}}`
+        .cueloop/prompts/iteration_checklist.md:6 error unknown-variable at "{{NOPE}}}": `iteration_checklist.md` has no placeholder `NOPE`; this file has `TASK_ID`
+        .cueloop/prompts/iteration_checklist.md:7 error unknown-variable at "{{agent.model}}": `iteration_checklist.md` has no placeholder `agent.model`; it is a setting: write `{{config.agent.model}}`
+        .cueloop/prompts/iteration_checklist.md:8 error unknown-variable at "{{config.agent.ci_gate_command}}": CueLoop no longer has `agent.ci_gate_command`; it has a successor: write `{{config.agent.ci_gate_display}}`
+        .cueloop/prompts/iteration_checklist.md:9 error unknown-variable at "{{config.agent.phases}}": `agent.phases` is in the config, but CueLoop lets no prompt print it
+        .cueloop/prompts/iteration_checklist.md:10 error unknown-variable at "{{config.agent.followup_reasoning_effort}}": `agent.followup_reasoning_effort` is unset and has no default, so CueLoop refuses it; set it in `.cueloop/config.jsonc`
+        .cueloop/prompts/iteration_checklist.md:11 error unknown-variable at "{{config.agent.modle}}": CueLoop has no setting `agent.modle`; did you mean `agent.model`?
+        .cueloop/prompts/iteration_checklist.md:12 error unknown-variable at "{{config.model}}": CueLoop has no setting `model`; did you mean `agent.model`?
+    "#]]);
 }
 
 #[test]
@@ -53,14 +70,24 @@ fn other_braces_are_text() {
 #[test]
 fn near_misses_and_escapes() {
     checklist("{config.version}\n{{{TASK_ID}}}\n{TASK_ID}}\n$${A:-d}\n\\${A}\n${A}\n{{TASK_ID.")
-        .findings(expect![""]);
+        .findings(expect![[r#"
+            .cueloop/prompts/iteration_checklist.md:1 warning wrong-braces at "{config.version}": `{config.version}` is sent as it stands; a placeholder has two braces on each side: write `{{config.version}}`
+            .cueloop/prompts/iteration_checklist.md:2 warning wrong-braces at "{{{TASK_ID}}}": `{{{TASK_ID}}}` is sent with braces around its value; a placeholder has two braces on each side: write `{{TASK_ID}}`
+            .cueloop/prompts/iteration_checklist.md:3 warning wrong-braces at "{TASK_ID}}": `{TASK_ID}}` is sent as it stands; a placeholder has two braces on each side: write `{{TASK_ID}}`
+            .cueloop/prompts/iteration_checklist.md:4 warning useless-escape at "$${A:-d}": CueLoop drops this escape before it expands variables: `A` is unset, so its default is sent; it leaves `$A` alone
+            .cueloop/prompts/iteration_checklist.md:5 hint useless-escape at "\\${A}": CueLoop drops this escape before it expands variables: `A` is unset here, but its value is sent wherever it is set; it leaves `$A` alone
+            .cueloop/prompts/iteration_checklist.md:6 hint unset-variable at "${A}": `A` is unset here, so `${A}` stays as written
+            .cueloop/prompts/iteration_checklist.md:7 warning wrong-braces at "{{TASK_ID": `{{TASK_ID` is sent as it stands; a placeholder has two braces on each side: write `{{TASK_ID}}`
+        "#]]);
 }
 
 #[test]
 fn text_that_phase_3_cuts() {
     let fixture =
         prompt("code_review.md", "{{TASK_ID}}\n{{PROJECT_TYPE_GUIDANCE}}\nNo SQL.\n## End");
-    fixture.findings(expect![""]);
+    fixture.findings(expect![[r#"
+        .cueloop/prompts/code_review.md:3 warning text-cut at "No SQL.": the agent will not receive this text: phase 3 cuts from `{{PROJECT_TYPE_GUIDANCE}}` to the next `## ` heading; move the placeholder below it
+    "#]]);
     fixture.fixed("{{TASK_ID}}\nNo SQL.\n\n{{PROJECT_TYPE_GUIDANCE}}\n## End");
 }
 
@@ -69,7 +96,13 @@ fn files_that_the_host_ignores() {
     let names =
         "README.md scan.md task-builder.md worker.txt worker.md.bak old/worker.md code_review.md/a";
     let files = names.split(' ').map(|name| format!("//- .cueloop/prompts/{name}\n{{{{x}}}}\n"));
-    Fixture::new(&files.collect::<String>()).findings(expect![""]);
+    Fixture::new(&files.collect::<String>()).findings(expect![[r#"
+        .cueloop/prompts/code_review.md:1 error unreadable-file at "": this is a folder, and CueLoop fails when it reads it as a prompt
+        .cueloop/prompts/old/worker.md:1 warning ignored-file at "": CueLoop ignores subfolders; move this file up to `.cueloop/prompts/`
+        .cueloop/prompts/scan.md:1 warning ignored-file at "": CueLoop never reads a file named `scan.md`; each mode of scan has its own file now, such as `scan_general_v2.md`
+        .cueloop/prompts/task-builder.md:1 warning ignored-file at "": CueLoop never reads a file named `task-builder.md`; did you mean `task_builder.md`?
+        .cueloop/prompts/worker.txt:1 warning ignored-file at "": CueLoop never reads a file named `worker.txt`; did you mean `worker.md`?
+    "#]]);
 }
 
 #[test]
@@ -77,7 +110,9 @@ fn a_broken_config_is_reported_once() {
     checklist(
         "{{config.agent.followup_reasoning_effort}}\n//- .cueloop/config.jsonc\n{\"version\": 1}",
     )
-    .findings(expect![""]);
+    .findings(expect![[r#"
+        .cueloop/config.jsonc:1 error host-config at "1": CueLoop refuses this config: `version` must be the number 2
+    "#]]);
 }
 
 #[test]
@@ -86,12 +121,14 @@ fn a_config_entry_can_claim_files_elsewhere() {
         "//- prompt-lsp.toml\n[[templates]]\nfiles = ['shared/*']\nhost = 'cueloop'\n\
          //- shared/task_updater.md\nUpdate it.",
     )
-    .findings(expect![""]);
+    .findings(expect![[r#"
+        shared/task_updater.md:1 error missing-required at "Update it.": CueLoop refuses `task_updater.md` without `TASK_ID`; add `{{TASK_ID}}`
+    "#]]);
 }
 
 #[test]
 fn completion_puts_missing_placeholders_first_and_closes_the_tag() {
-    prompt("task_builder.md", "{{USER_REQUEST}} {{$0").completions(expect![""]);
+    prompt("task_builder.md", "{{USER_REQUEST}} {{$0").completions(expect!["HINT_TAGS}} HINT_SCOPE}} PROJECT_TYPE_GUIDANCE}} INTERACTIVE_INSTRUCTIONS}} USER_REQUEST}} config"]);
     checklist("{{TA$0}}").completions(expect!["TASK_ID config"]);
     checklist("{{$0}").completions(expect!["TASK_ID} config"]);
     checklist("{{config.$0").completions(expect!["agent queue project_type}} version}}"]);
@@ -103,13 +140,42 @@ fn completion_puts_missing_placeholders_first_and_closes_the_tag() {
 
 #[test]
 fn hover_tells_values_and_their_origin() {
-    checklist("{{TASK$0_ID}}").hover(expect![""]);
-    checklist("{{config.agent.run$0ner}}").hover(expect![""]);
+    checklist("{{TASK$0_ID}}").hover(expect![[r#"
+        ```
+        TASK_ID: string
+        ```
+
+        The id of the task, such as `RQ-0001`.
+
+        In sample `example`:
+        ```json
+        "RQ-0042"
+        ```"#]]);
+    checklist("{{config.agent.run$0ner}}").hover(expect![[r#"
+        ```
+        runner: string
+        ```
+
+        Prints `Pi`, the default.
+
+        The coding agent that runs the tasks. A plugin prints as `Plugin("id")`."#]]);
     checklist(
         "{{config.project$0_type}}\n//- .cueloop/config.jsonc\n{version: 2, project_type: 'docs'}",
     )
-    .hover(expect![""]);
-    checklist("${TE$0AM:-core}").hover(expect![""]);
+    .hover(expect![[r#"
+        ```
+        project_type: string
+        ```
+
+        Prints `Docs`, from `.cueloop/config.jsonc`.
+
+        `Code` or `Docs`. It also chooses the text of `{{PROJECT_TYPE_GUIDANCE}}`."#]]);
+    checklist("${TE$0AM:-core}").hover(expect![[r#"
+        ```
+        TEAM: string
+        ```
+
+        This environment variable is unset, so its default is used."#]]);
 }
 
 #[test]
@@ -118,7 +184,17 @@ fn hover_renders_the_sibling() {
         "worker_phase2.md",
         "{{CHECK$0LIST}}\n//- .cueloop/prompts/completion_checklist.md\n- Close {{TASK_ID}}.",
     )
-    .hover(expect![""]);
+    .hover(expect![[r#"
+        ```
+        partial CHECKLIST
+        ```
+
+        The checklist that ends this phase, rendered and trimmed. CueLoop's guide requires it in this file. It comes from this project's `completion_checklist.md`.
+
+        With sample `first-iteration`:
+        ```text
+        - Close RQ-0042.
+        ```"#]]);
 }
 
 #[test]
