@@ -25,7 +25,9 @@ mod types;
 mod workspace;
 
 pub use crate::disk::{Disk, Entry, Ignored};
-pub use crate::features::{Completion, CompletionKind, Data, Hover, RenderFailure};
+pub use crate::features::{
+    Completion, CompletionKind, Data, Highlight, Hover, RenderFailure, Status,
+};
 pub use crate::finding::{Edit, Finding, Fix, Severity};
 pub use crate::limits::{MAX_FILE_BYTES, STACK_BYTES};
 pub use crate::line_index::{Columns, LineIndex, Position};

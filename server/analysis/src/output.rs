@@ -63,6 +63,24 @@ impl Rendered {
         Ok(())
     }
 
+    /// Makes it valid text, with regions that point into files that an editor can open.
+    pub(crate) fn for_editor(mut self) -> Rendered {
+        // A byte that is no part of a character becomes one `?`, so that no region moves.
+        let mut text = String::with_capacity(self.bytes.len());
+        for chunk in self.bytes.utf8_chunks() {
+            text.push_str(chunk.valid());
+            text.extend(chunk.invalid().iter().map(|_| '?'));
+        }
+        for Region { origin, output, .. } in &mut self.regions {
+            *origin = origin.in_file();
+            *output = Span::new(
+                text.floor_char_boundary(output.start),
+                text.ceil_char_boundary(output.end),
+            );
+        }
+        Rendered { bytes: text.into_bytes(), ..self }
+    }
+
     /// Removes the white space at both ends.
     pub(crate) fn trim(&mut self) {
         // Invalid bytes become a character that is no white space, so the ends measure the same.

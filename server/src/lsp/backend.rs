@@ -92,6 +92,17 @@ impl LanguageServer for Backend {
         self.answer(&self.rendering, requests::hover, params).await
     }
 
+    async fn semantic_tokens_full(
+        &self,
+        params: SemanticTokensParams,
+    ) -> Result<Option<SemanticTokensResult>> {
+        self.answer(&self.general, requests::semantic_tokens, params).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
+        self.answer(&self.rendering, requests::execute_command, params).await?
+    }
+
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         self.answer(&self.general, requests::code_action, params).await
     }

@@ -3,6 +3,8 @@
 use prompt_lsp_analysis::Columns;
 use tower_lsp_server::ls_types::*;
 
+use super::requests;
+
 /// The characters that a name can follow in a tag. In prose they bring up nothing.
 const COMPLETION_TRIGGERS: &str = "{.#/>@( ";
 
@@ -21,6 +23,15 @@ pub(super) fn server(encoding: PositionEncodingKind) -> ServerCapabilities {
         code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
         ..CodeActionOptions::default()
     };
+    let semantic_tokens = SemanticTokensOptions {
+        legend: requests::token_legend(),
+        full: Some(SemanticTokensFullOptions::Bool(true)),
+        ..SemanticTokensOptions::default()
+    };
+    let commands = ExecuteCommandOptions {
+        commands: requests::COMMANDS.map(String::from).into(),
+        ..ExecuteCommandOptions::default()
+    };
     let folders = WorkspaceFoldersServerCapabilities {
         supported: Some(true),
         change_notifications: Some(OneOf::Left(true)),
@@ -31,6 +42,8 @@ pub(super) fn server(encoding: PositionEncodingKind) -> ServerCapabilities {
         completion_provider: Some(completion),
         hover_provider: Some(true.into()),
         code_action_provider: Some(code_actions.into()),
+        semantic_tokens_provider: Some(semantic_tokens.into()),
+        execute_command_provider: Some(commands),
         workspace: Some(WorkspaceServerCapabilities {
             workspace_folders: Some(folders),
             ..WorkspaceServerCapabilities::default()

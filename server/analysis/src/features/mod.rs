@@ -3,10 +3,14 @@
 mod callers;
 mod check;
 mod completion;
+mod highlights;
 mod hover;
 mod render;
 mod run;
+mod status;
 
 pub use self::completion::{Completion, CompletionKind};
+pub use self::highlights::Highlight;
 pub use self::hover::Hover;
 pub use self::render::{Data, RenderFailure};
+pub use self::status::Status;

@@ -1,7 +1,7 @@
 //! Renders a template as its host does.
 
 use std::cell::RefCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -50,7 +50,13 @@ impl Snapshot {
 
     /// The same with stand-ins for what is private, since a screen may be shared.
     pub fn preview(&self, path: &Path, data: Data<'_>) -> Result<Rendered, RenderFailure> {
-        self.render_file(path, data, Environment::Hidden)
+        self.render_file(path, data, Environment::Hidden).map(Rendered::for_editor)
+    }
+
+    /// Of a file with templates inside it the last, since a body follows its title. Else the file itself.
+    pub(super) fn main_template(&self, path: &Path) -> PathBuf {
+        let embedded = self.embedded_in(path).last();
+        embedded.as_ref().map_or(path, |source| source.path()).to_owned()
     }
 
     fn render_file(
@@ -59,9 +65,7 @@ impl Snapshot {
         data: Data<'_>,
         environment: Environment,
     ) -> Result<Rendered, RenderFailure> {
-        // Of a file with templates inside it, the last is the longest: a body follows its title.
-        let embedded = self.embedded_in(path).last();
-        let path = embedded.as_ref().map_or(path, |source| source.path());
+        let path = &*self.main_template(path);
         let setup = self.setup(path);
         let config = self.config_for(path);
         let problems = config.iter().flat_map(|config| &config.problems);

@@ -7,6 +7,7 @@ use crate::checker::{self, Facts, Purpose, Reference, Use};
 use crate::finding::Finding;
 use crate::setup::Setup;
 use crate::source::Location;
+use crate::syntax::Template;
 use crate::workspace::Snapshot;
 
 /// What a check keeps of one outermost template.
@@ -33,6 +34,24 @@ impl Snapshot {
     /// The references in `root` and in the partials that it calls.
     pub(super) fn references_from(&self, root: &Path) -> Arc<Vec<Reference>> {
         self.remember(root.to_owned(), || self.facts(root, Purpose::References).references)
+    }
+
+    /// The references in the template at `path`, as the first of its callers sees them.
+    pub(super) fn references_in(&self, path: &Path) -> Vec<Reference> {
+        let Some(root) = self.roots_of(path).into_iter().next() else { return Vec::new() };
+        let references = self.references_from(&root);
+        references.iter().filter(|it| it.location.path() == path).cloned().collect()
+    }
+
+    /// The file as a template, or else the templates inside it.
+    pub(super) fn templates_in(&self, path: &Path) -> Vec<(Setup, Arc<Template>)> {
+        let embedded = self.embedded_in(path).map(|source| source.path().to_owned());
+        let parse = |path: PathBuf| {
+            let setup = self.setup(&path)?;
+            let template = self.template(&setup, &path).ok()?;
+            Some((setup, template))
+        };
+        embedded.chain([path.to_owned()]).filter_map(parse).collect()
     }
 
     pub(super) fn uses_from(&self, root: &Path) -> Arc<Vec<Use>> {

@@ -86,6 +86,10 @@ impl Snapshot {
 
     fn host_setup(&self, host: &'static dyn Host) -> Arc<Setup> {
         let settings = Settings { options: &Options::default(), helpers: &[] };
-        self.remember(host.name(), || Setup { host: Some(host), ..host.setup(&settings) })
+        self.remember(host.name(), || Setup {
+            engine: host.name(),
+            host: Some(host),
+            ..host.setup(&settings)
+        })
     }
 }

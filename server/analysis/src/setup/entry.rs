@@ -44,6 +44,7 @@ pub(super) fn setup(snapshot: &Snapshot, config: &Config, index: usize) -> Setup
     };
 
     Setup {
+        engine: entry.engine.name(),
         entry: Some(index),
         required: entry.written.required.as_slice().into(),
         levels: entry.levels.clone(),

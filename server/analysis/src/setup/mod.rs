@@ -22,6 +22,8 @@ use crate::types::Type;
 #[derive(Clone)]
 pub(crate) struct Setup {
     pub(crate) syntax: Arc<dyn Syntax>,
+    /// The name of the host, or else of the syntax.
+    pub(crate) engine: &'static str,
     pub(crate) host: Option<&'static dyn Host>,
     pub(crate) role: Role,
     /// If other templates can call this one, the folder that holds them all.
@@ -45,6 +47,7 @@ impl Setup {
     pub(crate) fn new(syntax: Arc<dyn Syntax>) -> Setup {
         Setup {
             syntax,
+            engine: "",
             host: None,
             role: Role::Template,
             root: None,

@@ -47,6 +47,11 @@ pub(crate) trait Syntax: Send + Sync {
     /// The tag that prints the value at this path.
     fn placeholder(&self, path: &[&str]) -> String;
 
+    /// The words of the language that are no names.
+    fn keywords(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// The name of a field as it is written in a path.
     fn spell_field(&self, name: &str) -> String {
         name.to_owned()

@@ -60,6 +60,13 @@ impl Syntax for Go {
         resolve::resolve(self, template, checker);
     }
 
+    fn keywords(&self) -> &'static [&'static str] {
+        &[
+            "if", "else", "end", "range", "with", "break", "continue", "define", "template",
+            "block", "nil", "true", "false",
+        ]
+    }
+
     fn placeholder(&self, path: &[&str]) -> String {
         ["{{ .", &path.join("."), " }}"].concat()
     }

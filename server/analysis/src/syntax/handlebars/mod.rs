@@ -36,6 +36,10 @@ pub(super) const RUST: Language = Language {
     },
 };
 
+/// With the built-in blocks, whose closing tags name nothing that is looked up.
+const KEYWORDS: &[&str] =
+    &["if", "unless", "each", "with", "else", "as", "inline", "true", "false", "null", "undefined"];
+
 /// Handlebars.js.
 #[derive(Default)]
 pub(crate) struct Handlebars {
@@ -78,6 +82,10 @@ impl Syntax for Handlebars {
             declared: &self.declared,
         };
         resolve::resolve(&engine, template, checker);
+    }
+
+    fn keywords(&self) -> &'static [&'static str] {
+        KEYWORDS
     }
 
     fn placeholder(&self, path: &[&str]) -> String {

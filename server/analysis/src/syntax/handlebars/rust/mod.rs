@@ -51,6 +51,10 @@ impl Syntax for HandlebarsRust {
         resolve::resolve(&engine, template, checker);
     }
 
+    fn keywords(&self) -> &'static [&'static str] {
+        super::KEYWORDS
+    }
+
     fn placeholder(&self, path: &[&str]) -> String {
         placeholder(path)
     }

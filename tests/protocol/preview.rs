@@ -1,0 +1,90 @@
+//! What the editors' previews and colours rest on.
+
+use expect_test::expect;
+use serde_json::{Value, json};
+
+use crate::client::{Client, range};
+use crate::project::Project;
+use crate::{PROMPT, plain_project};
+
+fn command(client: &mut Client, name: &str, arguments: Value) -> Value {
+    let params = json!({"command": format!("prompt-lsp.{name}"), "arguments": [arguments]});
+    let id = client.ask("workspace/executeCommand", params);
+    client.response(id)
+}
+
+#[test]
+fn a_preview_maps_its_text_to_the_tags() {
+    let project = plain_project();
+    let mut client = Client::start(&project);
+    client.open(PROMPT, "😀 {{task}}\n{{> footer}}!");
+    let uri = client.uri(PROMPT);
+    let preview = &command(&mut client, "preview", json!({"uri": uri}))["result"];
+    assert_eq!(preview["text"], "😀 sample task\nBye!");
+    assert_eq!(preview["samples"], json!(["generated"]));
+    assert_eq!(preview["engine"], "handlebars");
+    let region = |kind, output, tag| json!({"kind": kind, "range": range(output), "origin": {"uri": uri, "range": range(tag)}});
+    let regions = [
+        region("value", [0, 3, 0, 14], [0, 3, 0, 11]),
+        region("partial", [1, 0, 1, 3], [1, 0, 1, 12]),
+    ];
+    assert_eq!(preview["regions"], json!(regions));
+}
+
+#[test]
+fn a_broken_template_gives_its_error_and_a_wrong_request_is_refused() {
+    let project = plain_project();
+    let mut client = Client::start(&project);
+    client.open(PROMPT, "a\n{{#if task}}");
+    let uri = client.uri(PROMPT);
+    let preview = &command(&mut client, "preview", json!({"uri": uri}))["result"];
+    assert_eq!(preview["text"], Value::Null);
+    assert_eq!(preview["error"]["location"]["range"]["start"]["line"], 1);
+
+    for arguments in [json!({"uri": uri, "sample": "none"}), json!(7)] {
+        assert_eq!(command(&mut client, "preview", arguments)["error"]["code"], -32602);
+    }
+    let other = json!({"uri": client.uri("README.md")});
+    assert_eq!(command(&mut client, "status", other)["result"], Value::Null);
+}
+
+#[test]
+fn a_preview_keeps_the_environment_private() {
+    let name = ".cueloop/prompts/iteration_checklist.md";
+    let project = Project::new(&[(name, "${PATH}")]);
+    let mut client = Client::start(&project);
+    let arguments = json!({"uri": client.uri(name)});
+    let preview = &command(&mut client, "preview", arguments)["result"];
+    assert!(preview["text"].as_str().unwrap().starts_with("⟦stand-in"), "{preview}");
+}
+
+/// Each token as its text and type.
+fn tokens(project: &Project, name: &str, text: &str) -> String {
+    let mut client = Client::spawn(project);
+    let legend =
+        client.initialize(json!({"capabilities": {}}))["semanticTokensProvider"]["legend"].take();
+    client.open(name, text);
+    let answer = client.request(
+        "textDocument/semanticTokens/full",
+        json!({"textDocument": {"uri": client.uri(name)}}),
+    );
+    let data: Vec<usize> = serde_json::from_value(answer["data"].clone()).unwrap();
+    let (mut line, mut column) = (0, 0);
+    let shown = data.chunks(5).map(|token| {
+        (line, column) = (line + token[0], token[1] + if token[0] == 0 { column } else { 0 });
+        let word = &text.lines().nth(line).unwrap()[column..column + token[2]];
+        format!("{word}:{}", legend["tokenTypes"][token[3]].as_str().unwrap())
+    });
+    shown.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn tags_are_coloured_by_what_their_names_are() {
+    let text = "# A\n{{#each task as |t|}}{{lookup t \"a\" }}{{/each}}{{> footer}}{{! a\nb }}";
+    expect![[r#"{{#:macro each:keyword task:variable as:keyword |:macro t:parameter |}}{{:macro lookup:function t:parameter "a":variable }}{{/:macro each:keyword }}{{>:macro footer:namespace }}:macro {{! a:comment b }}:comment"#]].assert_eq(&tokens(&plain_project(), PROMPT, text));
+    let text = "repo: {}\nsources: []\npr:\n  title: \"a {{ trunc 9 .Item.Title }}\"";
+    expect![
+        "{{:macro trunc:function 9:number .:macro Item:variable .:macro Title:variable }}:macro"
+    ]
+    .assert_eq(&tokens(&Project::new(&[("loop.yaml", "")]), "loop.yaml", text));
+}
