@@ -2,6 +2,7 @@
 
 mod config;
 mod cueloop;
+mod cueloop_preview;
 mod fixture;
 #[path = "../support/generate/mod.rs"]
 mod generate;

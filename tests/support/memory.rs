@@ -11,8 +11,16 @@ use prompt_lsp_analysis::{Disk, Entry, Ignored, Workspace};
 pub(crate) fn workspace(
     files: impl IntoIterator<Item = (impl AsRef<Path>, impl Into<String>)>,
 ) -> Workspace {
+    workspace_with_env(files, &[])
+}
+
+pub(crate) fn workspace_with_env(
+    files: impl IntoIterator<Item = (impl AsRef<Path>, impl Into<String>)>,
+    env: &[(&str, &str)],
+) -> Workspace {
+    let env = env.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
     let files = files.into_iter().map(|(name, text)| (path(name), text.into())).collect();
-    Workspace::new(Arc::new(MemoryDisk { files }))
+    Workspace::new(Arc::new(MemoryDisk { files, env }))
 }
 
 pub(crate) fn path(name: impl AsRef<Path>) -> PathBuf {
@@ -21,6 +29,7 @@ pub(crate) fn path(name: impl AsRef<Path>) -> PathBuf {
 
 struct MemoryDisk {
     files: BTreeMap<PathBuf, String>,
+    env: BTreeMap<String, String>,
 }
 
 impl Disk for MemoryDisk {
@@ -42,7 +51,7 @@ impl Disk for MemoryDisk {
         self.files.keys().filter(|file| file.starts_with(folder)).cloned().collect()
     }
 
-    fn env(&self, _: &str) -> Option<String> {
-        None
+    fn env(&self, name: &str) -> Option<String> {
+        self.env.get(name).cloned()
     }
 }

@@ -18,6 +18,7 @@ use self::text::{Edit, Text};
 use self::values::Filling;
 use super::files::{File, Need};
 use super::placeholders::PROJECT_TYPE_GUIDANCE;
+use super::scan::variables;
 use super::settings::Settings;
 use crate::limits::Limit;
 use crate::output::{RegionKind, RenderError, Rendered};
@@ -90,11 +91,12 @@ impl Expansion<'_> {
         draft.apply(scan::escapes(&text).map(|span| Edit::plain(span, "$")))?;
 
         let text = draft.text().to_owned();
-        draft.apply(scan::variables(&text).map(|variable| {
-            let value = match self.snapshot.disk().env(variable.name) {
+        draft.apply(variables(&text).map(|variable| {
+            let name = &text[variable.name.range()];
+            let value = match self.snapshot.disk().env(name) {
                 Some(value) if self.job.reveals_environment => Text::plain(value),
-                Some(_) => Text::stand_in(format_args!("the value of {}", variable.name)),
-                None => Text::plain(variable.default.unwrap_or(&text[variable.span.range()])),
+                Some(_) => Text::stand_in(format_args!("the value of {name}")),
+                None => Text::plain(&text[variable.default.unwrap_or(variable.span).range()]),
             };
             Edit::value(variable.span, value)
         }))?;

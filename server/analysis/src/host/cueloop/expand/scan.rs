@@ -3,14 +3,8 @@
 use std::iter;
 
 use crate::host::cueloop::placeholders::Placeholder;
+use crate::host::cueloop::scan::enclosed;
 use crate::source::Span;
-
-/// `${NAME}` or `${NAME:-default}`.
-pub(super) struct Variable<'a> {
-    pub(super) span: Span,
-    pub(super) name: &'a str,
-    pub(super) default: Option<&'a str>,
-}
 
 pub(super) fn tag(placeholder: &Placeholder) -> String {
     ["{{", placeholder.name, "}}"].concat()
@@ -27,38 +21,14 @@ pub(super) fn escapes(text: &str) -> impl Iterator<Item = Span> {
         .map(|span| Span::new(span.start - 1, span.start + 1))
 }
 
-pub(super) fn variables(text: &str) -> impl Iterator<Item = Variable<'_>> {
-    let mut offset = 0;
-    iter::from_fn(move || {
-        loop {
-            let start = offset + text[offset..].find("${")?;
-            offset = start + 2;
-            let rest = text[offset..]
-                .trim_start_matches(|it: char| it == '_' || it.is_ascii_alphanumeric());
-            let name = &text[offset..text.len() - rest.len()];
-            if !name.starts_with(|it: char| !it.is_ascii_digit()) {
-                continue;
-            }
-            let (default, rest) = if let Some(rest) = rest.strip_prefix('}') {
-                (None, rest)
-            } else if let Some(rest) = rest.strip_prefix(":-") {
-                rest.split_once('}').map(|(default, rest)| (Some(default), rest))?
-            } else {
-                continue;
-            };
-            offset = text.len() - rest.len();
-            return Some(Variable { span: Span::new(start, offset), name, default });
-        }
-    })
-}
-
 pub(super) fn config_paths(text: &str) -> impl Iterator<Item = (Span, &str)> {
-    braced(text, "{{config.")
+    const OPENER: &str = "{{config.";
+    enclosed(text, OPENER).map(|span| (span, &text[span.start + OPENER.len()..span.end - 2]))
 }
 
 /// The first text in double braces that is more than braces.
 pub(super) fn leftover(text: &str) -> Option<Span> {
-    braced(text, "{{").find(|(_, inside)| inside.contains(|it| it != '{')).map(|(span, _)| span)
+    enclosed(text, "{{").find(|span| text[span.range()].contains(|it| it != '{' && it != '}'))
 }
 
 /// What each run of newlines has beyond two.
@@ -68,20 +38,5 @@ pub(super) fn extra_newlines(text: &str) -> impl Iterator<Item = Span> {
         let start = end + text[end..].find("\n\n\n")? + 2;
         end = text.len() - text[start..].trim_start_matches('\n').len();
         Some(Span::new(start, end))
-    })
-}
-
-/// Each `opener` whose next closing brace is a double one, and the text between them.
-fn braced<'a>(text: &'a str, opener: &'static str) -> impl Iterator<Item = (Span, &'a str)> {
-    let mut offset = 0;
-    iter::from_fn(move || {
-        loop {
-            let start = offset + text[offset..].find(opener)?;
-            let (inside, rest) = text[start + opener.len()..].split_once('}')?;
-            offset = text.len() - rest.len();
-            if rest.starts_with('}') {
-                return Some((Span::new(start, offset + 1), inside));
-            }
-        }
     })
 }
