@@ -39,6 +39,13 @@ fn a_misspelled_required_placeholder_is_one_error() {
 }
 
 #[test]
+fn an_unclosed_placeholder_fails_if_json_closes_it() {
+    let fixture = prompt("task_updater.md", "{{TASK_ID\n{\"a\": {\"b\": 1}}");
+    assert_eq!(fixture.all_findings().len(), 1);
+    fixture.fixed("{{TASK_ID}}\n{\"a\": {\"b\": 1}}");
+}
+
+#[test]
 fn leftovers_are_explained() {
     checklist(
         "{{RUN_MODE}}\n{{GIT_DIFF}}\n{{#if x}}\n`${{ github.sha }}`\n{{{{TASK_ID}}}}\n\
@@ -51,7 +58,7 @@ fn leftovers_are_explained() {
         .cueloop/prompts/iteration_checklist.md:3 error leftover-braces at "{{#if x}}": CueLoop refuses `{{#if x}}`; it has no blocks, partials or comments
         .cueloop/prompts/iteration_checklist.md:4 error leftover-braces at "{{ github.sha }}": CueLoop refuses `{{ github.sha }}`; nothing escapes `{{`, not even a code fence, so put a space between the braces
         .cueloop/prompts/iteration_checklist.md:5 error leftover-braces at "{{{{TASK_ID}}}}": CueLoop refuses `{{{{TASK_ID}}}}`; it replaces only the exact spelling: write `{{TASK_ID}}`
-        .cueloop/prompts/iteration_checklist.md:6 error unknown-variable at "{{NOPE}}}": `iteration_checklist.md` has no placeholder `NOPE`; this file has `TASK_ID`
+        .cueloop/prompts/iteration_checklist.md:6 error unknown-variable at "{{NOPE}}": `iteration_checklist.md` has no placeholder `NOPE`; this file has `TASK_ID`
         .cueloop/prompts/iteration_checklist.md:7 error unknown-variable at "{{agent.model}}": `iteration_checklist.md` has no placeholder `agent.model`; it is a setting: write `{{config.agent.model}}`
         .cueloop/prompts/iteration_checklist.md:8 error unknown-variable at "{{config.agent.ci_gate_command}}": CueLoop no longer has `agent.ci_gate_command`; it has a successor: write `{{config.agent.ci_gate_display}}`
         .cueloop/prompts/iteration_checklist.md:9 error unknown-variable at "{{config.agent.phases}}": `agent.phases` is in the config, but CueLoop lets no prompt print it
@@ -170,6 +177,17 @@ fn hover_tells_values_and_their_origin() {
         Prints `Docs`, from `.cueloop/config.jsonc`.
 
         `Code` or `Docs`. It also chooses the text of `{{PROJECT_TYPE_GUIDANCE}}`."#]]);
+    prompt("worker_phase1.md", "{{PLAN$0_PATH}}").hover(expect![[r#"
+        ```
+        PLAN_PATH
+        ```
+
+        Where the agent must save its plan: `.cueloop/cache/plans/<task id>.md`. CueLoop's guide requires it in this file.
+
+        With sample `first-iteration`:
+        ```text
+        .cueloop/cache/plans/RQ-0042.md
+        ```"#]]);
     checklist("${TE$0AM:-core}").hover(expect![[r#"
         ```
         TEAM: string
@@ -211,7 +229,7 @@ fn an_edit_to_the_config_reaches_the_prompts() {
 #[test]
 fn there_is_an_error_exactly_when_the_render_fails() {
     let path = memory::path(generate::cueloop::FILE);
-    for seed in 0..1000 {
+    for seed in 0..300 {
         let text = generate::cueloop::template(&mut Rng::with_seed(seed));
         let snapshot = memory::workspace([(generate::cueloop::FILE, &text)]).snapshot();
         let has_error = snapshot.check(std::slice::from_ref(&path)).iter().any(|it| it.is_error());

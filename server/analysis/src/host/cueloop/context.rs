@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use serde_json::Value;
 
 use super::files::{File, Need, PHASE_1, Slot};
 use super::placeholders::{BASE_WORKER_PROMPT, REPOPROMPT_BLOCK};
 use super::settings::{self, Origin, PROJECT_FILE, Setting, Settings};
 use super::syntax::braced;
-use crate::Fix;
 use crate::checker::{Meaning, Symbol};
+use crate::finding::Fix;
 use crate::rules::{Advice, Rule};
 use crate::source::Span;
 use crate::suggest;
@@ -46,11 +47,16 @@ impl Context {
             || slot.placeholder == REPOPROMPT_BLOCK && uses_repoprompt
     }
 
-    /// The symbol of a placeholder that a sibling file fills.
-    pub(super) fn composed(&self, file: &File, name: &str) -> Option<Symbol> {
-        file.slot(name)?.sibling?;
+    /// The symbol of a placeholder whose value is not in `data`, so that only a render shows it.
+    pub(super) fn rendered(&self, slot: &Slot, data: &Value) -> Option<Symbol> {
+        let name = slot.placeholder.name;
+        let meaning = match slot.sibling {
+            Some(_) => Meaning::Partial,
+            None if data.get(name).is_none() => Meaning::Keyword,
+            None => return None,
+        };
         let Field { doc, declared_at, .. } = Field::clone(self.ty.as_record()?.fields.get(name)?);
-        Some(Symbol { doc, declared_at, ..Symbol::new(name, Meaning::Partial) })
+        Some(Symbol { doc, declared_at, ..Symbol::new(name, meaning) })
     }
 
     /// Why the config path in the tag at `span` is not replaced.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::context::Context;
 use super::files::{File, Need, Slot};
 use super::scan::{self, Tag, Variable};
-use crate::checker::{Checker, Meaning, Operand, Symbol};
+use crate::checker::{Checker, Meaning, Operand, Step, Symbol};
 use crate::output::{RenderError, Rendered};
 use crate::source::{Source, Span};
 use crate::syntax::{Job, Name, Outline, Parsed, Syntax, Template};
@@ -118,8 +118,12 @@ fn resolve_tag(
         start = name.span.end + 1;
         if owner.is_root() {
             checker.offer(name.span, |_| missing_first(file, text, Symbol::fields(&owner)));
-            if let Some(symbol) = context.composed(file, segment) {
+            let sample = checker.setup.samples.first();
+            if let Some((slot, sample)) = file.slot(segment).zip(sample)
+                && let Some(symbol) = context.rendered(slot, &sample.data)
+            {
                 checker.refer(name.span, || symbol);
+                return checker.use_whole(&owner.step(Step::Key(name.text), Type::STRING));
             }
         }
         match checker.field(&owner, &name) {

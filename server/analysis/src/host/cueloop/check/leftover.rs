@@ -1,9 +1,10 @@
 //! Explains double braces that CueLoop does not replace.
 
 use super::Prompt;
-use crate::finding::{Finding, Fix};
+use crate::finding::{Finding, Fix, Severity};
 use crate::host::cueloop::files::FILES;
 use crate::host::cueloop::placeholders::RETIRED;
+use crate::host::cueloop::scan;
 use crate::host::cueloop::syntax::braced;
 use crate::rules::{Advice, Rule};
 use crate::source::Span;
@@ -14,6 +15,9 @@ const LONGEST_QUOTE: usize = 60;
 
 impl Prompt<'_> {
     pub(super) fn leftover(&mut self, span: Span) -> Finding {
+        if let Some(finding) = self.unclosed(span) {
+            return finding;
+        }
         let span = self.with_matching_braces(span);
         let written = &self.text[span.range()];
         let inside = written.trim_start_matches('{').trim_end_matches('}').trim();
@@ -38,17 +42,39 @@ impl Prompt<'_> {
             (Rule::LeftoverBraces, refusal(written), Some(self.no_placeholder(inside, span)))
         };
         Finding::new(rule, self.template.source.at(span), message)
-            .with_severity(crate::Severity::Error)
+            .with_severity(Severity::Error)
             .advised(advice)
     }
 
-    /// Takes in the last brace of `{{{name}}}`.
+    /// Takes in the last brace of `{{{name}}}`, and leaves out that of `${A:-{{name}}}`.
     fn with_matching_braces(&self, span: Span) -> Span {
         let count = |text: &str, brace: u8| text.bytes().take_while(|it| *it == brace).count();
         let written = &self.text[span.range()];
-        let closing = written.len() - written.trim_end_matches('}').len();
-        let lacking = count(written, b'{').saturating_sub(closing);
-        Span::new(span.start, span.end + lacking.min(count(&self.text[span.end..], b'}')))
+        let closers = span.start + written.trim_end_matches('}').len();
+        match count(written, b'{') {
+            0 => span,
+            opening => {
+                Span::new(span.start, closers + opening.min(count(&self.text[closers..], b'}')))
+            }
+        }
+    }
+
+    /// Reports a placeholder that lacks its end, and so reaches to some later `}}`.
+    fn unclosed(&mut self, span: Span) -> Option<Finding> {
+        let written = &self.text[span.range()];
+        let tag = scan::tags(written).next().filter(|it| it.span.start == 0 && it.closing == 0)?;
+        let name = written[tag.name.range()].trim_end_matches('.');
+        if !self.accepts(name) || !written.contains(['\n', '"']) {
+            return None;
+        }
+        self.account_for(name);
+        let span = Span::new(span.start, span.start + tag.name.start + name.len());
+        let message = "this reaches to the next `}}`, and CueLoop refuses all of that";
+        let advice = Advice::respell("close it", span, &braced(name));
+        Some(
+            Finding::new(Rule::LeftoverBraces, self.template.source.at(span), message)
+                .advised(advice),
+        )
     }
 
     fn spelled_right(&self, name: &str) -> Option<String> {
