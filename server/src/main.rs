@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use std::{io, panic, thread};
 
 use anyhow::Context;
-use clap::{ArgGroup, Parser, Subcommand};
+use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
 use prompt_lsp_analysis::STACK_BYTES;
 
 use crate::cli::{Check, Render};
@@ -49,6 +49,8 @@ enum Command {
     Check(Check),
     /// Print the prompt that a template gives, and nothing else
     Render(Render),
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -62,6 +64,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     match arguments.command {
         Some(Command::Check(check)) => check.run(),
         Some(Command::Render(render)) => render.run(),
+        Some(Command::Completions { shell }) => cli::completions(shell, Arguments::command()),
         None if arguments.check => arguments.check_options.run(),
         None => Ok(lsp::serve()),
     }

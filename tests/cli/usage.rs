@@ -57,3 +57,10 @@ fn a_closed_pipe_ends_quietly_and_keeps_the_exit_code() {
         assert_eq!((outcome.code, &*outcome.stderr), (Some(code), ""), "{arguments:?}");
     }
 }
+
+#[test]
+fn completions_are_printed_for_a_shell() {
+    let outcome = crate::Project::new(&[]).run(&["completions", "bash"]);
+    assert_eq!(outcome.code, Some(0));
+    assert!(outcome.stdout.contains("complete -F") && outcome.stdout.contains("--sample"));
+}

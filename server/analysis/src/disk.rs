@@ -14,6 +14,11 @@ pub trait Disk: Send + Sync {
     /// Everything below `folder` that is no folder, sorted. Hidden files count, and `.git` does not.
     fn walk(&self, folder: &Path, ignored: Ignored) -> Vec<PathBuf>;
 
+    /// Where `path` really is, after following every link in it.
+    fn real_path(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
+
     fn env(&self, name: &str) -> Option<String>;
 }
 

@@ -10,6 +10,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Context;
+use clap_complete::Shell;
 use prompt_lsp_analysis::{Snapshot, Workspace};
 
 pub(crate) use self::check::Check;
@@ -34,6 +35,13 @@ const HOW_TO_CLAIM: &str = r#"Name your templates in a `prompt-lsp.toml`, in the
 pub(crate) fn refuse(error: &anyhow::Error) -> ExitCode {
     to_stderr(|out| out.refusal(&format!("{error:#}")));
     ExitCode::from(CANNOT_RUN)
+}
+
+pub(crate) fn completions(shell: Shell, mut command: clap::Command) -> anyhow::Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, env!("CARGO_BIN_NAME"), &mut script);
+    to_stdout(|out| out.write_all(&script))?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn snapshot_of_disk() -> Snapshot {

@@ -2,11 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use toml::Spanned;
-
 use super::file::Templates;
 use super::patterns::Patterns;
-use super::{Config, EngineOption, Options};
+use super::{Config, EngineOption, Options, Spanned};
 use crate::finding::Finding;
 use crate::host::{HOSTS, Host};
 use crate::paths;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use toml::Spanned;
 
+use super::Spanned;
 use crate::finding::{Finding, Severity};
 use crate::rules::{Advice, Rule};
 use crate::source::{Source, Span};
@@ -13,6 +13,7 @@ use crate::source::{Source, Span};
 pub(crate) type Text = Spanned<String>;
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct ConfigFile {
     /// Groups of templates. The last entry that matches a file applies to it.
@@ -24,6 +25,7 @@ pub(super) struct ConfigFile {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a `[[templates]]` table")]
 pub(crate) struct Templates {
     /// Globs of the templates, relative to this file.
@@ -53,6 +55,7 @@ pub(crate) struct Templates {
     pub(crate) helpers: Vec<String>,
     /// The options that the program gives its engine.
     #[serde(default)]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, bool>"))]
     pub(crate) options: BTreeMap<Text, Spanned<toml::Value>>,
     /// The level of each rule, in these templates.
     #[serde(default)]
@@ -60,6 +63,7 @@ pub(crate) struct Templates {
 }
 
 #[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Level {
     Error,

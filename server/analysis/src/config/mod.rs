@@ -2,8 +2,11 @@
 
 mod entry;
 mod file;
+#[cfg(test)]
+mod json_schema;
 mod options;
 mod patterns;
+mod spanned;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,9 +16,10 @@ pub(crate) use self::entry::{Engine, Entry};
 pub(crate) use self::file::Text;
 use self::file::{Level, inside_quotes};
 pub(crate) use self::options::{EngineOption, Options};
+pub(crate) use self::spanned::Spanned;
 use crate::finding::{Finding, Severity};
 use crate::rules::{Advice, Levels, Rule};
-use crate::source::{Location, Source, Span};
+use crate::source::{Location, Source};
 use crate::workspace::Snapshot;
 
 pub(crate) const CONFIG_NAME: &str = "prompt-lsp.toml";
@@ -111,11 +115,11 @@ impl Config {
         crate::paths::normalize(&self.root.join(relative))
     }
 
-    pub(crate) fn locate<T>(&self, value: &toml::Spanned<T>) -> Location {
-        self.source.at(value.span().into())
+    pub(crate) fn locate<T>(&self, value: &Spanned<T>) -> Location {
+        self.source.at(value.span())
     }
 
-    pub(crate) fn problem<T>(&self, at: &toml::Spanned<T>, message: impl ToString) -> Finding {
+    pub(crate) fn problem<T>(&self, at: &Spanned<T>, message: impl ToString) -> Finding {
         Finding::new(Rule::InvalidConfig, self.locate(at), message.to_string())
     }
 
@@ -130,7 +134,7 @@ impl Config {
         name: &Text,
         known: impl Iterator<Item = &'a str> + Clone,
     ) {
-        let span = inside_quotes(&self.source, Span::from(name.span()));
+        let span = inside_quotes(&self.source, name.span());
         let advice = Advice::one_of(name.get_ref(), span, known);
         let problem = self.problem(name, format!("unknown {what} `{}`", name.get_ref()));
         self.problems.push(problem.advised(advice));

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use toml::{Spanned, Value};
+use toml::Value;
 
-use super::{Config, Text};
+use super::{Config, Spanned, Text};
 
 #[derive(Clone, Copy)]
 pub(crate) struct EngineOption {
