@@ -88,3 +88,22 @@ fn tags_are_coloured_by_what_their_names_are() {
     ]
     .assert_eq(&tokens(&Project::new(&[("loop.yaml", "")]), "loop.yaml", text));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_does_not_bring_secrets_into_a_preview() {
+    let name = ".cueloop/prompts/worker.md";
+    let config = r#"{"version": 2, "agent": {"instruction_files": ["notes.md"]}}"#;
+    let wrapper = (".cueloop/prompts/worker_phase1.md", "{{BASE_WORKER_PROMPT}}");
+    let project = Project::new(&[
+        (name, "Work."),
+        wrapper,
+        (".cueloop/config.jsonc", config),
+        (".env", "KEY=secret"),
+    ]);
+    std::os::unix::fs::symlink(".env", project.path("notes.md")).unwrap();
+    let mut client = Client::start(&project);
+    let arguments = json!({"uri": client.uri(wrapper.0)});
+    let text = command(&mut client, "preview", arguments)["result"]["text"].to_string();
+    assert!(text.contains("instruction file") && !text.contains("secret"), "{text}");
+}

@@ -28,11 +28,18 @@ fn schema() -> Value {
     let entry = &mut schema["definitions"]["Templates"];
     entry["oneOf"] = json!([{"required": ["syntax"]}, {"required": ["host"]}]);
     let keys = &mut entry["properties"];
+    // TOML has no null.
+    for key in keys.as_object_mut().unwrap().values_mut().filter(|key| key["type"].is_array()) {
+        key["type"] = key["type"][0].clone();
+    }
     keys["syntax"]["enum"] = LANGUAGES.iter().map(|language| language.name).collect();
     keys["host"]["enum"] = HOSTS.iter().map(|host| host.name()).collect();
     close(&mut keys["rules"], rules());
     let options = LANGUAGES.iter().flat_map(|language| language.options);
-    close(&mut keys["options"], options.chain([&EngineOption::PARTIAL_EXTENSION]).map(option).collect());
+    close(
+        &mut keys["options"],
+        options.chain([&EngineOption::PARTIAL_EXTENSION]).map(option).collect(),
+    );
     schema
 }
 

@@ -105,6 +105,10 @@ impl Disk for RecordingDisk {
         self.note(Question::Walk(folder.into(), ignored), walk(folder, ignored))
     }
 
+    fn real_path(&self, path: &Path) -> PathBuf {
+        RealDisk.real_path(path)
+    }
+
     fn env(&self, name: &str) -> Option<String> {
         RealDisk.env(name)
     }

@@ -57,7 +57,13 @@ impl Host for CueLoop {
         let path = template.source.path();
         match File::at(path) {
             Some(_) if checker.is_completing() => {}
-            Some(file) => check::check(template, file, checker),
+            Some(file) => {
+                // With a broken config, the host builds no prompt at all.
+                let settings =
+                    Settings::read(checker.snapshot, &project_of(checker.snapshot, path));
+                settings.problems.iter().for_each(|problem| checker.report(problem.clone()));
+                check::check(template, file, checker);
+            }
             None => checker.report(folder::misnamed(path, || template.start())),
         }
     }

@@ -21,17 +21,23 @@ pub(super) fn read(
     let mut text = Text::default();
     for file in &settings.instruction_files {
         let path = normalize(&file.path);
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let is_secret = name == ".env" || name.starts_with(".env.");
-        let section = if !is_secret && (reveals_environment || path.starts_with(root)) {
-            section(snapshot, file, &path)?
-        } else {
-            Text::stand_in(format_args!("the instruction file {}", file.entry.text()))
-        };
+        let real = snapshot.disk().real_path(&path);
+        let is_inside = real.starts_with(snapshot.disk().real_path(root));
+        let section =
+            if !is_dotenv(&path) && !is_dotenv(&real) && (reveals_environment || is_inside) {
+                section(snapshot, file, &path)?
+            } else {
+                Text::stand_in(format_args!("the instruction file {}", file.entry.text()))
+            };
         append(&mut text, &section.marked(RegionKind::Partial, Some(file.entry.clone())))
             .map_err(|limit| RenderError::new(file.entry.clone(), limit))?;
     }
     Ok(text)
+}
+
+fn is_dotenv(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name == ".env" || name.starts_with(".env.")
 }
 
 fn append(text: &mut Text, section: &Text) -> Result<(), Limit> {
