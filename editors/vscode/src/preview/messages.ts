@@ -1,0 +1,28 @@
+// What the preview's panel and its page say to each other.
+
+import type { Location } from "vscode-languageclient";
+
+import type { Failure, Region } from "../protocol";
+
+/** All that the page shows. */
+export interface PageState {
+  uri: string;
+  engine: string;
+  samples: string[];
+  sample?: string;
+  /** The last good output, if there ever was one. */
+  output?: Output;
+  error?: Failure;
+}
+
+export interface Output {
+  text: string;
+  regions: Region[];
+  tokens?: number;
+}
+
+export type PageEvent =
+  | { type: "ready" }
+  | { type: "copy" }
+  | { type: "pick"; sample: string }
+  | { type: "reveal"; location: Location };

@@ -1,0 +1,31 @@
+// The answers to the server's commands. See docs/protocol.md.
+
+import type { Location, Range } from "vscode-languageclient";
+
+export interface Commands {
+  "prompt-lsp.status": { argument: { uri: string }; answer: Status };
+  "prompt-lsp.preview": { argument: { uri: string; sample?: string }; answer: Rendering };
+}
+
+export interface Status {
+  engine: string;
+  samples: string[];
+}
+
+export interface Rendering extends Status {
+  text: string | null;
+  regions?: Region[];
+  tokens?: number | null;
+  error?: Failure | null;
+}
+
+export interface Region {
+  kind: "value" | "block" | "partial" | "stand-in";
+  range: Range;
+  origin: Location | null;
+}
+
+export interface Failure {
+  message: string;
+  location: Location | null;
+}

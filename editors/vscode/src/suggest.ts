@@ -1,0 +1,41 @@
+import * as vscode from "vscode";
+import { CompletionRequest } from "vscode-languageclient/node";
+
+import type { Server } from "./server";
+import type { Templates } from "./templates";
+
+type QuickSuggestions = boolean | { other?: boolean | string };
+
+/**
+ * Markdown turns off suggestions while typing, so only a trigger character would bring them up.
+ * This also opens them when typing resumes inside a tag, and leaves prose quiet.
+ */
+export function suggestInTags(server: Server, templates: Templates): vscode.Disposable {
+  let nextOffset: number | undefined;
+  return vscode.workspace.onDidChangeTextDocument(async ({ document, contentChanges, reason }) => {
+    const [change] = contentChanges;
+    const { client } = server;
+    if (!change || !client || !templates.get(document.uri)) return;
+
+    // Within a run of typing, the list is open already or was dismissed.
+    const continues = change.rangeOffset === nextOffset;
+    nextOffset = change.text ? change.rangeOffset + 1 : undefined;
+    if (continues || reason || !/^[\p{L}_]$/u.test(change.text) || !needsHelp(document)) return;
+
+    const cursor = document.positionAt(change.rangeOffset + change.text.length);
+    const params = client.code2ProtocolConverter.asTextDocumentPositionParams(document, cursor);
+    const answer = await client.sendRequest(CompletionRequest.type, params).catch(() => null);
+    const items = Array.isArray(answer) ? answer : answer?.items;
+    if (items?.length && vscode.window.activeTextEditor?.document === document) {
+      await vscode.commands.executeCommand("editor.action.triggerSuggest", { auto: true });
+    }
+  });
+}
+
+/** Whoever turns off trigger characters too wants no suggestions unasked. */
+function needsHelp(document: vscode.TextDocument): boolean {
+  const settings = vscode.workspace.getConfiguration("editor", document);
+  const quick = settings.get<QuickSuggestions>("quickSuggestions");
+  const inCode = typeof quick === "object" ? quick.other : quick;
+  return (inCode === false || inCode === "off") && settings.get("suggestOnTriggerCharacters", true);
+}

@@ -1,0 +1,86 @@
+// The script of the preview's page. It draws the state that the panel sends.
+
+import type { PageEvent, PageState } from "../src/preview/messages";
+import { markUp, originOf } from "./output";
+
+const COPIED_NOTICE_MS = 1200;
+
+const host = acquireVsCodeApi();
+const scroller = element("main", HTMLElement);
+const output = element("#output", HTMLElement);
+const error = element("#error", HTMLElement);
+const sample = element("#sample", HTMLSelectElement);
+const copy = element("#copy", HTMLButtonElement);
+const scrollTops = new Map<string, number>();
+let shown: PageState | undefined;
+
+window.addEventListener("message", ({ data }: MessageEvent<PageState>) => {
+  drawHeader(data);
+  drawOutput(data);
+  drawError(data);
+  shown = data;
+});
+
+sample.addEventListener("change", () => {
+  send({ type: "pick", sample: sample.value });
+});
+
+copy.addEventListener("click", () => {
+  send({ type: "copy" });
+  copy.textContent = "Copied";
+  setTimeout(() => (copy.textContent = "Copy"), COPIED_NOTICE_MS);
+});
+
+output.addEventListener("click", ({ target }) => {
+  // The end of a drag is a click too.
+  if (getSelection()?.isCollapsed === false) return;
+  const location = target instanceof Element ? originOf(target) : undefined;
+  if (location) send({ type: "reveal", location });
+});
+
+error.addEventListener("click", () => {
+  const location = shown?.error?.location;
+  if (location) send({ type: "reveal", location });
+});
+
+send({ type: "ready" });
+
+function drawHeader(state: PageState): void {
+  const tokens = state.output?.tokens;
+  element("#engine", HTMLElement).textContent = state.engine;
+  element("#tokens", HTMLElement).textContent =
+    tokens === undefined
+      ? ""
+      : `≈ ${tokens.toLocaleString("en")} ${tokens === 1 ? "token" : "tokens"}`;
+  element("#picker", HTMLElement).hidden = state.samples.length === 0;
+  // New options would close the list while someone picks from it.
+  if (JSON.stringify(state.samples) !== JSON.stringify(shown?.samples)) {
+    sample.replaceChildren(...state.samples.map((name) => new Option(name, name)));
+  }
+  sample.value = state.sample ?? state.samples[0] ?? "";
+  copy.disabled = !state.output;
+}
+
+function drawOutput(state: PageState): void {
+  if (shown) scrollTops.set(shown.uri, scroller.scrollTop);
+  output.replaceChildren(state.output ? markUp(state.output) : "");
+  output.classList.toggle("stale", state.error !== undefined);
+  scroller.scrollTop = scrollTops.get(state.uri) ?? 0;
+}
+
+function drawError({ error: failure, output: lastGood }: PageState): void {
+  error.hidden = !failure;
+  error.textContent = failure?.message ?? "";
+  error.classList.toggle("linked", Boolean(failure?.location));
+  error.classList.toggle("over-stale", lastGood !== undefined);
+}
+
+function send(event: PageEvent): void {
+  host.postMessage(event);
+}
+
+function element<T extends Element>(selector: string, type: new () => T): T {
+  const found = document.querySelector(selector);
+  if (!(found instanceof type)) throw new Error(`The page has no ${selector}.`);
+  return found;
+}
