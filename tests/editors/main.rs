@@ -9,16 +9,26 @@ use self::project::{BINARY, Outcome, Project};
 
 #[test]
 #[ignore = "needs nvim"]
-fn neovim_shows_a_finding_a_completion_and_a_preview() {
-    let config = "[[templates]]\nfiles = ['prompts/*.hbs']\nhost = 'loop-handlebars'\n";
-    let prompt = "🙂 {{issue.titel}}\n{{#if issue}}Version {{json 42}} of it{{/if}}\n";
-    let project = Project::new(&[("prompt-lsp.toml", config), ("prompts/é [a]+b.hbs", prompt)]);
+fn neovim_edits_and_previews_through_the_plugin() {
+    let config = "[[templates]]\nfiles = ['prompts/*.hbs']\nsyntax = 'handlebars'\n\
+                  samples = ['samples/*.json']\npartials = ['partials']\n\
+                  rules = { unknown-variable = 'error' }\n";
+    let prompt = "🙂 {{issue.titel}}\n{{#if issue}}About {{issue.title}}{{/if}}\n";
+    let project = Project::new(&[
+        ("bot/prompt-lsp.toml", config),
+        ("bot/prompts/é [a]+b.hbs", prompt),
+        ("bot/partials/sign", "Bye"),
+        ("bot/samples/a%{1+1}.json", r#"{"issue": {"title": "Crash"}}"#),
+        ("bot/samples/b.json", r#"{"issue": {"title": "Leak"}}"#),
+        ("website/page.hbs", "{{#if"),
+    ]);
 
     let mut neovim = Command::new("nvim");
     // With `-l`, an error in the script is exit code 1.
     neovim.args(["--clean", "--headless", "-n", "-l"]);
     neovim.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/editors/neovim.lua"));
-    neovim.arg(BINARY).arg(project.path("prompts/é [a]+b.hbs"));
+    neovim.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/editors/nvim")).arg(BINARY);
+    neovim.env("XDG_DATA_HOME", project.path("data"));
     neovim.env("XDG_STATE_HOME", project.path("state")).current_dir(project.root());
 
     let outcome = Outcome::of(&mut neovim);

@@ -1,5 +1,5 @@
--- One editing session in Neovim 0.11 or later. The arguments are the server and a prompt.
-local server, prompt = arg[1], arg[2]
+-- One editing session through the plugin. The arguments are the plugin's folder and the server.
+local plugin, server = arg[1], arg[2]
 local patience = 30000
 
 local function wait_for(what, condition)
@@ -10,56 +10,133 @@ local function expect(actual, expected)
   assert(vim.deep_equal(actual, expected), vim.inspect({ actual = actual, expected = expected }))
 end
 
-local exit_code
-vim.filetype.add({ extension = { hbs = 'handlebars' } })
-vim.lsp.config('prompt-lsp', {
-  cmd = { server },
-  filetypes = { 'handlebars' },
-  root_markers = { 'prompt-lsp.toml' },
-  on_exit = function(code)
-    exit_code = code
-  end,
-})
-vim.lsp.enable('prompt-lsp')
-vim.cmd.edit(vim.fn.fnameescape(prompt))
+local function text_of(buffer)
+  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), '\n')
+end
+
+local function write(buffer, line)
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, true, { line })
+end
+
 -- With 0 in place of the real number, a request does not send pending edits first.
-local buffer = vim.api.nvim_get_current_buf()
+local function edit(path)
+  vim.cmd.edit(vim.fn.fnameescape(path))
+  return vim.api.nvim_get_current_buf()
+end
 
-wait_for('a finding', function()
-  return #vim.diagnostic.get(buffer) > 0
-end)
-local findings = vim.diagnostic.get(buffer)
-local finding = findings[1]
-expect({ #findings, finding.code }, { 1, 'unknown-variable' })
-expect(vim.api.nvim_buf_get_text(buffer, 0, finding.col, 0, finding.end_col, {}), { 'titel' })
+local function wait_for_findings(buffer, count)
+  wait_for(count .. ' findings', function()
+    return #vim.diagnostic.get(buffer) == count and #vim.lsp.get_clients({ bufnr = buffer }) == 1
+  end)
+  return vim.diagnostic.get(buffer)
+end
 
-local client = vim.lsp.get_clients({ bufnr = buffer })[1]
+vim.opt.runtimepath:append(plugin)
+vim.cmd.runtime('plugin/prompt_lsp.lua')
+vim.env.PATH = vim.fs.dirname(server) .. ':' .. vim.env.PATH
+vim.lsp.enable('prompt_lsp')
+
+-- The server's first client is that of the second file, since the first gives no reason to start.
+local unrelated = edit('website/page.hbs')
+local prompt = edit('bot/prompts/é [a]+b.hbs')
+local finding = wait_for_findings(prompt, 1)[1]
+local client = vim.lsp.get_clients({ bufnr = prompt })[1]
+expect(
+  { client.id, #vim.lsp.get_clients(), #vim.lsp.get_clients({ bufnr = unrelated }) },
+  { 1, 1, 0 }
+)
+expect(finding.code, 'unknown-variable')
+expect(vim.api.nvim_buf_get_text(prompt, 0, finding.col, 0, finding.end_col, {}), { 'titel' })
+
+-- Hover and completion.
 local function request_at(method, row, column)
   vim.api.nvim_win_set_cursor(0, { row, column })
   local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
-  local response = assert(client:request_sync(method, params, patience, buffer))
+  local response = assert(client:request_sync(method, params, patience, prompt))
   return assert(response.result, vim.inspect(response))
 end
-
 local hover = request_at('textDocument/hover', 2, 3).contents.value
-assert(hover:find('Version 42 of it', 1, true), hover)
-
-vim.api.nvim_buf_set_text(buffer, 0, finding.col, 0, finding.end_col, { 'ti' })
+assert(hover:find('About Crash', 1, true), hover)
+vim.api.nvim_buf_set_text(prompt, 0, finding.col, 0, finding.end_col, { 'ti' })
 local items = request_at('textDocument/completion', 1, finding.col + 2)
-local title = vim.iter(items):find(function(item)
+local title = vim.iter(items.items or items):find(function(item)
   return item.label == 'title'
 end)
-assert(title, vim.inspect(items))
-vim.lsp.util.apply_text_edits({ title.textEdit }, buffer, client.offset_encoding)
-expect(vim.api.nvim_buf_get_lines(buffer, 0, 1, true), { '🙂 {{issue.title}}' })
+vim.lsp.util.apply_text_edits({ title.textEdit }, prompt, client.offset_encoding)
+expect(vim.api.nvim_buf_get_lines(prompt, 0, 1, true), { '🙂 {{issue.title}}' })
+wait_for_findings(prompt, 0)
 
-wait_for('the finding to go', function()
-  return #vim.diagnostic.get(buffer) == 0
+-- The preview follows the template, a partial with no filetype, and an unsaved sample.
+local samples = vim.fn.getcompletion('PromptPreview ', 'cmdline')
+expect(#samples, 2)
+vim.cmd.PromptPreview()
+local window = vim.fn.win_getid(2)
+local preview = vim.api.nvim_win_get_buf(window)
+local function wait_for_preview(text)
+  wait_for(text, function()
+    return text_of(preview) == text
+  end)
+end
+local function bar()
+  return vim.api.nvim_eval_statusline(vim.wo[window].winbar, { maxwidth = 500 }).str
+end
+wait_for_preview('🙂 Crash\nAbout Crash\n')
+assert(bar():find('handlebars · ' .. samples[1], 1, true), bar())
+write(prompt, '🙂 {{issue.title}} {{> sign}}.')
+wait_for_preview('🙂 Crash Bye.\n')
+local partial = edit('bot/partials/sign')
+wait_for_findings(partial, 0)
+expect(vim.bo[partial].filetype, '')
+vim.bo[partial].fixendofline = false
+write(partial, 'Ciao')
+wait_for('the partial', function()
+  return vim.startswith(text_of(preview), '🙂 Crash Ciao')
 end)
+local sample = edit('bot/samples/a%{1+1}.json')
+write(sample, '{"issue": {"title": "Hang"}}')
+write(prompt, '🙂 {{issue.title}}')
+wait_for_preview('🙂 Hang\n')
+expect({ #vim.lsp.get_clients({ bufnr = sample }), vim.fn.maparg('K', 'n') }, { 0, '' })
 
+-- A value is marked, and leads to its tag.
+local marks = vim.api.nvim_buf_get_extmarks(preview, -1, 0, -1, { details = true })
+expect({ marks[1][3], marks[1][4].end_col, marks[1][4].hl_group }, { 5, 9, 'PromptPreviewValue' })
+vim.api.nvim_set_current_win(window)
+vim.api.nvim_win_set_cursor(window, { 1, 6 })
+vim.api.nvim_feedkeys(vim.keycode('<CR>'), 'x', false)
+expect({ vim.api.nvim_get_current_buf(), vim.api.nvim_win_get_cursor(0) }, { prompt, { 1, 5 } })
+
+-- A broken template keeps the last good text. The code lens picks a sample.
+write(prompt, '{{#if issue}}')
+wait_for('the error', function()
+  return vim.wo[window].winbar:find('DiagnosticError') ~= nil
+end)
+expect(text_of(preview), '🙂 Hang\n')
+write(prompt, '# Title {{issue.title}}')
+local arguments = { { uri = vim.uri_from_bufnr(prompt), sample = samples[2] } }
+client:exec_cmd({ title = '', command = 'prompt-lsp.openPreview', arguments = arguments })
+wait_for_preview('# Title Leak\n')
+
+-- Tree-sitter highlights the tags, and Markdown between them.
+vim.cmd.PromptBuildParsers()
+wait_for('the highlighter', function()
+  return vim.treesitter.highlighter.active[prompt] ~= nil
+end)
+vim.treesitter.highlighter.active[prompt].tree:parse(true)
+local function language_at(column)
+  return vim.treesitter.get_captures_at_pos(prompt, 0, column)[1].lang
+end
+expect({ language_at(3), language_at(11) }, { 'markdown', 'prompt_handlebars' })
+
+vim.cmd.checkhealth('prompt_lsp')
+wait_for('the health report', function()
+  return text_of(0):find('handlebars is built', 1, true) ~= nil
+end)
+assert(not text_of(0):find('ERROR') and not text_of(0):find('WARNING'), text_of(0))
+
+expect(vim.v.errmsg, '')
 client:stop()
 wait_for('the server to exit', function()
-  return exit_code ~= nil
+  return vim.lsp.get_client_by_id(client.id) == nil
 end)
-expect(exit_code, 0)
 io.stdout:write('done')

@@ -1,0 +1,1 @@
+require('prompt_lsp').register()
