@@ -22,6 +22,7 @@ fn neovim_edits_and_previews_through_the_plugin() {
         ("bot/samples/b.json", r#"{"issue": {"title": "Leak"}}"#),
         ("website/page.hbs", "{{#if"),
     ]);
+    project.write("bot/logo.png", b"\x89PNG\0\xff");
 
     let mut neovim = Command::new("nvim");
     // With `-l`, an error in the script is exit code 1.

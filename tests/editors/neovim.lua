@@ -87,7 +87,6 @@ wait_for_preview('🙂 Crash Bye.\n')
 local partial = edit('bot/partials/sign')
 wait_for_findings(partial, 0)
 expect(vim.bo[partial].filetype, '')
-vim.bo[partial].fixendofline = false
 write(partial, 'Ciao')
 wait_for('the partial', function()
   return vim.startswith(text_of(preview), '🙂 Crash Ciao')
@@ -98,6 +97,18 @@ write(prompt, '🙂 {{issue.title}}')
 wait_for_preview('🙂 Hang\n')
 expect({ #vim.lsp.get_clients({ bufnr = sample }), vim.fn.maparg('K', 'n') }, { 0, '' })
 
+-- The bytes of a binary file are not sent, so the server goes on.
+vim.cmd.edit('++bin bot/logo.png')
+local is_tracked = false
+vim.schedule(function()
+  is_tracked = true
+end)
+wait_for('the binary file', function()
+  return is_tracked
+end)
+write(prompt, '🙂 {{issue.title}}!')
+wait_for_preview('🙂 Hang!\n')
+
 -- A value is marked, and leads to its tag.
 local marks = vim.api.nvim_buf_get_extmarks(preview, -1, 0, -1, { details = true })
 expect({ marks[1][3], marks[1][4].end_col, marks[1][4].hl_group }, { 5, 9, 'PromptPreviewValue' })
@@ -106,16 +117,20 @@ vim.api.nvim_win_set_cursor(window, { 1, 6 })
 vim.api.nvim_feedkeys(vim.keycode('<CR>'), 'x', false)
 expect({ vim.api.nvim_get_current_buf(), vim.api.nvim_win_get_cursor(0) }, { prompt, { 1, 5 } })
 
--- A broken template keeps the last good text. The code lens picks a sample.
+-- A broken template keeps the last good text.
 write(prompt, '{{#if issue}}')
 wait_for('the error', function()
   return vim.wo[window].winbar:find('DiagnosticError') ~= nil
 end)
-expect(text_of(preview), '🙂 Hang\n')
+expect(text_of(preview), '🙂 Hang!\n')
 write(prompt, '# Title {{issue.title}}')
-local arguments = { { uri = vim.uri_from_bufnr(prompt), sample = samples[2] } }
-client:exec_cmd({ title = '', command = 'prompt-lsp.openPreview', arguments = arguments })
+
+-- The command picks a sample, and the code lens goes back to the default.
+vim.cmd.PromptPreview(samples[2])
 wait_for_preview('# Title Leak\n')
+local arguments = { vim.uri_from_bufnr(prompt) }
+client:exec_cmd({ title = '', command = 'prompt-lsp.openPreview', arguments = arguments })
+wait_for_preview('# Title Hang\n')
 
 -- Tree-sitter highlights the tags, and Markdown between them.
 vim.cmd.PromptBuildParsers()

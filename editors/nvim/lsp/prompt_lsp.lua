@@ -9,10 +9,9 @@ return {
     require('prompt_lsp.buffers').track(buffer)
   end,
   commands = {
-    ['prompt-lsp.openPreview'] = function(command, context)
-      local target = (command.arguments or {})[1] --[[@as {uri: string, sample: string?}?]]
-      local buffer = target and vim.uri_to_bufnr(target.uri) or context.bufnr
-      require('prompt_lsp.preview').open(buffer, target and target.sample)
+    ['prompt-lsp.openPreview'] = function(command)
+      local uri = command.arguments[1] --[[@as string]]
+      require('prompt_lsp.preview').open(vim.uri_to_bufnr(uri))
     end,
   },
 }

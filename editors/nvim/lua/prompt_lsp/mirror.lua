@@ -32,9 +32,10 @@ local function shareable_text(buffer)
   if vim.startswith(name, '.env') or size > MAX_BYTES then
     return nil
   end
-  -- A message that is not UTF-8 would end the server.
+  -- A message that is not UTF-8 would end the server. Bad bytes do not survive the round trip.
   local text = text_of(buffer)
-  return vim.iconv(text, 'utf-8', 'utf-32') and text or nil
+  local wide = vim.iconv(text, 'utf-8', 'utf-16le')
+  return wide and vim.iconv(wide, 'utf-16le', 'utf-8') == text and text or nil
 end
 
 ---@param buffer integer

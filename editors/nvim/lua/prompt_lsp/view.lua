@@ -40,6 +40,20 @@ local function origin_at_cursor(view)
   return view.origins[innermost]
 end
 
+--- In 0.11, `vim.lsp.util.show_document` fails if there is no word under the cursor.
+---@param location lsp.Location
+---@param encoding 'utf-8'|'utf-16'|'utf-32'
+local function go_to(location, encoding)
+  local buffer, position = vim.uri_to_bufnr(location.uri), location.range.start
+  vim.cmd("normal! m'")
+  vim.bo[buffer].buflisted = true
+  vim.api.nvim_win_set_buf(0, buffer)
+  local row = math.min(position.line + 1, vim.api.nvim_buf_line_count(buffer))
+  local column = vim.str_byteindex(vim.fn.getline(row), encoding, position.character, false)
+  vim.api.nvim_win_set_cursor(0, { row, column })
+  vim.cmd('normal! zv')
+end
+
 ---@param view prompt_lsp.View
 ---@param source integer
 local function jump(view, source)
@@ -55,7 +69,7 @@ local function jump(view, source)
     window = vim.api.nvim_open_win(view.buffer, false, { split = 'left' })
   end
   vim.api.nvim_set_current_win(window)
-  vim.lsp.util.show_document(location, view.encoding, { focus = true })
+  go_to(location, view.encoding)
 end
 
 ---@param source integer
