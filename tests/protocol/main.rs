@@ -13,6 +13,7 @@ mod lifecycle;
 mod preview;
 mod requests;
 mod sync;
+mod tokens;
 
 use self::project::Project;
 

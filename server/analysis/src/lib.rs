@@ -21,12 +21,13 @@ mod setup;
 mod source;
 mod suggest;
 mod syntax;
+mod tokens;
 mod types;
 mod workspace;
 
 pub use crate::disk::{Disk, Entry, Ignored};
 pub use crate::features::{
-    Completion, CompletionKind, Data, Highlight, Hover, RenderFailure, Status,
+    Completion, CompletionKind, Data, Highlight, Hover, RenderFailure, Status, TokenCount,
 };
 pub use crate::finding::{Edit, Finding, Fix, Severity};
 pub use crate::limits::{MAX_FILE_BYTES, STACK_BYTES};
@@ -34,4 +35,5 @@ pub use crate::line_index::{Columns, LineIndex, Position};
 pub use crate::output::{Region, RegionKind, RenderError, Rendered};
 pub use crate::rules::Rule;
 pub use crate::source::{Location, Source, Span};
+pub use crate::tokens::{TOKENIZER_NOTE, Tokens};
 pub use crate::workspace::{Snapshot, Workspace};

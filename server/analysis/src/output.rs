@@ -1,10 +1,11 @@
 //! What a render produces: the prompt, and where each part of it comes from.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::limits::{Limit, MAX_OUTPUT_BYTES};
-use crate::source::{Location, Span};
+use crate::source::{Location, Source, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct Rendered {
@@ -41,6 +42,13 @@ pub struct RenderError {
     pub message: String,
 }
 
+/// All that one tag or block has printed, in all its runs.
+pub(crate) struct Part {
+    pub(crate) kind: RegionKind,
+    pub(crate) origin: Span,
+    pub(crate) text: String,
+}
+
 /// A region that has started. Give it to [`Rendered::close`].
 #[must_use]
 pub(crate) struct OpenRegion(usize);
@@ -52,6 +60,22 @@ impl Rendered {
 
     pub fn text_of(&self, region: &Region) -> Cow<'_, str> {
         String::from_utf8_lossy(&self.bytes[region.output.range()])
+    }
+
+    /// The parts that come from `source`, in its order.
+    pub(crate) fn parts_of(&self, source: &Source) -> Vec<Part> {
+        let mut parts: BTreeMap<usize, (Part, usize)> = BTreeMap::new();
+        for region in self.regions.iter().filter(|it| it.origin.path() == source.path()) {
+            let Region { kind, origin, output } = region;
+            let new = || (Part { kind: *kind, origin: origin.span, text: String::new() }, 0);
+            let (part, end) = parts.entry(origin.span.start).or_insert_with(new);
+            // A run inside another run of the same tag is part of that one.
+            if output.start >= *end {
+                part.text.push_str(&self.text_of(region));
+                *end = output.end;
+            }
+        }
+        parts.into_values().map(|(part, _)| part).collect()
     }
 
     pub(crate) fn write(&mut self, text: impl AsRef<[u8]>) -> Result<(), Limit> {

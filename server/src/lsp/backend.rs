@@ -99,6 +99,14 @@ impl LanguageServer for Backend {
         self.answer(&self.general, requests::semantic_tokens, params).await
     }
 
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.answer(&self.rendering, requests::code_lens, params).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.answer(&self.rendering, requests::inlay_hint, params).await
+    }
+
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
         self.answer(&self.rendering, requests::execute_command, params).await?
     }

@@ -43,6 +43,8 @@ pub(super) fn server(encoding: PositionEncodingKind) -> ServerCapabilities {
         hover_provider: Some(true.into()),
         code_action_provider: Some(code_actions.into()),
         semantic_tokens_provider: Some(semantic_tokens.into()),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
+        inlay_hint_provider: Some(OneOf::Left(true)),
         execute_command_provider: Some(commands),
         workspace: Some(WorkspaceServerCapabilities {
             workspace_folders: Some(folders),

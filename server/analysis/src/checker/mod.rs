@@ -18,7 +18,7 @@ pub(crate) use self::symbol::{Meaning, Reference, Symbol};
 use crate::config::Role;
 use crate::finding::Finding;
 use crate::limits::Budget;
-use crate::rules::{Rule, foreign_placeholder, missing_required};
+use crate::rules::{Rule, foreign_placeholder, max_tokens, missing_required};
 use crate::setup::Setup;
 use crate::source::{Location, Source, Span};
 use crate::syntax::Template;
@@ -104,6 +104,7 @@ pub(crate) fn check(
             checker.report(missing_required::check(&*setup.syntax, template, required, uses));
         }
     }
+    checker.check_size(template);
     if let Some(host) = setup.host {
         host.check(template, &mut checker);
     }
@@ -218,6 +219,22 @@ impl Checker<'_> {
     pub(crate) fn keep_offers(&mut self, span: Span, is_spellable: impl Fn(&str) -> bool) {
         if self.is_probed(span) {
             self.facts.offers.retain(|(at, symbol)| *at != span || is_spellable(&symbol.name));
+        }
+    }
+
+    fn check_size(&mut self, template: &Template) {
+        let Checker { snapshot, setup, .. } = *self;
+        if let (Some(budget), Purpose::Findings, Role::Template) =
+            (setup.max_tokens, self.purpose, setup.role)
+        {
+            let samples = setup.samples_or_generated(|| self.facts.uses.clone());
+            let renders = samples.iter().filter_map(|sample| {
+                Some((
+                    &*sample.name,
+                    snapshot.render_template(setup, template, &sample.data, None).ok()?,
+                ))
+            });
+            self.report(max_tokens::check(template, budget, renders));
         }
     }
 

@@ -53,6 +53,8 @@ pub(crate) struct Templates {
     /// The helpers, functions or filters that the program registers.
     #[serde(default)]
     pub(crate) helpers: Vec<String>,
+    /// The most tokens that a prompt may have, with any sample.
+    pub(crate) max_tokens: Option<usize>,
     /// The options that the program gives its engine.
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "BTreeMap<String, bool>"))]

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use crate::checker::{Meaning, Operand, Reference, Symbol};
 use crate::markdown;
-use crate::output::{Region, RegionKind, Rendered};
+use crate::output::{Region, RegionKind, RenderError, Rendered};
 use crate::setup::Setup;
 use crate::source::{Location, Span};
 use crate::syntax::Template;
+use crate::tokens::Tokens;
 use crate::workspace::Snapshot;
 
 #[derive(Debug)]
@@ -112,37 +113,50 @@ impl Subject<'_> {
         outputs: impl Fn(&Rendered) -> Vec<String>,
     ) -> Option<String> {
         let mut fallback = None;
-        for sample in self.snapshot.samples(&self.setup, self.root).iter().take(MOST_SAMPLES) {
-            let name = markdown::code(&sample.name);
-            let remark =
-                match self.snapshot.render_with(&self.setup, self.root, &sample.data, watch) {
-                    Ok(rendered) => {
-                        let outputs = outputs(&rendered);
-                        if let Some(index) = outputs.iter().position(|text| !text.is_empty()) {
-                            let round = match outputs.len() {
-                                1 => String::new(),
-                                count => format!(", run {} of {count}", index + 1),
-                            };
-                            let text =
-                                markdown::block("text", &shorten(&outputs[index], LONGEST_PREVIEW));
-                            return Some(format!("With sample {name}{round}:\n{text}"));
-                        }
-                        let outcome =
-                            if outputs.is_empty() { "is not reached" } else { "prints nothing" };
-                        format!("With sample {name} this {outcome}.")
-                    }
-                    Err(error) => {
-                        let cause = markdown::prose(&error.message);
-                        format!(
-                            "With sample {name} the template fails on line {}: {cause}",
-                            error.location.line()
-                        )
-                    }
-                };
-            fallback.get_or_insert(remark);
+        let samples = self.snapshot.samples(&self.setup, self.root);
+        for (index, sample) in samples.iter().enumerate().take(MOST_SAMPLES) {
+            let outputs = match watch {
+                Some(_) => self
+                    .snapshot
+                    .render_with(&self.setup, self.root, &sample.data, watch)
+                    .map(|it| outputs(&it)),
+                None => Option::as_ref(&self.snapshot.sample_render(self.root, index))?
+                    .1
+                    .as_ref()
+                    .map(&outputs)
+                    .map_err(Clone::clone),
+            };
+            let intro = format!("With sample {}", markdown::code(&sample.name));
+            let remark = match outputs {
+                Ok(outputs) if outputs.is_empty() => "this is not reached.".to_owned(),
+                Ok(outputs) => match outputs.iter().position(|text| !text.is_empty()) {
+                    Some(run) => return Some(show_run(&intro, &outputs, run)),
+                    None => "this prints nothing.".to_owned(),
+                },
+                Err(RenderError { location, message }) => {
+                    format!(
+                        "the template fails on line {}: {}",
+                        location.line(),
+                        markdown::prose(&message)
+                    )
+                }
+            };
+            fallback.get_or_insert(format!("{intro} {remark}"));
         }
         fallback
     }
+}
+
+fn show_run(intro: &str, outputs: &[String], run: usize) -> String {
+    let which = match outputs.len() {
+        1 => String::new(),
+        count => format!(", run {} of {count}", run + 1),
+    };
+    let text = markdown::block("text", &shorten(&outputs[run], LONGEST_PREVIEW));
+    format!(
+        "{intro}{which}:\n{text}\n{} (`o200k_base`; an estimate for other models)",
+        Tokens::of(&outputs[run])
+    )
 }
 
 fn shorten(text: &str, longest: usize) -> String {

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::context::{generate, usage};
 use crate::data;
 use crate::finding::Finding;
 use crate::output::{RenderError, Rendered};
@@ -35,6 +34,8 @@ pub enum RenderFailure {
     /// The host would fail.
     Template(RenderError),
 }
+
+type SampleRender = (Arc<str>, Result<Rendered, RenderError>);
 
 #[derive(PartialEq)]
 enum Environment {
@@ -96,13 +97,17 @@ impl Snapshot {
         self.run_job(&setup, &template, &data, None, environment).map_err(RenderFailure::Template)
     }
 
-    /// At least one. With none on file or from the host, one is made from the context's type.
     pub(super) fn samples(&self, setup: &Setup, path: &Path) -> Arc<[Sample]> {
-        if !setup.samples.is_empty() {
-            return Arc::clone(&setup.samples);
-        }
-        let context = usage::fill_in(&setup.context, &self.uses_from(path));
-        Arc::new([Sample::new("generated", generate::sample(&context))])
+        setup.samples_or_generated(|| Vec::clone(&self.uses_from(path)))
+    }
+
+    /// The name of the sample at `index`, and what `root` gives with it.
+    pub(super) fn sample_render(&self, root: &Path, index: usize) -> Arc<Option<SampleRender>> {
+        self.remember((root.to_owned(), index), || {
+            let setup = self.setup(root)?;
+            let sample = self.samples(&setup, root).get(index)?.clone();
+            Some((sample.name, self.render_with(&setup, root, &sample.data, None)))
+        })
     }
 
     pub(super) fn render_with(

@@ -20,17 +20,15 @@ pub(crate) fn check(
     Some(finding(template, &syntax.placeholder(&names), message))
 }
 
-/// Marks the first line, since no place in the text is at fault.
 pub(crate) fn finding(template: &Template, placeholder: &str, message: String) -> Finding {
     let text = template.source.text();
-    let first_line = Span::new(0, text.find(['\r', '\n']).unwrap_or(text.len()));
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let line = match text.is_empty() || text.ends_with('\n') {
         true => format!("{placeholder}{newline}"),
         false => format!("{newline}{placeholder}"),
     };
     let fix = Fix::new(format!("Add `{placeholder}` at the end"), Span::empty(text.len()), line);
-    Finding::new(Rule::MissingRequired, template.source.at(first_line), message)
+    Finding::new(Rule::MissingRequired, template.first_line(), message)
         .advised(Advice::new(format!("add `{placeholder}`")).with_fix(fix))
 }
 

@@ -3,6 +3,7 @@
 mod advice;
 pub(crate) mod arguments;
 pub(crate) mod foreign_placeholder;
+pub(crate) mod max_tokens;
 pub(crate) mod missing_required;
 pub(crate) mod unknown_name;
 pub(crate) mod values;
@@ -67,6 +68,7 @@ rules! {
     UnsetVariable "unset-variable" Hint "An environment variable is unset and has no default.",
     TextCut "text-cut" Warning "The host cuts this text out of the prompt.",
     IgnoredFile "ignored-file" Warning "The host never reads this file.",
+    MaxTokens "max-tokens" Warning "With some sample, the prompt has more tokens than its budget.",
     HostRefuses "host-refuses" Error "The host refuses the template, although it is valid.",
     HostConfig "host-config" Error "The host's own configuration has a mistake that concerns its templates.",
     LimitExceeded "limit-exceeded" Error "The template is past a limit on size, nesting or work.",

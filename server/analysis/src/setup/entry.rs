@@ -47,6 +47,7 @@ pub(super) fn setup(snapshot: &Snapshot, config: &Config, index: usize) -> Setup
         engine: entry.engine.name(),
         entry: Some(index),
         required: entry.written.required.as_slice().into(),
+        max_tokens: entry.written.max_tokens,
         levels: entry.levels.clone(),
         problems: problems.into(),
         ..setup

@@ -37,6 +37,7 @@ pub(crate) struct Setup {
     /// Paths with dots between their names.
     pub(crate) required: Arc<[String]>,
     pub(crate) partials: PartialSet,
+    pub(crate) max_tokens: Option<usize>,
     pub(crate) levels: Levels,
     /// The mistakes in the schema and the samples.
     pub(crate) problems: Arc<[Finding]>,
@@ -57,6 +58,7 @@ impl Setup {
             samples: Arc::default(),
             required: Arc::default(),
             partials: PartialSet::default(),
+            max_tokens: None,
             levels: Levels::default(),
             problems: Arc::default(),
         }

@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::Setup;
+use crate::checker::Use;
 use crate::config::{Config, Entry};
+use crate::context::{generate, usage};
 use crate::data::{self, Node};
 use crate::disk::Ignored;
 use crate::finding::{Finding, Severity};
@@ -27,6 +30,17 @@ impl Sample {
     /// A sample that a host brings along.
     pub(crate) fn bundled(name: &str, json: &str) -> Sample {
         Sample::new(name, serde_json::from_str(json).expect("bundled samples are valid JSON"))
+    }
+}
+
+impl Setup {
+    /// At least one. With none on file or from the host, one is made from the context and its `uses`.
+    pub(crate) fn samples_or_generated(&self, uses: impl FnOnce() -> Vec<Use>) -> Arc<[Sample]> {
+        if !self.samples.is_empty() {
+            return Arc::clone(&self.samples);
+        }
+        let context = usage::fill_in(&self.context, &uses());
+        Arc::new([Sample::new("generated", generate::sample(&context))])
     }
 }
 

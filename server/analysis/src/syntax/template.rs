@@ -80,6 +80,12 @@ impl Template {
         self.source.at(Span::default())
     }
 
+    /// Where to report what concerns the whole template.
+    pub(crate) fn first_line(&self) -> Location {
+        let text = self.source.text();
+        self.source.at(Span::new(0, text.find(['\r', '\n']).unwrap_or(text.len())))
+    }
+
     /// The typed tree, for the syntax that made it.
     pub(crate) fn tree<T: Any>(&self) -> &T {
         self.typed_tree

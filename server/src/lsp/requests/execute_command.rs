@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use prompt_lsp_analysis::{Data, Region, RegionKind, RenderFailure, Source};
+use prompt_lsp_analysis::{Data, Region, RegionKind, RenderFailure, Source, Tokens};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, Result};
@@ -56,6 +56,7 @@ fn add_preview(view: &View, path: &Path, sample: Option<&str>, answer: &mut Valu
                 let regions =
                     rendered.regions.iter().take(MOST_REGIONS).map(|it| region(view, &output, it));
                 answer["regions"] = regions.collect();
+                answer["tokens"] = Tokens::of(output.text()).0.into();
                 answer["text"] = output.text().into();
                 return Ok(());
             }
@@ -73,6 +74,7 @@ fn add_preview(view: &View, path: &Path, sample: Option<&str>, answer: &mut Valu
             }
         };
     answer["text"] = Value::Null;
+    answer["tokens"] = Value::Null;
     answer["error"] = json!({"message": message, "location": location.and_then(|it| to_proto::location(view, &it))});
     Ok(())
 }

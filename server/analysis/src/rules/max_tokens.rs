@@ -1,0 +1,62 @@
+//! Prompts that outgrow their budget.
+
+use std::cmp::Reverse;
+
+use super::{Advice, Rule};
+use crate::finding::Finding;
+use crate::output::Rendered;
+use crate::syntax::Template;
+use crate::tokens::{Tokens, with_commas};
+
+/// Reports the longest of the renders, each named after its sample, if that is over the budget.
+pub(crate) fn check<'a>(
+    template: &Template,
+    budget: usize,
+    renders: impl Iterator<Item = (&'a str, Rendered)>,
+) -> Option<Finding> {
+    // A token has at least one byte, so a short text needs no tokenizer.
+    let long = renders.filter(|(_, rendered)| rendered.bytes.len() > budget);
+    let counted = long.map(|(sample, rendered)| (Tokens::of(&rendered.text()), sample, rendered));
+    let (tokens, sample, rendered) = counted.min_by_key(|(tokens, ..)| Reverse(*tokens))?;
+    (tokens.0 > budget).then(|| {
+        let budget = with_commas(budget);
+        let message =
+            format!("with sample `{sample}` the prompt has {tokens}, and `max-tokens` is {budget}");
+        let advice =
+            Advice::new(format!("the largest part is {}", largest_part(template, &rendered)));
+        Finding::new(Rule::MaxTokens, template.first_line(), message).advised(advice)
+    })
+}
+
+fn largest_part(template: &Template, rendered: &Rendered) -> String {
+    let parts = rendered.parts_of(&template.source);
+    let largest = parts.iter().map(|part| part.text.len()).max().unwrap_or(0);
+    // A block says less than the one tag in it that makes nearly all its text.
+    let innermost = parts
+        .iter()
+        .filter(|part| part.text.len() * 5 >= largest * 4)
+        .min_by_key(|it| it.origin.len());
+
+    let (mut own_text, mut position) = (Vec::new(), 0);
+    for region in &rendered.regions {
+        own_text.extend_from_slice(
+            rendered.bytes.get(position..region.output.start).unwrap_or_default(),
+        );
+        position = position.max(region.output.end);
+    }
+    own_text.extend_from_slice(&rendered.bytes[position..]);
+
+    match innermost.filter(|_| largest > own_text.len()) {
+        Some(part) => {
+            let tag = template
+                .source
+                .at(template.outline.tag_at(part.origin.start).unwrap_or(part.origin));
+            let written = tag.text().lines().next().unwrap_or_default();
+            format!("`{written}` on line {}, with {}", tag.in_file().line(), Tokens::of(&part.text))
+        }
+        None => format!(
+            "the template's own text, with {}",
+            Tokens::of(&String::from_utf8_lossy(&own_text))
+        ),
+    }
+}

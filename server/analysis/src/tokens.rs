@@ -1,0 +1,73 @@
+//! Counts tokens as OpenAI's `o200k_base` does. For other models that is an estimate.
+
+use std::fmt;
+
+/// Says what a count means, wherever there is room for it.
+pub const TOKENIZER_NOTE: &str =
+    "Counted with o200k_base, so an estimate for models with another tokenizer.";
+
+/// The tokenizer overflows its stack on a very long run of one kind of character.
+const LONGEST_CHUNK: usize = 8 << 10;
+/// The rest of a longer text is taken to be like its start.
+const MOST_COUNTED: usize = 2 << 20;
+
+/// Prints as `≈ 1,234 tokens`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tokens(pub usize);
+
+impl Tokens {
+    /// The first call loads the tokenizer, which takes a moment.
+    pub fn of(text: &str) -> Tokens {
+        let counted = &text[..text.floor_char_boundary(MOST_COUNTED)];
+        let (mut rest, mut count) = (counted, 0);
+        while !rest.is_empty() {
+            let (chunk, after) = rest.split_at(chunk_length(rest));
+            count += tiktoken_rs::o200k_base_singleton().count_ordinary(chunk);
+            rest = after;
+        }
+        Tokens((count * text.len()).checked_div(counted.len()).unwrap_or(0))
+    }
+}
+
+/// No token spans the end of a word and the white space after it, so a cut there changes no count.
+fn chunk_length(text: &str) -> usize {
+    if text.len() <= LONGEST_CHUNK {
+        return text.len();
+    }
+    let mut pairs = text.as_bytes()[..LONGEST_CHUNK].windows(2);
+    let word_end =
+        pairs.rposition(|pair| pair[0].is_ascii_alphanumeric() && pair[1].is_ascii_whitespace());
+    word_end.map_or(text.floor_char_boundary(LONGEST_CHUNK), |last| last + 1)
+}
+
+impl fmt::Display for Tokens {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "≈ {} token{}", with_commas(self.0), if self.0 == 1 { "" } else { "s" })
+    }
+}
+
+pub(crate) fn with_commas(number: usize) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", with_commas(number / 1000), number % 1000),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn chunks_count_as_the_whole_does() {
+        let text = "It's 12345 tokens,  or so.\n\n- `a/b` <|endoftext|> 日本語 x\r\n".repeat(500);
+        let whole = tiktoken_rs::o200k_base_singleton().count_ordinary(&text);
+        assert_eq!(Tokens::of(&text), Tokens(whole));
+        assert_eq!(Tokens(1_002_003).to_string(), "≈ 1,002,003 tokens");
+    }
+
+    #[test]
+    fn a_long_run_of_spaces_is_counted() {
+        assert!(Tokens::of(&" ".repeat(100_000)) > Tokens(100));
+        assert_eq!(Tokens::of(""), Tokens(0));
+    }
+}

@@ -1,0 +1,43 @@
+use prompt_lsp_analysis::{TOKENIZER_NOTE, TokenCount};
+use serde_json::json;
+use tower_lsp_server::ls_types::{
+    CodeLens, CodeLensParams, Command, InlayHint, InlayHintLabel, InlayHintParams, InlayHintTooltip,
+};
+
+use crate::lsp::view::View;
+use crate::lsp::{from_proto, to_proto};
+
+/// Our editor plugins handle it.
+const OPEN_PREVIEW: &str = "prompt-lsp.openPreview";
+
+pub(in crate::lsp) fn code_lens(view: &View, params: CodeLensParams) -> Option<Vec<CodeLens>> {
+    let source = from_proto::source(view, &params.text_document)?;
+    let lens = |TokenCount { span, tokens, sample }| {
+        let title = format!("{tokens} with sample “{sample}” (o200k_base estimate)");
+        let arguments = vec![json!(params.text_document.uri)];
+        CodeLens {
+            range: to_proto::range(&source, span, view.columns),
+            command: Some(Command::new(title, OPEN_PREVIEW.into(), Some(arguments))),
+            data: None,
+        }
+    };
+    Some(view.snapshot.token_totals(source.path()).into_iter().map(lens).collect())
+}
+
+pub(in crate::lsp) fn inlay_hint(view: &View, params: InlayHintParams) -> Option<Vec<InlayHint>> {
+    let source = from_proto::source(view, &params.text_document)?;
+    let within = from_proto::span(&source, params.range, view.columns);
+    let hint = |TokenCount { span, tokens, sample }| InlayHint {
+        position: to_proto::range(&source, span, view.columns).end,
+        label: InlayHintLabel::String(tokens.to_string()),
+        tooltip: Some(InlayHintTooltip::String(format!(
+            "All its runs with sample “{sample}”. {TOKENIZER_NOTE}"
+        ))),
+        padding_left: Some(true),
+        padding_right: Some(true),
+        kind: None,
+        text_edits: None,
+        data: None,
+    };
+    Some(view.snapshot.token_parts(source.path(), within).into_iter().map(hint).collect())
+}
