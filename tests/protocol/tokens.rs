@@ -44,10 +44,42 @@ fn handlebars() {
         ("parts/row.md", "- {{this}}\n"),
         ("a.md", "Hi {{name}}\n{{#each docs}}\n{{> row}}\n{{/each}}\n"),
     ];
-    check("syntax = 'handlebars'", &files, expect![]);
-    check("syntax = 'handlebars-rust'", &files, expect![]);
-    check("syntax = 'handlebars'", &[files[1], files[0]], expect![]);
-    check("host = 'loop-handlebars'", &[("a.md", "{{> api_reference}}")], expect![]);
+    check(
+        "syntax = 'handlebars'",
+        &files,
+        expect![[r#"
+        "≈ 15 tokens with sample “s” (o200k_base estimate)"
+        1:14 "≈ 12 tokens"
+        2:9 "≈ 12 tokens"
+        "with sample `s` the prompt has ≈ 15 tokens, and `max-tokens` is 8; the largest part is `{{> row}}` on line 3, with ≈ 12 tokens"
+        preview: 15"#]],
+    );
+    check(
+        "syntax = 'handlebars-rust'",
+        &files,
+        expect![[r#"
+        "≈ 15 tokens with sample “s” (o200k_base estimate)"
+        1:14 "≈ 12 tokens"
+        2:9 "≈ 12 tokens"
+        "with sample `s` the prompt has ≈ 15 tokens, and `max-tokens` is 8; the largest part is `{{> row}}` on line 3, with ≈ 12 tokens"
+        preview: 15"#]],
+    );
+    check(
+        "syntax = 'handlebars'",
+        &[files[1], files[0]],
+        expect![[r#"
+        "≈ 6 tokens with sample “s” (o200k_base estimate)"
+        preview: 5"#]],
+    );
+    check(
+        "host = 'loop-handlebars'",
+        &[("a.md", "{{> api_reference}}")],
+        expect![[r#"
+        "≈ 215 tokens with sample “s” (o200k_base estimate)"
+        0:19 "≈ 215 tokens"
+        "with sample `full` the prompt has ≈ 269 tokens, and `max-tokens` is 8; the largest part is `{{> api_reference}}` on line 1, with ≈ 269 tokens"
+        preview: 215"#]],
+    );
 }
 
 #[test]
@@ -55,7 +87,11 @@ fn go() {
     check(
         "syntax = 'go'",
         &[("a.md", "Hi {{ .name }}\n{{ range .docs }}- {{ . }}\n{{ end }}")],
-        expect![],
+        expect![[r#"
+            "≈ 15 tokens with sample “s” (o200k_base estimate)"
+            1:17 "≈ 12 tokens"
+            "with sample `s` the prompt has ≈ 15 tokens, and `max-tokens` is 8; the largest part is `{{ . }}` on line 2, with ≈ 8 tokens"
+            preview: 15"#]],
     );
 }
 
@@ -64,12 +100,28 @@ fn plain_and_cueloop() {
     check(
         "syntax = 'plain'",
         &[("a.md", "{{name}}, this text alone is over the budget by far.")],
-        expect![],
+        expect![[r#"
+            "≈ 12 tokens with sample “s” (o200k_base estimate)"
+            "with sample `s` the prompt has ≈ 12 tokens, and `max-tokens` is 8; the largest part is the template's own text, with ≈ 11 tokens"
+            preview: 12"#]],
     );
-    check("syntax = 'plain'", &[("a.md", "Hello there, {{name}}.")], expect![]);
+    check(
+        "syntax = 'plain'",
+        &[("a.md", "Hello there, {{name}}.")],
+        expect![[r#"
+        "≈ 5 tokens with sample “s” (o200k_base estimate)"
+        preview: 5"#]],
+    );
     let files = [
         (".cueloop/prompts/worker.md", "Work well."),
         (".cueloop/prompts/worker_phase1.md", "{{BASE_WORKER_PROMPT}}"),
     ];
-    check("syntax = 'plain'", &files, expect![]);
+    check(
+        "syntax = 'plain'",
+        &files,
+        expect![[r#"
+        "≈ 27 tokens with sample “first-iteration” (o200k_base estimate)"
+        0:22 "≈ 27 tokens"
+        preview: 27"#]],
+    );
 }
