@@ -187,7 +187,8 @@ fn hover_tells_values_and_their_origin() {
         With sample `first-iteration`:
         ```text
         .cueloop/cache/plans/RQ-0042.md
-        ```"#]]);
+        ```
+        ≈ 12 tokens (`o200k_base`; an estimate for other models)"#]]);
     checklist("${TE$0AM:-core}").hover(expect![[r#"
         ```
         TEAM: string
@@ -212,7 +213,8 @@ fn hover_renders_the_sibling() {
         With sample `first-iteration`:
         ```text
         - Close RQ-0042.
-        ```"#]]);
+        ```
+        ≈ 8 tokens (`o200k_base`; an estimate for other models)"#]]);
 }
 
 #[test]

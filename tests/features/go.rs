@@ -182,7 +182,8 @@ fn hover_tells_types_and_results() {
         With sample `generated`:
         ```text
         007
-        ```"#]]);
+        ```
+        ≈ 1 token (`o200k_base`; an estimate for other models)"#]]);
     go("{{ $0range 2 }}{{ . }},{{ end }}").hover(expect![[r#"
         ```
         range
@@ -193,7 +194,8 @@ fn hover_tells_types_and_results() {
         With sample `generated`:
         ```text
         0,1,
-        ```"#]]);
+        ```
+        ≈ 4 tokens (`o200k_base`; an estimate for other models)"#]]);
     go(r#"{{define "t"}}<{{.}}>{{end}}{{template "$0t" 1}}"#).hover(expect![[r#"
         ```
         partial t
@@ -202,7 +204,8 @@ fn hover_tells_types_and_results() {
         With sample `generated`:
         ```text
         <1>
-        ```"#]]);
+        ```
+        ≈ 3 tokens (`o200k_base`; an estimate for other models)"#]]);
 }
 
 #[test]

@@ -267,11 +267,13 @@ fn hover_shows_a_name_and_a_block() {
         ```text
         - sample title 1
         - sample title 2
-        ```"#]]);
+        ```
+        ≈ 12 tokens (`o200k_base`; an estimate for other models)"#]]);
     js("{{#each docs}}{{#if title}}+{{title}}{{/i$0f}}{{/each}}").hover(expect![[r#"
         With sample `generated`, run 1 of 2:
         ```text
         +sample title 1
-        ```"#]]);
+        ```
+        ≈ 5 tokens (`o200k_base`; an estimate for other models)"#]]);
     js("plain $0text").hover(expect![""]);
 }

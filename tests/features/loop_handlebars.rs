@@ -76,5 +76,6 @@ fn hover_shows_a_helper_with_its_result() {
         With sample `full`:
         ```text
         high
-        ```"#]]);
+        ```
+        ≈ 1 token (`o200k_base`; an estimate for other models)"#]]);
 }

@@ -80,7 +80,8 @@ fn a_partial_gets_completion_and_previews_from_its_caller() {
         With sample `sample`:
         ```text
         <One>
-        ```"#]]);
+        ```
+        ≈ 3 tokens (`o200k_base`; an estimate for other models)"#]]);
 }
 
 #[test]
@@ -96,7 +97,8 @@ fn partials_are_completed_and_previewed() {
         With sample `sample`:
         ```text
         Hi Ada
-        ```"#]]);
+        ```
+        ≈ 2 tokens (`o200k_base`; an estimate for other models)"#]]);
 }
 
 #[test]
