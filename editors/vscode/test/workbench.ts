@@ -1,0 +1,137 @@
+// What a user does and sees in VS Code. Its selectors and keys are here, not in the tests.
+
+import assert from "node:assert/strict";
+import type { FrameLocator, Locator, Page } from "playwright-core";
+
+import { eventually, ONE_TRY } from "./eventually";
+
+/** With these, typed text arrives as it is, and a list opens only when asked for. */
+export const LITERAL_TYPING = {
+  "editor.autoClosingBrackets": "never",
+  "editor.autoClosingQuotes": "never",
+  "editor.autoSurround": "never",
+  "editor.autoIndent": "none",
+  "editor.quickSuggestions": { other: "off", comments: "off", strings: "off" },
+  "editor.suggestOnTriggerCharacters": false,
+  "editor.wordBasedSuggestions": "off",
+  "files.autoSave": "off",
+};
+
+const CURSOR = "$0";
+
+export class Workbench {
+  readonly editor: Locator;
+  readonly squiggle: Locator;
+  readonly statusBar: Locator;
+  /** A webview's page is a frame inside a frame. */
+  readonly webview: FrameLocator;
+
+  constructor(private readonly page: Page) {
+    this.editor = page.locator(".editor-group-container .monaco-editor[data-uri]").first();
+    this.squiggle = this.editor.locator(".squiggly-error, .squiggly-warning").first();
+    this.statusBar = page.locator(".part.statusbar");
+    this.webview = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
+  /** Opens a file at the top of the project. */
+  async openFile(name: string): Promise<void> {
+    const item = this.page.locator(".explorer-folders-view").getByRole("treeitem", { name });
+    await eventually(async () => {
+      await item.dblclick(ONE_TRY);
+      await this.editor.and(this.page.locator(`[data-uri$="/${name}"]`)).waitFor(ONE_TRY);
+    });
+  }
+
+  /** Replaces the editor's text. The cursor ends at `$0`, or else after the text. */
+  async write(fixture: string): Promise<void> {
+    const [before = "", after = ""] = fixture.split(CURSOR);
+    await eventually(async () => {
+      await this.press("Escape", "Control+1");
+      await this.editor.and(this.page.locator(".focused")).waitFor(ONE_TRY);
+      await this.press("Control+A");
+      await this.page.keyboard.insertText(before + after);
+      await this.press(...Array.from(after, () => "ArrowLeft"));
+      await this.seeText(before + after, ONE_TRY.timeout);
+    });
+  }
+
+  async press(...keys: string[]): Promise<void> {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  async seeText(expected: string, patience?: number): Promise<void> {
+    await eventually(async () => {
+      assert.equal(await this.text(), expected);
+    }, patience);
+  }
+
+  /** The lines on the screen, which the editor keeps in no order and with no-break spaces. */
+  private async text(): Promise<string> {
+    const lines = await this.editor
+      .locator(".view-line")
+      .evaluateAll((elements) =>
+        elements
+          .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+          .map((line) => line.textContent),
+      );
+    return lines.join("\n").replaceAll("\u00a0", " ");
+  }
+
+  /** The cursor's place, as the status bar words it. */
+  async cursor(): Promise<string> {
+    return (await this.statusBar.locator('[id="status.editor.selection"]').innerText()).trim();
+  }
+
+  /** The colour in which the editor draws the first piece of text that holds this word. */
+  colourOf(word: string): Promise<string> {
+    return this.editor
+      .locator(".view-line span > span", { hasText: word })
+      .first()
+      .evaluate((span) => getComputedStyle(span).color);
+  }
+
+  /** Runs a command by its title in the palette. */
+  async runCommand(title: string): Promise<void> {
+    const palette = this.page.locator(".quick-input-widget");
+    await eventually(async () => {
+      await this.press("Escape", "F1");
+      await palette.getByRole("textbox").fill(`>${title}`, ONE_TRY);
+      await palette.getByRole("option", { name: title }).first().click(ONE_TRY);
+    });
+  }
+
+  /** Waits for a hover at the cursor that holds this text. */
+  async seeHover(text: string): Promise<void> {
+    await this.ask(["Control+K", "Control+I"], this.page.locator(".monaco-hover"), text);
+  }
+
+  /** Accepts the completion at the cursor that has this label. */
+  async complete(label: string): Promise<void> {
+    const rows = this.page.locator(".suggest-widget .monaco-list-row");
+    await (await this.ask(["Control+Space"], rows, label)).click();
+  }
+
+  /** Applies the quick fix at the cursor that has this text in its title. */
+  async quickFix(title: string): Promise<void> {
+    await this.ask(
+      ["Control+."],
+      this.page.locator(".action-widget .monaco-list-row.focused"),
+      title,
+    );
+    await this.press("Enter");
+  }
+
+  async clipboard(): Promise<string> {
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  /** VS Code asks a server once for each gesture, so one that came too early is made again. */
+  private async ask(keys: string[], answers: Locator, text: string): Promise<Locator> {
+    const answer = answers.filter({ hasText: text, visible: true }).first();
+    await eventually(async () => {
+      await this.press("Escape", ...keys);
+      await answer.waitFor(ONE_TRY);
+    });
+    return answer;
+  }
+}
