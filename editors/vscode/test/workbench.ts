@@ -5,7 +5,7 @@ import type { FrameLocator, Locator, Page } from "playwright-core";
 
 import { eventually, ONE_TRY } from "./eventually";
 
-/** With these, typed text arrives as it is, and a list opens only when asked for. */
+/** With these, typed text arrives and shows as it is, and a list opens only when asked for. */
 export const LITERAL_TYPING = {
   "editor.autoClosingBrackets": "never",
   "editor.autoClosingQuotes": "never",
@@ -14,6 +14,7 @@ export const LITERAL_TYPING = {
   "editor.quickSuggestions": { other: "off", comments: "off", strings: "off" },
   "editor.suggestOnTriggerCharacters": false,
   "editor.wordBasedSuggestions": "off",
+  "editor.inlayHints.enabled": "off",
   "files.autoSave": "off",
 };
 
