@@ -11,7 +11,7 @@ use anyhow::Context;
 use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
 use prompt_lsp_analysis::STACK_BYTES;
 
-use crate::cli::{Check, Render};
+use crate::cli::{Check, Explain, Render};
 
 /// A language server and CI checker for LLM prompt templates.
 #[derive(Parser)]
@@ -49,6 +49,8 @@ enum Command {
     Check(Check),
     /// Print the prompt that a template gives, and nothing else
     Render(Render),
+    /// Print a rule's documentation, or list the rules
+    Explain(Explain),
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -64,6 +66,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     match arguments.command {
         Some(Command::Check(check)) => check.run(),
         Some(Command::Render(render)) => render.run(),
+        Some(Command::Explain(explain)) => explain.run(),
         Some(Command::Completions { shell }) => cli::completions(shell, Arguments::command()),
         None if arguments.check => arguments.check_options.run(),
         None => Ok(lsp::serve()),

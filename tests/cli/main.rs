@@ -2,6 +2,7 @@
 
 mod check;
 mod config;
+mod explain;
 mod formats;
 #[path = "../support/project.rs"]
 mod project;

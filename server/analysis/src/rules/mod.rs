@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 pub(crate) use self::advice::Advice;
 use crate::finding::{Finding, Severity};
+use crate::suggest;
 
 macro_rules! rules {
     ($($variant:ident $name:literal $severity:ident $summary:literal,)*) => {
@@ -39,6 +40,13 @@ macro_rules! rules {
             pub fn summary(self) -> &'static str {
                 match self {
                     $(Rule::$variant => $summary,)*
+                }
+            }
+
+            /// Markdown: why it matters, and a bad and a good example. `tests/cli/explain.rs` runs them.
+            pub fn explanation(self) -> &'static str {
+                match self {
+                    $(Rule::$variant => include_str!(concat!("docs/", $name, ".md")),)*
                 }
             }
         }
@@ -79,6 +87,12 @@ rules! {
 impl Rule {
     pub fn from_name(name: &str) -> Option<Rule> {
         Rule::ALL.iter().copied().find(|rule| rule.name() == name)
+    }
+
+    /// The rule that a misspelled name stands for.
+    pub fn nearest(name: &str) -> Option<Rule> {
+        let names = Rule::ALL.iter().map(|rule| rule.name());
+        Rule::from_name(suggest::nearest(name, names)?.name)
     }
 }
 
