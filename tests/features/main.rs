@@ -15,3 +15,4 @@ mod loop_handlebars;
 mod memory;
 mod partials;
 mod plain;
+mod rename;

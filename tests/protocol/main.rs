@@ -10,6 +10,7 @@ mod agreement;
 mod changes;
 mod diagnostics;
 mod lifecycle;
+mod navigation;
 mod preview;
 mod requests;
 mod sync;

@@ -27,7 +27,8 @@ mod workspace;
 
 pub use crate::disk::{Disk, Entry, Ignored};
 pub use crate::features::{
-    Completion, CompletionKind, Data, Highlight, Hover, RenderFailure, Status, TokenCount,
+    Completion, CompletionKind, Data, Fold, Highlight, Hover, Rename, RenderFailure, Section,
+    Signature, Status, TokenCount,
 };
 pub use crate::finding::{Edit, Finding, Fix, Severity};
 pub use crate::limits::{MAX_FILE_BYTES, STACK_BYTES};

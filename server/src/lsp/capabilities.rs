@@ -15,6 +15,14 @@ pub(super) fn server(encoding: PositionEncodingKind) -> ServerCapabilities {
         save: Some(TextDocumentSyncSaveOptions::Supported(true)),
         ..TextDocumentSyncOptions::default()
     };
+    let rename = RenameOptions {
+        prepare_provider: Some(true),
+        work_done_progress_options: WorkDoneProgressOptions::default(),
+    };
+    let signature_help = SignatureHelpOptions {
+        trigger_characters: Some([" ", "(", ","].map(String::from).into()),
+        ..SignatureHelpOptions::default()
+    };
     let completion = CompletionOptions {
         trigger_characters: Some(COMPLETION_TRIGGERS.chars().map(String::from).collect()),
         ..CompletionOptions::default()
@@ -39,6 +47,13 @@ pub(super) fn server(encoding: PositionEncodingKind) -> ServerCapabilities {
     ServerCapabilities {
         position_encoding: Some(encoding),
         text_document_sync: Some(sync.into()),
+        definition_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
+        document_highlight_provider: Some(OneOf::Left(true)),
+        rename_provider: Some(OneOf::Right(rename)),
+        document_symbol_provider: Some(OneOf::Left(true)),
+        folding_range_provider: Some(true.into()),
+        signature_help_provider: Some(signature_help),
         completion_provider: Some(completion),
         hover_provider: Some(true.into()),
         code_action_provider: Some(code_actions.into()),

@@ -190,7 +190,18 @@ impl Checker<'_> {
     /// Notes that the name at `span` stands for a symbol.
     pub(crate) fn refer(&mut self, span: Span, symbol: impl FnOnce() -> Symbol) {
         if matches!(self.purpose, Purpose::References) && !self.source.is_stand_in() {
-            self.facts.references.push(Reference { location: self.at(span), symbol: symbol() });
+            let (location, symbol) = (self.at(span), symbol());
+            self.facts.references.push(Reference { location, symbol, arguments: None });
+        }
+    }
+
+    /// Notes that the name at `span`, which was the last to be referred to, is called.
+    pub(crate) fn refer_arguments(&mut self, span: Span, arguments: impl Iterator<Item = Span>) {
+        let is_it = |it: &&mut Reference| {
+            it.location.span == span && Arc::ptr_eq(&it.location.source, &self.source)
+        };
+        if let Some(call) = self.facts.references.last_mut().filter(is_it) {
+            call.arguments = Some(arguments.collect());
         }
     }
 

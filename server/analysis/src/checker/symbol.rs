@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Operand, Step};
 use crate::markdown;
-use crate::source::Location;
+use crate::source::{Location, Span};
 use crate::syntax::Name;
 use crate::types::{Field, Function, Kind};
 
@@ -35,6 +35,8 @@ pub(crate) enum Meaning {
 pub(crate) struct Reference {
     pub(crate) location: Location,
     pub(crate) symbol: Symbol,
+    /// If the name is called, the arguments that are written, in the order of its parameters.
+    pub(crate) arguments: Option<Vec<Span>>,
 }
 
 impl Symbol {

@@ -40,7 +40,7 @@ pub(crate) struct Templates {
     /// The context, as a JSON Schema file.
     pub(crate) schema: Option<Text>,
     /// The context, as names alone.
-    pub(crate) variables: Option<Spanned<Vec<String>>>,
+    pub(crate) variables: Option<Spanned<Vec<Spanned<String>>>>,
     /// Globs of JSON or YAML files with data for previews. They give the context if nothing else does.
     #[serde(default)]
     pub(crate) samples: Vec<Text>,
@@ -52,7 +52,7 @@ pub(crate) struct Templates {
     pub(crate) partials: Vec<Text>,
     /// The helpers, functions or filters that the program registers.
     #[serde(default)]
-    pub(crate) helpers: Vec<String>,
+    pub(crate) helpers: Vec<Spanned<String>>,
     /// The most tokens that a prompt may have, with any sample.
     pub(crate) max_tokens: Option<usize>,
     /// The options that the program gives its engine.

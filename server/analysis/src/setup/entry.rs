@@ -13,7 +13,8 @@ use crate::workspace::Snapshot;
 
 pub(super) fn setup(snapshot: &Snapshot, config: &Config, index: usize) -> Setup {
     let entry = &config.entries[index];
-    let settings = Settings { options: &entry.options, helpers: &entry.written.helpers };
+    let helpers = Vec::from_iter(entry.written.helpers.iter().map(|it| it.get_ref().clone()));
+    let settings = Settings { options: &entry.options, helpers: &helpers };
     let mut setup = match entry.engine {
         Engine::Language(language) => Setup::new((language.engine)(&settings)),
         Engine::Host(host) => Setup { host: Some(host), ..host.setup(&settings) },
@@ -69,11 +70,10 @@ fn declared_context(
         });
     }
     let variables = entry.written.variables.as_ref()?;
-    let list = config.locate(variables);
     let fields = variables.get_ref().iter().map(|variable| {
         // Of `user.name` only `user` is known: its other fields may well exist.
-        let name = variable.split('.').next().unwrap_or(variable);
-        Field { declared_at: Some(list.clone()), ..Field::new(name, Type::UNKNOWN) }
+        let name = variable.get_ref().split('.').next().unwrap_or_default();
+        Field { declared_at: Some(config.locate(variable)), ..Field::new(name, Type::UNKNOWN) }
     });
     Some(Ok(Record::new(fields, None).into()))
 }

@@ -100,6 +100,21 @@ impl Function {
         self.parameters.iter().filter(|parameter| !parameter.optional).count()
     }
 
+    /// Each parameter as a signature shows it.
+    pub(crate) fn parameter_labels(&self) -> impl Iterator<Item = String> {
+        self.parameters.iter().enumerate().map(|(index, Parameter { name, ty, optional, .. })| {
+            let is_rest = self.variadic && index + 1 == self.parameters.len();
+            let mark = if is_rest {
+                "…"
+            } else if *optional {
+                "?"
+            } else {
+                ""
+            };
+            if ty.is_unknown() { format!("{name}{mark}") } else { format!("{name}{mark}: {ty}") }
+        })
+    }
+
     /// The parameter that receives the argument at `index`.
     pub(crate) fn parameter_for(&self, index: usize) -> Option<&Parameter> {
         self.parameters.get(index).or(self.parameters.last().filter(|_| self.variadic))
@@ -108,22 +123,7 @@ impl Function {
 
 impl fmt::Display for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}(", self.name)?;
-        for (index, parameter) in self.parameters.iter().enumerate() {
-            let is_rest = self.variadic && index + 1 == self.parameters.len();
-            let mark = if is_rest {
-                "…"
-            } else if parameter.optional {
-                "?"
-            } else {
-                ""
-            };
-            write!(f, "{}{}{mark}", if index == 0 { "" } else { ", " }, parameter.name)?;
-            if !parameter.ty.is_unknown() {
-                write!(f, ": {}", parameter.ty)?;
-            }
-        }
-        f.write_str(")")?;
+        write!(f, "{}({})", self.name, Vec::from_iter(self.parameter_labels()).join(", "))?;
         if self.returns.is_unknown() { Ok(()) } else { write!(f, " -> {}", self.returns) }
     }
 }

@@ -90,6 +90,13 @@ impl Snapshot {
         }
     }
 
+    /// The workspace as it would be with these texts.
+    pub(crate) fn with_buffers(&self, sources: Vec<Arc<Source>>) -> Snapshot {
+        let mut buffers = Buffers::clone(&self.buffers);
+        buffers.extend(sources.into_iter().map(|source| (source.path().to_owned(), source)));
+        Snapshot { buffers: Arc::new(buffers), cache: Arc::default(), ..self.clone() }
+    }
+
     /// Whether there is a file or a buffer at `path`.
     pub(crate) fn has_file(&self, path: &Path) -> bool {
         self.is_open(path) || self.disk.entry(path) == crate::Entry::File

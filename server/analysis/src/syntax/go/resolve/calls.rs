@@ -24,6 +24,7 @@ impl<'r> Resolver<'r> {
         // What the program registers replaces a builtin.
         if let Some(function) = self.host_functions().find(has_name) {
             checker.refer(name.span, || Symbol::function(function));
+            given.refer(checker, name.span);
             let arguments = self.arguments(checker, given, scope);
             for (at, argument) in arguments.iter().enumerate() {
                 // A condition may have tested the dot, and a list may be nil.
@@ -40,8 +41,10 @@ impl<'r> Resolver<'r> {
         }
         if self.engine.declared.iter().any(|declared| **declared == *name.text) {
             checker.refer(name.span, || Symbol::function(&Function::declared(&name.text)));
+            given.refer(checker, name.span);
         } else if let Some(function) = eval::builtins().find(has_name) {
             checker.refer(name.span, || Symbol::function(function));
+            given.refer(checker, name.span);
             return self.builtin(checker, function, name, given, scope);
         } else {
             let advice = self.advice_on_function(checker, name, given, scope);

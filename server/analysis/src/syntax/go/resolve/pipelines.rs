@@ -24,6 +24,13 @@ impl Given<'_> {
     pub(super) fn is_empty(self) -> bool {
         self.written.is_empty() && self.piped.is_none()
     }
+
+    /// Notes the call of the function at `name`. No argument can follow one that is itself an argument.
+    pub(super) fn refer(self, checker: &mut Checker<'_>, name: Span) {
+        if !self.is_argument {
+            checker.refer_arguments(name, self.written.iter().map(|operand| operand.span));
+        }
+    }
 }
 
 impl Resolver<'_> {
@@ -128,6 +135,9 @@ impl Resolver<'_> {
             let field = self.field(checker, &value, operand, index, scope);
             if let Kind::Function(method) = &field.operand.ty.kind {
                 let given = if is_last { given } else { Given::default() };
+                if is_last {
+                    given.refer(checker, name.span);
+                }
                 let arguments = self.arguments(checker, given, scope);
                 value = super::calls::method(checker, &value, method, name, given, &arguments);
                 if is_last {

@@ -112,6 +112,7 @@ impl<'e> Resolver<'e> {
         let helper = simple.filter(|_| !is_local).and_then(|name| self.engine.helper(&name.text));
         if let Some(helper) = helper {
             checker.refer(path.span, || Symbol::function(&helper.signature));
+            checker.refer_arguments(path.span, call.arguments.iter().map(Expression::span));
             let misuse = self.misuse(checker, &helper, call, scope, position);
             checker.report(misuse);
             return Head::Helper(helper);

@@ -1,0 +1,60 @@
+use prompt_lsp_analysis::{Location, Rename};
+use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp_server::ls_types::{
+    DocumentChangeOperation, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier,
+    PrepareRenameResponse, RenameFile, RenameParams, ResourceOp, TextDocumentEdit,
+    TextDocumentPositionParams, TextEdit, WorkspaceEdit, error_codes,
+};
+
+use crate::lsp::view::View;
+use crate::lsp::{from_proto, to_proto};
+
+pub(in crate::lsp) fn prepare_rename(
+    view: &View,
+    params: TextDocumentPositionParams,
+) -> Option<Result<PrepareRenameResponse>> {
+    let (source, offset) = from_proto::cursor(view, &params)?;
+    let span = view.snapshot.renamable(source.path(), offset)?.map_err(refusal);
+    Some(
+        span.map(|span| PrepareRenameResponse::Range(to_proto::range(&source, span, view.columns))),
+    )
+}
+
+pub(in crate::lsp) fn rename(view: &View, params: RenameParams) -> Option<Result<WorkspaceEdit>> {
+    let (source, offset) = from_proto::cursor(view, &params.text_document_position)?;
+    match view.snapshot.rename(source.path(), offset, &params.new_name)? {
+        Ok(rename) => workspace_edit(view, &rename).map(Ok),
+        Err(reason) => Some(Err(refusal(reason))),
+    }
+}
+
+fn workspace_edit(view: &View, Rename { places, name, moved }: &Rename) -> Option<WorkspaceEdit> {
+    let files = places.chunk_by(|a, b| a.path() == b.path());
+    let edits =
+        files.map(|places| document_edit(view, places, name).map(DocumentChangeOperation::Edit));
+    let mut changes = edits.collect::<Option<Vec<_>>>()?;
+    if let Some((from, to)) = moved {
+        let (old_uri, new_uri) = (view.uri(from)?, view.uri(to)?);
+        let file = RenameFile { old_uri, new_uri, options: None, annotation_id: None };
+        changes.push(DocumentChangeOperation::Op(ResourceOp::Rename(file)));
+    }
+    let document_changes = Some(DocumentChanges::Operations(changes));
+    Some(WorkspaceEdit { document_changes, ..WorkspaceEdit::default() })
+}
+
+fn document_edit(view: &View, places: &[Location], name: &str) -> Option<TextDocumentEdit> {
+    let path = places.first()?.path();
+    let version = view.documents.get(path).map(|document| document.version);
+    let edit = |place| {
+        Some(OneOf::Left(TextEdit::new(to_proto::location(view, place)?.range, name.to_owned())))
+    };
+    Some(TextDocumentEdit {
+        text_document: OptionalVersionedTextDocumentIdentifier { uri: view.uri(path)?, version },
+        edits: places.iter().map(edit).collect::<Option<_>>()?,
+    })
+}
+
+fn refusal(reason: String) -> Error {
+    let code = ErrorCode::ServerError(error_codes::REQUEST_FAILED);
+    Error { code, message: reason.into(), data: None }
+}

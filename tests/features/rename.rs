@@ -1,0 +1,114 @@
+//! A rename that is not refused never changes what a template renders.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use prompt_lsp_analysis::{Data, Snapshot};
+
+use crate::memory;
+
+/// `N` is a name from a small pool, so that names hide each other. `…` is a nested piece.
+const SYNTAXES: &[(&str, &str, &[&str])] = &[
+    (
+        "handlebars",
+        "",
+        &[
+            "{{N}}",
+            "{{#each @root.list as |N N|}}……{{/each}}",
+            "{{#with @root.N as |N|}}……{{/with}}",
+            "{{#if N}}…{{else}}…{{/if}}",
+            "{{#> N}}…{{/N}}",
+            "{{#*inline \"N\"}}i{{N}}{{/inline}}",
+            "{{> a}}",
+        ],
+    ),
+    (
+        "go",
+        "{{$a := 7}}{{$b := 8}}{{$c := 9}}{{define \"b\"}}B{{end}}{{define \"c\"}}C{{end}}",
+        &[
+            "{{$N}}",
+            "{{$N := $.N}}…",
+            "{{$N = $N}}…",
+            "{{range $N, $N := $.list}}……{{end}}",
+            "{{with $N := $.N}}…{{else}}…{{end}}",
+            "{{template \"N\" $}}",
+        ],
+    ),
+];
+
+type Files = BTreeMap<String, String>;
+
+#[test]
+fn a_rename_leaves_the_rendered_text_unchanged() {
+    for &(syntax, start, pieces) in SYNTAXES {
+        let (mut rng, mut renamed) = (Rng::with_seed(1), 0);
+        for _ in 0..400 {
+            let text =
+                start.to_owned() + &String::from_iter((0..3).map(|_| piece(&mut rng, pieces, 2)));
+            let is_name = |&at: &usize| {
+                let [before, letter, after] = text.as_bytes()[at - 1..at + 2] else { return false };
+                b"abc".contains(&letter)
+                    && !before.is_ascii_alphabetic()
+                    && !after.is_ascii_alphabetic()
+            };
+            let Some(offset) = rng.choice(Vec::from_iter((1..text.len() - 1).filter(is_name)))
+            else {
+                continue;
+            };
+            let name =
+                rng.choice(["a", "b", "c", "z", "z", "this", "else", "x y", "1", "if"]).unwrap();
+            renamed += usize::from(check(project(syntax, &text), offset, name));
+        }
+        assert!(renamed > 30, "only {renamed} renames in {syntax}");
+    }
+}
+
+/// Returns whether there was a rename to check.
+fn check(mut files: Files, offset: usize, name: &str) -> bool {
+    let before = snapshot(&files);
+    let Some(expected) = render(&before) else { return false };
+    let Some(Ok(rename)) = before.rename(&memory::path("t.md"), offset, name) else { return false };
+    let original = files["t.md"].clone();
+    let key = |path: &std::path::Path| {
+        path.strip_prefix(memory::path("")).unwrap().to_str().unwrap().replace('\\', "/")
+    };
+    for place in rename.places.iter().rev() {
+        files.get_mut(&key(place.path())).unwrap().replace_range(place.span.range(), &rename.name);
+    }
+    if let Some((from, to)) = &rename.moved {
+        let text = files.remove(&key(from)).unwrap();
+        files.insert(key(to), text);
+    }
+    assert_eq!(render(&snapshot(&files)), Some(expected), "{original}\n{}", files["t.md"]);
+    !rename.places.is_empty()
+}
+
+fn piece(rng: &mut Rng, pieces: &[&str], depth: usize) -> String {
+    let pattern = pieces[if depth == 0 { 0 } else { rng.usize(..pieces.len()) }];
+    // A closing tag repeats the name of its opening one.
+    let only = pattern.contains("/N").then(|| rng.char('a'..='c'));
+    let expand = |character| match character {
+        'N' => only.unwrap_or_else(|| rng.char('a'..='c')).to_string(),
+        '…' => piece(rng, pieces, depth - 1),
+        _ => character.to_string(),
+    };
+    pattern.chars().map(expand).collect()
+}
+
+fn project(syntax: &str, text: &str) -> Files {
+    let config = format!(
+        "[[templates]]\nfiles = ['t.md']\nsyntax = '{syntax}'\npartials = ['parts']\nsamples = ['s.json']"
+    );
+    let sample = r#"{"a": "A", "b": "B", "c": "C", "list": [{"a": 1, "b": 2, "c": 3}]}"#;
+    let files =
+        [("prompt-lsp.toml", &*config), ("s.json", sample), ("t.md", text), ("parts/a.md", "P")];
+    files.map(|(name, text)| (name.to_owned(), text.to_owned())).into()
+}
+
+fn snapshot(files: &Files) -> Snapshot {
+    memory::workspace(files).snapshot()
+}
+
+fn render(snapshot: &Snapshot) -> Option<String> {
+    snapshot.render(&memory::path("t.md"), Data::Sample(None)).ok().map(|it| it.text)
+}
