@@ -109,6 +109,6 @@ fn snapshot(files: &Files) -> Snapshot {
     memory::workspace(files).snapshot()
 }
 
-fn render(snapshot: &Snapshot) -> Option<String> {
-    snapshot.render(&memory::path("t.md"), Data::Sample(None)).ok().map(|it| it.text)
+fn render(snapshot: &Snapshot) -> Option<Vec<u8>> {
+    snapshot.render(&memory::path("t.md"), Data::DefaultSample).ok().map(|it| it.bytes)
 }
