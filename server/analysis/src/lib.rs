@@ -33,7 +33,7 @@ pub use crate::features::{
 pub use crate::finding::{Edit, Finding, Fix, Severity};
 pub use crate::limits::{MAX_FILE_BYTES, STACK_BYTES};
 pub use crate::line_index::{Columns, LineIndex, Position};
-pub use crate::output::{Region, RegionKind, RenderError, Rendered};
+pub use crate::output::{Message, Region, RegionKind, RenderError, Rendered};
 pub use crate::rules::Rule;
 pub use crate::source::{Location, Source, Span};
 pub use crate::tokens::{TOKENIZER_NOTE, Tokens};

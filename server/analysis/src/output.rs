@@ -13,8 +13,19 @@ pub struct Rendered {
     pub bytes: Vec<u8>,
     /// The source map, in the order in which the regions start. Regions nest as their tags do.
     pub regions: Vec<Region>,
+    /// The messages that a chat host cuts `bytes` into, in order. Empty for other hosts.
+    pub messages: Vec<Message>,
+    /// Those messages with their parts, as the host's library returns them.
+    pub json: Option<serde_json::Value>,
     /// Each result of the call that [`Job::watch`](crate::syntax::Job::watch) names.
     pub(crate) watched: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Message {
+    pub role: String,
+    /// Its text, without the marker that gives its role.
+    pub output: Span,
 }
 
 /// The output of one run of a tag or block. Text outside every region is the template's own.
