@@ -18,7 +18,7 @@ use crate::cli::{Check, Explain, Render};
 #[command(
     version,
     args_conflicts_with_subcommands = true,
-    group = ArgGroup::new("checking").args(["paths", "format"]).multiple(true).requires("check"),
+    group = ArgGroup::new("checking").args(["paths", "fix", "format"]).multiple(true).requires("check"),
     override_usage = "prompt-lsp [--stdio]\n       \
                       prompt-lsp --check [OPTIONS] [PATH]...\n       \
                       prompt-lsp <COMMAND>",

@@ -54,16 +54,24 @@ fn with_no_name_the_rules_are_listed() {
 
 #[test]
 fn an_unknown_rule_is_wrong_usage() {
-    check(&[], &["explain", "unknown-varaible"], expect![[r#"
+    check(
+        &[],
+        &["explain", "unknown-varaible"],
+        expect![[r#"
         exit 2
         -- stderr
         error: unknown rule `unknown-varaible`; did you mean `unknown-variable`?
-    "#]]);
-    check(&[], &["explain", "\x1b[2J"], expect![[r#"
+    "#]],
+    );
+    check(
+        &[],
+        &["explain", "\x1b[2J"],
+        expect![[r#"
         exit 2
         -- stderr
         error: unknown rule `␛[2J`; `prompt-lsp explain` lists the rules
-    "#]]);
+    "#]],
+    );
 }
 
 /// The files under "Given" and under `heading`. Each is a name in backticks, and then a code block.

@@ -16,3 +16,4 @@ mod memory;
 mod partials;
 mod plain;
 mod rename;
+mod suppression;

@@ -9,6 +9,7 @@ mod project;
 mod agreement;
 mod changes;
 mod diagnostics;
+mod fixes;
 mod lifecycle;
 mod navigation;
 mod preview;

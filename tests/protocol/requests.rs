@@ -79,7 +79,7 @@ fn a_quick_fix_mends_the_finding_at_the_cursor() {
     };
 
     let found = actions([0, 6, 0, 6], Value::Null);
-    let [action] = found.as_array().unwrap().as_slice() else { panic!("not one: {found}") };
+    let action = &found[0];
     assert_eq!(action["kind"], "quickfix");
     assert_eq!(action["diagnostics"], json!([diagnostics[0]]));
     let edit = json!({"range": range([0, 5, 0, 9]), "newText": "task"});

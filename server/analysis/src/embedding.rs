@@ -5,13 +5,15 @@
 
 use std::sync::Arc;
 
-use crate::finding::{Edit, Finding, Fix};
+use crate::finding::{Edit, Finding, Target};
 use crate::source::{Location, Source, Span};
 
 pub(crate) struct Embedding {
     outer: Arc<Source>,
     /// The place in `outer` of each byte, and then of the end.
     offsets: Vec<usize>,
+    /// The character that opens the scalar, unless it is plain.
+    style: Option<char>,
 }
 
 impl Embedding {
@@ -38,7 +40,52 @@ impl Embedding {
             rest = rest.get(skipped + length..).unwrap_or_default();
         }
         offsets.push(scalar.span.end - rest.len());
-        Embedding { outer: Arc::clone(&scalar.source), offsets }
+        let style = written.chars().next().filter(|_| opening > 0);
+        let before = scalar.source.text()[..scalar.span.start].trim_end();
+        // The span of a block may start below its header.
+        let header = before.trim_end_matches(['-', '+']).chars().next_back();
+        let style = style.or(header.filter(|it| matches!(it, '|' | '>')));
+        Embedding { outer: Arc::clone(&scalar.source), offsets, style }
+    }
+
+    /// Spells an edit of `inner` as the scalar's style wants it, where that is possible.
+    fn outer_edit(&self, inner: &str, edit: &Edit) -> Option<Edit> {
+        let Edit { span, text } = edit;
+        let before = &inner[..span.start];
+        // Such a line has no indent in the file.
+        let is_on_empty_line = (before.is_empty() || before.ends_with('\n'))
+            && inner[span.start..].chars().next().is_none_or(|next| next == '\n');
+        let crosses_lines = inner[span.range()].contains('\n');
+        let text = match self.style {
+            Some('"') => {
+                let quoted = serde_json::Value::from(text.as_str()).to_string();
+                quoted[1..quoted.len() - 1].to_owned()
+            }
+            Some('|') if !crosses_lines => {
+                let (newline, indent) = (self.outer.newline(), self.indent(inner)?);
+                let lines = text.lines().collect::<Vec<_>>().join(&format!("{newline}{indent}"));
+                match (is_on_empty_line, text.ends_with('\n')) {
+                    (true, _) if span.start < inner.len() => format!("{indent}{lines}"),
+                    (true, _) => format!("{indent}{lines}{newline}"),
+                    (false, true) => format!("{lines}{newline}{indent}"),
+                    (false, false) => lines,
+                }
+            }
+            _ if text.contains('\n') || is_on_empty_line || crosses_lines => return None,
+            Some('\'') => text.replace('\'', "''"),
+            Some(_) => text.clone(),
+            None if text.contains(['#', ':']) || before.is_empty() => return None,
+            None => text.clone(),
+        };
+        Some(Edit { span: self.outer_span(*span), text })
+    }
+
+    /// What a block puts before each line of `inner`.
+    fn indent(&self, inner: &str) -> Option<String> {
+        let first = inner.find(|c: char| !c.is_whitespace())?;
+        let column = |text: &str| text.len() - text.rfind('\n').map_or(0, |at| at + 1);
+        let outer = column(self.outer.text().get(..self.offsets[first])?);
+        Some(" ".repeat(outer.checked_sub(column(&inner[..first]))?))
     }
 
     fn outer_span(&self, span: Span) -> Span {
@@ -96,13 +143,16 @@ impl Location {
 impl Finding {
     pub(crate) fn in_file(mut self) -> Finding {
         let source = Arc::clone(&self.location.source);
-        if source.embedding().is_some() {
-            // Such text would have to be quoted as the outer file wants it.
-            let needs_quoting = |edit: &Edit| edit.text.contains(['"', '\'', '\\', '\n', '#', ':']);
-            self.fixes.retain(|fix| !fix.edits.iter().any(needs_quoting));
-            for edit in self.fixes.iter_mut().flat_map(|Fix { edits, .. }| edits) {
-                edit.span = source.span_in_file(edit.span);
-            }
+        if let Some(embedding) = source.embedding() {
+            self.fixes.retain_mut(|fix| {
+                !matches!(fix.target, Target::Own)
+                    || fix.edits.iter_mut().all(|edit| {
+                        embedding
+                            .outer_edit(source.text(), edit)
+                            .map(|outer| *edit = outer)
+                            .is_some()
+                    })
+            });
             self.location = self.location.in_file();
             self.callers = self.callers.iter().map(Location::in_file).collect();
         }

@@ -1,9 +1,11 @@
 //! What a check reports.
 
 use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::rules::Rule;
-use crate::source::{Location, Span};
+use crate::source::{Location, Source, Span};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -24,13 +26,24 @@ pub enum Severity {
     Error,
 }
 
-/// One way to mend a finding, in the file of that finding.
+/// One way to mend a finding.
 #[derive(Clone, Debug)]
 pub struct Fix {
     pub title: String,
+    pub target: Target,
     pub edits: Vec<Edit>,
     /// The author can have meant nothing else, so the fix may be applied unasked.
     pub is_certain: bool,
+}
+
+/// The file that a fix is about.
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// The file of the finding.
+    Own,
+    Other(Arc<Source>),
+    /// An empty file to create.
+    New(PathBuf),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,10 +89,31 @@ impl Severity {
     }
 }
 
+impl Source {
+    /// The text after `edits`, which must not overlap.
+    pub fn edited(&self, edits: &[Edit]) -> String {
+        let mut edits: Vec<&Edit> = edits.iter().collect();
+        edits.sort_by_key(|edit| edit.span);
+        let (mut text, mut done) = (String::with_capacity(self.text().len()), 0);
+        for edit in edits {
+            text.extend([&self.text()[done..edit.span.start], &edit.text]);
+            done = edit.span.end;
+        }
+        text + &self.text()[done..]
+    }
+
+    /// The line end that new lines should have: that of the first line.
+    pub(crate) fn newline(&self) -> &'static str {
+        let first_line = self.text().split_inclusive('\n').next().unwrap_or_default();
+        if first_line.ends_with("\r\n") { "\r\n" } else { "\n" }
+    }
+}
+
 impl Fix {
     pub(crate) fn new(title: impl Into<String>, span: Span, text: impl Into<String>) -> Fix {
         Fix {
             title: title.into(),
+            target: Target::Own,
             edits: vec![Edit { span, text: text.into() }],
             is_certain: false,
         }

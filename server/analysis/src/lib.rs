@@ -20,6 +20,7 @@ mod rules;
 mod setup;
 mod source;
 mod suggest;
+mod suppression;
 mod syntax;
 mod tokens;
 mod types;
@@ -30,7 +31,7 @@ pub use crate::features::{
     Completion, CompletionKind, Data, Fold, Highlight, Hover, Rename, RenderFailure, Section,
     Signature, Status, TokenCount,
 };
-pub use crate::finding::{Edit, Finding, Fix, Severity};
+pub use crate::finding::{Edit, Finding, Fix, Severity, Target};
 pub use crate::limits::{MAX_FILE_BYTES, STACK_BYTES};
 pub use crate::line_index::{Columns, LineIndex, Position};
 pub use crate::output::{Message, Region, RegionKind, RenderError, Rendered};

@@ -15,6 +15,10 @@ pub(crate) struct Check {
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
 
+    /// Apply the fixes that have one clear answer, and then report what is left
+    #[arg(long)]
+    fix: bool,
+
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -22,6 +26,10 @@ pub(crate) struct Check {
 
 impl Check {
     pub(crate) fn run(&self) -> anyhow::Result<ExitCode> {
+        if self.fix {
+            let files = self.files(&snapshot_of_disk())?;
+            super::fix::run(&files, &self.paths, self.format == Format::Human)?;
+        }
         let snapshot = snapshot_of_disk();
         let files = self.files(&snapshot)?;
         let findings = snapshot.check(&files);

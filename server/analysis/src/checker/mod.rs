@@ -21,6 +21,7 @@ use crate::limits::Budget;
 use crate::rules::{Rule, foreign_placeholder, max_tokens, missing_required};
 use crate::setup::Setup;
 use crate::source::{Location, Source, Span};
+use crate::suppression::{self, Seen};
 use crate::syntax::Template;
 use crate::types::Type;
 use crate::workspace::Snapshot;
@@ -66,6 +67,7 @@ pub(crate) struct Facts {
     pub(crate) provided: Vec<Location>,
     /// The files of the partials that were entered.
     pub(crate) reached: Vec<PathBuf>,
+    pub(crate) suppressions: Seen,
     pub(crate) uses: Vec<Use>,
     pub(crate) references: Vec<Reference>,
     /// Each symbol that can replace a span at the probe.
@@ -108,7 +110,13 @@ pub(crate) fn check(
     if let Some(host) = setup.host {
         host.check(template, &mut checker);
     }
-    checker.facts
+    let is_inconclusive = checker.lacks_caller()
+        || checker.budget.is_none()
+        || checker.facts.findings.iter().any(|it| !it.rule.is_suppressible())
+        || setup.problems.iter().any(Finding::is_error);
+    let (levels, style) = (setup.levels.clone(), setup.syntax.comments());
+    let suppressions = Seen { levels, style, is_inconclusive, ..checker.facts.suppressions };
+    Facts { suppressions, ..checker.facts }
 }
 
 impl Checker<'_> {
@@ -250,10 +258,11 @@ impl Checker<'_> {
     }
 
     /// The rules that need nothing but the text.
-    fn check_text(&mut self, template: &Template) {
+    fn check_text(&mut self, template: &Arc<Template>) {
         if !matches!(self.purpose, Purpose::Findings) {
             return;
         }
+        self.facts.suppressions.all.extend(suppression::read(template));
         let foreign = foreign_placeholder::check(&*self.setup.syntax, template, &self.root().ty);
         for finding in template.errors.iter().cloned().chain(foreign) {
             self.report(finding);

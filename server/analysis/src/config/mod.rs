@@ -1,5 +1,6 @@
 //! Reads `prompt-lsp.toml`, and tells which of its entries applies to a file.
 
+mod edit;
 mod entry;
 mod file;
 #[cfg(test)]

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::config::CONFIG_NAME;
 use crate::finding::Finding;
 use crate::source::Span;
+use crate::suppression::Suppressions;
 use crate::workspace::Snapshot;
 
 impl Snapshot {
@@ -27,7 +28,17 @@ impl Snapshot {
         findings.extend(self.template_findings(&templates).into_iter().map(Finding::in_file));
         let order = |it: &Finding| (it.location.span, it.rule, Reverse(it.severity));
         findings.sort_by(|a, b| (a.location.path(), order(a)).cmp(&(b.location.path(), order(b))));
-        findings.dedup_by(|later, first| later.repeats(first));
+        findings.dedup_by(|later, first| {
+            let repeats = later.repeats(first);
+            if repeats {
+                // A fix is certain only if every caller asks for it.
+                for fix in &mut first.fixes {
+                    fix.is_certain &=
+                        later.fixes.iter().any(|it| it.is_certain && it.edits == fix.edits);
+                }
+            }
+            repeats
+        });
         findings
     }
 
@@ -35,14 +46,19 @@ impl Snapshot {
         let wanted: HashSet<&Path> = templates.iter().map(PathBuf::as_path).collect();
         let mut runs = self.outermost_runs(templates);
         // Whether a doubt is a mistake depends on the other callers of its partial too.
-        let doubts = runs.iter().flat_map(|run| &run.doubts);
+        // So does whether a fix is certain.
+        let doubts = runs
+            .iter()
+            .flat_map(|run| run.doubts.iter().chain(run.findings.iter().filter(is_shared_fix)));
         let doubted = doubts.map(|it| it.location.path()).filter(|path| !wanted.contains(path));
         let doubted: Vec<PathBuf> = doubted.map(Path::to_owned).collect();
         if !doubted.is_empty() {
             runs = self.outermost_runs(&[templates, &doubted].concat());
         }
 
-        let has_doubts = runs.iter().any(|run| !run.doubts.is_empty());
+        let has_doubts = runs
+            .iter()
+            .any(|run| !run.doubts.is_empty() || run.findings.iter().any(|it| is_shared_fix(&it)));
         let provided = runs.iter().filter(|_| has_doubts).flat_map(|run| &run.provided);
         let provided: HashSet<(&Path, Span)> = provided.map(|it| (it.path(), it.span)).collect();
         let is_mistake =
@@ -51,10 +67,20 @@ impl Snapshot {
             let mut places = finding.callers.iter().chain([&finding.location]);
             places.any(|place| wanted.contains(place.path()))
         };
-        let mut findings = Vec::new();
+        let suppressions = Suppressions::new(runs.iter().map(|run| &run.suppressions));
+        let raised = runs
+            .iter()
+            .flat_map(|run| run.findings.iter().chain(run.doubts.iter().filter(is_mistake)));
+        // Only of a wanted file are all callers known.
+        let mut findings = suppressions.unused(raised, &wanted);
         for run in &runs {
             let all = run.findings.iter().chain(run.doubts.iter().filter(is_mistake));
+            let all = all.filter(|it| !suppressions.silences(it));
             findings.extend(all.filter(|it| wanted.contains(&*run.root) || is_wanted(it)).cloned());
+        }
+        // A name that another caller provides is no slip of the fingers.
+        for finding in findings.iter_mut().filter(|it| !is_mistake(&&**it)) {
+            finding.fixes.iter_mut().for_each(|fix| fix.is_certain = false);
         }
         findings
     }
@@ -71,6 +97,11 @@ impl Snapshot {
         }
         findings
     }
+}
+
+/// Whether the finding would have a partial changed unasked.
+fn is_shared_fix(finding: &&Finding) -> bool {
+    !finding.callers.is_empty() && finding.fixes.iter().any(|fix| fix.is_certain)
 }
 
 impl Finding {

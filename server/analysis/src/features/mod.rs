@@ -7,6 +7,7 @@ mod highlights;
 mod hover;
 mod navigation;
 mod occurrences;
+mod quick_fixes;
 mod rename;
 mod render;
 mod run;

@@ -7,6 +7,7 @@ use crate::checker::{self, Facts, Purpose, Reference, Use};
 use crate::finding::Finding;
 use crate::setup::Setup;
 use crate::source::Location;
+use crate::suppression::Seen;
 use crate::syntax::Template;
 use crate::workspace::Snapshot;
 
@@ -17,6 +18,7 @@ pub(super) struct Run {
     pub(super) doubts: Vec<Finding>,
     pub(super) provided: Vec<Location>,
     pub(super) reached: Vec<PathBuf>,
+    pub(super) suppressions: Seen,
 }
 
 /// A large entry has shown its names long before this many files.
@@ -25,9 +27,9 @@ const MOST_FILES_FOR_USES: usize = 200;
 impl Snapshot {
     pub(super) fn run(&self, root: &Path) -> Arc<Run> {
         self.remember(root.to_owned(), || {
-            let Facts { findings, doubts, provided, reached, .. } =
+            let Facts { findings, doubts, provided, reached, suppressions, .. } =
                 self.facts(root, Purpose::Findings);
-            Run { root: root.to_owned(), findings, doubts, provided, reached }
+            Run { root: root.to_owned(), findings, doubts, provided, reached, suppressions }
         })
     }
 

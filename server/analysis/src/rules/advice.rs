@@ -56,6 +56,12 @@ impl Advice {
         })
     }
 
+    /// The author may have meant what is written.
+    pub(crate) fn doubted_if(self, is_in_doubt: bool) -> Advice {
+        let doubt = |fix: Fix| Fix { is_certain: fix.is_certain && !is_in_doubt, ..fix };
+        Advice { fix: self.fix.map(doubt), ..self }
+    }
+
     /// The author can have meant nothing else.
     pub(crate) fn certain(self) -> Advice {
         Advice { fix: self.fix.map(|fix| fix.certain_if(true)), ..self }

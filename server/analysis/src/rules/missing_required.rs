@@ -22,7 +22,7 @@ pub(crate) fn check(
 
 pub(crate) fn finding(template: &Template, placeholder: &str, message: String) -> Finding {
     let text = template.source.text();
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = template.source.newline();
     let line = match text.is_empty() || text.ends_with('\n') {
         true => format!("{placeholder}{newline}"),
         false => format!("{newline}{placeholder}"),

@@ -79,6 +79,7 @@ rules! {
     MaxTokens "max-tokens" Warning "With some sample, the prompt has more tokens than its budget.",
     HostRefuses "host-refuses" Error "The host refuses the template, although it is valid.",
     HostConfig "host-config" Error "The host's own configuration has a mistake that concerns its templates.",
+    UnusedSuppression "unused-suppression" Warning "A suppression comment silences nothing.",
     LimitExceeded "limit-exceeded" Error "The template is past a limit on size, nesting or work.",
     UnreadableFile "unreadable-file" Error "A template cannot be read as UTF-8 text.",
     InvalidConfig "invalid-config" Error "A config, schema or sample file has a mistake.",
@@ -103,6 +104,10 @@ pub(crate) struct Levels(Arc<Vec<(Rule, Option<Severity>)>>);
 impl Levels {
     pub(crate) fn set(&mut self, rule: Rule, level: Option<Severity>) {
         Arc::make_mut(&mut self.0).push((rule, level));
+    }
+
+    pub(crate) fn is_off(&self, rule: Rule) -> bool {
+        self.0.iter().rfind(|(it, _)| *it == rule).is_some_and(|(_, level)| level.is_none())
     }
 
     pub(crate) fn apply(&self, finding: Finding) -> Option<Finding> {

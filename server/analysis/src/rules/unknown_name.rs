@@ -41,7 +41,10 @@ fn further_down(record: &Record, name: &Name) -> Option<Advice> {
     let has_it = |ty: &Type| ty.as_record().is_some_and(|it| it.fields.contains_key(&name.text));
     let parent = record.fields.values().find(|field| has_it(field.ty.get()))?;
     let path = format!("{}.{}", parent.name, name.text);
-    Some(Advice::new(format!("did you mean `{path}`?")).with_fix(Fix::replace(name.span, &path)))
+    let advice = Advice::new(format!("did you mean `{path}`?"));
+    let is_bare = path.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
+        && name.span.len() == name.text.len();
+    Some(if is_bare { advice.with_fix(Fix::replace(name.span, &path)) } else { advice })
 }
 
 /// `what` is the syntax's word for it, such as "helper" or "filter".

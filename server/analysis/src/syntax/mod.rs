@@ -1,5 +1,6 @@
 //! Template languages. Each owns its tree, its verdict, its scope rules and its evaluator.
 
+mod comments;
 pub(crate) mod go;
 pub(crate) mod handlebars;
 mod plain;
@@ -10,6 +11,7 @@ mod tree;
 use serde_json::Value;
 use std::sync::Arc;
 
+pub(crate) use self::comments::Comments;
 pub(crate) use self::template::{Block, Name, Outline, Parsed, Template};
 use crate::checker::{Checker, Symbol};
 use crate::config::{EngineOption, Options};
@@ -46,6 +48,16 @@ pub(crate) trait Syntax: Send + Sync {
 
     /// The tag that prints the value at this path.
     fn placeholder(&self, path: &[&str]) -> String;
+
+    /// How to write a comment, if the language has any.
+    fn comments(&self) -> Option<&'static dyn Comments> {
+        None
+    }
+
+    /// What to write for a `{{` that is meant as text.
+    fn escaped_braces(&self) -> Option<&'static str> {
+        None
+    }
 
     /// The words of the language that are no names.
     fn keywords(&self) -> &'static [&'static str] {

@@ -1,12 +1,18 @@
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use prompt_lsp_analysis::{Finding, Fix};
+use prompt_lsp_analysis::{Edit, Finding, Fix, Location, Source, Target};
 use tower_lsp_server::ls_types::{
-    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, TextEdit, Uri, WorkspaceEdit,
+    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, CreateFile,
+    CreateFileOptions, DocumentChangeOperation, DocumentChanges, ResourceOp, TextEdit, Uri,
+    WorkspaceEdit,
 };
 
 use crate::lsp::view::View;
 use crate::lsp::{from_proto, to_proto};
+
+/// No menu has room for more, and each costs a parse.
+const MOST_FINDINGS: usize = 20;
 
 /// The fixes of the findings that touch the range.
 pub(in crate::lsp) fn code_action(
@@ -18,7 +24,6 @@ pub(in crate::lsp) fn code_action(
     }
     let source = from_proto::source(view, &params.text_document)?;
     let asked = from_proto::span(&source, params.range, view.columns);
-    let uri = &params.text_document.uri;
 
     let findings = view.findings();
     let touched = findings.iter().filter(|Finding { location, .. }| {
@@ -26,23 +31,44 @@ pub(in crate::lsp) fn code_action(
             && location.span.start <= asked.end
             && asked.start <= location.span.end
     });
-    let actions = touched.flat_map(|finding| {
-        finding.fixes.iter().map(|fix| quick_fix(view, uri, finding, fix).into())
+    let actions = touched.take(MOST_FINDINGS).flat_map(|finding| {
+        let fixes = view.snapshot.quick_fixes(finding).into_iter();
+        fixes.filter_map(|fix| Some(quick_fix(view, finding, fix)?.into()))
     });
     Some(actions.collect())
 }
 
-fn quick_fix(view: &View, uri: &Uri, finding: &Finding, fix: &Fix) -> CodeAction {
-    let edits = fix.edits.iter().map(|edit| {
-        let range = to_proto::range(&finding.location.source, edit.span, view.columns);
-        TextEdit::new(range, edit.text.clone())
-    });
-    CodeAction {
-        title: fix.title.clone(),
+fn quick_fix(view: &View, finding: &Finding, fix: Fix) -> Option<CodeAction> {
+    let edit = match &fix.target {
+        Target::Own => text_edit(view, &finding.location.source, &fix.edits)?,
+        Target::Other(source) => text_edit(view, source, &fix.edits)?,
+        Target::New(path) => creation(view.uri(path)?),
+    };
+    Some(CodeAction {
+        title: fix.title,
         kind: Some(CodeActionKind::QUICKFIX),
         diagnostics: Some(vec![to_proto::diagnostic(view, finding)]),
-        edit: Some(WorkspaceEdit::new(HashMap::from([(uri.clone(), edits.collect())]))),
+        edit: Some(edit),
         is_preferred: Some(fix.is_certain),
         ..CodeAction::default()
+    })
+}
+
+fn text_edit(view: &View, source: &Arc<Source>, edits: &[Edit]) -> Option<WorkspaceEdit> {
+    let edits = edits.iter().map(|edit| {
+        let place = Location { source: Arc::clone(source), span: edit.span };
+        Some(TextEdit::new(to_proto::location(view, &place)?.range, edit.text.clone()))
+    });
+    let edits = edits.collect::<Option<_>>()?;
+    Some(WorkspaceEdit::new(HashMap::from([(view.uri(source.path())?, edits)])))
+}
+
+fn creation(uri: Uri) -> WorkspaceEdit {
+    let options = CreateFileOptions { overwrite: Some(false), ignore_if_exists: Some(true) };
+    let create = CreateFile { uri, options: Some(options), annotation_id: None };
+    let operations = vec![DocumentChangeOperation::Op(ResourceOp::Create(create))];
+    WorkspaceEdit {
+        document_changes: Some(DocumentChanges::Operations(operations)),
+        ..WorkspaceEdit::default()
     }
 }

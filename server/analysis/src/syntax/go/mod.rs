@@ -1,6 +1,7 @@
 //! Go's `text/template`, as Go 1.26 runs it.
 
 mod ast;
+mod comments;
 pub(crate) mod eval;
 mod lower;
 mod resolve;
@@ -9,7 +10,7 @@ use std::sync::Arc;
 
 #[cfg(test)]
 pub(crate) use self::ast::Tree;
-use super::{Job, Language, Parsed, Syntax, Template};
+use super::{Comments, Job, Language, Parsed, Syntax, Template};
 use crate::checker::Checker;
 use crate::config::EngineOption;
 use crate::output::{RenderError, Rendered};
@@ -67,8 +68,25 @@ impl Syntax for Go {
         ]
     }
 
+    fn comments(&self) -> Option<&'static dyn Comments> {
+        Some(&comments::GoComments)
+    }
+
+    fn escaped_braces(&self) -> Option<&'static str> {
+        Some(r#"{{"{{"}}"#)
+    }
+
     fn placeholder(&self, path: &[&str]) -> String {
-        ["{{ .", &path.join("."), " }}"].concat()
+        let is_field = |name: &&str| {
+            name.chars().all(|c| c.is_alphanumeric() || c == '_')
+                && !name.starts_with(char::is_numeric)
+        };
+        if path.iter().all(is_field) {
+            return ["{{ .", &path.join("."), " }}"].concat();
+        }
+        let keys: Vec<String> =
+            path.iter().map(|&it| serde_json::Value::from(it).to_string()).collect();
+        ["{{ index . ", &keys.join(" "), " }}"].concat()
     }
 
     fn render(&self, template: &Template, job: &Job<'_>) -> Result<Rendered, RenderError> {

@@ -1,6 +1,7 @@
 //! Handlebars, as Handlebars.js 4.7 and as the `handlebars` crate run it.
 
 mod ast;
+mod comments;
 mod eval;
 mod lower;
 mod resolve;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 pub(crate) use self::ast::Program;
 pub(crate) use self::eval::{Helper, Invocation, Value};
 pub(crate) use self::rust::HandlebarsRust;
-use super::{Job, Language, Parsed, Settings, Syntax, Template};
+use super::{Comments, Job, Language, Parsed, Settings, Syntax, Template};
 use crate::checker::Checker;
 use crate::config::EngineOption;
 use crate::output::{RenderError, Rendered};
@@ -86,6 +87,14 @@ impl Syntax for Handlebars {
 
     fn keywords(&self) -> &'static [&'static str] {
         KEYWORDS
+    }
+
+    fn comments(&self) -> Option<&'static dyn Comments> {
+        Some(&Dialect::JavaScript)
+    }
+
+    fn escaped_braces(&self) -> Option<&'static str> {
+        Some(r"\{{")
     }
 
     fn placeholder(&self, path: &[&str]) -> String {

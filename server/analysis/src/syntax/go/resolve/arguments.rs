@@ -3,7 +3,7 @@
 use super::super::ast::{Constant, NumberKind};
 use super::value::{Classes, Value};
 use crate::checker::Checker;
-use crate::finding::{Edit, Finding, Fix, Severity};
+use crate::finding::{Edit, Finding, Fix, Severity, Target};
 use crate::rules::{Advice, Rule, arguments};
 use crate::source::Span;
 use crate::syntax::Name;
@@ -151,7 +151,12 @@ fn reordering(
 fn swap(checker: &Checker<'_>, first: &Argument<'_>, second: &Argument<'_>) -> Advice {
     let edit = |at: Span, from: Span| Edit { span: at, text: checker.text(from).to_owned() };
     let edits = vec![edit(first.span, second.span), edit(second.span, first.span)];
-    let fix = Fix { title: "Swap the arguments".to_owned(), edits, is_certain: false };
+    let fix = Fix {
+        title: "Swap the arguments".to_owned(),
+        target: Target::Own,
+        edits,
+        is_certain: false,
+    };
     Advice::new("the arguments are swapped").with_fix(fix)
 }
 

@@ -99,7 +99,10 @@ impl<'r> Resolver<'r> {
         let is_value = given.is_empty() && scope.dot.operand.ty.is_unknown();
         (self.elsewhere(name, span))
             .or_else(|| in_other_languages(name))
-            .or_else(|| Advice::nearest(word, span, known.chain(builtins)))
+            .or_else(|| {
+                Advice::nearest(word, span, known.chain(builtins))
+                    .map(|it| it.doubted_if(checker.setup.host.is_none()))
+            })
             .unwrap_or_else(|| match checker.setup.host {
                 _ if is_value => {
                     Advice::respell("a field starts with a dot", span, &format!(".{word}"))

@@ -7,7 +7,7 @@ use super::Resolver;
 use super::builtins::{Known, Role};
 use super::scope::Scope;
 use crate::checker::{Absence, Checker, Meaning, Operand, Symbol};
-use crate::finding::{Finding, Severity};
+use crate::finding::{Edit, Finding, Severity};
 use crate::rules::{Advice, Rule, arguments, unknown_name};
 use crate::syntax::Name;
 use crate::types::{Kind, Type};
@@ -280,6 +280,7 @@ impl<'e> Resolver<'e> {
                 Advice::new("it is a field, which takes no call or block of its own")
             }
             _ => Advice::nearest(name, path.span, known.iter().map(|it| &*it.signature.name))
+                .map(|it| it.doubted_if(checker.setup.host.is_none()))
                 .unwrap_or_else(|| match checker.setup.host {
                     Some(host) => {
                         Advice::new(format!("the host `{}` does not register it", host.name()))
@@ -291,8 +292,15 @@ impl<'e> Resolver<'e> {
             unknown_name::function(checker.at(path.span), "helper", name, Some(advice));
         // The closing tag has the name too, so half a fix would break the block.
         let blocks = &scope.template.outline.blocks;
-        if blocks.binary_search_by_key(&path.span, |block| block.name).is_ok() {
-            finding.fixes.clear();
+        if let Ok(index) = blocks.binary_search_by_key(&path.span, |block| block.name) {
+            let close = blocks[index].close;
+            let start = close.and_then(|close| Some(close.start + checker.text(close).find(name)?));
+            finding.fixes.retain_mut(|fix| {
+                let text = fix.edits[0].text.clone();
+                let Some(start) = start.filter(|_| !text.contains(' ')) else { return false };
+                fix.edits.push(Edit { span: (start..start + name.len()).into(), text });
+                true
+            });
         }
         // With no argument Handlebars.js takes it for a missing value.
         let is_silent =

@@ -16,7 +16,7 @@ use crate::checker::Checker;
 use crate::output::{RenderError, Rendered};
 use crate::rules::Rule;
 use crate::source::Source;
-use crate::syntax::{Job, Parsed, Syntax, Template};
+use crate::syntax::{Comments, Job, Parsed, Syntax, Template};
 
 #[derive(Default)]
 pub(crate) struct HandlebarsRust {
@@ -53,6 +53,14 @@ impl Syntax for HandlebarsRust {
 
     fn keywords(&self) -> &'static [&'static str] {
         super::KEYWORDS
+    }
+
+    fn comments(&self) -> Option<&'static dyn Comments> {
+        Some(&Dialect::Rust)
+    }
+
+    fn escaped_braces(&self) -> Option<&'static str> {
+        Some(r"\{{")
     }
 
     fn placeholder(&self, path: &[&str]) -> String {
