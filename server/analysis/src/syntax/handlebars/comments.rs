@@ -23,7 +23,9 @@ impl Comments for Dialect {
             _ => {}
         }
         let tilde = |is_needed| if is_needed { "~" } else { "" };
-        let (left, right) = (tilde(left && !is_at_top), tilde(right));
+        // To Handlebars.js a byte order mark is white space, which a `~` takes away.
+        let has_space_before = start > 0 && *self == Dialect::JavaScript;
+        let (left, right) = (tilde(left && has_space_before), tilde(right));
         let text = format!("{{{{{left}! {words} {right}}}}}{newline}");
         Some(Edit { span: Span::empty(start), text })
     }
