@@ -3,6 +3,7 @@
 mod comments;
 pub(crate) mod go;
 pub(crate) mod handlebars;
+mod jinja;
 mod plain;
 pub(crate) mod tags;
 mod template;
@@ -20,7 +21,7 @@ use crate::source::{Location, Source};
 use crate::types::Type;
 
 pub(crate) const LANGUAGES: &[Language] =
-    &[handlebars::JAVASCRIPT, handlebars::RUST, go::LANGUAGE, plain::LANGUAGE];
+    &[handlebars::JAVASCRIPT, handlebars::RUST, go::LANGUAGE, jinja::LANGUAGE, plain::LANGUAGE];
 
 /// A value of `syntax` in `prompt-lsp.toml`.
 pub(crate) struct Language {

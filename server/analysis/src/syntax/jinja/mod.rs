@@ -1,0 +1,91 @@
+//! Jinja, as Jinja2 3.1 runs it.
+
+mod ast;
+mod lower;
+mod render;
+mod resolve;
+
+use std::sync::Arc;
+
+use super::{Job, Language, Parsed, Syntax, Template};
+use crate::checker::Checker;
+use crate::config::EngineOption;
+use crate::output::{RenderError, Rendered};
+use crate::source::Source;
+
+const TRIM_BLOCKS: EngineOption = EngineOption::switch("trim-blocks");
+const LSTRIP_BLOCKS: EngineOption = EngineOption::switch("lstrip-blocks");
+const KEEP_TRAILING_NEWLINE: EngineOption = EngineOption::switch("keep-trailing-newline");
+const DO: EngineOption = EngineOption::switch("do");
+const LOOP_CONTROLS: EngineOption = EngineOption::switch("loop-controls");
+
+pub(super) const LANGUAGE: Language = Language {
+    name: "jinja",
+    options: &[
+        TRIM_BLOCKS,
+        LSTRIP_BLOCKS,
+        KEEP_TRAILING_NEWLINE,
+        EngineOption::STRICT,
+        EngineOption::ESCAPE,
+        DO,
+        LOOP_CONTROLS,
+    ],
+    engine: |settings| {
+        let is_on = |option| settings.options.is_on(option);
+        let options = Options {
+            trim_blocks: is_on(TRIM_BLOCKS),
+            lstrip_blocks: is_on(LSTRIP_BLOCKS),
+            keep_trailing_newline: is_on(KEEP_TRAILING_NEWLINE),
+            strict: is_on(EngineOption::STRICT),
+            escape: is_on(EngineOption::ESCAPE),
+            do_tag: is_on(DO),
+            loop_controls: is_on(LOOP_CONTROLS),
+        };
+        Arc::new(Jinja { options, declared: settings.helpers.to_vec() })
+    },
+};
+
+#[derive(Default)]
+pub(crate) struct Jinja {
+    options: Options,
+    /// The filters, tests, globals and tags that the user's program adds.
+    declared: Vec<String>,
+}
+
+/// How the program sets up its `Environment`.
+#[derive(Clone, Copy, Default)]
+struct Options {
+    trim_blocks: bool,
+    lstrip_blocks: bool,
+    keep_trailing_newline: bool,
+    /// `StrictUndefined`
+    strict: bool,
+    /// `autoescape`
+    escape: bool,
+    /// The extension `jinja2.ext.do`.
+    do_tag: bool,
+    /// The extension `jinja2.ext.loopcontrols`.
+    loop_controls: bool,
+}
+
+impl Syntax for Jinja {
+    fn grammar(&self) -> Option<tree_sitter::Language> {
+        None
+    }
+
+    fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed {
+        lower::lower(self, source, tags)
+    }
+
+    fn resolve(&self, template: &Template, checker: &mut Checker<'_>) {
+        resolve::resolve(self, template, checker);
+    }
+
+    fn placeholder(&self, path: &[&str]) -> String {
+        ["{{ ", &path.join("."), " }}"].concat()
+    }
+
+    fn render(&self, template: &Template, job: &Job<'_>) -> Result<Rendered, RenderError> {
+        render::render(self, template, job)
+    }
+}
