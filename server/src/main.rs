@@ -11,14 +11,14 @@ use anyhow::Context;
 use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
 use prompt_lsp_analysis::STACK_BYTES;
 
-use crate::cli::{Check, Explain, Render};
+use crate::cli::{Check, Doctor, Explain, Render};
 
 /// A language server and CI checker for LLM prompt templates.
 #[derive(Parser)]
 #[command(
     version,
     args_conflicts_with_subcommands = true,
-    group = ArgGroup::new("checking").args(["paths", "fix", "format"]).multiple(true).requires("check"),
+    group = ArgGroup::new("checking").args(["paths", "fix", "format", "fail_on"]).multiple(true).requires("check"),
     override_usage = "prompt-lsp [--stdio]\n       \
                       prompt-lsp --check [OPTIONS] [PATH]...\n       \
                       prompt-lsp <COMMAND>",
@@ -49,6 +49,8 @@ enum Command {
     Check(Check),
     /// Print the prompt that a template gives, and nothing else
     Render(Render),
+    /// Say which host, context and partials apply to a file, and why
+    Doctor(Doctor),
     /// Print a rule's documentation, or list the rules
     Explain(Explain),
     /// Print the completion script for a shell
@@ -66,6 +68,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     match arguments.command {
         Some(Command::Check(check)) => check.run(),
         Some(Command::Render(render)) => render.run(),
+        Some(Command::Doctor(doctor)) => doctor.run(),
         Some(Command::Explain(explain)) => explain.run(),
         Some(Command::Completions { shell }) => cli::completions(shell, Arguments::command()),
         None if arguments.check => arguments.check_options.run(),

@@ -1,7 +1,9 @@
 //! The command line, as a user or a script sees it.
 
 mod check;
+mod ci;
 mod config;
+mod doctor;
 mod explain;
 mod fix;
 mod formats;

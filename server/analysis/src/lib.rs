@@ -26,16 +26,18 @@ mod tokens;
 mod types;
 mod workspace;
 
+pub use crate::config::CONFIG_NAME;
 pub use crate::disk::{Disk, Entry, Ignored};
 pub use crate::features::{
-    Completion, CompletionKind, Data, Fold, Highlight, Hover, Rename, RenderFailure, Section,
-    Signature, Status, TokenCount,
+    Completion, CompletionKind, Data, Diagnosis, EntrySurvey, Fold, Highlight, Hover, Profile,
+    Rename, RenderFailure, Section, Signature, Status, Survey, TokenCount,
 };
 pub use crate::finding::{Edit, Finding, Fix, Severity, Target};
 pub use crate::limits::{MAX_FILE_BYTES, STACK_BYTES};
 pub use crate::line_index::{Columns, LineIndex, Position};
 pub use crate::output::{Message, Region, RegionKind, RenderError, Rendered};
 pub use crate::rules::Rule;
+pub use crate::setup::Note;
 pub use crate::source::{Location, Source, Span};
 pub use crate::tokens::{TOKENIZER_NOTE, Tokens};
 pub use crate::workspace::{Snapshot, Workspace};

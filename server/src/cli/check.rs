@@ -22,6 +22,17 @@ pub(crate) struct Check {
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+
+    /// The lowest level of finding that gives exit code 1
+    #[arg(long, value_enum, default_value_t, value_name = "LEVEL")]
+    fail_on: FailOn,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum FailOn {
+    #[default]
+    Warning,
+    Error,
 }
 
 impl Check {
@@ -44,17 +55,16 @@ impl Check {
         }
 
         to_stdout(|out| self.format.write(out, &Report { findings: &findings, templates }))?;
-        if self.format != Format::Human {
+        // These two are seldom read by a person, who should still learn why the run failed.
+        if matches!(self.format, Format::Json | Format::Sarif) {
             to_stderr(|out| config_errors().try_for_each(|finding| out.finding(finding)));
         }
 
-        Ok(if is_config_broken {
-            ExitCode::from(CANNOT_RUN)
-        } else if findings.iter().any(|finding| finding.severity >= Severity::Warning) {
-            ExitCode::from(FAULT_FOUND)
-        } else {
-            ExitCode::SUCCESS
-        })
+        let threshold = match self.fail_on {
+            FailOn::Warning => Severity::Warning,
+            FailOn::Error => Severity::Error,
+        };
+        Ok(exit_code(&findings, threshold))
     }
 
     fn files(&self, snapshot: &Snapshot) -> anyhow::Result<Vec<PathBuf>> {
@@ -70,6 +80,16 @@ impl Check {
         files.sort_unstable();
         files.dedup();
         Ok(files)
+    }
+}
+
+pub(super) fn exit_code(findings: &[Finding], threshold: Severity) -> ExitCode {
+    if findings.iter().any(is_config_error) {
+        ExitCode::from(CANNOT_RUN)
+    } else if findings.iter().any(|finding| finding.severity >= threshold) {
+        ExitCode::from(FAULT_FOUND)
+    } else {
+        ExitCode::SUCCESS
     }
 }
 

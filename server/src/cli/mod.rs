@@ -1,6 +1,7 @@
 //! The commands. Each is a thin caller of the analysis.
 
 mod check;
+mod doctor;
 mod explain;
 mod fix;
 mod format;
@@ -16,6 +17,7 @@ use clap_complete::Shell;
 use prompt_lsp_analysis::{Snapshot, Workspace};
 
 pub(crate) use self::check::Check;
+pub(crate) use self::doctor::Doctor;
 pub(crate) use self::explain::Explain;
 use self::format::human;
 pub(crate) use self::render::Render;

@@ -3,8 +3,10 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Context;
+use prompt_lsp_analysis::Location;
 
 use super::format::human::harmless;
+use super::format::line_and_column;
 use crate::disk::absolute;
 
 /// The absolute form of a path from the command line. A link that leads nowhere counts as there.
@@ -24,6 +26,12 @@ pub(super) struct WorkingFolder(PathBuf);
 impl WorkingFolder {
     pub(super) fn current() -> WorkingFolder {
         WorkingFolder(absolute(Path::new(".")))
+    }
+
+    /// `file:line:column`
+    pub(super) fn place(&self, location: &Location) -> String {
+        let (line, column) = line_and_column(&location.source, location.span.start);
+        format!("{}:{line}:{column}", self.relative(location.path()))
     }
 
     /// The way to `path`, with `/` on every system.

@@ -3,17 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use super::file::Templates;
-use super::patterns::Patterns;
+use super::patterns::{Pattern, Patterns};
 use super::{Config, EngineOption, Options, Spanned};
 use crate::finding::Finding;
 use crate::host::{HOSTS, Host};
 use crate::paths;
 use crate::rules::{Levels, Rule};
+use crate::setup::Note;
 use crate::source::{Location, Span};
 use crate::syntax::{LANGUAGES, Language};
 
 pub(crate) struct Entry {
     pub(crate) written: Templates,
+    /// Its first line.
+    pub(crate) location: Location,
     pub(crate) engine: Engine,
     pub(crate) options: Options,
     pub(crate) levels: Levels,
@@ -45,6 +48,7 @@ impl Entry {
         let levels = config.read_levels(&written.rules);
         let engine = Engine::read(config, &written, &location)?;
         Some(Entry {
+            location,
             engine,
             levels,
             options: Options::read(config, &written.options, engine.options()),
@@ -66,8 +70,34 @@ impl Entry {
         self.schema.as_deref() == Some(path) || self.samples.matches(path)
     }
 
-    pub(super) fn lists(&self, path: &Path) -> bool {
+    pub(crate) fn lists(&self, path: &Path) -> bool {
         self.files.matches(path) && !self.exclude.matches(path)
+    }
+
+    /// Which of its keys claims `path`.
+    pub(crate) fn reason(&self, config: &Config, path: &Path) -> Option<Note> {
+        if let Some(Pattern { written, .. }) = self.files.iter().find(|glob| glob.matches(path)) {
+            return Some(Note::at(config.locate(written), format!("`files` has `{written}`")));
+        }
+        let index = self.partial_folders.iter().position(|folder| path.starts_with(folder))?;
+        let written = &self.written.partials[index];
+        Some(Note::at(config.locate(written), format!("`partials` has `{written}`")))
+    }
+
+    /// The glob without which the entry would claim `path`.
+    pub(super) fn exclusion(&self, path: &Path) -> Option<&Pattern> {
+        let is_wanted = self.files.matches(path) || self.is_in_partials(path);
+        self.exclude.iter().find(|glob| is_wanted && glob.matches(path))
+    }
+
+    /// Every option that it can set, with its value as in TOML.
+    pub(crate) fn option_values(&self) -> Vec<(&'static str, String)> {
+        let value = |option: EngineOption| match option.choices {
+            [] => self.options.is_on(option).to_string(),
+            _ => format!("\"{}\"", self.options.choice(option)),
+        };
+        let naming = (!self.partial_folders.is_empty()).then_some(&EngineOption::PARTIAL_EXTENSION);
+        self.engine.options().iter().chain(naming).map(|it| (it.name, value(*it))).collect()
     }
 
     /// Whether `path` is one of the entry's partials.

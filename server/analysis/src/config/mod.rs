@@ -8,6 +8,7 @@ mod json_schema;
 mod options;
 mod patterns;
 mod spanned;
+mod unclaimed;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -23,7 +24,7 @@ use crate::rules::{Advice, Levels, Rule};
 use crate::source::{Location, Source};
 use crate::workspace::Snapshot;
 
-pub(crate) const CONFIG_NAME: &str = "prompt-lsp.toml";
+pub const CONFIG_NAME: &str = "prompt-lsp.toml";
 
 pub(crate) struct Config {
     pub(crate) source: Arc<Source>,

@@ -86,7 +86,7 @@ impl Snapshot {
     }
 
     /// The config's mistakes, which concern every file below it, and those of its inputs that concern `path`.
-    fn config_findings(&self, path: &Path) -> Vec<Finding> {
+    pub(super) fn config_findings(&self, path: &Path) -> Vec<Finding> {
         let Some(config) = self.config_for(path) else { return Vec::new() };
         let mut findings = config.problems.clone();
         let is_config = path.ends_with(CONFIG_NAME);

@@ -3,6 +3,7 @@
 mod callers;
 mod check;
 mod completion;
+mod doctor;
 mod highlights;
 mod hover;
 mod navigation;
@@ -17,6 +18,7 @@ mod structure;
 mod token_counts;
 
 pub use self::completion::{Completion, CompletionKind};
+pub use self::doctor::{Diagnosis, EntrySurvey, Profile, Survey};
 pub use self::highlights::Highlight;
 pub use self::hover::Hover;
 pub use self::rename::Rename;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use crate::checker::Checker;
 use crate::finding::Finding;
 use crate::output::{RenderError, Rendered};
-use crate::setup::Setup;
+use crate::setup::{Note, Setup};
 use crate::syntax::{Job, Settings, Template};
 use crate::workspace::Snapshot;
 
@@ -31,6 +31,11 @@ pub(crate) trait Host: Sync {
 
     /// Adds what is particular to the template at `path`.
     fn adapt(&self, _snapshot: &Snapshot, _path: &Path, _setup: &mut Setup) {}
+
+    /// What `doctor` should say of the template at `path`, beyond what its `Setup` holds.
+    fn describe(&self, _snapshot: &Snapshot, _path: &Path) -> Description {
+        Description::default()
+    }
 
     /// Reads `path`, if that is a file of its own and no template. This is asked of every file.
     fn companion(&self, _snapshot: &Snapshot, _path: &Path) -> Option<Companion> {
@@ -58,4 +63,13 @@ pub(crate) struct Companion {
     pub(crate) findings: Vec<Finding>,
     /// The templates that are checked with it, embedded ones among them.
     pub(crate) templates: Vec<PathBuf>,
+}
+
+/// What a host makes of one template.
+#[derive(Default)]
+pub(crate) struct Description {
+    /// Why it reads the file.
+    pub(crate) reasons: Vec<Note>,
+    pub(crate) names: Vec<String>,
+    pub(crate) required: Vec<String>,
 }

@@ -8,6 +8,7 @@ pub(crate) mod missing_required;
 pub(crate) mod unknown_name;
 pub(crate) mod values;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use self::advice::Advice;
@@ -108,6 +109,12 @@ impl Levels {
 
     pub(crate) fn is_off(&self, rule: Rule) -> bool {
         self.0.iter().rfind(|(it, _)| *it == rule).is_some_and(|(_, level)| level.is_none())
+    }
+
+    /// Each rule that has a level, with the word for that level in a config.
+    pub(crate) fn names(&self) -> Vec<(Rule, &'static str)> {
+        let last: BTreeMap<_, _> = self.0.iter().copied().collect();
+        last.into_iter().map(|(rule, level)| (rule, level.map_or("off", Severity::name))).collect()
     }
 
     pub(crate) fn apply(&self, finding: Finding) -> Option<Finding> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::partials::{name_with_extension, name_without_extension};
-use super::{Setup, samples};
+use super::{Note, Setup, samples};
 use crate::config::{Config, Engine, EngineOption, Entry};
 use crate::context::{infer, schema};
 use crate::finding::Finding;
@@ -23,10 +23,18 @@ pub(super) fn setup(snapshot: &Snapshot, config: &Config, index: usize) -> Setup
 
     let sample_files = samples::read(snapshot, config, entry, &mut problems);
     match declared_context(snapshot, config, entry) {
-        Some(Ok(context)) => setup.context = context,
-        Some(Err(mistakes)) => problems.extend(mistakes),
+        Some(Ok((context, notes))) => {
+            (setup.context, setup.context_notes) = (context, notes.into())
+        }
+        Some(Err(mistakes)) => {
+            setup.context_notes = [Note::new("its declaration cannot be loaded")].into();
+            problems.extend(mistakes);
+        }
         None if setup.host.is_none() && !sample_files.is_empty() && problems.is_empty() => {
             setup.context = infer::from_samples(&sample_files);
+            let globs = entry.written.samples.iter();
+            let note = |glob| Note::at(config.locate(glob), format!("the samples `{glob}`"));
+            setup.context_notes = globs.map(note).collect();
         }
         None => {}
     }
@@ -59,11 +67,12 @@ fn declared_context(
     snapshot: &Snapshot,
     config: &Config,
     entry: &Entry,
-) -> Option<Result<Type, Vec<Finding>>> {
+) -> Option<Result<(Type, Vec<Note>), Vec<Finding>>> {
     if let (Some(path), Some(written)) = (&entry.schema, &entry.written.schema) {
         let read = |path: &Path| snapshot.source(path);
+        let note = Note::at(config.locate(written), format!("the schema `{written}`"));
         return Some(match read(path) {
-            Ok(source) => schema::load(&source, &read),
+            Ok(source) => schema::load(&source, &read).map(|context| (context, vec![note])),
             Err(cause) => {
                 Err(vec![config.problem(written, format!("`{written}`: {}", cause.message))])
             }
@@ -75,5 +84,6 @@ fn declared_context(
         let name = variable.get_ref().split('.').next().unwrap_or_default();
         Field { declared_at: Some(config.locate(variable)), ..Field::new(name, Type::UNKNOWN) }
     });
-    Some(Ok(Record::new(fields, None).into()))
+    let context = Record::new(fields, None).into();
+    Some(Ok((context, vec![Note::at(config.locate(variables), "the names in `variables`")])))
 }

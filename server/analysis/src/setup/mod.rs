@@ -14,7 +14,7 @@ use crate::config::Role;
 use crate::finding::Finding;
 use crate::host::Host;
 use crate::rules::Levels;
-use crate::source::Source;
+use crate::source::{Location, Source};
 use crate::syntax::Syntax;
 use crate::types::Type;
 
@@ -33,6 +33,8 @@ pub(crate) struct Setup {
     /// The template itself, where its path is not that of a file.
     pub(crate) text: Option<Arc<Source>>,
     pub(crate) context: Type,
+    /// Where the context comes from, and what of it could not be read. `doctor` shows these.
+    pub(crate) context_notes: Arc<[Note]>,
     pub(crate) samples: Arc<[Sample]>,
     /// Paths with dots between their names.
     pub(crate) required: Arc<[String]>,
@@ -41,6 +43,14 @@ pub(crate) struct Setup {
     pub(crate) levels: Levels,
     /// The mistakes in the schema and the samples.
     pub(crate) problems: Arc<[Finding]>,
+}
+
+/// A remark on why a file is treated as it is.
+#[derive(Clone)]
+pub struct Note {
+    /// Plain text. It may quote the user's text.
+    pub text: String,
+    pub location: Option<Location>,
 }
 
 impl Setup {
@@ -55,6 +65,7 @@ impl Setup {
             entry: None,
             text: None,
             context: Type::UNKNOWN,
+            context_notes: Arc::default(),
             samples: Arc::default(),
             required: Arc::default(),
             partials: PartialSet::default(),
@@ -62,5 +73,15 @@ impl Setup {
             levels: Levels::default(),
             problems: Arc::default(),
         }
+    }
+}
+
+impl Note {
+    pub(crate) fn new(text: impl Into<String>) -> Note {
+        Note { text: text.into(), location: None }
+    }
+
+    pub(crate) fn at(location: Location, text: impl Into<String>) -> Note {
+        Note { text: text.into(), location: Some(location) }
     }
 }

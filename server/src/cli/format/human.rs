@@ -72,8 +72,7 @@ impl<'a> Terminal<'a> {
         let Excerpt { text, marked } = Excerpt::new(location.source.text(), location.span);
         let mark = AnnotationKind::Primary.span(marked);
         let notes = callers.iter().rev().map(|caller| {
-            let (line, column) = line_and_column(&caller.source, caller.span.start);
-            Level::NOTE.message(format!("called from {}:{line}:{column}", self.file(caller)))
+            Level::NOTE.message(format!("called from {}", harmless(&self.folder.place(caller))))
         });
         let snippet = Snippet::source(text).line_start(line).annotation(mark);
         let body = Group::with_level(level).element(snippet).elements(notes);
@@ -109,7 +108,7 @@ fn title(level: Level<'static>, message: &str) -> Title<'static> {
     })
 }
 
-fn summary(report: &Report<'_>) -> String {
+pub(super) fn summary(report: &Report<'_>) -> String {
     let count = |severity| report.findings.iter().filter(|it| it.severity == severity).count();
     let mut summary = format!(
         "Checked {}: {}, {}",
@@ -123,6 +122,6 @@ fn summary(report: &Report<'_>) -> String {
     summary
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub(in crate::cli) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,8 +1,10 @@
 //! The output formats of `check`, with one small renderer each.
 
 mod excerpt;
+mod github;
 pub(super) mod human;
 mod json;
+mod sarif;
 
 use std::io::{self, Write};
 
@@ -15,6 +17,10 @@ pub(super) enum Format {
     Human,
     /// One array of findings
     Json,
+    /// Annotations for GitHub Actions
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
 }
 
 /// The result of one check.
@@ -31,6 +37,8 @@ impl Format {
                 human::Terminal::new(stdout, human::wants_colour(&io::stdout())).report(report)
             }
             Format::Json => json::write(stdout, report),
+            Format::Github => github::write(stdout, report),
+            Format::Sarif => sarif::write(stdout, report),
         }
     }
 }
@@ -38,7 +46,7 @@ impl Format {
 const BOM: char = '\u{feff}';
 
 /// The line and column of `offset`, from 1 and in characters. As in editors, a BOM takes no column.
-fn line_and_column(source: &Source, offset: usize) -> (usize, usize) {
+pub(super) fn line_and_column(source: &Source, offset: usize) -> (usize, usize) {
     let Position { line, column } = source.lines().position(offset, Columns::Chars);
     let is_after_bom = line == 0 && column > 0 && source.text().starts_with(BOM);
     (line + 1, column + 1 - usize::from(is_after_bom))

@@ -13,14 +13,14 @@ mod syntax;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use self::files::File;
+use self::files::{File, Need, Slot};
 use self::settings::{PROJECT_FILE, Settings};
-use super::{Companion, Host};
+use super::{Companion, Description, Host};
 use crate::checker::Checker;
 use crate::disk::Entry;
 use crate::finding::Finding;
 use crate::output::{RenderError, Rendered};
-use crate::setup::Setup;
+use crate::setup::{Note, Setup};
 use crate::syntax::{Job, Template};
 use crate::workspace::Snapshot;
 
@@ -42,6 +42,17 @@ impl Host for CueLoop {
     fn adapt(&self, _: &Snapshot, path: &Path, setup: &mut Setup) {
         let samples = File::at(path).map(expand::samples).unwrap_or_default();
         setup.samples = setup.samples.iter().cloned().chain(samples).collect();
+    }
+
+    fn describe(&self, _: &Snapshot, path: &Path) -> Description {
+        let Some(file) = File::at(path) else { return Description::default() };
+        let name = |slot: &Slot| slot.placeholder.name.to_owned();
+        let reason = format!("its name makes it an override of CueLoop's `{}`", file.name);
+        Description {
+            reasons: vec![Note::new(reason)],
+            names: file.slots.iter().map(name).collect(),
+            required: file.slots.iter().filter(|it| it.need != Need::Optional).map(name).collect(),
+        }
     }
 
     fn companion(&self, snapshot: &Snapshot, path: &Path) -> Option<Companion> {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use self::kinds::{Kind, Situation};
 use self::project::{FILE_NAME, Project};
-use super::{Companion, Host};
+use super::{Companion, Description, Host};
 use crate::checker::Checker;
 use crate::finding::Finding;
 use crate::output::{RenderError, Rendered};
@@ -55,6 +55,11 @@ impl Host for LoopGo {
         }
         setup.samples = setup.samples.iter().chain(&data.1).cloned().collect();
         setup.text = Project::naming(snapshot, path).and_then(|project| project.text_of(path));
+    }
+
+    fn describe(&self, snapshot: &Snapshot, path: &Path) -> Description {
+        let reasons = Project::naming(snapshot, path).map(|project| project.keys_naming(path));
+        Description { reasons: reasons.unwrap_or_default(), ..Description::default() }
     }
 
     fn companion(&self, snapshot: &Snapshot, path: &Path) -> Option<Companion> {

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::kinds::{Kind, Situation};
+use super::kinds::{KEYS, Kind, Situation};
 use super::reader;
 use crate::finding::Finding;
-use crate::source::Source;
+use crate::setup::Note;
+use crate::source::{Location, Source};
 use crate::workspace::Snapshot;
 
 pub(super) const FILE_NAME: &str = "loop.yaml";
@@ -21,6 +22,8 @@ pub(super) struct Project {
 
 pub(super) struct Named {
     pub(super) kind: Kind,
+    /// The value in `loop.yaml`.
+    pub(super) at: Location,
     pub(super) path: PathBuf,
     /// An inline template has no file, and one outside the project could not find its way back here.
     pub(super) text: Option<Arc<Source>>,
@@ -61,6 +64,14 @@ impl Project {
 
     pub(super) fn text_of(&self, path: &Path) -> Option<Arc<Source>> {
         self.templates.iter().find(|named| named.path == path)?.text.clone()
+    }
+
+    pub(super) fn keys_naming(&self, path: &Path) -> Vec<Note> {
+        let note = |named: &Named| {
+            let (_, section, key) = KEYS.iter().find(|(kind, ..)| *kind == named.kind)?;
+            Some(Note::at(named.at.clone(), format!("`{section}.{key}` names it")))
+        };
+        self.templates.iter().filter(|named| named.path == path).filter_map(note).collect()
     }
 
     pub(super) fn situation_of(&self, path: &Path) -> Situation {

@@ -77,7 +77,7 @@ impl Reader<'_> {
     fn prompt_file(&mut self, kind: Kind, value: &Node) {
         let Some(written) = self.text(value) else { return };
         let path = self.resolve(written);
-        if !self.add_file(kind, &path) {
+        if !self.add_file(kind, value, &path) {
             let cause = match self.snapshot.disk().entry(&path) {
                 Entry::Folder => "is a folder",
                 _ => "does not exist",
@@ -95,7 +95,7 @@ impl Reader<'_> {
         let is_one_word = !text.contains(char::is_whitespace) && !text.contains("{{");
         if kind == Kind::PrBody && !text.contains('\n') {
             let path = self.resolve(text);
-            if self.add_file(kind, &path) {
+            if self.add_file(kind, value, &path) {
                 return;
             }
             if is_one_word
@@ -126,21 +126,28 @@ impl Reader<'_> {
                 .findings
                 .push(self.finding(span, message).with_severity(Severity::Warning));
         }
-        let text = Source::embedded(&self.source.at(value.span), &format!("pr.{key}"), text);
-        self.project.templates.push(Named { kind, path: text.path().to_owned(), text: Some(text) });
+        let at = self.source.at(value.span);
+        let text = Source::embedded(&at, &format!("pr.{key}"), text);
+        self.project.templates.push(Named {
+            kind,
+            at,
+            path: text.path().to_owned(),
+            text: Some(text),
+        });
     }
 
     /// Returns whether there is such a file.
-    fn add_file(&mut self, kind: Kind, path: &Path) -> bool {
+    fn add_file(&mut self, kind: Kind, value: &Node, path: &Path) -> bool {
         if !self.snapshot.has_file(path) {
             return false;
         }
+        let at = self.source.at(value.span);
         let named = if path.starts_with(self.folder()) {
-            Named { kind, path: path.to_owned(), text: None }
+            Named { kind, at, path: path.to_owned(), text: None }
         } else {
             let alias = self.source.path().join(path.to_string_lossy().replace(['/', '\\'], "|"));
             match self.snapshot.source(path) {
-                Ok(text) => Named { kind, path: alias, text: Some(text) },
+                Ok(text) => Named { kind, at, path: alias, text: Some(text) },
                 Err(unreadable) => {
                     self.project.findings.push(unreadable);
                     return true;
