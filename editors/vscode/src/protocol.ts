@@ -15,6 +15,7 @@ export interface Status {
 export interface Rendering extends Status {
   text: string | null;
   regions?: Region[];
+  messages?: Message[];
   tokens?: number | null;
   error?: Failure | null;
 }
@@ -23,6 +24,12 @@ export interface Region {
   kind: "value" | "block" | "partial" | "stand-in";
   range: Range;
   origin: Location | null;
+}
+
+export interface Message {
+  role: string;
+  range: Range;
+  tokens: number;
 }
 
 export interface Failure {

@@ -1,20 +1,38 @@
 import type { Location, Position } from "vscode-languageclient";
 
 import type { Output } from "../src/preview/messages";
+import type { Message } from "../src/protocol";
 
 const origins = new WeakMap<Element, Location>();
 
 /** Wraps each region in a span of its kind. The prompt itself goes only into text nodes. */
-export function markUp({ text, regions }: Output): DocumentFragment {
+export function markUp({ text, regions, messages }: Output): DocumentFragment {
   const offsetOf = offsets(text);
   const root = document.createDocumentFragment();
   const outer: { node: ParentNode; end: number }[] = [];
   let inner: (typeof outer)[number] = { node: root, end: Infinity };
   let written = 0;
 
+  // The markers between messages are not sent, so a heading takes their place.
+  const turns = messages.flatMap((message) => [
+    { offset: offsetOf(message.range.start), message },
+    { offset: offsetOf(message.range.end), message: undefined },
+  ]);
+  let isSent = messages.length === 0;
+
   function writeUpTo(offset: number): void {
+    for (let turn = turns[0]; turn && turn.offset < offset; turn = turns[0]) {
+      writeText(turn.offset);
+      if (turn.message) inner.node.append(heading(turn.message));
+      isSent = turn.message !== undefined;
+      turns.shift();
+    }
+    writeText(offset);
+  }
+
+  function writeText(offset: number): void {
     if (offset <= written) return;
-    inner.node.append(text.slice(written, offset));
+    if (isSent) inner.node.append(text.slice(written, offset));
     written = offset;
   }
 
@@ -38,6 +56,17 @@ export function markUp({ text, regions }: Output): DocumentFragment {
   }
   advanceTo(text.length);
   return root;
+}
+
+export function showTokens(tokens: number): string {
+  return `≈ ${tokens.toLocaleString("en")} ${tokens === 1 ? "token" : "tokens"}`;
+}
+
+function heading({ role, tokens }: Message): HTMLElement {
+  const element = document.createElement("div");
+  element.className = "role";
+  element.textContent = `${role} · ${showTokens(tokens)}`;
+  return element;
 }
 
 /** The innermost tag that made this part of the output and is in a file. */

@@ -1,7 +1,7 @@
 // The script of the preview's page. It draws the state that the panel sends.
 
 import type { PageEvent, PageState } from "../src/preview/messages";
-import { markUp, originOf } from "./output";
+import { markUp, originOf, showTokens } from "./output";
 
 const COPIED_NOTICE_MS = 1200;
 
@@ -48,10 +48,7 @@ send({ type: "ready" });
 function drawHeader(state: PageState): void {
   const tokens = state.output?.tokens;
   element("#engine", HTMLElement).textContent = state.engine;
-  element("#tokens", HTMLElement).textContent =
-    tokens === undefined
-      ? ""
-      : `≈ ${tokens.toLocaleString("en")} ${tokens === 1 ? "token" : "tokens"}`;
+  element("#tokens", HTMLElement).textContent = tokens === undefined ? "" : showTokens(tokens);
   element("#picker", HTMLElement).hidden = state.samples.length === 0;
   // New options would close the list while someone picks from it.
   if (JSON.stringify(state.samples) !== JSON.stringify(shown?.samples)) {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail};
 use prompt_lsp_analysis::{Data, MAX_FILE_BYTES, RenderFailure, Rendered, Source};
+use serde_json::{Value, json};
 
 use super::format::human::harmless;
 use super::{CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_of_disk, to_stderr, to_stdout};
@@ -24,6 +25,19 @@ pub(crate) struct Render {
     /// The sample to use as the context [default: the first]
     #[arg(long, value_name = "NAME")]
     sample: Option<String>,
+
+    /// How to print the prompt
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// The engine's output, byte for byte
+    #[default]
+    Text,
+    /// An array of messages; a host without roles sends one from the user
+    Json,
 }
 
 impl Render {
@@ -37,7 +51,10 @@ impl Render {
         let piped = pipe.map(read_pipe).transpose()?;
         match self.render(&template, data_file.as_deref(), piped) {
             Ok(rendered) => {
-                to_stdout(|out| out.write_all(&rendered.bytes))?;
+                to_stdout(|out| match self.format {
+                    Format::Text => out.write_all(&rendered.bytes),
+                    Format::Json => writeln!(out, "{:#}", messages(rendered)),
+                })?;
                 Ok(ExitCode::SUCCESS)
             }
             Err(failure) => self.report(&template, failure),
@@ -86,6 +103,11 @@ impl Render {
             }
         }
     }
+}
+
+fn messages(mut rendered: Rendered) -> Value {
+    let one = |text| json!([{"role": "user", "content": [{"text": text}]}]);
+    rendered.json.take().unwrap_or_else(|| one(rendered.text()))
 }
 
 /// A snapshot reads only regular files, but the user may name `/dev/stdin` or `<(…)`.

@@ -2,6 +2,7 @@
 local M = {}
 
 local NAMESPACE = vim.api.nvim_create_namespace('prompt_lsp.preview')
+local MESSAGES = vim.api.nvim_create_namespace('prompt_lsp.messages')
 local GROUPS = { value = 'PromptPreviewValue', ['stand-in'] = 'PromptPreviewStandIn' }
 
 ---@class prompt_lsp.Region
@@ -15,6 +16,7 @@ local GROUPS = { value = 'PromptPreviewValue', ['stand-in'] = 'PromptPreviewStan
 ---@field tokens integer?
 ---@field text string?
 ---@field regions prompt_lsp.Region[]?
+---@field messages {role: string, range: lsp.Range, tokens: integer}[]?
 ---@field error {message: string, location: lsp.Location?}?
 
 ---@class prompt_lsp.View
@@ -97,6 +99,8 @@ function M.reveal(view)
     local window = vim.api.nvim_open_win(view.buffer, false, { split = 'right' })
     vim.wo[window][0].wrap = true
     vim.wo[window][0].linebreak = true
+    vim.wo[window][0].conceallevel = 3
+    vim.wo[window][0].concealcursor = 'n'
   end
 end
 
@@ -127,11 +131,11 @@ local function lines_of(text)
 end
 
 ---@param view prompt_lsp.View
----@param text string
----@param regions prompt_lsp.Region[]
-local function draw_text(view, text, regions)
-  local lines = lines_of(text)
+---@param answer prompt_lsp.Answer
+local function draw_text(view, answer)
+  local lines = lines_of(answer.text)
   vim.api.nvim_buf_clear_namespace(view.buffer, NAMESPACE, 0, -1)
+  vim.api.nvim_buf_clear_namespace(view.buffer, MESSAGES, 0, -1)
   vim.bo[view.buffer].modifiable = true
   vim.api.nvim_buf_set_lines(view.buffer, 0, -1, true, lines)
   vim.bo[view.buffer].modifiable = false
@@ -141,7 +145,7 @@ local function draw_text(view, text, regions)
     return vim.str_byteindex(lines[position.line + 1], view.encoding, position.character, false)
   end
   view.origins = {}
-  for id, region in ipairs(regions) do
+  for id, region in ipairs(answer.regions) do
     local from, to = region.range.start, region.range['end']
     view.origins[id] = region.origin
     vim.api.nvim_buf_set_extmark(view.buffer, NAMESPACE, from.line, column(from), {
@@ -150,6 +154,23 @@ local function draw_text(view, text, regions)
       end_col = column(to),
       hl_group = GROUPS[region.kind],
     })
+  end
+
+  -- The markers between messages are not sent, so a heading takes their place.
+  local last = { line = 0, character = 0 }
+  for _, message in ipairs(answer.messages or {}) do
+    local from = message.range.start
+    local heading = ('[%s · ≈ %d tokens] '):format(message.role, message.tokens)
+    vim.api.nvim_buf_set_extmark(view.buffer, MESSAGES, last.line, column(last), {
+      end_row = from.line,
+      end_col = column(from),
+      conceal = '',
+    })
+    vim.api.nvim_buf_set_extmark(view.buffer, MESSAGES, from.line, column(from), {
+      virt_text = { { heading, 'Title' } },
+      virt_text_pos = 'inline',
+    })
+    last = message.range['end']
   end
 end
 
@@ -165,7 +186,7 @@ function M.show(view, answer, encoding)
     return M.show_error(view, answer.error.message, answer.error.location)
   end
   view.error_location = nil
-  draw_text(view, answer.text, answer.regions)
+  draw_text(view, answer)
   draw_bar(view)
 end
 

@@ -2,7 +2,7 @@
 
 import type { Location } from "vscode-languageclient";
 
-import type { Failure, Region } from "../protocol";
+import type { Failure, Message, Region } from "../protocol";
 
 /** All that the page shows. */
 export interface PageState {
@@ -18,6 +18,8 @@ export interface PageState {
 export interface Output {
   text: string;
   regions: Region[];
+  /** Empty if the host sends one text. */
+  messages: Message[];
   tokens?: number;
 }
 

@@ -115,10 +115,10 @@ class Panel {
     try {
       const answer = await this.server.execute("prompt-lsp.preview", { uri, sample });
       if (!answer) return failure("This file is no longer a known template.");
-      const { engine, samples, text, regions = [], tokens, error } = answer;
+      const { engine, samples, text, regions = [], messages = [], tokens, error } = answer;
       const known = { uri, engine, samples, sample };
       if (text === null) return { ...known, error: error ?? undefined };
-      return { ...known, output: { text, regions, tokens: tokens ?? undefined } };
+      return { ...known, output: { text, regions, messages, tokens: tokens ?? undefined } };
     } catch (error) {
       return failure(describe(error));
     }

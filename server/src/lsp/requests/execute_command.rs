@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use prompt_lsp_analysis::{Data, Region, RegionKind, RenderFailure, Source, Tokens};
+use prompt_lsp_analysis::{Data, Message, Region, RegionKind, RenderFailure, Source, Tokens};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, Result};
@@ -56,7 +56,9 @@ fn add_preview(view: &View, path: &Path, sample: Option<&str>, answer: &mut Valu
                 let regions =
                     rendered.regions.iter().take(MOST_REGIONS).map(|it| region(view, &output, it));
                 answer["regions"] = regions.collect();
-                answer["tokens"] = Tokens::of(output.text()).0.into();
+                let messages = rendered.messages.iter().map(|it| message(view, &output, it));
+            answer["messages"] = messages.collect();
+            answer["tokens"] = Tokens::of(output.text()).0.into();
                 answer["text"] = output.text().into();
                 return Ok(());
             }
@@ -77,6 +79,14 @@ fn add_preview(view: &View, path: &Path, sample: Option<&str>, answer: &mut Valu
     answer["tokens"] = Value::Null;
     answer["error"] = json!({"message": message, "location": location.and_then(|it| to_proto::location(view, &it))});
     Ok(())
+}
+
+fn message(view: &View, output: &Source, message: &Message) -> Value {
+    json!({
+        "role": message.role,
+        "range": to_proto::range(output, message.output, view.columns),
+        "tokens": Tokens::of(&output.text()[message.output.range()]).0,
+    })
 }
 
 fn region(view: &View, output: &Source, region: &Region) -> Value {
