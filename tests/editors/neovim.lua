@@ -132,6 +132,27 @@ local arguments = { vim.uri_from_bufnr(prompt) }
 client:exec_cmd({ title = '', command = 'prompt-lsp.openPreview', arguments = arguments })
 wait_for_preview('# Title Hang\n')
 
+-- A quick fix, and a jump to a partial.
+write(prompt, '{{issue.titel}} {{> sign}}')
+wait_for_findings(prompt, 1)
+vim.api.nvim_win_set_cursor(0, { 1, 9 })
+vim.lsp.buf.code_action({
+  apply = true,
+  filter = function(action)
+    return action.isPreferred == true
+  end,
+})
+wait_for('the fix', function()
+  return text_of(prompt) == '{{issue.title}} {{> sign}}'
+end)
+vim.api.nvim_win_set_cursor(0, { 1, 21 })
+vim.lsp.buf.definition()
+wait_for('the jump', function()
+  return vim.api.nvim_get_current_buf() == partial
+end)
+vim.api.nvim_set_current_buf(prompt)
+write(prompt, '# Title {{issue.title}}')
+
 -- Tree-sitter highlights the tags, and Markdown between them.
 vim.cmd.PromptBuildParsers()
 wait_for('the highlighter', function()
@@ -142,6 +163,16 @@ local function language_at(column)
   return vim.treesitter.get_captures_at_pos(prompt, 0, column)[1].lang
 end
 expect({ language_at(3), language_at(11) }, { 'markdown', 'prompt_handlebars' })
+
+-- Dotprompt needs no config, and its preview names each message.
+local chat = edit('bot/chat.prompt')
+wait_for_findings(chat, 0)
+vim.cmd.PromptPreview()
+wait_for('the roles', function()
+  local buffer = vim.fn.bufnr('prompt-preview://*chat.prompt')
+  local found = vim.inspect(vim.api.nvim_buf_get_extmarks(buffer, -1, 0, -1, { details = true }))
+  return found:find('[system · ≈ 3 tokens]', 1, true) ~= nil
+end)
 
 vim.cmd.checkhealth('prompt_lsp')
 wait_for('the health report', function()

@@ -43,6 +43,15 @@ check("a quick fix mends a misspelled field", async () => {
   await vscode.seeText("{{question}}");
 });
 
+check("go to definition jumps to a block parameter", async () => {
+  await vscode.openFile("answer.hbs");
+  await vscode.write("{{#with customer as |who|}}\n{{w$0ho.name}}\n{{/with}}");
+  await eventually(async () => {
+    await vscode.press("F12");
+    assert.match(await vscode.cursor(), /^Ln 1, Col 22\b/);
+  });
+});
+
 check("a field is completed", async () => {
   await vscode.openFile("answer.hbs");
   await vscode.write("Answer {{customer.$0}}.");
@@ -135,6 +144,11 @@ check("another sample changes the preview and the status bar", async () => {
   await vscode.webview.locator("select#sample").selectOption({ index: 1 });
   await seePreview("Kim: Why is <i>this</i> slanted?");
   await vscode.statusBar.getByText(/handlebars.*markup/).waitFor();
+});
+
+check("the preview of a Dotprompt file shows its messages by role", async () => {
+  await vscode.openFile("chat.prompt");
+  await seePreview("system · ≈ 3 tokensBe brief.user · ≈ 1 tokenHi");
 });
 
 async function seePreview(expected: string): Promise<void> {
