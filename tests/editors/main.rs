@@ -20,7 +20,10 @@ fn neovim_edits_and_previews_through_the_plugin() {
         ("bot/partials/sign", "Bye"),
         ("bot/samples/a%{1+1}.json", r#"{"issue": {"title": "Crash"}}"#),
         ("bot/samples/b.json", r#"{"issue": {"title": "Leak"}}"#),
-        ("bot/chat.prompt", "---\nmodel: a/b\n---\n{{role \"system\"}}Be brief.{{role \"user\"}}Hi"),
+        (
+            "bot/chat.prompt",
+            "---\nmodel: a/b\n---\n{{role \"system\"}}Be brief.{{role \"user\"}}Hi",
+        ),
         ("website/page.hbs", "{{#if"),
     ]);
     project.write("bot/logo.png", b"\x89PNG\0\xff");

@@ -98,6 +98,7 @@ impl Page {
         });
         self.rows("partials", Vec::from_iter(partials));
         self.list("required", &profile.required);
+        self.rows("budget", profile.max_tokens.map(|most| format!("{most} tokens")));
         self.list("helpers", &profile.helpers);
         let options = profile.options.iter().map(|(name, value)| format!("{name} = {value}"));
         self.list("options", &Vec::from_iter(options));

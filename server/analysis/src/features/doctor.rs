@@ -44,6 +44,7 @@ pub struct Profile {
     /// Each name with its file. A host's stand-in has none.
     pub partials: Vec<(String, Option<PathBuf>)>,
     pub required: Vec<String>,
+    pub max_tokens: Option<usize>,
     pub helpers: Vec<String>,
     /// Each option of the engine, with its value as in TOML.
     pub options: Vec<(&'static str, String)>,
@@ -133,6 +134,7 @@ impl Snapshot {
             samples: self.status(path).map(|status| status.samples).unwrap_or_default(),
             partials: partials.into_iter().map(with_path).collect(),
             required: setup.required.to_vec(),
+            max_tokens: setup.max_tokens,
             levels: setup.levels.names(),
             ..Profile::default()
         };

@@ -57,8 +57,8 @@ fn add_preview(view: &View, path: &Path, sample: Option<&str>, answer: &mut Valu
                     rendered.regions.iter().take(MOST_REGIONS).map(|it| region(view, &output, it));
                 answer["regions"] = regions.collect();
                 let messages = rendered.messages.iter().map(|it| message(view, &output, it));
-            answer["messages"] = messages.collect();
-            answer["tokens"] = Tokens::of(output.text()).0.into();
+                answer["messages"] = messages.collect();
+                answer["tokens"] = Tokens::of(output.text()).0.into();
                 answer["text"] = output.text().into();
                 return Ok(());
             }
