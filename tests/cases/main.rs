@@ -17,6 +17,7 @@ macro_rules! case_files {
 
 case_files! {
     cueloop: "cueloop.jsonl",
+    dotprompt: "dotprompt.jsonl",
     go: "go.jsonl",
     handlebars: "handlebars.jsonl",
     loop_handlebars: "loop-handlebars.jsonl",

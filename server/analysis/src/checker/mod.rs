@@ -267,5 +267,8 @@ impl Checker<'_> {
         for finding in template.errors.iter().cloned().chain(foreign) {
             self.report(finding);
         }
+        if let Some(host) = self.setup.host {
+            host.check_text(template, self);
+        }
     }
 }

@@ -7,6 +7,7 @@ use super::{Checker, Meaning, Purpose, Symbol};
 use crate::finding::Finding;
 use crate::limits::{Limit, MAX_PARTIAL_DEPTH};
 use crate::rules::{Rule, unknown_name};
+use crate::setup::Registered;
 use crate::source::{Location, Span};
 use crate::syntax::{Name, Template};
 
@@ -91,7 +92,9 @@ impl Checker<'_> {
             doc: partials.stand_in(&name).map(|stand_in| stand_in.doc.into()),
             ..Symbol::new(name, Meaning::Partial)
         };
-        partials.names(self.snapshot).into_iter().map(symbol).collect()
+        let registry = self.setup.registry.iter().filter(|_| self.is_completing());
+        let registered = registry.flat_map(|it| it.names(self.snapshot, Registered::Partial));
+        partials.names(self.snapshot).into_iter().chain(registered).map(symbol).collect()
     }
 
     /// Reports a call of no partial. `local` names those that the template defines itself.

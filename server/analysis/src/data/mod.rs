@@ -27,14 +27,19 @@ pub(crate) fn parse_loose_json(source: &Arc<Source>) -> Result<Node, Finding> {
     parse_with(source, json::parse_loose)
 }
 
+/// Reads the YAML at `span`, as the npm package `yaml` does.
+pub(crate) fn parse_front_matter(source: &Arc<Source>, span: Span) -> Result<Node, Finding> {
+    yaml::parse_as(yaml::Dialect::Npm, &source.text()[span.range()], span.start)
+        .map_err(|mistake| mistake.in_source(source))
+}
+
 fn parse_with(
     source: &Arc<Source>,
     parse: fn(&str, usize) -> Result<Node, Mistake>,
 ) -> Result<Node, Finding> {
     let text = source.text();
     let body = text.strip_prefix('\u{feff}').unwrap_or(text);
-    parse(body, text.len() - body.len())
-        .map_err(|mistake| Finding::new(Rule::InvalidConfig, source.at(mistake.span), mistake.text))
+    parse(body, text.len() - body.len()).map_err(|mistake| mistake.in_source(source))
 }
 
 /// Cheap to clone.
@@ -130,5 +135,9 @@ struct Mistake {
 impl Mistake {
     fn new(span: Span, text: impl fmt::Display) -> Mistake {
         Mistake { span, text: text.to_string() }
+    }
+
+    fn in_source(self, source: &Arc<Source>) -> Finding {
+        Finding::new(Rule::InvalidConfig, source.at(self.span), self.text)
     }
 }

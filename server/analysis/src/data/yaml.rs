@@ -17,7 +17,19 @@ const BYTES_PER_VALUE: usize = 16;
 
 /// Parses `text`, which starts at the byte `start` of its file. An empty document is null.
 pub(super) fn parse(text: &str, start: usize) -> Result<Node, Mistake> {
+    parse_as(Dialect::Lenient, text, start)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    Lenient,
+    /// The npm package `yaml` refuses a repeated key, makes text of any key, and has no merges.
+    Npm,
+}
+
+pub(super) fn parse_as(dialect: Dialect, text: &str, start: usize) -> Result<Node, Mistake> {
     let mut reader = Reader {
+        dialect,
         parser: Parser::new_from_str(text),
         text,
         start,
@@ -43,6 +55,7 @@ pub(super) fn parse(text: &str, start: usize) -> Result<Node, Mistake> {
 }
 
 struct Reader<'a> {
+    dialect: Dialect,
     parser: Parser<'a, StrInput<'a>>,
     text: &'a str,
     start: usize,
@@ -101,12 +114,16 @@ impl<'a> Reader<'a> {
             Event::Alias(anchor) => return self.alias(anchor, span, depth),
             Event::Scalar(text, style, anchor, tag) => {
                 let bytes = BYTES_PER_VALUE + text.len();
+                let tag = tag.filter(|tag| self.dialect == Dialect::Lenient || tag.suffix == "str");
                 let content = scalar(text, style, tag.as_ref())
                     .ok_or_else(|| Mistake::new(span, "this value does not fit its tag"))?;
                 (anchor, Measured { node: Node { span, content }, bytes, height: 0 })
             }
             Event::SequenceStart(anchor, _) => {
                 (anchor, self.collection(span, depth, |items| Ok(Content::List(items.into())))?)
+            }
+            Event::MappingStart(anchor, _) if self.dialect == Dialect::Npm => {
+                (anchor, self.collection(span, depth, map_of_unique_keys)?)
             }
             Event::MappingStart(anchor, _) => (anchor, self.collection(span, depth, map)?),
             _ => return Err(Mistake::new(span, "this is not valid YAML: a value is missing")),
@@ -200,6 +217,24 @@ fn scalar<'a>(
         }
         Scalar::String(_) => as_text(),
     })
+}
+
+fn map_of_unique_keys(children: Vec<Node>) -> Result<Content, Mistake> {
+    let mut entries = Entries::with_capacity(children.len() / 2);
+    for [key, value] in children.as_chunks().0 {
+        let name = match &key.content {
+            Content::String(name) => Arc::clone(name),
+            // Its text would double its escapes at each level of nesting, and nothing reads it.
+            Content::List(_) | Content::Map(_) => format!("{:?}", key.span).into(),
+            _ => key.to_json().to_string().into(),
+        };
+        let entry = Entry { key_span: key.span, value: value.clone() };
+        if entries.insert(Arc::clone(&name), entry).is_some() {
+            let message = format!("this is not valid YAML: the key `{name}` is repeated");
+            return Err(Mistake::new(key.span, message));
+        }
+    }
+    Ok(Content::Map(Arc::new(entries)))
 }
 
 /// Pairs up keys and values.

@@ -99,7 +99,8 @@ impl Snapshot {
                 // What the file's name has around the partial's, such as an extension, stays.
                 let (old, new) = (Path::new(old).file_name()?, Path::new(name).file_name()?);
                 let file = from.file_name()?.to_str()?.replacen(old.to_str()?, new.to_str()?, 1);
-                Some(folder.join(name).with_file_name(file)).filter(|to| names(folder, to, name))
+                let places = [from.with_file_name(&file), folder.join(name).with_file_name(file)];
+                places.into_iter().find(|to| names(folder, to, name))
             },
         );
         let to = to.ok_or_else(|| format!("`{name}` cannot be the name of a partial's file"))?;

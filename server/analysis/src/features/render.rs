@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::data;
 use crate::finding::Finding;
 use crate::output::{RenderError, Rendered};
-use crate::setup::{Sample, Setup};
+use crate::setup::{Registered, Sample, Setup};
 use crate::source::{Location, Source};
 use crate::syntax::{Job, Partials, Template};
 use crate::workspace::Snapshot;
@@ -164,6 +164,16 @@ struct Loader<'a> {
 impl Partials for Loader<'_> {
     fn names(&self) -> Vec<String> {
         self.setup.partials.names(self.snapshot)
+    }
+
+    fn has_helper(&self, name: &str) -> bool {
+        let registry = self.setup.registry.as_ref();
+        registry.is_some_and(|it| it.find(self.snapshot, Registered::Helper, name).is_some())
+    }
+
+    fn may_have_helper(&self, name: &str) -> bool {
+        let registry = self.setup.registry.as_ref();
+        registry.is_some_and(|it| it.may_have(self.snapshot, Registered::Helper, name))
     }
 
     fn get(&self, name: &str) -> Option<Arc<Template>> {

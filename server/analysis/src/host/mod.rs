@@ -1,6 +1,7 @@
 //! The programs whose templates we know. A new one is a folder here and a line in [`HOSTS`].
 
 mod cueloop;
+mod dotprompt;
 mod loop_go;
 mod loop_handlebars;
 
@@ -14,7 +15,7 @@ use crate::syntax::{Job, Settings, Template};
 use crate::workspace::Snapshot;
 
 pub(crate) const HOSTS: &[&dyn Host] =
-    &[&loop_handlebars::LoopHandlebars, &loop_go::LoopGo, &cueloop::CueLoop];
+    &[&loop_handlebars::LoopHandlebars, &loop_go::LoopGo, &cueloop::CueLoop, &dotprompt::Dotprompt];
 
 /// A program that renders templates in production.
 pub(crate) trait Host: Sync {
@@ -43,7 +44,10 @@ pub(crate) trait Host: Sync {
     }
 
     /// Its own rules, which run after those of the syntax on each outermost template.
-    fn check(&self, template: &Template, checker: &mut Checker<'_>);
+    fn check(&self, _template: &Template, _checker: &mut Checker<'_>) {}
+
+    /// Its rules that need nothing but the text of one file. They run on partials too.
+    fn check_text(&self, _template: &Template, _checker: &mut Checker<'_>) {}
 
     /// What it sends, which may be more or less than what its engine prints.
     fn render(

@@ -3,12 +3,14 @@
 mod claims;
 mod entry;
 mod partials;
+mod registry;
 mod samples;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use self::partials::{PartialSet, StandIn};
+pub(crate) use self::partials::{PartialSet, StandIn, name_without_extension};
+pub(crate) use self::registry::{Registered, Registrations, Registry};
 pub(crate) use self::samples::Sample;
 use crate::config::Role;
 use crate::finding::Finding;
@@ -36,9 +38,12 @@ pub(crate) struct Setup {
     /// Where the context comes from, and what of it could not be read. `doctor` shows these.
     pub(crate) context_notes: Arc<[Note]>,
     pub(crate) samples: Arc<[Sample]>,
+    /// Values that the template itself suggests. Made whole, they are the first sample.
+    pub(crate) defaults: Option<Arc<serde_json::Value>>,
     /// Paths with dots between their names.
     pub(crate) required: Arc<[String]>,
     pub(crate) partials: PartialSet,
+    pub(crate) registry: Option<Registry>,
     pub(crate) max_tokens: Option<usize>,
     pub(crate) levels: Levels,
     /// The mistakes in the schema and the samples.
@@ -67,8 +72,10 @@ impl Setup {
             context: Type::UNKNOWN,
             context_notes: Arc::default(),
             samples: Arc::default(),
+            defaults: None,
             required: Arc::default(),
             partials: PartialSet::default(),
+            registry: None,
             max_tokens: None,
             levels: Levels::default(),
             problems: Arc::default(),

@@ -4,19 +4,20 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Setup;
+use super::{Registered, Setup};
 use crate::disk::Ignored;
 use crate::finding::Finding;
-use crate::paths;
 use crate::source::Source;
 use crate::syntax::Template;
 use crate::workspace::Snapshot;
+use crate::{output, paths};
 
 #[derive(Clone)]
 pub(crate) struct PartialSet {
     /// The first folder that has a name wins, and any folder wins over a stand-in.
     pub(crate) folders: Arc<[PathBuf]>,
     pub(crate) naming: Naming,
+    pub(crate) ignored: Ignored,
     pub(crate) stand_ins: &'static [StandIn],
 }
 
@@ -35,7 +36,12 @@ struct Index(BTreeMap<String, PathBuf>);
 
 impl Default for PartialSet {
     fn default() -> PartialSet {
-        PartialSet { folders: Arc::default(), naming: name_without_extension, stand_ins: &[] }
+        PartialSet {
+            folders: Arc::default(),
+            naming: name_without_extension,
+            ignored: Ignored::Keep,
+            stand_ins: &[],
+        }
     }
 }
 
@@ -59,8 +65,8 @@ impl PartialSet {
 
     fn indexes(&self, snapshot: &Snapshot) -> impl Iterator<Item = Arc<Index>> {
         self.folders.iter().map(|folder| {
-            snapshot.remember((folder.clone(), self.naming as usize), || {
-                let files = snapshot.files_below(folder, Ignored::Keep);
+            snapshot.remember((folder.clone(), self.naming as usize, self.ignored), || {
+                let files = snapshot.files_below(folder, self.ignored);
                 // In reverse, so that the first of two files with one name is kept.
                 let named =
                     files.iter().rev().filter(|path| !paths::is_litter(path)).filter_map(|path| {
@@ -82,9 +88,19 @@ impl Setup {
         if let Some(path) = self.partials.path_of(snapshot, name) {
             return Some(snapshot.shared_template(&self.syntax, &path));
         }
-        let StandIn { name, text, .. } = self.partials.stand_in(name)?;
+        let Some(StandIn { name, text, .. }) = self.partials.stand_in(name) else {
+            return self.registered_partial(snapshot, name).map(Ok);
+        };
         let parse = || Template::parse(&*self.syntax, Source::stand_in(name, text), None);
         Some(Ok(snapshot.remember(*text, parse)))
+    }
+
+    /// A stand-in for a partial whose text is in the user's program.
+    fn registered_partial(&self, snapshot: &Snapshot, name: &str) -> Option<Arc<Template>> {
+        self.registry.as_ref().filter(|it| it.may_have(snapshot, Registered::Partial, name))?;
+        // With braces in it, the name could be read as a tag.
+        let text = output::stand_in(format_args!("the partial {}", name.replace('{', "")));
+        Some(Arc::new(Template::parse(&*self.syntax, Source::stand_in(name, &text), None)))
     }
 }
 
@@ -93,6 +109,6 @@ pub(super) fn name_with_extension(path: &Path) -> Option<String> {
     Some(parts?.join("/"))
 }
 
-pub(super) fn name_without_extension(path: &Path) -> Option<String> {
+pub(crate) fn name_without_extension(path: &Path) -> Option<String> {
     name_with_extension(&path.with_extension(""))
 }

@@ -36,11 +36,27 @@ impl Sample {
 impl Setup {
     /// At least one. With none on file or from the host, one is made from the context and its `uses`.
     pub(crate) fn samples_or_generated(&self, uses: impl FnOnce() -> Vec<Use>) -> Arc<[Sample]> {
-        if !self.samples.is_empty() {
+        if !self.samples.is_empty() && self.defaults.is_none() {
             return Arc::clone(&self.samples);
         }
         let context = usage::fill_in(&self.context, &uses());
-        Arc::new([Sample::new("generated", generate::sample(&context))])
+        let mut data = generate::sample(&context);
+        let Some(defaults) = &self.defaults else {
+            return Arc::new([Sample::new("generated", data)]);
+        };
+        overlay(&mut data, defaults);
+        [Sample::new("default", data)].into_iter().chain(self.samples.iter().cloned()).collect()
+    }
+}
+
+fn overlay(data: &mut Value, given: &Value) {
+    match (data, given) {
+        (Value::Object(fields), Value::Object(given)) => {
+            for (key, value) in given {
+                overlay(fields.entry(key).or_insert(Value::Null), value);
+            }
+        }
+        (data, _) => data.clone_from(given),
     }
 }
 

@@ -100,6 +100,8 @@ impl Rule {
                 | Rule::LimitExceeded
                 | Rule::UnreadableFile
                 | Rule::InvalidConfig
+                | Rule::FrontMatterSent
+                | Rule::InvalidFrontMatter
                 | Rule::UnusedSuppression
         )
     }

@@ -7,7 +7,8 @@ use crate::source::Span;
 pub(crate) trait Comments: Send + Sync {
     /// The first place where a comment can stand.
     fn top(&self, template: &Template) -> usize {
-        if template.source.text().starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
+        let has_mark = template.source.text().starts_with('\u{feff}');
+        template.body().start.max(if has_mark { '\u{feff}'.len_utf8() } else { 0 })
     }
 
     /// Puts a comment above, or at the start of, the line at `start`, if that can be done unseen.

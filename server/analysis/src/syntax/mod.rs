@@ -17,7 +17,7 @@ pub(crate) use self::template::{Block, Name, Outline, Parsed, Template};
 use crate::checker::{Checker, Symbol};
 use crate::config::{EngineOption, Options};
 use crate::output::{RenderError, Rendered};
-use crate::source::{Location, Source};
+use crate::source::{Location, Source, Span};
 use crate::types::Type;
 
 pub(crate) const LANGUAGES: &[Language] =
@@ -40,6 +40,11 @@ pub(crate) struct Settings<'a> {
 pub(crate) trait Syntax: Send + Sync {
     /// The grammar that splits a text into tags. A syntax that needs no grammar has none.
     fn grammar(&self) -> Option<tree_sitter::Language>;
+
+    /// The part of a file that is the template, if that is not all of it. The grammar sees no more.
+    fn body(&self, _source: &Arc<Source>) -> Option<Span> {
+        None
+    }
 
     /// Builds the typed tree of any text, however broken. `tags` is the result of the grammar.
     fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed;
@@ -91,9 +96,19 @@ pub(crate) struct Job<'a> {
     pub(crate) reveals_environment: bool,
 }
 
-/// Finds the templates that another one can call.
+/// Finds what a template can call.
 pub(crate) trait Partials {
     fn get(&self, name: &str) -> Option<Arc<Template>>;
+
+    /// Whether the source of the user's program registers this helper.
+    fn has_helper(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// Also true if that program computes the names of its helpers.
+    fn may_have_helper(&self, _name: &str) -> bool {
+        false
+    }
 
     /// Only a syntax whose files define names for each other needs this.
     fn names(&self) -> Vec<String> {

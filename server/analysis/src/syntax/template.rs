@@ -70,9 +70,16 @@ impl Template {
     ) -> Template {
         let earlier =
             earlier.and_then(|earlier| Some((earlier.source.text(), earlier.tags.as_ref()?)));
-        let tags = syntax.grammar().map(|grammar| tree::parse(&grammar, source.text(), earlier));
+        let body = syntax.body(&source);
+        let tags = syntax.grammar().map(|it| tree::parse(&it, source.text(), body, earlier));
         let Parsed { typed_tree, outline, errors } = syntax.lower(&source, tags.as_ref());
         Template { source, outline, errors, typed_tree, tags }
+    }
+
+    /// The part of the file that the engine gets.
+    pub(crate) fn body(&self) -> Span {
+        let text = self.source.text();
+        self.tags.as_ref().map_or(Span::new(0, text.len()), |tags| tree::body(tags, text))
     }
 
     /// The place that stands for the whole file.

@@ -2,13 +2,20 @@
 
 use std::cell::RefCell;
 
-use tree_sitter::{InputEdit, Language, Parser, Point, Tree};
+use tree_sitter::{InputEdit, Language, Parser, Point, Range, Tree};
+
+use crate::source::Span;
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
 }
 
-pub(super) fn parse(grammar: &Language, text: &str, earlier: Option<(&str, &Tree)>) -> Tree {
+pub(super) fn parse(
+    grammar: &Language,
+    text: &str,
+    body: Option<Span>,
+    earlier: Option<(&str, &Tree)>,
+) -> Tree {
     let reusable =
         earlier.filter(|(_, tree)| *tree.language() == *grammar).map(|(old_text, tree)| {
             let mut tree = tree.clone();
@@ -19,10 +26,23 @@ pub(super) fn parse(grammar: &Language, text: &str, earlier: Option<(&str, &Tree
         if parser.language().is_none_or(|current| *current != *grammar) {
             parser.set_language(grammar).expect("the bundled grammars have a supported ABI");
         }
+        let range = body.map(|Span { start, end }| Range {
+            start_byte: start,
+            end_byte: end,
+            start_point: end_of(&text.as_bytes()[..start]),
+            end_point: end_of(&text.as_bytes()[..end]),
+        });
+        parser.set_included_ranges(range.as_slice()).expect("one range is in order");
         parser
             .parse(text, reusable.as_ref())
             .expect("a parser with a language and no deadline gives a tree")
     })
+}
+
+/// The part of `text` that `tree` was parsed from.
+pub(super) fn body(tree: &Tree, text: &str) -> Span {
+    let range = tree.included_ranges()[0];
+    Span::new(range.start_byte, range.end_byte.min(text.len()))
 }
 
 /// One edit that covers all changes, so that callers need not keep a log of them.

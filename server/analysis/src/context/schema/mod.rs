@@ -32,6 +32,18 @@ pub(crate) fn load(
 ) -> Result<Type, Vec<Finding>> {
     let mut resources = Resources::new(read);
     let root = resources.add_file(source).map_err(|finding| vec![finding])?;
+    load_root(resources, &root)
+}
+
+/// The same for a schema that is part of `source`, unless it has a mistake or refers to a file.
+pub(crate) fn load_inline(source: &Arc<Source>, node: &Node) -> Option<Type> {
+    let refuse = |_: &Path| Err(Finding::new(Rule::InvalidConfig, source.at(node.span), ""));
+    let mut resources = Resources::new(&refuse);
+    let root = resources.add_root(source, node);
+    load_root(resources, &root).ok()
+}
+
+fn load_root(resources: Resources<'_>, root: &Schema) -> Result<Type, Vec<Finding>> {
     let mut loader = Loader {
         resources,
         numbers: HashMap::new(),
@@ -40,7 +52,7 @@ pub(crate) fn load(
         budget: Budget::default(),
         findings: Vec::new(),
     };
-    loader.number(&root);
+    loader.number(root);
     let mut shapes = Vec::new();
     while let Some(slot) = loader.slots.get(shapes.len()) {
         shapes.push(loader.shape(&slot.schema.clone(), 0));

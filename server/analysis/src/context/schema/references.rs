@@ -46,14 +46,15 @@ impl<'a> Resources<'a> {
     }
 
     pub(super) fn add_file(&mut self, source: &Arc<Source>) -> Result<Schema, Finding> {
-        let address = normalize(source.path());
-        let root = data::parse(source).map(|node| {
-            let resource = self.add(Arc::clone(source), &node, address.clone());
-            self.index(resource, &node);
-            self.child(&Schema { resource, node: node.clone() }, &node)
-        });
-        self.by_address.insert(address, root.clone());
+        let root = data::parse(source).map(|node| self.add_root(source, &node));
+        self.by_address.insert(normalize(source.path()), root.clone());
         root
+    }
+
+    pub(super) fn add_root(&mut self, source: &Arc<Source>, node: &Node) -> Schema {
+        let resource = self.add(Arc::clone(source), node, normalize(source.path()));
+        self.index(resource, node);
+        self.child(&Schema { resource, node: node.clone() }, node)
     }
 
     pub(super) fn child(&self, parent: &Schema, node: &Node) -> Schema {

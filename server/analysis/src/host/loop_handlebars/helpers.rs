@@ -6,31 +6,31 @@ use crate::types::{Function, Type};
 
 pub(super) fn all() -> Vec<Helper> {
     vec![
-        Helper {
-            signature: Function::new(
+        Helper::new(
+            Function::new(
                 "json",
                 "Prints a value as JSON, indented by two spaces. A missing value prints nothing.",
             )
             .takes("value", Type::UNKNOWN)
             .returns(Type::STRING),
-            run: json,
-        },
-        Helper {
-            signature: Function::new(
+            json,
+        ),
+        Helper::new(
+            Function::new(
                 "priority_label",
                 "Gives the word for a priority: 0 is none, 1 urgent, 2 high, 3 medium and 4 low. \
                  Any other value is unknown.",
             )
             .takes("priority", Type::INTEGER)
             .returns(Type::STRING),
-            run: priority_label,
-        },
+            priority_label,
+        ),
     ]
 }
 
 fn json<'a>(call: &mut Invocation<'_, 'a>) -> Result<Value<'a>, Limit> {
     match call.arguments.first() {
-        Some(value) => call.json(value, 2),
+        Some(value) => call.json(value, "  "),
         None => Ok(Value::StandIn("the engine's internals, with the whole context".into())),
     }
 }

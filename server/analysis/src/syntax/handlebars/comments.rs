@@ -38,6 +38,9 @@ impl Comments for Dialect {
         if has_tilde || trims_before(after) || trims_after(template, before) {
             return None;
         }
+        if guards_an_edge(template, comment) {
+            return None;
+        }
         let (head, tail) = (before.trim_end_matches(BLANKS), after.trim_start_matches(BLANKS));
         let next_line = tail.strip_prefix("\r\n").or(tail.strip_prefix('\n'));
         let is_first = head.is_empty()
@@ -56,6 +59,17 @@ impl Comments for Dialect {
             None => !head.ends_with(|c: char| c.is_whitespace() || "{}\\\u{feff}".contains(c)),
         };
         (follows_output && !after.starts_with('}')).then_some(comment)
+    }
+}
+
+/// Whether the comment keeps white space from the trimmed ends of a body, or `---` from the top.
+fn guards_an_edge(template: &Template, comment: Span) -> bool {
+    let (text, body) = (template.source.text(), template.body());
+    let next_line = text[comment.end..].split_once('\n').map_or("", |(_, next)| next);
+    let is_first = comment.start == body.start;
+    match body.start {
+        0 => is_first && next_line.starts_with("---"),
+        _ => comment.end == body.end || is_first && next_line.starts_with(char::is_whitespace),
     }
 }
 

@@ -11,20 +11,23 @@ use std::sync::Arc;
 
 #[cfg(test)]
 pub(crate) use self::ast::Program;
-pub(crate) use self::eval::{Helper, Invocation, Value};
+pub(crate) use self::ast::{Expression, Literal};
+pub(crate) use self::eval::{Helper, Invocation, Usage, Value};
+pub(crate) use self::lower::is_space;
 pub(crate) use self::rust::HandlebarsRust;
 use super::{Comments, Job, Language, Parsed, Settings, Syntax, Template};
 use crate::checker::Checker;
 use crate::config::EngineOption;
 use crate::output::{RenderError, Rendered};
-use crate::source::Source;
+use crate::source::{Source, Span};
+use crate::types::Field;
 
 pub(super) const JAVASCRIPT: Language = Language {
     name: "handlebars",
     options: Options::DECLARED,
     engine: |settings| {
         let declared = settings.helpers.to_vec();
-        Arc::new(Handlebars { options: Options::read(settings), helpers: Vec::new(), declared })
+        Arc::new(Handlebars { options: Options::read(settings), declared, ..Handlebars::default() })
     },
 };
 
@@ -49,6 +52,17 @@ pub(crate) struct Handlebars {
     pub(crate) helpers: Vec<Helper>,
     /// The helpers that the user's program adds, which we cannot.
     pub(crate) declared: Vec<String>,
+    pub(crate) wrapper: Option<Wrapper>,
+}
+
+/// A file format around Handlebars.js. It compiles with `knownHelpersOnly`, and its callers may
+/// pass any `@` name.
+pub(crate) struct Wrapper {
+    pub(crate) body: fn(&Arc<Source>) -> Span,
+    /// The `@` names that it adds itself.
+    pub(crate) data_names: Vec<Field>,
+    /// An object with their values.
+    pub(crate) data: fn(&Template) -> serde_json::Value,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -71,6 +85,10 @@ impl Syntax for Handlebars {
         Some(prompt_lsp_grammar::HANDLEBARS.into())
     }
 
+    fn body(&self, source: &Arc<Source>) -> Option<Span> {
+        self.wrapper.as_ref().map(|wrapper| (wrapper.body)(source))
+    }
+
     fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed {
         lower::lower(source, tags, Dialect::JavaScript)
     }
@@ -81,6 +99,7 @@ impl Syntax for Handlebars {
             strict: self.options.strict,
             helpers: &self.helpers,
             declared: &self.declared,
+            wrapper: self.wrapper.as_ref(),
         };
         resolve::resolve(&engine, template, checker);
     }

@@ -44,6 +44,14 @@ impl<'a> Evaluator<'a> {
                 let value = self.apply(callee, &head, &block.call, scope)?;
                 match callee {
                     Callee::Variable => self.section(&value, &branches, scope)?,
+                    Callee::Host(helper) if helper.signature.is_block => {
+                        let Branches { body, inverse } = &branches;
+                        self.branch(
+                            if value.is_truthy() { body } else { inverse },
+                            scope.this(),
+                            None,
+                        )?
+                    }
                     Callee::Declared => self.declared_block(&value, block, &branches, scope)?,
                     _ => self.print(&value, false, block.open, scope)?,
                 }
@@ -72,7 +80,7 @@ impl<'a> Evaluator<'a> {
         let includes_zero =
             self.hash(call, scope)?.get("includeZero").is_some_and(Value::is_truthy);
         let holds = !value.is_empty() && (includes_zero || value.is_truthy());
-        let this = if scope.context.is_nullish() { scope.null_context } else { scope.context };
+        let this = scope.this();
         match control {
             Control::If if holds => self.branch(&branches.body, this, None),
             Control::Unless if !holds => self.branch(&branches.body, this, None),

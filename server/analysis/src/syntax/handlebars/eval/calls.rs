@@ -11,7 +11,9 @@ use super::paths::Purpose;
 use super::scope::Scope;
 use super::value::{Entries, Text, Value};
 use super::{BYTES_PER_STEP, Evaluator, Failure, Outcome};
+use crate::limits::Limit;
 use crate::syntax::Name;
+use crate::syntax::handlebars::Handlebars;
 use crate::syntax::handlebars::ast::{Call, Expression, Literal, Path};
 
 /// What the head of a call stands for.
@@ -59,6 +61,9 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome<Value<'a>> {
         let head = Head::of(call);
         let callee = self.callee(&head, needs_helper, scope)?;
+        if matches!(callee, Callee::Host(helper) if helper.signature.is_block) {
+            return Err(Failure::new(scope, head.span, needs_block(&head.original)));
+        }
         let value = self.apply(callee, &head, call, scope)?;
         if self.is_watched(call, scope) {
             self.record_watched(if value.is_nullish() {
@@ -87,19 +92,38 @@ impl<'a> Evaluator<'a> {
         let first = head.segments.first().map_or("", |first| &first.text);
         // With arguments, the first name is enough for a built-in helper, and others need the whole.
         let name = if needs_helper { &*head.original } else { first };
-        let engine = self.engine;
-        let added = || {
-            let mut helpers = engine.helpers.iter();
-            let host = helpers.find(|helper| &*helper.signature.name == name).map(Callee::Host);
-            host.or_else(|| engine.declared.iter().any(|it| it == name).then_some(Callee::Declared))
-        };
-        let otherwise = if needs_helper { Callee::Missing } else { Callee::Variable };
-        Ok(built_in(first).or_else(|| is_plain.then(added).flatten()).unwrap_or(otherwise))
+        let is_wrapped = self.engine.wrapper.is_some();
+        let name = if is_wrapped { Some(first) } else { is_plain.then_some(name) };
+        if let Some(callee) = built_in(first).or_else(|| self.added(name?)) {
+            return Ok(callee);
+        }
+        Ok(match (needs_helper, is_wrapped) {
+            // It has compiled, so the program registers the name.
+            (true, true) => Callee::Declared,
+            (true, false) => Callee::Missing,
+            (false, true) if self.is_bare_helper(head, scope)? => Callee::Declared,
+            (false, _) => Callee::Variable,
+        })
+    }
+
+    /// A helper of the host or of the config.
+    pub(super) fn added(&self, name: &str) -> Option<Callee<'a>> {
+        let Handlebars { helpers, declared, .. } = self.engine;
+        let host = helpers.iter().find(|helper| &*helper.signature.name == name).map(Callee::Host);
+        host.or_else(|| declared.iter().any(|it| it == name).then_some(Callee::Declared))
+    }
+
+    /// The program's source is searched only for a name that the data lacks.
+    fn is_bare_helper(&mut self, head: &Path, scope: &Scope<'_, 'a>) -> Result<bool, Limit> {
+        let name = &head.segments[0].text;
+        Ok(!head.is_data
+            && scope.context.get(name, &mut self.budget)?.is_none()
+            && self.job.partials.has_helper(name))
     }
 
     /// Whether the engine leaves it to run time to tell a helper from a field.
     pub(super) fn is_ambiguous(&mut self, call: &Call, scope: &Scope<'_, 'a>) -> Outcome<bool> {
-        if has_arguments(call) {
+        if has_arguments(call) || self.engine.wrapper.is_some() {
             return Ok(false);
         }
         let head = Head::of(call);
@@ -120,13 +144,16 @@ impl<'a> Evaluator<'a> {
             return self.path(head, Purpose::Head, scope);
         }
         let arguments = self.arguments(call, scope)?;
-        self.hash(call, scope)?;
+        let hash = self.hash(call, scope)?;
         let name = &head.original;
         let fail = |message: String| Err(Failure::new(scope, head.span, message));
         match callee {
-            Callee::Control(_) => {
-                fail(format!("`{name}` needs a block: write `{{{{#{name} …}}}}`"))
+            Callee::Host(Helper { is_strict: true, signature, .. })
+                if arguments.len() != signature.parameters.len() =>
+            {
+                fail(format!("`{name}` is called as `{signature}`, with no other arguments"))
             }
+            Callee::Control(_) => fail(needs_block(name)),
             Callee::Log => Ok(Value::Undefined),
             Callee::Declared => self.stand_in(call, scope),
             Callee::Lookup | Callee::Host(_) if arguments.iter().any(Value::is_stand_in) => {
@@ -140,9 +167,10 @@ impl<'a> Evaluator<'a> {
                 }
                 _ => fail("`lookup` takes two arguments, an object and a key".to_owned()),
             },
+            Callee::Host(_) if hash.values().any(Value::is_stand_in) => self.stand_in(call, scope),
             Callee::Host(helper) => {
                 let budget = &mut self.budget;
-                Ok((helper.run)(&mut Invocation { arguments: &arguments, budget })?)
+                Ok((helper.run)(&mut Invocation { arguments: &arguments, hash: &hash, budget })?)
             }
             Callee::Variable | Callee::Missing => {
                 let is_forgiven = arguments.is_empty()
@@ -189,7 +217,11 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn built_in(name: &str) -> Option<Callee<'static>> {
+fn needs_block(name: &str) -> String {
+    format!("`{name}` needs a block: write `{{{{#{name} …}}}}`")
+}
+
+pub(super) fn built_in(name: &str) -> Option<Callee<'static>> {
     Some(match name {
         "if" => Callee::Control(Control::If),
         "unless" => Callee::Control(Control::Unless),
@@ -206,7 +238,7 @@ pub(super) fn has_arguments(call: &Call) -> bool {
 }
 
 /// Whether the path is a single name, which can be that of a helper.
-fn is_plain(path: &Path) -> bool {
+pub(super) fn is_plain(path: &Path) -> bool {
     path.segments.len() == 1 && !path.is_scoped && path.depth == 0
 }
 

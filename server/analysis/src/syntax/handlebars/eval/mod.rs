@@ -6,6 +6,7 @@
 mod blocks;
 mod calls;
 mod helper;
+mod known;
 mod partials;
 mod paths;
 mod print;
@@ -15,11 +16,11 @@ mod sum;
 mod tests;
 mod value;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use self::helper::{Helper, Invocation};
+pub(crate) use self::helper::{Helper, Invocation, Usage};
 use self::scope::{Body, Frame, Link, Scope};
 use self::sum::Printed;
 pub(crate) use self::value::Value;
@@ -40,15 +41,17 @@ pub(super) fn render(
     template: &Template,
     job: &Job<'_>,
 ) -> Result<Rendered, RenderError> {
+    let data = engine.wrapper.as_ref().map(|wrapper| (wrapper.data)(template));
     let mut evaluator = Evaluator {
         engine,
         job,
         out: Rendered::default(),
         budget: Budget::default(),
         files: HashMap::new(),
+        compiled: HashSet::new(),
     };
     let root = Value::from_json(job.data, Some(job.context));
-    let frame = Frame { root: Some(&root), ..Frame::default() };
+    let frame = Frame { root: Some(&root), added: data.as_ref(), ..Frame::default() };
     let scope = Scope::new(&template.source, &root, &frame, engine.options.strict);
     match evaluator.file(template, &scope) {
         Ok(()) => Ok(evaluator.out),
@@ -63,6 +66,8 @@ struct Evaluator<'a> {
     budget: Budget,
     /// The partial files that were asked for so far.
     files: HashMap<String, Option<Arc<Template>>>,
+    /// The addresses of the sources whose helpers were found to exist.
+    compiled: HashSet<usize>,
 }
 
 type Outcome<T> = Result<T, Failure>;
@@ -77,6 +82,7 @@ impl<'a> Evaluator<'a> {
     /// Runs a whole template. `scope` holds nothing of another template's blocks.
     fn file(&mut self, template: &Template, scope: &Scope<'_, 'a>) -> Outcome<()> {
         template.compiled()?;
+        self.compile(template.tree(), scope)?;
         let scope = Scope { null_context: &Value::empty_object(), ..*scope };
         let body = self.prepare(template.tree::<Program>(), &scope)?;
         self.enter(&body, scope.context, None).map(drop)

@@ -53,8 +53,8 @@ impl Value<'_> {
         Ok(is_prefix && comparison.rest.is_empty())
     }
 
-    /// `JSON.stringify(value, null, indent)`, for an indent above zero.
-    pub(super) fn to_json(&self, indent: usize, budget: &mut Budget) -> Result<Self, Limit> {
+    /// `JSON.stringify(value, null, indent)`.
+    pub(super) fn to_json(&self, indent: &str, budget: &mut Budget) -> Result<Self, Limit> {
         if let Value::Undefined = self {
             return Ok(Value::Undefined);
         }
@@ -79,7 +79,7 @@ impl Write for Comparison<'_> {
 
 struct JsonWriter<'b> {
     json: String,
-    indent: usize,
+    indent: &'b str,
     budget: &'b mut Budget,
 }
 
@@ -117,7 +117,7 @@ impl JsonWriter<'_> {
             self.new_line(depth + 1)?;
             if let Some(key) = key {
                 self.string(&key)?;
-                self.write(": ")?;
+                self.write(if self.indent.is_empty() { ":" } else { ": " })?;
             }
             self.value(&value, depth + 1)?;
             separator = ",";
@@ -129,8 +129,11 @@ impl JsonWriter<'_> {
     }
 
     fn new_line(&mut self, depth: usize) -> Result<(), Limit> {
+        if self.indent.is_empty() {
+            return Ok(());
+        }
         self.write("\n")?;
-        self.write(&" ".repeat(depth * self.indent))
+        self.write(&self.indent.repeat(depth))
     }
 
     fn string(&mut self, text: &str) -> Result<(), Limit> {

@@ -44,6 +44,8 @@ pub(super) struct Frame<'s, 'a> {
     /// What `@../` reads.
     pub(super) parent: Option<&'s Frame<'s, 'a>>,
     pub(super) root: Option<&'s Value<'a>>,
+    /// An object with the variables that the host adds.
+    pub(super) added: Option<&'a serde_json::Value>,
     pub(super) iteration: Option<Iteration<'s, 'a>>,
     pub(super) partial_block: Option<&'s Body<'s, 'a>>,
 }
@@ -90,6 +92,11 @@ impl<'s, 'a> Scope<'s, 'a> {
         &self.source.text()[span.range()]
     }
 
+    /// The context as a helper gets it.
+    pub(super) fn this(&self) -> &'s Value<'a> {
+        if self.context.is_nullish() { self.null_context } else { self.context }
+    }
+
     /// The context that `depth` times `../` leads to.
     pub(super) fn level(&self, depth: usize) -> Value<'a> {
         items(self.levels).nth(depth).map_or(Value::Undefined, Value::clone)
@@ -113,7 +120,7 @@ impl<'s, 'a> Frame<'s, 'a> {
             ("index", Some(iteration)) => Some(iteration.index.into()),
             ("first", Some(iteration)) => Some(Value::Boolean(iteration.index == 0)),
             ("last", Some(iteration)) => Some(Value::Boolean(iteration.is_last)),
-            _ => None,
+            _ => Some(Value::from_json(self.added?.get(name)?, None)),
         }
     }
 }

@@ -16,12 +16,9 @@ use crate::syntax::{Job, Partials, Syntax, Template};
 use crate::types::{Field, Function, Type};
 
 fn engine() -> Handlebars {
-    let json = Helper {
-        signature: Function::new("json", ""),
-        run: |call| call.json(&call.arguments[0], 2),
-    };
+    let json = Helper::new(Function::new("json", ""), |call| call.json(&call.arguments[0], "  "));
     let options = Options { strict: true, escape: true };
-    Handlebars { options, helpers: vec![json], declared: vec!["upper".to_owned()] }
+    Handlebars { options, helpers: vec![json], declared: vec!["upper".to_owned()], wrapper: None }
 }
 
 struct Files<'f>(&'f [(&'f str, &'f str)]);

@@ -90,7 +90,7 @@ impl<'a> Value<'a> {
         matches!(self, Value::Date(_) | Value::Array(..) | Value::Object(..) | Value::Extended(_))
     }
 
-    pub(super) fn is_truthy(&self) -> bool {
+    pub(crate) fn is_truthy(&self) -> bool {
         match self {
             Value::Undefined | Value::Null => false,
             Value::Boolean(boolean) => *boolean,

@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 use self::blocks::{Block, Pairing};
 use self::tag::{Role, Tag};
+pub(crate) use self::whitespace::is_space;
 use super::Dialect;
 use crate::finding::Finding;
 use crate::limits::Limit;
@@ -31,20 +32,21 @@ pub(super) fn lower(
     tree: Option<&tree_sitter::Tree>,
     dialect: Dialect,
 ) -> Parsed {
-    let input = Input { source, text: source.text(), dialect };
-    let mut errors = Vec::new();
     let tree = tree.expect("Handlebars has a grammar");
+    let body = syntax::tree::body(tree, source.text());
+    let input = Input { source, text: &source.text()[..body.end], dialect };
+    let mut errors = Vec::new();
     let mut tags = tag::read_all(input, tree, &mut errors);
     let Pairing { blocks, too_deep } = blocks::pair(input, &tags, &mut errors);
     let end = too_deep.map_or(input.text.len(), |first| tags[first].span.start);
     tags.truncate(too_deep.unwrap_or(tags.len()));
 
-    let gaps = text::gaps(&tags, end);
+    let gaps = text::gaps(&tags, Span::new(body.start, end));
     errors.extend(text::find_nul(input, &gaps));
     errors.sort_by_key(|error| error.location.span.start);
     let outline = outline(input.text, &tags, &gaps, &blocks);
     let spacing = whitespace::control(input.text, &tags, &gaps, &blocks);
-    let program = program::build(input.text, tags, &blocks, &spacing, end);
+    let program = program::build(input.text, tags, &blocks, &spacing, Span::new(body.start, end));
     Parsed { typed_tree: Box::new(program), outline, errors }
 }
 

@@ -16,16 +16,16 @@ pub(super) fn build(
     tags: Vec<Tag>,
     blocks: &[blocks::Block],
     spacing: &[Spacing],
-    text_end: usize,
+    body: Span,
 ) -> Program {
     let count = tags.len();
-    let mut builder = Builder { text, text_end, tags, blocks: blocks.iter(), spacing };
+    let mut builder = Builder { text, body, tags, blocks: blocks.iter(), spacing };
     Program { statements: builder.statements(0, count), block_params: Vec::new() }
 }
 
 struct Builder<'a> {
     text: &'a str,
-    text_end: usize,
+    body: Span,
     tags: Vec<Tag>,
     /// The blocks whose opening tags are still to come.
     blocks: slice::Iter<'a, blocks::Block>,
@@ -57,11 +57,11 @@ impl Builder<'_> {
 
     /// Text that is trimmed to nothing still counts, because it keeps numbers from being added.
     fn has_text_before(&self, at: usize) -> bool {
-        self.tags[..at].last().map_or(0, |tag| tag.span.end) < self.start_of(at)
+        self.tags[..at].last().map_or(self.body.start, |tag| tag.span.end) < self.start_of(at)
     }
 
     fn start_of(&self, at: usize) -> usize {
-        self.tags.get(at).map_or(self.text_end, |tag| tag.span.start)
+        self.tags.get(at).map_or(self.body.end, |tag| tag.span.start)
     }
 
     fn single(&mut self, at: usize) -> Option<Statement> {

@@ -8,9 +8,9 @@ use crate::finding::Finding;
 use crate::source::Span;
 
 /// The text before each tag, and that after the last one. A gap may be empty.
-pub(super) fn gaps(tags: &[Tag], end: usize) -> Vec<Span> {
-    let starts = iter::once(0).chain(tags.iter().map(|tag| tag.span.end));
-    let ends = tags.iter().map(|tag| tag.span.start).chain([end]);
+pub(super) fn gaps(tags: &[Tag], body: Span) -> Vec<Span> {
+    let starts = iter::once(body.start).chain(tags.iter().map(|tag| tag.span.end));
+    let ends = tags.iter().map(|tag| tag.span.start).chain([body.end]);
     iter::zip(starts, ends).map(|(start, end)| Span::new(start, end)).collect()
 }
 

@@ -33,7 +33,7 @@ pub(super) fn control(text: &str, tags: &[Tag], gaps: &[Span], blocks: &[Block])
 }
 
 /// What `\s` matches in JavaScript.
-pub(super) fn is_space(c: char) -> bool {
+pub(crate) fn is_space(c: char) -> bool {
     c.is_whitespace() && c != '\u{85}' || c == '\u{feff}'
 }
 

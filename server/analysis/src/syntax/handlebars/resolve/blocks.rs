@@ -83,6 +83,7 @@ impl Resolver<'_> {
                     Entry { present: std::mem::take(&mut values), ..self.each(checker, &subject) }
                 }
                 Role::Declared => opaque(),
+                Role::Host => Entry { is_condition: true, ..Entry::default() },
                 _ => Entry::default(),
             },
             // A section acts as `if`, `each` or `with`, as its value has it.
@@ -95,7 +96,7 @@ impl Resolver<'_> {
                 }
                 _ => Entry::with(value),
             },
-            Head::Unknown => opaque(),
+            Head::Unknown | Head::Misused => opaque(),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use super::super::Dialect;
+use super::super::{Dialect, Helper};
 use super::Engine;
 use crate::types::{Function, Type};
 
@@ -29,6 +29,7 @@ pub(super) enum Role {
 pub(super) struct Known<'e> {
     pub(super) role: Role,
     pub(super) signature: Cow<'e, Function>,
+    pub(super) hosted: Option<&'e Helper>,
 }
 
 impl Engine<'_> {
@@ -48,20 +49,31 @@ impl Engine<'_> {
     }
 
     fn of_host(&self) -> impl Iterator<Item = Known<'_>> {
-        let signatures = self.helpers.iter().map(|helper| Cow::Borrowed(&helper.signature));
-        signatures.map(|signature| Known { role: Role::Host, signature })
+        self.helpers.iter().map(|helper| Known {
+            role: Role::Host,
+            signature: Cow::Borrowed(&helper.signature),
+            hosted: Some(helper),
+        })
     }
 
     fn built_in(&self) -> impl Iterator<Item = Known<'_>> {
         let extra = if self.dialect == Dialect::Rust { &CRATE_ONLY[..] } else { &[] };
         let all = COMMON.iter().chain(extra);
-        all.map(|(role, signature)| Known { role: *role, signature: Cow::Borrowed(signature) })
+        all.map(|(role, signature)| Known {
+            role: *role,
+            signature: Cow::Borrowed(signature),
+            hosted: None,
+        })
     }
 }
 
 impl Known<'_> {
-    fn declared(name: &str) -> Self {
-        Known { role: Role::Declared, signature: Cow::Owned(Function::declared(name)) }
+    pub(super) fn declared(name: &str) -> Self {
+        Known {
+            role: Role::Declared,
+            signature: Cow::Owned(Function::declared(name)),
+            hosted: None,
+        }
     }
 }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::super::ast::{Call, Expression, Literal, Path};
-use super::Resolver;
 use super::builtins::{Known, Role};
 use super::scope::Scope;
+use super::{Resolver, hosted};
 use crate::checker::{Absence, Checker, Meaning, Operand, Symbol};
 use crate::finding::{Edit, Finding, Severity};
 use crate::rules::{Advice, Rule, arguments, unknown_name};
@@ -18,6 +18,8 @@ pub(super) enum Head<'e> {
     Value(Operand),
     /// It has been reported.
     Unknown,
+    /// It has been reported, and its arguments with it.
+    Misused,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,13 +94,14 @@ impl<'e> Resolver<'e> {
             _ => None,
         };
         if let Some(name) = simple {
-            checker.offer(name.span, |_| {
+            checker.offer(name.span, |checker| {
                 let fits = |it: &Known<'_>| {
                     it.role == Role::Declared
                         || it.signature.is_block == (position == Position::Block)
                 };
                 self.engine
                     .all_helpers()
+                    .chain(Self::all_registered(checker))
                     .filter(fits)
                     .map(|it| Symbol::function(&it.signature))
                     .collect::<Vec<_>>()
@@ -109,10 +112,23 @@ impl<'e> Resolver<'e> {
         // In the crate, a block parameter hides no helper.
         let is_local = !self.is_crate()
             && simple.is_some_and(|name| scope.locals().any(|it| it.name == name.text));
-        let helper = simple.filter(|_| !is_local).and_then(|name| self.engine.helper(&name.text));
-        if let Some(helper) = helper {
-            checker.refer(path.span, || Symbol::function(&helper.signature));
+        let helper = simple.filter(|_| !is_local).and_then(|name| {
+            let needs_helper = !is_bare || position == Position::Parentheses;
+            let known = self.engine.helper(&name.text).map(|helper| (helper, None));
+            known.or_else(|| Self::registered(checker, name, needs_helper, scope))
+        });
+        if let Some((helper, declared_at)) = helper {
+            checker
+                .refer(path.span, || Symbol { declared_at, ..Symbol::function(&helper.signature) });
             checker.refer_arguments(path.span, call.arguments.iter().map(Expression::span));
+            if let Some(of_host) = helper.hosted {
+                let finding = hosted::review(checker, of_host, call, scope);
+                checker.quietly(finding.is_some(), |checker| hosted::keys(checker, of_host, call));
+                if finding.is_some() {
+                    checker.report(finding);
+                    return Head::Misused;
+                }
+            }
             let misuse = self.misuse(checker, &helper, call, scope, position);
             checker.report(misuse);
             return Head::Helper(helper);
@@ -148,6 +164,11 @@ impl<'e> Resolver<'e> {
     ) -> Vec<Operand> {
         let helper = match head {
             Head::Helper(helper) => Some(helper),
+            Head::Misused => {
+                return checker.quietly(true, |checker| {
+                    self.arguments(checker, &Head::Unknown, call, scope, has_else)
+                });
+            }
             _ => None,
         };
         let role = helper.map(|helper| helper.role);
@@ -214,7 +235,7 @@ impl<'e> Resolver<'e> {
                 }
             },
             (Head::Helper(helper), ..) => helper.signature.returns.clone().into(),
-            (Head::Unknown, ..) => Operand::default(),
+            (Head::Unknown | Head::Misused, ..) => Operand::default(),
         }
     }
 
@@ -226,12 +247,12 @@ impl<'e> Resolver<'e> {
         scope: Scope<'_>,
         position: Position,
     ) -> Option<Finding> {
-        let Known { role, signature } = helper;
+        let Known { role, signature, hosted } = helper;
         let (name, at) = (&signature.name, checker.at(call.head.span()));
         let (given, is_rust) = (call.arguments.len(), self.is_crate());
         let is_short = given < signature.required_count();
-        // Handlebars.js hands any call to a helper, and only its own helpers refuse one.
-        let fails = *role != Role::Host && (is_short || !is_rust);
+        // Handlebars.js hands any call to a helper, which may or may not refuse it.
+        let fails = hosted.is_none_or(|helper| helper.is_strict) && (is_short || !is_rust);
         let severity = |fails| if fails { Severity::Error } else { Severity::Warning };
 
         if given == 0 && call.hash.is_empty() && *role != Role::Declared && scope.this().has(name) {
@@ -269,7 +290,8 @@ impl<'e> Resolver<'e> {
             return Finding::new(Rule::UnknownVariable, checker.at(call.span), message)
                 .with_severity(Severity::Error);
         }
-        let known: Vec<Known<'_>> = self.engine.all_helpers().collect();
+        let known: Vec<Known<'_>> =
+            self.engine.all_helpers().chain(Self::all_registered(checker)).collect();
         let is_field = path.segments.first().is_some_and(|first| scope.this().has(&first.text));
         let advice = match name {
             "elseif" | "elif" | "elsif" => {
@@ -282,6 +304,9 @@ impl<'e> Resolver<'e> {
             _ => Advice::nearest(name, path.span, known.iter().map(|it| &*it.signature.name))
                 .map(|it| it.doubted_if(checker.setup.host.is_none()))
                 .unwrap_or_else(|| match checker.setup.host {
+                    Some(_) if checker.setup.registry.is_some() => {
+                        Advice::new("register it with `defineHelper`, or list it under `helpers` in prompt-lsp.toml")
+                    }
                     Some(host) => {
                         Advice::new(format!("the host `{}` does not register it", host.name()))
                     }
@@ -303,8 +328,11 @@ impl<'e> Resolver<'e> {
             });
         }
         // With no argument Handlebars.js takes it for a missing value.
-        let is_silent =
-            !self.is_crate() && call.arguments.is_empty() && !is_field && !self.engine.strict;
+        let is_silent = !self.is_crate()
+            && call.arguments.is_empty()
+            && !is_field
+            && !self.engine.strict
+            && self.engine.wrapper.is_none();
         if is_silent { finding.with_severity(Severity::Warning) } else { finding }
     }
 }

@@ -4,6 +4,7 @@ mod blocks;
 mod builtins;
 mod calls;
 mod fence;
+mod hosted;
 mod partials;
 mod paths;
 mod scope;
@@ -11,7 +12,7 @@ mod scope;
 use self::fence::Fence;
 use self::scope::{Chain, Context, Scope};
 use super::ast::{Mustache, Program, Statement};
-use super::{Dialect, Helper};
+use super::{Dialect, Helper, Wrapper};
 use crate::checker::{Absence, Checker, Meaning, Symbol};
 use crate::finding::Fix;
 use crate::rules::{Advice, values};
@@ -24,6 +25,7 @@ pub(super) struct Engine<'e> {
     pub(super) strict: bool,
     pub(super) helpers: &'e [Helper],
     pub(super) declared: &'e [String],
+    pub(super) wrapper: Option<&'e Wrapper>,
 }
 
 pub(super) fn resolve(engine: &Engine<'_>, template: &Template, checker: &mut Checker<'_>) {

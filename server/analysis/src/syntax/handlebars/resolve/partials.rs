@@ -118,7 +118,9 @@ impl Resolver<'_> {
         context: &Context,
         caller: Scope<'_>,
     ) {
-        if template.source.is_stand_in() {
+        if template.source.is_stand_in() && checker.setup.registry.is_some() {
+            checker.use_whole(&context.value);
+        } else if template.source.is_stand_in() {
             report_blind(checker, partial, site, context);
         }
         let block = caller.partial_block.map(Body::location);

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::super::Dialect;
 use super::super::ast::Path;
-use super::Resolver;
 use super::scope::{Chain, Context, Scope};
+use super::{Engine, Resolver};
 use crate::checker::{Absence, Checker, Meaning, Operand, Symbol};
 use crate::finding::{Finding, Fix, Severity};
 use crate::rules::{Advice, Rule};
@@ -69,9 +69,12 @@ impl Resolver<'_> {
         checker.offer(name.span, |_| locals().cloned().collect::<Vec<_>>());
         if !path.is_scoped {
             checker.offer(name.span, |checker| {
-                [this("this", context.value.clone())]
-                    .into_iter()
-                    .chain(data_names(checker, scope, 0))
+                [this("this", context.value.clone())].into_iter().chain(data_names(
+                    self.engine,
+                    checker,
+                    scope,
+                    0,
+                ))
             });
         }
         // The crate finds a block parameter even after `this.` or `../`.
@@ -243,7 +246,7 @@ impl Resolver<'_> {
             });
         }
         let data = format!("@{written}");
-        if data_names(checker, scope, 0).iter().any(|symbol| *symbol.name == data) {
+        if data_names(self.engine, checker, scope, 0).iter().any(|symbol| *symbol.name == data) {
             return Some(Advice::respell("the engine's own names start with `@`", span, &data));
         }
         matches!(written, "end" | "endif" | "endfor" | "endeach")
@@ -261,13 +264,16 @@ impl Resolver<'_> {
         let Some(first) = path.segments.first() else { return Operand::default() };
         let span = path.span.to(first.span);
         let name = format!("@{}{}", "../".repeat(path.depth), first.text);
-        let known = data_names(checker, scope, path.depth);
+        let known = data_names(self.engine, checker, scope, path.depth);
         checker.offer(span, |_| known.clone());
         if let Some(symbol) = known.iter().find(|symbol| *symbol.name == name) {
             checker.found(&Name { text: name.into(), span }, symbol.clone());
             return symbol.value().cloned().unwrap_or_default();
         }
-        if !scope.has_unknown_data && &*first.text != "partial-block" {
+        if !scope.has_unknown_data
+            && self.engine.wrapper.is_none()
+            && &*first.text != "partial-block"
+        {
             let is_in_loop = Chain::items(scope.frames).nth(path.depth).is_some();
             let unknown = |message| Finding::new(Rule::UnknownVariable, checker.at(span), message);
             let finding = match &*first.text {
@@ -304,12 +310,21 @@ fn this(name: &str, value: Operand) -> Symbol {
 }
 
 /// The `@` names that are in reach after `depth` times `../`.
-fn data_names(checker: &Checker<'_>, scope: Scope<'_>, depth: usize) -> Vec<Symbol> {
+fn data_names(
+    engine: &Engine<'_>,
+    checker: &Checker<'_>,
+    scope: Scope<'_>,
+    depth: usize,
+) -> Vec<Symbol> {
     let symbol = |name: &str, value: Operand, doc: &str| {
         let name = format!("@{}{name}", "../".repeat(depth));
         Symbol::new(name, Meaning::Local(value)).doc(Arc::from(doc))
     };
     let mut names = vec![symbol("root", checker.root(), "The whole context, from any scope.")];
+    for field in engine.wrapper.iter().flat_map(|wrapper| &wrapper.data_names) {
+        let doc = field.doc.as_deref().unwrap_or_default();
+        names.push(symbol(&field.name, field.ty.get().clone().into(), doc));
+    }
     if let Some(frame) = Chain::items(scope.frames).nth(depth) {
         names.push(symbol("index", Type::INTEGER.into(), "The position of the item, from 0."));
         let key_doc = "The key of the value, in a loop over an object.";

@@ -47,6 +47,7 @@ impl Syntax for HandlebarsRust {
             strict: self.options.strict,
             helpers: &[],
             declared: &self.declared,
+            wrapper: None,
         };
         resolve::resolve(&engine, template, checker);
     }

@@ -1,0 +1,91 @@
+//! Dotprompt, as the npm package 1.1.2 renders it and as Genkit loads its files.
+
+mod claims;
+mod folders;
+mod front_matter;
+mod helpers;
+mod messages;
+mod metadata;
+mod picoschema;
+mod program;
+mod settings;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use self::folders::Folders;
+use self::settings::Input;
+use super::Host;
+use crate::checker::Checker;
+use crate::config::Role;
+use crate::finding::Finding;
+use crate::output::{RenderError, Rendered};
+use crate::setup::{Registry, Setup};
+use crate::syntax::handlebars::{Handlebars, Wrapper};
+use crate::syntax::{Job, Settings, Template};
+use crate::workspace::Snapshot;
+
+pub(super) struct Dotprompt;
+
+impl Host for Dotprompt {
+    fn name(&self) -> &'static str {
+        "dotprompt"
+    }
+
+    fn setup(&self, settings: &Settings<'_>) -> Setup {
+        Setup::new(Arc::new(Handlebars {
+            helpers: helpers::all(),
+            declared: settings.helpers.to_vec(),
+            wrapper: Some(Wrapper {
+                body: |source| front_matter::read(source).body,
+                data_names: metadata::names(),
+                data: metadata::values,
+            }),
+            ..Handlebars::default()
+        }))
+    }
+
+    fn claims(&self, snapshot: &Snapshot, path: &Path) -> bool {
+        claims::is_dotprompt(snapshot, path)
+    }
+
+    fn adapt(&self, snapshot: &Snapshot, path: &Path, setup: &mut Setup) {
+        let folders = Folders::around(snapshot, path);
+        folders.add_partials(&mut setup.partials);
+        setup.registry = Some(Registry::new(Arc::clone(&folders.projects), program::search));
+        if folders::partial_name(path).is_some() {
+            setup.role = Role::Partial;
+            setup.root.get_or_insert_with(|| folders.widest().into());
+            return;
+        }
+        let input = snapshot.remember(path.to_owned(), || {
+            snapshot.source(path).map(|source| Input::read(&source)).unwrap_or_default()
+        });
+        if setup.context.is_unknown() {
+            setup.context = input.context.clone();
+        }
+        setup.defaults.clone_from(&input.defaults);
+    }
+
+    fn check_text(&self, template: &Template, checker: &mut Checker<'_>) {
+        for finding in settings::findings(checker.snapshot, checker.setup, &template.source) {
+            checker.report(finding);
+        }
+    }
+
+    fn render(
+        &self,
+        snapshot: &Snapshot,
+        setup: &Setup,
+        template: &Template,
+        job: &Job<'_>,
+    ) -> Result<Rendered, RenderError> {
+        let findings = settings::findings(snapshot, setup, &template.source);
+        if let Some(error) = findings.into_iter().find(Finding::is_error) {
+            return Err(error.into());
+        }
+        let rendered = setup.syntax.render(template, job)?;
+        let (messages, json) = messages::split(&rendered.text());
+        Ok(Rendered { messages, json: Some(json), ..rendered })
+    }
+}

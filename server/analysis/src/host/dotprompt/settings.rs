@@ -1,0 +1,103 @@
+//! What the front matter says about the input, and what is wrong with it.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::front_matter;
+use super::picoschema::{self, SCALARS};
+use crate::context::schema;
+use crate::data::{Content, Node};
+use crate::finding::Finding;
+use crate::rules::{Advice, Rule};
+use crate::setup::{Registered, Setup};
+use crate::source::Source;
+use crate::syntax::Name;
+use crate::types::Type;
+use crate::workspace::Snapshot;
+
+#[derive(Default)]
+pub(super) struct Input {
+    pub(super) context: Type,
+    pub(super) defaults: Option<Arc<Value>>,
+}
+
+impl Input {
+    pub(super) fn read(source: &Arc<Source>) -> Input {
+        let settings = front_matter::read(source).settings.and_then(Result::ok);
+        let get = |key| settings.as_ref()?.get("input")?.get(key);
+        let context = get("schema").and_then(|written| {
+            let converted = picoschema::convert(source, written);
+            schema::load_inline(source, &converted.schema).filter(|ty| ty.as_record().is_some())
+        });
+        Input {
+            context: context.unwrap_or_default(),
+            defaults: get("default").map(Node::to_json).filter(Value::is_object).map(Arc::new),
+        }
+    }
+}
+
+/// With any error among these, the package renders nothing.
+pub(super) fn findings(snapshot: &Snapshot, setup: &Setup, source: &Arc<Source>) -> Vec<Finding> {
+    let document = front_matter::read(source);
+    let mut findings = Vec::from_iter(front_matter::sent_as_text(source, &document));
+    let Some(Ok(settings)) = document.settings else { return findings };
+
+    for written in ["input", "output"].iter().filter_map(|key| settings.get(key)?.get("schema")) {
+        let converted = picoschema::convert(source, written);
+        findings.extend(converted.findings);
+        let names = converted.names.iter();
+        findings.extend(names.filter_map(|name| unregistered(snapshot, setup, source, name)));
+    }
+    if let Some(tools) = settings.get("tools").filter(|it| is_truthy(it) && it.items().is_none()) {
+        let message = format!("`tools` must be a list, but is {}", tools.describe());
+        findings.push(Finding::new(Rule::InvalidFrontMatter, source.at(tools.span), message));
+    }
+    findings
+}
+
+/// The program's source may be out of sight, so an unknown name alone is not enough.
+fn unregistered(
+    snapshot: &Snapshot,
+    setup: &Setup,
+    source: &Arc<Source>,
+    name: &Name,
+) -> Option<Finding> {
+    let Name { text, span } = name;
+    let registry = setup.registry.as_ref()?;
+    if registry.may_have(snapshot, Registered::Schema, text) {
+        return None;
+    }
+    let respell = |meant| Advice::respell("Picoschema spells it another way", *span, meant);
+    let advice = match &*text.to_lowercase() {
+        "str" | "text" => respell("string"),
+        "int" => respell("integer"),
+        "float" | "double" => respell("number"),
+        "bool" => respell("boolean"),
+        "array" | "list" => Advice::new("a list is written `name(array): string`"),
+        "object" | "dict" | "map" => Advice::new("nest its fields below it, or write `any`"),
+        _ if text.ends_with("[]") => Advice::new("a list is written `name(array): string`"),
+        _ if text.ends_with('?') => Advice::new("the `?` goes after the field's name"),
+        _ if text.contains(' ') => Advice::new("a comma goes between a type and its description"),
+        _ => {
+            let known = registry.names(snapshot, Registered::Schema);
+            let scalars = SCALARS.iter().copied().filter(|scalar| {
+                text.starts_with(char::is_lowercase) || scalar.eq_ignore_ascii_case(text)
+            });
+            Advice::nearest(text, *span, scalars.chain(known.iter().map(String::as_str)))?
+        }
+    };
+    let message = format!("`{text}` is no type, and the program registers no such schema");
+    Some(Finding::new(Rule::InvalidFrontMatter, source.at(*span), message).advised(advice))
+}
+
+/// As JavaScript sees it.
+pub(super) fn is_truthy(node: &Node) -> bool {
+    match &node.content {
+        Content::Null => false,
+        Content::Boolean(value) => *value,
+        Content::Number(number) => number.as_f64() != Some(0.0),
+        Content::String(text) => !text.is_empty(),
+        Content::List(_) | Content::Map(_) => true,
+    }
+}
