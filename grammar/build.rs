@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const GRAMMARS: &[&str] = &["go", "handlebars"];
+const GRAMMARS: &[&str] = &["go", "handlebars", "jinja"];
 
 fn main() {
     for name in GRAMMARS {

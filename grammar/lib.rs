@@ -20,3 +20,6 @@ pub const HANDLEBARS: LanguageFn = grammar!(tree_sitter_prompt_handlebars);
 
 /// Go's `text/template`.
 pub const GO: LanguageFn = grammar!(tree_sitter_prompt_go);
+
+/// Jinja, as Jinja2 3.1 writes it.
+pub const JINJA: LanguageFn = grammar!(tree_sitter_prompt_jinja);

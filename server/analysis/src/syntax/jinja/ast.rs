@@ -232,7 +232,7 @@ pub(crate) enum ExprKind {
     /// `a < b <= c` means `a < b and b <= c`.
     Compare(Box<Expr>, Vec<(Comparison, Expr)>),
     Conditional(Box<Conditional>),
-    /// `start:stop:step`, only as an index or in a tuple that is one.
+    /// `start:stop:step`, only as an index.
     Slice(Box<[Option<Expr>; 3]>),
 }
 

@@ -70,7 +70,7 @@ struct Options {
 
 impl Syntax for Jinja {
     fn grammar(&self) -> Option<tree_sitter::Language> {
-        None
+        Some(prompt_lsp_grammar::JINJA.into())
     }
 
     fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed {
