@@ -56,8 +56,9 @@ impl Snapshot {
         let entry = config.as_ref().and_then(|config| Some((config, config.entry_for(path)?)));
         let mut setup = match entry {
             Some((config, (index, role))) => {
-                let root = config.is_partial(path).then(|| Arc::clone(&config.root));
-                Setup { role, root, ..Setup::clone(&self.entry_setup(config, index)) }
+                let mut setup = Setup::clone(&self.entry_setup(config, index));
+                let is_callable = setup.partials.fall_back_beside(path) || config.is_partial(path);
+                Setup { role, root: is_callable.then(|| Arc::clone(&config.root)), ..setup }
             }
             None => {
                 let levels = config.map(|config| config.levels.clone()).unwrap_or_default();

@@ -47,7 +47,9 @@ pub(super) fn setup(snapshot: &Snapshot, config: &Config, index: usize) -> Setup
         }
     }
     setup.partials.folders = entry.partial_folders.as_slice().into();
-    setup.partials.naming = match entry.options.is_on(EngineOption::PARTIAL_EXTENSION) {
+    setup.partials.is_by_path = setup.syntax.calls_files_by_path();
+    let keeps_extension = entry.options.is_on(EngineOption::PARTIAL_EXTENSION);
+    setup.partials.naming = match keeps_extension || setup.partials.is_by_path {
         true => name_with_extension,
         false => name_without_extension,
     };

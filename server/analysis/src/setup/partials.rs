@@ -1,7 +1,7 @@
 //! Finds a partial by its name.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Registered, Setup};
@@ -17,6 +17,8 @@ pub(crate) struct PartialSet {
     /// The first folder that has a name wins, and any folder wins over a stand-in.
     pub(crate) folders: Arc<[PathBuf]>,
     pub(crate) naming: Naming,
+    /// Each name is a path, so a partial is found without listing its folder.
+    pub(crate) is_by_path: bool,
     pub(crate) ignored: Ignored,
     pub(crate) stand_ins: &'static [StandIn],
 }
@@ -39,6 +41,7 @@ impl Default for PartialSet {
         PartialSet {
             folders: Arc::default(),
             naming: name_without_extension,
+            is_by_path: false,
             ignored: Ignored::Keep,
             stand_ins: &[],
         }
@@ -46,9 +49,29 @@ impl Default for PartialSet {
 }
 
 impl PartialSet {
-    /// The file of a partial. Only listed files are found, so no name can reach outside the folders.
+    /// The file of a partial. No name can reach outside the folders.
     pub(crate) fn path_of(&self, snapshot: &Snapshot, name: &str) -> Option<PathBuf> {
-        self.indexes(snapshot).find_map(|index| index.0.get(name).cloned())
+        if !self.is_by_path {
+            return self.indexes(snapshot).find_map(|index| index.0.get(name).cloned());
+        }
+        let inner = Path::new(name.trim_start_matches('/'));
+        let leads_down = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        if !inner.components().all(leads_down) {
+            return None;
+        }
+        let mut paths = self.folders.iter().map(|folder| paths::normalize(&folder.join(inner)));
+        paths.find(|path| snapshot.has_file(path))
+    }
+
+    /// Makes the folder of `template` the one of its partials, if they go by path and have none.
+    pub(super) fn fall_back_beside(&mut self, template: &Path) -> bool {
+        let is_needed = self.is_by_path && self.folders.is_empty();
+        if is_needed {
+            self.folders = template.parent().map(Path::to_owned).into_iter().collect();
+            // That folder may be the whole project.
+            self.ignored = Ignored::Skip;
+        }
+        is_needed
     }
 
     pub(crate) fn stand_in(&self, name: &str) -> Option<&'static StandIn> {

@@ -65,6 +65,12 @@ pub(crate) trait Syntax: Send + Sync {
         None
     }
 
+    /// Whether a partial's name is the path of its file, extension and all. With no folder of
+    /// partials, such a path starts at the folder of the outermost template.
+    fn calls_files_by_path(&self) -> bool {
+        false
+    }
+
     /// The words of the language that are no names.
     fn keywords(&self) -> &'static [&'static str] {
         &[]

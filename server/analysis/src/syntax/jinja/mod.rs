@@ -1,13 +1,16 @@
 //! Jinja, as Jinja2 3.1 runs it.
 
 mod ast;
+mod comments;
 mod lower;
 mod render;
 mod resolve;
 
 use std::sync::Arc;
 
-use super::{Job, Language, Parsed, Syntax, Template};
+#[cfg(test)]
+pub(crate) use self::ast::Tree;
+use super::{Comments, Job, Language, Parsed, Syntax, Template};
 use crate::checker::Checker;
 use crate::config::EngineOption;
 use crate::output::{RenderError, Rendered};
@@ -79,6 +82,18 @@ impl Syntax for Jinja {
 
     fn resolve(&self, template: &Template, checker: &mut Checker<'_>) {
         resolve::resolve(self, template, checker);
+    }
+
+    fn comments(&self) -> Option<&'static dyn Comments> {
+        Some(comments::JinjaComments::with(self.options))
+    }
+
+    fn escaped_braces(&self) -> Option<&'static str> {
+        Some("{{ '{{' }}")
+    }
+
+    fn calls_files_by_path(&self) -> bool {
+        true
     }
 
     fn placeholder(&self, path: &[&str]) -> String {

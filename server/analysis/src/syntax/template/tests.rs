@@ -7,18 +7,22 @@ use crate::source::Source;
 use crate::syntax::Syntax;
 use crate::syntax::go::{self, Go};
 use crate::syntax::handlebars::{self, Handlebars, HandlebarsRust};
+use crate::syntax::jinja::{self, Jinja};
 
 /// Pieces of templates, between `¦`.
 const HANDLEBARS: &str = "{{¦}}¦{¦}¦~¦{{a.b}}¦{{#if a}}¦{{else}}¦{{else if ¦{{/if}}¦{{> p}}¦{{^¦{{#*¦\
     {{!¦{{!--¦--}}¦{{{{r}}}}¦{{{{/r}}}}¦\\¦\"¦'¦[¦]¦(¦)¦=¦ as |¦|¦.¦../¦@¦a¦1¦else¦ ¦\n¦\r\n¦é¦\u{feff}¦\0";
 const GO: &str = "{{¦}}¦{¦}¦{{- ¦ -}}¦-¦{{.A.b}}¦{{if .A}}¦{{else}}¦{{else if ¦{{end}}¦{{range ¦{{define \"a\"}}¦\
     {{/*¦*/}}¦*/¦{{!¦--¦{{#if ¦\\¦\"¦'¦`¦(¦)¦:=¦=¦,¦|¦.¦$¦$x¦a¦1¦ ¦\n¦\r\n¦é¦\u{feff}¦\0";
+const JINJA: &str = "{{¦}}¦{%¦%}¦{#¦#}¦{¦}¦%¦-¦+¦{{ a.b }}¦{% if a %}¦{% else %}¦{% endif %}¦{% for a in ¦\
+    {% raw %}¦{% endraw %}¦raw¦endraw¦{{#if ¦{{ 'a' }}¦\\¦\"¦'¦(¦)¦[¦:¦=¦,¦|¦.¦if¦a¦1¦ ¦\u{a0}¦\n¦\r\n¦é¦\u{feff}¦\0";
 
 #[test]
 fn an_incremental_parse_equals_a_fresh_one() {
     check_edits::<handlebars::Program>(&Handlebars::default(), HANDLEBARS);
     check_edits::<handlebars::Program>(&HandlebarsRust::default(), HANDLEBARS);
     check_edits::<go::Tree>(&Go::default(), GO);
+    check_edits::<jinja::Tree>(&Jinja::default(), JINJA);
 }
 
 /// Makes random edits out of `pieces`. `Tree` is the typed tree of the syntax.

@@ -27,7 +27,7 @@ pub(super) enum Kind {
 }
 
 /// Python's white space.
-pub(super) fn is_space(c: char) -> bool {
+pub(crate) fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\x1c'..='\x1f')
 }
 

@@ -22,6 +22,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use self::blocks::Builder;
+pub(super) use self::lexer::is_space;
 use self::tags::TagKind;
 use super::Jinja;
 use crate::finding::Finding;
