@@ -124,6 +124,13 @@ impl Checker<'_> {
         self.note_use(value, true);
     }
 
+    /// Walks code whose text never reaches the prompt, so that it uses no required name.
+    pub(crate) fn unsent(&mut self, walk: impl FnOnce(&mut Self)) {
+        let sent = self.facts.uses.len();
+        walk(self);
+        self.facts.uses.truncate(sent);
+    }
+
     /// Notes a loop over `list`, and gives its item.
     pub(crate) fn iterate(&mut self, list: &Operand) -> Operand {
         let item = list.item();

@@ -205,6 +205,7 @@ fn check_owner(Occurrence { walk, reference }: Occurrence<'_>) -> Result<(), Str
     let (symbol, engine) = (&reference.symbol, walk.setup.engine);
     let reason = match (&symbol.meaning, &symbol.declared_at) {
         (Meaning::Local(_) | Meaning::Partial | Meaning::Keyword, Some(_)) => return Ok(()),
+        (Meaning::Function(function), Some(_)) if function.is_macro => return Ok(()),
         (Meaning::Field(_) | Meaning::Partial, _) if walk.setup.host.is_some() => {
             format!("the host `{engine}` provides it")
         }

@@ -16,6 +16,8 @@ pub(crate) struct Function {
     pub(crate) returns: Type,
     /// It works on the text between its tags.
     pub(crate) is_block: bool,
+    /// A template defines it.
+    pub(crate) is_macro: bool,
 }
 
 #[derive(Clone)]
@@ -44,6 +46,7 @@ impl Function {
             variadic: false,
             returns: Type::UNKNOWN,
             is_block: false,
+            is_macro: false,
         }
     }
 

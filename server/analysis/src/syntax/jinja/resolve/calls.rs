@@ -1,0 +1,346 @@
+//! Calls, filters and tests, and the types that come out of them.
+
+use std::sync::Arc;
+
+use super::super::ast::{Applied, Argument, Expr, ExprKind};
+use super::builtins::{Builtin, FILTERS, Gives, TESTS, Table};
+use super::fields::any_value;
+use super::names::{filter_for, is_identifier};
+use super::scopes::Outside;
+use super::value::{Form, Value, is_text};
+use super::{Resolver, Usage, arguments};
+use crate::checker::{Checker, Symbol};
+use crate::finding::Finding;
+use crate::rules::{Advice, Rule, unknown_name};
+use crate::source::Span;
+use crate::syntax::Name;
+use crate::types::{Function, Kind, Type};
+
+impl<'r> Resolver<'r> {
+    /// `at` is the name that is called.
+    pub(super) fn call(
+        &mut self,
+        checker: &mut Checker<'_>,
+        callee: Value<'r>,
+        at: Span,
+        arguments: &'r [Argument],
+        caller: Option<Value<'r>>,
+    ) -> Value<'r> {
+        arguments::refer(checker, at, arguments);
+        match &callee.form {
+            Form::Macro(routine) => {
+                return self.call_macro(checker, routine, at, arguments, caller);
+            }
+            Form::Builtin(builtin, receiver) => {
+                return self.apply(checker, builtin, receiver, at, arguments);
+            }
+            Form::Block { name, level } => {
+                self.show_block(checker, name, *level, self.place.block_scope, at)
+            }
+            _ => {}
+        }
+        self.opaque_arguments(checker, arguments);
+        match &callee.ty().kind {
+            Kind::Function(method) => {
+                // A method of the program may take `**` keywords, which its type does not tell.
+                checker.report(arguments::check(checker, at, method, true, arguments));
+                return method.returns.clone().into();
+            }
+            // A schema cannot describe a method, so it may list one by what it returns.
+            _ if callee.operand.path.is_some() => callee.use_whole(checker),
+            _ if callee.ty().is_scalar() => {
+                let message = format!(
+                    "`{}` is {}, so it cannot be called",
+                    checker.text(at),
+                    callee.ty().with_article()
+                );
+                checker.report(Finding::new(Rule::WrongArguments, checker.at(at), message));
+            }
+            _ => {}
+        }
+        Value::default()
+    }
+
+    pub(super) fn filter(
+        &mut self,
+        checker: &mut Checker<'_>,
+        value: Value<'r>,
+        filter: &'r Applied,
+    ) -> Value<'r> {
+        match self.applied(checker, &FILTERS, "filter", filter) {
+            Some(builtin) => {
+                self.apply(checker, builtin, &value, filter.name.span, &filter.arguments)
+            }
+            None => {
+                value.use_whole(checker);
+                self.opaque_arguments(checker, &filter.arguments);
+                Value::default()
+            }
+        }
+    }
+
+    pub(super) fn test(
+        &mut self,
+        checker: &mut Checker<'_>,
+        value: &Value<'r>,
+        test: &'r Applied,
+    ) -> Value<'r> {
+        let Applied { name, arguments, .. } = test;
+        if let Some(builtin) = self.applied(checker, &TESTS, "test", test) {
+            checker.report(arguments::check(
+                checker,
+                name.span,
+                &builtin.function,
+                false,
+                arguments,
+            ));
+        }
+        self.opaque_arguments(checker, arguments);
+        if let ("filter" | "test", Form::Text(asked)) = (&*name.text, &value.form) {
+            self.tolerated.insert((None, Arc::clone(asked)));
+        }
+        let passes = Value::condition(
+            verdict(&name.text, value.ty()),
+            vec![value.operand.clone()],
+            Vec::new(),
+        );
+        match &*name.text {
+            "undefined" => passes.negated(),
+            "none" => Value::condition(passes.truth, passes.guards(), passes.guards()),
+            _ => passes,
+        }
+    }
+
+    fn applied(
+        &self,
+        checker: &mut Checker<'_>,
+        table: &'static Table,
+        what: &str,
+        applied: &Applied,
+    ) -> Option<&'static Builtin> {
+        let builtin = self.builtin(checker, table, what, &applied.name);
+        if applied.span != applied.name.span {
+            arguments::refer(checker, applied.name.span, &applied.arguments);
+        }
+        builtin
+    }
+
+    /// Finds a filter or a test. With `None` it is the program's own, or has been reported.
+    fn builtin(
+        &self,
+        checker: &mut Checker<'_>,
+        table: &'static Table,
+        what: &str,
+        name: &Name,
+    ) -> Option<&'static Builtin> {
+        checker.offer(name.span, |_| {
+            self.declared_symbols().chain(table.values().map(Builtin::symbol))
+        });
+        checker.keep_offers(name.span, is_identifier);
+        if self.is_declared(&name.text) {
+            checker.refer(name.span, || Symbol::function(&Function::declared(&name.text)));
+            return None;
+        }
+        if let Some(builtin) = table.get(&*name.text) {
+            checker.refer(name.span, || builtin.symbol());
+            return Some(builtin);
+        }
+        // A template may ask `"name" is filter` first.
+        if !self.tolerated.contains(&(None, Arc::clone(&name.text))) {
+            let known =
+                table.keys().copied().chain(self.engine.declared.iter().map(String::as_str));
+            let advice = match (what, &*name.text, filter_for(&name.text)) {
+                ("test", "empty", _) => {
+                    Advice::new("an empty value is false, so write `not value`")
+                }
+                ("test", "null" | "None", _) => {
+                    Advice::respell("Jinja spells it another way", name.span, "none")
+                }
+                ("filter", _, Some(filter)) => {
+                    Advice::respell("Jinja calls it something else", name.span, filter)
+                }
+                _ => Advice::nearest(&name.text, name.span, known)
+                    .unwrap_or_else(unknown_name::declare_it),
+            };
+            checker.report(unknown_name::function(
+                checker.at(name.span),
+                what,
+                &name.text,
+                Some(advice),
+            ));
+        }
+        None
+    }
+
+    fn opaque_arguments(
+        &mut self,
+        checker: &mut Checker<'_>,
+        arguments: &'r [Argument],
+    ) -> Vec<Value<'r>> {
+        arguments.iter().map(|argument| self.part(checker, &argument.value)).collect()
+    }
+
+    /// Runs a filter or a method on `input`, or a global function on nothing.
+    fn apply(
+        &mut self,
+        checker: &mut Checker<'_>,
+        builtin: &Builtin,
+        input: &Value<'r>,
+        at: Span,
+        arguments: &'r [Argument],
+    ) -> Value<'r> {
+        let Builtin { function, gives, takes_any_keyword } = builtin;
+        checker.report(arguments::check(checker, at, function, *takes_any_keyword, arguments));
+        let values = self.opaque_arguments(checker, arguments);
+        let index = |name| arguments::index_for(function, arguments, name);
+        let text = |name| index(name).and_then(|index| literal(&arguments[index].value));
+
+        let test = text("test").and_then(|name| self.builtin(checker, &TESTS, "test", name));
+        let is_guarded = index("default").is_some()
+            || test.is_some_and(|it| it.function.name.ends_with("defined"));
+        let picked = text("attribute").map(|path| {
+            let item = input.item(checker);
+            self.pick(checker, item, path, if is_guarded { Usage::Guarded } else { Usage::Passed })
+        });
+        match gives {
+            Gives::Item => input.item(checker),
+            Gives::Reversed if is_text(input.ty()) => Type::STRING.into(),
+            Gives::Reversed if input.ty().is_unknown() => input.clone(),
+            Gives::Items | Gives::Reversed => Value::list(input.item(checker)),
+            Gives::Batches if index("fill_with").is_some() => {
+                Value::list(Value::list(input.item(checker).untyped()))
+            }
+            Gives::Batches => Value::list(Value::list(input.item(checker))),
+            Gives::Groups => Value::list(Value::tuple(vec![
+                picked.unwrap_or_default(),
+                Value::list(input.item(checker)),
+            ])),
+            Gives::Mapped => Value::list(match picked {
+                Some(picked) if is_guarded => picked.untyped(),
+                Some(picked) => picked,
+                None => {
+                    input.use_whole(checker);
+                    let filter = text("filter")
+                        .and_then(|name| self.builtin(checker, &FILTERS, "filter", name));
+                    filter.map(|it| it.gives.ty()).unwrap_or_default().into()
+                }
+            }),
+            Gives::Keys => Value::list(Value::default()),
+            Gives::Values => Value::list(any_value(checker, input)),
+            Gives::Pairs => {
+                Value::list(Value::tuple(vec![Value::default(), any_value(checker, input)]))
+            }
+            Gives::Lookup => {
+                let found = match text("key") {
+                    Some(key) => self.key(checker, input, key, Usage::Guarded),
+                    None => any_value(checker, input),
+                };
+                or_fallback(checker, found, values.into_iter().nth(1))
+            }
+            Gives::Fallback => {
+                let fallback = index("default_value").map(|index| values[index].clone());
+                or_fallback(checker, input.clone(), fallback)
+            }
+            Gives::Namespace => {
+                let fields = self.scopes.outermost(Outside::Nothing);
+                for (name, value) in arguments.iter().map(arguments::keyword).zip(values) {
+                    if let Some(name) = name {
+                        self.define(checker, fields, name, value);
+                    }
+                }
+                Value::new(Type::UNKNOWN.named("namespace"), Form::Namespace(fields))
+            }
+            _ => {
+                if matches!(&*function.name, "update" | "setdefault") {
+                    self.changed.extend(input.operand.path.clone());
+                }
+                if *gives != Gives::Integer {
+                    picked.as_ref().unwrap_or(input).use_whole(checker);
+                }
+                gives.ty().into()
+            }
+        }
+    }
+
+    /// Follows the `attribute` of a filter, such as `"author.name"`. `sort` takes several, with commas.
+    fn pick(
+        &mut self,
+        checker: &mut Checker<'_>,
+        item: Value<'r>,
+        path: &Name,
+        usage: Usage,
+    ) -> Value<'r> {
+        // With an escape in it, its parts have no places of their own.
+        if path.span.len() != path.text.len() {
+            item.use_whole(checker);
+            return Value::default();
+        }
+        let (mut start, mut value) = (path.span.start, Value::default());
+        for path in path.text.split(',') {
+            value = item.clone();
+            for part in path.split('.') {
+                let name = Name { text: part.into(), span: Span::new(start, start + part.len()) };
+                start = name.span.end + 1;
+                if usage == Usage::Guarded {
+                    self.tolerate(&value, &name);
+                }
+                value = match (part.parse::<usize>(), &value.form) {
+                    (Ok(index), Form::Tuple(parts)) => {
+                        parts.get(index).cloned().unwrap_or_default()
+                    }
+                    (Ok(_), _) => value.item(checker),
+                    _ => self.key(checker, &value, &name, usage),
+                };
+            }
+        }
+        value
+    }
+}
+
+fn or_fallback<'r>(
+    checker: &mut Checker<'_>,
+    value: Value<'r>,
+    fallback: Option<Value<'r>>,
+) -> Value<'r> {
+    let guards = value.guards();
+    match fallback {
+        // An empty list adds no kind of item, so the value keeps its type and its path.
+        Some(empty)
+            if value.ty().list_item().is_some()
+                && empty.ty().list_item().is_some_and(Type::is_unknown) =>
+        {
+            value
+        }
+        Some(fallback) => value.or(fallback, checker).guarding(guards),
+        None => Value::from(value.operand),
+    }
+}
+
+fn literal(expr: &Expr) -> Option<&Name> {
+    match &expr.kind {
+        ExprKind::String(text) => Some(text),
+        _ => None,
+    }
+}
+
+/// The result of a test of the kind of value, where the type settles it.
+fn verdict(test: &str, ty: &Type) -> Option<bool> {
+    let passed: &[&str] = match &ty.kind {
+        Kind::Null => &["none"],
+        Kind::Boolean => &["boolean", "number"],
+        Kind::Integer | Kind::Number => &["number"],
+        Kind::List(_) => &["iterable", "sequence"],
+        Kind::Record(record) if record.is_struct => &[],
+        Kind::Record(_) => &["mapping", "iterable", "sequence"],
+        _ if is_text(ty) => &["string", "iterable", "sequence"],
+        _ => return None,
+    };
+    match test {
+        "none" if ty.nullable => None,
+        "integer" | "float" => (!passed.contains(&"number")).then_some(false),
+        "none" | "boolean" | "number" | "string" | "mapping" | "iterable" | "sequence" => {
+            Some(passed.contains(&test)).filter(|passes| !(*passes && ty.nullable))
+        }
+        _ => None,
+    }
+}

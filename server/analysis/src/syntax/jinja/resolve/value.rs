@@ -1,0 +1,195 @@
+//! What the walk knows about a value, beyond its type.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::builtins::Builtin;
+use super::macros::Routine;
+use super::scopes::ScopeId;
+use crate::checker::{Checker, Operand};
+use crate::source::Location;
+use crate::types::{Kind, Type};
+
+/// The default is a value of which nothing is known.
+#[derive(Clone, Default)]
+pub(super) struct Value<'r> {
+    pub(super) operand: Operand,
+    pub(super) form: Form<'r>,
+    /// Whether it is true, if that does not depend on the data.
+    pub(super) truth: Option<bool>,
+    /// What must be there if it is true, besides itself.
+    pub(super) if_true: Vec<Operand>,
+    pub(super) if_false: Vec<Operand>,
+    /// How deep lists and tuples nest in `form`.
+    depth: usize,
+}
+
+#[derive(Clone, Default)]
+pub(super) enum Form<'r> {
+    #[default]
+    Data,
+    Text(Arc<str>),
+    /// A computed list, whose item keeps its place in the context.
+    List(Rc<Value<'r>>),
+    Tuple(Rc<[Value<'r>]>),
+    /// A function of the engine, or a method with its receiver.
+    Builtin(&'static Builtin, Rc<Value<'r>>),
+    /// A macro, or the body of a `call`.
+    Macro(Rc<Routine<'r>>),
+    /// The definition of a block that is this many steps from the one that is shown.
+    Block {
+        name: Arc<str>,
+        level: usize,
+    },
+    /// `self`
+    Blocks,
+    Module(ScopeId),
+    Namespace(ScopeId),
+    /// A parameter that the call leaves out, and the number of conditions around the macro's body.
+    Omitted {
+        call: Location,
+        conditions: usize,
+    },
+}
+
+/// No real value is deeper, and dropping one recurses.
+const DEEPEST: usize = 8;
+/// No real condition has more, and each step of a longer one would copy them all.
+const MOST_GUARDS: usize = 32;
+
+impl<'r> Value<'r> {
+    pub(super) fn new(ty: Type, form: Form<'r>) -> Value<'r> {
+        Value { form, ..ty.into() }
+    }
+
+    pub(super) fn constant(ty: Type, truth: bool) -> Value<'r> {
+        Value { truth: Some(truth), ..ty.into() }
+    }
+
+    pub(super) fn text(text: &Arc<str>) -> Value<'r> {
+        Value {
+            form: Form::Text(Arc::clone(text)),
+            ..Self::constant(Type::STRING, !text.is_empty())
+        }
+    }
+
+    pub(super) fn condition(
+        truth: Option<bool>,
+        mut if_true: Vec<Operand>,
+        mut if_false: Vec<Operand>,
+    ) -> Value<'r> {
+        if_true.truncate(MOST_GUARDS);
+        if_false.truncate(MOST_GUARDS);
+        Value { truth, if_true, if_false, ..Type::BOOLEAN.into() }
+    }
+
+    pub(super) fn list(item: Value<'r>) -> Value<'r> {
+        if item.depth >= DEEPEST {
+            return Value::default();
+        }
+        let (depth, ty) = (item.depth + 1, Type::list(item.ty().clone()));
+        Value { depth, ..Value::new(ty, Form::List(Rc::new(item))) }
+    }
+
+    pub(super) fn tuple(parts: Vec<Value<'r>>) -> Value<'r> {
+        let depth = parts.iter().map(|part| part.depth).max().unwrap_or(0) + 1;
+        if depth > DEEPEST {
+            return Value::default();
+        }
+        let ty = Type::list(Type::UNKNOWN).named("tuple");
+        Value { depth, ..Value::new(ty, Form::Tuple(parts.into())) }
+    }
+
+    pub(super) fn ty(&self) -> &Type {
+        &self.operand.ty
+    }
+
+    pub(super) fn typed(self, operand: Operand) -> Value<'r> {
+        Value { operand, ..self }
+    }
+
+    pub(super) fn guarding(self, present: Vec<Operand>) -> Value<'r> {
+        Value { if_true: present, ..self }
+    }
+
+    /// All that must be there if the value is true.
+    pub(super) fn guards(&self) -> Vec<Operand> {
+        let own = self.operand.path.is_some().then_some(&self.operand);
+        self.if_true.iter().chain(own).cloned().collect()
+    }
+
+    pub(super) fn negated(&self) -> Value<'r> {
+        Value::condition(self.truth.map(|truth| !truth), self.if_false.clone(), self.guards())
+    }
+
+    /// The same value, where it may not be what its type says.
+    pub(super) fn untyped(self) -> Value<'r> {
+        match self.form {
+            Form::Data | Form::Text(_) | Form::List(_) | Form::Tuple(_) => {
+                Value::from(self.operand.untyped()).guarding(self.if_true)
+            }
+            _ => self,
+        }
+    }
+
+    /// What a loop over it gives.
+    pub(super) fn item(&self, checker: &mut Checker<'_>) -> Value<'r> {
+        match (&self.form, &self.ty().kind) {
+            (Form::List(item), _) => Value::clone(item),
+            _ if is_text(self.ty()) => Type::STRING.into(),
+            _ if self.ty().is_unknown() || self.ty().list_item().is_some() => {
+                checker.iterate(&self.operand).into()
+            }
+            // The keys of a dict may be numbers in the program, although JSON spells them as text.
+            _ => Value::default(),
+        }
+    }
+
+    /// A value that is one of the two.
+    pub(super) fn or(self, other: Value<'r>, checker: &mut Checker<'_>) -> Value<'r> {
+        let ty = Type::any_of([self.ty().clone(), other.ty().clone()]);
+        if self.operand.path.is_some() && self.operand.path == other.operand.path {
+            return Operand { ty, ..self.operand }.into();
+        }
+        // What is read from it can no longer be traced.
+        self.use_whole(checker);
+        other.use_whole(checker);
+        ty.into()
+    }
+
+    /// Notes that all of it may reach the prompt.
+    pub(super) fn use_whole(&self, checker: &mut Checker<'_>) {
+        match &self.form {
+            Form::List(item) => item.use_whole(checker),
+            Form::Tuple(parts) => parts.iter().for_each(|part| checker.use_whole(&part.operand)),
+            _ => checker.use_whole(&self.operand),
+        }
+    }
+
+    pub(super) fn is_function(&self) -> bool {
+        matches!(self.form, Form::Block { .. }) || matches!(self.ty().kind, Kind::Function(_))
+    }
+}
+
+pub(super) fn is_text(ty: &Type) -> bool {
+    match &ty.kind {
+        Kind::Enum(values) => values.iter().all(|value| value.is_string()),
+        kind => matches!(kind, Kind::String),
+    }
+}
+
+pub(super) fn is_number(ty: &Type) -> bool {
+    matches!(ty.kind, Kind::Integer | Kind::Number)
+}
+
+impl From<Operand> for Value<'_> {
+    fn from(operand: Operand) -> Self {
+        Value { operand, ..Value::default() }
+    }
+}
+
+impl From<Type> for Value<'_> {
+    fn from(ty: Type) -> Self {
+        Operand::from(ty).into()
+    }
+}
