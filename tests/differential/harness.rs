@@ -116,7 +116,8 @@ fn answer(case: &Case) -> Answer {
     let (verdict, text) = match (result, refusal) {
         (Ok(rendered), None) => {
             assert!(regions_nest(&rendered), "bad source map: {}", json!(case));
-            (Verdict::Printed, escape_invalid(&rendered.bytes))
+            let messages = rendered.json.as_ref().map(Value::to_string);
+            (Verdict::Printed, messages.unwrap_or_else(|| escape_invalid(&rendered.bytes)))
         }
         (Err(RenderFailure::Template(_)), Some(finding)) => (Verdict::Refused, finding.message),
         (Err(RenderFailure::Template(error)), None) => (Verdict::Failed, error.message),

@@ -5,6 +5,7 @@
 //!
 //! Set `SEED` to a number to try other templates.
 
+mod dotprompt;
 #[path = "../support/generate/mod.rs"]
 mod generate;
 mod go;

@@ -31,6 +31,15 @@ fn plain() {
 }
 
 #[test]
+fn dotprompt() {
+    check("host = 'dotprompt'", |rng| {
+        "---\ninput:\n  schema:\n    a?: any\n---\n{{".to_owned()
+            + &generate::dotprompt::body(rng, &[])
+    });
+    check("host = 'dotprompt'", |rng| generate::dotprompt::body(rng, &["first"]) + "{{json a}}");
+}
+
+#[test]
 fn cueloop() {
     check_file(generate::cueloop::FILE, "host = 'cueloop'", generate::cueloop::template);
 }

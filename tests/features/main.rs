@@ -3,6 +3,7 @@
 mod config;
 mod cueloop;
 mod cueloop_preview;
+mod dotprompt;
 mod fixture;
 #[path = "../support/generate/mod.rs"]
 mod generate;

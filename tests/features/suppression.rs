@@ -30,18 +30,24 @@ fn a_suppression_keeps_the_rendered_text() {
     let handlebars = "{{a}}|{{~a}}|{{a~}}|{{#if a}}x{{/if}}|{{#if a}}\n {{no}}\n{{/if}}|{{#if a~}}\n {{no}}\n {{~/if}}|\
                       {{no}}|{{~no}}|{{#if\n no}}y{{/if}}|{{> p}}|{{! c }}";
     let go = "{{.a}}|{{- .a}}|{{.a -}}|{{.no}}|{{- .no}}|{{if\n .no}}y{{end}}|{{/* c */}}";
-    for (syntax, tags) in [("handlebars", handlebars), ("handlebars-rust", handlebars), ("go", go)]
-    {
+    for (syntax, tags) in [
+        ("handlebars", handlebars),
+        ("handlebars-rust", handlebars),
+        ("go", go),
+        ("dotprompt", handlebars),
+    ] {
         let pieces: Vec<&str> =
             tags.split('|').chain(["\n", "\n", "\n", "\n  ", " ", "text"]).collect();
         let (mut rng, mut tried) = (Rng::with_seed(1), 0);
         for _ in 0..300 {
             let body: String = (0..7).map(|_| *rng.choice(&pieces).unwrap()).collect();
             let body = if rng.bool() { body.replace('\n', "\r\n") } else { body };
-            tried += check_round_trip(
-                syntax,
-                &format!("{}{body}", if rng.u8(..5) == 0 { "\u{feff}" } else { "" }),
-            );
+            let start = match syntax {
+                "dotprompt" => "---\ninput:\n  schema:\n    a: string\n---\n",
+                _ if rng.u8(..5) == 0 => "\u{feff}",
+                _ => "",
+            };
+            tried += check_round_trip(syntax, &format!("{start}{body}"));
         }
         assert!(tried > 200, "{syntax}: {tried}");
     }
@@ -50,9 +56,10 @@ fn a_suppression_keeps_the_rendered_text() {
 /// Adds each suppression that is offered, and removes it again. Gives their number.
 fn check_round_trip(syntax: &str, text: &str) -> usize {
     let path = memory::path("a.txt");
+    let key = if syntax == "dotprompt" { "host" } else { "syntax" };
     let load = |text: &str| {
         let config = format!(
-            "[[templates]]\nfiles = ['a.txt']\nsyntax = '{syntax}'\nsamples = ['s.json']\npartials = ['p']"
+            "[[templates]]\nfiles = ['a.txt']\n{key} = '{syntax}'\nsamples = ['s.json']\npartials = ['p']"
         );
         let files = [
             ("prompt-lsp.toml", &*config),

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::PROMPT;
 use crate::client::{Client, range};
-use crate::generate::{cueloop, go, handlebars, plain};
+use crate::generate::{cueloop, dotprompt, go, handlebars, plain};
 use crate::project::Project;
 
 const PARTIAL: &str = "partials/first.hbs";
@@ -39,6 +39,13 @@ fn so_are_those_for_plain_placeholders() {
 fn so_are_those_for_cueloop() {
     let names = [cueloop::FILE, ".cueloop/prompts/worker.md"];
     check_files("", names, |rng, _, _| cueloop::template(rng));
+}
+
+#[test]
+fn so_are_those_for_dotprompt() {
+    let config = "[[templates]]\nfiles = ['prompts/*']\nhost = 'dotprompt'";
+    let names = ["prompts/a.prompt", "prompts/_first.prompt"];
+    check_files(config, names, |rng, partials, _| dotprompt::file(rng, partials));
 }
 
 fn check(syntax: &str, template: Generate) {

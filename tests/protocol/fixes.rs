@@ -71,6 +71,23 @@ fn fixes_in_the_template() {
 }
 
 #[test]
+fn fixes_in_a_dotprompt_file() {
+    let start = "---\ninput:\n  schema:\n    task: string\n---\n\n";
+    for (body, title, expected) in [
+        ("{{role user}}", "Change", "{{role \"user\"}}"),
+        ("{{media task}}", "Add", "{{media url=task}}"),
+        (
+            "{{x}}",
+            "Ignore `unknown-variable` in",
+            "{{! prompt-lsp: ignore-file unknown-variable }}\n{{x}}",
+        ),
+    ] {
+        let project = Project::new(&[("a.prompt", &[start, body].concat())]);
+        assert_eq!(fixed(&project, "a.prompt", title, "a.prompt"), [start, expected].concat());
+    }
+}
+
+#[test]
 fn fixes_in_the_config() {
     for (syntax, text, title, before, after) in [
         ("handlebars", "{{shout task}}", "Add `shout`", "", "helpers = [\"shout\"]\r\n"),

@@ -89,6 +89,19 @@ const PLAIN: &[(Ask, &str)] = &[
 ];
 
 #[rustfmt::skip]
+const DOTPROMPT: &[(Ask, &str)] = &[
+    (Definition, "//- a.prompt\n---\ninput:\n  schema:\n    «docs»?(array): string\n---\n{{#each ‸docs}}{{/each}}"),
+    (Definition, "//- prompts/a.prompt\n{{> ‸p}}//- prompts/sub/_p.prompt\n«»x"),
+    (Definition, "//- a.prompt\n{{role 'user'}}{{‸up 1}}//- a.ts\nai.defineHelper('«up»', f)"),
+    (References, "//- a.prompt\n---\ninput:\n  schema:\n    «a»: string\n---\n{{«‸a»}}{{> p}}//- _p.prompt\n{{«a»}}"),
+    (Highlights, "//- a.prompt\n«{{#‸ifEquals a b}}»«{{else}}»«{{/ifEquals}}»"),
+    (Rename("q", Some("prompts/sub/_q.prompt")), "//- prompts/a.prompt\n{{> «‸p»}}//- prompts/sub/_p.prompt\nx"),
+    (Symbols("A"), "//- a.prompt\n‸---\n# no\nmodel: m\n---\n# A\n"),
+    (Folds(&[[3, 4]]), "//- a.prompt\n‸---\nmodel: m\n---\n{{#if a}}\nx\n{{/if}}"),
+    (Signature(Some(("ifEquals", 1))), "//- a.prompt\n---\nmodel: m\n---\n{{#ifEquals a ‸}}{{/ifEquals}}"),
+];
+
+#[rustfmt::skip]
 const HOSTS: &[(Ask, &str)] = &[
     (Definition, "//- .cueloop/prompts/worker.md\n{{config.agent.‸model}}//- .cueloop/config.jsonc\n{\"agent\": {«\"model\"»: \"m\"}}"),
     (Definition, "//- .cueloop/prompts/worker_phase1.md\n{{‸BASE_WORKER_PROMPT}}//- .cueloop/prompts/worker.md\n«»x"),
@@ -110,6 +123,11 @@ fn go() {
 #[test]
 fn plain() {
     check_all(Some("plain"), PLAIN);
+}
+
+#[test]
+fn dotprompt() {
+    check_all(None, DOTPROMPT);
 }
 
 #[test]

@@ -39,6 +39,12 @@ fn check(engine: &str, files: &[(&str, &str)], expected: Expect) {
 }
 
 #[test]
+fn dotprompt() {
+    let text = "---\nmodel: vendor/small\n---\n{{role 'system'}}Hi {{name}}\n{{#each docs}}\n- {{this}}\n{{/each}}\n";
+    check("host = 'dotprompt'", &[("a.md", text)], expect![[""]]);
+}
+
+#[test]
 fn handlebars() {
     let files = [
         ("parts/row.md", "- {{this}}\n"),

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test target uses its own part of this module")]
 
 pub(crate) mod cueloop;
+pub(crate) mod dotprompt;
 pub(crate) mod go;
 pub(crate) mod handlebars;
 pub(crate) mod loop_go;

@@ -21,24 +21,23 @@ enum Evidence {
     Dotprompt,
 }
 
-pub(super) fn is_dotprompt(snapshot: &Snapshot, path: &Path) -> bool {
-    if !is_prompt(path) {
-        return false;
-    }
-    match of_file(snapshot, path) {
-        Evidence::Dotprompt => return true,
-        Evidence::Jinja if partial_name(path).is_none() => return false,
+/// Why the file is taken for Dotprompt, if it is.
+pub(super) fn reason(snapshot: &Snapshot, path: &Path) -> Option<&'static str> {
+    let own = is_prompt(path).then(|| of_file(snapshot, path))?;
+    match own {
+        Evidence::Dotprompt => return Some("it has Dotprompt's front matter or helpers"),
+        Evidence::Jinja if partial_name(path).is_none() => return None,
         _ => {}
     }
     let prompts = &Folders::around(snapshot, path).prompts;
-    match of_folder(snapshot, prompts, path.parent()) {
-        Evidence::Dotprompt => true,
-        Evidence::Jinja => false,
-        _ => match of_folder(snapshot, prompts, None) {
-            Evidence::Dotprompt => true,
-            Evidence::Plain => of_file(snapshot, path) == Evidence::Plain,
-            Evidence::Foreign | Evidence::Jinja => false,
-        },
+    let others = match of_folder(snapshot, prompts, path.parent()) {
+        near @ (Evidence::Dotprompt | Evidence::Jinja) => near,
+        Evidence::Plain | Evidence::Foreign => of_folder(snapshot, prompts, None),
+    };
+    match others.max(own) {
+        Evidence::Dotprompt => Some("a file in its folder has Dotprompt's front matter or helpers"),
+        Evidence::Plain => Some("the `.prompt` files of its folder are plain Handlebars"),
+        Evidence::Foreign | Evidence::Jinja => None,
     }
 }
 

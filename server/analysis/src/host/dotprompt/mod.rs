@@ -15,12 +15,12 @@ use std::sync::Arc;
 
 use self::folders::Folders;
 use self::settings::Input;
-use super::Host;
+use super::{Description, Host};
 use crate::checker::Checker;
 use crate::config::Role;
 use crate::finding::Finding;
 use crate::output::{RenderError, Rendered};
-use crate::setup::{Registry, Setup};
+use crate::setup::{Note, Registry, Setup};
 use crate::syntax::handlebars::{Handlebars, Wrapper};
 use crate::syntax::{Job, Settings, Template};
 use crate::workspace::Snapshot;
@@ -46,7 +46,7 @@ impl Host for Dotprompt {
     }
 
     fn claims(&self, snapshot: &Snapshot, path: &Path) -> bool {
-        claims::is_dotprompt(snapshot, path)
+        claims::reason(snapshot, path).is_some()
     }
 
     fn adapt(&self, snapshot: &Snapshot, path: &Path, setup: &mut Setup) {
@@ -65,6 +65,11 @@ impl Host for Dotprompt {
             setup.context = input.context.clone();
         }
         setup.defaults.clone_from(&input.defaults);
+    }
+
+    fn describe(&self, snapshot: &Snapshot, path: &Path) -> Description {
+        let reason = claims::reason(snapshot, path).map(Note::new);
+        Description { reasons: Vec::from_iter(reason), ..Description::default() }
     }
 
     fn check_text(&self, template: &Template, checker: &mut Checker<'_>) {

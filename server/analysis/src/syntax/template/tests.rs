@@ -3,11 +3,13 @@
 use std::fmt::Debug;
 
 use super::Template;
+use crate::config::Options;
+use crate::host::HOSTS;
 use crate::source::Source;
-use crate::syntax::Syntax;
 use crate::syntax::go::{self, Go};
 use crate::syntax::handlebars::{self, Handlebars, HandlebarsRust};
 use crate::syntax::jinja::{self, Jinja};
+use crate::syntax::{Settings, Syntax};
 
 /// Pieces of templates, between `¦`.
 const HANDLEBARS: &str = "{{¦}}¦{¦}¦~¦{{a.b}}¦{{#if a}}¦{{else}}¦{{else if ¦{{/if}}¦{{> p}}¦{{^¦{{#*¦\
@@ -21,6 +23,10 @@ const JINJA: &str = "{{¦}}¦{%¦%}¦{#¦#}¦{¦}¦%¦-¦+¦{{ a.b }}¦{% if a %
 fn an_incremental_parse_equals_a_fresh_one() {
     check_edits::<handlebars::Program>(&Handlebars::default(), HANDLEBARS);
     check_edits::<handlebars::Program>(&HandlebarsRust::default(), HANDLEBARS);
+    let dotprompt = HOSTS.iter().find(|host| host.name() == "dotprompt").unwrap();
+    let setup = dotprompt.setup(&Settings { options: &Options::default(), helpers: &[] });
+    let pieces = HANDLEBARS.to_owned() + &"¦---\nmodel: m\n---\n".repeat(20);
+    check_edits::<handlebars::Program>(&*setup.syntax, &pieces);
     check_edits::<go::Tree>(&Go::default(), GO);
     check_edits::<jinja::Tree>(&Jinja::default(), JINJA);
 }
