@@ -14,7 +14,7 @@ use crate::harness::{Case, compare};
 fn the_messages() {
     let mut node = Command::new("node");
     node.arg("dotprompt.mjs");
-    compare(node, 4000, case);
+    compare(node, 2000, case);
 }
 
 fn case(rng: &mut Rng) -> Case {

@@ -30,7 +30,14 @@ fn the_six_common_mistakes_are_caught_and_json_in_prose_is_not() {
 //- a.prompt\n{SCHEMA}{{{{nmae}}}} {{{{name.first}}}} {{\"a\": {{\"b\": 1}}}}
 {{{{#each orders}}}}{{{{ids}}}}{{{{/each}}}} {{{{> gone}}}} {{{{#if name}}}}"
     ))
-    .findings(expect![[""]]);
+    .findings(expect![[r#"
+        a.prompt:1 error missing-required at "---": `tone` is required, but the prompt never uses it; add `{{tone}}`
+        a.prompt:12 warning unknown-variable at "nmae": the context has no `nmae`; did you mean `name`?
+        a.prompt:12 warning unknown-variable at "first": `name` is a string and has no field `first`
+        a.prompt:13 warning unknown-variable at "ids": an item of `orders` has no field `ids`; did you mean `id`?
+        a.prompt:13 error unknown-partial at "gone": there is no partial `gone`
+        a.prompt:13 error syntax-error at "{{#if name}}": this block is never closed with `{{/if}}`
+    "#]]);
 }
 
 #[test]
@@ -47,7 +54,16 @@ fn each_cause_of_front_matter_that_is_sent() {
 //- fine.prompt\n---\ndescription: {{a}} \nname: '{{#if'\n---\n{{> partial}}
 //- rule.prompt\n# Title\n---\nNote: prose\n---\nx",
     )
-    .findings(expect![[""]]);
+    .findings(expect![[r#"
+        _partial.prompt:1 warning front-matter-sent at "---": the front matter is sent to the model as text, because a partial has no settings
+        bom.prompt:1 warning front-matter-sent at "---": the front matter is sent to the model as text, because the file starts with a byte order mark
+        comment.prompt:2 warning front-matter-sent at "---": the front matter is sent to the model as text, because `---` is not the very start of the file
+        empty.prompt:1 warning front-matter-sent at "---": the front matter is sent to the model as text, because it is empty; remove both lines, or add a setting
+        last.prompt:1 warning front-matter-sent at "---": the front matter is sent to the model as text, because its closing `---` has no line end
+        open.prompt:1 warning front-matter-sent at "---": the front matter is sent to the model as text, because no line of just `---` closes it
+        repeated.prompt:3 warning front-matter-sent at "model": the front matter is sent to the model as text, because it is not valid YAML: the key `model` is repeated
+        tab.prompt:3 warning front-matter-sent at "": the front matter is sent to the model as text, because it is not valid YAML: tabs disallowed within this context (block indentation)
+    "#]]);
 }
 
 #[test]
@@ -58,7 +74,16 @@ fn mistakes_in_schemas() {
     e: Recipe, fine\n    f: Elsewhere\n    g: [x, y]\noutput:\n  schema: Recipee\ntools: one\n---\n{{a.x}}{{e.x}}{{f.x}}
 //- b.prompt\n---\ninput:\n  schema:\n    type: string\n    name: string\n---\n{{name}}",
     )
-    .findings(expect![[""]]);
+    .findings(expect![[r#"
+        a.prompt:4 error invalid-front-matter at "str": `str` is no type, and the program registers no such schema; Picoschema spells it another way: write `string`
+        a.prompt:5 error invalid-front-matter at "b(list)": only `array`, `object` and `enum` go in parentheses, not `list`
+        a.prompt:6 error invalid-front-matter at "c(array)?": the `?` goes before the parentheses
+        a.prompt:7 error invalid-front-matter at "1": a type belongs here, not a number
+        a.prompt:10 error invalid-front-matter at "[x, y]": a list is no type; for a choice of values, write `name(enum):`
+        a.prompt:12 error invalid-front-matter at "Recipee": `Recipee` is no type, and the program registers no such schema; did you mean `Recipe`?
+        a.prompt:13 error invalid-front-matter at "one": `tools` must be a list, but is a string
+        b.prompt:4 warning invalid-front-matter at "type": a field named `type` makes this the JSON Schema of one string, and the other fields are lost; give it a description: `type: string, the kind`
+    "#]]);
 }
 
 #[test]
@@ -68,7 +93,20 @@ fn misused_helpers_give_one_finding_each() {
 {{history}} {{this.history}} {{media name}} {{media src=name}} {{media url=\"a b\"}}
 {{json}} {{json name indnt=2}} {{ifEquals name 1}} {{#ifEquals name}}{{/ifEquals}} {{#if (now)}}{{/if}}",
     )
-    .findings(expect![[""]]);
+    .findings(expect![[r#"
+        prompts/a.prompt:12 warning broken-marker at "system": `system` is read as a variable, so the role becomes `undefined`; a role needs quotes: write `"system"`
+        prompts/a.prompt:12 warning broken-marker at "\"User\"": a role has only lower-case letters, so this starts no message, and the text after it may be lost; did you mean `user`?
+        prompts/a.prompt:12 warning broken-marker at "\"sytem\"": models know no role `sytem`; did you mean `system`?
+        prompts/a.prompt:13 warning wrong-arguments at "history": `history` calls the helper of that name; to read the field: write `this.history`
+        prompts/a.prompt:13 error wrong-arguments at "name": `media` takes its address as `url=…`, and fails on a plain argument
+        prompts/a.prompt:13 warning broken-marker at "media": `media` has no `url=`, so the address that is sent is `undefined`
+        prompts/a.prompt:13 warning broken-marker at "\"a b\"": the address is cut at its first space; write `%20`
+        prompts/a.prompt:14 error wrong-arguments at "json": `json` takes 1 argument, but gets none
+        prompts/a.prompt:14 warning wrong-arguments at "indnt": `json` ignores `indnt=`; did you mean `indent`?
+        prompts/a.prompt:14 error wrong-arguments at "ifEquals": `ifEquals` needs a block: write `{{#ifEquals …}}…{{/ifEquals}}`
+        prompts/a.prompt:14 error wrong-arguments at "ifEquals": `ifEquals` takes 2 arguments, but gets 1
+        prompts/a.prompt:14 error unknown-helper at "now": there is no helper `now`; register it with `defineHelper`, or list it under `helpers` in prompt-lsp.toml
+    "#]]);
 }
 
 #[test]
@@ -91,7 +129,9 @@ fn what_the_program_registers_is_known() {
             .preview(expect!["⟦stand-in: loud a⟧ ⟦stand-in: the partial sign⟧ ⟦stand-in: loud⟧"]);
     }
     Fixture::new("//- node_modules/x/a.js\nai.defineHelper('loud', f)\n//- prompts/a.prompt\n{{role 'user'}}{{loud 1}}")
-        .findings(expect![[""]]);
+        .findings(expect![[r#"
+            prompts/a.prompt:1 error unknown-helper at "loud": there is no helper `loud`; register it with `defineHelper`, or list it under `helpers` in prompt-lsp.toml
+        "#]]);
 }
 
 #[test]
@@ -101,7 +141,10 @@ fn a_partial_anywhere_in_the_folder_is_checked_for_each_caller() {
 //- prompts/chat/a.prompt\n{SCHEMA}{{{{> sign style='dry'}}}}
 //- prompts/chat/a.short.prompt\n{SCHEMA}{{{{> sign}}}} {{{{> a}}}}"
     ))
-    .findings(expect![[""]]);
+    .findings(expect![[r#"
+        prompts/chat/a.short.prompt:12 error unknown-partial at "a": there is no partial `a`; there is only `sign`
+        prompts/parts/_sign.prompt:1 warning unknown-variable at "style": the context has no `style`; there are `name`, `history`, `orders` and `tone`
+    "#]]);
     Fixture::new(
         "//- go.mod\n//- ai/_sign.prompt\n Bye\n//- ai/chat/a.prompt\n{{role 'user'}}{{> sign}}",
     )
@@ -133,12 +176,35 @@ fn only_files_that_may_be_dotprompt_are_claimed() {
 
 #[test]
 fn completion_and_hover() {
-    with_body("{{$0").completions(expect![[""]]);
+    with_body("{{$0").completions(expect![
+        "name history orders tone role history section media json lookup log this @root @metadata"
+    ]);
     with_body("{{#each orders}}{{this.$0").completions(expect!["id"]);
     with_body("{{@metadata.$0}}").completions(expect!["prompt docs messages"]);
     with_body("{{media url=name con$0=1}}").completions(expect!["url contentType"]);
-    with_body("{{na$0me}}").hover(expect![[""]]);
-    with_body("{{ro$0le 'user'}}").hover(expect![[""]]);
+    with_body("{{na$0me}}").hover(expect![[r#"
+        ```
+        name: string
+        ```
+
+        who asks
+
+        In sample `default`:
+        ```json
+        "Ada"
+        ```"#]]);
+    with_body("{{ro$0le 'user'}}").hover(expect![[r#"
+        ```
+        role(name: string) -> string
+        ```
+
+        Starts a message with this role: `"system"`, `"user"`, `"model"` or `"tool"`.
+
+        With sample `default`:
+        ```text
+        <<<dotprompt:role:user>>>
+        ```
+        ≈ 7 tokens (`o200k_base`; an estimate for other models)"#]]);
     Fixture::new("//- a.prompt\n---\nname: '{{$0'\n---\nx").completions(expect![""]);
 }
 
@@ -163,6 +229,8 @@ fn the_defaults_fill_a_preview_but_not_given_data() {
         let messages = rendered.messages.iter();
         format!("{:?}", Vec::from_iter(messages.map(|it| (&it.role, &text[it.output.range()]))))
     };
-    expect![[""]].assert_eq(&show(Data::DefaultSample));
-    expect![[""]].assert_eq(&show(Data::File(&Source::new("/data.json", "{}"))));
+    expect![[r#"[("system", "warm\n"), ("model", "Ada<<<dotprompt:media:url u>>>")]"#]]
+        .assert_eq(&show(Data::DefaultSample));
+    expect![[r#"[("model", "<<<dotprompt:media:url u>>>")]"#]]
+        .assert_eq(&show(Data::File(&Source::new("/data.json", "{}"))));
 }

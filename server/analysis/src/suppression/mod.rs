@@ -70,7 +70,9 @@ pub(crate) fn fixes(
         Some(Fix::new(format!("Ignore `{name}` {scope}"), edit.span, edit.text))
     };
     let choices = [(FOR_LINE, line, "on this line"), (FOR_FILE, top, "in this file")];
-    choices.into_iter().filter_map(fix).collect()
+    // No comment can stand in front matter, so its lines are out of reach.
+    let is_out_of_reach = offset < template.body().start;
+    choices.into_iter().skip(usize::from(is_out_of_reach)).filter_map(fix).collect()
 }
 
 /// Reads the verb and the names. What follows them, such as `-- a reason`, is free text.
