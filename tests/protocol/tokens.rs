@@ -41,7 +41,15 @@ fn check(engine: &str, files: &[(&str, &str)], expected: Expect) {
 #[test]
 fn dotprompt() {
     let text = "---\nmodel: vendor/small\n---\n{{role 'system'}}Hi {{name}}\n{{#each docs}}\n- {{this}}\n{{/each}}\n";
-    check("host = 'dotprompt'", &[("a.md", text)], expect![[""]]);
+    check(
+        "host = 'dotprompt'",
+        &[("a.md", text)],
+        expect![[r#"
+        "≈ 23 tokens with sample “s” (o200k_base estimate)"
+        4:14 "≈ 12 tokens"
+        "with sample `s` the prompt has ≈ 23 tokens, and `max-tokens` is 8; the largest part is `{{this}}` on line 6, with ≈ 8 tokens"
+        preview: 23"#]],
+    );
 }
 
 #[test]
