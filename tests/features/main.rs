@@ -10,6 +10,7 @@ mod generate;
 mod go;
 mod half_typed;
 mod handlebars;
+mod jinja;
 mod loop_go;
 mod loop_handlebars;
 #[path = "../support/memory.rs"]

@@ -78,6 +78,27 @@ const GO: &[(Ask, &str)] = &[
 ];
 
 #[rustfmt::skip]
+const JINJA: &[(Ask, &str)] = &[
+    (Definition, "{% for «a» in b %}{{ ‸a }}{% endfor %}"),
+    (Definition, "{% include 'p‸.md' %}//- parts/p.md\n«»x"),
+    (Definition, "{% import 'p.md' as p %}{{ p.‸m() }}//- parts/p.md\n{% macro «m»() %}{% endmacro %}"),
+    (Definition, "{% extends 'p.md' %}{% block ‸b %}{% endblock %}//- parts/p.md\n{% block «b» %}{% endblock %}"),
+    (References, "{{ a.«‸b» }}{{ b }}//- b.md\n{% set c = a %}{{ c['«b»'] }}"),
+    (Highlights, "«{% if a %}»«{% else %}»«{% ‸endif %}»"),
+    (Rename("b", None), "{% if x %}{% set «a» = 1 %}{% else %}{% set «a» = 2 %}{% endif %}{{ «‸a» }}"),
+    (Rename("b", None), "{% macro m(«‸a») %}{{ «a» }}{% endmacro %}{{ m(«a»=a) }}"),
+    (Rename("n", None), "{% from 'p.md' import «m» %}{{ «‸m»() }}//- parts/p.md\n{% macro «m»() %}{% endmacro %}"),
+    (Rename("c", None), "{% extends 'p.md' %}{% block «‸b» %}{% endblock «b» %}//- parts/p.md\n{% block «b» %}{% endblock %}"),
+    (Rename("q.md", Some("parts/q.md")), "{% include '«‸p.md»' %}//- parts/p.md\nx"),
+    (Refused("b", "already means"), "{% for ‸a in x %}{{ a }}{{ b }}{% endfor %}"),
+    (Refused("b", "context"), "{% if x %}{% set ‸a = 1 %}{% endif %}{{ a }}"),
+    (Symbols("{% macro m() %}(A)"), "‸{% macro m() %}\n# A\n{% endmacro %}"),
+    (Folds(&[[0, 1]]), "‸{% for a in b %}\nx\n{% endfor %}"),
+    (Signature(Some(("replace", 1))), "{{ a | replace('b', ‸) }}"),
+    (Signature(Some(("m", 0))), "{% macro m(a) %}{% endmacro %}{{ m(‸"),
+];
+
+#[rustfmt::skip]
 const PLAIN: &[(Ask, &str)] = &[
     (Definition, "{{‸task}}//- prompt-lsp.toml\nvariables = [«'task'»]"),
     (References, "{{«‸a»}}//- b.md\n{{b}}{{«a»}}"),
@@ -118,6 +139,11 @@ fn handlebars() {
 #[test]
 fn go() {
     check_all(Some("go"), GO);
+}
+
+#[test]
+fn jinja() {
+    check_all(Some("jinja"), JINJA);
 }
 
 #[test]

@@ -147,7 +147,11 @@ impl<'r> Value<'r> {
 
     /// A value that is one of the two.
     pub(super) fn or(self, other: Value<'r>, checker: &mut Checker<'_>) -> Value<'r> {
-        let ty = Type::any_of([self.ty().clone(), other.ty().clone()]);
+        // Two signatures do not merge into one.
+        let ty = match self.is_function() || other.is_function() {
+            true => Type::UNKNOWN,
+            false => Type::any_of([self.ty().clone(), other.ty().clone()]),
+        };
         if self.operand.path.is_some() && self.operand.path == other.operand.path {
             return Operand { ty, ..self.operand }.into();
         }

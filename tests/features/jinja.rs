@@ -1,0 +1,221 @@
+use expect_test::expect;
+
+use crate::fixture::Fixture;
+
+const SCHEMA: &str = r#"{"properties": {
+    "user": {"properties": {"name": {"type": "string", "description": "Whom to greet."}, "full name": {"type": "string"}}},
+    "docs": {"type": "array", "items": {"properties": {"title": {"type": "string"}, "score": {"type": "number"}}}},
+    "order": {"properties": {"items": {"type": "array", "items": {"type": "string"}}}},
+    "teams": {"type": "object", "additionalProperties": {"properties": {"lead": {"type": "string"}}}},
+    "n": {"type": "integer"}
+}}"#;
+
+const PARTS: &str = "//- parts/base.j2
+{% for d in docs %}{% block row scoped %}{% endblock %}{% endfor %}{% block intro %}{{ n }}{% endblock %}
+//- parts/lib.j2
+{% macro title(doc) %}{{ doc.title }}{% endmacro %}{% macro count() %}{{ n }}{% endmacro %}
+//- parts/row.j2
+{{ d.title }}";
+
+fn with(settings: &str, template: &str) -> Fixture {
+    Fixture::new(&format!(
+        "//- prompt-lsp.toml\n[[templates]]\nfiles = ['*.j2']\nsyntax = 'jinja'\npartials = ['parts']\n{settings}\n\
+         //- s.json\n{SCHEMA}\n{PARTS}\n//- a.j2\n{template}"
+    ))
+}
+
+fn jinja(template: &str) -> Fixture {
+    with("schema = 's.json'", template)
+}
+
+fn strict(template: &str) -> Fixture {
+    with("schema = 's.json'\noptions = { strict = true, loop-controls = true }", template)
+}
+
+#[test]
+fn valid_scopes_raise_nothing() {
+    for template in [
+        "{% for d in docs if d.score %}{{ loop.index }}{{ loop.cycle(1, 2) }}{{ loop.previtem.title }}{% else %}{{ n }}{% endfor %}",
+        "{% for d in docs recursive %}{{ loop(d.children) }}{% endfor %}",
+        "{% if n %}{% set a = '' %}{% else %}{% set a = user %}{% endif %}{{ a.name }}{% if n %}{% set b = 1 %}{% endif %}{{ b }}",
+        "{% set ns = namespace(last='') %}{% for d in docs %}{{ ns.last.title }}{% set ns.last = d %}{% endfor %}",
+        "{% set all = [''] %}{% set _ = all.append(user) %}{{ all[1].name }}{% set _ = user.update(age=1) %}{{ user.age }}",
+        "{% with a = user %}{{ a.name }}{% endwith %}{% set t | upper %}x{% endset %}{{ t.strip() }}",
+        "{% macro a() %}{{ b() }}{{ late }}{% endmacro %}{% macro b() %}{% endmacro %}{% set late = 1 %}{{ a() }}",
+        "{% if n %}{% macro m() %}{% endmacro %}{% else %}{% macro m(a) %}{% endmacro %}{% endif %}{{ m(1) }}",
+        "{% macro m(a, b=a) %}{{ b }}{{ varargs }}{{ kwargs.c }}{% endmacro %}{{ m(1, 2, 3, c=4) }}{{ m(*docs) }}",
+        "{% macro m(a) %}{% if a is defined %}{{ a.b }}{% endif %}{{ a | d }}{% endmacro %}{{ m() }}",
+        "{% macro m() %}{{ caller(user) }}{% endmacro %}{% call(u) m() %}{% call(v) m() %}{{ u.name }}{% endcall %}{% endcall %}",
+        "{% macro m(v) %}{% if v is string %}{{ v + 'a' }}{% elif v is mapping %}{% for k, x in v.items() %}{{ m(x) }}{% endfor %}{% else %}{{ v + 1 }}{% endif %}{% endmacro %}{{ m(user) }}{{ m(n) }}{{ m('a') }}",
+        "{% macro m(v, kind) %}{{ v.name if kind == 'user' else v.title }}{% endmacro %}{{ m(user, 'user') }}{{ m(docs[0], 'doc') }}",
+        "{% for d in docs %}{% include ['no.j2', './row.j2'] %}{% endfor %}{% include 'no.j2' ignore missing %}{% include user.name %}",
+        "{% import 'lib.j2' as lib %}{% from 'lib.j2' import count as c with context %}{{ lib.title(docs[0]) }}{{ c() }}",
+        "{% extends 'base.j2' %}{% set a = 1 %}{% block row %}{{ d.title }}{{ self.intro() }}{% endblock %}{% block intro %}{{ super() }}{{ a }}{% endblock %}",
+        "{% extends user.name %}{% block row %}{{ anything }}{{ super() }}{% endblock %}",
+        "{{ user }}{{ docs }}{{ order['items'] | join }}{{ '%d' % n }}{{ '=' * n + 'a' }}{{ user['full name'] }}",
+    ] {
+        strict(template).is_clean();
+    }
+}
+
+#[test]
+fn guarded_names_raise_nothing() {
+    strict(
+        "{% if a is defined and a.b %}{{ a.c }}{% endif %}{{ 1 if a is undefined else a }}{{ a | default(1) }}
+        {% if a is not defined or not a %}{% elif n %}{{ a }}{% endif %}{% set has = a is defined %}{{ a if has }}
+        {% if 'age' in user %}{{ user.age }}{% endif %}{% if user.get('age') %}{{ user.age }}{% endif %}
+        {% for d in docs %}{% if d.url is undefined %}{% continue %}{% endif %}{{ d.url }}{% endfor %}
+        {% for d in docs | selectattr('tag', 'defined') %}{{ d.tag }}{% endfor %}
+        {% if tone is not defined %}{% set tone = 'calm' %}{% endif %}{{ tone }}",
+    )
+    .is_clean();
+}
+
+#[test]
+fn without_a_context_no_name_is_unknown() {
+    with("", "{{ a.b.c }}{{ now() }}{{ namespace }}{% for x in a.items %}{{ x + 1 }}{% endfor %}")
+        .is_clean();
+}
+
+#[test]
+fn six_common_mistakes_are_caught() {
+    with(
+        "schema = 's.json'\nrequired = ['n']",
+        "{\"json\": {\"is\": 1}} {{ usr }}\n{{ user.nmae }}\n{% for d in docs %}{{ d.titel }}{% endfor %}\n{% include 'rows.j2' %}\n{% if user %}",
+    )
+    .findings(expect![[r#"
+        a.j2:1 error missing-required at "{\"json\": {\"is\": 1}} {{ usr }}": `n` is required, but the prompt never uses it; add `{{ n }}`
+        a.j2:1 warning unknown-variable at "usr": the context has no `usr`; did you mean `user`?
+        a.j2:2 warning unknown-variable at "nmae": `user` has no field `nmae`; did you mean `name`?
+        a.j2:3 warning unknown-variable at "titel": an item of `docs` has no field `titel`; did you mean `title`?
+        a.j2:4 error unknown-partial at "rows.j2": there is no partial `rows.j2`; did you mean `row.j2`?
+        a.j2:5 error syntax-error at "{% if user %}": this `if` is never closed; it needs `{% endif %}`
+    "#]]);
+}
+
+#[test]
+fn unknown_names_say_where_to_look() {
+    jinja(
+        "{{ usr.name }}
+{% for d in docs %}{{ title }}{% set last = d %}{% endfor %}{{ last }}
+{{ len(docs) }}{{ docs.length }}
+{% if false %}{{ n | to_json }}{{ n is empty }}{{ user.age }}{% endif %}
+{% if draft %}{{ draft.text }}{% endif %}
+{% from 'lib.j2' import titel, count %}{{ titel(user) }}{{ count() }}",
+    )
+    .findings(expect![[r#"
+        a.j2:1 error unknown-variable at "usr": the context has no `usr`; did you mean `user`?
+        a.j2:2 warning unknown-variable at "title": the context has no `title`; `d` has it: write `d.title`
+        a.j2:2 warning unknown-variable at "last": the context has no `last`; there are `user`, `docs`, `order`, `teams` and `n`
+        a.j2:3 error unknown-helper at "len": there is no function `len`; Jinja has a filter for it: write `value | length`
+        a.j2:3 warning unknown-variable at "length": `docs` is a list of objects and has no field `length`; Jinja has a filter for it: write `| length`
+        a.j2:4 error unknown-helper at "to_json": there is no filter `to_json`; did you mean `tojson`?
+        a.j2:4 error unknown-helper at "empty": there is no test `empty`; an empty value is false, so write `not value`
+        a.j2:4 warning unknown-variable at "age": `user` has no field `age`; there are `name` and `full name`
+        a.j2:5 warning unknown-variable at "draft": the context has no `draft`; there are `user`, `docs`, `order`, `teams` and `n`
+        a.j2:6 error unknown-variable at "titel": the imported file defines no `titel`; did you mean `title`?
+        parts/lib.j2:1 warning partial-context at "n": this file is loaded without the context, so it cannot see `n`; pass it as an argument, or load the file `with context`
+    "#]]);
+    strict("{% if draft %}{% endif %}").findings(expect![[r#"
+        a.j2:1 error unknown-variable at "draft": the context has no `draft`; there are `user`, `docs`, `order`, `teams` and `n`
+    "#]]);
+}
+
+#[test]
+fn types_pass_through_filters_and_methods() {
+    jinja(
+        "{{ (docs | selectattr('score') | sort(attribute='score,titel') | first).a }}
+{% for score, group in docs | groupby('score') %}{{ group[0].b }}{% endfor %}
+{% for name, team in teams | dictsort %}{{ team.c }}{% endfor %}{{ teams.get('x').d }}
+{% for row in docs | default([]) | batch(2) %}{{ row[-1].e }}{% endfor %}
+{{ (docs | map(attribute='title') | last).split()[0].uper() }}
+{{ docs | map('uper') | select('od') }}",
+    )
+    .findings(expect![[r#"
+        a.j2:1 warning unknown-variable at "titel": an item of `docs` has no field `titel`; did you mean `title`?
+        a.j2:1 warning unknown-variable at "a": an item of `docs` has no field `a`; there are `title` and `score`
+        a.j2:2 warning unknown-variable at "b": an item of `docs` has no field `b`; there are `title` and `score`
+        a.j2:3 warning unknown-variable at "c": an item of `teams` has no field `c`; there is only `lead`
+        a.j2:3 warning unknown-variable at "d": `teams.x` has no field `d`; there is only `lead`
+        a.j2:4 warning unknown-variable at "e": an item of `docs` has no field `e`; there are `title` and `score`
+        a.j2:5 error unknown-variable at "uper": this value is a string and has no field `uper`; did you mean `upper`?
+        a.j2:6 error unknown-helper at "uper": there is no filter `uper`; did you mean `upper`?
+        a.j2:6 error unknown-helper at "od": there is no test `od`; did you mean `odd`?
+    "#]]);
+}
+
+#[test]
+fn values_that_are_used_as_something_else() {
+    jinja(
+        "{% for line in order.items %}{% endfor %}
+{% for name, team in teams.items %}{% endfor %}
+{% for i in n %}{% endfor %}
+{{ user.name.strip }}
+{{ 'Run ' + (docs | length) }}",
+    )
+    .findings(expect![[r#"
+        a.j2:1 error not-iterable at "items": `.items` is a method of `order`, and not its key; a subscript finds the key: write `["items"]`
+        a.j2:2 error not-iterable at "teams.items": `teams.items` is a function that is not called, so a loop over it fails; add `()`
+        a.j2:3 error not-iterable at "n": `n` is an integer, so a loop over it fails; to count up to it: write `range(n)`
+        a.j2:4 warning object-printed at "user.name.strip": `user.name.strip` is a function that is not called, so the prompt gets Python's description of it; add `()`
+        a.j2:5 error wrong-arguments at "+": `+` cannot add a text and a number; `~` joins them as text
+    "#]]);
+}
+
+#[test]
+fn calls_must_fit_their_signatures() {
+    jinja(
+        "{% macro m(a, b=1) %}{{ a.name }}{% endmacro %}{% macro unused(x) %}{{ x.y }}{{ typo }}{% endmacro %}
+{{ m(user, 2, 3) }}{{ m(user, c=1) }}{{ m(user, a=1) }}
+{{ m() }}{{ m(docs[0]) }}{% call m(user) %}{% endcall %}
+{{ user.name | replace('a') }}{{ user.name | indent(widht=2) }}{{ user.name.upper(1) }}{{ loop() }}
+{% macro again() %}{{ again() }}{% endmacro %}{{ again() }}",
+    )
+    .findings(expect![[r#"
+        a.j2:1 warning unknown-variable at "name": an item of `docs` has no field `name`; there are `title` and `score`
+        a.j2:1 warning unknown-variable at "typo": the context has no `typo`; there are `user`, `docs`, `order`, `teams` and `n`
+        a.j2:2 error wrong-arguments at "m": `m` takes at most 2 arguments, but gets 3
+        a.j2:2 error wrong-arguments at "c": `m` has no parameter `c`; there are `a` and `b`
+        a.j2:2 error wrong-arguments at "a": `m` gets `a` twice
+        a.j2:3 error wrong-arguments at "m": `m` reads `a`, but this call gives it none
+        a.j2:3 error wrong-arguments at "m": `m` never calls `caller()`, so it takes no `call` block
+        a.j2:4 error wrong-arguments at "replace": `replace` needs an argument for `new`
+        a.j2:4 error wrong-arguments at "widht": `indent` has no parameter `widht`; did you mean `width`?
+        a.j2:4 error wrong-arguments at "upper": `upper` takes 0 arguments, but gets 1
+        a.j2:4 error unknown-helper at "loop": there is no function `loop`; if your program registers it, add it to `helpers` in prompt-lsp.toml
+        a.j2:5 error partial-cycle at "again": `again` calls itself without end, which passes the limit on the depth of partials
+    "#]]);
+}
+
+#[test]
+fn a_required_name_must_reach_the_prompt() {
+    let required = |template| with("schema = 's.json'\nrequired = ['n', 'docs.title']", template);
+    required("{{ n + 1 }}{{ docs | sort | join(attribute='title') }}").is_clean();
+    required("{% extends 'base.j2' %}{% block row %}{% include 'row.j2' %}{% endblock %}")
+        .is_clean();
+    required("{% extends 'base.j2' %}{% block intro %}{{ docs | length }}{% endblock %}")
+        .findings(expect![[r#"
+            a.j2:1 error missing-required at "{% extends 'base.j2' %}{% block intro %}{{ docs | length }}{% endblock %}": `n` is required, but the prompt never uses it; add `{{ n }}`
+            a.j2:1 error missing-required at "{% extends 'base.j2' %}{% block intro %}{{ docs | length }}{% endblock %}": `docs.title` is required, but the prompt never uses it; add `{{ docs.title }}`
+        "#]]);
+}
+
+#[test]
+fn completion_offers_what_fits() {
+    jinja("{% for d in docs %}{{ $0").completions(expect![
+        "d user docs order teams n range dict namespace cycler joiner lipsum loop"
+    ]);
+    jinja("{{ user.$0 }}").completions(expect![
+        "name items keys values get clear copy fromkeys pop popitem setdefault update"
+    ]);
+    jinja("{{ user['$0'] }}").completions(expect!["name full name"]);
+    jinja("{% for d in docs %}{{ loop.$0 }}{% endfor %}").completions(expect!["index index0 first last length revindex revindex0 depth depth0 previtem nextitem cycle changed"]);
+    jinja("{{ docs | map(attribute='$0') }}").completions(expect!["title score"]);
+    jinja("{{ n is $0 }}").completions(expect!["defined undefined none boolean callable divisibleby eq equalto escaped even false filter float ge gt greaterthan in integer iterable le lower lt lessthan mapping ne number odd sameas sequence string test true upper"]);
+    jinja("{{ n | $0").completions(expect!["abs attr batch capitalize center default d dictsort escape e filesizeformat first float forceescape format groupby indent int items join last length count list lower map max min pprint random reject rejectattr replace reverse round safe select selectattr slice sort string striptags sum title tojson trim truncate unique upper urlencode urlize wordcount wordwrap xmlattr"]);
+    jinja("{% for d in docs %}{% if d %}{% $0 %}").completions(expect!["endif elif else if for set include macro call import from extends block with filter raw autoescape"]);
+    jinja("{% include '$0' %}").completions(expect!["base.j2 lib.j2 row.j2"]);
+    jinja("{% from 'lib.j2' import $0 %}").completions(expect!["title count"]);
+    jinja("{% import 'lib.j2' as lib %}{{ lib.$0 }}").completions(expect!["title count"]);
+    jinja("{% extends 'base.j2' %}{% block $0 %}{% endblock %}").completions(expect!["row intro"]);
+}
