@@ -29,6 +29,10 @@ impl Builder<'_> {
             NodeKind::For(each) => self.assignment(&each.target, true),
             NodeKind::Set(set) => self.assignment(&set.target, false),
             NodeKind::SetBlock(set) => self.assignment(&set.target, false),
+            NodeKind::Macro(it) if it.parameters.iter().any(|it| &*it.name.text == "caller") => {
+                self.note_own_caller();
+                None
+            }
             _ => None,
         };
         self.errors.extend(refusal.map(|(span, message)| self.input.error(span, message)));
@@ -65,11 +69,15 @@ impl Builder<'_> {
 
     fn assignment(&mut self, target: &Target, opens_loop: bool) -> Option<(Span, String)> {
         if find(target, "caller").is_some() {
-            self.open.iter_mut().for_each(|open| open.has_seen_caller = true);
+            self.note_own_caller();
         }
         let span = find(target, "loop")?;
         let is_in_loop = opens_loop || self.open.iter().any(|open| open.word == "for");
         is_in_loop.then(|| (span, "a `for` sets `loop` itself; choose another name".to_owned()))
+    }
+
+    fn note_own_caller(&mut self) {
+        self.open.iter_mut().for_each(|open| open.has_seen_caller = true);
     }
 
     /// A macro that reads `caller` cannot also have it as a parameter without a default.

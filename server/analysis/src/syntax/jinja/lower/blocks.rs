@@ -190,6 +190,8 @@ impl<'a> Builder<'a> {
         if let NodeKind::If(chain) = &mut node.kind {
             chain.branches[0].is_damaged = node.is_damaged;
         }
+        // A half-typed tag has no end of its own yet, and may take that of the block around it.
+        self.is_pairing_in_doubt |= tag.is_cut;
         let (name, block) = (tag.word(self.input.text), self.outline.blocks.len());
         self.outline.blocks.push(Block { name, open: tag.span, middles: Vec::new(), close: None });
         let (word, body) = (self.input.slice(name), Vec::new());

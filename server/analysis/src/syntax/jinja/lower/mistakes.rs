@@ -19,7 +19,7 @@ pub(super) fn in_tag(reader: &Reader<'_>) -> Option<Finding> {
         Some(Fault::Rule(span, rule)) if tag.has_closer => input.error(span, rule),
         Some(Fault::Spelling(span, word)) => {
             let error = input.error(span, format!("Jinja has no `{}`", input.excerpt(span)));
-            error.advised(Advice::respell("it has a word for that", span, word).certain())
+            error.advised(Advice::respell("it has one word for that", span, word).certain())
         }
         _ => unclosed(reader),
     })

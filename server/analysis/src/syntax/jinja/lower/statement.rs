@@ -156,8 +156,10 @@ impl Reader<'_> {
     }
 
     fn target(&mut self, item: fn(&mut Self) -> Expr) -> Target {
+        let caller = self.caller;
         let written = self.tuple(item);
-        self.caller = None;
+        // A target is not read.
+        self.caller = caller;
         self.assignable(written, true)
     }
 
