@@ -110,7 +110,7 @@ impl<'a> Builder<'a> {
     }
 
     fn output(&mut self, tag: &Tag) {
-        lexer::split(self.input.text, tag.content, &mut self.tokens);
+        lexer::split(self.input.text, tag, &mut self.tokens);
         let mut reader = Reader::new(self.input, tag, &self.tokens);
         let value = reader.tuple(Reader::expression);
         reader.expect_end();
@@ -132,7 +132,7 @@ impl<'a> Builder<'a> {
     }
 
     fn statement(&mut self, tag: &Tag) {
-        lexer::split(self.input.text, tag.content, &mut self.tokens);
+        lexer::split(self.input.text, tag, &mut self.tokens);
         let mut reader = Reader::new(self.input, tag, &self.tokens);
         let statement = reader.statement();
         let (error, caller) = (mistakes::in_tag(&reader), reader.caller);

@@ -2,6 +2,7 @@
 
 use unicode_ident::{is_xid_continue, is_xid_start};
 
+use super::tags::Tag;
 use crate::source::Span;
 
 #[derive(Clone, Copy)]
@@ -31,9 +32,10 @@ pub(crate) fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\x1c'..='\x1f')
 }
 
-/// Puts the tokens of `content` in `tokens`, and then an end.
-pub(super) fn split<'a>(text: &'a str, content: Span, tokens: &mut Vec<Token<'a>>) {
+/// Puts the tokens of `tag` in `tokens`, and then an end.
+pub(super) fn split<'a>(text: &'a str, tag: &Tag, tokens: &mut Vec<Token<'a>>) {
     tokens.clear();
+    let content = tag.content;
     let mut end = content.start;
     loop {
         let rest = text[end..content.end].trim_start_matches(is_space);
@@ -41,7 +43,7 @@ pub(super) fn split<'a>(text: &'a str, content: Span, tokens: &mut Vec<Token<'a>
         let start = content.end - rest.len();
         let (kind, length) = match first {
             '0'..='9' => number(rest.as_bytes(), text[..start].ends_with('.')),
-            '"' | '\'' => string(rest),
+            '"' | '\'' => string(rest, tag.has_closer),
             _ if first == '_' || is_xid_start(first) => {
                 (Kind::Name, rest.find(|c| !is_xid_continue(c)).unwrap_or(rest.len()))
             }
@@ -59,11 +61,15 @@ pub(super) fn split<'a>(text: &'a str, content: Span, tokens: &mut Vec<Token<'a>
     tokens.push(Token { kind: Kind::End, text: "", span: Span::empty(end) });
 }
 
-fn string(text: &str) -> (Kind, usize) {
+fn string(text: &str, has_closer: bool) -> (Kind, usize) {
     let bytes = text.as_bytes();
     let mut at = 1;
     while let Some(&byte) = bytes.get(at) {
         if byte == bytes[0] {
+            // A half-typed tag takes in prose, where a quote before a word ends no string.
+            if !has_closer && text[at + 1..].starts_with(char::is_alphanumeric) {
+                break;
+            }
             return (Kind::String, at + 1);
         }
         at += if byte == b'\\' { 2 } else { 1 };
