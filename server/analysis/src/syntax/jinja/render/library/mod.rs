@@ -1,0 +1,81 @@
+//! Jinja2's built-in filters and tests, and no others.
+
+mod layout;
+mod numbers;
+mod predicates;
+mod sequences;
+mod text;
+
+use minijinja::{State, Value};
+
+use super::python::arguments::{Arguments, flag};
+use super::python::value::{self, first_stand_in, stand_in};
+use super::python::{Outcome, access, fail, spend};
+use super::runtime::Run;
+
+const OTHERS: &str = "attr d default random urlize";
+
+pub(super) fn is_filter(name: &str) -> bool {
+    [OTHERS, numbers::NAMES, sequences::NAMES, text::NAMES].iter().any(|it| holds(it, name))
+}
+
+pub(super) fn is_test(name: &str) -> bool {
+    holds(predicates::NAMES, name)
+}
+
+pub(super) fn unknown(what: &str, name: &str) -> String {
+    format!("no {what} is named `{name}`")
+}
+
+fn holds(names: &str, name: &str) -> bool {
+    names.split(' ').any(|it| it == name)
+}
+
+pub(super) fn filter(
+    vm: &State,
+    run: &Run,
+    name: &str,
+    input: &Value,
+    arguments: Arguments,
+) -> Outcome {
+    spend(vm, 4)?;
+    match name {
+        "default" | "d" => {
+            let [fallback, if_false] = arguments.optional(["default_value", "boolean"])?;
+            let is_lacking =
+                value::is_undefined(input) || (flag(if_false, false)? && !input.is_true());
+            Ok(if is_lacking { fallback.unwrap_or("".into()) } else { input.clone() })
+        }
+        _ if let Some(it) = first_stand_in(arguments.values().chain([input])) => Ok(it),
+        _ if run.declares(name) || matches!(name, "random" | "urlize") => Ok(stand_in(name)),
+        "attr" => {
+            let [name] = arguments.required(["name"])?;
+            value::defined(input)?;
+            access::attribute(input, value::string(&name)?)
+                .map_or_else(|| access::missing(vm, input, &name), Ok)
+        }
+        _ if holds(text::NAMES, name) => text::filter(vm, name, input, arguments),
+        _ if holds(sequences::NAMES, name) => sequences::filter(vm, run, name, input, arguments),
+        _ if holds(numbers::NAMES, name) => numbers::filter(vm, name, input, arguments),
+        _ => fail(unknown("filter", name)),
+    }
+}
+
+pub(super) fn test(
+    vm: &State,
+    run: &Run,
+    name: &str,
+    input: &Value,
+    arguments: Arguments,
+) -> Outcome {
+    spend(vm, 4)?;
+    match name {
+        _ if run.declares(name) => Ok(stand_in(name)),
+        _ if !is_test(name) => fail(unknown("test", name)),
+        "defined" | "undefined" => arguments
+            .finish()
+            .map(|()| (value::is_undefined(input) == (name == "undefined")).into()),
+        _ if let Some(it) = first_stand_in(arguments.values().chain([input])) => Ok(it),
+        _ => predicates::test(vm, run, name, input, arguments).map(Value::from),
+    }
+}
