@@ -41,9 +41,19 @@ impl Entry {
         let location = config.source.at(Span::new(start, start + first_line.len()));
         let written = templates.into_inner();
 
-        if let (Some(_), Some(variables)) = (&written.schema, &written.variables) {
-            let message = "`schema` and `variables` both give the context; keep one";
-            config.problems.push(config.problem(variables, message));
+        let contexts = [
+            written.schema.as_ref().map(|it| ("schema", it.span())),
+            written.context.as_ref().map(|it| ("context", it.span())),
+            written.variables.as_ref().map(|it| ("variables", it.span())),
+        ];
+        let mut contexts = contexts.into_iter().flatten();
+        if let (Some((first, _)), Some((second, span))) = (contexts.next(), contexts.next()) {
+            let message = format!("`{first}` and `{second}` both give the context; keep one");
+            config.problems.push(Finding::new(
+                Rule::InvalidConfig,
+                config.source.at(span),
+                message,
+            ));
         }
         let levels = config.read_levels(&written.rules);
         let engine = Engine::read(config, &written, &location)?;

@@ -39,6 +39,8 @@ pub(crate) struct Templates {
     pub(crate) host: Option<Text>,
     /// The context, as a JSON Schema file.
     pub(crate) schema: Option<Text>,
+    /// The context, as a type in the program's source: `path#Type`.
+    pub(crate) context: Option<Text>,
     /// The context, as names alone.
     pub(crate) variables: Option<Spanned<Vec<Spanned<String>>>>,
     /// Globs of JSON or YAML files with data for previews. They give the context if nothing else does.

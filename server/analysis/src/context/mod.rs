@@ -2,5 +2,6 @@
 
 pub(crate) mod generate;
 pub(crate) mod infer;
+pub(crate) mod program;
 pub(crate) mod schema;
 pub(crate) mod usage;

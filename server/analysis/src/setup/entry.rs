@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::partials::{name_with_extension, name_without_extension};
-use super::{Note, Setup, samples};
+use super::{Note, Setup, program_context, samples};
 use crate::config::{Config, Engine, EngineOption, Entry};
 use crate::context::{infer, schema};
 use crate::finding::Finding;
@@ -79,6 +79,11 @@ fn declared_context(
                 Err(vec![config.problem(written, format!("`{written}`: {}", cause.message))])
             }
         });
+    }
+    if let Some(written) = &entry.written.context {
+        return Some(
+            program_context::load(snapshot, config, written).map_err(|mistake| vec![mistake]),
+        );
     }
     let variables = entry.written.variables.as_ref()?;
     let fields = variables.get_ref().iter().map(|variable| {

@@ -3,6 +3,7 @@
 mod claims;
 mod entry;
 mod partials;
+mod program_context;
 mod registry;
 mod samples;
 

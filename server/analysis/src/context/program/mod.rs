@@ -1,0 +1,69 @@
+//! Reads the context from a type in the program's own source, running nothing.
+//!
+//! A language's reader turns declarations into [`Shape`](shape::Shape)s, following names across
+//! files. `unfold` then makes a [`Type`] of them, as far as templates look.
+
+mod go;
+mod python;
+mod reader;
+mod rust;
+mod shape;
+mod typescript;
+mod unfold;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use self::reader::{File, Reader};
+use self::shape::Shape;
+use crate::setup::Note;
+use crate::source::Source;
+use crate::types::Type;
+use crate::workspace::Snapshot;
+
+const LANGUAGES: &[Language] =
+    &[go::LANGUAGE, rust::LANGUAGE, typescript::LANGUAGE, python::LANGUAGE];
+
+struct Language {
+    extensions: &'static [&'static str],
+    grammar: fn(&Path) -> tree_sitter::Language,
+    /// The names of the types that a file declares, in its order.
+    declared: fn(&File) -> Vec<String>,
+    /// The type that `name` means in a file, if it means one.
+    read: fn(&mut Reader<'_>, &Arc<File>, &str) -> Option<Shape>,
+}
+
+pub(crate) struct Loaded {
+    pub(crate) ty: Type,
+    /// The types that could not be resolved, and are unknown.
+    pub(crate) unresolved: Vec<Note>,
+}
+
+/// The extensions of the files that types can be read from.
+pub(crate) fn extensions() -> impl Iterator<Item = &'static str> + Clone {
+    LANGUAGES.iter().flat_map(|language| language.extensions).copied()
+}
+
+pub(crate) fn is_source(path: &Path) -> bool {
+    language_of(path).is_some()
+}
+
+pub(crate) fn declared_types(source: &Arc<Source>) -> Vec<String> {
+    let language = language_of(source.path());
+    language.map(|it| (it.declared)(&File::parse(it, Arc::clone(source)))).unwrap_or_default()
+}
+
+/// `None` if `name` means no type in that file.
+pub(crate) fn load(snapshot: &Snapshot, path: &Path, name: &str) -> Option<Loaded> {
+    let language = language_of(path)?;
+    let mut reader = Reader::new(snapshot, language);
+    let file = reader.file(path)?;
+    let shape = (language.read)(&mut reader, &file, name)?;
+    let (declarations, unresolved) = reader.finish();
+    Some(Loaded { ty: unfold::unfold(declarations, &shape), unresolved })
+}
+
+fn language_of(path: &Path) -> Option<&'static Language> {
+    let extension = path.extension()?.to_str()?;
+    LANGUAGES.iter().find(|language| language.extensions.contains(&extension))
+}

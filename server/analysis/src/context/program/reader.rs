@@ -1,0 +1,130 @@
+//! What the languages' readers share: parsed files, and each declaration read once.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tree_sitter::{Node, Parser, Tree};
+
+use super::Language;
+use super::shape::{Declaration, Shape};
+use crate::limits::MAX_NESTING;
+use crate::setup::Note;
+use crate::source::{Location, Source};
+use crate::workspace::Snapshot;
+
+/// A context that reaches more of its program than this has long shown what templates use.
+const MOST_DECLARATIONS: usize = 5000;
+
+pub(super) struct Reader<'a> {
+    pub(super) snapshot: &'a Snapshot,
+    language: &'static Language,
+    declarations: Vec<Declaration>,
+    indexes: HashMap<(PathBuf, String), usize>,
+    depth: usize,
+    unresolved: Vec<Note>,
+}
+
+pub(super) struct File {
+    pub(super) source: Arc<Source>,
+    tree: Tree,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(snapshot: &'a Snapshot, language: &'static Language) -> Reader<'a> {
+        let (declarations, indexes, unresolved) = Default::default();
+        Reader { snapshot, language, declarations, indexes, depth: 0, unresolved }
+    }
+
+    pub(super) fn file(&self, path: &Path) -> Option<Arc<File>> {
+        let parse = || {
+            let source =
+                self.snapshot.has_file(path).then(|| self.snapshot.source(path).ok())??;
+            Some(Arc::new(File::parse(self.language, source)))
+        };
+        Option::clone(&self.snapshot.remember(path.to_owned(), parse))
+    }
+
+    /// Reads the type `name` of `file` once. The name of a generic type includes its arguments.
+    pub(super) fn declare(
+        &mut self,
+        file: &File,
+        name: &str,
+        read: impl FnOnce(&mut Self) -> Shape,
+    ) -> Shape {
+        let key = (file.path().to_owned(), name.to_owned());
+        if let Some(&index) = self.indexes.get(&key) {
+            return Shape::Declared(index);
+        }
+        let index = self.declarations.len();
+        if index == MOST_DECLARATIONS {
+            return Shape::UNKNOWN;
+        }
+        self.indexes.insert(key, index);
+        self.declarations.push(Declaration { name: name.into(), shape: Shape::UNKNOWN });
+        self.declarations[index].shape = self.nested(read).unwrap_or(Shape::UNKNOWN);
+        Shape::Declared(index)
+    }
+
+    /// Every recursion of a reader goes through here, so that no source can overflow the stack.
+    pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.depth += 1;
+        let result = (self.depth <= MAX_NESTING).then(|| read(self));
+        self.depth -= 1;
+        result
+    }
+
+    /// Gives up on the type written at `at`, for `doctor` to list.
+    pub(super) fn unresolved(&mut self, at: Location) -> Shape {
+        let text = format!(
+            "`{}` is not resolved, so anything may be in it",
+            at.text().lines().next().unwrap_or_default()
+        );
+        if !self.unresolved.iter().any(|note| note.text == text) {
+            self.unresolved.push(Note::at(at, text));
+        }
+        Shape::UNKNOWN
+    }
+
+    pub(super) fn finish(self) -> (Arc<[Declaration]>, Vec<Note>) {
+        (self.declarations.into(), self.unresolved)
+    }
+}
+
+impl File {
+    pub(super) fn parse(language: &Language, source: Arc<Source>) -> File {
+        let mut parser = Parser::new();
+        parser
+            .set_language(&(language.grammar)(source.path()))
+            .expect("the grammars have a supported ABI");
+        let tree =
+            parser.parse(source.text(), None).expect("a parser with no deadline gives a tree");
+        File { source, tree }
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        self.source.path()
+    }
+
+    pub(super) fn root(&self) -> Node<'_> {
+        self.tree.root_node()
+    }
+
+    pub(super) fn text(&self, node: Node<'_>) -> &str {
+        &self.source.text()[node.byte_range()]
+    }
+
+    /// The text of the child in `field`, or nothing.
+    pub(super) fn text_of(&self, node: Node<'_>, field: &str) -> &str {
+        node.child_by_field_name(field).map_or("", |child| self.text(child))
+    }
+
+    pub(super) fn at(&self, node: Node<'_>) -> Location {
+        self.source.at(node.byte_range().into())
+    }
+}
+
+/// The named children of `node`, comments included.
+pub(super) fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).collect()
+}

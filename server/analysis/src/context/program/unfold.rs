@@ -1,0 +1,81 @@
+//! Turns shapes into types, one level at a time.
+
+use std::sync::Arc;
+
+use super::shape::{Declaration, Member, Object, Shape};
+use crate::types::{Field, Function, Kind, LazyType, Record, Type};
+
+/// Aliases, unions and bases are followed at once. Only a cycle of them needs more steps than this.
+const MOST_STEPS: usize = 500;
+
+pub(super) fn unfold(declarations: Arc<[Declaration]>, shape: &Shape) -> Type {
+    Unfolder { declarations, steps: 0 }.ty(shape)
+}
+
+struct Unfolder {
+    declarations: Arc<[Declaration]>,
+    steps: usize,
+}
+
+impl Unfolder {
+    fn ty(&mut self, shape: &Shape) -> Type {
+        match shape {
+            Shape::Known(ty) => ty.clone(),
+            Shape::Declared(_) if self.steps >= MOST_STEPS => Type::UNKNOWN,
+            Shape::Declared(index) => {
+                self.steps += 1;
+                let declarations = Arc::clone(&self.declarations);
+                let Declaration { name, shape } = &declarations[*index];
+                let ty = self.ty(shape);
+                // The name of a number type has a meaning of its own, such as `int64`.
+                if matches!(ty.kind, Kind::Record(_)) { ty.named(name) } else { ty }
+            }
+            Shape::List(item) => Type::list(self.later(item)),
+            Shape::Map(value) => Type::map(self.later(value)),
+            Shape::AnyOf(shapes) => {
+                let ty =
+                    Type::any_of(shapes.iter().map(|shape| self.ty(shape)).collect::<Vec<_>>());
+                Type { nullable: false, ..ty }
+            }
+            Shape::Object(object) => self.object(object),
+            Shape::Method(method) => {
+                let function =
+                    Function { returns: self.ty(&method.returns), ..method.signature.clone() };
+                Kind::Function(Arc::new(function)).into()
+            }
+        }
+    }
+
+    fn object(&mut self, object: &Object) -> Type {
+        let fields = object.members.iter().map(|member| self.field(member));
+        let rest = object.rest.as_ref().map(|rest| self.later(rest));
+        let mut record = Record { is_struct: object.is_struct, ..Record::new(fields, rest) };
+        for base in &object.bases {
+            let base = self.ty(base);
+            let Some(inherited) = base.as_record() else {
+                record.rest = record.rest.or(base.is_unknown().then(|| Type::UNKNOWN.into()));
+                continue;
+            };
+            for (name, field) in &inherited.fields {
+                record.fields.entry(Arc::clone(name)).or_insert_with(|| Arc::clone(field));
+            }
+            record.rest = record.rest.or(inherited.rest.clone());
+        }
+        record.into()
+    }
+
+    fn field(&self, member: &Member) -> Field {
+        Field {
+            doc: member.doc.clone(),
+            declared_at: Some(member.declared_at.clone()),
+            optional: member.optional,
+            is_pointer: member.is_pointer,
+            ..Field::new(&member.name, self.later(&member.shape))
+        }
+    }
+
+    fn later(&self, shape: &Shape) -> LazyType {
+        let (declarations, shape) = (Arc::clone(&self.declarations), shape.clone());
+        LazyType::new(move || unfold(declarations, &shape))
+    }
+}
