@@ -34,6 +34,18 @@ const SYNTAXES: &[(&str, &str, &[&str])] = &[
             "{{template \"N\" $}}",
         ],
     ),
+    (
+        "jinja",
+        "",
+        &[
+            "{{ N }}",
+            "{% set N = N ~ 1 %}…",
+            "{% for N in list %}……{% endfor %}",
+            "{% if N == 'A' %}…{% else %}…{% endif %}",
+            "{% with N = N %}……{% endwith %}",
+            "{% macro m(N) %}…{% endmacro %}…{{ m(N) }}",
+        ],
+    ),
 ];
 
 type Files = BTreeMap<String, String>;

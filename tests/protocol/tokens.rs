@@ -110,6 +110,19 @@ fn go() {
 }
 
 #[test]
+fn jinja() {
+    check(
+        "syntax = 'jinja'",
+        &[("a.md", "Hi {{ name }}\n{% for doc in docs %}- {{ doc }}\n{% endfor %}")],
+        expect![[r#"
+            "≈ 15 tokens with sample “s” (o200k_base estimate)"
+            1:21 "≈ 12 tokens"
+            "with sample `s` the prompt has ≈ 15 tokens, and `max-tokens` is 8; the largest part is `{{ doc }}` on line 2, with ≈ 8 tokens"
+            preview: 15"#]],
+    );
+}
+
+#[test]
 fn plain_and_cueloop() {
     check(
         "syntax = 'plain'",
