@@ -20,6 +20,7 @@ case_files! {
     dotprompt: "dotprompt.jsonl",
     go: "go.jsonl",
     handlebars: "handlebars.jsonl",
+    jinja: "jinja.jsonl",
     loop_handlebars: "loop-handlebars.jsonl",
     loop_go: "loop-go.jsonl",
 }

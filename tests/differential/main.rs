@@ -1,6 +1,7 @@
 //! Compares our verdicts and previews with those of the real engines, on random templates.
 //!
 //!     npm ci --prefix tests/differential
+//!     pip install jinja2==3.1.6
 //!     cargo test --test differential -- --ignored
 //!
 //! Set `SEED` to a number to try other templates.
@@ -11,5 +12,6 @@ mod generate;
 mod go;
 mod handlebars;
 mod harness;
+mod jinja;
 #[path = "../support/memory.rs"]
 mod memory;

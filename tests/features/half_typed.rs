@@ -24,6 +24,11 @@ fn go() {
 }
 
 #[test]
+fn jinja() {
+    check("syntax = 'jinja'", |rng| generate::jinja::template(rng, generate::jinja::PARTIALS));
+}
+
+#[test]
 fn plain() {
     for options in ["", "delimiters = '${ }'", "delimiters = '{ }', strict = true, spaces = true"] {
         check(&format!("syntax = 'plain'\noptions = {{ {options} }}"), generate::plain::template);

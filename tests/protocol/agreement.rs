@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::PROMPT;
 use crate::client::{Client, range};
-use crate::generate::{cueloop, dotprompt, go, handlebars, plain};
+use crate::generate::{cueloop, dotprompt, go, handlebars, jinja, plain};
 use crate::project::Project;
 
 const PARTIAL: &str = "partials/first.hbs";
@@ -28,6 +28,13 @@ fn the_findings_of_the_server_are_those_of_check() {
 #[test]
 fn so_are_those_for_go() {
     check("go", |rng, _, helpers| go::template(rng, helpers));
+}
+
+#[test]
+fn so_are_those_for_jinja() {
+    let names = [PROMPT, "partials/first.txt"];
+    let config = format!("{CONFIG}syntax = \"jinja\"\n");
+    check_files(&config, names, |rng, partials, _| jinja::template(rng, partials));
 }
 
 #[test]

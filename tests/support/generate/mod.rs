@@ -5,6 +5,7 @@ pub(crate) mod cueloop;
 pub(crate) mod dotprompt;
 pub(crate) mod go;
 pub(crate) mod handlebars;
+pub(crate) mod jinja;
 pub(crate) mod loop_go;
 pub(crate) mod plain;
 

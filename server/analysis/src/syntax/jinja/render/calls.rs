@@ -118,7 +118,9 @@ fn function(vm: &State, name: &str, mut arguments: Arguments) -> Outcome {
                     [start, stop] => (start, stop, 1),
                     [start, stop, step] if step != 0 => (start, stop, step),
                     _ => {
-                        return fail("`range` takes one to three numbers, and its step is not zero");
+                        return fail(
+                            "`range` takes one to three numbers, and its step is not zero",
+                        );
                     }
                 };
             let length = (i128::from(stop) - i128::from(start)) / i128::from(step);

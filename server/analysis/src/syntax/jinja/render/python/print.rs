@@ -133,7 +133,7 @@ impl<'a, 't, 'e> Printer<'a, 't, 'e> {
             Py::Str(text) if is_json => return self.json_string(text),
             Py::Dict(dict) => {
                 let mut pairs = dict.pairs(self.vm)?;
-                if self.style != Style::Repr {
+                if self.sorts_keys() {
                     pairs = sorted(self.vm, pairs, false)?;
                 }
                 let entries = pairs.into_iter().map(|(key, value)| (Some(key), value));
@@ -190,6 +190,15 @@ impl<'a, 't, 'e> Printer<'a, 't, 'e> {
             }
         };
         self.write(&word)
+    }
+
+    /// `pprint` leaves the containers that it does not know to `repr`.
+    fn sorts_keys(&self) -> bool {
+        let is_unknown = |it| {
+            matches!(py(it), Py::Sequence(Shape::Group | Shape::View(_), _) | Py::Namespace(_))
+        };
+        self.style == Style::Json
+            || (self.style == Style::Sorted && !self.open.iter().any(is_unknown))
     }
 
     fn write(&mut self, text: &str) -> Outcome<()> {
