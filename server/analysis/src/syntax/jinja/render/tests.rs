@@ -109,7 +109,7 @@ fn limits_end_a_render() {
         ("{{ 'a'.center(10**9) }}", "output limit"),
         ("{{ '%999999999d' % 1 }}", "output limit"),
         ("{% for a in range(99) %}{{ 'a' * 10**6 }}{% endfor %}", "output limit"),
-        (&doubled("'a'", "a ~ a", "a"), "output limit"),
+        (&doubled("'a'", "a ~ a", "a"), "steps"),
         (&doubled("[1]", "a + a", "a"), "steps"),
         (&doubled("[1]", "[a, a]", "a"), "steps"),
         ("{{ range(10**9) }}", "steps"),
@@ -122,6 +122,6 @@ fn limits_end_a_render() {
             let builder = thread::Builder::new().stack_size(STACK_BYTES);
             builder.spawn_scoped(scope, || render(text)).unwrap().join().unwrap()
         });
-        assert!(lines[0].contains(limit), "{text}: {:.200}", lines[0]);
+        assert!(lines[0].contains(limit), "{text:.80}: {:.200}", lines[0]);
     }
 }
