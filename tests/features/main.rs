@@ -18,4 +18,5 @@ mod memory;
 mod partials;
 mod plain;
 mod rename;
+mod six_mistakes;
 mod suppression;
