@@ -12,7 +12,7 @@ use crate::workspace::Snapshot;
 
 impl Snapshot {
     /// The templates that call `path` from the outside in, or else `path` itself.
-    pub(super) fn roots_of(&self, path: &Path) -> Vec<PathBuf> {
+    pub(crate) fn roots_of(&self, path: &Path) -> Vec<PathBuf> {
         if self.setup(path).is_none_or(|setup| setup.root.is_none()) {
             return vec![path.to_owned()];
         }

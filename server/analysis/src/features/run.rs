@@ -56,7 +56,7 @@ impl Snapshot {
         embedded.chain([path.to_owned()]).filter_map(parse).collect()
     }
 
-    pub(super) fn uses_from(&self, root: &Path) -> Arc<Vec<Use>> {
+    pub(crate) fn uses_from(&self, root: &Path) -> Arc<Vec<Use>> {
         self.remember(root.to_owned(), || self.facts(root, Purpose::References).uses)
     }
 

@@ -65,11 +65,14 @@ pub(super) fn setup(snapshot: &Snapshot, config: &Config, index: usize) -> Setup
     }
 }
 
+/// A context, and where it comes from.
+type Declared = (Type, Vec<Note>);
+
 fn declared_context(
     snapshot: &Snapshot,
     config: &Config,
     entry: &Entry,
-) -> Option<Result<(Type, Vec<Note>), Vec<Finding>>> {
+) -> Option<Result<Declared, Vec<Finding>>> {
     if let (Some(path), Some(written)) = (&entry.schema, &entry.written.schema) {
         let read = |path: &Path| snapshot.source(path);
         let note = Note::at(config.locate(written), format!("the schema `{written}`"));
