@@ -23,11 +23,7 @@ fn check(engine: &str, [mistakes, mended]: [&str; 2], expected: &str) {
     let findings = fixture(mistakes).all_findings();
     let found: Vec<_> =
         findings.iter().map(|it| format!("{}:{}", it.location.line(), it.rule.name())).collect();
-<<<<<<< Updated upstream
     assert_eq!(found.join(" "), expected, "{engine}");
-=======
-    expected.assert_eq(&found.join(" "));
->>>>>>> Stashed changes
     fixture(mended).is_clean();
 }
 
