@@ -123,6 +123,7 @@ fn foreign_placeholders_need_strong_evidence() {
         a.hbs:2 warning foreign-placeholder at "${urgent}": `${urgent}` is sent as it stands; this engine spells it another way: write `{{urgent}}`
         a.hbs:3 warning foreign-placeholder at "{% for d in docs %}": this Jinja tag is sent as text: this template is not Jinja
     "#]]);
+    js("Say \"It is done for {user}.\"").is_clean();
     js("{other} `{user}` /users/{user} \\text{user} {\"user\": 1} {% if x %}\n```js\n${user.name}\n```").is_clean();
 }
 

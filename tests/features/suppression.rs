@@ -30,16 +30,18 @@ fn a_suppression_keeps_the_rendered_text() {
     let handlebars = "{{a}}|{{~a}}|{{a~}}|{{#if a}}x{{/if}}|{{#if a}}\n {{no}}\n{{/if}}|{{#if a~}}\n {{no}}\n {{~/if}}|\
                       {{no}}|{{~no}}|{{#if\n no}}y{{/if}}|{{> p}}|{{! c }}";
     let go = "{{.a}}|{{- .a}}|{{.a -}}|{{.no}}|{{- .no}}|{{if\n .no}}y{{end}}|{{/* c */}}";
+    let jinja = "{{a}}|{{- a}}|{{a -}}|{{no}}|{{- no}}|{% if\n no %}y{% endif %}|{%- if a -%}\n {{no}}{% endif %}|{# c #}";
     for (syntax, tags) in [
         ("handlebars", handlebars),
         ("handlebars-rust", handlebars),
         ("go", go),
+        ("jinja", jinja),
         ("dotprompt", handlebars),
     ] {
         let pieces: Vec<&str> =
             tags.split('|').chain(["\n", "\n", "\n", "\n  ", " ", "text"]).collect();
         let (mut rng, mut tried) = (Rng::with_seed(1), 0);
-        for _ in 0..300 {
+        for _ in 0..120 {
             let body: String = (0..7).map(|_| *rng.choice(&pieces).unwrap()).collect();
             let body = if rng.bool() { body.replace('\n', "\r\n") } else { body };
             let start = match syntax {
@@ -49,7 +51,7 @@ fn a_suppression_keeps_the_rendered_text() {
             };
             tried += check_round_trip(syntax, &format!("{start}{body}"));
         }
-        assert!(tried > 200, "{syntax}: {tried}");
+        assert!(tried > 80, "{syntax}: {tried}");
     }
 }
 

@@ -68,7 +68,16 @@ fn placeholder<'t>(before: &str, rest: &'t str, context: &Type) -> Option<(Span,
         true => start.ends_with(['\\', '$']),
         false => start.ends_with(is_glued) || after.starts_with('}'),
     };
-    (!is_part).then(|| (Span::new(start.len(), before.len() + rest.len() - after.len()), names))
+    (!is_part && !is_in_example(start))
+        .then(|| (Span::new(start.len(), before.len() + rest.len() - after.len()), names))
+}
+
+/// Whether the text ends well inside a quoted sentence, as in `Say "The cluster {name} is down."`
+fn is_in_example(before: &str) -> bool {
+    let near = &before[before.ceil_char_boundary(before.len().saturating_sub(LONGEST_TAG))..];
+    let line = near.rsplit('\n').next().unwrap_or_default();
+    let quoted = line.rsplit('"').next().unwrap_or_default();
+    line.matches('"').count() % 2 == 1 && quoted.split_whitespace().count() >= 3
 }
 
 struct JinjaBlocks<'t> {
