@@ -1,6 +1,7 @@
 //! What the languages' readers share: parsed files, and each declaration read once.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use super::shape::{Declaration, Shape};
 use crate::limits::MAX_NESTING;
 use crate::setup::Note;
 use crate::source::{Location, Source};
+use crate::types::Kind;
 use crate::workspace::Snapshot;
 
 /// A context that reaches more of its program than this has long shown what templates use.
@@ -57,13 +59,46 @@ impl<'a> Reader<'a> {
             return Shape::Declared(index);
         }
         let index = self.declarations.len();
-        if index == MOST_DECLARATIONS {
+        if index >= MOST_DECLARATIONS {
             return Shape::UNKNOWN;
         }
         self.indexes.insert(key, index);
         self.declarations.push(Declaration { name: name.into(), shape: Shape::UNKNOWN });
         self.declarations[index].shape = self.nested(read).unwrap_or(Shape::UNKNOWN);
         Shape::Declared(index)
+    }
+
+    /// Like [`Self::declare`], once for each list of `arguments`, which `read` must take from here.
+    pub(super) fn instantiate(
+        &mut self,
+        file: &File,
+        name: &str,
+        mut arguments: Vec<Shape>,
+        read: impl FnOnce(&mut Self, &[Shape]) -> Shape,
+    ) -> Shape {
+        let mut key = name.to_owned();
+        for argument in &mut arguments {
+            let index = match argument {
+                Shape::Known(ty) if !matches!(ty.kind, Kind::Enum(_)) => {
+                    key += &format!(" {ty}");
+                    continue;
+                }
+                Shape::Declared(index) => *index,
+                // A declaration with no name lets the argument be recognized when it is passed on.
+                _ => {
+                    let index = self.declarations.len();
+                    let shape = std::mem::replace(argument, Shape::Declared(index));
+                    self.declarations.push(Declaration { name: "".into(), shape });
+                    index
+                }
+            };
+            key += &format!(" {index}");
+        }
+        let shape = self.declare(file, &key, |reader| read(reader, &arguments));
+        if let Shape::Declared(index) = shape {
+            self.declarations[index].name = name.into();
+        }
+        shape
     }
 
     /// Every recursion of a reader goes through here, so that no source can overflow the stack.
@@ -117,6 +152,26 @@ impl File {
     /// The text of the child in `field`, or nothing.
     pub(super) fn text_of(&self, node: Node<'_>, field: &str) -> &str {
         node.child_by_field_name(field).map_or("", |child| self.text(child))
+    }
+
+    /// The innermost named node that has this range.
+    pub(super) fn node_at(&self, range: &Range<usize>) -> Node<'_> {
+        self.root().named_descendant_for_byte_range(range.start, range.end).unwrap_or(self.root())
+    }
+
+    /// Pairs the names of type parameters with their arguments, or with the unknown type.
+    pub(super) fn bind<'t>(
+        &self,
+        parameters: impl Iterator<Item = Node<'t>>,
+        arguments: &[Shape],
+    ) -> Vec<(&str, Shape)> {
+        let arguments = arguments.iter().cloned().chain(std::iter::repeat(Shape::UNKNOWN));
+        parameters.map(|name| self.text(name)).zip(arguments).collect()
+    }
+
+    /// Whether a syntax error may be why no declaration of `name` is found.
+    pub(super) fn may_hide(&self, name: &str) -> bool {
+        !name.is_empty() && self.root().has_error() && self.source.text().contains(name)
     }
 
     pub(super) fn at(&self, node: Node<'_>) -> Location {

@@ -15,6 +15,8 @@ pub(super) enum Shape {
     Map(Arc<Shape>),
     AnyOf(Arc<[Shape]>),
     Object(Arc<Object>),
+    /// An object whose bases are embedded as in Go: of members with one name, the shallowest wins.
+    Embedding(Arc<Object>),
     Method(Arc<Method>),
 }
 

@@ -1,5 +1,6 @@
 //! Turns shapes into types, one level at a time.
 
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use super::shape::{Declaration, Member, Object, Shape};
@@ -28,7 +29,11 @@ impl Unfolder {
                 let Declaration { name, shape } = &declarations[*index];
                 let ty = self.ty(shape);
                 // The name of a number type has a meaning of its own, such as `int64`.
-                if matches!(ty.kind, Kind::Record(_)) { ty.named(name) } else { ty }
+                if matches!(ty.kind, Kind::Record(_)) && !name.is_empty() {
+                    ty.named(name)
+                } else {
+                    ty
+                }
             }
             Shape::List(item) => Type::list(self.later(item)),
             Shape::Map(value) => Type::map(self.later(value)),
@@ -38,6 +43,7 @@ impl Unfolder {
                 Type { nullable: false, ..ty }
             }
             Shape::Object(object) => self.object(object),
+            Shape::Embedding(object) => self.object(&self.promoted(object)),
             Shape::Method(method) => {
                 let function =
                     Function { returns: self.ty(&method.returns), ..method.signature.clone() };
@@ -62,6 +68,29 @@ impl Unfolder {
             record.rest = record.rest.or(inherited.rest.clone());
         }
         record.into()
+    }
+
+    /// The object with the members of all that it embeds, level by level.
+    fn promoted(&self, object: &Object) -> Object {
+        let mut whole = Object { bases: Vec::new(), ..object.clone() };
+        let mut names: HashSet<_> = object.members.iter().map(|it| &it.name).collect();
+        let (mut queue, mut seen) = (VecDeque::from_iter(&object.bases), HashSet::new());
+        while let Some(base) = queue.pop_front() {
+            match base {
+                Shape::Declared(index) if seen.insert(index) => {
+                    queue.push_front(&self.declarations[*index].shape);
+                }
+                Shape::Declared(_) => {}
+                Shape::Embedding(base) => {
+                    let new = base.members.iter().filter(|it| names.insert(&it.name));
+                    whole.members.extend(new.cloned());
+                    whole.rest = whole.rest.or(base.rest.clone());
+                    queue.extend(&base.bases);
+                }
+                _ => whole.rest = Some(Shape::UNKNOWN),
+            }
+        }
+        whole
     }
 
     fn field(&self, member: &Member) -> Field {

@@ -14,7 +14,7 @@ use super::value::{
     ANY, IntegerType, List, Map, Pointer, Struct, Value, is_pointer_item, type_name,
 };
 use crate::limits::{Budget, Limit, MAX_NESTING};
-use crate::types::{Kind, Record, Type};
+use crate::types::{Field, Kind, Record, Type};
 
 pub(super) fn read(json: &Json, ty: &Type) -> Result<Value, Fault> {
     Reader { any: ANY.into(), budget: Budget::default(), depth: 0 }.loose(json, ty)
@@ -68,6 +68,10 @@ impl Reader {
         }
         let is_nil = json.is_null();
         let value = match &ty.kind {
+            // An interface, which may hold any kind of value.
+            Kind::Record(record) if record.is_struct && record.rest.is_some() && !is_nil => {
+                return self.loose(json, ty);
+            }
             Kind::Boolean => json.as_bool().or(is_nil.then_some(false)).map(Value::Bool),
             Kind::Integer => (json.as_number().and_then(|number| number.as_i128()))
                 .or(is_nil.then_some(0))
@@ -118,6 +122,7 @@ impl Reader {
     }
 
     fn structure(&mut self, json: &Json, ty: &Type, record: &Arc<Record>) -> Result<Value, Fault> {
+        let record = &with_other_keys(record, json);
         self.budget.spend(record.fields.len())?;
         let values = self.deeper(|reader| {
             let values = record.fields.values().map(|field| {
@@ -144,6 +149,19 @@ impl Reader {
         self.depth -= 1;
         result
     }
+}
+
+/// An open struct, such as one that embeds an unknown type, has whatever else the data gives it.
+fn with_other_keys(record: &Arc<Record>, json: &Json) -> Arc<Record> {
+    let (Some(rest), Some(entries)) = (&record.rest, json.as_object()) else {
+        return Arc::clone(record);
+    };
+    let mut record = Record::clone(record);
+    for key in entries.keys() {
+        let field = || Arc::new(Field::new(key, rest.clone()));
+        record.fields.entry(key.as_str().into()).or_insert_with(field);
+    }
+    Arc::new(record)
 }
 
 /// Like `encoding/json`, this takes a key in another case if there is none with the exact name.

@@ -153,6 +153,12 @@ impl<'a> Evaluator<'a> {
                             Some(Slot { value: target.field(key).clone(), is_any: ty.is_unknown() })
                         }
                     },
+                    // Only the program knows the rest of an open struct.
+                    None if object.record.rest.is_some() => {
+                        return self
+                            .call(Callee::Foreign(None), name, arguments, dot)
+                            .map(Slot::from);
+                    }
                     None => None,
                 }
             }

@@ -118,6 +118,8 @@ fn dump_of(ty: &Type, depth: usize) -> Option<&'static str> {
     let method = |name: &str| record.fields.get(name).is_some_and(|field| field.is_method());
     match &record.rest {
         _ if method("String") || method("Error") => None,
+        // What is not known of a struct may include such a method.
+        Some(_) if record.is_struct => None,
         _ if record.is_struct => Some("its bare values in `{…}`"),
         Some(rest) if record.fields.is_empty() => dump_of(rest.get(), depth.checked_sub(1)?),
         _ => Some("`map[…]`"),

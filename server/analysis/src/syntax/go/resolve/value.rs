@@ -166,6 +166,8 @@ impl Classes {
             Kind::Time => Classes::TIME,
             Kind::Enum(values) => values.iter().map(of_constant).fold(Classes::NONE, BitOr::bitor),
             Kind::List(_) => Classes::LIST,
+            // An interface is read as an open struct, and may hold any kind of value.
+            Kind::Record(record) if record.is_struct && record.rest.is_some() => Classes::ANY,
             Kind::Record(record) if record.is_struct => Classes::STRUCT,
             Kind::Record(_) => Classes::MAP,
             Kind::Function(_) => Classes::FUNCTION,
