@@ -85,6 +85,7 @@ fn code_of_the_program_is_a_stand_in() {
         "{{ names | shout | trim }}",
         &["StandIn {{ names | shout | trim }} ⟦stand-in: names | shout⟧"],
     );
+    check("{{ 1 if shout() }}", &["Value {{ 1 if shout() }} 1"]);
     check("{{ shout(1) }}", &["StandIn {{ shout(1) }} ⟦stand-in: shout(…)⟧"]);
     check("{{ user.greet() }}", &["StandIn {{ user.greet() }} ⟦stand-in: greet()⟧"]);
 }

@@ -363,6 +363,14 @@ impl Object for Undefined {
     }
 }
 
-impl Object for StandIn {}
+impl Object for StandIn {
+    fn is_true(self: &Arc<Self>) -> bool {
+        true
+    }
+}
 
-impl Object for Callable {}
+impl Object for Callable {
+    fn is_true(self: &Arc<Self>) -> bool {
+        true
+    }
+}
