@@ -178,11 +178,11 @@ mod tests {
     #[test]
     fn links_are_followed_but_not_in_circles() {
         let files = [
-            ("shared/a", ""),
-            ("shared/back", "-> ../root"),
+            ("common/a", ""),
+            ("common/back", "-> ../root"),
             ("root/dangling", "-> nowhere"),
-            ("root/file", "-> ../shared/a"),
-            ("root/folder", "-> ../shared"),
+            ("root/file", "-> ../common/a"),
+            ("root/folder", "-> ../common"),
             ("root/itself", "-> itself"),
             ("root/up", "-> .."),
         ];
