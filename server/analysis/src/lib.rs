@@ -33,6 +33,7 @@ pub use crate::features::{
     Rename, RenderFailure, Section, Signature, Status, Survey, TokenCount,
 };
 pub use crate::finding::{Edit, Finding, Fix, Severity, Target};
+pub use crate::host::loop_records::{LoopTemplate, loop_record_path};
 pub use crate::limits::{MAX_FILE_BYTES, STACK_BYTES};
 pub use crate::line_index::{Columns, LineIndex, Position};
 pub use crate::output::{Message, Region, RegionKind, RenderError, Rendered};

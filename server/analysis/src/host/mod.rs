@@ -7,6 +7,7 @@ mod loop_handlebars;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::loop_handlebars::records as loop_records;
 use crate::checker::Checker;
 use crate::finding::Finding;
 use crate::output::{RenderError, Rendered};

@@ -3,6 +3,7 @@
 mod context;
 mod helpers;
 mod partials;
+pub(crate) mod records;
 mod samples;
 mod upload;
 
