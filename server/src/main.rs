@@ -11,7 +11,7 @@ use anyhow::Context;
 use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
 use prompt_lsp_analysis::STACK_BYTES;
 
-use crate::cli::{Check, Doctor, Explain, Render};
+use crate::cli::{Check, Doctor, Explain, Init, Render};
 
 /// A language server and CI checker for LLM prompt templates.
 #[derive(Parser)]
@@ -45,6 +45,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find the prompt templates, and write a `prompt-lsp.toml` for them
+    Init(Init),
     /// Check the templates in files and folders
     Check(Check),
     /// Print the prompt that a template gives, and nothing else
@@ -66,6 +68,7 @@ fn main() -> ExitCode {
 
 fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     match arguments.command {
+        Some(Command::Init(init)) => init.run(),
         Some(Command::Check(check)) => check.run(),
         Some(Command::Render(render)) => render.run(),
         Some(Command::Doctor(doctor)) => doctor.run(),

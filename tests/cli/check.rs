@@ -75,6 +75,8 @@ fn nothing_to_check_says_what_to_do() {
                 [[templates]]
                 files = ["prompts/**/*.hbs"]
                 syntax = "handlebars"
+
+            Or run `prompt-lsp init`, which finds them and writes that file.
         "#]],
     );
     for arguments in [&["check"][..], &["check", "notes.md"]] {

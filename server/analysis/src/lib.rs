@@ -11,6 +11,7 @@ mod embedding;
 mod features;
 mod finding;
 mod host;
+mod init;
 mod limits;
 mod line_index;
 mod markdown;
@@ -34,6 +35,7 @@ pub use crate::features::{
 };
 pub use crate::finding::{Edit, Finding, Fix, Severity, Target};
 pub use crate::host::loop_records::{LoopTemplate, loop_record_path};
+pub use crate::init::{Choice, Proposal};
 pub use crate::limits::{MAX_FILE_BYTES, STACK_BYTES};
 pub use crate::line_index::{Columns, LineIndex, Position};
 pub use crate::output::{Message, Region, RegionKind, RenderError, Rendered};

@@ -51,7 +51,11 @@ impl Check {
         // A broken config claims nothing, and its mistake is the better explanation.
         if templates == 0 && !is_config_broken {
             let places: Vec<_> = self.paths.iter().map(|path| paths::quoted(path)).collect();
-            bail!("nothing to check: found no template in {}\n\n{HOW_TO_CLAIM}", places.join(", "));
+            bail!(
+                "nothing to check: found no template in {}\n\n{HOW_TO_CLAIM}\n\
+                 Or run `prompt-lsp init`, which finds them and writes that file.",
+                places.join(", ")
+            );
         }
 
         to_stdout(|out| self.format.write(out, &Report { findings: &findings, templates }))?;

@@ -5,6 +5,7 @@ mod doctor;
 mod explain;
 mod fix;
 mod format;
+mod init;
 mod paths;
 mod render;
 
@@ -20,6 +21,7 @@ pub(crate) use self::check::Check;
 pub(crate) use self::doctor::Doctor;
 pub(crate) use self::explain::Explain;
 use self::format::human;
+pub(crate) use self::init::Init;
 pub(crate) use self::render::Render;
 use crate::disk::RealDisk;
 
