@@ -17,6 +17,8 @@ mod loop_handlebars;
 mod memory;
 mod partials;
 mod plain;
+mod program_go;
+mod program_typescript;
 mod rename;
 mod six_mistakes;
 mod suppression;

@@ -51,6 +51,17 @@ fn a_schema_changes() {
 }
 
 #[test]
+fn a_type_in_the_program_changes() {
+    let texts = [
+        "package a\ntype T struct { Task string }\n",
+        "package a\ntype T struct { Goal string }\n",
+    ];
+    check("context = 'src/a.go#T'", "{{Task}}", "src/a.go", texts, "unknown-variable");
+    let texts = ["interface T { task: string }", "interface T { goal: string }"];
+    check("context = 'src/a.ts#T'", "{{task}}", "src/a.ts", texts, "unknown-variable");
+}
+
+#[test]
 fn a_sample_changes() {
     let texts = [r#"{"task": "a"}"#, r#"{"goal": "a"}"#];
     check("samples = ['data/*.json']", "{{task}}", "data/a.json", texts, "unknown-variable");

@@ -18,6 +18,8 @@ pub(super) enum Shape {
     /// An object whose bases are embedded as in Go: of members with one name, the shallowest wins.
     Embedding(Arc<Object>),
     Method(Arc<Method>),
+    /// What a function makes of the types of other shapes, such as TypeScript's `Pick`.
+    Derived(Arc<[Shape]>, fn(&[Type]) -> Type),
 }
 
 pub(super) struct Declaration {
@@ -59,6 +61,10 @@ impl Shape {
 
     pub(super) fn list(item: Shape) -> Shape {
         Shape::List(Arc::new(item))
+    }
+
+    pub(super) fn derived(operands: impl Into<Arc<[Shape]>>, make: fn(&[Type]) -> Type) -> Shape {
+        Shape::Derived(operands.into(), make)
     }
 
     pub(super) fn map(value: Shape) -> Shape {

@@ -44,6 +44,9 @@ impl Unfolder {
             }
             Shape::Object(object) => self.object(object),
             Shape::Embedding(object) => self.object(&self.promoted(object)),
+            Shape::Derived(operands, make) => {
+                make(&Vec::from_iter(operands.iter().map(|shape| self.ty(shape))))
+            }
             Shape::Method(method) => {
                 let function =
                     Function { returns: self.ty(&method.returns), ..method.signature.clone() };

@@ -165,8 +165,12 @@ impl Outline {
             outline.has_stray_code |= node.is_error() || node.kind().ends_with("_statement");
             let is_sound =
                 || children(node).iter().all(|it| it.kind() == "block" || !it.has_error());
-            let Some(ty) = receiver(node).filter(|_| is_sound()) else { continue };
+            if !matches!(node.kind(), "function_declaration" | "method_declaration") || !is_sound()
+            {
+                continue;
+            }
             sound_rows.insert(node.start_position().row);
+            let Some(ty) = receiver(node) else { continue };
             if file.text_of(node, "name").starts_with(char::is_uppercase) {
                 let methods = outline.methods.entry(file.text(bare_name(ty)).into()).or_default();
                 methods.push(node.byte_range());
@@ -176,7 +180,7 @@ impl Outline {
             let lines = file.source.text().lines().enumerate();
             let hidden = lines.filter(|(row, _)| !sound_rows.contains(row));
             let receivers =
-                hidden.filter_map(|(_, it)| it.strip_prefix("func (")?.split(')').next());
+                hidden.filter_map(|(_, it)| it.strip_prefix("func ")?.split(')').next());
             outline.hidden_receivers = receivers.flat_map(words).map(str::to_owned).collect();
         }
         outline
