@@ -112,3 +112,13 @@ fn templates_and_partials_may_share_a_folder() {
         t/main.md:1 warning unknown-variable at "tsak": the context has no `tsak`; did you mean `task`?
     "#]]);
 }
+
+#[test]
+fn partials_that_fan_out_pass_a_limit() {
+    let part =
+        |n: usize| format!("//- parts/p{n}.hbs\n{}\n", format!("{{{{> p{}}}}}", n + 1).repeat(3));
+    let parts: String = (0..30).map(part).collect();
+    let findings =
+        project(&format!("{parts}//- parts/p30.hbs\n//- a.hbs\n{{{{> p0}}}}")).all_findings();
+    assert_eq!(Vec::from_iter(findings.iter().map(|it| it.rule.name())), ["limit-exceeded"]);
+}

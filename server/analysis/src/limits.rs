@@ -4,13 +4,18 @@ use std::fmt;
 
 /// The most bytes that are read of one file.
 pub const MAX_FILE_BYTES: usize = 8 << 20;
-/// The stack that a thread needs to run the analysis up to every limit, in a debug build too.
-pub const STACK_BYTES: usize = 256 << 20;
+/// The stack that a thread needs to run the analysis, in a debug build too.
+pub const STACK_BYTES: usize = 24 << 20;
 
 pub(crate) const MAX_NESTING: usize = 200;
 pub(crate) const MAX_PARTIAL_DEPTH: usize = 100;
 pub(crate) const MAX_OUTPUT_BYTES: usize = 16 << 20;
 pub(crate) const MAX_STEPS: usize = 2_000_000;
+
+/// Runs a partial. Each may nest as deeply as its caller, so together they can outgrow a thread's stack.
+pub(crate) fn with_stack<T>(run: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, run)
+}
 
 /// A limit that was passed. Its text is the message for the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

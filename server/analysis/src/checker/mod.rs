@@ -148,7 +148,11 @@ impl Checker<'_> {
     /// Counts one piece of work. Once this is false, the walk should unwind.
     #[must_use]
     pub(crate) fn step(&mut self, span: Span) -> bool {
-        if let Some(Err(limit)) = self.budget.as_mut().map(|budget| budget.spend(1)) {
+        self.spend(1, span)
+    }
+
+    fn spend(&mut self, steps: usize, span: Span) -> bool {
+        if let Some(Err(limit)) = self.budget.as_mut().map(|budget| budget.spend(steps)) {
             self.give_up(Finding::new(Rule::LimitExceeded, self.at(span), limit));
         }
         self.budget.is_some()

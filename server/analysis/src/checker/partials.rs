@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Checker, Meaning, Purpose, Symbol};
 use crate::finding::Finding;
-use crate::limits::{Limit, MAX_PARTIAL_DEPTH};
+use crate::limits::{Limit, MAX_PARTIAL_DEPTH, with_stack};
 use crate::rules::{Rule, unknown_name};
 use crate::setup::Registered;
 use crate::source::{Location, Span};
@@ -14,6 +14,9 @@ use crate::syntax::{Name, Template};
 /// How often one call is followed under conditions. Their combinations can be countless even
 /// though each render is short, and the same contexts come round again.
 const MOST_CONDITIONAL_VISITS: usize = 32;
+
+/// Finding a partial and looking for a cycle is far more work than reading a name.
+const STEPS_PER_CALL: usize = 100;
 
 pub(super) struct Calls {
     stack: Vec<Call>,
@@ -160,9 +163,13 @@ impl Checker<'_> {
             return self.give_up(finding);
         }
 
+        if !self.spend(STEPS_PER_CALL, site) {
+            return;
+        }
+
         let caller = std::mem::replace(&mut self.source, Arc::clone(&body.source));
         self.calls.stack.push(Call { site: Some(caller.at(site)), body, block, conditions });
-        walk(self);
+        with_stack(|| walk(self));
         self.calls.stack.pop();
         self.source = caller;
     }

@@ -1,6 +1,6 @@
 //! Finds the outermost templates that give a file its context.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use aho_corasick::AhoCorasick;
 use rayon::prelude::*;
 
 use super::run::Run;
+use crate::config::Role;
 use crate::workspace::Snapshot;
 
 impl Snapshot {
@@ -24,12 +25,14 @@ impl Snapshot {
 
     /// The runs that between them check each of `templates` in every context that it has.
     pub(super) fn outermost_runs(&self, templates: &[PathBuf]) -> Vec<Arc<Run>> {
-        let candidates = self.with_possible_callers(templates);
-        let runs: Vec<Arc<Run>> = match candidates.as_slice() {
-            // One file is not worth waking the other threads.
-            [only] => vec![self.run(only)],
-            _ => candidates.par_iter().map(|root| self.run(root)).collect(),
-        };
+        let candidates = self.with_possible_callers(templates).into_iter();
+        let (mut partials, others): (Vec<_>, Vec<_>) =
+            candidates.partition(|it| self.role_of(it) == Role::Partial);
+        let mut runs = self.runs(&others);
+        let reached: HashSet<&PathBuf> = runs.iter().flat_map(|run| &run.reached).collect();
+        partials.retain(|partial| !reached.contains(partial));
+        runs.extend(self.runs(&partials));
+
         let mut callers: HashMap<&Path, Vec<&PathBuf>> = HashMap::new();
         for run in &runs {
             for reached in &run.reached {
@@ -42,6 +45,18 @@ impl Snapshot {
             callers.all(|caller| run.reached.contains(caller))
         };
         runs.iter().filter(is_outermost).cloned().collect()
+    }
+
+    fn runs(&self, roots: &[PathBuf]) -> Vec<Arc<Run>> {
+        match roots {
+            // One file is not worth waking the other threads.
+            [] | [_] => roots.iter().map(|root| self.run(root)).collect(),
+            _ => roots.par_iter().map(|root| self.run(root)).collect(),
+        }
+    }
+
+    fn role_of(&self, path: &Path) -> Role {
+        self.setup(path).map_or(Role::Template, |setup| setup.role)
     }
 
     pub(super) fn templates_below(&self, folder: &Path) -> Arc<Vec<PathBuf>> {

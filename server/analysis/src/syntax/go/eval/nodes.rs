@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::print::{print, shown};
 use super::value::{ANY, Slot, Value};
 use super::{Evaluator, Outcome};
+use crate::limits::with_stack;
 use crate::output::RegionKind;
 use crate::source::Span;
 use crate::syntax::go::ast::{Action, Control, Node};
@@ -35,7 +36,7 @@ impl<'a> Evaluator<'a> {
                     self.write(self.file.source.text()[span.range()].as_bytes(), *span)?
                 }
                 Node::Action(action) => self.action(action, dot)?,
-                Node::Template(call) => self.call_template(call, dot)?,
+                Node::Template(call) => with_stack(|| self.call_template(call, dot))?,
                 Node::If(control) | Node::With(control) | Node::Range(control) => {
                     flow = self.control(node, control, dot)?;
                 }

@@ -8,7 +8,7 @@ use super::scope::{Body, Frame, Link, Scope, items};
 use super::sum::Printed;
 use super::value::{Text, Value};
 use super::{BYTES_PER_STEP, Evaluator, Failure, ITEMS_PER_STEP, Outcome};
-use crate::limits::{Limit, MAX_PARTIAL_DEPTH};
+use crate::limits::{Limit, MAX_PARTIAL_DEPTH, with_stack};
 use crate::output::RegionKind;
 use crate::source::Span;
 use crate::syntax::Template;
@@ -78,7 +78,7 @@ impl<'a> Evaluator<'a> {
         let region = self.out.open(kind, scope.source.at(tag.span));
         let (start, first_region) = (self.out.bytes.len(), self.out.regions.len());
         let site = Scope { context: &context, frame, ..*scope };
-        let mut printed = self.run(&target, block.as_ref(), &site)?;
+        let mut printed = with_stack(|| self.run(&target, block.as_ref(), &site))?;
         if let Some(indent) = tag.standalone.filter(|indent| !indent.is_empty()) {
             self.indent(scope.text(indent), start, first_region)?;
             printed = Printed::Text;
@@ -95,7 +95,7 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome<Value<'a>> {
         let (start, first_region) = (self.out.bytes.len(), self.out.regions.len());
         let site = Scope { context: &Value::Undefined, frame: &Frame::default(), ..*scope };
-        let printed = self.run(&Target::Block(block), None, &site)?;
+        let printed = with_stack(|| self.run(&Target::Block(block), None, &site))?;
         self.out.regions.truncate(first_region);
         let text = String::from_utf8_lossy(&self.out.bytes.split_off(start)).into_owned();
         self.budget.spend(STEPS_PER_CALL + text.len() / BYTES_PER_STEP)?;

@@ -13,7 +13,7 @@ use handlebars::{
 };
 use serde_json::Value;
 
-use crate::limits::{Budget, Limit, MAX_NESTING, MAX_OUTPUT_BYTES, MAX_PARTIAL_DEPTH};
+use crate::limits::{Budget, Limit, MAX_NESTING, MAX_OUTPUT_BYTES, MAX_PARTIAL_DEPTH, with_stack};
 use crate::output::{RegionKind, Rendered};
 use crate::source::Location;
 
@@ -117,7 +117,7 @@ impl HelperDef for Probe<'_> {
         };
         let site = self.trace().sites[index as usize].clone();
         let mut visit = Visit { probe: *self, elements: &body.elements, registry, data, scopes };
-        visit.run(&site, out).inspect_err(|_| {
+        with_stack(|| visit.run(&site, out)).inspect_err(|_| {
             if let Site::Tag { origin, .. } = site {
                 self.trace().attempt.failed_at.get_or_insert(origin);
             }
