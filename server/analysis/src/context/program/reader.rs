@@ -17,6 +17,8 @@ use crate::workspace::Snapshot;
 
 /// A context that reaches more of its program than this has long shown what templates use.
 const MOST_DECLARATIONS: usize = 5000;
+/// Nobody reads a longer list of unresolved types.
+const MOST_NOTES: usize = 200;
 
 pub(super) struct Reader<'a> {
     pub(super) snapshot: &'a Snapshot,
@@ -115,7 +117,9 @@ impl<'a> Reader<'a> {
             "`{}` is not resolved, so anything may be in it",
             at.text().lines().next().unwrap_or_default()
         );
-        if !self.unresolved.iter().any(|note| note.text == text) {
+        if self.unresolved.len() < MOST_NOTES
+            && !self.unresolved.iter().any(|note| note.text == text)
+        {
             self.unresolved.push(Note::at(at, text));
         }
         Shape::UNKNOWN
