@@ -152,6 +152,15 @@ fn a_partial_anywhere_in_the_folder_is_checked_for_each_caller() {
 }
 
 #[test]
+fn a_made_up_role_is_one_that_the_host_takes() {
+    Fixture::new(
+        "//- prompts/a.prompt\n---\ninput:\n  schema:\n    turns(array):\n      role: string\n---
+{{#each turns}}{{role this.role}}Hi{{/each}}",
+    )
+    .preview(expect!["<<<dotprompt:role:user>>>Hi<<<dotprompt:role:assistant>>>Hi"]);
+}
+
+#[test]
 fn only_files_that_may_be_dotprompt_are_claimed() {
     let dotprompt = "---\nmodel: m\n---\nx";
     for (files, expected) in [

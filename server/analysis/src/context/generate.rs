@@ -127,6 +127,8 @@ fn text(place: Place<'_>) -> String {
         "url" | "urls" | "uri" | "link" | "links" => format!("https://example.com/{number}"),
         "at" | "timestamp" => time(number),
         "date" => date(number),
+        // Hosts that split a prompt into messages take only one word as a role.
+        "role" if words == "role" => if number == 1 { "user" } else { "assistant" }.to_owned(),
         _ if place.number.is_some() => format!("sample {words} {number}"),
         _ => format!("sample {words}"),
     }
