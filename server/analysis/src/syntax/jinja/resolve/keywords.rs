@@ -26,9 +26,10 @@ const ANYWHERE: &[(&str, &str)] = &[
 /// Offers the keywords that can take the place of `word`, the first of its tag.
 pub(super) fn offer(checker: &mut Checker<'_>, engine: &Jinja, file: &Template, word: &Name) {
     checker.offer(word.span, |checker| {
+        // A half-typed `end` already counts as the closing tag of its block.
         let blocks = file.outline.blocks.iter().filter(|block| {
             block.open.end <= word.span.start
-                && block.close.is_none_or(|close| word.span.end <= close.start)
+                && block.close.is_none_or(|close| word.span.end <= close.end)
         });
         let around: Vec<&str> = blocks.map(|block| checker.text(block.name)).collect();
         let innermost = around.last().copied();
