@@ -60,9 +60,12 @@ impl Fixture {
     /// What each completion inserts.
     #[track_caller]
     pub(crate) fn completions(&self, expected: Expect) {
+        expected.assert_eq(&self.offered().join(" "));
+    }
+
+    pub(crate) fn offered(&self) -> Vec<String> {
         let completions = self.snapshot.complete(&self.path, self.offset);
-        let texts: Vec<&str> = completions.iter().map(|it| it.text.as_str()).collect();
-        expected.assert_eq(&texts.join(" "));
+        completions.into_iter().map(|it| it.text).collect()
     }
 
     #[track_caller]

@@ -66,7 +66,9 @@ fn guarded_names_raise_nothing() {
         {% if 'age' in user %}{{ user.age }}{% endif %}{% if user.get('age') %}{{ user.age }}{% endif %}
         {% for d in docs %}{% if d.url is undefined %}{% continue %}{% endif %}{{ d.url }}{% endfor %}
         {% for d in docs | selectattr('tag', 'defined') %}{{ d.tag }}{% endfor %}
-        {% if tone is not defined %}{% set tone = 'calm' %}{% endif %}{{ tone }}",
+        {% if tone is not defined %}{% set tone = 'calm' %}{% endif %}{{ tone }}
+        {% if a | default([]) | length > 0 %}{{ a[0] }}{% endif %}{% if 'x' in a | default('') %}{{ a }}{% endif %}
+        {% if a is defined or b is defined %}{{ a | default(b) }}{% endif %}",
     )
     .is_clean();
 }
@@ -128,8 +130,8 @@ fn types_pass_through_filters_and_methods() {
 {% for score, group in docs | groupby('score') %}{{ group[0].b }}{% endfor %}
 {% for name, team in teams | dictsort %}{{ team.c }}{% endfor %}{{ teams.get('x').d }}
 {% for row in docs | default([]) | batch(2) %}{{ row[-1].e }}{% endfor %}
-{{ (docs | map(attribute='title') | last).split()[0].uper() }}
-{{ docs | map('uper') | select('od') }}",
+{{ (docs | map(attribute='title') | first).split()[0].uper() }}
+{{ docs | map('uper') | select('od') | list }}",
     )
     .findings(expect![[r#"
         a.j2:1 warning unknown-variable at "titel": an item of `docs` has no field `titel`; did you mean `title`?
@@ -160,6 +162,94 @@ fn values_that_are_used_as_something_else() {
         a.j2:4 warning object-printed at "user.name.strip": `user.name.strip` is a function that is not called, so the prompt gets Python's description of it; add `()`
         a.j2:5 error wrong-arguments at "+": `+` cannot add a text and a number; `~` joins them as text
     "#]]);
+}
+
+#[test]
+fn values_that_python_refuses() {
+    jinja(
+        "{{ docs | selectattr('score') | length }}{{ docs | map(attribute='title') }}
+{{ n | length }}{{ user.keys | join }}{{ user.name | round }}
+{{ user.name + docs }}{{ (user.name) - 1 }}{{ docs >= 1 }}
+{% for name, team in teams %}{% endfor %}{% set user.name = 'Ann' %}
+{% if a is defined or n %}{{ a.b }}{% endif %}",
+    )
+    .findings(expect![[r#"
+        a.j2:1 error wrong-arguments at "length": `length` fails on the generator that it gets; put `| list` before it
+        a.j2:1 warning object-printed at "docs | map(attribute='title')": this is a generator, so the prompt gets its address and not its items; add `| join(", ")` or `| list`
+        a.j2:2 error wrong-arguments at "length": `length` fails on a number
+        a.j2:2 error wrong-arguments at "join": `join` fails on a function that is not called; add `()`
+        a.j2:2 error wrong-arguments at "round": `round` fails on a text
+        a.j2:3 error wrong-arguments at "+": `+` cannot combine a text and a list
+        a.j2:3 error wrong-arguments at "-": `-` cannot combine a text and a number
+        a.j2:3 error wrong-arguments at ">=": `>=` cannot compare a list with a number
+        a.j2:4 error not-iterable at "teams": a loop over `teams` gives only its keys; add `.items()`
+        a.j2:4 error wrong-arguments at "user": `user` is no `namespace()`, so `set` cannot change it
+        a.j2:5 error unknown-variable at "a": the context has no `a`; there are `user`, `docs`, `order`, `teams` and `n`
+    "#]]);
+    jinja(
+        "{{ docs | select | list | length }}{{ docs | select | first }}{{ docs | select | sort | last }}
+        {{ docs * 2 }}{{ n > 0.5 }}{{ n == 'a' }}{% if n is string %}{{ n > 'a' }}{{ n | length }}{% endif %}",
+    )
+    .is_clean();
+}
+
+#[test]
+fn without_a_partials_folder_files_are_named_from_the_outermost_template() {
+    let project = Fixture::new(
+        "//- prompt-lsp.toml\n[[templates]]\nfiles = ['p/*.j2']\nsyntax = 'jinja'
+//- p/parts/b.j2\n{% include 'parts/c.j2' %}
+//- p/parts/c.j2\ninner
+//- p/a.j2\n{% include 'parts/b.j2' %}$0",
+    );
+    project.is_clean();
+    project.preview(expect!["inner"]);
+}
+
+#[test]
+fn hover_explains_fields_locals_and_filters() {
+    jinja("{{ user.na$0me }}").hover(expect![[r#"
+        ```
+        name: string
+        ```
+
+        Whom to greet.
+
+        In sample `generated`:
+        ```json
+        "sample name"
+        ```"#]]);
+    jinja("{% for d in docs | reverse %}{{ $0d.title }}{% endfor %}").hover(expect![[r#"
+        ```
+        d: object
+        ```
+
+        In sample `generated`:
+        ```json
+        {
+          "title": "sample title 1",
+          "score": 1.5
+        }
+        ```"#]]);
+    jinja("{{ user.name | trun$0cate(9) }}").hover(expect![[r#"
+        ```
+        truncate(length?, killwords?, end?, leeway?) -> string
+        ```
+
+        Cuts a long text after a word, at 255 characters unless told.
+
+        With sample `generated`:
+        ```text
+        sample name
+        ```
+        ≈ 2 tokens (`o200k_base`; an estimate for other models)"#]]);
+}
+
+#[test]
+fn the_preview_knows_every_filter_and_test_that_is_offered() {
+    for (unfinished, test) in [("{{ n | $0", "filter"), ("{{ n is $0", "test")] {
+        let names = jinja(unfinished).offered();
+        jinja(&format!("{{{{ {names:?} | reject('{test}') | list }}}}$0")).preview(expect!["[]"]);
+    }
 }
 
 #[test]
@@ -214,6 +304,9 @@ fn completion_offers_what_fits() {
     jinja("{{ n is $0 }}").completions(expect!["defined undefined none boolean callable divisibleby eq equalto escaped even false filter float ge gt greaterthan in integer iterable le lower lt lessthan mapping ne number odd sameas sequence string test true upper"]);
     jinja("{{ n | $0").completions(expect!["abs attr batch capitalize center default d dictsort escape e filesizeformat first float forceescape format groupby indent int items join last length count list lower map max min pprint random reject rejectattr replace reverse round safe select selectattr slice sort string striptags sum title tojson trim truncate unique upper urlencode urlize wordcount wordwrap xmlattr"]);
     jinja("{% for d in docs %}{% if d %}{% $0 %}").completions(expect!["endif elif else if for set include macro call import from extends block with filter raw autoescape"]);
+    for half_typed in ["{% end$0", "{% end$0 %}", "{% endf$0 %} text"] {
+        assert_eq!(jinja(&format!("{{% for d in docs %}}{half_typed}")).offered()[0], "endfor");
+    }
     jinja("{% include '$0' %}").completions(expect!["base.j2 lib.j2 row.j2"]);
     jinja("{% from 'lib.j2' import $0 %}").completions(expect!["title count"]);
     jinja("{% import 'lib.j2' as lib %}{{ lib.$0 }}").completions(expect!["title count"]);

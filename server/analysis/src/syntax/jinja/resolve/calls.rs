@@ -8,7 +8,7 @@ use super::fields::any_value;
 use super::names::{filter_for, is_identifier};
 use super::scopes::Outside;
 use super::value::{Form, Value, is_text};
-use super::{Resolver, Usage, arguments};
+use super::{Resolver, Usage, arguments, mismatches};
 use crate::checker::{Checker, Symbol};
 use crate::finding::Finding;
 use crate::rules::{Advice, Rule, unknown_name};
@@ -69,7 +69,13 @@ impl<'r> Resolver<'r> {
     ) -> Value<'r> {
         match self.applied(checker, &FILTERS, "filter", filter) {
             Some(builtin) => {
-                self.apply(checker, builtin, &value, filter.name.span, &filter.arguments)
+                checker.report(mismatches::input(checker, &value, &filter.name));
+                let result =
+                    self.apply(checker, builtin, &value, filter.name.span, &filter.arguments);
+                // `a | default([]) | length` asks for `a` as much as `a | default([])` does.
+                result
+                    .guarding(value.guards())
+                    .generated(mismatches::gives_generator(&filter.name.text))
             }
             None => {
                 value.use_whole(checker);

@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use super::super::ast::{Comparison, Conditional, Expr, ExprKind, Operator, Step, StepKind, Unary};
 use super::value::{Form, Value, is_number, is_text};
-use super::{Resolver, Usage};
+use super::{Resolver, Usage, mismatches};
 use crate::checker::{self, Checker};
-use crate::finding::{Finding, Fix};
-use crate::rules::{Advice, Rule};
 use crate::source::Span;
 use crate::types::{Field, Kind, Record, Type};
 
@@ -142,6 +140,7 @@ impl<'r> Resolver<'r> {
             let mut present = passed(&latest);
             // With `a or b`, either may be the one that is there, and neither is worth a second finding.
             let mut any = latest.guards();
+            let mut is_open = latest.needs_only_known();
             for (index, (_, operand)) in rest.iter().enumerate() {
                 checker.assume(&passed(&latest));
                 this.is_ruled_out |= truth == Some(!is_and);
@@ -151,6 +150,7 @@ impl<'r> Resolver<'r> {
                     this.expression(checker, operand, if is_last { usage } else { Usage::Tested });
                 present.extend(passed(&latest));
                 any.extend(latest.guards());
+                is_open |= latest.needs_only_known();
                 truth = match (truth, latest.truth) {
                     (Some(known), _) | (_, Some(known)) if known != is_and => Some(known),
                     (Some(_), other) => other,
@@ -159,6 +159,10 @@ impl<'r> Resolver<'r> {
                 if usage != Usage::Tested {
                     result = result.or(latest.clone(), checker);
                 }
+            }
+            // The other side of an `or` lets the body run without the name that is asked for.
+            if !is_and && is_open {
+                any.retain(|it| !it.ty.is_unknown());
             }
             let condition = Value::condition(truth, any, if is_and { Vec::new() } else { present });
             if usage == Usage::Tested { condition } else { condition.typed(result.operand) }
@@ -205,15 +209,17 @@ impl<'r> Resolver<'r> {
             return Type::BOOLEAN.into();
         };
         let mut right = self.expression(checker, second, usage(*comparison));
+        if usage(*comparison) == Usage::Needed && !self.is_ruled_out {
+            let gap = Span::new(first.span.end, second.span.start);
+            checker.report(mismatches::order(checker, (left.ty(), right.ty()), gap));
+        }
         let result = match (comparison, &first.kind) {
             (In | NotIn, ExprKind::String(key)) if !is_text(right.ty()) => {
                 if right.operand.path.is_none() {
                     self.tolerate(&right, key);
                 }
-                right = right
-                    .operand
-                    .step(checker::Step::Key(Arc::clone(&key.text)), Type::UNKNOWN)
-                    .into();
+                let step = checker::Step::Key(Arc::clone(&key.text));
+                right.operand = right.operand.step(step, Type::UNKNOWN);
                 Value::condition(None, right.guards(), Vec::new())
             }
             _ => {
@@ -247,12 +253,8 @@ impl<'r> Resolver<'r> {
             );
             right.use_whole(checker);
             let (a, b) = (left.ty(), right.ty());
-            if *operator == Operator::Add
-                && (is_text(a) && is_number(b) || is_number(a) && is_text(b))
-            {
-                checker
-                    .report(text_plus_number(checker, Span::new(before.end, operand.span.start)));
-            }
+            let gap = Span::new(before.end, operand.span.start);
+            checker.report(mismatches::arithmetic(checker, *operator, (a, b), gap));
             (left, before) = (result_of(*operator, a, b).into(), operand.span);
         }
         left
@@ -295,12 +297,4 @@ fn result_of(operator: Operator, left: &Type, right: &Type) -> Type {
         (Operator::Multiply | Operator::Remainder, ..) if is_text(left) => Type::STRING,
         _ => Type::UNKNOWN,
     }
-}
-
-/// `gap` is what stands between the two operands.
-fn text_plus_number(checker: &Checker<'_>, gap: Span) -> Finding {
-    let sign =
-        checker.text(gap).find('+').map_or(gap, |at| Span::new(gap.start + at, gap.start + at + 1));
-    Finding::new(Rule::WrongArguments, checker.at(sign), "`+` cannot add a text and a number")
-        .advised(Advice::new("`~` joins them as text").with_fix(Fix::replace(sign, "~")))
 }

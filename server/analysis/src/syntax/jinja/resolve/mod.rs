@@ -9,6 +9,7 @@ mod files;
 mod inheritance;
 mod keywords;
 mod macros;
+mod mismatches;
 mod names;
 mod scopes;
 mod statements;

@@ -7,7 +7,7 @@ use super::super::ast::Target;
 use super::builtins::{Builtin, FILTERS, GLOBALS};
 use super::scopes::{Binding, Outside, ScopeId};
 use super::value::{Form, Value};
-use super::{Resolver, Usage, tables};
+use super::{Resolver, Usage, mismatches, tables};
 use crate::checker::{Absence, Checker, Step, Symbol};
 use crate::finding::{Finding, Severity};
 use crate::rules::{Advice, Rule, unknown_name};
@@ -101,7 +101,11 @@ impl<'r> Resolver<'r> {
                 name.text
             );
             let advice = Advice::new("pass it as an argument, or load the file `with context`");
-            checker.report(Finding::new(Rule::PartialContext, at, message).advised(advice));
+            let finding = Finding::new(Rule::PartialContext, at, message).advised(advice);
+            checker.report(match self.absence(usage) {
+                Absence::Fails | Absence::AlwaysFails => finding.with_severity(Severity::Error),
+                Absence::IsTested | Absence::Passes => finding,
+            });
         } else if usage == Usage::Called {
             let advice = self.function_advice(name);
             checker.report(unknown_name::function(at, "function", &name.text, Some(advice)));
@@ -176,7 +180,9 @@ impl<'r> Resolver<'r> {
             Target::Name(name) => self.define(checker, self.place.scope, name, value),
             Target::Field { namespace, field } => {
                 value.use_whole(checker);
-                if let Form::Namespace(fields) = self.name(checker, namespace, Usage::Needed).form {
+                let owner = self.name(checker, namespace, Usage::Needed);
+                checker.report(mismatches::assigned_field(checker, namespace, owner.ty()));
+                if let Form::Namespace(fields) = owner.form {
                     self.offer_members(checker, fields, field);
                     self.define(checker, fields, field, Value::default());
                 }

@@ -8,7 +8,7 @@ use super::super::ast::{Applied, Expr, ExprKind, For, If, Node, NodeKind};
 use super::builtins::loop_type;
 use super::scopes::{Binding, ScopeId};
 use super::value::{Value, is_number};
-use super::{Place, Resolver, Usage, keywords};
+use super::{Place, Resolver, Usage, keywords, mismatches};
 use crate::checker::{Checker, Operand, Step};
 use crate::finding::{Finding, Fix, Severity};
 use crate::rules::{Advice, Rule, values};
@@ -89,6 +89,8 @@ impl<'r> Resolver<'r> {
         if value.is_function() {
             let outcome = "the prompt gets Python's description of it";
             checker.report(uncalled(checker, Rule::ObjectPrinted, expr.span, outcome));
+        } else if value.is_generator {
+            checker.report(mismatches::printed_generator(checker, expr.span));
         }
     }
 
@@ -210,6 +212,12 @@ impl<'r> Resolver<'r> {
         let items = checker.quietly(is_damaged, |checker| {
             let items = self.expression(checker, &node.items, Usage::Looped);
             checker.report(not_iterable(checker, &items, node.items.span));
+            checker.report(mismatches::unpacked_keys(
+                checker,
+                &node.target,
+                &items,
+                node.items.span,
+            ));
             items
         });
         let mut item = items.item(checker);

@@ -20,6 +20,8 @@ pub(super) struct Value<'r> {
     /// What must be there if it is true, besides itself.
     pub(super) if_true: Vec<Operand>,
     pub(super) if_false: Vec<Operand>,
+    /// It can be looped over, but has no length and does not print its items.
+    pub(super) is_generator: bool,
     /// How deep lists and tuples nest in `form`.
     depth: usize,
 }
@@ -108,6 +110,10 @@ impl<'r> Value<'r> {
         Value { operand, ..self }
     }
 
+    pub(super) fn generated(self, is_generator: bool) -> Value<'r> {
+        Value { is_generator, ..self }
+    }
+
     pub(super) fn guarding(self, present: Vec<Operand>) -> Value<'r> {
         Value { if_true: present, ..self }
     }
@@ -116,6 +122,12 @@ impl<'r> Value<'r> {
     pub(super) fn guards(&self) -> Vec<Operand> {
         let own = self.operand.path.is_some().then_some(&self.operand);
         self.if_true.iter().chain(own).cloned().collect()
+    }
+
+    /// Whether it can be true with only the data that the context declares.
+    pub(super) fn needs_only_known(&self) -> bool {
+        let guards = self.guards();
+        !guards.is_empty() && guards.iter().all(|it| !it.ty.is_unknown())
     }
 
     pub(super) fn negated(&self) -> Value<'r> {
