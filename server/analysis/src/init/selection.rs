@@ -199,7 +199,7 @@ fn cues(text: &str) -> usize {
             r"(?i-u)</(?:instructions?|task|context|examples?|rules|system|role|thinking|user_\w+)>"
         ),
         pattern!(
-            r"(?i-u)\bthe user(?:'s| asks| has| wants| is)|\btool calls?\b|\b(?:this|the \S+) tool\b"
+            r"(?i-u)\bthe user(?:'s| asks| has| wants| is)|\btool calls?\b|\b(?:this|the [\w`-]+) tool\b"
         ),
         pattern!(
             r"(?mi-u)^(?:please )?(?:summari[sz]e|classify|translate|extract|analy[sz]e|rewrite|evaluate"
@@ -212,7 +212,7 @@ fn cues(text: &str) -> usize {
 
 fn is_html(text: &str) -> bool {
     pattern!(
-        r"(?i-u)<!doctype html|<html[ >]|<[a-z][a-z0-9]* [^<>]*\b(?:class|href|src|style|viewBox)="
+        r"(?i)<!doctype html|<html[ >]|<[a-z][a-z0-9]*\s(?:[^<>]*\s)?(?:class|href|src|style|viewBox)="
         r"|</(?:div|span|td|li|p|h[1-6]|form|button|svg|body)>|\{\{!<"
     )
     .is_match(text)
@@ -220,7 +220,7 @@ fn is_html(text: &str) -> bool {
 
 fn is_mail(text: &str) -> bool {
     pattern!(
-        r"(?mi-u)\A\s*(?:subject:|(?:dear|hi|hello|hey) [^\n]{0,60},\s*$)|unsubscribe"
+        r"(?mi)\A\s*(?:subject:|(?:dear|hi|hello|hey) [^\n]{0,60},\s*$)|unsubscribe"
         r"|^(?:(?:best|kind|warm) regards|sincerely|cheers),|receiv(?:ed|ing) this e-?mail"
     )
     .is_match(text)
