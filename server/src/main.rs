@@ -11,7 +11,7 @@ use anyhow::Context;
 use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
 use prompt_lsp_analysis::STACK_BYTES;
 
-use crate::cli::{Check, Doctor, Explain, Init, Render};
+use crate::cli::{Check, Doctor, Explain, Init, Loop, Render};
 
 /// A language server and CI checker for LLM prompt templates.
 #[derive(Parser)]
@@ -55,6 +55,9 @@ enum Command {
     Doctor(Doctor),
     /// Print a rule's documentation, or list the rules
     Explain(Explain),
+    /// Work with the templates and records of Loop
+    #[command(subcommand)]
+    Loop(Loop),
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -73,6 +76,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Some(Command::Render(render)) => render.run(),
         Some(Command::Doctor(doctor)) => doctor.run(),
         Some(Command::Explain(explain)) => explain.run(),
+        Some(Command::Loop(command)) => command.run(),
         Some(Command::Completions { shell }) => cli::completions(shell, Arguments::command()),
         None if arguments.check => arguments.check_options.run(),
         None => Ok(lsp::serve()),

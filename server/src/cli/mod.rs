@@ -6,6 +6,7 @@ mod explain;
 mod fix;
 mod format;
 mod init;
+mod loop_api;
 mod paths;
 mod render;
 
@@ -22,6 +23,7 @@ pub(crate) use self::doctor::Doctor;
 pub(crate) use self::explain::Explain;
 use self::format::human;
 pub(crate) use self::init::Init;
+pub(crate) use self::loop_api::Loop;
 pub(crate) use self::render::Render;
 use crate::disk::RealDisk;
 
