@@ -3,6 +3,7 @@
 //! A language's reader turns declarations into [`Shape`](shape::Shape)s, following names across
 //! files. `unfold` then makes a [`Type`] of them, as far as templates look.
 
+mod generics;
 mod go;
 mod python;
 mod reader;

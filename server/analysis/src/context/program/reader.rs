@@ -50,6 +50,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads the type `name` of `file` once. The name of a generic type includes its arguments.
+    ///
+    /// What follows a NUL in `name` tells namesakes apart, and is not shown.
     pub(super) fn declare(
         &mut self,
         file: &File,
@@ -65,7 +67,8 @@ impl<'a> Reader<'a> {
             return Shape::UNKNOWN;
         }
         self.indexes.insert(key, index);
-        self.declarations.push(Declaration { name: name.into(), shape: Shape::UNKNOWN });
+        let shown = name.split('\0').next().unwrap_or(name);
+        self.declarations.push(Declaration { name: shown.into(), shape: Shape::UNKNOWN });
         self.declarations[index].shape = self.nested(read).unwrap_or(Shape::UNKNOWN);
         Shape::Declared(index)
     }
