@@ -7,6 +7,7 @@ mod doctor;
 mod explain;
 mod fix;
 mod formats;
+mod loop_records;
 #[path = "../support/project.rs"]
 mod project;
 mod render;

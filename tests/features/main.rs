@@ -13,6 +13,7 @@ mod handlebars;
 mod jinja;
 mod loop_go;
 mod loop_handlebars;
+mod loop_records;
 #[path = "../support/memory.rs"]
 mod memory;
 mod partials;

@@ -38,6 +38,19 @@ pub(super) fn parse(text: &str, start: usize) -> Result<Node, Mistake> {
     parse_with(&OPTIONS, text, start)
 }
 
+pub(super) fn parse_strict(text: &str, start: usize) -> Result<Node, Mistake> {
+    let options = ParseOptions { allow_comments: false, allow_trailing_commas: false, ..OPTIONS };
+    let node = parse_with(&options, text, start)?;
+    // That parser lets control characters in strings and unusual spaces pass.
+    serde_json::from_str::<serde::de::IgnoredAny>(text).map_err(|error| {
+        let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+        let offset = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+        let span = Span::empty(start + text.floor_char_boundary(offset));
+        Mistake::new(span, format!("this is not valid JSON: {error}"))
+    })?;
+    Ok(node)
+}
+
 pub(super) fn parse_loose(text: &str, start: usize) -> Result<Node, Mistake> {
     parse_with(&LOOSE, text, start)
 }

@@ -22,6 +22,11 @@ pub(crate) fn parse(source: &Arc<Source>) -> Result<Node, Finding> {
     parse_with(source, if is_yaml { yaml::parse } else { json::parse })
 }
 
+/// Reads JSON and nothing more, but for a BOM.
+pub(crate) fn parse_strict_json(source: &Arc<Source>) -> Result<Node, Finding> {
+    parse_with(source, json::parse_strict)
+}
+
 /// Reads JSON that may also have bare keys, single quotes and missing commas.
 pub(crate) fn parse_loose_json(source: &Arc<Source>) -> Result<Node, Finding> {
     parse_with(source, json::parse_loose)

@@ -20,11 +20,17 @@ impl Snapshot {
             if self.is_template(path) {
                 templates.push(path.clone());
             } else if let Some(companion) = self.companion(path) {
-                let levels = self.config_for(path).map(|it| it.levels.clone()).unwrap_or_default();
-                findings.extend(companion.findings.into_iter().filter_map(|it| levels.apply(it)));
+                // Otherwise its findings come with its template.
+                if companion.templates.first().and_then(|it| self.companion_of(it)).is_none() {
+                    let levels =
+                        self.config_for(path).map(|it| it.levels.clone()).unwrap_or_default();
+                    findings
+                        .extend(companion.findings.into_iter().filter_map(|it| levels.apply(it)));
+                }
                 templates.extend(companion.templates);
             }
         }
+        findings.extend(templates.iter().filter_map(|it| self.findings_beside(it)).flatten());
         findings.extend(self.template_findings(&templates).into_iter().map(Finding::in_file));
         let order = |it: &Finding| (it.location.span, it.rule, Reverse(it.severity));
         findings.sort_by(|a, b| (a.location.path(), order(a)).cmp(&(b.location.path(), order(b))));
@@ -40,6 +46,13 @@ impl Snapshot {
             repeats
         });
         findings
+    }
+
+    /// The findings of the template's own companion, at the template's levels.
+    fn findings_beside(&self, template: &Path) -> Option<Vec<Finding>> {
+        let findings = self.companion(&self.companion_of(template)?)?.findings;
+        let levels = self.setup(template)?.levels;
+        Some(findings.into_iter().filter_map(|it| levels.apply(it)).collect())
     }
 
     fn template_findings(&self, templates: &[PathBuf]) -> Vec<Finding> {

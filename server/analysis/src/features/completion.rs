@@ -40,7 +40,12 @@ impl Snapshot {
     pub fn complete(&self, path: &Path, offset: usize) -> Vec<Completion> {
         let (path, offset) = self.template_at(path, offset);
         let path = path.as_path();
-        let Some(setup) = self.setup(path) else { return Vec::new() };
+        let Some(setup) = self.setup(path) else {
+            let companion =
+                self.companion_host(path).and_then(|host| Some((host, self.source(path).ok()?)));
+            return companion
+                .map_or(Vec::new(), |(host, it)| host.complete_in_companion(it.text(), offset));
+        };
         let Ok(template) = self.template(&setup, path) else { return Vec::new() };
         let Some((before, after)) = template.source.text().split_at_checked(offset) else {
             return Vec::new();

@@ -33,7 +33,12 @@ impl Snapshot {
     pub fn hover(&self, path: &Path, offset: usize) -> Option<Hover> {
         let (path, offset) = self.template_at(path, offset);
         let path = path.as_path();
-        let template = self.template(&self.setup(path)?, path).ok()?;
+        let Some(setup) = self.setup(path) else {
+            return self
+                .companion_host(path)?
+                .hover_in_companion(self.source(path).ok()?.text(), offset);
+        };
+        let template = self.template(&setup, path).ok()?;
         let tag = template.outline.tag_at(offset)?;
         let root = self.roots_of(path).into_iter().next()?;
         let subject = Subject { snapshot: self, setup: self.setup(&root)?, root: &root };

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use crate::host::HOSTS;
 use crate::workspace::Snapshot;
 
 pub struct Status {
@@ -17,7 +16,7 @@ impl Snapshot {
     pub fn status(&self, path: &Path) -> Option<Status> {
         let template = self.main_template(path);
         let Some(setup) = self.setup(&template) else {
-            let host = HOSTS.iter().find(|host| host.companion(self, path).is_some())?;
+            let host = self.companion_host(path)?;
             return Some(Status { engine: host.name(), samples: Vec::new() });
         };
         let samples = self.samples(&setup, &template);

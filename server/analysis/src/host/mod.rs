@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::loop_handlebars::records as loop_records;
 use crate::checker::Checker;
+use crate::features::{Completion, Hover};
 use crate::finding::Finding;
 use crate::output::{RenderError, Rendered};
 use crate::setup::{Note, Setup};
@@ -41,6 +42,20 @@ pub(crate) trait Host: Sync {
 
     /// Reads `path`, if that is a file of its own and no template. This is asked of every file.
     fn companion(&self, _snapshot: &Snapshot, _path: &Path) -> Option<Companion> {
+        None
+    }
+
+    /// The companion that is about this template alone, and so is checked with it. This is asked of every template.
+    fn companion_of(&self, _snapshot: &Snapshot, _template: &Path) -> Option<PathBuf> {
+        None
+    }
+
+    /// What can be written at `offset` in the text of one of its companions.
+    fn complete_in_companion(&self, _text: &str, _offset: usize) -> Vec<Completion> {
+        Vec::new()
+    }
+
+    fn hover_in_companion(&self, _text: &str, _offset: usize) -> Option<Hover> {
         None
     }
 

@@ -39,6 +39,16 @@ impl Snapshot {
         HOSTS.iter().find_map(|host| host.companion(self, path))
     }
 
+    /// The host that reads `path` as a companion.
+    pub(crate) fn companion_host(&self, path: &Path) -> Option<&'static dyn Host> {
+        HOSTS.iter().copied().find(|host| host.companion(self, path).is_some())
+    }
+
+    /// The companion that is about `template` alone.
+    pub(crate) fn companion_of(&self, template: &Path) -> Option<PathBuf> {
+        HOSTS.iter().find_map(|host| host.companion_of(self, template))
+    }
+
     /// The templates that are strings inside the file at `path`.
     pub(crate) fn embedded_in(&self, path: &Path) -> impl Iterator<Item = Arc<Source>> {
         let templates = self.companion(path).unwrap_or_default().templates.into_iter();

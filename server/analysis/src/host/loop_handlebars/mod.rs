@@ -7,13 +7,16 @@ pub(crate) mod records;
 mod samples;
 mod upload;
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Host;
+use super::{Companion, Host};
 use crate::checker::Checker;
+use crate::features::{Completion, Hover};
 use crate::setup::{PartialSet, Sample, Setup};
 use crate::syntax::handlebars::Handlebars;
 use crate::syntax::{Settings, Template};
+use crate::workspace::Snapshot;
 
 pub(super) struct LoopHandlebars;
 
@@ -37,6 +40,28 @@ impl Host for LoopHandlebars {
             partials: PartialSet { stand_ins: partials::PARTIALS, ..PartialSet::default() },
             ..Setup::new(Arc::new(engine))
         }
+    }
+
+    fn adapt(&self, snapshot: &Snapshot, path: &Path, setup: &mut Setup) {
+        records::shape_samples(snapshot, path, setup);
+    }
+
+    fn companion(&self, snapshot: &Snapshot, path: &Path) -> Option<Companion> {
+        records::companion(snapshot, path)
+    }
+
+    fn companion_of(&self, snapshot: &Snapshot, template: &Path) -> Option<PathBuf> {
+        let record =
+            snapshot.is_loop_template(template).then(|| records::loop_record_path(template));
+        record.filter(|record| snapshot.has_file(record))
+    }
+
+    fn complete_in_companion(&self, text: &str, offset: usize) -> Vec<Completion> {
+        records::complete(text, offset)
+    }
+
+    fn hover_in_companion(&self, text: &str, offset: usize) -> Option<Hover> {
+        records::hover(text, offset)
     }
 
     fn check(&self, template: &Template, checker: &mut Checker<'_>) {

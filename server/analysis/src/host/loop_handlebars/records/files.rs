@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::super::LoopHandlebars;
-use crate::config::Role;
-use crate::data;
+use super::reader;
+use crate::config::{Entry, Role};
 use crate::disk::Ignored;
 use crate::finding::Finding;
 use crate::host::Host;
-use crate::rules::Rule;
 use crate::workspace::Snapshot;
 
 /// A template of the host `loop-handlebars`.
@@ -34,16 +33,18 @@ pub(crate) fn is_record(path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().ends_with(SUFFIX.as_bytes())
 }
 
+pub(super) fn is_loop_entry(entry: &Entry) -> bool {
+    entry.engine.name() == LoopHandlebars.name()
+}
+
 impl Snapshot {
     /// The templates of the host `loop-handlebars` below `folder`, sorted by path.
     pub fn loop_templates(&self, folder: &Path) -> Vec<LoopTemplate> {
         let files = self.files_below(folder, Ignored::Skip);
         let with_record = |path: &PathBuf| {
             let record_path = loop_record_path(path);
-            let record = self.has_file(&record_path).then(|| {
-                let node = data::parse(&self.source(&record_path)?);
-                Ok(node.map_err(|it| Finding { rule: Rule::HostConfig, ..it })?.to_json())
-            });
+            let read = || reader::parse(self, &record_path).map(|(_, root)| root.to_json());
+            let record = self.has_file(&record_path).then(read);
             LoopTemplate { path: path.clone(), record_path, record }
         };
         files.iter().filter(|path| self.is_loop_template(path)).map(with_record).collect()
@@ -53,8 +54,7 @@ impl Snapshot {
     pub fn is_loop_template(&self, path: &Path) -> bool {
         self.config_for(path).is_some_and(|config| {
             config.entry_for(path).is_some_and(|(index, role)| {
-                role == Role::Template
-                    && config.entries[index].engine.name() == LoopHandlebars.name()
+                role == Role::Template && is_loop_entry(&config.entries[index])
             })
         })
     }
