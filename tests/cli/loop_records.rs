@@ -22,7 +22,8 @@ fn project(records: &[(&str, Value)]) -> Project {
 
 fn messages(project: &Project) -> String {
     let findings = project.run(&["check", "--format", "json"]).findings();
-    let line = |it: &Value| ["file", "code", "message"].map(|key| it[key].as_str().unwrap()).join(" ");
+    let line =
+        |it: &Value| ["file", "code", "message"].map(|key| it[key].as_str().unwrap()).join(" ");
     findings.iter().map(|it| line(it) + "\n").collect()
 }
 
@@ -43,7 +44,11 @@ fn check_refused(project: &Project, is_refused: bool) {
 #[test]
 fn each_value_is_judged_as_the_api_does() {
     let top = [
-        ("slug", json!(["a-1", "a".repeat(200)]), json!(["", "A", "a--b", "-a", "a_b", "a".repeat(201), 1])),
+        (
+            "slug",
+            json!(["a-1", "a".repeat(200)]),
+            json!(["", "A", "a--b", "-a", "a_b", "a".repeat(201), 1]),
+        ),
         ("name", json!(["é".repeat(500)]), json!(["", "😀".repeat(251), "\0", null])),
         ("description", json!([""]), json!([null, 1])),
         ("conditions", json!([{}]), json!([null, [], {"label": []}])),
@@ -111,7 +116,17 @@ fn mistakes_among_records() {
         ("scoped", json!({"conditions": {"type": "signal", "projectId": "p"}, "specificity": 99})),
     ]);
     project.write("p/alone.loop.json", r#"{"slug": "alone", "name": "A"}"#);
-    expect![[]].assert_eq(&messages(&project));
+    expect![[r#"
+        p/alone.loop.json ignored-file this record has no template: no `loop-handlebars` template beside it has its name
+        p/copy.loop.json invalid-record `p/twin.hbs` has the slug `twin` too, and Loop refuses a repeated slug
+        p/low.loop.json never-chosen Loop never chooses `low`: `signal` matches all its issues, and has specificity 10 against 3
+        p/scoped.loop.json never-chosen Loop never chooses `scoped`: `lifted` matches all its issues, and ranks first by its `projectId`
+        p/sentry.loop.json selection-tie `sentry` and `signal` tie at specificity 10 for a `signal` issue with the source `sentry`, so Loop may choose either; give one a higher `specificity`
+        p/signal.loop.json selection-tie `signal` and `sentry` tie at specificity 10 for a `signal` issue with the source `sentry`, so Loop may choose either; give one a higher `specificity`
+        p/signal.loop.json ignored-key Loop drops the unknown key `labels` without an error; move it into `conditions`
+        p/signal.loop.json ignored-key Loop drops the unknown key `descripton` without an error; did you mean `description`?
+        p/twin.loop.json invalid-record `p/copy.hbs` has the slug `twin` too, and Loop refuses a repeated slug
+    "#]].assert_eq(&messages(&project));
 }
 
 #[test]
@@ -133,11 +148,23 @@ fn each_condition_selects_and_shapes_the_samples() {
     let bare = task(json!({}));
     for (conditions, matching, failing) in [
         (json!({"type": "plan"}), json!({"issue": {"type": "plan"}}), bare.clone()),
-        (json!({"signalSource": "s"}), task(json!({"signalSource": "s"})), task(json!({"signalSource": "S"}))),
+        (
+            json!({"signalSource": "s"}),
+            task(json!({"signalSource": "s"})),
+            task(json!({"signalSource": "S"})),
+        ),
         (json!({"labels": ["a", "b"]}), labels(&["c", "b", "a"]), labels(&["a"])),
         (json!({"projectId": "p"}), task(json!({"projectId": "p"})), bare.clone()),
-        (json!({"hasFailedSessions": true}), failed.clone(), sibling(json!("i"), "canceled", json!(null))),
-        (json!({"hasFailedSessions": true}), failed.clone(), sibling(json!("i"), "done", json!(""))),
+        (
+            json!({"hasFailedSessions": true}),
+            failed.clone(),
+            sibling(json!("i"), "canceled", json!(null)),
+        ),
+        (
+            json!({"hasFailedSessions": true}),
+            failed.clone(),
+            sibling(json!("i"), "done", json!("")),
+        ),
         (json!({"hasFailedSessions": false}), sibling(json!(null), "canceled", json!("")), failed),
         (json!({"hypothesisConfidence": 0.95}), confidence(0.95), confidence(0.94)),
         (json!({"hypothesisConfidence": 0}), confidence(0.0), bare),
@@ -178,15 +205,32 @@ fn the_project_ranks_first_and_then_specificity() {
         ("scoped", json!({"conditions": {"projectId": "p"}})),
     ]);
     project.write("p/bare.hbs", "Text");
-    let outcome = |id: &str| select(&project, &json!({"issue": {"type": "task", "projectId": id}})).1;
-    expect![[]].assert_eq(&outcome("p"));
-    expect![[]].assert_eq(&outcome("q"));
+    let outcome =
+        |id: &str| select(&project, &json!({"issue": {"type": "task", "projectId": id}})).1;
+    expect![[r#"
+        lifted
+        high: matches, but `lifted` has the issue's project as its `projectId`
+        same: matches, but `lifted` has the issue's project as its `projectId`
+        scoped: matches, but `lifted` has the issue's project as its `projectId`
+        plan: `type` needs `plan`, and the issue has `task`; `labels` needs `x`, and the issue lacks it
+        p/bare.hbs: has no record
+    "#]].assert_eq(&outcome("p"));
+    expect![[r#"
+        high
+        same: ties with `high` at specificity 50, so Loop may choose either
+        lifted: matches, but has specificity 0 against 50
+        plan: `type` needs `plan`, and the issue has `task`; `labels` needs `x`, and the issue lacks it
+        scoped: `projectId` needs `p`, and the issue has `q`
+        p/bare.hbs: has no record
+    "#]].assert_eq(&outcome("q"));
 }
 
 #[test]
 fn broken_data_or_records_stop_a_selection() {
     let (sound, issue) = (project(&[("a", json!({}))]), json!({"type": "task"}));
-    for context in [json!([]), json!({"issue": {"type": "bug"}}), json!({"issue": issue, "labels": ["a"]})] {
+    for context in
+        [json!([]), json!({"issue": {"type": "bug"}}), json!({"issue": issue, "labels": ["a"]})]
+    {
         assert_eq!(select(&sound, &context), (2, String::new()));
     }
     for broken in [project(&[("a", json!({"name": ""}))]), project(&[])] {

@@ -12,7 +12,7 @@ fn record(text: &str) -> Fixture {
 fn the_first_completion_fits_into_half_typed_json() {
     for (typed, expected) in [
         (r#"{$0"#, r#"{"slug": "#),
-        (r#"{"na$0, "slug": "a"}"#, r#"{"slug": , "slug": "a"}"#),
+        (r#"{"na$0, "slug": "a"}"#, r#"{"name": , "slug": "a"}"#),
         (r#"{"slug": "é", "$0"}"#, r#"{"slug": "é", "name": }"#),
         (r#"{"s$0lg": "a"}"#, r#"{"slug": "a"}"#),
         (r#"{"conditions": {ty$0}}"#, r#"{"conditions": {"type": }}"#),
@@ -37,6 +37,16 @@ fn values_are_offered_only_where_they_are_known() {
 
 #[test]
 fn hover_tells_the_two_project_ids_apart() {
-    record(r#"{"proj$0ectId": "p""#).hover(expect![[]]);
-    record(r#"{"conditions": {"proj$0ectId": "p"}}"#).hover(expect![[]]);
+    record(r#"{"proj$0ectId": "p""#).hover(expect![[r#"
+        ```
+        projectId: a string
+        ```
+
+        For this project's issues, the template ranks above all others, whatever their specificity. Other issues can still get it: `conditions.projectId` keeps them out."#]]);
+    record(r#"{"conditions": {"proj$0ectId": "p"}}"#).hover(expect![[r#"
+        ```
+        projectId: a string
+        ```
+
+        The issue is in this project. This does not raise the rank."#]]);
 }

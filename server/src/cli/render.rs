@@ -111,7 +111,7 @@ fn messages(mut rendered: Rendered) -> Value {
 }
 
 /// A snapshot reads only regular files, but the user may name `/dev/stdin` or `<(…)`.
-fn read_pipe(path: &Path) -> anyhow::Result<Arc<Source>> {
+pub(super) fn read_pipe(path: &Path) -> anyhow::Result<Arc<Source>> {
     let cannot_read = || format!("cannot read {}", paths::quoted(path));
     let mut bytes = Vec::new();
     File::open(path)

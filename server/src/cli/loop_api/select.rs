@@ -1,0 +1,65 @@
+//! `prompt-lsp loop select`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::bail;
+use prompt_lsp_analysis::{Finding, LoopSelection};
+
+use crate::cli::format::human::harmless;
+use crate::cli::paths::{self, WorkingFolder};
+use crate::cli::render::read_pipe;
+use crate::cli::{CANNOT_RUN, FAULT_FOUND, snapshot_of_disk, to_stderr, to_stdout};
+
+#[derive(clap::Args)]
+pub(crate) struct Select {
+    /// The folder with the templates and their records
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+
+    /// A JSON or YAML file with a template's context: `issue`, `labels`, `siblings` and so on
+    #[arg(long, value_name = "FILE")]
+    data: PathBuf,
+}
+
+impl Select {
+    pub(crate) fn run(&self) -> anyhow::Result<ExitCode> {
+        let (folder, data) = (paths::existing(&self.folder)?, paths::existing(&self.data)?);
+        if !folder.is_dir() {
+            bail!("{} is not a folder", paths::quoted(&self.folder));
+        }
+        let snapshot = snapshot_of_disk();
+        let context = if data.is_file() { snapshot.source(&data) } else { Ok(read_pipe(&data)?) };
+        let context = context.map_err(|mistake| vec![mistake]);
+        match context.and_then(|context| snapshot.loop_select(&folder, &context)) {
+            Ok(selection) => self.print(&selection),
+            Err(mistakes) => Ok(refuse(&mistakes)),
+        }
+    }
+
+    fn print(&self, selection: &LoopSelection) -> anyhow::Result<ExitCode> {
+        let LoopSelection { winner, others, without_record } = selection;
+        if winner.is_none() && others.is_empty() {
+            bail!(
+                "found no `loop-handlebars` template with a record in {}; put a `NAME.loop.json` beside each",
+                paths::quoted(&self.folder)
+            );
+        }
+        let here = WorkingFolder::current();
+        to_stdout(|out| {
+            writeln!(out, "{}", winner.as_deref().unwrap_or("No template matches."))?;
+            for (slug, reason) in others {
+                writeln!(out, "{slug}: {}", harmless(reason))?;
+            }
+            without_record.iter().try_for_each(|path| {
+                writeln!(out, "{}: has no record", harmless(&here.relative(path)))
+            })
+        })?;
+        Ok(if winner.is_some() { ExitCode::SUCCESS } else { ExitCode::from(FAULT_FOUND) })
+    }
+}
+
+fn refuse(mistakes: &[Finding]) -> ExitCode {
+    to_stderr(|out| mistakes.iter().try_for_each(|mistake| out.finding(mistake)));
+    ExitCode::from(CANNOT_RUN)
+}
