@@ -8,6 +8,7 @@ mod explain;
 mod fix;
 mod formats;
 mod loop_records;
+mod init;
 #[path = "../support/project.rs"]
 mod project;
 mod render;

@@ -69,7 +69,7 @@ pub(super) fn is_vendored(place: &str) -> bool {
 
 pub(super) fn is_for_tests(place: &str) -> bool {
     pattern!(
-        r"(?:^|/)_*(?:tests?|test[-_]?data|fixtures?|snapshots?|mocks?|golden|e2e)_*/"
+        r"(?:^|/)_*(?:tests?|test[-_]?data|fixtures?|snapshots?|mocks?|golden|e2e|[a-z]+_spec)_*/"
         r"|(?:_test\.go|\.(?:test|spec)\.[a-z]+|/test_[^/]*\.py)$"
     )
     .is_match(place)

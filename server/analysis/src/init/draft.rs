@@ -1,6 +1,6 @@
 //! One entry of the config to be, and its text.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::candidates::Candidate;
@@ -88,8 +88,7 @@ impl<'a> Draft<'a> {
         ];
         reasons.retain(|(_, text)| !text.is_empty());
         for (link, context) in self.linked() {
-            let files = Vec::from_iter(link.templates.iter().map(|it| relative(project.root, it)));
-            reasons.push(("context", format!("{context} for {}", files.join(", "))));
+            reasons.push(("context", format!("{context} for {}", subject(project, link))));
         }
         let linked: usize = self.linked().map(|(link, _)| link.templates.len()).sum();
         Choice {
@@ -103,8 +102,10 @@ impl<'a> Draft<'a> {
     fn entries(&self, project: &Project<'_>) -> String {
         let mut globs = Globs::covering(project, &self.templates);
         let mut shut_out = Globs::default();
-        for (folder, strangers) in self.roots.strangers(project) {
-            shut_out.shut_out(project, folder, &strangers, &self.roots.extensions);
+        let templates: HashSet<&Path> = self.templates.iter().copied().collect();
+        let is_wanted = |path: &Path| templates.contains(path) || self.roots.holds(project, path);
+        for folder in &self.roots.folders {
+            shut_out.shut_out(project, folder, is_wanted);
         }
         globs.exclude.extend(shut_out.exclude.iter().cloned());
         let mut text = self.entry(project, &globs) + &self.advice(project);
@@ -142,10 +143,7 @@ impl<'a> Draft<'a> {
         let mut text = String::new();
         let open = self.links.iter().filter(|it| it.context.is_none() && !it.candidates.is_empty());
         for link in open {
-            let Some((first, others)) = link.templates.split_first() else { continue };
-            let more = if others.is_empty() { "" } else { " and others" };
-            let first = quoted(&relative(project.root, first));
-            text += &format!("# The context of {first}{more} may be:\n");
+            text += &format!("# The context of {} may be:\n", subject(project, link));
             text.extend(link.candidates.iter().map(|it| format!("# context = {}\n", quoted(it))));
         }
         if text.is_empty() && self.linked().next().is_none() {
@@ -161,6 +159,15 @@ impl<'a> Draft<'a> {
     fn folders(&self, project: &Project<'_>) -> Vec<String> {
         let folders = self.roots.folders.iter().map(|folder| relative(project.root, folder));
         folders.map(|folder| if folder.is_empty() { ".".to_owned() } else { folder }).collect()
+    }
+}
+
+/// Names the templates of a link in a few words.
+fn subject(project: &Project<'_>, link: &Link) -> String {
+    let first = link.templates.first().map(|path| quoted(&relative(project.root, path)));
+    match link.templates.len() {
+        count @ 2.. => format!("{} and {} more", first.unwrap_or_default(), count - 1),
+        _ => first.unwrap_or_default(),
     }
 }
 

@@ -53,6 +53,13 @@ pub(super) fn groups<'a>(prompts: &[&'a Candidate]) -> Vec<Group<'a>> {
 
 /// The engines that may render the group, the likeliest first.
 pub(super) fn plausible(project: &Project<'_>, group: &Group<'_>) -> Vec<Engine> {
+    if let Some(code) = formatter(project, group) {
+        let reason = format!("{} calls `format`", relative(project.root, code.path()));
+        let options = vec![r#"delimiters = "{ }""#];
+        let lenient = Engine { options, reason: reason.clone(), ..Engine::plain(group) };
+        let options = [&lenient.options[..], &["strict = true"]].concat();
+        return vec![Engine { options, reason, ..Engine::plain(group) }, lenient];
+    }
     let users = ranked_users(project, group);
     let used = |code: &&Code| {
         let reason = format!("{} uses it", relative(project.root, code.path()));
@@ -78,6 +85,12 @@ pub(super) fn plausible(project: &Project<'_>, group: &Group<'_>) -> Vec<Engine>
         Marks::Of(family) if engines.is_empty() => {
             let reason = "the names or tags of the files say so".to_owned();
             engines.push(Engine::new(project, group, family, false, reason));
+            // With no engine and no block, `{{your name}}` is more likely text than a call.
+            let block = pattern!(r"\{\{~?[#>]|\{%|\{\{-? ?(?:end|\.[A-Za-z])");
+            if group.templates.iter().all(|it| !it.is_named_template && !block.is_match(it.text()))
+            {
+                engines.push(Engine::plain(group));
+            }
         }
         Marks::Of(_) => {}
         // Where an engine is at hand, a tag that it refuses is a mistake to report.
@@ -120,7 +133,10 @@ impl Engine {
         if family == Family::Jinja {
             // Without its extension a tag is an error, so one mention anywhere is enough.
             let extensions = [
-                ("do = true", pattern!(r"ext\.do|ExprStmtExtension|import do|minijinja")),
+                (
+                    "do = true",
+                    pattern!(r"ext\.do|ExprStmtExtension|ext import do(?-u:\b)|minijinja"),
+                ),
                 ("loop-controls = true", pattern!(r"loopcontrols|LoopControl|loop_controls")),
             ];
             let users = || project.program.files().filter(|code| code.engine == Some(family));
@@ -173,6 +189,23 @@ fn makes_engine(code: &Code) -> bool {
         r"|template\.(?:New|Parse)|nunjucks\.configure"
     );
     !code.is_manifest && call.is_match(code.text())
+}
+
+/// The Python that fills the group in with `str.format`, where `{{name}}` is no placeholder.
+fn formatter<'a>(project: &'a Project<'_>, group: &Group<'_>) -> Option<&'a Code> {
+    let has_field = |it: &&&Candidate| {
+        !it.is_named_template
+            && pattern!(r"(?:^|[^{$])\{[A-Za-z_][A-Za-z0-9_]*\}").is_match(it.text())
+    };
+    let mut readers =
+        group.templates.iter().filter(has_field).flat_map(|it| project.program.readers(it));
+    readers
+        .find(|code| {
+            extension_of(code.path()) == "py"
+                && code.engine.is_none()
+                && code.text().contains(".format(")
+        })
+        .filter(|_| matches!(group.marks, Marks::Braces | Marks::Names))
 }
 
 /// Whether the code that reads a template spells one of its placeholders, to replace it.

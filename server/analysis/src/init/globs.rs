@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use super::{Project, extension_of, folder_of, name_of, pattern, relative};
+use crate::paths;
 
 #[derive(Default)]
 pub(super) struct Globs {
@@ -29,17 +30,29 @@ impl Globs {
         globs
     }
 
-    /// Excludes `strangers`, by their extension where that hits none of the `kept` ones.
+    /// Excludes the files in `folder` that are not wanted, by the folder or extension if it can.
     pub(super) fn shut_out(
         &mut self,
         project: &Project<'_>,
         folder: &Path,
-        strangers: &[&Path],
-        kept: &BTreeSet<String>,
+        is_wanted: impl Fn(&Path) -> bool,
     ) {
-        self.exclude.extend(strangers.iter().map(|path| match extension_of(path) {
-            extension if extension.is_empty() || kept.contains(extension) => literal(project, path),
-            extension => wildcard(project, folder, "**/*", extension),
+        let files = project.files_in(folder).iter().map(|path| &**path);
+        let files = files.filter(|path| !paths::is_litter(path));
+        let (wanted, others): (Vec<&Path>, Vec<&Path>) = files.partition(|path| is_wanted(path));
+        let extensions: HashSet<&str> = wanted.iter().map(|path| extension_of(path)).collect();
+        let folders: HashSet<&Path> = wanted.iter().flat_map(|path| path.ancestors()).collect();
+        self.exclude.extend(others.into_iter().map(|path| {
+            let widest =
+                path.ancestors().take_while(|it| !folders.contains(it) && *it != folder).last();
+            match (widest.unwrap_or(path), extension_of(path)) {
+                (widest, extension)
+                    if widest != path || extension.is_empty() || extensions.contains(extension) =>
+                {
+                    literal(project, widest)
+                }
+                (_, extension) => wildcard(project, folder, "**/*", extension),
+            }
         }));
     }
 

@@ -101,5 +101,12 @@ const LIBRARIES: &[(&str, &str)] = &[
         toFixed trim truncate unique unlessEq uppercase withFirst withLast year",
     ),
     ("minijinja", "bool chain debug endingwith int lines safe split startingwith zip"),
+    ("tera =", TERA),
+    ("tera::", TERA),
     ("nunjucks", "dump nl2br"),
 ];
+
+const TERA: &str =
+    "addslashes as_str concat containing date ending_with filter get get_env group_by
+    json_encode linebreaksbr matching now nth object pluralize slugify split starting_with throw
+    trim_end trim_start";

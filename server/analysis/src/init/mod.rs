@@ -86,9 +86,11 @@ impl<'a> Project<'a> {
         let mut drafts: Vec<Draft<'a>> = Vec::new();
         for group in engines::groups(prompts) {
             let engines = engines::plausible(self, &group).into_iter();
-            let tried = engines.map(|engine| self.draft(engine, &group.templates, prompts));
-            // Of equals the first is kept, which has the best evidence.
-            let Some(draft) = tried.min_by_key(|it| self.faults(&[it]).len()) else { continue };
+            let mut tried =
+                Vec::from_iter(engines.map(|it| self.draft(it, &group.templates, prompts)));
+            // The sort is stable, and the first has the best evidence.
+            tried.sort_by_cached_key(|draft| self.faults(&[draft]).len());
+            let Some(draft) = tried.into_iter().next() else { continue };
             match drafts.iter_mut().find(|earlier| earlier.can_take(&draft)) {
                 Some(earlier) => earlier.take(draft),
                 None => drafts.push(draft),

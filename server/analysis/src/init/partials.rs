@@ -1,6 +1,7 @@
 //! Finds the folders from which templates name their partials.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::candidates::Candidate;
@@ -12,7 +13,7 @@ pub(super) struct Roots {
     pub(super) folders: BTreeSet<PathBuf>,
     /// Whether names have the extension, where the syntax leaves that open.
     pub(super) keeps_extension: Option<bool>,
-    /// The extensions of the templates and of the files that they call.
+    /// The extensions of the files that are called.
     pub(super) extensions: BTreeSet<String>,
 }
 
@@ -29,7 +30,6 @@ impl Roots {
         let mut files = Vec::from_iter(templates.iter().map(|it| it.path()));
         let mut seen = BTreeSet::new();
         while let Some(caller) = files.pop() {
-            roots.extensions.insert(extension_of(caller).to_owned());
             let Ok(source) = project.snapshot.source(caller) else { continue };
             for name in calls(family, source.text()) {
                 if defines(source.text(), name) || !seen.insert(name.to_owned()) {
@@ -38,9 +38,11 @@ impl Roots {
                 if let Some(found) = locate(project, family, caller, name) {
                     roots.folders.insert(found.folder.to_owned());
                     roots.keeps_extension = Some(found.has_extension);
+                    roots.extensions.insert(extension_of(found.file).to_owned());
                     files.push(found.file);
                 } else if let Some(file) = definer(prompts, home, name) {
                     roots.folders.insert(folder_of(file).to_owned());
+                    roots.extensions.insert(extension_of(file).to_owned());
                     files.push(file);
                 }
             }
@@ -54,15 +56,9 @@ impl Roots {
         roots
     }
 
-    /// The files in the folders that are no partials, though a config would take them for some.
-    pub(super) fn strangers<'a>(&self, project: &Project<'a>) -> BTreeMap<&Path, Vec<&'a Path>> {
-        let is_stranger = |path: &&Path| {
-            !self.extensions.contains(extension_of(path)) && !crate::paths::is_litter(path)
-                || project.left_out.contains(*path)
-        };
-        let strangers =
-            |folder| project.files_in(folder).iter().map(|it| &**it).filter(is_stranger);
-        self.folders.iter().map(|folder| (&**folder, strangers(folder).collect())).collect()
+    /// Whether this file of a folder is meant as a partial. A config takes every file for one.
+    pub(super) fn holds(&self, project: &Project<'_>, path: &Path) -> bool {
+        self.extensions.contains(extension_of(path)) && !project.left_out.contains(path)
     }
 }
 
@@ -93,8 +89,7 @@ fn locate<'a>(
         folder.starts_with(project.root).then_some(Found { file, folder, has_extension })
     });
     let found = found.filter(|it| it.file != caller || family != Family::Go);
-    found
-        .max_by_key(|it| (nearness(it.folder, caller), std::cmp::Reverse(it.folder.iter().count())))
+    found.max_by_key(|it| (nearness(it.folder, caller), Reverse(it.folder.iter().count())))
 }
 
 /// The Go template nearest to `home` that has a `define` of this name.

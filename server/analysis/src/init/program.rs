@@ -155,10 +155,10 @@ fn is_file_name(text: &str, start: usize, end: usize) -> bool {
 
 fn engine_of(path: &Path, text: &str, is_manifest: bool) -> Option<Family> {
     let uses = match is_manifest {
-        true => pattern!(r"(?i-u)(handlebars|pybars)|(jinja|nunjucks)"),
+        true => pattern!(r"(?i-u)(handlebars|pybars)|(jinja|nunjucks|\btera\b)"),
         false => pattern!(
             r#"(["'/]handlebars["'/]|handlebars::|Handlebars(?:\.|::)|/raymond|import pybars)"#
-            r#"|((?:import|from) jinja2|minijinja|["'/]nunjucks["']|huggingface/jinja|/gonja)"#
+            r#"|((?:import|from) jinja2|minijinja|tera::|["'/]nunjucks["']|huggingface/jinja|/gonja)"#
         ),
     };
     if extension_of(path) == "go" && text.contains("\"text/template\"") {

@@ -101,8 +101,9 @@ fn judge(program: &Program, candidate: &Candidate) -> Verdict {
     if !candidate.is_named_template && candidate.marks == Marks::None {
         return Verdict::Unsure;
     }
-    let is_among_prompts = pattern!(r"prompt[^/]*/").is_match(place);
-    let is_named_prompt = place.contains("prompt");
+    let is_among_prompts =
+        pattern!(r"prompts?(?:[-_]?(?:templates?|files|library))?/").is_match(place);
+    let is_named_prompt = is_among_prompts || pattern!(r"prompt[^/]*$").is_match(place);
     let cues = cues(text);
     // A prompt may well ask for a page or an e-mail, and show one.
     if cues < if is_named_prompt { 1 } else { 2 } {
@@ -124,16 +125,17 @@ fn judge(program: &Program, candidate: &Candidate) -> Verdict {
     let hints = hints.into_iter().filter(|it| *it).count();
     let is_prompt = if candidate.is_named_template {
         is_among_prompts || is_named_prompt && hints > 0 || cues > 1 || hints > 1 && is_prose(text)
-    } else if !is_read && is_in_documentation(place) {
+    } else if is_in_documentation(place) && !(is_read && is_among_prompts) {
         return DOCUMENTS;
     } else if candidate.marks.has_double_braces() {
         // Most Markdown with tags only shows them. So something must say that this is rendered.
-        let is_rendered = is_read || place.contains("templates/") && has_live_tags(text);
-        is_among_prompts && (hints > 0 || has_live_tags(text))
-            || is_named_prompt && (is_read || has_live_tags(text)) && hints > 0
-            || is_rendered && hints > 1
+        let is_live = has_live_tags(candidate);
+        is_among_prompts && (is_live || is_read || cues > 0)
+            || is_named_prompt && (is_live || is_read) && hints > 0
+            || (is_read || is_live && place.contains("templates/")) && hints > 1
+            || is_live && cues > 0 && hints > 2
     } else {
-        (is_among_prompts && hints > 0 || is_read_for_model && cues > 0) && has_live_tags(text)
+        (is_among_prompts && hints > 0 || is_read_for_model && cues > 0) && has_live_tags(candidate)
     };
     if is_prompt { Verdict::Prompt } else { Verdict::Unsure }
 }
@@ -231,7 +233,7 @@ fn is_named_mail(place: &str) -> bool {
 }
 
 fn is_in_documentation(place: &str) -> bool {
-    pattern!(r"(?:^|/)(?:docs?(?:[-_][a-z]+)?|documentation|website|wiki|blog|_posts|plans|rfcs?)/")
+    pattern!(r"(?:^|/)(?:docs?(?:[-_][a-z]+)?|documentation|website|wiki|blog|_posts|plans|specs|adrs?|rfcs?)/")
         .is_match(place)
 }
 
@@ -241,7 +243,8 @@ fn is_prose(text: &str) -> bool {
 }
 
 /// Whether it has a tag outside of Markdown's code.
-fn has_live_tags(text: &str) -> bool {
-    let prose = pattern!(r"(?s:```.*?```)|`[^`\n]*`").replace_all(text, "");
-    Marks::of(&prose) != Marks::None
+fn has_live_tags(candidate: &Candidate) -> bool {
+    let prose = pattern!(r"(?s:```.*?```)|`[^`\n]*`").replace_all(candidate.text(), "");
+    let live = Marks::of(&prose);
+    live == candidate.marks || live.has_double_braces()
 }
