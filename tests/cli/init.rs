@@ -160,15 +160,10 @@ env.filters['money'] = str";
         &[],
         expect![[r#"
             [[templates]]
-            files = ["app/prompts/chat/ask.j2"]
+            files = ["app/prompts/**/*.j2"]
             exclude = ["app/prompts/**/*.py"]
             syntax = "jinja"
             partials = ["app/prompts"]
-            helpers = ["money"]
-            options = { strict = true, trim-blocks = true, do = true }
-            [[templates]]
-            files = ["app/prompts/shared/tone.j2"]
-            syntax = "jinja"
             helpers = ["money"]
             options = { strict = true, trim-blocks = true, do = true }
         "#]],
@@ -191,11 +186,6 @@ var prompt = template.New("").Option("missingkey=error").Funcs(sprig.FuncMap())"
         ],
         &[],
         expect![[r#"
-            [[templates]]
-            files = ["agent/coder.md.tpl"]
-            syntax = "go"
-            helpers = ["trim"]
-            options = { strict = true }
             [[templates]]
             files = ["agent/coder.md.tpl"]
             syntax = "go"

@@ -53,7 +53,7 @@ impl Check {
             let places: Vec<_> = self.paths.iter().map(|path| paths::quoted(path)).collect();
             bail!(
                 "nothing to check: found no template in {}\n\n{HOW_TO_CLAIM}\n\
-                 Or run `prompt-lsp init`, which finds them and writes that file.",
+                 Or run `prompt-lsp init`, which finds them and writes that file.\n",
                 places.join(", ")
             );
         }

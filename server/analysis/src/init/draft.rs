@@ -7,7 +7,6 @@ use super::candidates::Candidate;
 use super::engines::Engine;
 use super::globs::{self, Globs};
 use super::link::Link;
-use super::marks::Family;
 use super::partials::Roots;
 use super::{Choice, Project, relative};
 
@@ -52,9 +51,7 @@ impl<'a> Draft<'a> {
         let (ours, theirs) = (&self.roots, &other.roots);
         let has_same_partials =
             (&ours.folders, ours.keeps_extension) == (&theirs.folders, theirs.keeps_extension);
-        // In Jinja, having no folder means the template's own.
-        let one_calls_none = self.engine.family != Family::Jinja
-            && (ours.folders.is_empty() || theirs.folders.is_empty());
+        let one_calls_none = ours.extensions.is_empty() || theirs.extensions.is_empty();
         (self.engine.syntax, &self.engine.options) == (other.engine.syntax, &other.engine.options)
             && self.has_partials_in_code == other.has_partials_in_code
             && (has_same_partials || one_calls_none)
@@ -90,12 +87,7 @@ impl<'a> Draft<'a> {
         for (link, context) in self.linked() {
             reasons.push(("context", format!("{context} for {}", subject(project, link))));
         }
-        let linked: usize = self.linked().map(|(link, _)| link.templates.len()).sum();
-        Choice {
-            templates: self.templates.len(),
-            has_context: linked == self.templates.len(),
-            reasons,
-        }
+        Choice { templates: self.templates.len(), has_context: self.is_all_linked(), reasons }
     }
 
     /// The general entry, and then one for each type that is linked.
@@ -108,7 +100,10 @@ impl<'a> Draft<'a> {
             shut_out.shut_out(project, folder, is_wanted);
         }
         globs.exclude.extend(shut_out.exclude.iter().cloned());
-        let mut text = self.entry(project, &globs) + &self.advice(project);
+        let mut text = match self.is_all_linked() && self.roots.folders.is_empty() {
+            true => String::new(),
+            false => self.entry(project, &globs) + &self.advice(project),
+        };
         for (link, context) in self.linked() {
             let files = link.templates.iter().map(|it| globs::literal(project, it)).collect();
             text += &self.entry(project, &Globs { files, exclude: shut_out.exclude.clone() });
@@ -150,6 +145,10 @@ impl<'a> Draft<'a> {
             text += "# To have names checked, add `context = \"path#Type\"`, `schema` or `variables`.\n";
         }
         text
+    }
+
+    fn is_all_linked(&self) -> bool {
+        self.linked().map(|(link, _)| link.templates.len()).sum::<usize>() == self.templates.len()
     }
 
     fn linked(&self) -> impl Iterator<Item = (&Link, &str)> {

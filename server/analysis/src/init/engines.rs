@@ -122,12 +122,13 @@ impl Engine {
         let best = setups.iter().map(|code| closeness(project, group, code)).max();
         setups.retain(|code| Some(closeness(project, group, code)) == best);
 
-        let stating = |it: &Regex| setups.iter().filter(|code| it.is_match(code.text())).count();
-        let stated = switches(family).into_iter().filter(|(_, it)| stating(it) * 2 > setups.len());
+        let stating = |it: &Regex| setups.iter().find(|code| it.is_match(code.text()));
+        let stated = switches(family).into_iter().filter(|(_, it)| stating(it).is_some());
+        let origin = switches(family).into_iter().find_map(|(_, it)| stating(it));
         let mut options = Vec::from_iter(stated.map(|(option, _)| option));
         let unescaped =
             pattern!(r"no_escape|noEscape\s*:\s*true|register_escape_fn|escapeExpression\s*=");
-        if family == Family::Handlebars && !setups.is_empty() && stating(unescaped) == 0 {
+        if family == Family::Handlebars && !setups.is_empty() && stating(unescaped).is_none() {
             options.push("escape = true");
         }
         if family == Family::Jinja {
@@ -143,7 +144,7 @@ impl Engine {
             let used = extensions.iter().filter(|(_, it)| users().any(|c| it.is_match(c.text())));
             options.extend(used.map(|(option, _)| option));
         }
-        let stated_in = setups.first().map(|code| relative(project.root, code.path()));
+        let stated_in = origin.or(setups.first()).map(|code| relative(project.root, code.path()));
         Engine { family, syntax, reason, options, stated_in }
     }
 

@@ -133,7 +133,7 @@ fn judge(program: &Program, candidate: &Candidate) -> Verdict {
         is_among_prompts && (is_live || is_read || cues > 0)
             || is_named_prompt && (is_live || is_read) && hints > 0
             || (is_read || is_live && place.contains("templates/")) && hints > 1
-            || is_live && cues > 0 && hints > 2
+            || is_live && candidate.marks == Marks::Names && cues > 0 && hints > 2
     } else {
         (is_among_prompts && hints > 0 || is_read_for_model && cues > 0) && has_live_tags(candidate)
     };
