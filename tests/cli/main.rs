@@ -7,8 +7,8 @@ mod doctor;
 mod explain;
 mod fix;
 mod formats;
-mod loop_records;
 mod init;
+mod loop_records;
 #[path = "../support/project.rs"]
 mod project;
 mod render;

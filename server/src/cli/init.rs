@@ -68,7 +68,7 @@ fn report(config: &str, proposal: &Proposal, survey: &Survey) -> String {
 }
 
 fn outcome(config: &str, proposal: &Proposal, survey: &Survey) -> String {
-    let mut entries = survey.configs.iter().flat_map(|(_, entries)| entries);
+    let mut entries = survey.configs.values().flatten();
     if proposal.config.is_none() {
         return match survey.hosts.is_empty() && entries.all(|entry| entry.templates == 0) {
             true => format!(

@@ -71,7 +71,9 @@ impl Globs {
             return;
         }
         let may_grow = own.len() > 1 || pattern!("prompt|template").is_match(name_of(folder));
-        if !own.is_empty() && !(may_grow && self.try_glob(project, folder, "*", extension, &own)) {
+        let is_covered =
+            own.is_empty() || may_grow && self.try_glob(project, folder, "*", extension, &own);
+        if !is_covered {
             self.files.extend(own.iter().map(|path| literal(project, path)));
         }
         for (child, wanted) in below {
