@@ -20,7 +20,7 @@ pub(super) struct Candidate {
     pub(super) is_named_template: bool,
 }
 
-const TEMPLATES: &[&str] = &["tmpl", "tpl", "template", "gohtml"];
+const TEMPLATES: &[&str] = &["tmpl", "tpl", "template", "gohtml", "prompt"];
 const TEXTS: &[&str] = &["md", "markdown", "txt", "xml", "html", "htm"];
 
 pub(super) fn read(snapshot: &Snapshot, root: &Path, files: &[PathBuf]) -> Vec<Candidate> {

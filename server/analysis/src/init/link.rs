@@ -8,8 +8,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use memchr::memmem;
+use rayon::prelude::*;
 
-use crate::checker::{DataPath, Step};
+use crate::checker::{DataPath, Step, Use};
 use crate::context::program;
 use crate::disk::Ignored;
 use crate::source::Source;
@@ -32,12 +34,15 @@ const MOST_CANDIDATES: usize = 3;
 const WORDS_FOR_A_CONTEXT: &[&str] =
     &["context", "ctx", "dat", "prompt", "template", "param", "vars", "variables", "input"];
 
-/// `snapshot` must claim the templates, with no context.
-pub(super) fn link(snapshot: &Snapshot, root: &Path, templates: &[PathBuf]) -> Vec<Link> {
-    let mut search =
-        Search { snapshot, root, files: program_files(snapshot, root), types: HashMap::new() };
-    let outermost = templates.iter().filter(|path| snapshot.roots_of(path) == [(*path).clone()]);
-    let found: Vec<Evidence> = outermost.map(|path| search.evidence(path)).collect();
+/// `claiming` must claim the templates, with no context.
+pub(super) fn link(
+    search: &mut Search<'_>,
+    claiming: &Snapshot,
+    templates: &[PathBuf],
+) -> Vec<Link> {
+    let outermost = templates.iter().filter(|path| claiming.roots_of(path) == [(*path).clone()]);
+    let found: Vec<Evidence> =
+        outermost.map(|path| search.evidence(path, &claiming.uses_from(path))).collect();
 
     let mut links: IndexMap<(Option<String>, Vec<String>), Vec<PathBuf>> = IndexMap::new();
     for evidence in &found {
@@ -107,7 +112,8 @@ impl Evidence {
     }
 }
 
-struct Search<'a> {
+/// The program's source, read once for all templates.
+pub(super) struct Search<'a> {
     snapshot: &'a Snapshot,
     root: &'a Path,
     files: Vec<ProgramFile>,
@@ -121,9 +127,12 @@ struct ProgramFile {
     folded: String,
 }
 
-impl Search<'_> {
-    fn evidence(&mut self, template: &Path) -> Evidence {
-        let uses = self.snapshot.uses_from(template);
+impl<'a> Search<'a> {
+    pub(super) fn new(snapshot: &'a Snapshot, root: &'a Path) -> Search<'a> {
+        Search { snapshot, root, files: program_files(snapshot, root), types: HashMap::new() }
+    }
+
+    fn evidence(&mut self, template: &Path, uses: &[Use]) -> Evidence {
         let paths: Vec<&DataPath> = uses.iter().map(|it| &it.path).collect();
         let names: BTreeSet<&str> = paths.iter().filter_map(|path| path.keys().next()).collect();
         let folded: Vec<String> = names.iter().copied().map(fold).collect();
@@ -185,7 +194,7 @@ fn program_files(snapshot: &Snapshot, root: &Path) -> Vec<ProgramFile> {
             .any(|word| matches!(word, "test" | "tests" | "spec" | "vendor" | "modules"))
     };
     let files = snapshot.files_below(root, Ignored::Skip);
-    let wanted = files.iter().filter(|path| program::is_source(path) && !is_test(path));
+    let wanted = files.par_iter().filter(|path| program::is_source(path) && !is_test(path));
     let sources = wanted.filter_map(|path| snapshot.source(path).ok());
     sources.map(|source| ProgramFile { folded: fold(source.text()), source }).collect()
 }
@@ -215,7 +224,6 @@ fn has(ty: &Type, path: &DataPath) -> bool {
 
 fn has_word(text: &str, word: &str) -> bool {
     let is_part = |character: char| character.is_alphanumeric() || matches!(character, '_' | '-');
-    text.match_indices(word).any(|(at, _)| {
-        !text[..at].ends_with(is_part) && !text[at + word.len()..].starts_with(is_part)
-    })
+    memmem::find_iter(text.as_bytes(), word)
+        .any(|at| !text[..at].ends_with(is_part) && !text[at + word.len()..].starts_with(is_part))
 }

@@ -67,8 +67,10 @@ impl Snapshot {
         let project = Project { snapshot: self, root, files: &files, program, left_out };
 
         let mut drafts = project.drafts(&prompts);
+        let mut search = None;
         for draft in &mut drafts {
-            draft.links = link::link(&project.with(&[&*draft]), root, &draft.paths());
+            let search = search.get_or_insert_with(|| link::Search::new(self, root));
+            draft.links = link::link(search, &project.with(&[&*draft]), &draft.paths());
         }
         let drafts = Vec::from_iter(&drafts);
         Proposal {
