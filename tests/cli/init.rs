@@ -269,3 +269,23 @@ fn markdown_for_minijinja() {
         "#]],
     );
 }
+
+#[test]
+fn prompt_files_that_are_jinja_get_an_entry() {
+    let files = [
+        (
+            "prompts/review.prompt",
+            "You are a reviewer.\n{% for file in files %}{{ file }}{% endfor %}",
+        ),
+        ("prompts/system.prompt", "Be brief."),
+    ];
+    check_config(
+        &files,
+        &[],
+        expect![[r#"
+        [[templates]]
+        files = ["prompts/*.prompt"]
+        syntax = "jinja"
+    "#]],
+    );
+}
