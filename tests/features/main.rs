@@ -19,6 +19,8 @@ mod memory;
 mod partials;
 mod plain;
 mod program_go;
+mod program_python;
+mod program_rust;
 mod program_typescript;
 mod rename;
 mod six_mistakes;
