@@ -314,3 +314,34 @@ fn users_text_cannot_steer_the_terminal() {
     "#]],
     );
 }
+
+#[test]
+fn unresolved_types_are_listed() {
+    let files = [
+        (
+            "prompt-lsp.toml",
+            "[[templates]]\nfiles = ['*.j2']\nsyntax = 'jinja'\ncontext = 'c.py#C'",
+        ),
+        ("c.py", "from orm import Row\nclass C:\n    row: Row"),
+        ("a.j2", "{{ row.id }}"),
+    ];
+    check(
+        &files,
+        &["doctor", "a.j2"],
+        expect![[r#"
+        exit 0
+        -- stdout
+        a.j2
+          syntax    jinja
+          because   `files` has `*.j2` (prompt-lsp.toml:2:10)
+          context   the type `C` in `c.py` (prompt-lsp.toml:4:11)
+                    `Row` is not resolved, so anything may be in it (c.py:3:10)
+          names     row
+          samples   generated
+          partials  a.j2 (a.j2)
+                    c.py (c.py)
+                    prompt-lsp.toml (prompt-lsp.toml)
+          options   trim-blocks = false, lstrip-blocks = false, keep-trailing-newline = false, strict = false, escape = false, do = false, loop-controls = false
+    "#]],
+    );
+}

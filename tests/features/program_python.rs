@@ -180,3 +180,15 @@ fn descriptions_docstrings_and_comments_are_the_hover_text() {
             ```
             ≈ 12 tokens (`o200k_base`; an estimate for other models)"#]]);
 }
+
+#[test]
+fn an_instance_with_its_own_text_may_be_printed() {
+    let fixture = Fixture::new(
+        "//- prompt-lsp.toml\n[[templates]]\nfiles = ['*.txt']\nsyntax = 'plain'\ncontext = 'c.py#C'\n\
+         //- c.py\nclass A:\n    def __str__(self): ...\nclass B:\n    x: int\n\
+         class C:\n    a: A\n    b: B\n//- a.txt\n{{a}} {{b}}",
+    );
+    fixture.findings(expect![[r#"
+        a.txt:1 warning object-printed at "{{b}}": `b` is an object, so the prompt gets whatever your program makes of one; print one of its fields
+    "#]]);
+}

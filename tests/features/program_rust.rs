@@ -87,6 +87,13 @@ fn names_are_followed_through_modules_and_crates() {
         "a.in_a d.a.in_a e.b.in_a i.a.in_a s.s",
         "a.x d.a.x e.b.x i.a.x s.x",
     );
+    check(
+        "pub use {user::*, namesake::*, owner::*}; #[S] struct C { p: P }
+        mod user { use crate::P; } mod namesake { #[S] struct P { q: u8 } }
+        mod owner { #[S] pub struct P { p: u8 } }",
+        "p.p",
+        "p.q",
+    );
     check("fn render() { #[S] struct C { a: u8 } }", "a", "b");
 }
 

@@ -25,7 +25,8 @@ pub(crate) fn print_a_part(value: &Operand) -> Advice {
 
 fn holds_objects(ty: &Type, depth: usize) -> bool {
     ty.alternatives().iter().all(|ty| match &ty.kind {
-        Kind::Record(_) => true,
+        // A Python class with `__str__` says how it is printed.
+        Kind::Record(record) => !record.fields.contains_key("__str__"),
         Kind::List(item) => depth > 0 && holds_objects(item.get(), depth - 1),
         _ => false,
     })

@@ -106,13 +106,14 @@ impl Site<'_> {
             || OPENS.is_match(self.file.text(node))
     }
 
-    fn enum_members(&self, class: Node<'_>) -> [Member; 2] {
+    fn enum_members(&self, class: Node<'_>) -> [Member; 3] {
         let body = class.child_by_field_name("body").into_iter().flat_map(statements);
         let assignments = body.filter(|it| it.kind() == "assignment");
         let values: Vec<_> = assignments.filter_map(|it| it.child_by_field_name("right")).collect();
         let at = self.at(class.child_by_field_name("name").unwrap_or(class));
         [
             Member::new("name", Type::STRING.into(), at.clone()),
+            Member::new("__str__", Shape::UNKNOWN, at.clone()),
             Member::new("value", self.one_of(&values), at),
         ]
     }

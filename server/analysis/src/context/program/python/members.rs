@@ -54,12 +54,12 @@ impl Site<'_> {
                 None => _ = members.insert(Arc::clone(&member.name), member),
             }
         }
-        members.into_values().filter(|it| !it.name.starts_with("__")).collect()
+        members.into_values().filter(|it| is_visible(&it.name)).collect()
     }
 
     fn function(&self, reader: &mut Reader<'_>, node: Node<'_>) -> Option<Member> {
         let name = node.child_by_field_name("name")?;
-        if self.file.text(name).starts_with("__") {
+        if !is_visible(self.file.text(name)) {
             return None;
         }
         let (mut is_property, mut is_static, mut is_wrapped) = (false, false, false);
@@ -180,6 +180,11 @@ impl Site<'_> {
     fn member(&self, name: Node<'_>, shape: Shape) -> Member {
         Member::new(self.file.text(name), shape, self.at(name))
     }
+}
+
+/// Of the special names only `__str__` matters, since it makes an instance fit to print.
+fn is_visible(name: &str) -> bool {
+    !name.starts_with("__") || name == "__str__"
 }
 
 struct Parameter<'t> {

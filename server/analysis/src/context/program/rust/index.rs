@@ -1,5 +1,6 @@
 //! The names that one file declares and imports, scope by scope.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -26,6 +27,8 @@ pub(super) struct Scope {
     pub(super) declarations: IndexMap<String, Vec<Declared>>,
     pub(super) imports: IndexMap<String, Vec<Vec<String>>>,
     pub(super) globs: Vec<Glob>,
+    /// The names without `pub`, which only this module and those inside it see.
+    pub(super) private: HashSet<String>,
 }
 
 pub(super) enum Declared {
@@ -108,6 +111,9 @@ impl Index {
                 }
                 _ => continue,
             };
+            if !file.text(node).starts_with("pub") {
+                self.scopes[scope].private.insert(name.to_owned());
+            }
             self.scopes[scope].declarations.entry(name.to_owned()).or_default().push(declared);
         }
     }
@@ -145,6 +151,9 @@ impl Scope {
                     path.pop_if(|last| last == "self");
                     let alias = node.child_by_field_name("alias").map(|it| plain(file.text(it)));
                     if let Some(name) = alias.or(path.last().map(String::as_str)) {
+                        if !is_public {
+                            self.private.insert(name.to_owned());
+                        }
                         self.imports.entry(name.to_owned()).or_default().push(path);
                     }
                 }

@@ -130,13 +130,16 @@ impl<'r, 'a> Resolver<'r, 'a> {
         file.map_or(Target::Unknown, whole)
     }
 
-    /// Tells from its text whether a file is worth parsing.
+    /// Whether a glob may bring `name` out of `module`. Its text tells if it is worth parsing.
     fn may_export(&self, module: &Module, name: &str) -> bool {
         static PUBLIC_GLOB: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"pub(\([^)]*\))? +use [^;]*\*").expect("the pattern is valid")
         });
         let source = self.reader.snapshot.source(&module.path);
         source.is_ok_and(|it| it.text().contains(name) || PUBLIC_GLOB.is_match(it.text()))
+            && self.index(module).is_some_and(|index| {
+                index.scopes.get(module.scope).is_some_and(|it| !it.private.contains(name))
+            })
     }
 
     fn parent(&self, module: &Module) -> Option<Module> {
