@@ -34,7 +34,9 @@ pub use crate::features::{
     Rename, RenderFailure, Section, Signature, Status, Survey, TokenCount,
 };
 pub use crate::finding::{Edit, Finding, Fix, Severity, Target};
-pub use crate::host::loop_records::{LoopSelection, LoopTemplate, loop_record_path};
+pub use crate::host::loop_records::{
+    LOOP_STATE_NAME, LoopSelection, LoopTemplate, loop_record_path,
+};
 pub use crate::init::{Choice, Proposal};
 pub use crate::limits::{MAX_FILE_BYTES, STACK_BYTES};
 pub use crate::line_index::{Columns, LineIndex, Position};

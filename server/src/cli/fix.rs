@@ -1,17 +1,14 @@
 //! `prompt-lsp check --fix`
 
 use std::collections::HashSet;
-use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::ensure;
-use prompt_lsp_analysis::{Edit, Finding, Fix, Source, Span, Target};
-use tempfile::NamedTempFile;
+use prompt_lsp_analysis::{Edit, Finding, Fix, Span, Target};
 
 use super::format::human::harmless;
 use super::paths::WorkingFolder;
-use super::{snapshot_of_disk, to_stdout};
+use super::{atomic, snapshot_of_disk, to_stdout};
 use crate::disk::absolute;
 
 /// One fix can uncover another, but two must not undo each other for ever.
@@ -38,7 +35,8 @@ pub(super) fn run(files: &[PathBuf], asked: &[PathBuf], is_for_human: bool) -> a
             }
             let name = folder.relative(path);
             let edits: Vec<Edit> = chosen.iter().flat_map(|(_, fix)| fix.edits.clone()).collect();
-            if let Err(cause) = replace(source, &source.edited(&edits)) {
+            let fixed = source.edited(&edits);
+            if let Err(cause) = atomic::replace(path, source.text().as_bytes(), &fixed) {
                 _ = writeln!(io::stderr(), "{}", harmless(&format!("cannot fix {name}: {cause}")));
                 refused.insert(path.to_owned());
                 continue;
@@ -77,18 +75,4 @@ fn choose(findings: &[Finding]) -> Vec<(&Finding, &Fix)> {
     certain.sort_by_key(|(span, ..)| *span);
     certain.dedup_by(|(later, ..), (first, ..)| later.start <= first.end);
     certain.into_iter().map(|(_, finding, fix)| (finding, fix)).collect()
-}
-
-/// A reader sees the old text or the new one, never a part. Links stay links.
-fn replace(old: &Source, new: &str) -> anyhow::Result<()> {
-    let real = old.path().canonicalize()?;
-    let permissions = fs::metadata(&real)?.permissions();
-    ensure!(!permissions.readonly(), "it is read-only");
-    let mut draft = NamedTempFile::new_in(real.parent().unwrap_or(Path::new(".")))?;
-    draft.write_all(new.as_bytes())?;
-    draft.as_file().set_permissions(permissions)?;
-    draft.as_file().sync_all()?;
-    ensure!(fs::read(&real)? == old.text().as_bytes(), "it has changed since it was read");
-    draft.persist(&real)?;
-    Ok(())
 }

@@ -1,5 +1,6 @@
 //! The commands. Each is a thin caller of the analysis.
 
+mod atomic;
 mod check;
 mod doctor;
 mod explain;

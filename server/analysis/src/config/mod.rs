@@ -20,7 +20,7 @@ use self::file::{Level, inside_quotes};
 pub(crate) use self::options::{EngineOption, Options};
 pub(crate) use self::spanned::Spanned;
 use crate::finding::{Finding, Severity};
-use crate::host::loop_records::is_record;
+use crate::host::loop_records::{LOOP_STATE_NAME, is_record};
 use crate::rules::{Advice, Levels, Rule};
 use crate::source::{Location, Source};
 use crate::workspace::Snapshot;
@@ -91,7 +91,8 @@ impl Config {
     /// The index of the entry that claims `path`.
     pub(crate) fn entry_for(&self, path: &Path) -> Option<(usize, Role)> {
         let is_input = |entry: &Entry| entry.is_input(path);
-        if path == self.source.path() || is_record(path) || self.entries.iter().any(is_input) {
+        let is_loop_data = is_record(path) || path.ends_with(LOOP_STATE_NAME);
+        if path == self.source.path() || is_loop_data || self.entries.iter().any(is_input) {
             return None;
         }
         let mut entries = self.entries.iter().enumerate().rev();

@@ -22,6 +22,9 @@ pub struct LoopTemplate {
     pub record: Option<Result<Value, Finding>>,
 }
 
+/// The file in which `loop pull` and `loop push` keep their state. It is never a template.
+pub const LOOP_STATE_NAME: &str = ".loop-sync.json";
+
 const SUFFIX: &str = ".loop.json";
 
 /// `NAME.loop.json`, for `NAME.hbs` or any other extension.
