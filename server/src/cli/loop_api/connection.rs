@@ -2,6 +2,7 @@
 
 use std::env;
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -9,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::{Method, Request, Uri};
+use ureq::tls::TlsConfig;
 
 use crate::cli::format::human::harmless;
 use crate::cli::to_stdout;
@@ -65,7 +67,9 @@ impl Access {
         let uri = url.parse().ok().filter(is_plain).context(
             "Loop's address must start with `http://` or `https://`, and hold no user or query",
         )?;
+        let crypto = Arc::new(rustls::crypto::ring::default_provider());
         let mut config = Agent::config_builder()
+            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build())
             .timeout_global(Some(Duration::from_secs(self.timeout)))
             .http_status_as_error(false)
             .max_redirects(0)
