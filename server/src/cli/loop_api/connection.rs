@@ -67,6 +67,7 @@ impl Access {
         let uri = url.parse().ok().filter(is_plain).context(
             "Loop's address must start with `http://` or `https://`, and hold no user or query",
         )?;
+        #[allow(deprecated, reason = "ring lacks only post-quantum key exchange")]
         let crypto = Arc::new(rustls::crypto::ring::default_provider());
         let mut config = Agent::config_builder()
             .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build())
