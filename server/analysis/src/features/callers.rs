@@ -5,19 +5,22 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
-use rayon::prelude::*;
 
 use super::run::Run;
 use crate::config::Role;
-use crate::workspace::Snapshot;
+use crate::disk::Ignored;
+use crate::workspace::{Snapshot, in_parallel};
 
 impl Snapshot {
     /// The templates that call `path` from the outside in, or else `path` itself.
     pub(crate) fn roots_of(&self, path: &Path) -> Vec<PathBuf> {
-        if self.setup(path).is_none_or(|setup| setup.root.is_none()) {
+        let candidates = self.with_possible_callers(&[path.to_owned()]);
+        // This spares the file that is being typed a check of its own.
+        let calls = |it: &Path| it != path && self.run(it).reached.iter().any(|to| to == path);
+        if !in_parallel(&candidates, |it| calls(it)).contains(&true) {
             return vec![path.to_owned()];
         }
-        let runs = self.outermost_runs(&[path.to_owned()]);
+        let runs = self.outermost_runs_of(candidates);
         let reaching =
             |run: &&Arc<Run>| run.root == path || run.reached.iter().any(|it| it == path);
         runs.iter().filter(reaching).map(|run| run.root.clone()).collect()
@@ -25,13 +28,17 @@ impl Snapshot {
 
     /// The runs that between them check each of `templates` in every context that it has.
     pub(super) fn outermost_runs(&self, templates: &[PathBuf]) -> Vec<Arc<Run>> {
-        let candidates = self.with_possible_callers(templates).into_iter();
-        let (mut partials, others): (Vec<_>, Vec<_>) =
-            candidates.partition(|it| self.role_of(it) == Role::Partial);
-        let mut runs = self.runs(&others);
+        self.outermost_runs_of(self.with_possible_callers(templates))
+    }
+
+    fn outermost_runs_of(&self, candidates: Vec<PathBuf>) -> Vec<Arc<Run>> {
+        let is_partial =
+            |path: &PathBuf| self.setup_by_path(path).is_some_and(|it| it.role == Role::Partial);
+        let (mut partials, others): (Vec<_>, Vec<_>) = candidates.into_iter().partition(is_partial);
+        let mut runs = in_parallel(&others, |root| self.run(root));
         let reached: HashSet<&PathBuf> = runs.iter().flat_map(|run| &run.reached).collect();
         partials.retain(|partial| !reached.contains(partial));
-        runs.extend(self.runs(&partials));
+        runs.extend(in_parallel(&partials, |root| self.run(root)));
 
         let mut callers: HashMap<&Path, Vec<&PathBuf>> = HashMap::new();
         for run in &runs {
@@ -47,31 +54,24 @@ impl Snapshot {
         runs.iter().filter(is_outermost).cloned().collect()
     }
 
-    fn runs(&self, roots: &[PathBuf]) -> Vec<Arc<Run>> {
-        match roots {
-            // One file is not worth waking the other threads.
-            [] | [_] => roots.iter().map(|root| self.run(root)).collect(),
-            _ => roots.par_iter().map(|root| self.run(root)).collect(),
-        }
-    }
-
-    fn role_of(&self, path: &Path) -> Role {
-        self.setup(path).map_or(Role::Template, |setup| setup.role)
+    fn folder_of_callers(&self, path: &Path) -> Option<Arc<Path>> {
+        self.setup_by_path(path)?.root.clone()
     }
 
     pub(super) fn templates_below(&self, folder: &Path) -> Arc<Vec<PathBuf>> {
         // An array, so that this table is not that of another list of paths.
         self.remember([folder.to_owned()], || {
-            let mut found = self.discover(folder);
-            found.retain(|path| self.is_template(path));
-            found
+            let files = self.files_below(folder, Ignored::Skip);
+            let templates =
+                in_parallel(&files, |path| self.is_template(path).then(|| path.clone()));
+            templates.into_iter().flatten().collect()
         })
     }
 
     fn with_possible_callers(&self, templates: &[PathBuf]) -> Vec<PathBuf> {
         let mut known: BTreeSet<PathBuf> = templates.iter().cloned().collect();
         let roots: BTreeSet<Arc<Path>> =
-            templates.iter().filter_map(|path| self.setup(path)?.root).collect();
+            templates.iter().filter_map(|path| self.folder_of_callers(path)).collect();
         for root in roots {
             // An open file may gain a call with any key, so the search leaves those out.
             let open = self.open_paths().filter(|it| it.starts_with(&root) && self.is_template(it));
@@ -91,12 +91,12 @@ impl Snapshot {
         let mut newest: Vec<&PathBuf> = known.iter().collect();
         let mut found = Vec::new();
         while !others.is_empty() {
-            newest.retain(|path| self.setup(path).is_some_and(|setup| setup.root.is_some()));
+            newest.retain(|path| self.folder_of_callers(path).is_some());
             let names = AhoCorasick::new(newest.iter().map(|path| common_part_of_names(path)));
             let Some(names) = names.ok().filter(|_| !newest.is_empty()) else { break };
-            (newest, others) = others
-                .into_par_iter()
-                .partition(|path| self.disk().read(path).is_ok_and(|text| names.is_match(&text)));
+            let mentions = |path: &Path| self.disk().read(path).is_ok_and(|it| names.is_match(&it));
+            let mut verdicts = in_parallel(&others, |path| mentions(path)).into_iter();
+            (newest, others) = others.into_iter().partition(|_| verdicts.next() == Some(true));
             found.extend(newest.iter().copied().cloned());
         }
         found

@@ -2,22 +2,24 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::iter::zip;
 use std::path::{Path, PathBuf};
 
 use crate::config::CONFIG_NAME;
 use crate::finding::Finding;
 use crate::source::Span;
 use crate::suppression::Suppressions;
-use crate::workspace::Snapshot;
+use crate::workspace::{Snapshot, in_parallel};
 
 impl Snapshot {
     /// The findings of these files, of the partials they call, and of the config, schemas and samples
     /// they rest on, sorted by file and place. Any file may be given.
     pub fn check(&self, paths: &[PathBuf]) -> Vec<Finding> {
         let (mut templates, mut findings) = (Vec::new(), Vec::new());
-        for path in paths {
-            findings.extend(self.config_findings(path));
-            if self.is_template(path) {
+        let survey = |path: &Path| (self.config_findings(path), self.setup_by_path(path).is_some());
+        for (path, (in_config, is_template)) in zip(paths, in_parallel(paths, |it| survey(it))) {
+            findings.extend(in_config);
+            if is_template {
                 templates.push(path.clone());
             } else if let Some(companion) = self.companion(path) {
                 // Otherwise its findings come with its template.
@@ -30,7 +32,8 @@ impl Snapshot {
                 templates.extend(companion.templates);
             }
         }
-        findings.extend(templates.iter().filter_map(|it| self.findings_beside(it)).flatten());
+        let beside = in_parallel(&templates, |template| self.findings_beside(template));
+        findings.extend(beside.into_iter().flatten().flatten());
         findings.extend(self.template_findings(&templates).into_iter().map(Finding::in_file));
         let order = |it: &Finding| (it.location.span, it.rule, Reverse(it.severity));
         findings.sort_by(|a, b| (a.location.path(), order(a)).cmp(&(b.location.path(), order(b))));

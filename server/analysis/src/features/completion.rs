@@ -40,18 +40,21 @@ impl Snapshot {
     pub fn complete(&self, path: &Path, offset: usize) -> Vec<Completion> {
         let (path, offset) = self.template_at(path, offset);
         let path = path.as_path();
-        let Some(setup) = self.setup(path) else {
+        let Some(setup) = self.setup_by_path(path) else {
             let companion =
                 self.companion_host(path).and_then(|host| Some((host, self.source(path).ok()?)));
             return companion
                 .map_or(Vec::new(), |(host, it)| host.complete_in_companion(it.text(), offset));
         };
-        let Ok(template) = self.template(&setup, path) else { return Vec::new() };
-        let Some((before, after)) = template.source.text().split_at_checked(offset) else {
+        let Some(source) = setup.text.clone().or_else(|| self.source(path).ok()) else {
+            return Vec::new();
+        };
+        let Some((before, after)) = source.text().split_at_checked(offset) else {
             return Vec::new();
         };
         let typed = Source::new(path, [before, PROBE_LETTER, after].concat());
-        let typed = Arc::new(Template::parse(&*setup.syntax, typed, Some(&template)));
+        let earlier = self.last_parse(&setup.syntax, path);
+        let typed = Arc::new(Template::parse(&*setup.syntax, typed, earlier.as_deref()));
         if typed.outline.tag_at(offset).is_none() {
             return Vec::new();
         }
@@ -73,9 +76,7 @@ impl Snapshot {
             kind: CompletionKind::of(&symbol),
             detail: detail(&symbol),
             documentation: symbol.documentation(),
-            span: template
-                .source
-                .span_in_file(Span::new(span.start, span.end - PROBE_LETTER.len())),
+            span: source.span_in_file(Span::new(span.start, span.end - PROBE_LETTER.len())),
             text: match symbol.meaning {
                 Meaning::Field(_) => setup.syntax.spell_field(&symbol.name),
                 _ => symbol.name.to_string(),

@@ -4,14 +4,12 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use crate::checker::{DataPath, Meaning, Reference};
 use crate::disk::Entry;
 use crate::setup::Setup;
 use crate::source::{Location, Span};
 use crate::syntax::Template;
-use crate::workspace::Snapshot;
+use crate::workspace::{Snapshot, in_parallel};
 
 /// The references that one outermost template leads to.
 pub(super) struct Walk {
@@ -56,7 +54,7 @@ impl Snapshot {
             }
         }
         let runs = self.outermost_runs(&Vec::from_iter(templates));
-        runs.par_iter().filter_map(|run| self.walk(run.root.clone())).collect()
+        in_parallel(&runs, |run| self.walk(run.root.clone())).into_iter().flatten().collect()
     }
 
     pub(super) fn walk(&self, root: PathBuf) -> Option<Walk> {

@@ -21,6 +21,12 @@ pub(super) struct Run {
     pub(super) suppressions: Seen,
 }
 
+/// What the editor features keep of one.
+struct Names {
+    references: Arc<Vec<Reference>>,
+    uses: Arc<Vec<Use>>,
+}
+
 /// A large entry has shown its names long before this many files.
 const MOST_FILES_FOR_USES: usize = 200;
 
@@ -35,7 +41,7 @@ impl Snapshot {
 
     /// The references in `root` and in the partials that it calls.
     pub(super) fn references_from(&self, root: &Path) -> Arc<Vec<Reference>> {
-        self.remember(root.to_owned(), || self.facts(root, Purpose::References).references)
+        Arc::clone(&self.names_from(root).references)
     }
 
     /// The references in the template at `path`, as the first of its callers sees them.
@@ -49,15 +55,23 @@ impl Snapshot {
     pub(super) fn templates_in(&self, path: &Path) -> Vec<(Setup, Arc<Template>)> {
         let embedded = self.embedded_in(path).map(|source| source.path().to_owned());
         let parse = |path: PathBuf| {
-            let setup = self.setup(&path)?;
+            let mut setup = Setup::clone(&*self.setup_by_path(&path)?);
             let template = self.template(&setup, &path).ok()?;
+            setup.add_front_matter(&template);
             Some((setup, template))
         };
         embedded.chain([path.to_owned()]).filter_map(parse).collect()
     }
 
     pub(crate) fn uses_from(&self, root: &Path) -> Arc<Vec<Use>> {
-        self.remember(root.to_owned(), || self.facts(root, Purpose::References).uses)
+        Arc::clone(&self.names_from(root).uses)
+    }
+
+    fn names_from(&self, root: &Path) -> Arc<Names> {
+        self.remember(root.to_owned(), || {
+            let Facts { references, uses, .. } = self.facts(root, Purpose::References);
+            Names { references: references.into(), uses: uses.into() }
+        })
     }
 
     /// What the other templates of the entry that claims `path` read of the context.
@@ -72,7 +86,7 @@ impl Snapshot {
     }
 
     pub(super) fn facts(&self, root: &Path, purpose: Purpose<'_>) -> Facts {
-        let Some(setup) = self.setup(root) else { return Facts::default() };
+        let Some(mut setup) = self.setup_by_path(root) else { return Facts::default() };
         let template = match purpose {
             Purpose::Completion(probe) if probe.template.source.path() == root => {
                 Ok(Arc::clone(&probe.template))
@@ -80,7 +94,12 @@ impl Snapshot {
             _ => self.template(&setup, root),
         };
         let mut facts = match template {
-            Ok(template) => checker::check(self, &setup, &template, purpose),
+            Ok(template) => {
+                if template.front_matter.is_some() {
+                    Arc::make_mut(&mut setup).add_front_matter(&template);
+                }
+                checker::check(self, &setup, &template, purpose)
+            }
             Err(unreadable) => Facts {
                 findings: Vec::from_iter(setup.levels.apply(unreadable)),
                 ..Facts::default()

@@ -6,13 +6,16 @@ mod loop_go;
 mod loop_handlebars;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(crate) use self::loop_handlebars::records as loop_records;
 use crate::checker::Checker;
+use crate::data::Node;
 use crate::features::{Completion, Hover};
 use crate::finding::Finding;
 use crate::output::{RenderError, Rendered};
 use crate::setup::{Note, Setup};
+use crate::source::Source;
 use crate::syntax::{Job, Settings, Template};
 use crate::workspace::Snapshot;
 
@@ -34,6 +37,9 @@ pub(crate) trait Host: Sync {
 
     /// Adds what is particular to the template at `path`.
     fn adapt(&self, _snapshot: &Snapshot, _path: &Path, _setup: &mut Setup) {}
+
+    /// Adds what the template's front matter says.
+    fn adapt_to_front_matter(&self, _source: &Arc<Source>, _settings: &Node, _setup: &mut Setup) {}
 
     /// What `doctor` should say of the template at `path`, beyond what its `Setup` holds.
     fn describe(&self, _snapshot: &Snapshot, _path: &Path) -> Description {

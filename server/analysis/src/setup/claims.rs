@@ -9,7 +9,7 @@ use crate::disk::Ignored;
 use crate::host::{Companion, HOSTS, Host};
 use crate::source::Source;
 use crate::syntax::Settings;
-use crate::workspace::Snapshot;
+use crate::workspace::{Snapshot, in_parallel};
 
 impl Snapshot {
     /// Whether the file is a template, or a host's file about its templates.
@@ -20,9 +20,9 @@ impl Snapshot {
     /// The files below `folder` that `check` has something to say about.
     pub fn discover(&self, folder: &Path) -> Vec<PathBuf> {
         let files = self.files_below(folder, Ignored::Skip);
-        let wanted =
-            files.iter().filter(|path| path.ends_with(CONFIG_NAME) || self.is_claimed(path));
-        let mut found: Vec<PathBuf> = wanted.cloned().collect();
+        let is_wanted = |path: &Path| path.ends_with(CONFIG_NAME) || self.is_claimed(path);
+        let wanted = in_parallel(&files, |path| is_wanted(path).then(|| path.clone()));
+        let mut found: Vec<PathBuf> = wanted.into_iter().flatten().collect();
         // A broken config above the folder hides its templates, and must not pass for an empty project.
         if let Some(config) = self.config_for(folder).filter(|config| !config.problems.is_empty()) {
             found.push(config.source.path().to_owned());
@@ -62,6 +62,22 @@ impl Snapshot {
     }
 
     pub(crate) fn setup(&self, path: &Path) -> Option<Setup> {
+        let mut setup = Setup::clone(&*self.setup_by_path(path)?);
+        if setup.syntax.splitter().is_some()
+            && let Ok(template) = self.template(&setup, path)
+        {
+            setup.add_front_matter(&template);
+        }
+        Some(setup)
+    }
+
+    /// The setup without what the file's own front matter adds, so the file need not be parsed.
+    pub(crate) fn setup_by_path(&self, path: &Path) -> Option<Arc<Setup>> {
+        let find = || self.find_setup(path).map(Arc::new);
+        Option::clone(&self.remember(path.as_os_str().to_owned(), find))
+    }
+
+    fn find_setup(&self, path: &Path) -> Option<Setup> {
         let config = self.config_for(path);
         let entry = config.as_ref().and_then(|config| Some((config, config.entry_for(path)?)));
         let mut setup = match entry {

@@ -18,7 +18,7 @@ use crate::finding::Finding;
 use crate::host::Host;
 use crate::rules::Levels;
 use crate::source::{Location, Source};
-use crate::syntax::Syntax;
+use crate::syntax::{Syntax, Template};
 use crate::types::Type;
 
 /// Cheap to clone.
@@ -80,6 +80,12 @@ impl Setup {
             max_tokens: None,
             levels: Levels::default(),
             problems: Arc::default(),
+        }
+    }
+
+    pub(crate) fn add_front_matter(&mut self, template: &Template) {
+        if let (Some(host), Some(Ok(settings))) = (self.host, &template.front_matter) {
+            host.adapt_to_front_matter(&template.source, settings, self);
         }
     }
 }

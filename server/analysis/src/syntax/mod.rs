@@ -13,11 +13,11 @@ use serde_json::Value;
 use std::sync::Arc;
 
 pub(crate) use self::comments::Comments;
-pub(crate) use self::template::{Block, Name, Outline, Parsed, Template};
+pub(crate) use self::template::{Block, Name, Outline, Parsed, Split, Splitter, Template};
 use crate::checker::{Checker, Symbol};
 use crate::config::{EngineOption, Options};
 use crate::output::{RenderError, Rendered};
-use crate::source::{Location, Source, Span};
+use crate::source::{Location, Source};
 use crate::types::Type;
 
 pub(crate) const LANGUAGES: &[Language] =
@@ -41,8 +41,8 @@ pub(crate) trait Syntax: Send + Sync {
     /// The grammar that splits a text into tags. A syntax that needs no grammar has none.
     fn grammar(&self) -> Option<tree_sitter::Language>;
 
-    /// The part of a file that is the template, if that is not all of it. The grammar sees no more.
-    fn body(&self, _source: &Arc<Source>) -> Option<Span> {
+    /// How to split a file, if the template is not all of it.
+    fn splitter(&self) -> Option<Splitter> {
         None
     }
 

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::{Syntax, tree};
+use crate::data::Node;
 use crate::finding::Finding;
 use crate::output::RenderError;
 use crate::source::{Location, Source, Span};
@@ -13,8 +14,19 @@ pub(crate) struct Template {
     pub(crate) outline: Outline,
     /// Why the engine would refuse the text. Empty exactly when it would accept it.
     pub(crate) errors: Vec<Finding>,
+    /// `Err` holds the mistake in it.
+    pub(crate) front_matter: Option<Result<Node, Finding>>,
     typed_tree: Box<dyn Any + Send + Sync>,
     tags: Option<tree_sitter::Tree>,
+}
+
+pub(crate) type Splitter = fn(&Arc<Source>) -> Split;
+
+/// The parts of a file whose format has front matter.
+pub(crate) struct Split {
+    pub(crate) front_matter: Option<Result<Node, Finding>>,
+    /// The text that the engine gets. The grammar sees no more.
+    pub(crate) body: Span,
 }
 
 /// What a syntax makes of a text.
@@ -70,10 +82,12 @@ impl Template {
     ) -> Template {
         let earlier =
             earlier.and_then(|earlier| Some((earlier.source.text(), earlier.tags.as_ref()?)));
-        let body = syntax.body(&source);
+        let split = syntax.splitter().map(|split| split(&source));
+        let body = split.as_ref().map(|it| it.body);
         let tags = syntax.grammar().map(|it| tree::parse(&it, source.text(), body, earlier));
         let Parsed { typed_tree, outline, errors } = syntax.lower(&source, tags.as_ref());
-        Template { source, outline, errors, typed_tree, tags }
+        let front_matter = split.and_then(|it| it.front_matter);
+        Template { source, outline, errors, front_matter, typed_tree, tags }
     }
 
     /// The part of the file that the engine gets.

@@ -5,14 +5,17 @@ use std::cell::RefCell;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use dashmap::DashMap;
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
 
 use super::Buffers;
 use crate::source::Source;
 
+pub(super) type Table<K, V> = dashmap::DashMap<K, V, FxBuildHasher>;
+
 #[derive(Default)]
 pub(super) struct Memo {
-    tables: DashMap<TypeId, Arc<dyn Any + Send + Sync>>,
+    tables: Table<TypeId, Arc<dyn Any + Send + Sync>>,
 }
 
 struct Entry<V> {
@@ -43,24 +46,44 @@ impl Memo {
         }
 
         // No lock is held meanwhile, so two threads may do the same work but never wait for each other.
-        let outer = Outer(READS.replace(Some(Reads::new())));
-        let value = Arc::new(compute());
-        let reads = READS.take().unwrap_or_default();
-        drop(outer);
+        let (value, reads) = with_reads(|| Arc::new(compute()));
         reads.iter().for_each(note_read);
         table.insert(key, Entry { value: Arc::clone(&value), reads });
         value
     }
 
-    fn table<K, V>(&self) -> Arc<DashMap<K, Entry<V>>>
+    fn table<K, V>(&self) -> Arc<Table<K, Entry<V>>>
     where
         K: Hash + Eq + Send + Sync + 'static,
         V: Send + Sync + 'static,
     {
-        let make = || Arc::new(DashMap::<K, Entry<V>>::new()) as Arc<dyn Any + Send + Sync>;
-        let table = Arc::clone(&self.tables.entry(TypeId::of::<(K, V)>()).or_insert_with(make));
+        let name = TypeId::of::<(K, V)>();
+        let make = || Arc::new(Table::<K, Entry<V>>::default()) as Arc<dyn Any + Send + Sync>;
+        // `entry` alone would make threads wait for each other.
+        let known = self.tables.get(&name).map(|table| Arc::clone(&table));
+        let table = known.unwrap_or_else(|| self.tables.entry(name).or_insert_with(make).clone());
         table.downcast().expect("a table is stored under its own type")
     }
+}
+
+/// Maps `items` on all cores. What those threads read counts as read by the caller.
+pub(crate) fn in_parallel<'a, T: Sync, R: Send>(
+    items: &'a [T],
+    map: impl Fn(&'a T) -> R + Sync,
+) -> Vec<R> {
+    // One item is not worth waking the other threads.
+    if items.len() <= 1 {
+        return items.iter().map(map).collect();
+    }
+    let (results, reads): (Vec<R>, Vec<Reads>) =
+        items.par_iter().map(|item| with_reads(|| map(item))).unzip();
+    reads.iter().flatten().for_each(note_read);
+    results
+}
+
+fn with_reads<T>(compute: impl FnOnce() -> T) -> (T, Reads) {
+    let _outer = Outer(READS.replace(Some(Reads::new())));
+    (compute(), READS.take().unwrap_or_default())
 }
 
 pub(super) fn note_read(buffer: &Arc<Source>) {

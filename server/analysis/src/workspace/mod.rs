@@ -3,13 +3,15 @@
 mod memo;
 mod parses;
 
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use self::memo::Memo;
+pub(crate) use self::memo::in_parallel;
 use self::parses::Parses;
 use crate::disk::{Disk, Ignored};
 use crate::finding::Finding;
@@ -30,7 +32,7 @@ pub struct Snapshot {
     cache: Arc<Cache>,
 }
 
-type Buffers = HashMap<PathBuf, Arc<Source>>;
+type Buffers = FxHashMap<PathBuf, Arc<Source>>;
 
 /// Holds while the disk and the set of open files stay the same. It follows edits by itself.
 #[derive(Default)]
@@ -119,16 +121,19 @@ impl Snapshot {
         self.remember((folder.to_owned(), ignored), || {
             let mut files = self.disk.walk(folder, ignored);
             let open = self.open_paths().filter(|path| path.starts_with(folder));
-            files.extend(open.map(Path::to_owned));
-            files.sort();
-            files.dedup();
+            for path in open {
+                if let Err(place) = files.binary_search_by(|file| file.as_path().cmp(path)) {
+                    files.insert(place, path.to_owned());
+                }
+            }
             files
         })
     }
 
     /// The result of `compute`, which runs again only after a buffer that it read has changed.
     ///
-    /// The types of the key and of the value together name the table. Reads on other threads are not seen.
+    /// The types of the key and of the value together name the table. Other threads must be started
+    /// with [`in_parallel`], or their reads are not seen.
     pub(crate) fn remember<K, V>(&self, key: K, compute: impl FnOnce() -> V) -> Arc<V>
     where
         K: Hash + Eq + Send + Sync + 'static,

@@ -3,20 +3,25 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
-use dashmap::DashMap;
-
 use super::Snapshot;
+use super::memo::Table;
 use crate::finding::Finding;
 use crate::setup::Setup;
 use crate::syntax::{Syntax, Template};
 
 /// One file can be read by several engines, so it has a parse for each.
 #[derive(Default)]
-pub(super) struct Parses(DashMap<PathBuf, Vec<Parse>>);
+pub(super) struct Parses(Table<PathBuf, Vec<Parse>>);
 
 struct Parse {
     syntax: Weak<dyn Syntax>,
     template: Arc<Template>,
+}
+
+impl Parse {
+    fn is_by(&self, syntax: &Arc<dyn Syntax>) -> bool {
+        std::ptr::addr_eq(self.syntax.as_ptr(), Arc::as_ptr(syntax))
+    }
 }
 
 impl Snapshot {
@@ -37,17 +42,23 @@ impl Snapshot {
         self.parse(syntax, path, true)
     }
 
+    /// The newest parse that is kept of a file. It may be of another version than this snapshot's.
+    pub(crate) fn last_parse(
+        &self,
+        syntax: &Arc<dyn Syntax>,
+        path: &Path,
+    ) -> Option<Arc<Template>> {
+        let parses = self.cache.parses.0.get(path)?;
+        parses.iter().find(|parse| parse.is_by(syntax)).map(|parse| Arc::clone(&parse.template))
+    }
+
     fn parse(
         &self,
         syntax: &Arc<dyn Syntax>,
         path: &Path,
         keep: bool,
     ) -> Result<Arc<Template>, Finding> {
-        let parses = &self.cache.parses.0;
-        let is_ours = |parse: &Parse| std::ptr::addr_eq(parse.syntax.as_ptr(), Arc::as_ptr(syntax));
-        let earlier = parses.get(path).and_then(|parses| {
-            parses.iter().find(|parse| is_ours(parse)).map(|parse| Arc::clone(&parse.template))
-        });
+        let earlier = self.last_parse(syntax, path);
         if let Some(earlier) = &earlier
             && self.buffer(path).is_none_or(|buffer| Arc::ptr_eq(buffer, &earlier.source))
         {
@@ -56,8 +67,8 @@ impl Snapshot {
 
         let template = Arc::new(Template::parse(&**syntax, self.source(path)?, earlier.as_deref()));
         if keep {
-            let mut parses = parses.entry(path.to_owned()).or_default();
-            parses.retain(|parse| !is_ours(parse) && parse.syntax.strong_count() > 0);
+            let mut parses = self.cache.parses.0.entry(path.to_owned()).or_default();
+            parses.retain(|parse| !parse.is_by(syntax) && parse.syntax.strong_count() > 0);
             parses.push(Parse { syntax: Arc::downgrade(syntax), template: Arc::clone(&template) });
         }
         Ok(template)

@@ -1,40 +1,31 @@
 //! Splits a file into its settings and its body. Where that fails, Dotprompt sends the whole file.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
-
-use super::claims::pattern;
 use super::folders::partial_name;
-use crate::data::{self, Node};
+use crate::data;
 use crate::finding::{Finding, Fix};
 use crate::rules::{Advice, Rule};
 use crate::source::{Source, Span};
 use crate::syntax::handlebars::is_space;
+use crate::syntax::{Split, Template};
 
 const FENCE: &str = "---";
 const BOM: char = '\u{feff}';
 
-pub(super) struct Document {
-    /// The text that Handlebars gets.
-    pub(super) body: Span,
-    /// `Err` holds the mistake in the YAML.
-    pub(super) settings: Option<Result<Node, Finding>>,
-}
-
-pub(super) fn read(source: &Arc<Source>) -> Document {
+pub(super) fn split(source: &Arc<Source>) -> Split {
     let text = source.text();
     let block =
         block(text).filter(|it| !it.yaml.is_empty() && partial_name(source.path()).is_none());
     let Some(Block { yaml, end }) = block else {
-        return Document { body: Span::new(0, text.len()), settings: None };
+        return Split { body: Span::new(0, text.len()), front_matter: None };
     };
     let settings = data::parse_front_matter(source, yaml);
     let start = if settings.is_ok() { end } else { 0 };
     let rest = text[start..].trim_start_matches(is_space);
     let start = text.len() - rest.len();
     let body = Span::new(start, start + rest.trim_end_matches(is_space).len());
-    Document { body, settings: Some(settings) }
+    Split { body, front_matter: Some(settings) }
 }
 
 /// The text between two fences, and the end of the second.
@@ -44,21 +35,35 @@ struct Block {
 }
 
 fn block(text: &str) -> Option<Block> {
-    static BLOCK: LazyLock<Regex> = LazyLock::new(|| {
-        let (spaces, line_end) = (r"[\s\x{feff}&&[^\x85]]*", r"(?:\r\n|\r|\n)");
-        pattern(&format!("^{FENCE}{spaces}{line_end}((?s:.*?)){line_end}{FENCE}{spaces}{line_end}"))
-    });
-    let found = BLOCK.captures(text)?;
-    Some(Block { yaml: found.get(1)?.range().into(), end: found.get(0)?.end() })
+    // The package's pattern prefers the last line that could start the YAML.
+    let starts = line_starts_after(text, 0);
+    let last = *starts.last()?;
+    let closing = |start: usize, fence: usize| {
+        let before = text.get(start..fence)?;
+        let yaml = before.strip_suffix("\r\n").or_else(|| before.strip_suffix(['\r', '\n']))?;
+        let end = line_starts_after(text, fence).pop()?;
+        Some(Block { yaml: Span::new(start, start + yaml.len()), end })
+    };
+    let mut fences = memchr::memmem::find_iter(&text.as_bytes()[last..], FENCE);
+    let later = fences.find_map(|fence| closing(last, last + fence));
+    later.or_else(|| starts.iter().rev().find_map(|&start| closing(start, last)))
+}
+
+/// The places after each line end in the white space that follows a fence at `fence`.
+fn line_starts_after(text: &str, fence: usize) -> Vec<usize> {
+    let rest = text[fence..].strip_prefix(FENCE).unwrap_or_default();
+    let spaces = &rest[..rest.len() - rest.trim_start_matches(is_space).len()];
+    spaces.match_indices(['\r', '\n']).map(|(at, _)| fence + FENCE.len() + at + 1).collect()
 }
 
 /// Reports front matter that the model will get to read.
-pub(super) fn sent_as_text(source: &Arc<Source>, document: &Document) -> Option<Finding> {
+pub(super) fn sent_as_text(template: &Template) -> Option<Finding> {
+    let source = &template.source;
     let warn = |span, cause: &str| {
         let message = format!("the front matter is sent to the model as text, because {cause}");
         Finding::new(Rule::FrontMatterSent, source.at(span), message)
     };
-    if let Some(settings) = &document.settings {
+    if let Some(settings) = &template.front_matter {
         let mistake = settings.as_ref().err()?;
         return Some(match mistake.message.strip_prefix("this is ") {
             Some(cause) => warn(mistake.location.span, &format!("it is {cause}")),
@@ -122,4 +127,23 @@ pub(super) fn intended_keys(text: &str) -> impl Iterator<Item = &str> {
 pub(super) fn is_known_key(key: &str) -> bool {
     const KEYS: &str = "name description variant version model config tools toolDefs input output";
     KEYS.split(' ').any(|known| known == key)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_block_is_the_one_that_the_packages_pattern_finds() {
+        let pattern = r"^---\s*(?:\r\n|\r|\n)((?s:.*?))(?:\r\n|\r|\n)---\s*(?:\r\n|\r|\n)";
+        let pattern = regex::Regex::new(pattern).unwrap();
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let pieces = (0..8).map(|_| rng.choice([FENCE, "-", "\n", "\r", " ", "a"]).unwrap());
+            let text: String = [FENCE].into_iter().chain(pieces).collect();
+            let expected =
+                pattern.captures(&text).map(|it| (it.get(1).unwrap().range(), it[0].len()));
+            assert_eq!(block(&text).map(|it| (it.yaml.range(), it.end)), expected, "{text:?}");
+        }
+    }
 }

@@ -21,7 +21,7 @@ pub(super) fn names() -> Vec<Field> {
 /// For a caller that passes nothing but the input.
 pub(super) fn values(template: &Template) -> Value {
     let mut prompt = json!({ "ext": {}, "metadata": {}, "config": {} });
-    if let Some(Ok(settings)) = front_matter::read(&template.source).settings {
+    if let Some(Ok(settings)) = &template.front_matter {
         let mut raw = Map::new();
         for (key, entry) in settings.entries().into_iter().flatten() {
             let value = entry.value.to_json();

@@ -14,13 +14,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::folders::Folders;
-use self::settings::Input;
 use super::{Description, Host};
 use crate::checker::Checker;
 use crate::config::Role;
+use crate::data::Node;
 use crate::finding::Finding;
 use crate::output::{RenderError, Rendered};
 use crate::setup::{Note, Registry, Setup};
+use crate::source::Source;
 use crate::syntax::handlebars::{Handlebars, Wrapper};
 use crate::syntax::{Job, Settings, Template};
 use crate::workspace::Snapshot;
@@ -37,7 +38,7 @@ impl Host for Dotprompt {
             helpers: helpers::all(),
             declared: settings.helpers.to_vec(),
             wrapper: Some(Wrapper {
-                body: |source| front_matter::read(source).body,
+                split: front_matter::split,
                 data_names: metadata::names(),
                 data: metadata::values,
             }),
@@ -56,15 +57,11 @@ impl Host for Dotprompt {
         if folders::partial_name(path).is_some() {
             setup.role = Role::Partial;
             setup.root.get_or_insert_with(|| folders.widest().into());
-            return;
         }
-        let input = snapshot.remember(path.to_owned(), || {
-            snapshot.source(path).map(|source| Input::read(&source)).unwrap_or_default()
-        });
-        if setup.context.is_unknown() {
-            setup.context = input.context.clone();
-        }
-        setup.defaults.clone_from(&input.defaults);
+    }
+
+    fn adapt_to_front_matter(&self, source: &Arc<Source>, settings: &Node, setup: &mut Setup) {
+        settings::add_input(source, settings, setup);
     }
 
     fn describe(&self, snapshot: &Snapshot, path: &Path) -> Description {
@@ -73,7 +70,7 @@ impl Host for Dotprompt {
     }
 
     fn check_text(&self, template: &Template, checker: &mut Checker<'_>) {
-        for finding in settings::findings(checker.snapshot, checker.setup, &template.source) {
+        for finding in settings::findings(checker.snapshot, checker.setup, template) {
             checker.report(finding);
         }
     }
@@ -85,7 +82,7 @@ impl Host for Dotprompt {
         template: &Template,
         job: &Job<'_>,
     ) -> Result<Rendered, RenderError> {
-        let findings = settings::findings(snapshot, setup, &template.source);
+        let findings = settings::findings(snapshot, setup, template);
         if let Some(error) = findings.into_iter().find(Finding::is_error) {
             return Err(error.into());
         }

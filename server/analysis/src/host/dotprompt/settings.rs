@@ -12,36 +12,23 @@ use crate::finding::Finding;
 use crate::rules::{Advice, Rule};
 use crate::setup::{Registered, Setup};
 use crate::source::Source;
-use crate::syntax::Name;
-use crate::types::Type;
+use crate::syntax::{Name, Template};
 use crate::workspace::Snapshot;
 
-#[derive(Default)]
-pub(super) struct Input {
-    pub(super) context: Type,
-    pub(super) defaults: Option<Arc<Value>>,
-}
-
-impl Input {
-    pub(super) fn read(source: &Arc<Source>) -> Input {
-        let settings = front_matter::read(source).settings.and_then(Result::ok);
-        let get = |key| settings.as_ref()?.get("input")?.get(key);
-        let context = get("schema").and_then(|written| {
-            let converted = picoschema::convert(source, written);
-            schema::load_inline(source, &converted.schema).filter(|ty| ty.as_record().is_some())
-        });
-        Input {
-            context: context.unwrap_or_default(),
-            defaults: get("default").map(Node::to_json).filter(Value::is_object).map(Arc::new),
-        }
+pub(super) fn add_input(source: &Arc<Source>, settings: &Node, setup: &mut Setup) {
+    let get = |key| settings.get("input")?.get(key);
+    if let Some(written) = get("schema").filter(|_| setup.context.is_unknown()) {
+        let context = schema::load_inline(source, &picoschema::convert(source, written).schema);
+        setup.context = context.filter(|ty| ty.as_record().is_some()).unwrap_or_default();
     }
+    setup.defaults = get("default").map(Node::to_json).filter(Value::is_object).map(Arc::new);
 }
 
 /// With any error among these, the package renders nothing.
-pub(super) fn findings(snapshot: &Snapshot, setup: &Setup, source: &Arc<Source>) -> Vec<Finding> {
-    let document = front_matter::read(source);
-    let mut findings = Vec::from_iter(front_matter::sent_as_text(source, &document));
-    let Some(Ok(settings)) = document.settings else { return findings };
+pub(super) fn findings(snapshot: &Snapshot, setup: &Setup, template: &Template) -> Vec<Finding> {
+    let source = &template.source;
+    let mut findings = Vec::from_iter(front_matter::sent_as_text(template));
+    let Some(Ok(settings)) = &template.front_matter else { return findings };
 
     for written in ["input", "output"].iter().filter_map(|key| settings.get(key)?.get("schema")) {
         let converted = picoschema::convert(source, written);

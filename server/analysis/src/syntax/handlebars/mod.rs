@@ -15,11 +15,11 @@ pub(crate) use self::ast::{Expression, Literal};
 pub(crate) use self::eval::{Helper, Invocation, Usage, Value};
 pub(crate) use self::lower::is_space;
 pub(crate) use self::rust::HandlebarsRust;
-use super::{Comments, Job, Language, Parsed, Settings, Syntax, Template};
+use super::{Comments, Job, Language, Parsed, Settings, Splitter, Syntax, Template};
 use crate::checker::Checker;
 use crate::config::EngineOption;
 use crate::output::{RenderError, Rendered};
-use crate::source::{Source, Span};
+use crate::source::Source;
 use crate::types::Field;
 
 pub(super) const JAVASCRIPT: Language = Language {
@@ -58,7 +58,7 @@ pub(crate) struct Handlebars {
 /// A file format around Handlebars.js. It compiles with `knownHelpersOnly`, and its callers may
 /// pass any `@` name.
 pub(crate) struct Wrapper {
-    pub(crate) body: fn(&Arc<Source>) -> Span,
+    pub(crate) split: Splitter,
     /// The `@` names that it adds itself.
     pub(crate) data_names: Vec<Field>,
     /// An object with their values.
@@ -85,8 +85,8 @@ impl Syntax for Handlebars {
         Some(prompt_lsp_grammar::HANDLEBARS.into())
     }
 
-    fn body(&self, source: &Arc<Source>) -> Option<Span> {
-        self.wrapper.as_ref().map(|wrapper| (wrapper.body)(source))
+    fn splitter(&self) -> Option<Splitter> {
+        self.wrapper.as_ref().map(|wrapper| wrapper.split)
     }
 
     fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed {
