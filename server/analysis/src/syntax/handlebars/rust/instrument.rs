@@ -36,6 +36,7 @@ struct Parts<'e> {
 impl<'a> Instrumenter<'a> {
     pub(super) fn new(
         template: &'a Template,
+        places: Places<'a>,
         declared: &'a [String],
         watch: Option<&Location>,
         sites: &'a mut Vec<Site>,
@@ -46,7 +47,7 @@ impl<'a> Instrumenter<'a> {
             template,
             declared,
             watch: watch.filter(|it| it.path() == template.source.path()).map(|it| it.span),
-            places: Places::new(template.source.text()),
+            places,
             statements,
             sites,
             called_partials: Vec::new(),

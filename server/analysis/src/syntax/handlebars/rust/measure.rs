@@ -6,9 +6,11 @@ use crate::limits::{Budget, Limit, MAX_NESTING};
 use crate::source::Span;
 
 /// To find the line of a tag, the crate reads the text from its start again.
-const REREAD_BYTES_PER_STEP: usize = 256;
+const REREAD_BYTES_PER_STEP: usize = 48;
 /// A comment with no end makes its parser search the rest of the text, which is much slower.
 const SEARCHED_BYTES_PER_STEP: usize = 8;
+/// Its parser is slow inside a tag, and keeps several nodes for each byte.
+const STEPS_PER_TAG_BYTE: usize = 4;
 
 /// Fails with the first tag that is past a limit.
 pub(super) fn measure(text: &str) -> Result<(), (Span, Limit)> {
@@ -58,7 +60,9 @@ impl<'a> Scan<'a> {
         if self.open_blocks > MAX_NESTING {
             return Err(Limit::Nesting);
         }
-        self.arguments()
+        let start = self.at;
+        self.arguments()?;
+        self.budget.spend((self.at - start) * STEPS_PER_TAG_BYTE)
     }
 
     fn comment(&mut self) -> Result<(), Limit> {

@@ -1,5 +1,6 @@
 //! Handlebars as the `handlebars` crate runs it. The crate itself gives the verdict and renders.
 
+mod abridge;
 mod compile;
 mod instrument;
 mod measure;
@@ -14,7 +15,6 @@ use super::{Dialect, Options, lower};
 use super::{placeholder, resolve, spell_field};
 use crate::checker::Checker;
 use crate::output::{RenderError, Rendered};
-use crate::rules::Rule;
 use crate::source::Source;
 use crate::syntax::{Comments, Job, Parsed, Syntax, Template};
 
@@ -32,10 +32,10 @@ impl Syntax for HandlebarsRust {
 
     fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed {
         let mut parsed = lower::lower(source, tags, Dialect::Rust);
-        match compile::compile(source) {
+        match compile::compile(source, &parsed.outline.prose) {
             Ok(_) => parsed.errors.clear(),
             // Where we see the fault too, our words are plainer than the crate's.
-            Err(refusal) if refusal.rule == Rule::SyntaxError && !parsed.errors.is_empty() => {}
+            Err(_) if !parsed.errors.is_empty() => {}
             Err(refusal) => parsed.errors = vec![refusal],
         }
         parsed

@@ -67,11 +67,11 @@ impl<'a> Program<'a> {
 
     fn prepare(&mut self, template: &Template) -> Result<Compiled, RenderError> {
         template.compiled()?;
-        let mut compiled = compile(&template.source)
+        let (mut compiled, places) = compile(&template.source, &template.outline.prose)
             .map_err(|refusal| RenderError::new(refusal.location, refusal.message))?;
         let sites = &mut self.probe.trace().sites;
         let instrumenter =
-            Instrumenter::new(template, &self.engine.declared, self.job.watch, sites);
+            Instrumenter::new(template, places, &self.engine.declared, self.job.watch, sites);
         self.called_partials.extend(instrumenter.run(&mut compiled));
         Ok(compiled)
     }
