@@ -3,13 +3,12 @@
 mod cli;
 mod disk;
 mod lsp;
+mod threads;
 
+use std::io;
 use std::process::ExitCode;
-use std::{io, panic, thread};
 
-use anyhow::Context;
 use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
-use prompt_lsp_analysis::STACK_BYTES;
 
 use crate::cli::{Check, Doctor, Explain, Init, Loop, Render};
 
@@ -66,7 +65,7 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     // Standard output belongs to the protocol, or to the prompt.
     tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(tracing::Level::WARN).init();
-    on_large_stacks(move || run(arguments)).unwrap_or_else(|error| cli::refuse(&error))
+    threads::run(move || run(arguments)).unwrap_or_else(|error| cli::refuse(&error))
 }
 
 fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
@@ -81,15 +80,4 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         None if arguments.check => arguments.check_options.run(),
         None => Ok(lsp::serve()),
     }
-}
-
-/// Gives the analysis the stack that its limits assume. Only the pages in use cost memory.
-fn on_large_stacks(
-    work: impl FnOnce() -> anyhow::Result<ExitCode> + Send + 'static,
-) -> anyhow::Result<ExitCode> {
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
-    pool.build_global().context("cannot start threads")?;
-    let thread = thread::Builder::new().stack_size(STACK_BYTES);
-    let running = thread.spawn(work).context("cannot start a thread")?;
-    running.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
 }

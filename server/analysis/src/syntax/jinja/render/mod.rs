@@ -14,6 +14,7 @@ mod tests;
 mod translate;
 
 use std::error::Error as _;
+use std::mem;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -40,13 +41,17 @@ pub(super) fn render(
 ) -> Result<Rendered, RenderError> {
     let mut files = Files::from([(MAIN.to_owned(), Some(Ok(translate(engine, template, job)?)))]);
     let load = |name: &str| job.partials.get(name).map(|it| translate(engine, &it, job));
-    let (mut fuel, mut followed) = (MAX_STEPS as u64, 0);
+    let (mut fuel, mut followed) = (MAX_STEPS as u64 * python::FUEL_PER_STEP, 0);
     // minijinja's loader cannot borrow the job. So a run starts with the files that are named in
     // plain text, and starts over if it computes the name of another.
     loop {
-        while let Some((_, file)) = files.get_index(followed) {
-            for name in file.iter().flatten().flat_map(|it| it.named.clone()).collect::<Vec<_>>() {
-                files.entry(name).or_insert_with_key(|name| load(name));
+        while let Some((_, file)) = files.get_index_mut(followed) {
+            if let Some(Ok(file)) = file {
+                let (named, pieces) = (mem::take(&mut file.named), mem::take(&mut file.pieces));
+                files.extend(pieces.into_iter().map(|(name, piece)| (name, Some(Ok(piece)))));
+                for name in named {
+                    files.entry(name).or_insert_with_key(|name| load(name));
+                }
             }
             followed += 1;
         }
@@ -98,9 +103,7 @@ fn message(error: &Error) -> String {
         (ErrorKind::SyntaxError, detail) => {
             format!("this is past a limit of the preview: {detail}")
         }
-        (_, "recursion limit exceeded") => {
-            "includes or macros call each other past the depth limit".to_owned()
-        }
+        (_, "recursion limit exceeded") => Limit::Nesting.to_string(),
         (_, detail) if detail.starts_with("cycle in") => {
             "templates extend each other without limit".to_owned()
         }

@@ -30,6 +30,10 @@ impl Recorder {
         self.open.push(Open { region: self.out.open(kind, origin), index, printed });
     }
 
+    pub(super) fn depth(&self) -> usize {
+        self.open.len()
+    }
+
     pub(super) fn mark_as_stand_in(&mut self) {
         if let Some(open) = self.open.last() {
             self.out.regions[open.index].kind = RegionKind::StandIn;

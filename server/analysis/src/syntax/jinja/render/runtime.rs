@@ -12,11 +12,16 @@ use super::python::{Outcome, access, compare, fail, operators, print, reserve, s
 use super::recorder::Recorder;
 use super::translate::file_name;
 use super::{Files, Jinja, calls, library};
+use crate::limits::{Limit, MAX_NESTING, MAX_PARTIAL_DEPTH};
 use crate::output::{RegionKind, RenderError};
 use crate::source::{Source, Span};
 
 /// What starting over costs, besides the work that is done again.
 const STEPS_PER_START: usize = 2000;
+/// minijinja counts twelve for one of our includes, and one or two for a scope.
+const MAX_FRAMES: usize = 12 * MAX_PARTIAL_DEPTH + 5 * MAX_NESTING;
+/// A name is looked for in each scope around it.
+const SCOPES_PER_STEP: usize = 8;
 pub(super) const REGION_KINDS: [RegionKind; 3] =
     [RegionKind::Value, RegionKind::Block, RegionKind::Partial];
 
@@ -40,12 +45,17 @@ struct Notes {
     /// A file that is not loaded, and the fuel that was left.
     wanted: Option<(String, u64)>,
     failure: Option<RenderError>,
+    /// The files, macros and blocks that have called each other to get here.
+    depth: usize,
+    /// The depth before each call that has not returned.
+    returns: Vec<usize>,
 }
 
 pub(super) fn environment(run: &Arc<Run>, engine: &Jinja, fuel: u64) -> Environment<'static> {
     let mut environment = Environment::empty();
     environment.set_debug(false);
     environment.set_fuel(Some(fuel));
+    environment.set_recursion_limit(MAX_FRAMES);
     environment.add_global("_strict", engine.options.strict);
     let escape = engine.options.escape;
     environment.set_auto_escape_callback(
@@ -79,9 +89,9 @@ pub(super) fn opener(source: &Arc<Source>) -> String {
     format!("open_{:p}", Arc::as_ptr(source))
 }
 
-const OPERATIONS: &str = "apply as_is assign binary call close compare concat dict field is_isolated item \
-    items jump jumps last list lookup macro no_else or_undefined pairs print sign slice spread \
-    replace_with stays template test truth tuple unpack unset usable watch";
+const OPERATIONS: &str = "apply as_is assign binary call close compare concat dict enter extend field \
+    is_isolated item items jump jumps last leave list lookup macro no_else or_undefined pairs print \
+    sign slice spread replace_with stays template test truth tuple unpack unset usable watch";
 
 impl Run {
     pub(super) fn new(engine: &Jinja, files: &Files) -> Run {
@@ -120,7 +130,16 @@ impl Run {
             return Ok(it);
         }
         Ok(match (operation, operands) {
-            ("lookup", [local, name, data]) => self.lookup(vm, local, word(name), data),
+            ("lookup", [_, local, name, data]) => {
+                spend(vm, self.recorder().depth() / SCOPES_PER_STEP)?;
+                self.lookup(vm, local, word(name), data)
+            }
+            ("enter", [it]) => self.enter().map(|()| it.clone())?,
+            ("extend", [it]) => self.deepen().map(|()| it.clone())?,
+            ("leave", [_, result]) => {
+                self.leave();
+                result.clone()
+            }
             ("field", [owner, name]) => access::field(vm, owner, word(name))?,
             ("item", [owner, key]) => access::item(vm, owner, key)?,
             ("slice", [owner, start, stop, step]) => access::slice(vm, owner, [start, stop, step])?,
@@ -153,6 +172,14 @@ impl Run {
                 };
                 let more = dict.pairs(vm)?.into_iter().flat_map(<[Value; 2]>::from);
                 group(named)?.into_iter().chain(more).collect()
+            }
+            ("call", [callee, positional, named])
+                if matches!(py(callee), Py::Callable(Callable::Macro(_))) =>
+            {
+                self.enter()?;
+                let text = calls::call(vm, callee, arguments(positional, named)?)?;
+                self.leave();
+                text
             }
             ("call", [callee, positional, named]) => {
                 calls::call(vm, callee, arguments(positional, named)?)?
@@ -212,6 +239,24 @@ impl Run {
             ("is_isolated", _) => std::mem::take(&mut self.notes().is_isolated).into(),
             _ => return fail(format!("the preview cannot run `{operation}`")),
         })
+    }
+
+    /// Starts a call. An error ends the whole run, so none is left after one.
+    fn enter(&self) -> Outcome<()> {
+        let depth = self.notes().depth;
+        self.notes().returns.push(depth);
+        self.deepen()
+    }
+
+    fn deepen(&self) -> Outcome<()> {
+        let mut notes = self.notes();
+        notes.depth += 1;
+        if notes.depth > MAX_PARTIAL_DEPTH { fail(Limit::PartialDepth) } else { Ok(()) }
+    }
+
+    fn leave(&self) {
+        let mut notes = self.notes();
+        notes.depth = notes.returns.pop().unwrap_or(0);
     }
 
     fn lookup(&self, vm: &State, local: &Value, name: &str, data: &Value) -> Value {

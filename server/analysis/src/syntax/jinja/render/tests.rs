@@ -110,14 +110,14 @@ fn limits_end_a_render() {
         ("{{ 'a'.center(10**9) }}", "output limit"),
         ("{{ '%999999999d' % 1 }}", "output limit"),
         ("{% for a in range(99) %}{{ 'a' * 10**6 }}{% endfor %}", "output limit"),
-        (&doubled("'a'", "a ~ a", "a"), "steps"),
+        (&doubled("'a'", "a ~ a", "a"), "output limit"),
         (&doubled("[1]", "a + a", "a"), "steps"),
         (&doubled("[1]", "[a, a]", "a"), "steps"),
         ("{{ range(10**9) }}", "steps"),
         ("{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}", "steps"),
         ("{{ 10**10**10 }}", "limit of 128 bits"),
-        ("{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", "depth limit"),
-        ("{% include 'again' %}", "depth limit"),
+        ("{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", "limit of 100 levels"),
+        ("{% include 'again' %}", "limit of 100 levels"),
     ] {
         let lines = thread::scope(|scope| {
             let builder = thread::Builder::new().stack_size(STACK_BYTES);

@@ -18,8 +18,10 @@ use crate::limits::{Limit, MAX_NESTING, MAX_OUTPUT_BYTES};
 
 pub(super) type Outcome<T = Value> = Result<T, Error>;
 
+/// minijinja charges for each instruction of a translation, and for a text each time it is passed on.
+pub(super) const FUEL_PER_STEP: u64 = 2;
 /// Reading or making this much text costs one step.
-const BYTES_PER_STEP: usize = 64;
+const BYTES_PER_STEP: usize = 128;
 
 pub(super) fn error(message: impl fmt::Display) -> Error {
     Error::new(ErrorKind::InvalidOperation, message.to_string())
@@ -30,7 +32,7 @@ pub(super) fn fail<T>(message: impl fmt::Display) -> Outcome<T> {
 }
 
 pub(super) fn spend(vm: &State, steps: usize) -> Outcome<()> {
-    vm.consume_fuel(steps.min(u32::MAX as usize) as u64)
+    vm.consume_fuel(steps.min(u32::MAX as usize) as u64 * FUEL_PER_STEP)
 }
 
 /// Pays for a text of this size. Call it before the text is made.

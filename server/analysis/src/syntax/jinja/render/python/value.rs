@@ -9,6 +9,7 @@ use minijinja::{State, Value};
 use serde_json::Value as Json;
 
 use super::{Outcome, descend, error, fail, reserve, spend};
+use crate::limits::with_stack;
 use crate::types::{Kind, Type};
 
 /// A value, in a form to match on.
@@ -84,6 +85,35 @@ pub(crate) struct Macro {
     /// Which of `caller`, `varargs` and `kwargs` the body reads. They follow the parameters.
     pub(crate) specials: Vec<Value>,
     pub(crate) body: Value,
+}
+
+// A loop can nest a value far more deeply than the stack has room to drop.
+impl Drop for Sequence {
+    fn drop(&mut self) {
+        drop_deep(std::mem::take(&mut *lock(&self.items)));
+    }
+}
+
+impl Drop for Dict {
+    fn drop(&mut self) {
+        drop_deep(std::mem::take(&mut *lock(&self.entries)));
+    }
+}
+
+impl Drop for Callable {
+    fn drop(&mut self) {
+        match self {
+            Callable::Method(value, _) | Callable::Joiner(value, _) => {
+                drop_deep(std::mem::take(value))
+            }
+            Callable::Cycler(items, _) => drop_deep(std::mem::take(items)),
+            Callable::Function(_) | Callable::Macro(_) => {}
+        }
+    }
+}
+
+fn drop_deep<T>(contents: T) {
+    with_stack(|| drop(contents));
 }
 
 pub(crate) fn py(value: &Value) -> Py<'_> {
@@ -162,7 +192,7 @@ pub(crate) fn pair((first, second): (Value, Value)) -> Value {
 }
 
 pub(crate) fn dict(vm: &State, entries: Vec<(Value, Value)>, is_namespace: bool) -> Outcome {
-    let dict = Dict { is_namespace, ..Dict::default() };
+    let dict = Dict { is_namespace, entries: Mutex::default(), methods: Vec::new() };
     entries.into_iter().try_for_each(|(key, value)| dict.insert(vm, key, value))?;
     Ok(Value::from_object(dict))
 }

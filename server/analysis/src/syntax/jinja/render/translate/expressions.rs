@@ -1,6 +1,7 @@
 //! Each expression becomes something that a filter may follow.
 
 use super::{Place, Translator, emit};
+use crate::limits::{Limit, MAX_NESTING};
 use crate::output::RenderError;
 use crate::source::Span;
 use crate::syntax::jinja::ast::{
@@ -9,8 +10,28 @@ use crate::syntax::jinja::ast::{
 use crate::syntax::jinja::render::library;
 use crate::syntax::jinja::render::python::access::variable;
 
+const MOST_LINKS: usize = 2 * MAX_NESTING;
+
 impl<'a> Translator<'a> {
     pub(super) fn expression(&mut self, expr: &'a Expr) {
+        // minijinja recurses for each link of a chain. Jinja2 itself fails at about 200.
+        let links = match &expr.kind {
+            ExprKind::Chain(_, steps) => steps.len(),
+            ExprKind::Binary(_, rest) if matches!(rest[..], [(Operator::Concat, _), ..]) => 1,
+            ExprKind::Binary(_, rest) => rest.len(),
+            ExprKind::Compare(_, rest) => rest.len(),
+            _ => 0,
+        };
+        self.links += links;
+        if self.links > MOST_LINKS {
+            self.error.get_or_insert(RenderError::new(self.source.at(expr.span), Limit::Nesting));
+        } else {
+            self.by_kind(expr);
+        }
+        self.links -= links;
+    }
+
+    fn by_kind(&mut self, expr: &'a Expr) {
         match &expr.kind {
             ExprKind::Missing | ExprKind::None | ExprKind::Slice(_) => emit!(self, "none"),
             ExprKind::Bool(it) => emit!(self, "{it}"),
@@ -66,7 +87,7 @@ impl<'a> Translator<'a> {
     pub(super) fn name(&mut self, name: &'a str) {
         self.read_count += 1;
         self.reads.insert(name, self.read_count);
-        emit!(self, "{}|lookup('{name}', _data)", variable(name));
+        emit!(self, "0|lookup({}, '{name}', _data)", variable(name));
     }
 
     /// An expression whose truth is asked for.
@@ -174,11 +195,11 @@ impl<'a> Translator<'a> {
         self.origin(first.span);
         match (&*name.text, &steps.first()?.kind, steps.get(1).map(|it| &it.kind)) {
             ("super", StepKind::Call(none), _) if none.is_empty() && self.place.is_in_block => {
-                emit!(self, "super()");
+                emit!(self, "0|enter|leave(super())");
                 Some(1)
             }
             ("self", StepKind::Field(block), Some(StepKind::Call(none))) if none.is_empty() => {
-                emit!(self, "self.{}()", variable(&block.text));
+                emit!(self, "0|enter|leave(self.{}())", variable(&block.text));
                 Some(2)
             }
             ("loop", StepKind::Call(one), _)

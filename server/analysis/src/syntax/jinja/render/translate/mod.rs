@@ -3,6 +3,7 @@
 //! The user's names get a prefix, and ours start with `_`.
 
 mod expressions;
+mod pieces;
 mod statements;
 
 use std::collections::HashMap;
@@ -29,6 +30,8 @@ pub(super) struct Translation {
     pub(super) text: Arc<str>,
     /// The templates that it names in plain text.
     pub(super) named: Vec<String>,
+    /// Deep bodies that it includes, by name.
+    pub(super) pieces: Vec<(String, Translation)>,
     /// Offsets in `text`, and what the code from there on comes from.
     origins: Vec<(usize, Span)>,
 }
@@ -45,6 +48,13 @@ struct Translator<'a> {
     read_count: usize,
     /// The `break` and `continue` tags so far whose loop has not ended.
     jumps: usize,
+    /// The filters, fields and operators that apply to the expression being written.
+    links: usize,
+    /// The number of blocks around the place.
+    depth: usize,
+    pieces: Vec<(String, Translation)>,
+    /// A macro or `autoescape` has come up. An include would not see what they set up.
+    stays_whole: bool,
     place: Place,
     error: Option<RenderError>,
 }
@@ -76,11 +86,15 @@ pub(super) fn translate(
         reads: HashMap::new(),
         read_count: 0,
         jumps: 0,
+        links: 0,
+        depth: 0,
+        pieces: Vec::new(),
+        stays_whole: false,
         place: Place::default(),
         error: None,
     };
     translator.file(&template.tree::<Tree>().body);
-    let Translator { out, named, mut origins, reads, error, .. } = translator;
+    let Translator { out, named, pieces, mut origins, reads, error, .. } = translator;
 
     // minijinja always passes the context on, so a file that should have none forgets it.
     let forget = reads.keys().map(|name| format!("{{% set {} = _unset %}}", variable(name)));
@@ -95,6 +109,7 @@ pub(super) fn translate(
                 source: source.clone(),
                 text: (prelude + &out).into(),
                 named,
+                pieces,
                 origins,
             })
         },

@@ -9,6 +9,8 @@ use crate::syntax::jinja::ast::{
 use crate::syntax::jinja::render::python::access::variable;
 use crate::syntax::jinja::render::runtime::{REGION_KINDS, opener};
 
+const BRANCHES_PER_CHAIN: usize = 16;
+
 impl<'a> Translator<'a> {
     pub(super) fn file(&mut self, nodes: &'a [Node]) {
         for node in nodes {
@@ -20,9 +22,11 @@ impl<'a> Translator<'a> {
     /// minijinja cannot jump out of a scope, so what follows a jump is skipped instead.
     fn body(&mut self, nodes: &'a [Node]) {
         let jumps = self.jumps;
-        for node in nodes {
-            self.unless_jumped(jumps, |this| this.node(node));
-        }
+        self.nested(|this| {
+            for node in nodes {
+                this.unless_jumped(jumps, |this| this.node(node));
+            }
+        });
     }
 
     fn unless_jumped(&mut self, since: usize, write: impl FnOnce(&mut Self)) {
@@ -102,6 +106,7 @@ impl<'a> Translator<'a> {
             }),
             NodeKind::With(it) => self.with(it),
             NodeKind::Autoescape(it) => {
+                self.stays_whole = true;
                 emit!(self, "{{% with %}}{{% autoescape ");
                 self.expression(&it.is_on);
                 emit!(self, "|truth %}}");
@@ -121,7 +126,7 @@ impl<'a> Translator<'a> {
             NodeKind::Include(it) => {
                 emit!(self, "{{% with %}}{{% include ");
                 self.template(&it.template, it.ignores_missing, it.with_context);
-                emit!(self, " %}}{{% endwith %}}");
+                emit!(self, "|enter %}}{{% endwith %}}{{{{ 0|leave(none) }}}}");
             }
             NodeKind::Import(it) => {
                 self.import(&it.template, it.with_context, &variable(&it.alias.text))
@@ -130,7 +135,7 @@ impl<'a> Translator<'a> {
             NodeKind::Extends(template) => {
                 emit!(self, "{{% extends ");
                 self.template(template, false, true);
-                emit!(self, " %}}");
+                emit!(self, "|extend %}}");
             }
             NodeKind::Block(it) => self.block(it, node.span),
             NodeKind::Extension(it) => {
@@ -212,7 +217,13 @@ impl<'a> Translator<'a> {
 
     fn branches(&mut self, it: &'a If) {
         for (at, branch) in it.branches.iter().enumerate() {
-            emit!(self, "{{% {} ", if at == 0 { "if" } else { "elif" });
+            // minijinja nests each `elif` in the one before, so a long chain is cut into several.
+            if at > 0 && at % BRANCHES_PER_CHAIN == 0 {
+                emit!(self, "{{% else %}}{{% set _goes_on = true %}}{{% endif %}}");
+                self.out.push_str(if at > BRANCHES_PER_CHAIN { "{% endif %}" } else { "" });
+                emit!(self, "{{% if _goes_on %}}{{% set _goes_on = false %}}");
+            }
+            emit!(self, "{{% {} ", if at % BRANCHES_PER_CHAIN == 0 { "if" } else { "elif" });
             self.condition(&branch.condition);
             emit!(self, " %}}");
             self.body(&branch.body);
@@ -220,6 +231,7 @@ impl<'a> Translator<'a> {
         emit!(self, "{{% else %}}");
         self.body(it.otherwise.as_deref().unwrap_or_default());
         emit!(self, "{{% endif %}}");
+        self.out.push_str(if it.branches.len() > BRANCHES_PER_CHAIN { "{% endif %}" } else { "" });
     }
 
     fn for_loop(&mut self, it: &'a For) {
@@ -265,6 +277,7 @@ impl<'a> Translator<'a> {
 
     /// Defines a macro of minijinja, and gives the expression that makes one of ours from it.
     fn define(&mut self, name: &str, parameters: &'a [Parameter], body: &'a [Node]) -> String {
+        self.stays_whole = true;
         let (id, since) = (self.out.len(), self.read_count);
         // The header depends on the body, so it gets its room now and its text later.
         let all_specials = ["caller", "varargs", "kwargs"];
@@ -310,7 +323,7 @@ impl<'a> Translator<'a> {
     fn import(&mut self, template: &'a Expr, with_context: bool, alias: &str) {
         emit!(self, "{{% import ");
         self.template(template, false, with_context);
-        emit!(self, " as {alias} %}}");
+        emit!(self, "|enter as {alias} %}}{{{{ 0|leave(none) }}}}");
     }
 
     fn import_names(&mut self, it: &'a FromImport) {

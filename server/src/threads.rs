@@ -1,0 +1,47 @@
+//! Starts the threads that run the analysis, within the memory that the process may use.
+
+use std::{env, panic, thread};
+
+use anyhow::Context;
+use prompt_lsp_analysis::STACK_BYTES;
+
+/// More take longer to start than they save.
+const MOST_THREADS: usize = 8;
+/// What one thread may need for a file that is just inside the limits.
+const BYTES_PER_THREAD: u64 = 400 << 20;
+
+/// Gives the analysis the stack that its limits assume. Only the pages in use cost memory.
+pub(crate) fn run<T: Send + 'static>(
+    work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+) -> anyhow::Result<T> {
+    let asked = env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
+    let wanted = asked.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
+    let affordable = (address_space() / BYTES_PER_THREAD).clamp(1, MOST_THREADS as u64) as usize;
+    if affordable < MOST_THREADS {
+        share_one_heap();
+    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(wanted.min(affordable));
+    pool.stack_size(STACK_BYTES).build_global().context("cannot start threads")?;
+    let thread = thread::Builder::new().stack_size(STACK_BYTES);
+    let running = thread.spawn(work).context("cannot start a thread")?;
+    running.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
+}
+
+/// The cap of `ulimit -v`.
+fn address_space() -> u64 {
+    #[cfg(target_os = "linux")]
+    if let Ok((bytes, _)) = rlimit::Resource::AS.get() {
+        return bytes;
+    }
+    u64::MAX
+}
+
+/// glibc reserves 64 MiB of addresses for each thread that allocates, and the server has a dozen.
+#[allow(unsafe_code)]
+fn share_one_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only sets a number, and no other thread runs yet.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}
