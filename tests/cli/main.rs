@@ -8,6 +8,7 @@ mod explain;
 mod fix;
 mod formats;
 mod init;
+mod limits;
 mod loop_records;
 #[path = "../support/project.rs"]
 mod project;

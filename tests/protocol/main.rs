@@ -11,6 +11,7 @@ mod changes;
 mod diagnostics;
 mod fixes;
 mod lifecycle;
+mod limits;
 mod navigation;
 mod preview;
 mod requests;

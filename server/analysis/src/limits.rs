@@ -4,13 +4,18 @@ use std::fmt;
 
 /// The most bytes that are read of one file.
 pub const MAX_FILE_BYTES: usize = 8 << 20;
-/// The stack that a thread needs to run the analysis, in a debug build too.
-pub const STACK_BYTES: usize = 24 << 20;
+/// The stack that a thread needs to run the analysis.
+pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 24 << 20 } else { 8 << 20 };
 
 pub(crate) const MAX_NESTING: usize = 200;
 pub(crate) const MAX_PARTIAL_DEPTH: usize = 100;
 pub(crate) const MAX_OUTPUT_BYTES: usize = 16 << 20;
 pub(crate) const MAX_STEPS: usize = 2_000_000;
+/// A simple tag takes the parser about eight steps.
+pub(crate) const MAX_PARSE_STEPS: usize = 1_000_000;
+/// In one data file. A key counts too.
+pub(crate) const MAX_VALUES: usize = 500_000;
+pub(crate) const MAX_FINDINGS: usize = 1000;
 
 /// Runs a partial. Each may nest as deeply as its caller, so together they can outgrow a thread's stack.
 pub(crate) fn with_stack<T>(run: impl FnOnce() -> T) -> T {
@@ -25,6 +30,9 @@ pub(crate) enum Limit {
     PartialDepth,
     Output,
     Steps,
+    ParseSteps,
+    Values,
+    Findings,
 }
 
 impl fmt::Display for Limit {
@@ -42,6 +50,16 @@ impl fmt::Display for Limit {
             }
             Limit::Steps => {
                 write!(f, "the template needs more work than the limit of {MAX_STEPS} steps")
+            }
+            Limit::ParseSteps => write!(
+                f,
+                "parsing the file needs more work than the limit of {MAX_PARSE_STEPS} steps"
+            ),
+            Limit::Values => {
+                write!(f, "the file is over the limit of {MAX_VALUES} keys and values")
+            }
+            Limit::Findings => {
+                write!(f, "the check stops here, at the limit of {MAX_FINDINGS} findings")
             }
         }
     }

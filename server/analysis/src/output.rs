@@ -6,6 +6,7 @@ use std::fmt;
 
 use crate::limits::{Limit, MAX_OUTPUT_BYTES};
 use crate::source::{Location, Source, Span};
+use crate::tokens::{Tokens, bytes_to_count};
 
 #[derive(Clone, Debug, Default)]
 pub struct Rendered {
@@ -57,7 +58,9 @@ pub struct RenderError {
 pub(crate) struct Part {
     pub(crate) kind: RegionKind,
     pub(crate) origin: Span,
-    pub(crate) text: String,
+    /// The length of all its runs together.
+    pub(crate) bytes: usize,
+    runs: Vec<Span>,
 }
 
 /// A region that has started. Give it to [`Rendered::close`].
@@ -75,18 +78,26 @@ impl Rendered {
 
     /// The parts that come from `source`, in its order.
     pub(crate) fn parts_of(&self, source: &Source) -> Vec<Part> {
-        let mut parts: BTreeMap<usize, (Part, usize)> = BTreeMap::new();
+        let mut parts: BTreeMap<usize, Part> = BTreeMap::new();
         for region in self.regions.iter().filter(|it| it.origin.path() == source.path()) {
             let Region { kind, origin, output } = region;
-            let new = || (Part { kind: *kind, origin: origin.span, text: String::new() }, 0);
-            let (part, end) = parts.entry(origin.span.start).or_insert_with(new);
+            let new = || Part { kind: *kind, origin: origin.span, bytes: 0, runs: Vec::new() };
+            let part = parts.entry(origin.span.start).or_insert_with(new);
             // A run inside another run of the same tag is part of that one.
-            if output.start >= *end {
-                part.text.push_str(&self.text_of(region));
-                *end = output.end;
+            if part.runs.last().is_none_or(|last| output.start >= last.end) {
+                part.bytes += output.len();
+                part.runs.push(*output);
             }
         }
-        parts.into_values().map(|(part, _)| part).collect()
+        parts.into_values().collect()
+    }
+
+    /// Counts one of several parts that have `total` bytes together.
+    pub(crate) fn tokens_of(&self, part: &Part, total: usize) -> Tokens {
+        let bytes = part.runs.iter().flat_map(|run| &self.bytes[run.range()]).copied();
+        let start: Vec<u8> = bytes.take(bytes_to_count(part.bytes, total)).collect();
+        let text = String::from_utf8_lossy(&start);
+        Tokens::scaled(&text, text.len() + part.bytes - start.len())
     }
 
     pub(crate) fn write(&mut self, text: impl AsRef<[u8]>) -> Result<(), Limit> {

@@ -155,7 +155,7 @@ impl Location {
 
 impl PartialEq for Location {
     fn eq(&self, other: &Location) -> bool {
-        self.span == other.span && self.path() == other.path()
+        self.span == other.span && self.path().as_os_str() == other.path().as_os_str()
     }
 }
 

@@ -9,7 +9,7 @@ pub const TOKENIZER_NOTE: &str =
 /// The tokenizer overflows its stack on a very long run of one kind of character.
 const LONGEST_CHUNK: usize = 8 << 10;
 /// The rest of a longer text is taken to be like its start.
-const MOST_COUNTED: usize = 2 << 20;
+const MOST_COUNTED: usize = 1 << 20;
 
 /// Prints as `≈ 1,234 tokens`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,15 +18,31 @@ pub struct Tokens(pub usize);
 impl Tokens {
     /// The first call loads the tokenizer, which takes a moment.
     pub fn of(text: &str) -> Tokens {
-        let counted = &text[..text.floor_char_boundary(MOST_COUNTED)];
+        Tokens::of_part(text, text.len())
+    }
+
+    /// For one of several texts that have `total` bytes together. They share one count's time.
+    pub fn of_part(text: &str, total: usize) -> Tokens {
+        let counted = &text[..text.floor_char_boundary(bytes_to_count(text.len(), total))];
+        Tokens::scaled(counted, text.len())
+    }
+
+    /// For a text of `length` bytes that starts with `counted`.
+    pub(crate) fn scaled(counted: &str, length: usize) -> Tokens {
         let (mut rest, mut count) = (counted, 0);
         while !rest.is_empty() {
             let (chunk, after) = rest.split_at(chunk_length(rest));
             count += tiktoken_rs::o200k_base_singleton().count_ordinary(chunk);
             rest = after;
         }
-        Tokens((count * text.len()).checked_div(counted.len()).unwrap_or(0))
+        Tokens((count * length).checked_div(counted.len()).unwrap_or(0))
     }
+}
+
+/// The share of a text of `length` bytes, among texts of `total` bytes.
+pub(crate) fn bytes_to_count(length: usize, total: usize) -> usize {
+    const FEWEST: usize = 16;
+    if total <= MOST_COUNTED { length } else { (length * MOST_COUNTED / total).max(FEWEST) }
 }
 
 /// No token spans the end of a word and the white space after it, so a cut there changes no count.

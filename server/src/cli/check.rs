@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use prompt_lsp_analysis::{Finding, Rule, Severity, Snapshot};
 
 use super::format::{Format, Report};
@@ -73,9 +73,11 @@ impl Check {
 
     fn files(&self, snapshot: &Snapshot) -> anyhow::Result<Vec<PathBuf>> {
         let mut files = Vec::new();
-        for path in &self.paths {
-            let path = paths::existing(path)?;
+        for given in &self.paths {
+            let path = paths::existing(given)?;
             if path.is_dir() {
+                // A walk passes over what it cannot list, but this folder was asked for.
+                path.read_dir().with_context(|| format!("cannot open {}", paths::quoted(given)))?;
                 files.extend(snapshot.discover(&path));
             } else {
                 files.push(path);

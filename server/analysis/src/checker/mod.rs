@@ -17,7 +17,7 @@ use self::partials::Calls;
 pub(crate) use self::symbol::{Meaning, Reference, Symbol};
 use crate::config::Role;
 use crate::finding::Finding;
-use crate::limits::Budget;
+use crate::limits::{Budget, Limit, MAX_FINDINGS};
 use crate::rules::{Rule, foreign_placeholder, max_tokens, missing_required};
 use crate::setup::Setup;
 use crate::source::{Location, Source, Span};
@@ -41,6 +41,10 @@ pub(crate) struct Checker<'a> {
     /// The undeclared values whose fields are asked for at the probe.
     guesses: Vec<(Span, Operand)>,
     budget: Option<Budget>,
+    /// It has reported the limit on findings.
+    is_full: bool,
+    /// How many more names may be compared with missing ones, in search of advice.
+    comparisons: usize,
     facts: Facts,
 }
 
@@ -74,6 +78,9 @@ pub(crate) struct Facts {
     pub(crate) offers: Vec<(Span, Symbol)>,
 }
 
+/// After this many, missing names are reported without a suggestion.
+const MOST_COMPARISONS: usize = 300_000;
+
 /// A rule at a span of a source. The address of a source is its identity during a walk.
 type Place = (usize, Span, Rule);
 
@@ -95,12 +102,16 @@ pub(crate) fn check(
         reported: HashSet::new(),
         guesses: Vec::new(),
         budget: Some(Budget::default()),
+        is_full: false,
+        comparisons: MOST_COMPARISONS,
         facts: Facts::default(),
     };
     checker.check_text(template);
     setup.syntax.resolve(template, &mut checker);
     checker.offer_guesses();
-    if setup.role == Role::Template && checker.budget.is_some() {
+    // What lies past a limit may well use a required name.
+    let is_cut_short = checker.facts.findings.iter().any(|it| it.rule == Rule::LimitExceeded);
+    if setup.role == Role::Template && checker.budget.is_some() && !is_cut_short {
         for required in &*setup.required {
             let uses = &checker.facts.uses;
             checker.report(missing_required::check(&*setup.syntax, template, required, uses));
@@ -151,11 +162,18 @@ impl Checker<'_> {
         self.spend(1, span)
     }
 
-    fn spend(&mut self, steps: usize, span: Span) -> bool {
+    /// As [`Checker::step`], for work that grows with the input.
+    pub(crate) fn spend(&mut self, steps: usize, span: Span) -> bool {
         if let Some(Err(limit)) = self.budget.as_mut().map(|budget| budget.spend(steps)) {
             self.give_up(Finding::new(Rule::LimitExceeded, self.at(span), limit));
         }
         self.budget.is_some()
+    }
+
+    /// Whether there is still time to look for a suggestion among this many names.
+    pub(crate) fn may_compare(&mut self, names: usize) -> bool {
+        self.comparisons = self.comparisons.saturating_sub(names);
+        self.comparisons > 0
     }
 
     fn give_up(&mut self, finding: Finding) {
@@ -180,6 +198,17 @@ impl Checker<'_> {
         {
             return None;
         }
+        let finding = self.setup.levels.apply(finding)?;
+        let finding = match self.facts.findings.len() + self.facts.doubts.len() {
+            ..MAX_FINDINGS => finding,
+            _ if self.is_full => return None,
+            _ => {
+                (self.is_full, self.budget) = (true, None);
+                let last = Finding::new(Rule::LimitExceeded, finding.location, Limit::Findings);
+                self.setup.levels.apply(last)?
+            }
+        };
+        let source = &finding.location.source;
         // A finding may be about a place further out than the walk is now.
         let mut callers = self.calls.sites();
         if !Arc::ptr_eq(source, &self.source) {
@@ -187,7 +216,7 @@ impl Checker<'_> {
                 callers.iter().position(|it| Arc::ptr_eq(&it.source, source)).unwrap_or(0),
             );
         }
-        self.setup.levels.apply(Finding { callers, ..finding })
+        Some(Finding { callers, ..finding })
     }
 
     /// Walks a tag with a syntax error. It still has names to complete, but no further findings.

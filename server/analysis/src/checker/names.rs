@@ -75,7 +75,11 @@ impl Checker<'_> {
         if self.is_muted || self.source.is_stand_in() || self.reported.contains(&place) {
             return value;
         }
-        let finding = unknown_name::variable(self.at(name.span), name, owner, advice(self));
+        let at = self.at(name.span);
+        let finding = match self.may_compare(owner.ty.as_record().map_or(0, |it| it.fields.len())) {
+            true => unknown_name::variable(at, name, owner, advice(self)),
+            false => unknown_name::bare_variable(at, name, owner),
+        };
         let is_guarded = absence == Absence::IsTested || self.is_assumed(&value);
         if absence == Absence::AlwaysFails || absence == Absence::Fails && !is_guarded {
             self.report(finding.with_severity(Severity::Error));
@@ -90,7 +94,7 @@ impl Checker<'_> {
     /// Reports a missing name, unless this is a partial and another caller provides it.
     pub(crate) fn report_unless_provided(&mut self, finding: Finding) {
         let Some(finding) = self.admit(finding) else { return };
-        if self.is_in_partial() {
+        if self.is_in_partial() && !self.is_full {
             self.facts.doubts.push(finding);
         } else {
             self.facts.findings.push(finding);

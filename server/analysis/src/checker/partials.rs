@@ -102,7 +102,12 @@ impl Checker<'_> {
 
     /// Reports a call of no partial. `local` names those that the template defines itself.
     pub(crate) fn unknown_partial(&mut self, name: &Name, local: impl Iterator<Item = String>) {
-        let known: Vec<String> = local.chain(self.setup.partials.names(self.snapshot)).collect();
+        let mut known = Vec::new();
+        if self.may_compare(0) {
+            known.extend(local.chain(self.setup.partials.names(self.snapshot)));
+            // Listing a partial takes longer than comparing its name.
+            self.may_compare(known.len() * 4);
+        }
         self.report(unknown_name::partial(self.at(name.span), name, &known));
     }
 

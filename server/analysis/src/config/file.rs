@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::Spanned;
 use crate::finding::{Finding, Severity};
+use crate::limits::{Limit, MAX_VALUES};
 use crate::rules::{Advice, Rule};
 use crate::source::{Source, Span};
 
@@ -88,6 +89,10 @@ impl Level {
 }
 
 pub(super) fn parse(source: &Arc<Source>) -> Result<ConfigFile, Finding> {
+    // The parser takes in all tokens at once. No config comes near this many of their marks.
+    if source.text().bytes().filter(|byte| b"=,.[{\n".contains(byte)).count() > MAX_VALUES {
+        return Err(Finding::new(Rule::InvalidConfig, source.at(Span::default()), Limit::Values));
+    }
     toml::from_str(source.text()).map_err(|error| {
         let span = error.span().map(Span::from).unwrap_or_default();
         let finding = |message: &str| Finding::new(Rule::InvalidConfig, source.at(span), message);
@@ -100,6 +105,9 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<ConfigFile, Finding> {
             (Some("unknown variant"), Some(value)) => finding(&format!("unknown value `{value}`"))
                 .advised(Advice::one_of(value, inside_quotes(source, span), quoted)),
             (Some("missing field"), Some(key)) => finding(&format!("this entry needs `{key}`")),
+            _ if error.message().contains("recursion") => {
+                finding("this is past the limit of TOML on nesting")
+            }
             _ => finding(&error.message().replace("a sequence", "a list").replace("map", "table")),
         }
     })

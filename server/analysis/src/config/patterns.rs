@@ -6,6 +6,10 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use super::{Config, Text};
 
+// `globset` panics on a glob whose regular expression is too large or too deep.
+const LONGEST_GLOB: usize = 4096;
+const MOST_GROUPS: usize = 50;
+
 pub(crate) struct Patterns(Vec<Pattern>);
 
 /// A glob, split where its first wildcard is. One with no wildcard names a file or a whole folder.
@@ -20,6 +24,14 @@ impl Patterns {
     pub(super) fn read(config: &mut Config, written: &[Text]) -> Patterns {
         let mut patterns = Vec::new();
         for text in written {
+            let glob = text.get_ref();
+            if glob.len() > LONGEST_GLOB || glob.matches('{').count() > MOST_GROUPS {
+                let message = format!(
+                    "this glob is over the limit of {LONGEST_GLOB} bytes and {MOST_GROUPS} groups"
+                );
+                config.problems.push(config.problem(text, message));
+                continue;
+            }
             match Pattern::new(config, text) {
                 Ok(pattern) => patterns.push(pattern),
                 Err(error) => {

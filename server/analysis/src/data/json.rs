@@ -5,10 +5,11 @@ use std::sync::Arc;
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::{Range, Ranged};
 use jsonc_parser::errors::ParseErrorKind;
-use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, parse_to_ast};
 
 use super::{Content, Entries, Entry, Mistake, Node};
-use crate::limits::{Limit, MAX_NESTING};
+use crate::limits::{Limit, MAX_NESTING, MAX_VALUES};
 use crate::source::Span;
 
 const OPTIONS: ParseOptions = ParseOptions {
@@ -56,6 +57,9 @@ pub(super) fn parse_loose(text: &str, start: usize) -> Result<Node, Mistake> {
 }
 
 fn parse_with(options: &ParseOptions, text: &str, start: usize) -> Result<Node, Mistake> {
+    if let Some(range) = first_value_past_limit(text) {
+        return Err(Mistake::new(span(range, start), Limit::Values));
+    }
     let parsed = parse_to_ast(text, &CollectOptions::default(), options).map_err(|error| {
         let Range { start: from, end: to } = error.range();
         let range = Range::new(text.floor_char_boundary(from), text.ceil_char_boundary(to));
@@ -75,6 +79,23 @@ fn parse_with(options: &ParseOptions, text: &str, start: usize) -> Result<Node, 
         .value
         .ok_or_else(|| Mistake::new(Span::empty(start), "this is not valid JSON: it is empty"))?;
     convert(&value, start, 0)
+}
+
+/// The parser builds its whole tree at once, so this comes before it.
+fn first_value_past_limit(text: &str) -> Option<Range> {
+    if text.len() <= MAX_VALUES {
+        return None;
+    }
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    let mut values = 0;
+    while values <= MAX_VALUES {
+        match scanner.scan().ok().flatten()? {
+            Token::CloseBrace | Token::CloseBracket | Token::Comma | Token::Colon => {}
+            Token::CommentLine(_) | Token::CommentBlock(_) => {}
+            _ => values += 1,
+        }
+    }
+    Some(Range::new(scanner.token_start(), scanner.token_end()))
 }
 
 fn convert(value: &Value<'_>, start: usize, depth: usize) -> Result<Node, Mistake> {

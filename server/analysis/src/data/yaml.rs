@@ -9,7 +9,7 @@ use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 use serde_json::Number;
 
 use super::{Content, Entries, Entry, Mistake, Node};
-use crate::limits::{Limit, MAX_FILE_BYTES, MAX_NESTING};
+use crate::limits::{Limit, MAX_FILE_BYTES, MAX_NESTING, MAX_VALUES};
 use crate::source::Span;
 
 /// What a value counts for besides its text, so that aliases of empty values add up too.
@@ -28,6 +28,10 @@ pub(super) enum Dialect {
 }
 
 pub(super) fn parse_as(dialect: Dialect, text: &str, start: usize) -> Result<Node, Mistake> {
+    // The parser takes in all of a `[…]` before it gives the first item.
+    if let Some(at) = memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).nth(MAX_VALUES) {
+        return Err(Mistake::new(Span::empty(start + at), Limit::Values));
+    }
     let mut reader = Reader {
         dialect,
         parser: Parser::new_from_str(text),
@@ -36,6 +40,7 @@ pub(super) fn parse_as(dialect: Dialect, text: &str, start: usize) -> Result<Nod
         cursor: (0, 0),
         anchors: HashMap::new(),
         aliased_bytes: 0,
+        values: 0,
     };
     let mut document = None;
     loop {
@@ -63,6 +68,7 @@ struct Reader<'a> {
     cursor: (usize, usize),
     anchors: HashMap<usize, Measured>,
     aliased_bytes: usize,
+    values: usize,
 }
 
 /// A node, with the size that it has once its aliases are written out.
@@ -110,6 +116,10 @@ impl<'a> Reader<'a> {
     }
 
     fn value(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Measured, Mistake> {
+        self.values += 1;
+        if self.values > MAX_VALUES {
+            return Err(Mistake::new(span, Limit::Values));
+        }
         let (anchor, measured) = match event {
             Event::Alias(anchor) => return self.alias(anchor, span, depth),
             Event::Scalar(text, style, anchor, tag) => {

@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::iter::zip;
 use std::path::{Path, PathBuf};
 
+use super::run::contained;
 use crate::config::CONFIG_NAME;
 use crate::finding::Finding;
+use crate::limits::{Limit, MAX_FINDINGS};
+use crate::rules::Rule;
 use crate::source::Span;
 use crate::suppression::Suppressions;
 use crate::workspace::{Snapshot, in_parallel};
@@ -16,24 +18,17 @@ impl Snapshot {
     /// they rest on, sorted by file and place. Any file may be given.
     pub fn check(&self, paths: &[PathBuf]) -> Vec<Finding> {
         let (mut templates, mut findings) = (Vec::new(), Vec::new());
-        let survey = |path: &Path| (self.config_findings(path), self.setup_by_path(path).is_some());
-        for (path, (in_config, is_template)) in zip(paths, in_parallel(paths, |it| survey(it))) {
-            findings.extend(in_config);
-            if is_template {
-                templates.push(path.clone());
-            } else if let Some(companion) = self.companion(path) {
-                // Otherwise its findings come with its template.
-                if companion.templates.first().and_then(|it| self.companion_of(it)).is_none() {
-                    let levels =
-                        self.config_for(path).map(|it| it.levels.clone()).unwrap_or_default();
-                    findings
-                        .extend(companion.findings.into_iter().filter_map(|it| levels.apply(it)));
-                }
-                templates.extend(companion.templates);
-            }
+        let gathered = in_parallel(paths, |path| contained(path, || self.gather(path)));
+        for outcome in gathered {
+            let (more_templates, more) = outcome.unwrap_or_else(|it| (Vec::new(), vec![it]));
+            templates.extend(more_templates);
+            findings.extend(more);
         }
-        let beside = in_parallel(&templates, |template| self.findings_beside(template));
-        findings.extend(beside.into_iter().flatten().flatten());
+        let beside = in_parallel(&templates, |template| {
+            let beside = contained(template, || self.findings_beside(template).unwrap_or_default());
+            beside.unwrap_or_else(|failure| vec![failure])
+        });
+        findings.extend(beside.into_iter().flatten());
         findings.extend(self.template_findings(&templates).into_iter().map(Finding::in_file));
         let order = |it: &Finding| (it.location.span, it.rule, Reverse(it.severity));
         findings.sort_by(|a, b| (a.location.path(), order(a)).cmp(&(b.location.path(), order(b))));
@@ -48,7 +43,23 @@ impl Snapshot {
             }
             repeats
         });
+        cut_at_limit(&mut findings);
         findings
+    }
+
+    /// The templates that `path` stands for, and the findings that need no template.
+    fn gather(&self, path: &Path) -> (Vec<PathBuf>, Vec<Finding>) {
+        let mut findings = self.config_findings(path);
+        if self.setup_by_path(path).is_some() {
+            return (vec![path.to_owned()], findings);
+        }
+        let Some(companion) = self.companion(path) else { return (Vec::new(), findings) };
+        // Otherwise its findings come with its template.
+        if companion.templates.first().and_then(|it| self.companion_of(it)).is_none() {
+            let levels = self.config_for(path).map(|it| it.levels.clone()).unwrap_or_default();
+            findings.extend(companion.findings.into_iter().filter_map(|it| levels.apply(it)));
+        }
+        (companion.templates, findings)
     }
 
     /// The findings of the template's own companion, at the template's levels.
@@ -113,6 +124,21 @@ impl Snapshot {
         }
         findings
     }
+}
+
+/// Ends each file's list at the limit. The checker stops there by itself, but data files do not.
+fn cut_at_limit(sorted: &mut Vec<Finding>) {
+    for file in sorted.chunk_by_mut(|a, b| a.location.path() == b.location.path()) {
+        if let Some(first_over) = file.get_mut(MAX_FINDINGS) {
+            let location = first_over.location.clone();
+            *first_over = Finding::new(Rule::LimitExceeded, location, Limit::Findings);
+        }
+    }
+    let mut count = 0;
+    sorted.dedup_by(|later, kept| {
+        count = if later.location.path() == kept.location.path() { count + 1 } else { 0 };
+        count > MAX_FINDINGS
+    });
 }
 
 /// Whether the finding would have a partial changed unasked.

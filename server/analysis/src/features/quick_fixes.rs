@@ -110,8 +110,13 @@ fn escape(setup: &Setup, template: &Template, finding: &Finding, offset: usize) 
 
 /// In a raw block, for one, a comment would be printed.
 fn adds_comment(setup: &Setup, template: &Template, fix: &Fix) -> bool {
+    // Each answer costs a parse, and a request may need dozens.
+    const MOST_TAG_BYTES: usize = 30_000;
+    if template.outline.tags.iter().map(|tag| tag.len()).sum::<usize>() > MOST_TAG_BYTES {
+        return false;
+    }
     let source = Source::new(template.source.path(), template.source.edited(&fix.edits));
-    let edited = Template::parse(&*setup.syntax, source, None);
+    let edited = Template::parse(&*setup.syntax, source, Some(template));
     edited.outline.comments.len() > template.outline.comments.len()
         && edited.errors.len() <= template.errors.len()
 }

@@ -1,15 +1,17 @@
 //! Runs the checker from one outermost template, and remembers the result.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::checker::{self, Facts, Purpose, Reference, Use};
 use crate::finding::Finding;
+use crate::rules::Rule;
 use crate::setup::Setup;
 use crate::source::Location;
 use crate::suppression::Seen;
 use crate::syntax::Template;
-use crate::workspace::Snapshot;
+use crate::workspace::{Snapshot, file_finding};
 
 /// What a check keeps of one outermost template.
 pub(super) struct Run {
@@ -34,7 +36,8 @@ impl Snapshot {
     pub(super) fn run(&self, root: &Path) -> Arc<Run> {
         self.remember(root.to_owned(), || {
             let Facts { findings, doubts, provided, reached, suppressions, .. } =
-                self.facts(root, Purpose::Findings);
+                contained(root, || self.facts(root, Purpose::Findings))
+                    .unwrap_or_else(|it| Facts { findings: vec![it], ..Facts::default() });
             Run { root: root.to_owned(), findings, doubts, provided, reached, suppressions }
         })
     }
@@ -108,5 +111,54 @@ impl Snapshot {
         let mistakes = setup.problems.iter().filter(|problem| problem.is_error());
         facts.findings.extend(mistakes.cloned());
         facts
+    }
+}
+
+/// Turns a panic into a finding of the file at `path`, so that the other files are still checked.
+pub(super) fn contained<T>(path: &Path, work: impl FnOnce() -> T) -> Result<T, Finding> {
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|_| {
+        let message = "a bug in prompt-lsp stopped the check of this file; please report it";
+        file_finding(Rule::UnreadableFile, path, message)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io;
+
+    use super::*;
+    use crate::{Disk, Entry, Ignored, Workspace};
+
+    struct FaultyDisk;
+
+    impl Disk for FaultyDisk {
+        fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+            Ok(match path.file_name().and_then(|name| name.to_str()) {
+                Some("prompt-lsp.toml") => "[[templates]]\nfiles = ['*']\nsyntax = 'go'".into(),
+                Some("a") => panic!("a bug"),
+                _ => "{{end}}".into(),
+            })
+        }
+
+        fn entry(&self, _: &Path) -> Entry {
+            Entry::File
+        }
+
+        fn walk(&self, _: &Path, _: Ignored) -> Vec<PathBuf> {
+            Vec::new()
+        }
+
+        fn env(&self, _: &str) -> Option<String> {
+            None
+        }
+    }
+
+    #[test]
+    fn a_panic_is_a_finding_of_its_file() {
+        let snapshot = Workspace::new(Arc::new(FaultyDisk)).snapshot();
+        let findings = snapshot.check(&["/a".into(), "/b".into()]);
+        let found: Vec<_> = findings.iter().map(|it| (it.location.path(), it.rule)).collect();
+        let (a, b) = (Path::new("/a"), Path::new("/b"));
+        assert_eq!(found, [(a, Rule::UnreadableFile), (b, Rule::SyntaxError)]);
     }
 }

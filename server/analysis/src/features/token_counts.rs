@@ -1,10 +1,11 @@
 //! The size of a prompt and of its parts, with the default sample.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::checker::Meaning;
-use crate::output::{Part, RegionKind};
+use crate::output::RegionKind;
 use crate::source::Span;
 use crate::tokens::Tokens;
 use crate::workspace::Snapshot;
@@ -62,25 +63,28 @@ impl Snapshot {
             let references = self.references_in(source.path());
             let partials =
                 references.iter().filter(|it| matches!(it.symbol.meaning, Meaning::Partial));
-            let calls: Vec<Span> =
+            let calls: BTreeSet<Span> =
                 partials.filter_map(|it| template.outline.tag_at(it.location.span.start)).collect();
 
-            for Part { kind, origin, text } in rendered.parts_of(source) {
-                let Some(tag) = template.outline.tag_at(origin.start) else { continue };
-                let is_part = match kind {
+            let mut shown = Vec::new();
+            for part in rendered.parts_of(source) {
+                let Some(tag) = template.outline.tag_at(part.origin.start) else { continue };
+                let is_part = match part.kind {
                     RegionKind::Block | RegionKind::Partial => true,
                     RegionKind::StandIn => calls.contains(&tag),
                     RegionKind::Value => false,
                 };
                 let span = source.span_in_file(tag);
                 if is_part && within.start <= span.end && span.end <= within.end {
-                    counts.push(TokenCount {
-                        span,
-                        tokens: Tokens::of(&text),
-                        sample: Arc::clone(sample),
-                    });
+                    shown.push((span, part));
                 }
             }
+            let total = shown.iter().map(|(_, part)| part.bytes).sum();
+            counts.extend(shown.iter().map(|(span, part)| TokenCount {
+                span: *span,
+                tokens: rendered.tokens_of(part, total),
+                sample: Arc::clone(sample),
+            }));
         }
         counts
     }

@@ -5,20 +5,28 @@
 
 use super::{Advice, Rule};
 use crate::finding::Finding;
+use crate::limits::MAX_FINDINGS;
 use crate::markdown;
 use crate::source::Span;
 use crate::syntax::{Syntax, Template};
 use crate::types::Type;
 
 const LONGEST_TAG: usize = 200;
+/// A text with more braces is data, and its start is evidence enough.
+const MOST_BRACES: usize = 100_000;
 
 pub(crate) fn check(syntax: &dyn Syntax, template: &Template, context: &Type) -> Vec<Finding> {
     let text = template.source.text();
     let mut code = None;
     let mut jinja = JinjaBlocks::new(text);
     let mut findings = Vec::new();
+    let mut braces = 0;
     for &prose in &template.outline.prose {
         for brace in memchr::memchr_iter(b'{', text[prose.range()].as_bytes()) {
+            braces += 1;
+            if braces > MOST_BRACES || findings.len() > MAX_FINDINGS {
+                return findings;
+            }
             let brace = prose.start + brace;
             let end = text.floor_char_boundary(prose.end.min(brace + LONGEST_TAG));
             let rest = &text[brace..end];

@@ -30,12 +30,10 @@ pub(crate) fn check<'a>(
 
 fn largest_part(template: &Template, rendered: &Rendered) -> String {
     let parts = rendered.parts_of(&template.source);
-    let largest = parts.iter().map(|part| part.text.len()).max().unwrap_or(0);
+    let largest = parts.iter().map(|part| part.bytes).max().unwrap_or(0);
     // A block says less than the one tag in it that makes nearly all its text.
-    let innermost = parts
-        .iter()
-        .filter(|part| part.text.len() * 5 >= largest * 4)
-        .min_by_key(|it| it.origin.len());
+    let innermost =
+        parts.iter().filter(|part| part.bytes * 5 >= largest * 4).min_by_key(|it| it.origin.len());
 
     let (mut own_text, mut position) = (Vec::new(), 0);
     for region in &rendered.regions {
@@ -52,7 +50,8 @@ fn largest_part(template: &Template, rendered: &Rendered) -> String {
                 .source
                 .at(template.outline.tag_at(part.origin.start).unwrap_or(part.origin));
             let written = tag.text().lines().next().unwrap_or_default();
-            format!("`{written}` on line {}, with {}", tag.in_file().line(), Tokens::of(&part.text))
+            let tokens = rendered.tokens_of(part, part.bytes);
+            format!("`{written}` on line {}, with {tokens}", tag.in_file().line())
         }
         None => format!(
             "the template's own text, with {}",

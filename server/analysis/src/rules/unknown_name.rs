@@ -15,12 +15,6 @@ pub(crate) fn variable(
     advice: Option<Advice>,
 ) -> Finding {
     let Name { text, span } = name;
-    let subject = owner.describe();
-    let message = match owner.ty.as_record() {
-        _ if owner.is_root() => format!("the context has no `{text}`"),
-        Some(_) => format!("{subject} has no field `{text}`"),
-        None => format!("{subject} is {} and has no field `{text}`", owner.ty.with_article()),
-    };
     let advice = advice.or_else(|| in_items(owner, text)).or_else(|| {
         let record = owner.ty.as_record()?;
         let names = record.fields.keys().map(|name| &**name);
@@ -28,7 +22,18 @@ pub(crate) fn variable(
             .or_else(|| further_down(record, name))
             .or_else(|| Advice::one_of(text, *span, names))
     });
-    Finding::new(Rule::UnknownVariable, at, message).advised(advice)
+    bare_variable(at, name, owner).advised(advice)
+}
+
+/// The same with no advice.
+pub(crate) fn bare_variable(at: Location, name: &Name, owner: &Operand) -> Finding {
+    let (subject, text) = (owner.describe(), &name.text);
+    let message = match owner.ty.as_record() {
+        _ if owner.is_root() => format!("the context has no `{text}`"),
+        Some(_) => format!("{subject} has no field `{text}`"),
+        None => format!("{subject} is {} and has no field `{text}`", owner.ty.with_article()),
+    };
+    Finding::new(Rule::UnknownVariable, at, message)
 }
 
 fn in_items(owner: &Operand, name: &str) -> Option<Advice> {

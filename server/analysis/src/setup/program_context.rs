@@ -7,6 +7,7 @@ use crate::config::{Config, Text};
 use crate::context::program;
 use crate::disk::Ignored;
 use crate::finding::Finding;
+use crate::limits::Limit;
 use crate::rules::Advice;
 use crate::source::Span;
 use crate::types::Type;
@@ -34,6 +35,9 @@ pub(super) fn load(
         return Err(
             config.problem(written, format!("types are read only from {} files", known.join(", ")))
         );
+    }
+    if program::is_refused(snapshot, &path) {
+        return Err(config.problem(written, format!("`{file}`: {}", Limit::ParseSteps)));
     }
     let Some(loaded) = program::load(snapshot, &path, name) else {
         let message = match name {

@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 pub(crate) use self::comments::Comments;
 pub(crate) use self::template::{Block, Name, Outline, Parsed, Split, Splitter, Template};
+pub(crate) use self::tree::parse_within_limit;
 use crate::checker::{Checker, Symbol};
 use crate::config::{EngineOption, Options};
 use crate::output::{RenderError, Rendered};

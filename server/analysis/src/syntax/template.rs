@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::{Syntax, tree};
 use crate::data::Node;
 use crate::finding::Finding;
+use crate::limits::{Limit, MAX_FINDINGS, MAX_PARSE_STEPS};
 use crate::output::RenderError;
+use crate::rules::Rule;
 use crate::source::{Location, Source, Span};
 
 pub(crate) struct Template {
@@ -16,6 +18,8 @@ pub(crate) struct Template {
     pub(crate) errors: Vec<Finding>,
     /// `Err` holds the mistake in it.
     pub(crate) front_matter: Option<Result<Node, Finding>>,
+    /// It is past the parser's limit. Its tree is then empty, and its one error says so.
+    pub(crate) is_refused: bool,
     typed_tree: Box<dyn Any + Send + Sync>,
     tags: Option<tree_sitter::Tree>,
 }
@@ -84,10 +88,34 @@ impl Template {
             earlier.and_then(|earlier| Some((earlier.source.text(), earlier.tags.as_ref()?)));
         let split = syntax.splitter().map(|split| split(&source));
         let body = split.as_ref().map(|it| it.body);
-        let tags = syntax.grammar().map(|it| tree::parse(&it, source.text(), body, earlier));
-        let Parsed { typed_tree, outline, errors } = syntax.lower(&source, tags.as_ref());
         let front_matter = split.and_then(|it| it.front_matter);
-        Template { source, outline, errors, front_matter, typed_tree, tags }
+        let tags = match syntax.grammar() {
+            Some(grammar) => tree::parse(&grammar, source.text(), body, earlier).map(Some),
+            None => is_sparse(source.text()).then_some(None),
+        };
+        let Some(tags) = tags else {
+            return Template { front_matter, ..Template::refused(syntax, source) };
+        };
+        let Parsed { typed_tree, outline, mut errors } = syntax.lower(&source, tags.as_ref());
+        errors.truncate(MAX_FINDINGS + 1);
+        Template { source, outline, errors, front_matter, is_refused: false, typed_tree, tags }
+    }
+
+    fn refused(syntax: &dyn Syntax, source: Arc<Source>) -> Template {
+        // Too short to be refused in turn.
+        const START_BYTES: usize = MAX_PARSE_STEPS / 32;
+        let text = source.text();
+        let parse = |text: &str| Template::parse(syntax, Source::new(source.path(), text), None);
+        // If its start nests too deeply, that is the better explanation.
+        let start = parse(&text[..text.floor_char_boundary(START_BYTES)]);
+        let error = match start.errors.iter().find(|it| it.message == Limit::Nesting.to_string()) {
+            Some(error) => Finding { location: source.at(error.location.span), ..error.clone() },
+            None => {
+                Finding::new(Rule::LimitExceeded, source.at(Span::default()), Limit::ParseSteps)
+            }
+        };
+        let empty = parse("");
+        Template { source, errors: vec![error], is_refused: true, tags: None, ..empty }
     }
 
     /// The part of the file that the engine gets.
@@ -120,6 +148,11 @@ impl Template {
             .first()
             .map_or(Ok(()), |error| Err(RenderError::new(error.location.clone(), &error.message)))
     }
+}
+
+/// The limit for a syntax without a grammar, where each brace may start a tag.
+fn is_sparse(text: &str) -> bool {
+    memchr::memchr_iter(b'{', text.as_bytes()).count() <= MAX_PARSE_STEPS / 4
 }
 
 #[cfg(test)]

@@ -1,21 +1,32 @@
 //! Runs tree-sitter, incrementally where there is an earlier version.
 
 use std::cell::RefCell;
+use std::ops::ControlFlow;
 
-use tree_sitter::{InputEdit, Language, Parser, Point, Range, Tree};
+use tree_sitter::{
+    InputEdit, Language, Node, ParseOptions, ParseState, Parser, Point, Range, Tree,
+};
 
+use crate::limits::MAX_PARSE_STEPS;
 use crate::source::Span;
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
 }
 
+/// tree-sitter reports its progress once in this many steps.
+const STEPS_PER_REPORT: usize = 100;
+
+/// Gives no tree for a text that is past the limit on steps.
 pub(super) fn parse(
     grammar: &Language,
     text: &str,
     body: Option<Span>,
     earlier: Option<(&str, &Tree)>,
-) -> Tree {
+) -> Option<Tree> {
+    // Reuse saves steps, so near the limit only a fresh parse can tell on which side a text is.
+    let is_light = |tree: &Tree| tree.root_node().descendant_count() < MAX_PARSE_STEPS / 8;
+    let earlier = earlier.filter(|(_, tree)| is_light(tree));
     let reusable =
         earlier.filter(|(_, tree)| *tree.language() == *grammar).map(|(old_text, tree)| {
             let mut tree = tree.clone();
@@ -33,10 +44,44 @@ pub(super) fn parse(
             end_point: end_of(&text.as_bytes()[..end]),
         });
         parser.set_included_ranges(range.as_slice()).expect("one range is in order");
-        parser
-            .parse(text, reusable.as_ref())
-            .expect("a parser with a language and no deadline gives a tree")
+        let tree = parse_within_limit(parser, text, reusable.as_ref()).filter(has_short_tags)?;
+        if reusable.is_none() || is_light(&tree) {
+            Some(tree)
+        } else {
+            parse_within_limit(parser, text, None)
+        }
     })
+}
+
+/// A lowering splits tokens further, so a long path is one step here and many there.
+fn has_short_tags(tree: &Tree) -> bool {
+    const MOST_BYTES: usize = 2 * MAX_PARSE_STEPS;
+    let (root, mut cursor) = (tree.root_node(), tree.walk());
+    root.end_byte() <= MOST_BYTES || {
+        let is_tag = |node: &Node<'_>| !matches!(node.kind(), "text" | "raw_text" | "comment");
+        let tags = root.children(&mut cursor).filter(is_tag);
+        tags.map(|tag| tag.byte_range().len()).sum::<usize>() <= MOST_BYTES
+    }
+}
+
+pub(crate) fn parse_within_limit(
+    parser: &mut Parser,
+    text: &str,
+    earlier: Option<&Tree>,
+) -> Option<Tree> {
+    let mut steps = 0;
+    let mut count = |_: &ParseState| {
+        steps += STEPS_PER_REPORT;
+        if steps > MAX_PARSE_STEPS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let options = ParseOptions::new().progress_callback(&mut count);
+    let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
+    let tree = parser.parse_with_options(&mut read, earlier, Some(options));
+    if tree.is_none() {
+        // It would otherwise resume with the next text.
+        parser.reset();
+    }
+    tree
 }
 
 /// The part of `text` that `tree` was parsed from.

@@ -155,6 +155,6 @@ fn unreadable(path: &Path, error: &io::Error) -> Finding {
     file_finding(Rule::UnreadableFile, path, format!("the file cannot be read: {cause}"))
 }
 
-fn file_finding(rule: Rule, path: &Path, message: impl std::fmt::Display) -> Finding {
+pub(crate) fn file_finding(rule: Rule, path: &Path, message: impl std::fmt::Display) -> Finding {
     Finding::new(rule, Source::new(path, "").at(Span::default()), message)
 }

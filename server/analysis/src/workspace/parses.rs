@@ -28,7 +28,7 @@ impl Snapshot {
     /// Parses a file. A closed one is not kept, so that memory does not grow with the project.
     pub(crate) fn template(&self, setup: &Setup, path: &Path) -> Result<Arc<Template>, Finding> {
         match &setup.text {
-            Some(text) => Ok(Arc::new(Template::parse(&*setup.syntax, Arc::clone(text), None))),
+            Some(text) => usable(Arc::new(Template::parse(&*setup.syntax, Arc::clone(text), None))),
             None => self.parse(&setup.syntax, path, self.is_open(path)),
         }
     }
@@ -62,7 +62,7 @@ impl Snapshot {
         if let Some(earlier) = &earlier
             && self.buffer(path).is_none_or(|buffer| Arc::ptr_eq(buffer, &earlier.source))
         {
-            return Ok(Arc::clone(earlier));
+            return usable(Arc::clone(earlier));
         }
 
         let template = Arc::new(Template::parse(&**syntax, self.source(path)?, earlier.as_deref()));
@@ -71,6 +71,10 @@ impl Snapshot {
             parses.retain(|parse| !parse.is_by(syntax) && parse.syntax.strong_count() > 0);
             parses.push(Parse { syntax: Arc::downgrade(syntax), template: Arc::clone(&template) });
         }
-        Ok(template)
+        usable(template)
     }
+}
+
+fn usable(template: Arc<Template>) -> Result<Arc<Template>, Finding> {
+    if template.is_refused { Err(template.errors[0].clone()) } else { Ok(template) }
 }

@@ -85,7 +85,7 @@ fn message(view: &View, output: &Source, message: &Message) -> Value {
     json!({
         "role": message.role,
         "range": to_proto::range(output, message.output, view.columns),
-        "tokens": Tokens::of(&output.text()[message.output.range()]).0,
+        "tokens": Tokens::of_part(&output.text()[message.output.range()], output.text().len()).0,
     })
 }
 

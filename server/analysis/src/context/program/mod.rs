@@ -54,6 +54,12 @@ pub(crate) fn declared_types(source: &Arc<Source>) -> Vec<String> {
     language.map(|it| (it.declared)(&File::parse(it, Arc::clone(source)))).unwrap_or_default()
 }
 
+/// Whether the file is past the parser's limit. It then declares nothing.
+pub(crate) fn is_refused(snapshot: &Snapshot, path: &Path) -> bool {
+    let file = language_of(path).and_then(|language| Reader::new(snapshot, language).file(path));
+    file.is_some_and(|file| file.is_refused)
+}
+
 /// `None` if `name` means no type in that file.
 pub(crate) fn load(snapshot: &Snapshot, path: &Path, name: &str) -> Option<Loaded> {
     let language = language_of(path)?;

@@ -12,6 +12,7 @@ use super::shape::{Declaration, Shape};
 use crate::limits::MAX_NESTING;
 use crate::setup::Note;
 use crate::source::{Location, Source};
+use crate::syntax::parse_within_limit;
 use crate::types::Kind;
 use crate::workspace::Snapshot;
 
@@ -31,6 +32,8 @@ pub(super) struct Reader<'a> {
 
 pub(super) struct File {
     pub(super) source: Arc<Source>,
+    /// It is past the parser's limit, so its tree is empty.
+    pub(super) is_refused: bool,
     tree: Tree,
 }
 
@@ -139,9 +142,10 @@ impl File {
         parser
             .set_language(&(language.grammar)(source.path()))
             .expect("the grammars have a supported ABI");
-        let tree =
-            parser.parse(source.text(), None).expect("a parser with no deadline gives a tree");
-        File { source, tree }
+        let tree = parse_within_limit(&mut parser, source.text(), None);
+        let is_refused = tree.is_none();
+        let tree = tree.or_else(|| parser.parse("", None)).expect("an empty text has a tree");
+        File { source, is_refused, tree }
     }
 
     pub(super) fn path(&self) -> &Path {

@@ -1,10 +1,11 @@
 //! Follows partial calls, inline partials and partial blocks.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::super::ast::{Call, Decorator, Expression, Literal, Partial, Program, Statement};
 use super::Resolver;
-use super::scope::{Body, Chain, Context, Scope};
+use super::scope::{Body, Chain, Context, NAMES_PER_STEP, Scope};
 use crate::checker::{Absence, Checker, Meaning, Operand, Symbol};
 use crate::finding::{Finding, Fix};
 use crate::rules::{Advice, Rule};
@@ -20,6 +21,12 @@ impl Resolver<'_> {
         partial: &Partial,
         scope: Scope<'_>,
     ) {
+        // A call copies the arguments in reach, and searches the inline partials.
+        let inline: usize = Chain::items(scope.inline_partials).map(Vec::len).sum();
+        let searched = (inline + self.passed_inline.len()) / NAMES_PER_STEP;
+        if !checker.spend(scope.this().arguments.len() + searched, partial.span) {
+            return;
+        }
         self.fence.before_partial();
         checker.quietly(partial.call.is_damaged, |checker| self.call(checker, partial, scope));
         self.fence.after_partial(checker, partial);
@@ -191,9 +198,15 @@ impl Resolver<'_> {
         }
         for (name, argument) in &call.hash {
             let value = self.expression(checker, argument, scope, Absence::Passes);
-            context.arguments.retain(|earlier| earlier.name != name.text);
             let symbol = Symbol::new(Arc::clone(&name.text), Meaning::Field(value));
             context.arguments.push(Symbol { declared_at: Some(checker.at(name.span)), ..symbol });
+        }
+        if !call.hash.is_empty() {
+            // Of two arguments with one name, the later wins.
+            let mut seen = HashSet::new();
+            context.arguments.reverse();
+            context.arguments.retain(|argument| seen.insert(Arc::clone(&argument.name)));
+            context.arguments.reverse();
         }
         context
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::super::Dialect;
 use super::super::ast::Path;
-use super::scope::{Chain, Context, Scope};
+use super::scope::{Chain, Context, NAMES_PER_STEP, Scope};
 use super::{Engine, Resolver};
 use crate::checker::{Absence, Checker, Meaning, Operand, Symbol};
 use crate::finding::{Finding, Fix, Severity};
@@ -65,6 +65,9 @@ impl Resolver<'_> {
             return checker.field(&Operand::default(), name).unwrap_or_default();
         };
 
+        if !checker.spend(scope.local_count() / NAMES_PER_STEP, path.span) {
+            return Operand::default();
+        }
         let locals = || scope.locals().filter(|_| !path.is_scoped).chain(&context.arguments);
         checker.offer(name.span, |_| locals().cloned().collect::<Vec<_>>());
         if !path.is_scoped {
@@ -106,6 +109,7 @@ impl Resolver<'_> {
             return checker.field(&outer.value, name).unwrap_or_default();
         }
         let absence = self.absence_in(&context.value, absence);
+        checker.may_compare(scope.local_count());
         checker.missing(&context.value, name, absence, |checker| {
             self.advice_on_start(checker, path, name, scope).or_else(|| {
                 let names = locals().map(|local| &*local.name);

@@ -7,6 +7,9 @@ use crate::checker::{Operand, Symbol};
 use crate::source::{Location, Span};
 use crate::syntax::{Name, Template};
 
+/// Searching this many names is one step of a check.
+pub(super) const NAMES_PER_STEP: usize = 32;
+
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'s> {
     pub(super) template: &'s Template,
@@ -81,6 +84,12 @@ impl<'s> Scope<'s> {
 
     pub(super) fn locals(&self) -> impl Iterator<Item = &'s Symbol> + use<'s> {
         Chain::items(self.locals).flatten()
+    }
+
+    /// The number of block parameters and `key=value` arguments in reach.
+    pub(super) fn local_count(&self) -> usize {
+        let locals: usize = Chain::items(self.locals).map(Vec::len).sum();
+        locals + self.this().arguments.len()
     }
 
     pub(super) fn inline_partials(&self) -> impl Iterator<Item = &'s (Name, Body<'s>)> + use<'s> {
