@@ -8,6 +8,9 @@
 const LETTER = "[\\p{L}\\p{Nd}_]";
 const NAME = `[${LETTER}--[0-9]]${LETTER}*`;
 
+// One to `count` items. A reparse reuses such a group whole, but builds a repetition anew.
+const upTo = (count, item) => (count == 1 ? item : seq(item, optional(upTo(count - 1, item))));
+
 export default grammar({
   name: "prompt_go",
 
@@ -29,9 +32,9 @@ export default grammar({
   inline: ($) => [$._token],
 
   rules: {
-    // One repetition for a text and its tag makes half as many hidden nodes as one for each.
-    template: ($) =>
-      seq(repeat(seq(optional($.text), choice($.comment, $.action))), optional($.text)),
+    template: ($) => seq(optional($.text), repeat($._group)),
+    _group: ($) => prec.right(upTo(16, $._item)),
+    _item: ($) => seq(choice($.comment, $.action), optional($.text)),
 
     // Most actions have one or two tokens. Spelling those out saves the nodes of a repetition.
     action: ($) =>

@@ -10,6 +10,9 @@ const NAME = "[\\p{XID_Start}_]\\p{XID_Continue}*";
 // Most tags have few tokens. Spelling those out saves the nodes of a repetition.
 const tokens = ($) => optional(seq($._token, optional(seq($._token, repeat($._token)))));
 
+// One to `count` items. A reparse reuses such a group whole, but builds a repetition anew.
+const upTo = (count, item) => (count == 1 ? item : seq(item, optional(upTo(count - 1, item))));
+
 export default grammar({
   name: "prompt_jinja",
 
@@ -35,8 +38,9 @@ export default grammar({
   inline: ($) => [$._tag, $._token],
 
   rules: {
-    // One repetition for a text and its tag makes half as many hidden nodes as one for each.
-    template: ($) => seq(repeat(seq(optional($.text), $._tag)), optional($.text)),
+    template: ($) => seq(optional($.text), repeat($._group)),
+    _group: ($) => prec.right(upTo(16, $._item)),
+    _item: ($) => seq($._tag, optional($.text)),
 
     _tag: ($) =>
       choice(

@@ -1,5 +1,6 @@
 //! Converts between byte offsets and lines and columns.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 /// A long line is measured from marks this many bytes apart, not from its start.
@@ -51,10 +52,18 @@ impl Columns {
 
 impl LineIndex {
     pub(crate) fn new(text: Arc<str>) -> LineIndex {
-        let bytes = text.as_bytes();
-        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-            .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-        let starts = std::iter::once(0).chain(ends.map(|at| at + 1)).collect();
+        let starts = std::iter::once(0).chain(starts_after(&text, 0..text.len())).collect();
+        LineIndex { text, starts, marks: Default::default() }
+    }
+
+    /// The index of `text`, which is this one's text with something else at `replaced`.
+    pub(crate) fn edited(&self, replaced: Range<usize>, text: Arc<str>) -> LineIndex {
+        let moved = |offset: usize| offset + text.len() - self.text.len();
+        // A CR before the edit may gain or lose its LF.
+        let first = replaced.start.saturating_sub(1);
+        let mut starts = self.starts[..=self.line_of(first)].to_vec();
+        starts.extend(starts_after(&text, first..moved(replaced.end)));
+        starts.extend(self.starts[self.line_of(replaced.end) + 1..].iter().map(|&it| moved(it)));
         LineIndex { text, starts, marks: Default::default() }
     }
 
@@ -104,6 +113,13 @@ impl LineIndex {
     }
 }
 
+/// The starts of the lines that follow the line ends in `range`.
+fn starts_after(text: &str, range: Range<usize>) -> impl Iterator<Item = usize> {
+    let (bytes, start) = (text.as_bytes(), range.start);
+    let ends = memchr::memchr2_iter(b'\n', b'\r', &bytes[range]).map(move |at| start + at);
+    ends.filter(|&at| !bytes[at..].starts_with(b"\r\n")).map(|at| at + 1)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -119,6 +135,21 @@ mod tests {
         let lines =
             ['a', 'b', 'c', 'd', 'e'].map(|letter| index.line_of(text.find(letter).unwrap()));
         assert_eq!(lines, [0, 1, 2, 3, 3]);
+    }
+
+    #[test]
+    fn an_edited_index_equals_a_new_one() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut index = LineIndex::new("".into());
+        for _ in 0..2000 {
+            let mut text = index.text.to_string();
+            let start = rng.usize(..=text.len());
+            let replaced = start..rng.usize(start..=text.len().min(start + 3));
+            let typed = (0..rng.usize(..4)).map(|_| rng.choice(['a', '\r', '\n']).unwrap());
+            text.replace_range(replaced.clone(), &String::from_iter(typed));
+            index = index.edited(replaced, text.as_str().into());
+            assert_eq!(index.starts, LineIndex::new(text.into()).starts);
+        }
     }
 
     #[test]

@@ -42,6 +42,14 @@ impl Source {
         Arc::new(Source { path, text, origin, lines: OnceLock::new() })
     }
 
+    /// The same file with `typed` in place of `span`.
+    pub fn replaced(&self, span: Span, typed: &str) -> Arc<Source> {
+        let text: Arc<str> =
+            [&self.text[..span.start], typed, &self.text[span.end..]].concat().into();
+        let lines = self.lines().edited(span.range(), Arc::clone(&text)).into();
+        Arc::new(Source { path: self.path.clone(), text, origin: Origin::File, lines })
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

@@ -64,8 +64,7 @@ fn apply(source: &Source, change: TextDocumentContentChangeEvent, columns: Colum
     let Some(range) = change.range else {
         return Source::new(source.path(), change.text);
     };
-    let (old, span) = (source.text(), from_proto::span(source, range, columns));
-    Source::new(source.path(), [&old[..span.start], &change.text, &old[span.end..]].concat())
+    source.replaced(from_proto::span(source, range, columns), &change.text)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ pub(crate) mod go;
 pub(crate) mod handlebars;
 mod jinja;
 mod plain;
-pub(crate) mod tags;
+mod tags;
 mod template;
 mod tree;
 
@@ -13,6 +13,7 @@ use serde_json::Value;
 use std::sync::Arc;
 
 pub(crate) use self::comments::Comments;
+pub(crate) use self::tags::{Depth, Tags};
 pub(crate) use self::template::{Block, Name, Outline, Parsed, Split, Splitter, Template};
 pub(crate) use self::tree::parse_within_limit;
 use crate::checker::{Checker, Symbol};
@@ -42,13 +43,17 @@ pub(crate) trait Syntax: Send + Sync {
     /// The grammar that splits a text into tags. A syntax that needs no grammar has none.
     fn grammar(&self) -> Option<tree_sitter::Language>;
 
+    fn depth(&self) -> Depth {
+        Depth::Tokens
+    }
+
     /// How to split a file, if the template is not all of it.
     fn splitter(&self) -> Option<Splitter> {
         None
     }
 
     /// Builds the typed tree of any text, however broken. `tags` is the result of the grammar.
-    fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed;
+    fn lower(&self, source: &Arc<Source>, tags: Option<&Tags>) -> Parsed;
 
     /// Walks the tree by the language's scope rules, and tells `checker` each name and call.
     fn resolve(&self, template: &Template, checker: &mut Checker<'_>);

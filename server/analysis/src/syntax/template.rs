@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use super::tags::Tags;
 use super::{Syntax, tree};
 use crate::data::Node;
 use crate::finding::Finding;
@@ -21,7 +22,7 @@ pub(crate) struct Template {
     /// It is past the parser's limit. Its tree is then empty, and its one error says so.
     pub(crate) is_refused: bool,
     typed_tree: Box<dyn Any + Send + Sync>,
-    tags: Option<tree_sitter::Tree>,
+    tags: Option<Tags>,
 }
 
 pub(crate) type Splitter = fn(&Arc<Source>) -> Split;
@@ -90,7 +91,11 @@ impl Template {
         let body = split.as_ref().map(|it| it.body);
         let front_matter = split.and_then(|it| it.front_matter);
         let tags = match syntax.grammar() {
-            Some(grammar) => tree::parse(&grammar, source.text(), body, earlier).map(Some),
+            Some(grammar) => {
+                let old_tree = earlier.map(|(text, tags)| (text, &tags.tree));
+                let tree = tree::parse(&grammar, source.text(), body, old_tree);
+                tree.map(|tree| Some(Tags::new(tree, source.text(), syntax.depth(), earlier)))
+            }
             None => is_sparse(source.text()).then_some(None),
         };
         let Some(tags) = tags else {
@@ -121,7 +126,7 @@ impl Template {
     /// The part of the file that the engine gets.
     pub(crate) fn body(&self) -> Span {
         let text = self.source.text();
-        self.tags.as_ref().map_or(Span::new(0, text.len()), |tags| tree::body(tags, text))
+        self.tags.as_ref().map_or(Span::new(0, text.len()), |tags| tree::body(&tags.tree, text))
     }
 
     /// The place that stands for the whole file.

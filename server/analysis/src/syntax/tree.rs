@@ -90,6 +90,15 @@ pub(super) fn body(tree: &Tree, text: &str) -> Span {
     Span::new(range.start_byte, range.end_byte.min(text.len()))
 }
 
+/// The part of the new text outside which the trees are alike.
+pub(super) fn changed_span((old_text, old): (&str, &Tree), (text, new): (&str, &Tree)) -> Span {
+    let (edit, mut edited) = (edit_between(old_text.as_bytes(), text.as_bytes()), old.clone());
+    edited.edit(&edit);
+    edited.changed_ranges(new).fold(Span::new(edit.start_byte, edit.new_end_byte), |span, range| {
+        Span::new(span.start.min(range.start_byte), span.end.max(range.end_byte))
+    })
+}
+
 /// One edit that covers all changes, so that callers need not keep a log of them.
 fn edit_between(old: &[u8], new: &[u8]) -> InputEdit {
     const CHUNK: usize = 64;

@@ -8,7 +8,7 @@ use super::scan::{self, Tag, Variable};
 use crate::checker::{Checker, Meaning, Operand, Step, Symbol};
 use crate::output::{RenderError, Rendered};
 use crate::source::{Source, Span};
-use crate::syntax::{Job, Name, Outline, Parsed, Syntax, Template};
+use crate::syntax::{Job, Name, Outline, Parsed, Syntax, Tags, Template};
 use crate::types::Type;
 
 pub(super) struct Text;
@@ -25,7 +25,7 @@ impl Syntax for Text {
     }
 
     /// Gives no errors: what is left over depends on the file's name, the config and the environment.
-    fn lower(&self, source: &Arc<Source>, _: Option<&tree_sitter::Tree>) -> Parsed {
+    fn lower(&self, source: &Arc<Source>, _: Option<&Tags>) -> Parsed {
         let text = source.text();
         let tree =
             Tree { tags: scan::tags(text).collect(), variables: scan::variables(text).collect() };

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 #[cfg(test)]
 pub(crate) use self::ast::Tree;
-use super::{Comments, Job, Language, Parsed, Syntax, Template};
+use super::{Comments, Job, Language, Parsed, Syntax, Tags, Template};
 use crate::checker::Checker;
 use crate::config::EngineOption;
 use crate::output::{RenderError, Rendered};
@@ -53,7 +53,7 @@ impl Syntax for Go {
         Some(prompt_lsp_grammar::GO.into())
     }
 
-    fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed {
+    fn lower(&self, source: &Arc<Source>, tags: Option<&Tags>) -> Parsed {
         lower::lower(source, tags, &self.declared)
     }
 

@@ -15,7 +15,7 @@ pub(crate) use self::ast::{Expression, Literal};
 pub(crate) use self::eval::{Helper, Invocation, Usage, Value};
 pub(crate) use self::lower::is_space;
 pub(crate) use self::rust::HandlebarsRust;
-use super::{Comments, Job, Language, Parsed, Settings, Splitter, Syntax, Template};
+use super::{Comments, Job, Language, Parsed, Settings, Splitter, Syntax, Tags, Template};
 use crate::checker::Checker;
 use crate::config::EngineOption;
 use crate::output::{RenderError, Rendered};
@@ -89,7 +89,7 @@ impl Syntax for Handlebars {
         self.wrapper.as_ref().map(|wrapper| wrapper.split)
     }
 
-    fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed {
+    fn lower(&self, source: &Arc<Source>, tags: Option<&Tags>) -> Parsed {
         lower::lower(source, tags, Dialect::JavaScript)
     }
 

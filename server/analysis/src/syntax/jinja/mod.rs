@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 #[cfg(test)]
 pub(crate) use self::ast::Tree;
-use super::{Comments, Job, Language, Parsed, Syntax, Template};
+use super::{Comments, Depth, Job, Language, Parsed, Syntax, Tags, Template};
 use crate::checker::Checker;
 use crate::config::EngineOption;
 use crate::output::{RenderError, Rendered};
@@ -76,7 +76,12 @@ impl Syntax for Jinja {
         Some(prompt_lsp_grammar::JINJA.into())
     }
 
-    fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed {
+    /// Jinja2 cuts a tag into tokens by rules that the grammar does not follow in full.
+    fn depth(&self) -> Depth {
+        Depth::Tags
+    }
+
+    fn lower(&self, source: &Arc<Source>, tags: Option<&Tags>) -> Parsed {
         lower::lower(self, source, tags)
     }
 

@@ -6,7 +6,7 @@ mod scan;
 
 use std::sync::Arc;
 
-use super::{Job, Language, Name, Parsed, Syntax, Template};
+use super::{Job, Language, Name, Parsed, Syntax, Tags, Template};
 use crate::checker::Checker;
 use crate::config::EngineOption;
 use crate::output::{RenderError, Rendered};
@@ -82,7 +82,7 @@ impl Syntax for Plain {
         None
     }
 
-    fn lower(&self, source: &Arc<Source>, _: Option<&tree_sitter::Tree>) -> Parsed {
+    fn lower(&self, source: &Arc<Source>, _: Option<&Tags>) -> Parsed {
         scan::scan(self, source)
     }
 

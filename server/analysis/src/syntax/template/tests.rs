@@ -44,7 +44,7 @@ fn check_edits<Tree: Debug + PartialEq + 'static>(syntax: &dyn Syntax, pieces: &
         let mut random = fastrand::Rng::with_seed(seed);
         let mut text = String::new();
         let mut edited = parse(&text, None);
-        for _ in 0..80 {
+        for _ in 0..40 + 3 * seed {
             let start = text.floor_char_boundary(random.usize(..=text.len()));
             let removed = if random.bool() { 0 } else { random.usize(..4) };
             let end = text.floor_char_boundary(start + removed);
@@ -55,7 +55,10 @@ fn check_edits<Tree: Debug + PartialEq + 'static>(syntax: &dyn Syntax, pieces: &
             edited = parse(&text, Some(&edited));
             let fresh = parse(&text, None);
             let case = format!("seed {seed}: {text:?}");
-            assert!(fresh.tags.as_ref().is_none_or(|tags| !tags.root_node().has_error()), "{case}");
+            assert!(
+                fresh.tags.as_ref().is_none_or(|tags| !tags.tree.root_node().has_error()),
+                "{case}"
+            );
             assert_eq!(edited.outline, fresh.outline, "{case}");
             assert_eq!(edited.tree::<Tree>(), fresh.tree::<Tree>(), "{case}");
             assert_eq!(errors(&edited), errors(&fresh), "{case}");

@@ -23,14 +23,10 @@ use crate::finding::Finding;
 use crate::limits::Limit;
 use crate::rules::Rule;
 use crate::source::{Source, Span};
-use crate::syntax::{Name, Outline, Parsed};
+use crate::syntax::{Name, Outline, Parsed, Tags};
 
 /// A word such as `endif` is a mistake unless it is among the `declared` functions.
-pub(super) fn lower(
-    source: &Arc<Source>,
-    tree: Option<&tree_sitter::Tree>,
-    declared: &[String],
-) -> Parsed {
+pub(super) fn lower(source: &Arc<Source>, tree: Option<&Tags>, declared: &[String]) -> Parsed {
     let input = Input { source, text: source.text(), declared };
     let mut builder = Builder::new(input);
     let mut outline = Outline::default();

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::source::Span;
-use crate::syntax::tags::{self, Kinds};
+use crate::syntax::tags::{self, Kinds, Tags};
 
 /// All that Go's lexer and its trim markers take for white space.
 pub(super) const SPACES: [char; 4] = [' ', '\t', '\r', '\n'];
@@ -40,14 +40,14 @@ pub(super) struct Written<'a> {
 }
 
 /// Calls `visit` with the span of each tag, and with its content unless it is a comment.
-pub(super) fn walk(tree: &tree_sitter::Tree, mut visit: impl FnMut(Span, Option<Written<'_>>)) {
+pub(super) fn walk(tree: &Tags, mut visit: impl FnMut(Span, Option<Written<'_>>)) {
     static KINDS: LazyLock<(Kinds<bool>, Kinds<Kind>)> = LazyLock::new(|| {
         let grammar = prompt_lsp_grammar::GO.into();
         let is_action =
             |name: &str| matches!(name, "action" | "comment").then_some(name == "action");
         (Kinds::new(&grammar, is_action), Kinds::new(&grammar, kind_of))
     });
-    tags::walk(tree, &KINDS.0, &KINDS.1, |tags::Token { kind: is_action, span }, tokens| {
+    tree.walk(&KINDS.0, &KINDS.1, |tags::Token { kind: is_action, span }, tokens| {
         let (tokens, closer) = match tokens {
             [inner @ .., last] if last.kind == Kind::Closer => (inner, Some(last.span)),
             _ => (tokens, None),

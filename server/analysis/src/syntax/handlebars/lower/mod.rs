@@ -25,15 +25,11 @@ use crate::finding::Finding;
 use crate::limits::Limit;
 use crate::rules::Rule;
 use crate::source::{Source, Span};
-use crate::syntax::{self, Outline, Parsed};
+use crate::syntax::{self, Outline, Parsed, Tags};
 
-pub(super) fn lower(
-    source: &Arc<Source>,
-    tree: Option<&tree_sitter::Tree>,
-    dialect: Dialect,
-) -> Parsed {
+pub(super) fn lower(source: &Arc<Source>, tree: Option<&Tags>, dialect: Dialect) -> Parsed {
     let tree = tree.expect("Handlebars has a grammar");
-    let body = syntax::tree::body(tree, source.text());
+    let body = syntax::tree::body(&tree.tree, source.text());
     let input = Input { source, text: &source.text()[..body.end], dialect };
     let mut errors = Vec::new();
     let mut tags = tag::read_all(input, tree, &mut errors);

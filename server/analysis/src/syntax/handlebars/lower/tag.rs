@@ -2,8 +2,6 @@
 
 use std::sync::{Arc, LazyLock};
 
-use tree_sitter::Tree;
-
 use super::call::{self, Contents, Form};
 use super::lexer::{self, Kind, Lexeme};
 use super::{Input, mistakes};
@@ -11,7 +9,7 @@ use crate::finding::Finding;
 use crate::source::Span;
 use crate::syntax::Name;
 use crate::syntax::handlebars::ast::{Call, Expression, Literal};
-use crate::syntax::tags::{self, Kinds, Token};
+use crate::syntax::tags::{Kinds, Tags, Token};
 
 pub(super) struct Tag {
     pub(super) role: Role,
@@ -123,14 +121,14 @@ impl Role {
     }
 }
 
-pub(super) fn read_all(input: Input<'_>, tree: &Tree, errors: &mut Vec<Finding>) -> Vec<Tag> {
+pub(super) fn read_all(input: Input<'_>, tree: &Tags, errors: &mut Vec<Finding>) -> Vec<Tag> {
     static KINDS: LazyLock<(Kinds<Role>, Kinds<Kind>)> = LazyLock::new(|| {
         let grammar = prompt_lsp_grammar::HANDLEBARS.into();
         (Kinds::new(&grammar, Role::of_node), Kinds::new(&grammar, Kind::of_node))
     });
-    let mut all = Vec::with_capacity(tree.root_node().named_child_count() / 2 + 1);
+    let mut all = Vec::with_capacity(tree.at_top(&KINDS.0).count());
     let mut lexemes = Vec::new();
-    tags::walk(tree, &KINDS.0, &KINDS.1, |node, tokens| {
+    tree.walk(&KINDS.0, &KINDS.1, |node, tokens| {
         let (tag, error) = match node.kind {
             Role::Comment => comment(input, node.span),
             Role::RawClose => (raw_close(input, node.span), None),

@@ -28,8 +28,10 @@ impl Fence {
             return;
         }
         let is_glued = !start.starts_with(['\r', '\n']);
-        let last_line = text.rsplit('\n').next().unwrap_or_default().trim();
-        let ends_with_fence = markdown::fence(last_line) == Some(last_line);
+        let ends_with_fence = text.trim_end().ends_with(['`', '~']) && {
+            let last_line = text.rsplit('\n').next().unwrap_or_default().trim();
+            markdown::fence(last_line) == Some(last_line)
+        };
         if is_glued {
             self.after_value(checker);
         }

@@ -16,7 +16,7 @@ use super::{placeholder, resolve, spell_field};
 use crate::checker::Checker;
 use crate::output::{RenderError, Rendered};
 use crate::source::Source;
-use crate::syntax::{Comments, Job, Parsed, Syntax, Template};
+use crate::syntax::{Comments, Job, Parsed, Syntax, Tags, Template};
 
 #[derive(Default)]
 pub(crate) struct HandlebarsRust {
@@ -30,7 +30,7 @@ impl Syntax for HandlebarsRust {
         Some(prompt_lsp_grammar::HANDLEBARS.into())
     }
 
-    fn lower(&self, source: &Arc<Source>, tags: Option<&tree_sitter::Tree>) -> Parsed {
+    fn lower(&self, source: &Arc<Source>, tags: Option<&Tags>) -> Parsed {
         let mut parsed = lower::lower(source, tags, Dialect::Rust);
         match compile::compile(source, &parsed.outline.prose) {
             Ok(_) => parsed.errors.clear(),

@@ -29,13 +29,9 @@ use crate::finding::Finding;
 use crate::limits::Limit;
 use crate::rules::Rule;
 use crate::source::{Source, Span};
-use crate::syntax::{Name, Parsed};
+use crate::syntax::{Name, Parsed, Tags};
 
-pub(super) fn lower(
-    jinja: &Jinja,
-    source: &Arc<Source>,
-    tree: Option<&tree_sitter::Tree>,
-) -> Parsed {
+pub(super) fn lower(jinja: &Jinja, source: &Arc<Source>, tree: Option<&Tags>) -> Parsed {
     let input = Input { jinja, source, text: source.text() };
     let tags = tags::of(input.text, tree.expect("Jinja has a grammar"));
     let mut builder = Builder::new(input, &tags);

@@ -1,7 +1,10 @@
 //! The tags that the grammar found, and their delimiters.
 
+use std::sync::LazyLock;
+
 use super::lexer::is_space;
 use crate::source::Span;
+use crate::syntax::tags::{Kinds, Tags, Token};
 
 pub(super) struct Tag {
     pub(super) kind: TagKind,
@@ -25,21 +28,23 @@ pub(super) enum TagKind {
     RawClose,
 }
 
-pub(super) fn of(text: &str, tree: &tree_sitter::Tree) -> Vec<Tag> {
-    let mut cursor = tree.walk();
-    let nodes = tree.root_node().children(&mut cursor);
-    let tags = nodes.filter_map(|node| {
-        let name = node.kind();
-        let kind = match name {
-            "output" => TagKind::Output,
-            "unclosed" if text[node.start_byte()..].starts_with("{{") => TagKind::Output,
-            "statement" | "unclosed" => TagKind::Statement,
-            "comment" => TagKind::Comment,
-            "raw_open" => TagKind::RawOpen,
-            "raw_close" => TagKind::RawClose,
-            _ => return None,
-        };
-        Some(Tag::new(text, kind, node.byte_range().into(), name == "unclosed"))
+pub(super) fn of(text: &str, tree: &Tags) -> Vec<Tag> {
+    static KINDS: LazyLock<Kinds<(TagKind, bool)>> = LazyLock::new(|| {
+        Kinds::new(&prompt_lsp_grammar::JINJA.into(), |name| {
+            let kind = match name {
+                "output" => TagKind::Output,
+                "statement" | "unclosed" => TagKind::Statement,
+                "comment" => TagKind::Comment,
+                "raw_open" => TagKind::RawOpen,
+                "raw_close" => TagKind::RawClose,
+                _ => return None,
+            };
+            Some((kind, name == "unclosed"))
+        })
+    });
+    let tags = tree.at_top(&KINDS).map(|Token { kind: (kind, is_cut), span }| {
+        let is_output = is_cut && text[span.start..].starts_with("{{");
+        Tag::new(text, if is_output { TagKind::Output } else { kind }, span, is_cut)
     });
     tags.collect()
 }
