@@ -12,6 +12,11 @@ use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
 
 use crate::cli::{Check, Doctor, Explain, Init, Loop, Render};
 
+/// Parsing makes many small allocations, on several threads.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A language server and CI checker for LLM prompt templates.
 #[derive(Parser)]
 #[command(

@@ -17,9 +17,6 @@ pub(crate) fn run<T: Send + 'static>(
     let asked = env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
     let wanted = asked.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
     let affordable = (address_space() / BYTES_PER_THREAD).clamp(1, MOST_THREADS as u64) as usize;
-    if affordable < MOST_THREADS {
-        share_one_heap();
-    }
     let pool = rayon::ThreadPoolBuilder::new().num_threads(wanted.min(affordable));
     pool.stack_size(STACK_BYTES).build_global().context("cannot start threads")?;
     let thread = thread::Builder::new().stack_size(STACK_BYTES);
@@ -34,14 +31,4 @@ fn address_space() -> u64 {
         return bytes;
     }
     u64::MAX
-}
-
-/// glibc reserves 64 MiB of addresses for each thread that allocates, and the server has a dozen.
-#[allow(unsafe_code)]
-fn share_one_heap() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it only sets a number, and no other thread runs yet.
-    unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 1);
-    }
 }

@@ -101,7 +101,8 @@ impl Subject<'_> {
         let is_it = |region: &&Region| {
             region.origin.span.start == start && region.origin.path() == template.source.path()
         };
-        self.preview(None, |rendered| {
+        let focus = self.setup.syntax.can_focus().then(|| template.source.at(tag));
+        self.preview(focus.as_ref(), |rendered| {
             let mut regions: Vec<&Region> = rendered.regions.iter().filter(is_it).collect();
             // A stand-in inside its own tag's region is no second run of that tag.
             regions.dedup_by(|inner, outer| {

@@ -92,6 +92,11 @@ pub(crate) trait Syntax: Send + Sync {
         ""
     }
 
+    /// Whether a render is quicker if it [watches](Job::watch) one tag.
+    fn can_focus(&self) -> bool {
+        false
+    }
+
     /// Prints what the engine prints, or fails where it fails. Syntax errors are failures too.
     fn render(&self, template: &Template, job: &Job<'_>) -> Result<Rendered, RenderError>;
 }
@@ -102,7 +107,8 @@ pub(crate) struct Job<'a> {
     /// The declared type of `data`. It tells what JSON cannot, such as which strings are times.
     pub(crate) context: &'a Type,
     pub(crate) partials: &'a dyn Partials,
-    /// The name in a call whose results go to [`Rendered::watched`].
+    /// The name in a call whose results go to [`Rendered::watched`], or a tag. The render may
+    /// then leave out the text of other tags.
     pub(crate) watch: Option<&'a Location>,
     /// Whether the output may hold what is private to the user, such as the values of variables.
     pub(crate) reveals_environment: bool,

@@ -19,7 +19,7 @@ pub(crate) enum Statement {
     Text(Span),
     Comment(Span),
     Mustache(Mustache),
-    Block(Block),
+    Block(Box<Block>),
     Partial(Partial),
     /// `{{* name}}`, or `{{#* name}}` with a body. Only `inline` exists.
     Decorator(Decorator),

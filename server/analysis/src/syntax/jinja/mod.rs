@@ -105,6 +105,10 @@ impl Syntax for Jinja {
         ["{{ ", &path.join("."), " }}"].concat()
     }
 
+    fn can_focus(&self) -> bool {
+        true
+    }
+
     fn render(&self, template: &Template, job: &Job<'_>) -> Result<Rendered, RenderError> {
         render::render(self, template, job)
     }

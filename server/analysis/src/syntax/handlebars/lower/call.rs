@@ -133,10 +133,9 @@ impl Parser<'_> {
     }
 
     fn path(&mut self) -> Option<Path> {
-        let start = self.lexemes[self.at].span;
+        let (first, start) = (self.at, self.lexemes[self.at].span);
         let is_data = self.eat(Kind::At).is_some();
-        let mut original = String::from(if is_data { "@" } else { "" });
-        let (mut segments, mut depth, mut parts) = (Vec::<Name>::new(), 0, 0);
+        let (mut segments, mut depth, mut parts) = (Vec::<Name>::with_capacity(1), 0, 0);
         loop {
             let Some(part) = self.eat(Kind::Name) else {
                 self.fail_here();
@@ -147,24 +146,26 @@ impl Parser<'_> {
             let is_scope = matches!(written, "this" | "." | "..");
             if is_scope && segments.is_empty() {
                 depth += usize::from(written == "..");
-                original.push_str(written);
             } else if is_scope && !self.input.is_rust() {
                 self.fail(Fault::LateScope(part));
             } else {
-                let name = self.name(part);
-                original.push_str(&name.text);
-                segments.push(name);
+                segments.push(self.name(part));
             }
-            let Some(separator) = self.eat(Kind::Separator) else { break };
-            original.push_str(self.input.slice(separator));
+            if self.eat(Kind::Separator).is_none() {
+                break;
+            }
         }
+        let span = self.since(start);
+        let original = match &segments[..] {
+            [only] if only.span == span => Arc::clone(&only.text),
+            _ => self.lexemes[first..self.at]
+                .iter()
+                .map(|it| self.text(it.span))
+                .collect::<String>()
+                .into(),
+        };
         let is_scoped =
             if self.input.is_rust() { parts > segments.len() } else { looks_scoped(&original) };
-        let original = match &segments[..] {
-            [only] if *only.text == original => Arc::clone(&only.text),
-            _ => original.into(),
-        };
-        let span = self.since(start);
         (parts > 0).then_some(Path { span, is_data, depth, is_scoped, segments, original })
     }
 
@@ -181,9 +182,14 @@ impl Parser<'_> {
     }
 
     fn name(&self, span: Span) -> Name {
+        Name { text: self.text(span).into(), span }
+    }
+
+    /// Without the brackets and escapes of `[a b]`.
+    fn text(&self, span: Span) -> Cow<'_, str> {
         let mut text = Cow::Borrowed(self.input.slice(span));
         if !text.starts_with('[') {
-            return Name { text: text.into(), span };
+            return text;
         }
         if text.contains('\\') && !self.input.is_rust() {
             let pieces: Vec<_> = text.split(r"\\").map(|piece| piece.replace(r"\]", "]")).collect();
@@ -191,7 +197,7 @@ impl Parser<'_> {
         }
         // Handlebars.js leaves the brackets on a name that has several lines.
         let keeps_brackets = text.contains(['\n', '\r', '\u{2028}', '\u{2029}']);
-        Name { text: if keeps_brackets { &text } else { &text[1..text.len() - 1] }.into(), span }
+        if keeps_brackets { text } else { text[1..text.len() - 1].to_owned().into() }
     }
 
     fn string(&self, quoted: &str) -> Arc<str> {

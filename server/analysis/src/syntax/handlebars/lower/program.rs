@@ -92,10 +92,10 @@ impl Builder<'_> {
             }
             BlockKind::Decorator => Statement::Decorator(Decorator { span, call, body }),
             BlockKind::Inverted => {
-                Statement::Block(Block { span, open, call, body: inverse, inverse: body })
+                Statement::Block(Box::new(Block { span, open, call, body: inverse, inverse: body }))
             }
             BlockKind::Plain | BlockKind::Raw => {
-                Statement::Block(Block { span, open, call, body, inverse })
+                Statement::Block(Box::new(Block { span, open, call, body, inverse }))
             }
         }
     }
@@ -113,7 +113,7 @@ impl Builder<'_> {
         let body = Program { statements, block_params: mem::take(&mut self.tags[at].block_params) };
         let inverse = middle.map(|middle| {
             let statements = match self.tags[middle].call {
-                Some(_) => vec![Statement::Block(self.link(block, n + 1, end))],
+                Some(_) => vec![Statement::Block(Box::new(self.link(block, n + 1, end)))],
                 None => self.statements(middle + 1, block.end),
             };
             Program { statements, block_params: Vec::new() }

@@ -39,8 +39,9 @@ pub(super) fn render(
     template: &Template,
     job: &Job<'_>,
 ) -> Result<Rendered, RenderError> {
-    let mut files = Files::from([(MAIN.to_owned(), Some(Ok(translate(engine, template, job)?)))]);
-    let load = |name: &str| job.partials.get(name).map(|it| translate(engine, &it, job));
+    let mut files =
+        Files::from([(MAIN.to_owned(), Some(Ok(translate(engine, template, job, true)?)))]);
+    let load = |name: &str| job.partials.get(name).map(|it| translate(engine, &it, job, false));
     let (mut fuel, mut followed) = (MAX_STEPS as u64 * python::FUEL_PER_STEP, 0);
     // minijinja's loader cannot borrow the job. So a run starts with the files that are named in
     // plain text, and starts over if it computes the name of another.

@@ -3,6 +3,7 @@
 //! The user's names get a prefix, and ours start with `_`.
 
 mod expressions;
+mod focus;
 mod pieces;
 mod statements;
 
@@ -69,10 +70,12 @@ struct Place {
     is_in_block: bool,
 }
 
+/// The text of any template but the outermost may be part of what is watched.
 pub(super) fn translate(
     engine: &Jinja,
     template: &Template,
     job: &Job<'_>,
+    is_outermost: bool,
 ) -> Result<Translation, RenderError> {
     template.compiled()?;
     let source = &template.source;
@@ -93,7 +96,10 @@ pub(super) fn translate(
         place: Place::default(),
         error: None,
     };
-    translator.file(&template.tree::<Tree>().body);
+    let focus = translator.watch.filter(|_| is_outermost);
+    let is_idle =
+        |node| focus.is_some_and(|it| focus::is_beside_the_point(node, source.text(), it));
+    translator.file(template.tree::<Tree>().body.iter().filter(|node| !is_idle(node)));
     let Translator { out, named, pieces, mut origins, reads, error, .. } = translator;
 
     // minijinja always passes the context on, so a file that should have none forgets it.

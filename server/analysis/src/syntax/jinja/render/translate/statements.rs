@@ -12,7 +12,7 @@ use crate::syntax::jinja::render::runtime::{REGION_KINDS, opener};
 const BRANCHES_PER_CHAIN: usize = 16;
 
 impl<'a> Translator<'a> {
-    pub(super) fn file(&mut self, nodes: &'a [Node]) {
+    pub(super) fn file(&mut self, nodes: impl Iterator<Item = &'a Node>) {
         for node in nodes {
             self.node(node);
             self.place.is_after_extends |= matches!(node.kind, NodeKind::Extends(_));
