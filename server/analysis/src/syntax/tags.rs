@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use tree_sitter::{Language, Node, Tree, TreeCursor};
 
-use super::tree;
 use crate::source::Span;
 
 /// A tree, and its nodes in arrays. Walking a tree is slow, so after an edit most are copied.
@@ -43,8 +42,9 @@ pub(crate) enum Depth {
 }
 
 impl Tags {
+    /// `tree` is what the parser made of `text`, with the span that it `changed`.
     pub(super) fn new(
-        tree: Tree,
+        (tree, changed): (Tree, Span),
         text: &str,
         depth: Depth,
         earlier: Option<(&str, &Tags)>,
@@ -55,7 +55,6 @@ impl Tags {
             new.read(&mut cursor, depth, |_| false);
             return new;
         };
-        let changed = tree::changed_span((old_text, &old.tree), (text, &tree));
         let growth = text.len() as i32 - old_text.len() as i32;
 
         // The node before a change may end differently, with a token of no width.

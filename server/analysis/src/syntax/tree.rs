@@ -17,23 +17,25 @@ thread_local! {
 /// tree-sitter reports its progress once in this many steps.
 const STEPS_PER_REPORT: usize = 100;
 
-/// Gives no tree for a text that is past the limit on steps.
+/// Gives a tree and the span that was edited or read again. Before that, the tree is the earlier one.
+///
+/// Gives nothing for a text that is past the limit on steps.
 pub(super) fn parse(
     grammar: &Language,
     text: &str,
     body: Option<Span>,
     earlier: Option<(&str, &Tree)>,
-) -> Option<Tree> {
+) -> Option<(Tree, Span)> {
     // Reuse saves steps, so near the limit only a fresh parse can tell on which side a text is.
     let is_light = |tree: &Tree| tree.root_node().descendant_count() < MAX_PARSE_STEPS / 8;
-    let earlier = earlier.filter(|(_, tree)| is_light(tree));
-    let reusable =
-        earlier.filter(|(_, tree)| *tree.language() == *grammar).map(|(old_text, tree)| {
-            let mut tree = tree.clone();
-            tree.edit(&edit_between(old_text.as_bytes(), text.as_bytes()));
-            tree
-        });
-    PARSER.with_borrow_mut(|parser| {
+    let margins = |body: Span, text: &str| (body.start, text.len() - body.end);
+    let earlier = earlier.filter(|&(old_text, tree)| {
+        let old_margins = margins(self::body(tree, old_text), old_text);
+        *tree.language() == *grammar
+            && is_light(tree)
+            && body.is_none_or(|body| margins(body, text) == old_margins)
+    });
+    let parsed = PARSER.with_borrow_mut(|parser| {
         if parser.language().is_none_or(|current| *current != *grammar) {
             parser.set_language(grammar).expect("the bundled grammars have a supported ABI");
         }
@@ -44,13 +46,17 @@ pub(super) fn parse(
             end_point: end_of(&text.as_bytes()[..end]),
         });
         parser.set_included_ranges(range.as_slice()).expect("one range is in order");
-        let tree = parse_within_limit(parser, text, reusable.as_ref()).filter(has_short_tags)?;
-        if reusable.is_none() || is_light(&tree) {
-            Some(tree)
-        } else {
-            parse_within_limit(parser, text, None)
+        if let Some((old_text, old)) = earlier {
+            let (edit, mut old) = (edit_between(old_text.as_bytes(), text.as_bytes()), old.clone());
+            old.edit(&edit);
+            let (tree, first_read) = run(parser, text, Some(&old))?;
+            if is_light(&tree) {
+                return Some((tree, Span::new(first_read.min(edit.start_byte), edit.new_end_byte)));
+            }
         }
-    })
+        Some((parse_within_limit(parser, text)?, Span::new(0, text.len())))
+    });
+    parsed.filter(|(tree, _)| has_short_tags(tree))
 }
 
 /// A lowering splits tokens further, so a long path is one step here and many there.
@@ -64,39 +70,35 @@ fn has_short_tags(tree: &Tree) -> bool {
     }
 }
 
-pub(crate) fn parse_within_limit(
-    parser: &mut Parser,
-    text: &str,
-    earlier: Option<&Tree>,
-) -> Option<Tree> {
+pub(crate) fn parse_within_limit(parser: &mut Parser, text: &str) -> Option<Tree> {
+    run(parser, text, None).map(|(tree, _)| tree)
+}
+
+/// Also gives the first offset that the parser read.
+fn run(parser: &mut Parser, text: &str, earlier: Option<&Tree>) -> Option<(Tree, usize)> {
     let mut steps = 0;
     let mut count = |_: &ParseState| {
         steps += STEPS_PER_REPORT;
         if steps > MAX_PARSE_STEPS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
     let options = ParseOptions::new().progress_callback(&mut count);
-    let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
+    let mut first_read = text.len();
+    let mut read = |at: usize, _| {
+        first_read = first_read.min(at);
+        text.as_bytes().get(at..).unwrap_or_default()
+    };
     let tree = parser.parse_with_options(&mut read, earlier, Some(options));
     if tree.is_none() {
         // It would otherwise resume with the next text.
         parser.reset();
     }
-    tree
+    Some((tree?, first_read))
 }
 
 /// The part of `text` that `tree` was parsed from.
 pub(super) fn body(tree: &Tree, text: &str) -> Span {
     let range = tree.included_ranges()[0];
     Span::new(range.start_byte, range.end_byte.min(text.len()))
-}
-
-/// The part of the new text outside which the trees are alike.
-pub(super) fn changed_span((old_text, old): (&str, &Tree), (text, new): (&str, &Tree)) -> Span {
-    let (edit, mut edited) = (edit_between(old_text.as_bytes(), text.as_bytes()), old.clone());
-    edited.edit(&edit);
-    edited.changed_ranges(new).fold(Span::new(edit.start_byte, edit.new_end_byte), |span, range| {
-        Span::new(span.start.min(range.start_byte), span.end.max(range.end_byte))
-    })
 }
 
 /// One edit that covers all changes, so that callers need not keep a log of them.

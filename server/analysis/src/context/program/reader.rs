@@ -142,7 +142,7 @@ impl File {
         parser
             .set_language(&(language.grammar)(source.path()))
             .expect("the grammars have a supported ABI");
-        let tree = parse_within_limit(&mut parser, source.text(), None);
+        let tree = parse_within_limit(&mut parser, source.text());
         let is_refused = tree.is_none();
         let tree = tree.or_else(|| parser.parse("", None)).expect("an empty text has a tree");
         File { source, is_refused, tree }
