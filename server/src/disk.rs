@@ -1,7 +1,7 @@
 //! The real file system and environment, as the analysis sees them.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -13,15 +13,7 @@ pub(crate) struct RealDisk;
 
 impl Disk for RealDisk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        // This comes before `open`, which on a FIFO waits for a writer.
-        let metadata = fs::metadata(path)?;
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        let most = MAX_FILE_BYTES as u64 + 1;
-        let mut bytes = Vec::with_capacity(metadata.len().min(most) as usize);
-        File::open(path)?.take(most).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        read_file(path, &fs::metadata(path)?)
     }
 
     fn entry(&self, path: &Path) -> Entry {
@@ -84,6 +76,17 @@ impl RealDisk {
         tree.files.sort_unstable();
         tree
     }
+}
+
+/// The `metadata` must come first, since opening a FIFO waits for a writer.
+pub(crate) fn read_file(path: &Path, metadata: &Metadata) -> io::Result<Vec<u8>> {
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let most = MAX_FILE_BYTES as u64 + 1;
+    let mut bytes = Vec::with_capacity(metadata.len().min(most) as usize);
+    File::open(path)?.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// The absolute form of `path`, with no `.` or `..`. Links keep their names.

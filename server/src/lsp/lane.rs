@@ -1,18 +1,25 @@
 //! Runs the analysis away from the task that reads messages.
 
-use std::sync::Arc;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread;
 
-use tokio::sync::Semaphore;
+use prompt_lsp_analysis::STACK_BYTES;
+use tokio::sync::{Semaphore, oneshot};
 use tower_lsp_server::jsonrpc::{Error, Result};
 
 /// A queue of jobs with threads of its own, so slow jobs hold up only their own kind.
 pub(super) struct Lane {
-    threads: Arc<Semaphore>,
+    turns: Arc<Semaphore>,
+    /// The last to finish goes first. Its heap and caches are warm.
+    idle: Arc<Mutex<Vec<Worker>>>,
 }
+
+type Worker = mpsc::Sender<Box<dyn FnOnce() + Send>>;
 
 impl Lane {
     pub(super) fn new(threads: usize) -> Lane {
-        Lane { threads: Arc::new(Semaphore::new(threads)) }
+        Lane { turns: Arc::new(Semaphore::new(threads)), idle: Arc::default() }
     }
 
     /// A job that panics gives an internal error. One that is cancelled while it waits never runs.
@@ -20,13 +27,28 @@ impl Lane {
         &self,
         job: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
-        let turn = Arc::clone(&self.threads).acquire_owned().await;
-        let job = tokio::task::spawn_blocking(move || {
-            let _turn = turn;
-            job()
-        });
-        job.await.map_err(|_| Error::internal_error())
+        let turn = Arc::clone(&self.turns).acquire_owned().await;
+        let worker = lock(&self.idle).pop().or_else(start).ok_or_else(Error::internal_error)?;
+        let (answer, answered) = oneshot::channel();
+        let (idle, this_worker) = (Arc::clone(&self.idle), worker.clone());
+        _ = worker.send(Box::new(move || {
+            let outcome = panic::catch_unwind(AssertUnwindSafe(job));
+            lock(&idle).push(this_worker);
+            drop(turn);
+            _ = answer.send(outcome);
+        }));
+        answered.await.ok().and_then(|outcome| outcome.ok()).ok_or_else(Error::internal_error)
     }
+}
+
+fn start() -> Option<Worker> {
+    let (worker, jobs): (Worker, _) = mpsc::channel();
+    let thread = thread::Builder::new().stack_size(STACK_BYTES);
+    thread.spawn(move || jobs.into_iter().for_each(|job| job())).ok().map(|_| worker)
+}
+
+fn lock(idle: &Mutex<Vec<Worker>>) -> MutexGuard<'_, Vec<Worker>> {
+    idle.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

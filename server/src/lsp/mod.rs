@@ -20,7 +20,6 @@ mod watch;
 
 use std::process::ExitCode;
 
-use prompt_lsp_analysis::STACK_BYTES;
 use tokio::runtime;
 use tower_lsp_server::{LspService, Server};
 
@@ -33,7 +32,6 @@ const MAX_PENDING_REQUESTS: usize = 1024;
 /// Serves LSP on standard input and output until the client leaves.
 pub(crate) fn serve() -> ExitCode {
     let runtime = runtime::Builder::new_current_thread()
-        .thread_stack_size(STACK_BYTES)
         .build()
         .expect("a runtime without drivers needs nothing from the system");
 

@@ -44,8 +44,10 @@ impl Folders {
 
     pub(super) fn watch(&mut self, dependencies: &Dependencies) {
         let Dependencies { paths, listed } = dependencies;
-        let named: HashSet<&Path> =
-            paths.iter().chain(listed).flat_map(|path| path.ancestors()).collect();
+        let mut named: HashSet<&Path> = HashSet::new();
+        for path in paths.iter().chain(listed) {
+            _ = path.ancestors().all(|above| named.insert(above));
+        }
         let parents = named.iter().filter_map(|path| path.parent());
         let folders: HashSet<&Path> = parents.chain(listed.iter().map(PathBuf::as_path)).collect();
         // A missing folder is left out. The watch above it sees it appear.

@@ -1,6 +1,7 @@
 //! A disk that can tell whether the answers it gave are still true.
 
 use std::collections::hash_map::{self, HashMap};
+use std::fs::Metadata;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -9,7 +10,7 @@ use std::{io, mem};
 
 use prompt_lsp_analysis::{Disk, Entry, Ignored};
 
-use crate::disk::RealDisk;
+use crate::disk::{RealDisk, read_file};
 
 /// The coarsest clock of a common file system. Two writes this close can get the same time.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
@@ -115,11 +116,16 @@ impl Disk for RecordingDisk {
 }
 
 fn read(path: &Path) -> (io::Result<Vec<u8>>, Answer) {
-    let content = RealDisk.read(path);
+    let own = path.symlink_metadata();
+    let is_link = own.as_ref().is_ok_and(Metadata::is_symlink);
+    let metadata = if is_link { path.metadata() } else { own };
+    let stamp = Stamp::of(path.into(), metadata.as_ref().ok());
+    let content = metadata.and_then(|metadata| read_file(path, &metadata));
     // A link's target can change with no event in the link's folder.
-    let target = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
-    let answer = Answer::new(content.as_ref().map_err(io::Error::kind), [path.into()]);
-    (content, answer.and(target))
+    let target = is_link.then(|| path.canonicalize().ok()).flatten();
+    let mut answer = Answer::new(content.as_ref().map_err(io::Error::kind), target);
+    answer.stamps.push(stamp);
+    (content, answer)
 }
 
 fn entry(path: &Path) -> (Entry, Answer) {
@@ -163,7 +169,11 @@ impl Answer {
 impl Stamp {
     fn take(path: PathBuf) -> Stamp {
         let metadata = path.metadata().ok();
-        let state = (metadata.as_ref())
+        Stamp::of(path, metadata.as_ref())
+    }
+
+    fn of(path: PathBuf, metadata: Option<&Metadata>) -> Stamp {
+        let state = metadata
             .and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?)))
             .filter(|(_, time)| time.elapsed().is_ok_and(|age| age > CLOCK_TICK));
         Stamp { path, is_folder: metadata.is_some_and(|metadata| metadata.is_dir()), state }
