@@ -137,6 +137,20 @@ fn partials_nest_100_deep() {
 }
 
 #[test]
+fn super_does_not_count_a_parent_twice() {
+    let call = "{% extends '_.t' %}{% block b %}{{ super() }}{% endblock %}";
+    let engine = Engine { call, ..JINJA };
+    works(&engine, &engine.chain(100, 1, "{% block b %}x{% endblock %}"), "x");
+}
+
+#[test]
+fn searching_thousands_of_local_names_counts_as_steps() {
+    let names: String = (0..10_000).map(|at| format!("n{at} ")).collect();
+    let text = format!("{{{{#each a as |{names}|}}}}{}{{{{/each}}}}", "{{b}}".repeat(2000));
+    fails(&HANDLEBARS, check(&HANDLEBARS.project("", &text)), 1, STEPS);
+}
+
+#[test]
 fn partials_that_go_round_or_fan_out_end() {
     for engine in &SYNTAXES {
         is_refused(engine, &engine.chain(2, 1, &engine.call.replace('_', "p1")), "limit");

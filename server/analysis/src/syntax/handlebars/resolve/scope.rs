@@ -8,7 +8,7 @@ use crate::source::{Location, Span};
 use crate::syntax::{Name, Template};
 
 /// Searching this many names is one step of a check.
-pub(super) const NAMES_PER_STEP: usize = 32;
+pub(super) const NAMES_PER_STEP: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'s> {

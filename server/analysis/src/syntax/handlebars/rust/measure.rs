@@ -8,7 +8,7 @@ use crate::source::Span;
 /// To find the line of a tag, the crate reads the text from its start again.
 const REREAD_BYTES_PER_STEP: usize = 48;
 /// A comment with no end makes its parser search the rest of the text, which is much slower.
-const SEARCHED_BYTES_PER_STEP: usize = 8;
+const SEARCHED_BYTES_PER_STEP: usize = 2;
 /// Its parser is slow inside a tag, and keeps several nodes for each byte.
 const STEPS_PER_TAG_BYTE: usize = 4;
 

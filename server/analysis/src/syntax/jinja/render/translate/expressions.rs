@@ -195,7 +195,7 @@ impl<'a> Translator<'a> {
         self.origin(first.span);
         match (&*name.text, &steps.first()?.kind, steps.get(1).map(|it| &it.kind)) {
             ("super", StepKind::Call(none), _) if none.is_empty() && self.place.is_in_block => {
-                emit!(self, "0|enter|leave(super())");
+                emit!(self, "super()");
                 Some(1)
             }
             ("self", StepKind::Field(block), Some(StepKind::Call(none))) if none.is_empty() => {

@@ -9,7 +9,7 @@ use super::{Translation, Translator, emit};
 /// minijinja stops at 150 levels, and one of our blocks takes up to four.
 const LEVELS_PER_PIECE: usize = 25;
 /// What means something else in another template.
-const TIED_TO_FILE: [&str; 5] = ["{% block", "{% extends", "(super(", "(self.", "loop("];
+const TIED_TO_FILE: [&str; 5] = ["{% block", "{% extends", "super()", "(self.", "loop("];
 
 impl Translator<'_> {
     /// Writes the body of a block.
