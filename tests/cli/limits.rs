@@ -172,8 +172,10 @@ fn values_cannot_grow_without_end() {
     let jinja = format!("{{% set s = 'x' %}}{}", "{% set s = s + s %}".repeat(60));
     let deep = "{% set n = namespace(s=1) %}\
                 {% for i in range(50000) %}{% set n.s = [n.s] %}{% endfor %}{{ n.s }}";
+    let roles = nest(HANDLEBARS.each, 2, &"{{role 'user'}}x".repeat(3));
     for (engine, text, message) in [
-        (&GO, &*go, OUTPUT),
+        (&HOSTS[1], &*roles, "limit of 20000 messages"),
+        (&GO, &go, OUTPUT),
         (&GO, "{{range 20}}{{printf \"%999999d\" 1}}{{end}}", OUTPUT),
         (&GO, "{{range 9000000000}}{{end}}", STEPS),
         (&JINJA, &jinja, OUTPUT),

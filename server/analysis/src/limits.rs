@@ -15,6 +15,8 @@ pub(crate) const MAX_STEPS: usize = 2_000_000;
 pub(crate) const MAX_PARSE_STEPS: usize = 1_000_000;
 /// In one data file. A key counts too.
 pub(crate) const MAX_VALUES: usize = 500_000;
+/// Those that cut one output into messages and their parts.
+pub(crate) const MAX_MARKERS: usize = 20_000;
 pub(crate) const MAX_FINDINGS: usize = 1000;
 
 /// Runs a partial. Each may nest as deeply as its caller, so together they can outgrow a thread's stack.
@@ -32,6 +34,7 @@ pub(crate) enum Limit {
     Steps,
     ParseSteps,
     Values,
+    Markers,
     Findings,
 }
 
@@ -57,6 +60,9 @@ impl fmt::Display for Limit {
             ),
             Limit::Values => {
                 write!(f, "the file is over the limit of {MAX_VALUES} keys and values")
+            }
+            Limit::Markers => {
+                write!(f, "the prompt is over the limit of {MAX_MARKERS} messages and parts")
             }
             Limit::Findings => {
                 write!(f, "the check stops here, at the limit of {MAX_FINDINGS} findings")

@@ -8,6 +8,9 @@ use super::candidates::Candidate;
 use super::marks::Family;
 use super::{Project, extension_of, folder_of, nearness, pattern};
 
+/// Each call costs a search, and a file has shown its folders long before this many.
+const MOST_CALLS: usize = 500;
+
 #[derive(Default)]
 pub(super) struct Roots {
     pub(super) folders: BTreeSet<PathBuf>,
@@ -31,8 +34,9 @@ impl Roots {
         let mut seen = BTreeSet::new();
         while let Some(caller) = files.pop() {
             let Ok(source) = project.snapshot.source(caller) else { continue };
-            for name in calls(family, source.text()) {
-                if defines(source.text(), name) || !seen.insert(name.to_owned()) {
+            let own: BTreeSet<&str> = definitions(source.text()).collect();
+            for name in calls(family, source.text()).take(MOST_CALLS) {
+                if own.contains(name) || !seen.insert(name.to_owned()) {
                     continue;
                 }
                 if let Some(found) = locate(project, family, caller, name) {
@@ -94,7 +98,8 @@ fn locate<'a>(
 
 /// The Go template nearest to `home` that has a `define` of this name.
 fn definer<'a>(prompts: &[&'a Candidate], home: &Path, name: &str) -> Option<&'a Path> {
-    let definers = prompts.iter().filter(|it| defines(it.text(), name)).map(|it| it.path());
+    let defines = |text| definitions(text).any(|defined| defined == name);
+    let definers = prompts.iter().filter(|it| defines(it.text())).map(|it| it.path());
     definers.max_by_key(|path| nearness(path, home))
 }
 
@@ -110,6 +115,7 @@ fn calls(family: Family, text: &str) -> impl Iterator<Item = &str> {
     call.into_iter().flat_map(|call| call.captures_iter(text)).map(|it| it.extract::<1>().1[0])
 }
 
-fn defines(text: &str, name: &str) -> bool {
-    ["define", "block", "inline"].iter().any(|word| text.contains(&format!("{word} \"{name}\"")))
+fn definitions(text: &str) -> impl Iterator<Item = &str> {
+    let definition = pattern!(r#"(?:define|block|inline) "([^"\n]+)""#);
+    definition.captures_iter(text).map(|it| it.extract::<1>().1[0])
 }

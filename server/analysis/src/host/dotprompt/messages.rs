@@ -6,6 +6,7 @@ use regex::Regex;
 use serde_json::{Map, Value, json};
 
 use super::claims::pattern;
+use crate::limits::{Limit, MAX_MARKERS};
 use crate::output::Message;
 use crate::source::Span;
 use crate::syntax::handlebars::is_space;
@@ -17,9 +18,12 @@ pub(super) const SECTION: &str = "<<<dotprompt:section";
 pub(super) const END: &str = ">>>";
 
 /// The messages, and the same as the package returns them.
-pub(super) fn split(text: &str) -> (Vec<Message>, Value) {
+pub(super) fn split(text: &str) -> Result<(Vec<Message>, Value), Limit> {
     static MARKER: LazyLock<Regex> =
         LazyLock::new(|| pattern(&format!("(?:{ROLE}[a-z]+|{HISTORY}){END}")));
+    if memchr::memmem::find_iter(text.as_bytes(), "<<<dotprompt:").count() > MAX_MARKERS {
+        return Err(Limit::Markers);
+    }
     let (mut messages, mut json) = (Vec::new(), Vec::new());
     let mut role = "user";
     for output in pieces(text, &MARKER) {
@@ -34,7 +38,7 @@ pub(super) fn split(text: &str) -> (Vec<Message>, Value) {
             json.push(json!({ "role": role, "content": parts(piece) }));
         }
     }
-    (messages, json.into())
+    Ok((messages, json.into()))
 }
 
 fn parts(text: &str) -> Vec<Value> {

@@ -87,7 +87,8 @@ impl Host for Dotprompt {
             return Err(error.into());
         }
         let rendered = setup.syntax.render(template, job)?;
-        let (messages, json) = messages::split(&rendered.text());
+        let (messages, json) = messages::split(&rendered.text())
+            .map_err(|limit| RenderError::new(template.start(), limit))?;
         Ok(Rendered { messages, json: Some(json), ..rendered })
     }
 }
