@@ -137,10 +137,10 @@ fn partials_nest_100_deep() {
 }
 
 #[test]
-fn super_does_not_count_a_parent_twice() {
+fn super_renders_through_100_parents() {
     let call = "{% extends '_.t' %}{% block b %}{{ super() }}{% endblock %}";
     let engine = Engine { call, ..JINJA };
-    works(&engine, &engine.chain(100, 1, "{% block b %}x{% endblock %}"), "x");
+    assert_eq!(render(&engine.chain(100, 1, "{% block b %}x{% endblock %}")).stdout, "x");
 }
 
 #[test]
