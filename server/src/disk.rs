@@ -83,9 +83,8 @@ pub(crate) fn read_file(path: &Path, metadata: &Metadata) -> io::Result<Vec<u8>>
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    let most = MAX_FILE_BYTES as u64 + 1;
-    let mut bytes = Vec::with_capacity(metadata.len().min(most) as usize);
-    File::open(path)?.take(most).read_to_end(&mut bytes)?;
+    let mut bytes = vec![0; metadata.len().min(MAX_FILE_BYTES as u64 + 1) as usize];
+    File::open(path)?.read_exact(&mut bytes)?;
     Ok(bytes)
 }
 

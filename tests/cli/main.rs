@@ -4,6 +4,7 @@ mod check;
 mod ci;
 mod config;
 mod doctor;
+mod examples;
 mod explain;
 mod fix;
 mod formats;

@@ -134,7 +134,7 @@ impl Client {
         self.last_id += 1;
         let id = self.last_id;
         self.send(
-            &json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).to_string(),
+            json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).to_string(),
         );
         id
     }
@@ -145,12 +145,13 @@ impl Client {
     }
 
     pub(crate) fn notify(&mut self, method: &str, params: Value) {
-        self.send(&json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string());
+        self.send(json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string());
     }
 
-    pub(crate) fn send(&mut self, body: &str) {
-        let message = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-        self.input.as_mut().unwrap().write_all(message.as_bytes()).unwrap();
+    pub(crate) fn send(&mut self, body: impl AsRef<[u8]>) {
+        let header = format!("Content-Length: {}\r\n\r\n", body.as_ref().len());
+        let message = [header.as_bytes(), body.as_ref()].concat();
+        self.input.as_mut().unwrap().write_all(&message).unwrap();
     }
 
     pub(crate) fn close_input(&mut self) {

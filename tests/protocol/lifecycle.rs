@@ -72,3 +72,22 @@ fn bad_messages_do_not_stop_the_server() {
     client.open(PROMPT, "{{taks}}");
     client.expect_codes(PROMPT, &["unknown-variable"]);
 }
+
+#[test]
+fn text_that_is_not_unicode_does_not_stop_the_server() {
+    let project = plain_project();
+    project.write(PROMPT, b"\xff{{task}}");
+    let mut client = Client::start(&project);
+    client.open(PROMPT, "");
+    let document = json!({"uri": client.uri(PROMPT), "version": 1});
+    let params = json!({"textDocument": document, "contentChanges": [{"text": "TEXT"}]});
+    let change = json!({"jsonrpc": "2.0", "method": "textDocument/didChange", "params": params});
+    let change = change.to_string();
+    let (before, after) = change.split_once("TEXT").unwrap();
+
+    client.send([before.as_bytes(), b"\xff{{task}}", after.as_bytes()].concat());
+    client.expect_codes(PROMPT, &["unreadable-file"]);
+    client.send([before, r"\ud83d{{taks}}", after].concat());
+    let published = client.expect_codes(PROMPT, &["unknown-variable"]);
+    assert_eq!(published["diagnostics"][0]["range"]["start"]["character"], 3);
+}

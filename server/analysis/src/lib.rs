@@ -45,4 +45,4 @@ pub use crate::rules::Rule;
 pub use crate::setup::Note;
 pub use crate::source::{Location, Source, Span};
 pub use crate::tokens::{TOKENIZER_NOTE, Tokens};
-pub use crate::workspace::{Snapshot, Workspace};
+pub use crate::workspace::{SUBSTITUTE, Snapshot, Workspace};

@@ -28,7 +28,8 @@ fn rivals() {
     heading(&["Work", "Against", "Their time", "Our time", "Times as fast", "Target"]);
     for (rival, syntax) in Tool::rivals() {
         let compare = |work: &str, target: f64, measure: &dyn Fn(&Tool) -> Duration| {
-            let (theirs, ours) = (measure(&rival), measure(&Tool::ours()));
+            let [theirs, ours] =
+                measure::in_turns([&|| measure(&rival), &|| measure(&Tool::ours())]);
             let ratio = theirs.div_duration_f64(ours);
             let verdict = if ratio >= target { "" } else { ", **missed**" };
             let (ratio, target) = (format!("{ratio:.1}"), format!("{target}{verdict}"));
@@ -58,19 +59,27 @@ fn figures_of(syntax: Syntax) -> Vec<(&'static str, String)> {
     let ours = Tool::ours();
     let [many, most, large, largest] = [(1000, 4), (10_000, 4), (1, 100), (1, 1000)]
         .map(|(files, kilobytes)| Project::generate(syntax, files, kilobytes));
-    let (check, key) = (measure::check(&ours, &many, 1000), measure::key(&ours, &large));
     let times = |more: Duration, less: Duration| format!("{:.1}×", more.div_duration_f64(less));
-    let check_one = |project| measure::check(&ours, project, 1);
+    let [check, check_most, grep, check_large, check_largest, key, key_largest] =
+        measure::in_turns([
+            &|| measure::check(&ours, &many, 1000),
+            &|| measure::check(&ours, &most, 10_000),
+            &|| measure::grep(&many),
+            &|| measure::check(&ours, &large, 1),
+            &|| measure::check(&ours, &largest, 1),
+            &|| measure::key(&ours, &large),
+            &|| measure::key(&ours, &largest),
+        ]);
     vec![
         ("Check 1,000 files", ms(check)),
-        ("The same, against `grep -rc`", times(check, measure::grep(&many))),
-        ("Check 10,000 files, against 1,000", times(measure::check(&ours, &most, 10_000), check)),
+        ("The same, against `grep -rc`", times(check, grep)),
+        ("Check 10,000 files, against 1,000", times(check_most, check)),
         ("Peak memory for 10,000 files", megabytes(measure::peak_memory_of_check(&most))),
-        ("Check 1 MB, against 100 KB", times(check_one(&largest), check_one(&large))),
+        ("Check 1 MB, against 100 KB", times(check_largest, check_large)),
         ("Start to first diagnostics, 1,000 files", ms(measure::start(&ours, &many))),
         ("Key to diagnostics, 4 KB among 1,000 files", ms(measure::key(&ours, &many))),
         ("Key to diagnostics, 100 KB", ms(key)),
-        ("Key in 1 MB, against 100 KB", times(measure::key(&ours, &largest), key)),
+        ("Key in 1 MB, against 100 KB", times(key_largest, key)),
         ("Completion, 100 KB, 99th percentile", ms(measure::completion(&large))),
         ("Hover, 100 KB, 99th percentile", ms(measure::hover(&large))),
     ]

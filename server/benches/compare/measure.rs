@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{fs, thread};
+use std::{array, fs, thread};
 
 use serde_json::json;
 use wait4::Wait4;
@@ -11,10 +11,16 @@ use crate::corpus::{Project, Syntax, VARIABLE};
 use crate::editor::{Editor, uri_of};
 use crate::tool::Tool;
 
-/// Each timing is repeated for this long, and at least `FEWEST_RUNS` times.
-const PATIENCE: Duration = Duration::from_secs(2);
-const FEWEST_RUNS: usize = 5;
+/// Each timing is repeated for this long.
+const PATIENCE: Duration = Duration::from_millis(500);
+const ROUNDS: usize = 5;
 const REQUESTS: usize = 1000;
+
+/// The median of each timing. They take turns, so that a busy moment hits all of them.
+pub(crate) fn in_turns<const N: usize>(timings: [&dyn Fn() -> Duration; N]) -> [Duration; N] {
+    let rounds = [(); ROUNDS].map(|()| timings.map(|timing| timing()));
+    array::from_fn(|index| percentile(50, rounds.iter().map(|round| round[index]).collect()))
+}
 
 /// The last prompt gets a mistake, which the tool must report.
 pub(crate) fn check(tool: &Tool, project: &Project, files: usize) -> Duration {
@@ -143,7 +149,7 @@ fn complete(editor: &mut Editor) -> Duration {
 
 fn median(mut run: impl FnMut() -> Duration) -> Duration {
     let (mut times, started) = (Vec::new(), Instant::now());
-    while times.len() < FEWEST_RUNS || started.elapsed() < PATIENCE {
+    while times.is_empty() || started.elapsed() < PATIENCE {
         times.push(run());
     }
     percentile(50, times)

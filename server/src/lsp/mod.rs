@@ -14,6 +14,7 @@ mod publisher;
 mod requests;
 mod session;
 mod to_proto;
+mod transport;
 mod uri;
 mod view;
 mod watch;
@@ -38,14 +39,12 @@ pub(crate) fn serve() -> ExitCode {
     let is_orderly = runtime.block_on(async {
         let (service, socket) = LspService::new(Backend::new);
         let (guard, lifecycle) = Guard::new(service);
-        Server::new(tokio::io::stdin(), tokio::io::stdout(), socket)
+        Server::new(transport::input(), transport::output(), socket)
             .concurrency_level(MAX_PENDING_REQUESTS)
             .serve(guard)
             .await;
         lifecycle.ended_in_order()
     });
 
-    // Dropping the runtime would wait for the thread that is blocked on standard input.
-    runtime.shutdown_background();
     if is_orderly { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -19,6 +19,9 @@ use crate::limits::{Limit, MAX_FILE_BYTES};
 use crate::rules::Rule;
 use crate::source::{Source, Span};
 
+/// In a buffer, this ASCII character stands for a byte of its file that is not UTF-8.
+pub const SUBSTITUTE: u8 = 0x1a;
+
 /// Every path is absolute and has no `.` or `..` in it.
 pub struct Workspace {
     current: Snapshot,
@@ -74,8 +77,12 @@ impl Snapshot {
     pub fn source(&self, path: &Path) -> Result<Arc<Source>, Finding> {
         let too_large = || file_finding(Rule::LimitExceeded, path, Limit::FileSize);
         if let Some(buffer) = self.buffer(path) {
-            let fits = buffer.text().len() <= MAX_FILE_BYTES;
-            return if fits { Ok(Arc::clone(buffer)) } else { Err(too_large()) };
+            let is_broken = || self.disk.read(path).is_ok_and(|it| str::from_utf8(&it).is_err());
+            return match memchr::memchr(SUBSTITUTE, buffer.text().as_bytes()) {
+                _ if buffer.text().len() > MAX_FILE_BYTES => Err(too_large()),
+                Some(at) if is_broken() => Err(not_utf8(buffer, at)),
+                _ => Ok(Arc::clone(buffer)),
+            };
         }
         let bytes = self.disk.read(path).map_err(|error| unreadable(path, &error))?;
         if bytes.len() > MAX_FILE_BYTES {
@@ -83,12 +90,10 @@ impl Snapshot {
         }
         match str::from_utf8(&bytes) {
             Ok(text) => Ok(Source::new(path, text)),
-            Err(error) => {
-                let source = Source::new(path, String::from_utf8_lossy(&bytes));
-                let location = source.at(Span::empty(error.valid_up_to()));
-                let message = "the file is not valid UTF-8; save it in that encoding";
-                Err(Finding::new(Rule::UnreadableFile, location, message))
-            }
+            Err(error) => Err(not_utf8(
+                &Source::new(path, String::from_utf8_lossy(&bytes)),
+                error.valid_up_to(),
+            )),
         }
     }
 
@@ -145,6 +150,11 @@ impl Snapshot {
     fn buffer(&self, path: &Path) -> Option<&Arc<Source>> {
         self.buffers.get(path).inspect(|buffer| memo::note_read(buffer))
     }
+}
+
+fn not_utf8(source: &Arc<Source>, offset: usize) -> Finding {
+    let message = "the file is not valid UTF-8; save it in that encoding";
+    Finding::new(Rule::UnreadableFile, source.at(Span::empty(offset)), message)
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Finding {

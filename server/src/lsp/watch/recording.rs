@@ -1,14 +1,15 @@
 //! A disk that can tell whether the answers it gave are still true.
 
-use std::collections::hash_map::{self, HashMap};
+use std::collections::hash_map;
 use std::fs::Metadata;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 use std::{io, mem};
 
 use prompt_lsp_analysis::{Disk, Entry, Ignored};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::disk::{RealDisk, read_file};
 
@@ -16,7 +17,7 @@ use crate::disk::{RealDisk, read_file};
 const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 pub(in crate::lsp) struct RecordingDisk {
-    record: Mutex<HashMap<Question, Answer>>,
+    record: Mutex<FxHashMap<Question, Answer>>,
     on_new_dependency: Box<dyn Fn() + Send + Sync>,
 }
 
@@ -88,7 +89,7 @@ impl RecordingDisk {
         value
     }
 
-    fn record(&self) -> MutexGuard<'_, HashMap<Question, Answer>> {
+    fn record(&self) -> MutexGuard<'_, FxHashMap<Question, Answer>> {
         self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -142,9 +143,7 @@ fn walk(folder: &Path, ignored: Ignored) -> (Vec<PathBuf>, Answer) {
 
 impl Answer {
     fn new(value: impl Hash, origins: impl IntoIterator<Item = PathBuf>) -> Answer {
-        let mut hasher = DefaultHasher::new();
-        value.hash(&mut hasher);
-        Answer { digest: Some(hasher.finish()), stamps: Vec::new() }.and(origins)
+        Answer { digest: Some(FxBuildHasher.hash_one(value)), stamps: Vec::new() }.and(origins)
     }
 
     fn and(mut self, origins: impl IntoIterator<Item = PathBuf>) -> Answer {

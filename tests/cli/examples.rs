@@ -1,0 +1,42 @@
+//! The examples of the manual, also as other editors and systems would save them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::project::{Outcome, Project};
+
+const TEMPLATES: &[&str] = &["hbs", "j2", "md", "prompt", "tmpl"];
+
+#[test]
+fn a_bom_crlf_and_an_unusual_path_change_nothing() {
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/examples");
+    let files = ignore::WalkBuilder::new(&examples).standard_filters(false).build();
+    let files = files.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
+    let names: Vec<PathBuf> = files.map(|it| it.strip_prefix(&examples).unwrap().into()).collect();
+    let is_template = |name: &&PathBuf| TEMPLATES.iter().any(|it| name.extension().unwrap() == *it);
+
+    let project = Project::new(&[]);
+    let (clean, saved) = ("clean", "Мой проект [日本] (1)");
+    for name in &names {
+        let text = fs::read_to_string(examples.join(name)).unwrap();
+        project.write(&format!("{clean}/{}", name.display()), &text);
+        // Templates keep their bytes, and Go refuses a mark in `go.mod`.
+        let is_kept = is_template(&name) || name.ends_with("go.mod");
+        let text = if is_kept { text } else { format!("\u{feff}{}", text.replace('\n', "\r\n")) };
+        project.write(&format!("{saved}/{}", name.display()), text);
+    }
+
+    let same = |arguments: &[&str]| {
+        let [clean, saved] = [clean, saved].map(|folder| {
+            Outcome::of(project.command(arguments).current_dir(project.path(folder)))
+        });
+        assert_eq!((clean.code, &clean.stdout), (saved.code, &saved.stdout), "{arguments:?}");
+        clean
+    };
+    let findings = same(&["check", "--format", "json"]).findings();
+    assert!(!findings.is_empty());
+    assert!(findings.iter().all(|it| it["file"].as_str().unwrap().starts_with("mistakes/")));
+    for name in names.iter().filter(is_template).filter(|name| !name.starts_with("mistakes")) {
+        assert_eq!(same(&["render", name.to_str().unwrap()]).code, Some(0), "{name:?}");
+    }
+}
