@@ -27,39 +27,41 @@ impl Checker<'_> {
     /// Reads the field `name` of `owner`. With `None` it cannot have one: see [`Checker::missing`].
     pub(crate) fn field(&mut self, owner: &Operand, name: &Name) -> Option<Operand> {
         self.offer_fields(name.span, owner);
-        let key = || Step::Key(Arc::clone(&name.text));
         let record = owner.ty.as_record();
-        let symbol = match record.and_then(|record| record.fields.get(&name.text)) {
-            Some(field) => Symbol::field(owner, field),
-            None => {
-                let ty = match (&owner.ty.kind, record) {
-                    (Kind::Unknown | Kind::Null, _) => Type::UNKNOWN,
-                    (_, record) => record?.rest.as_ref()?.get().clone(),
-                };
-                Symbol::new(Arc::clone(&name.text), Meaning::Field(owner.step(key(), ty)))
-            }
+        let field = record.and_then(|record| record.fields.get(&name.text));
+        let ty = match (field, &owner.ty.kind) {
+            (Some(field), _) => field.ty.get().clone(),
+            (None, Kind::Unknown | Kind::Null) => Type::UNKNOWN,
+            (None, _) => record?.rest.as_ref()?.get().clone(),
         };
-        let value = match &symbol.meaning {
-            Meaning::Function(method) => {
-                // A method may read any part of its receiver.
-                self.use_whole(owner);
-                Type::from(Kind::Function(Arc::clone(method))).into()
-            }
-            _ => symbol.value()?.clone(),
+        let value = if field.is_some() && matches!(ty.kind, Kind::Function(_)) {
+            // A method may read any part of its receiver.
+            self.use_whole(owner);
+            Type::from(ty.kind).into()
+        } else {
+            owner.step(Step::Key(Arc::clone(&name.text)), ty)
         };
         if !self.is_probed(name.span) {
             self.note_use(&value, false);
         }
-        self.found(name, symbol);
+        self.note_provided(name);
+        self.refer(name.span, || match field {
+            Some(field) => Symbol::field(owner, field),
+            None => Symbol::new(Arc::clone(&name.text), Meaning::Field(value.clone())),
+        });
         Some(value)
     }
 
     /// Notes that `name` stands for `symbol`, which the syntax has found in its own scopes.
     pub(crate) fn found(&mut self, name: &Name, symbol: Symbol) {
+        self.note_provided(name);
+        self.refer(name.span, || symbol);
+    }
+
+    fn note_provided(&mut self, name: &Name) {
         if self.is_in_partial() && !self.source.is_stand_in() {
             self.facts.provided.push(self.at(name.span));
         }
-        self.refer(name.span, || symbol);
     }
 
     /// Reports a field that `owner` lacks. Its value is unknown, so nothing follows from the mistake.

@@ -9,6 +9,7 @@ use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde_json::Value;
 
 pub(crate) use self::function::{Function, Parameter, Purpose};
@@ -47,7 +48,7 @@ pub(crate) enum Kind {
 
 #[derive(Clone, Default)]
 pub(crate) struct Record {
-    pub(crate) fields: IndexMap<Arc<str>, Arc<Field>>,
+    pub(crate) fields: IndexMap<Arc<str>, Arc<Field>, FxBuildHasher>,
     /// The type of every other key. A closed record has none, and a map has nothing else.
     pub(crate) rest: Option<LazyType>,
     /// The program holds a struct or an instance of a class, not a map that happens to have these keys.

@@ -86,6 +86,8 @@ impl Parser<'_> {
                 if !hash.is_empty() && !self.input.is_rust() {
                     self.fail(Fault::ArgumentAfterHash(argument.span()));
                 }
+                // Most calls have one, and a `Vec` would make room for four.
+                arguments.reserve_exact(usize::from(arguments.is_empty()));
                 arguments.push(argument);
             }
         }
@@ -135,7 +137,7 @@ impl Parser<'_> {
     fn path(&mut self) -> Option<Path> {
         let (first, start) = (self.at, self.lexemes[self.at].span);
         let is_data = self.eat(Kind::At).is_some();
-        let (mut segments, mut depth, mut parts) = (Vec::<Name>::with_capacity(1), 0, 0);
+        let (mut segments, mut depth, mut parts) = (Vec::<Name>::with_capacity(2), 0, 0);
         loop {
             let Some(part) = self.eat(Kind::Name) else {
                 self.fail_here();
@@ -156,8 +158,11 @@ impl Parser<'_> {
             }
         }
         let span = self.since(start);
-        let original = match &segments[..] {
-            [only] if only.span == span => Arc::clone(&only.text),
+        let original = match (&segments[..], self.input.slice(span)) {
+            ([only], _) if only.span == span => Arc::clone(&only.text),
+            (_, written) if written.bytes().all(|it| it.is_ascii_graphic() && it != b'[') => {
+                written.into()
+            }
             _ => self.lexemes[first..self.at]
                 .iter()
                 .map(|it| self.text(it.span))

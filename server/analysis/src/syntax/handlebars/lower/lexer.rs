@@ -167,7 +167,8 @@ fn is_name_character(c: char) -> bool {
 }
 
 fn name_len(text: &str) -> usize {
-    text.find(|c| !is_name_character(c)).unwrap_or(text.len())
+    let letters = text.bytes().take_while(u8::is_ascii_alphabetic).count();
+    text[letters..].find(|c| !is_name_character(c)).map_or(text.len(), |rest| letters + rest)
 }
 
 fn number_len(text: &str) -> Option<usize> {

@@ -35,7 +35,8 @@ struct Builder<'a> {
 impl Builder<'_> {
     /// The tags from `at` up to `end`, with the text around them.
     fn statements(&mut self, mut at: usize, end: usize) -> Vec<Statement> {
-        let mut statements = Vec::new();
+        // Exact for a short block, which most are.
+        let mut statements = Vec::with_capacity((2 * end.saturating_sub(at) + 1).min(16));
         while at <= end {
             if self.has_text_before(at) {
                 statements.extend(unescape(self.text, self.spacing[at].kept).map(Statement::Text));
