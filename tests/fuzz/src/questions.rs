@@ -1,0 +1,165 @@
+//! Asks what the server and the command line ask, and asserts what holds for every answer.
+
+use std::path::Path;
+
+use libfuzzer_sys::Corpus;
+use prompt_lsp_analysis::{
+    Data, Finding, Location, RenderFailure, Rendered, Rule, Section, Snapshot, Source, Span, Target,
+};
+
+use crate::input::Input;
+use crate::memory;
+
+pub(crate) fn ask(input: &Input<'_>) -> Corpus {
+    let mut workspace = memory::workspace(input.layout.fixed.iter().chain(&input.files).cloned());
+    let (name, text) = &input.files[input.open];
+    let (path, template) = (memory::path(name), memory::path(input.layout.template));
+    let paths = [template.clone(), path.clone()];
+    workspace.set_buffer(Source::new(&path, &**text));
+    let snapshot = workspace.snapshot();
+
+    let fresh = snapshot.check(&paths);
+    fresh.iter().for_each(|finding| assert_finding(&snapshot, finding));
+    let rendered = snapshot.render(&template, Data::DefaultSample);
+    assert_render(&snapshot, &rendered);
+    // Broken data would keep the template from its evaluator. The `data` target has it.
+    if input.files[0].0 == input.layout.template
+        && matches!(rendered, Err(RenderFailure::BadInput(_)))
+    {
+        return Corpus::Reject;
+    }
+    // Reaching a limit takes as long as a thousand other inputs.
+    if fresh.iter().any(|it| it.rule == Rule::LimitExceeded) || is_huge(&rendered) {
+        return Corpus::Reject;
+    }
+
+    ask_about_file(&snapshot, &path, text);
+    ask_at_cursor(&snapshot, &path, text, input.cursor);
+    _ = snapshot.diagnose(&template);
+    if let Ok(issue) = snapshot.source(&memory::path("issue.json")) {
+        _ = snapshot.loop_select(&memory::path(""), &issue);
+    }
+
+    let shorter = [&text[..input.cursor], &text[input.edit_end..]].concat();
+    workspace.set_buffer(Source::new(&path, shorter));
+    let snapshot = workspace.snapshot();
+    snapshot.check(&paths).iter().for_each(|finding| assert_finding(&snapshot, finding));
+    workspace.set_buffer(Source::new(&path, &**text));
+    assert_eq!(format!("{:?}", workspace.snapshot().check(&paths)), format!("{fresh:?}"));
+    Corpus::Keep
+}
+
+fn is_huge(rendered: &Result<Rendered, RenderFailure>) -> bool {
+    match rendered {
+        Ok(rendered) => rendered.bytes.len() + rendered.regions.len() > 20_000,
+        Err(RenderFailure::Template(error)) => error.message.contains("limit"),
+        Err(_) => false,
+    }
+}
+
+fn ask_about_file(snapshot: &Snapshot, path: &Path, text: &str) {
+    let mut end = 0;
+    for (span, _) in snapshot.highlights(path).unwrap_or_default() {
+        assert_within(text, span);
+        assert!(end <= span.start, "highlights overlap at {span:?}");
+        end = span.end;
+    }
+    assert_sections(text, &snapshot.sections(path).unwrap_or_default());
+    for fold in snapshot.folds(path).unwrap_or_default() {
+        assert!(fold.first_line <= fold.last_line);
+    }
+    let parts = snapshot.token_parts(path, Span::new(0, text.len()));
+    for count in snapshot.token_totals(path).iter().chain(&parts) {
+        assert_within(text, count.span);
+    }
+}
+
+fn ask_at_cursor(snapshot: &Snapshot, path: &Path, text: &str, cursor: usize) {
+    for completion in snapshot.complete(path, cursor) {
+        assert_within(text, completion.span);
+        assert!(completion.span.covers(Span::empty(cursor)), "{:?}", completion.span);
+    }
+    if let Some(hover) = snapshot.hover(path, cursor) {
+        assert_within(text, hover.span);
+    }
+    if let Some(signature) = snapshot.signature(path, cursor) {
+        for span in signature.parameters {
+            assert_within(&signature.label, span);
+        }
+    }
+    for span in snapshot.related_spans(path, cursor).unwrap_or_default() {
+        assert_within(text, span);
+    }
+    for location in snapshot.definitions(path, cursor).unwrap_or_default() {
+        assert_location(&location);
+    }
+    for location in snapshot.references(path, cursor, true).unwrap_or_default() {
+        assert_location(&location);
+    }
+    if let Some(Ok(span)) = snapshot.renamable(path, cursor) {
+        assert_within(text, span);
+        if let Some(Ok(rename)) = snapshot.rename(path, cursor, "renamé") {
+            for location in &rename.places {
+                assert_location(location);
+            }
+        }
+    }
+}
+
+fn assert_finding(snapshot: &Snapshot, finding: &Finding) {
+    assert_location(&finding.location);
+    for caller in &finding.callers {
+        assert_location(caller);
+    }
+    for fix in snapshot.quick_fixes(finding) {
+        let source = match &fix.target {
+            Target::Own => &finding.location.source,
+            Target::Other(source) => source,
+            Target::New(_) => continue,
+        };
+        for edit in &fix.edits {
+            assert_within(source.text(), edit.span);
+        }
+        // Panics if edits overlap.
+        source.edited(&fix.edits);
+    }
+}
+
+fn assert_render(snapshot: &Snapshot, rendered: &Result<Rendered, RenderFailure>) {
+    match rendered {
+        Ok(rendered) => {
+            for region in &rendered.regions {
+                assert_location(&region.origin);
+                assert!(rendered.bytes.get(region.output.range()).is_some(), "{region:?}");
+            }
+            for message in &rendered.messages {
+                assert!(rendered.bytes.get(message.output.range()).is_some(), "{message:?}");
+            }
+        }
+        Err(RenderFailure::Template(error)) => assert_location(&error.location),
+        Err(RenderFailure::BadInput(findings)) => {
+            findings.iter().for_each(|finding| assert_finding(snapshot, finding));
+        }
+        Err(RenderFailure::NotClaimed | RenderFailure::UnknownSample { .. }) => {}
+    }
+}
+
+fn assert_sections(text: &str, sections: &[Section]) {
+    for section in sections {
+        assert_within(text, section.span);
+        assert_within(text, section.head);
+        assert!(section.span.covers(section.head), "{:?} {:?}", section.span, section.head);
+        assert_sections(text, &section.children);
+    }
+}
+
+#[track_caller]
+fn assert_location(location: &Location) {
+    assert_within(location.source.text(), location.span);
+}
+
+/// The span is inside the text, and on the boundaries of characters.
+#[track_caller]
+fn assert_within(text: &str, span: Span) {
+    assert!(text.get(span.range()).is_some(), "{span:?} is no part of {text:?}");
+}
