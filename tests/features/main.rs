@@ -5,6 +5,7 @@ mod cueloop;
 mod cueloop_preview;
 mod dotprompt;
 mod fixture;
+mod fuzzed;
 #[path = "../support/generate/mod.rs"]
 mod generate;
 mod go;

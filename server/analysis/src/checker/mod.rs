@@ -219,6 +219,13 @@ impl Checker<'_> {
         Some(Finding { callers, ..finding })
     }
 
+    /// What stands between the quotes of a string, whose closing one may be yet to come.
+    pub(crate) fn inside_quotes(&self, string: Span) -> Span {
+        let (quote, rest) = self.text(string).split_at(1);
+        let start = string.start + quote.len();
+        Span::new(start, start + rest.strip_suffix(quote).unwrap_or(rest).len())
+    }
+
     /// Walks a tag with a syntax error. It still has names to complete, but no further findings.
     pub(crate) fn quietly<T>(&mut self, is_damaged: bool, walk: impl FnOnce(&mut Self) -> T) -> T {
         let was_muted = self.is_muted;

@@ -84,6 +84,14 @@ pub(crate) struct Pipeline {
     pub(crate) is_damaged: bool,
 }
 
+impl Pipeline {
+    /// Stands in for one that a tag with a syntax error lacks.
+    pub(crate) fn damaged(span: Span) -> Pipeline {
+        let (variables, commands) = Default::default();
+        Pipeline { span, variables, is_assignment: false, commands, is_damaged: true }
+    }
+}
+
 /// One stage of a pipeline. The result of the stage before it is one more argument.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Command {

@@ -299,11 +299,5 @@ impl<'a> Builder<'a> {
 
 /// The tag's pipeline, or a damaged one if it has none.
 fn pipeline_of(tag: Tag) -> Pipeline {
-    tag.pipeline.unwrap_or(Pipeline {
-        span: tag.span,
-        variables: Vec::new(),
-        is_assignment: false,
-        commands: Vec::new(),
-        is_damaged: true,
-    })
+    tag.pipeline.unwrap_or(Pipeline::damaged(tag.span))
 }

@@ -93,6 +93,9 @@ pub(super) fn read<'a>(
     let error = mistakes::in_action(input, written, fault);
     if let Some(pipeline) = &mut pipeline {
         pipeline.is_damaged = error.is_some();
+    } else if matches!(role, Role::Template) && error.is_some() {
+        // Its argument may be yet to come.
+        pipeline = Some(Pipeline::damaged(span));
     }
     for variable in undeclared {
         match error {

@@ -10,7 +10,6 @@ use super::{Resolver, Scope, Usage, calls, formats, print};
 use crate::checker::{Absence, Checker, Operand};
 use crate::finding::Finding;
 use crate::rules::{Advice, Rule};
-use crate::source::Span;
 use crate::syntax::Name;
 use crate::types::{Function, Kind, Type};
 
@@ -222,7 +221,7 @@ fn index(
 fn element(checker: &mut Checker<'_>, owner: &Value, key: &Argument<'_>, usage: Usage) -> Value {
     let operand = &owner.operand;
     if let Some(Constant::String(text)) = key.literal {
-        let inside = Span::new(key.span.start + 1, (key.span.end - 1).max(key.span.start + 1));
+        let inside = checker.inside_quotes(key.span);
         let name = Name { text: String::from_utf8_lossy(text).into(), span: inside };
         let absence = if usage == Usage::Used { Absence::Passes } else { Absence::IsTested };
         let found = checker.field(operand, &name);

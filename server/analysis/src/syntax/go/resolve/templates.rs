@@ -104,7 +104,10 @@ impl Resolver<'_> {
                 self.called(file, dot).definitions(checker);
             });
         } else if !checker.lacks_caller() && !self.template.tree::<Tree>().may_lack_definitions {
-            checker.unknown_partial(name, self.defined_names(checker).into_iter());
+            let is_damaged = call.argument.as_ref().is_some_and(|it| it.is_damaged);
+            checker.quietly(is_damaged, |checker| {
+                checker.unknown_partial(name, self.defined_names(checker).into_iter());
+            });
         }
     }
 

@@ -222,8 +222,7 @@ impl<'e> Resolver<'e> {
             (Head::Value(value), ..) => value.clone(),
             (Head::Helper(Known { role: Role::Lookup, .. }), [owner, _], [_, key]) => match key {
                 Expression::Literal(Literal::String(text), span) => {
-                    let inside =
-                        crate::Span::new(span.start + 1, (span.end - 1).max(span.start + 1));
+                    let inside = checker.inside_quotes(*span);
                     let name = Name { text: Arc::clone(text), span: inside };
                     self.member(checker, owner, &name, self.absence_for(Some(Role::Lookup), false))
                 }
