@@ -82,10 +82,10 @@ fn half_typed_names_stay_in_their_scope() {
                 #(dot.A dot.x)?[]
                 1 ✗
             {{ template "x
-                >x
+                >x()?
                 1 ✗
             {{ template "x}} a
-                >x « a»
+                >x()? « a»
                 1 ✗
         "#]],
     );
