@@ -1,10 +1,12 @@
 //! `prompt-lsp check`
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use prompt_lsp_analysis::{Finding, Rule, Severity, Snapshot};
+use rayon::prelude::*;
 
 use super::format::{Format, Report};
 use super::{CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_of_disk, to_stderr, to_stdout};
@@ -41,10 +43,11 @@ impl Check {
             let files = self.files(&snapshot_of_disk())?;
             super::fix::run(&files, &self.paths, self.format == Format::Human)?;
         }
-        let snapshot = snapshot_of_disk();
+        // The process ends next, and frees it at once.
+        let snapshot = ManuallyDrop::new(snapshot_of_disk());
         let files = self.files(&snapshot)?;
         let findings = snapshot.check(&files);
-        let templates = files.iter().filter(|file| snapshot.is_claimed(file)).count();
+        let templates = files.par_iter().filter(|file| snapshot.is_claimed(file)).count();
         let config_errors = || findings.iter().filter(|finding| is_config_error(finding));
         let is_config_broken = config_errors().next().is_some();
 

@@ -116,7 +116,8 @@ fn convert(value: &Value<'_>, start: usize, depth: usize) -> Result<Node, Mistak
             Content::List(items.collect::<Result<_, _>>()?)
         }
         Value::Object(object) => {
-            let mut entries = Entries::with_capacity(object.properties.len());
+            let mut entries =
+                Entries::with_capacity_and_hasher(object.properties.len(), Default::default());
             for property in &object.properties {
                 let key_span = span(property.name.range(), start);
                 let value = convert(&property.value, start, depth + 1)?;

@@ -9,6 +9,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde_json::Value;
 
 use crate::finding::Finding;
@@ -65,7 +66,7 @@ pub(crate) enum Content {
     Map(Arc<Entries>),
 }
 
-pub(crate) type Entries = IndexMap<Arc<str>, Entry>;
+pub(crate) type Entries = IndexMap<Arc<str>, Entry, FxBuildHasher>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {

@@ -230,7 +230,7 @@ fn scalar<'a>(
 }
 
 fn map_of_unique_keys(children: Vec<Node>) -> Result<Content, Mistake> {
-    let mut entries = Entries::with_capacity(children.len() / 2);
+    let mut entries = Entries::with_capacity_and_hasher(children.len() / 2, Default::default());
     for [key, value] in children.as_chunks().0 {
         let name = match &key.content {
             Content::String(name) => Arc::clone(name),
@@ -249,7 +249,7 @@ fn map_of_unique_keys(children: Vec<Node>) -> Result<Content, Mistake> {
 
 /// Pairs up keys and values.
 fn map(children: Vec<Node>) -> Result<Content, Mistake> {
-    let mut entries = Entries::with_capacity(children.len() / 2);
+    let mut entries = Entries::with_capacity_and_hasher(children.len() / 2, Default::default());
     for [key, value] in children.as_chunks().0 {
         let name = match &key.content {
             Content::String(name) => Arc::clone(name),

@@ -11,10 +11,11 @@ mod shape;
 mod tests;
 mod unfold;
 
-use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use self::references::{Resources, Schema};
 use self::shape::{Part, Shape};
@@ -46,7 +47,7 @@ pub(crate) fn load_inline(source: &Arc<Source>, node: &Node) -> Option<Type> {
 fn load_root(resources: Resources<'_>, root: &Schema) -> Result<Type, Vec<Finding>> {
     let mut loader = Loader {
         resources,
-        numbers: HashMap::new(),
+        numbers: FxHashMap::default(),
         slots: Vec::new(),
         depth: 0,
         budget: Budget::default(),
@@ -69,7 +70,7 @@ fn load_root(resources: Resources<'_>, root: &Schema) -> Result<Type, Vec<Findin
 struct Loader<'a> {
     resources: Resources<'a>,
     /// The index in `slots` of the schema at each place of each resource.
-    numbers: HashMap<(usize, Span), usize>,
+    numbers: FxHashMap<(usize, Span), usize>,
     slots: Vec<Slot>,
     /// How many schemas are being read, all of them for the same value.
     depth: usize,

@@ -1,11 +1,11 @@
 //! Finds the schema that a `$ref` names: by pointer, by anchor, by `$id` or in another file.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
+use rustc_hash::FxHashMap;
 
 use crate::data::{self, Node};
 use crate::finding::Finding;
@@ -29,7 +29,7 @@ struct Resource {
     address: PathBuf,
     anchors: IndexMap<String, Node>,
     /// The resources directly inside this one, by their place.
-    inner: HashMap<Span, usize>,
+    inner: FxHashMap<Span, usize>,
 }
 
 type Read<'a> = &'a dyn Fn(&Path) -> Result<Arc<Source>, Finding>;
@@ -37,12 +37,12 @@ type Read<'a> = &'a dyn Fn(&Path) -> Result<Arc<Source>, Finding>;
 pub(super) struct Resources<'a> {
     read: Read<'a>,
     all: Vec<Resource>,
-    by_address: HashMap<PathBuf, Result<Schema, Finding>>,
+    by_address: FxHashMap<PathBuf, Result<Schema, Finding>>,
 }
 
 impl<'a> Resources<'a> {
     pub(super) fn new(read: Read<'a>) -> Resources<'a> {
-        Resources { read, all: Vec::new(), by_address: HashMap::new() }
+        Resources { read, all: Vec::new(), by_address: FxHashMap::default() }
     }
 
     pub(super) fn add_file(&mut self, source: &Arc<Source>) -> Result<Schema, Finding> {

@@ -6,6 +6,7 @@
 use std::sync::{Arc, OnceLock};
 
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
 use serde_json::Value;
 
 use super::kinds::Kinds;
@@ -40,7 +41,7 @@ pub(super) enum Certainty {
 
 #[derive(Default)]
 pub(super) struct Object {
-    pub(super) properties: IndexMap<Arc<str>, Property>,
+    pub(super) properties: IndexMap<Arc<str>, Property, FxBuildHasher>,
     pub(super) other_keys: OtherKeys,
 }
 
@@ -250,7 +251,7 @@ impl Object {
 fn merge<'a>(
     objects: impl Iterator<Item = &'a Object>,
     rule: impl Fn(&[&Property]) -> (Option<Part>, bool),
-) -> IndexMap<Arc<str>, Property> {
+) -> IndexMap<Arc<str>, Property, FxBuildHasher> {
     let mut by_name: IndexMap<&Arc<str>, Vec<&Property>> = IndexMap::new();
     for (name, property) in objects.flat_map(|object| &object.properties) {
         by_name.entry(name).or_default().push(property);

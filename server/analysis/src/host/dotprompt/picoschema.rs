@@ -73,7 +73,7 @@ impl Converter<'_> {
         match &written.content {
             Content::String(text) => self.scalar(text, written.span),
             Content::Map(fields) => self.object(fields),
-            Content::Null => self.object(&Entries::new()),
+            Content::Null => self.object(&Entries::default()),
             // The package takes a list for an object with numbers as keys, which nobody means.
             Content::List(items) => {
                 let names = self.names.len();
@@ -109,7 +109,7 @@ impl Converter<'_> {
     }
 
     fn object(&mut self, fields: &Entries) -> Keywords {
-        let (mut properties, mut required) = (Entries::new(), Vec::new());
+        let (mut properties, mut required) = (Entries::default(), Vec::new());
         let mut others = plain(Content::Boolean(false));
         for (key, entry) in fields {
             if &**key == WILDCARD {

@@ -202,7 +202,7 @@ impl<'a> Evaluator<'a> {
     /// those that are written as `undefined`.
     pub(super) fn hash(&mut self, call: &Call, scope: &Scope<'_, 'a>) -> Outcome<Entries<'a>> {
         if call.hash.is_empty() {
-            return Ok(Entries::new());
+            return Ok(Entries::default());
         }
         let mut written = IndexMap::new();
         for (key, expression) in call.hash.iter().rev() {

@@ -64,14 +64,14 @@ impl<'a> Value<'a> {
     }
 
     pub(super) fn empty_object() -> Value<'a> {
-        Value::Extended(Rc::new(Extended { base: Value::Undefined, added: Entries::new() }))
+        Value::Extended(Rc::new(Extended { base: Value::Undefined, added: Entries::default() }))
     }
 
     /// A new object with the entries of this value and then those of `hash`.
     pub(super) fn extend(&self, hash: Entries<'a>, budget: &mut Budget) -> Result<Self, Limit> {
         let (base, mut added) = match self {
             Value::Extended(object) => (object.base.clone(), object.added.clone()),
-            _ => (self.clone(), Entries::new()),
+            _ => (self.clone(), Entries::default()),
         };
         added.extend(hash);
         budget.spend(added.len())?;
