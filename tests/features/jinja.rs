@@ -244,6 +244,22 @@ fn hover_explains_fields_locals_and_filters() {
         ≈ 2 tokens (`o200k_base`; an estimate for other models)"#]]);
 }
 
+/// A hover renders only a part of the file.
+#[test]
+fn hover_keeps_all_that_affects_its_tag() {
+    for template in [
+        "{% if n %}{% set a = 'kept' %}{% endif %}{{ n }}{% i$0f n %}{{ a }}{% endif %}",
+        "{% set a = [] %}{{ a.append('kept') }}{% i$0f n %}{{ a[0] }}{% endif %}",
+        "{% set a = [] %}{% if a.append('kept') %}{% endif %}{% i$0f n %}{{ a[0] }}{% endif %}",
+        "{% set a = namespace() %}{% for d in docs %}{% set a.b = 'kept' %}{% endfor %}{% i$0f n %}{{ a.b }}{% endif %}",
+        "{% macro m(a) %}{% i$0f a %}{{ a }}{% endif %}{% endmacro %}{% for d in docs %}{{ m('kept') }}{% endfor %}",
+    ] {
+        let Fixture { snapshot, path, offset } = jinja(template);
+        let hover = snapshot.hover(&path, offset).unwrap().markdown;
+        assert!(hover.contains("```text\nkept\n```"), "{template}: {hover}");
+    }
+}
+
 #[test]
 fn the_preview_knows_every_filter_and_test_that_is_offered() {
     for (unfinished, test) in [("{{ n | $0", "filter"), ("{{ n is $0", "test")] {
