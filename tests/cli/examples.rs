@@ -20,9 +20,11 @@ fn a_bom_crlf_and_an_unusual_path_change_nothing() {
     for name in &names {
         let text = fs::read_to_string(examples.join(name)).unwrap();
         project.write(&format!("{clean}/{}", name.display()), &text);
-        // Templates keep their bytes, and Go refuses a mark in `go.mod`.
-        let is_kept = is_template(&name) || name.ends_with("go.mod");
-        let text = if is_kept { text } else { format!("\u{feff}{}", text.replace('\n', "\r\n")) };
+        // Go and CueLoop refuse a mark in these files, and templates keep their bytes.
+        let is_refused = name.ends_with("go.mod") || name.ends_with("config.jsonc");
+        let mark = if is_refused { "" } else { "\u{feff}" };
+        let text =
+            if is_template(&name) { text } else { mark.to_owned() + &text.replace('\n', "\r\n") };
         project.write(&format!("{saved}/{}", name.display()), text);
     }
 
