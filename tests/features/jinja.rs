@@ -253,6 +253,11 @@ fn hover_keeps_all_that_affects_its_tag() {
         "{% set a = [] %}{% if a.append('kept') %}{% endif %}{% i$0f n %}{{ a[0] }}{% endif %}",
         "{% set a = namespace() %}{% for d in docs %}{% set a.b = 'kept' %}{% endfor %}{% i$0f n %}{{ a.b }}{% endif %}",
         "{% macro m(a) %}{% i$0f a %}{{ a }}{% endif %}{% endmacro %}{% for d in docs %}{{ m('kept') }}{% endfor %}",
+        "{% macro m() %}pt{% endmacro %}{% set a %}{% i$0f m() %}ke{{ m() }}{% endif %}{% endset %}",
+        "{% filter upper %}{% i$0f n %}{% set a %}pt{% endset %}ke{{ a }}{% endif %}{% endfilter %}",
+        "{% fo$0r a in [['pt']] recursive %}{{ a if a is string else 'ke' ~ loop(a) }}{% endfor %}",
+        "{% set a %}{% block b %}pt{% endblock %}{% endset %}{% if n %}ke{{ self.b() }}{% endi$0f %}",
+        "{% i$0f n %}{% import 'base.j2' as base with context %}kept{% endif %}",
     ] {
         let Fixture { snapshot, path, offset } = jinja(template);
         let hover = snapshot.hover(&path, offset).unwrap().markdown;

@@ -18,7 +18,7 @@ pub struct Rendered {
     pub messages: Vec<Message>,
     /// Those messages with their parts, as the host's library returns them.
     pub json: Option<serde_json::Value>,
-    /// Each result of the call that [`Job::watch`](crate::syntax::Job::watch) names.
+    /// Each result of the call or tag that [`Job::watch`](crate::syntax::Job::watch) names.
     pub(crate) watched: Vec<String>,
 }
 

@@ -88,8 +88,8 @@ impl Subject<'_> {
         Some(format!("In sample {}:\n{json}", markdown::code(&sample.name)))
     }
 
-    fn result(&self, call: &Location) -> Option<String> {
-        self.preview(Some(call), |rendered| rendered.watched.clone())
+    fn result(&self, watched: &Location) -> Option<String> {
+        self.preview(Some(watched), |rendered| rendered.watched.clone())
     }
 
     /// The output of the block that `tag` is part of, or else of the tag itself.
@@ -97,12 +97,14 @@ impl Subject<'_> {
         let mut blocks = template.outline.blocks.iter();
         let block =
             blocks.find(|it| it.open == tag || it.close == Some(tag) || it.middles.contains(&tag));
-        let start = block.map_or(tag.start, |block| block.open.start);
+        let tag = block.map_or(tag, |block| block.open);
+        if self.setup.syntax.can_focus() {
+            return self.result(&template.source.at(tag));
+        }
         let is_it = |region: &&Region| {
-            region.origin.span.start == start && region.origin.path() == template.source.path()
+            region.origin.span.start == tag.start && region.origin.path() == template.source.path()
         };
-        let focus = self.setup.syntax.can_focus().then(|| template.source.at(tag));
-        self.preview(focus.as_ref(), |rendered| {
+        self.preview(None, |rendered| {
             let mut regions: Vec<&Region> = rendered.regions.iter().filter(is_it).collect();
             // A stand-in inside its own tag's region is no second run of that tag.
             regions.dedup_by(|inner, outer| {

@@ -92,7 +92,7 @@ pub(crate) trait Syntax: Send + Sync {
         ""
     }
 
-    /// Whether a render is quicker if it [watches](Job::watch) one tag.
+    /// Whether a render can [watch](Job::watch) a tag, and not only a call.
     fn can_focus(&self) -> bool {
         false
     }
@@ -107,7 +107,7 @@ pub(crate) struct Job<'a> {
     /// The declared type of `data`. It tells what JSON cannot, such as which strings are times.
     pub(crate) context: &'a Type,
     pub(crate) partials: &'a dyn Partials,
-    /// The name in a call whose results go to [`Rendered::watched`], or a tag. The render may
+    /// The name in a call, or the tag, whose results go to [`Rendered::watched`]. The render may
     /// then leave out the text of other tags.
     pub(crate) watch: Option<&'a Location>,
     /// Whether the output may hold what is private to the user, such as the values of variables.

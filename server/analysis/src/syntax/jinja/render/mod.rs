@@ -56,7 +56,7 @@ pub(super) fn render(
             }
             followed += 1;
         }
-        let run = Arc::new(Run::new(engine, &files));
+        let run = Arc::new(Run::new(engine, &files, job.watch));
         let data = from_json(job.data, Some(job.context));
         let Err(error) = start(runtime::environment(&run, engine, fuel), &run, &files, data) else {
             return Ok(run.recorder().finish());

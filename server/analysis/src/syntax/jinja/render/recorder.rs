@@ -3,14 +3,17 @@
 use std::io;
 
 use super::runtime::Run;
-use crate::output::{OpenRegion, RegionKind, Rendered};
+use crate::output::{OpenRegion, Region, RegionKind, Rendered};
 use crate::source::Location;
 
 #[derive(Default)]
 pub(super) struct Recorder {
     out: Rendered,
-    /// The bytes that tags have printed, with those that a macro or a `set` block has captured.
-    printed: usize,
+    watched: Option<Location>,
+    /// The output so far, and then the text of each macro or `set` block that is running.
+    printed: String,
+    /// Where each of those texts starts.
+    captures: Vec<usize>,
     open: Vec<Open>,
 }
 
@@ -21,12 +24,27 @@ struct Open {
 }
 
 impl Recorder {
-    pub(super) fn count(&mut self, text: &str) {
-        self.printed += text.len();
+    pub(super) fn new(watched: Option<&Location>) -> Recorder {
+        Recorder { watched: watched.cloned(), ..Recorder::default() }
+    }
+
+    pub(super) fn print(&mut self, text: &str) {
+        self.printed.push_str(text);
+    }
+
+    /// What is printed from here to `release` becomes a value.
+    pub(super) fn capture(&mut self) {
+        self.captures.push(self.printed.len());
+    }
+
+    pub(super) fn release(&mut self) {
+        if let Some(start) = self.captures.pop() {
+            self.printed.truncate(start);
+        }
     }
 
     pub(super) fn open(&mut self, kind: RegionKind, origin: Location) {
-        let (index, printed) = (self.out.regions.len(), self.printed);
+        let (index, printed) = (self.out.regions.len(), self.printed.len());
         self.open.push(Open { region: self.out.open(kind, origin), index, printed });
     }
 
@@ -43,8 +61,15 @@ impl Recorder {
     pub(super) fn close(&mut self) {
         let Some(Open { region, index, printed }) = self.open.pop() else { return };
         self.out.close(region);
+        let (Region { origin, output, .. }, text) =
+            (&self.out.regions[index], &self.printed[printed..]);
+        let is_it =
+            |tag: &Location| tag.span.start == origin.span.start && tag.path() == origin.path();
+        if self.watched.as_ref().is_some_and(is_it) {
+            self.out.watched.push(text.to_owned());
+        }
         // Captured text belongs to the tag that prints it later.
-        if self.out.regions[index].output.is_empty() && self.printed > printed {
+        if output.is_empty() && !text.is_empty() {
             self.out.regions.truncate(index);
         }
     }

@@ -14,7 +14,7 @@ use super::translate::file_name;
 use super::{Files, Jinja, calls, library};
 use crate::limits::{Limit, MAX_NESTING, MAX_PARTIAL_DEPTH};
 use crate::output::{RegionKind, RenderError};
-use crate::source::{Source, Span};
+use crate::source::{Location, Source, Span};
 
 /// What starting over costs, besides the work that is done again.
 const STEPS_PER_START: usize = 2000;
@@ -65,7 +65,7 @@ pub(super) fn environment(run: &Arc<Run>, engine: &Jinja, fuel: u64) -> Environm
     environment.set_formatter(move |out, vm, value| {
         let text = value.as_str().unwrap_or_default();
         reserve(vm, text.len())?;
-        shared.recorder().count(text);
+        shared.recorder().print(text);
         Ok(out.write_str(text)?)
     });
     // Each file has its own filter for regions, which knows the source.
@@ -89,19 +89,19 @@ pub(super) fn opener(source: &Arc<Source>) -> String {
     format!("open_{:p}", Arc::as_ptr(source))
 }
 
-const OPERATIONS: &str = "apply as_is assign binary call close compare concat dict enter extend field \
-    is_isolated item items jump jumps last leave list lookup macro no_else or_undefined pairs print \
-    sign slice spread replace_with stays template test truth tuple unpack unset usable watch";
+const OPERATIONS: &str = "apply as_is assign binary call capture close compare concat dict enter \
+    extend field is_isolated item items jump jumps last leave list lookup macro no_else or_undefined \
+    pairs print release replace_with sign slice spread stays template test truth tuple unpack unset usable watch";
 
 impl Run {
-    pub(super) fn new(engine: &Jinja, files: &Files) -> Run {
+    pub(super) fn new(engine: &Jinja, files: &Files, watched: Option<&Location>) -> Run {
         let files = files.iter().map(|(name, file)| {
             let source = file
                 .as_ref()
                 .map(|it| it.as_ref().map(|it| it.source.clone()).map_err(Clone::clone));
             (name.clone(), source)
         });
-        let (recorder, notes) = Default::default();
+        let (recorder, notes) = (Recorder::new(watched).into(), Mutex::default());
         Run { declared: engine.declared.clone(), files: files.collect(), recorder, notes }
     }
 
@@ -136,7 +136,7 @@ impl Run {
             }
             ("enter", [it]) => self.enter().map(|()| it.clone())?,
             ("extend", [it]) => self.deepen().map(|()| it.clone())?,
-            ("leave", [_, result]) => {
+            ("leave", [result]) => {
                 self.leave();
                 result.clone()
             }
@@ -177,7 +177,9 @@ impl Run {
                 if matches!(py(callee), Py::Callable(Callable::Macro(_))) =>
             {
                 self.enter()?;
+                self.recorder().capture();
                 let text = calls::call(vm, callee, arguments(positional, named)?)?;
+                self.recorder().release();
                 self.leave();
                 text
             }
@@ -220,6 +222,14 @@ impl Run {
             }
             ("as_is", [it]) if first_stand_in([it]).is_some() => it.clone(),
             ("as_is", [it]) => Value::from_safe_string(value::string(it)?.to_owned()),
+            ("capture", _) => {
+                self.recorder().capture();
+                value::none()
+            }
+            ("release", [_, result]) => {
+                self.recorder().release();
+                result.clone()
+            }
             ("close", _) => {
                 self.recorder().close();
                 value::none()

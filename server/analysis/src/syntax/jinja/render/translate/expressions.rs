@@ -195,19 +195,19 @@ impl<'a> Translator<'a> {
         self.origin(first.span);
         match (&*name.text, &steps.first()?.kind, steps.get(1).map(|it| &it.kind)) {
             ("super", StepKind::Call(none), _) if none.is_empty() && self.place.is_in_block => {
-                emit!(self, "super()");
+                emit!(self, "0|capture|release(super())");
                 Some(1)
             }
             ("self", StepKind::Field(block), Some(StepKind::Call(none))) if none.is_empty() => {
-                emit!(self, "0|enter|leave(self.{}())", variable(&block.text));
+                emit!(self, "0|enter|capture|release(self.{}())|leave", variable(&block.text));
                 Some(2)
             }
             ("loop", StepKind::Call(one), _)
                 if one.len() == 1 && self.place.is_in_recursive_loop =>
             {
-                emit!(self, "loop(");
+                emit!(self, "0|capture|release(loop(");
                 self.expression(&one[0].value);
-                emit!(self, "|items(_shape))");
+                emit!(self, "|items(_shape)))");
                 Some(1)
             }
             _ => None,

@@ -126,7 +126,7 @@ impl<'a> Translator<'a> {
             NodeKind::Include(it) => {
                 emit!(self, "{{% with %}}{{% include ");
                 self.template(&it.template, it.ignores_missing, it.with_context);
-                emit!(self, "|enter %}}{{% endwith %}}{{{{ 0|leave(none) }}}}");
+                emit!(self, "|enter %}}{{% endwith %}}{{{{ none|leave }}}}");
             }
             NodeKind::Import(it) => {
                 self.import(&it.template, it.with_context, &variable(&it.alias.text))
@@ -202,9 +202,9 @@ impl<'a> Translator<'a> {
 
     fn capture(&mut self, body: &'a [Node], then: impl FnOnce(&mut Self)) {
         let jumps = self.jumps;
-        emit!(self, "{{% set _captured %}}{{% with %}}");
+        emit!(self, "{{{{ 0|capture }}}}{{% set _captured %}}{{% with %}}");
         self.within(Place { is_after_extends: false, ..self.place }, |this| this.inner(body));
-        emit!(self, "{{% endwith %}}{{% endset %}}");
+        emit!(self, "{{% endwith %}}{{% endset %}}{{{{ 0|release(none) }}}}");
         self.within(Place { is_conditional: false, ..self.place }, |this| {
             this.unless_jumped(jumps, then)
         });
@@ -321,9 +321,9 @@ impl<'a> Translator<'a> {
     }
 
     fn import(&mut self, template: &'a Expr, with_context: bool, alias: &str) {
-        emit!(self, "{{% import ");
+        emit!(self, "{{{{ 0|capture }}}}{{% import ");
         self.template(template, false, with_context);
-        emit!(self, "|enter as {alias} %}}{{{{ 0|leave(none) }}}}");
+        emit!(self, "|enter as {alias} %}}{{{{ 0|release(none)|leave }}}}");
     }
 
     fn import_names(&mut self, it: &'a FromImport) {
