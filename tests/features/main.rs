@@ -11,6 +11,7 @@ mod generate;
 mod go;
 mod half_typed;
 mod handlebars;
+mod hover;
 mod jinja;
 mod loop_go;
 mod loop_handlebars;

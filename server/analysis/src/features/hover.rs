@@ -98,6 +98,9 @@ impl Subject<'_> {
         let block =
             blocks.find(|it| it.open == tag || it.close == Some(tag) || it.middles.contains(&tag));
         let tag = block.map_or(tag, |block| block.open);
+        if self.setup.syntax.leaves_no_region(template.source.at(tag).text()) {
+            return None;
+        }
         if self.setup.syntax.can_focus() {
             return self.result(&template.source.at(tag));
         }

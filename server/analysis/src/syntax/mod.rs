@@ -92,6 +92,11 @@ pub(crate) trait Syntax: Send + Sync {
         ""
     }
 
+    /// Whether a tag leaves no region though it runs, such as one that only defines a name.
+    fn leaves_no_region(&self, _tag: &str) -> bool {
+        false
+    }
+
     /// Whether a render can [watch](Job::watch) a tag, and not only a call.
     fn can_focus(&self) -> bool {
         false

@@ -76,6 +76,14 @@ impl Syntax for Go {
         Some(r#"{{"{{"}}"#)
     }
 
+    fn leaves_no_region(&self, tag: &str) -> bool {
+        let is_letter = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$');
+        let code = tag.trim_start_matches(['{', '-']).trim_start();
+        let (word, rest) = code.split_at(code.find(|c| !is_letter(c)).unwrap_or(code.len()));
+        matches!(word, "break" | "continue" | "define")
+            || word.starts_with('$') && rest.trim_start().starts_with([':', '='])
+    }
+
     fn placeholder(&self, path: &[&str]) -> String {
         let is_field = |name: &&str| {
             name.chars().all(|c| c.is_alphanumeric() || c == '_')

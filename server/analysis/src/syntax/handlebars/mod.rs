@@ -116,6 +116,10 @@ impl Syntax for Handlebars {
         Some(r"\{{")
     }
 
+    fn leaves_no_region(&self, tag: &str) -> bool {
+        is_decorator(tag)
+    }
+
     fn placeholder(&self, path: &[&str]) -> String {
         placeholder(path)
     }
@@ -136,6 +140,10 @@ impl Options {
         let is_on = |option| settings.options.is_on(option);
         Options { strict: is_on(EngineOption::STRICT), escape: is_on(EngineOption::ESCAPE) }
     }
+}
+
+fn is_decorator(tag: &str) -> bool {
+    tag.trim_start_matches(['{', '~', '#']).starts_with('*')
 }
 
 fn placeholder(path: &[&str]) -> String {

@@ -105,6 +105,12 @@ impl Syntax for Jinja {
         ["{{ ", &path.join("."), " }}"].concat()
     }
 
+    fn leaves_no_region(&self, tag: &str) -> bool {
+        let word = tag.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
+        let words = ["break", "continue", "do", "extends", "from", "import", "macro", "raw", "set"];
+        tag.starts_with("{%") && word.is_some_and(|word| words.contains(&word))
+    }
+
     fn can_focus(&self) -> bool {
         true
     }

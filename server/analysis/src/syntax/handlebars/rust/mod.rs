@@ -12,7 +12,7 @@ mod tests;
 use std::sync::Arc;
 
 use super::{Dialect, Options, lower};
-use super::{placeholder, resolve, spell_field};
+use super::{is_decorator, placeholder, resolve, spell_field};
 use crate::checker::Checker;
 use crate::output::{RenderError, Rendered};
 use crate::source::Source;
@@ -62,6 +62,10 @@ impl Syntax for HandlebarsRust {
 
     fn escaped_braces(&self) -> Option<&'static str> {
         Some(r"\{{")
+    }
+
+    fn leaves_no_region(&self, tag: &str) -> bool {
+        is_decorator(tag)
     }
 
     fn placeholder(&self, path: &[&str]) -> String {
