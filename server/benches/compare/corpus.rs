@@ -51,19 +51,19 @@ impl Syntax {
         }
     }
 
-    /// Each `…` is filled with prose. As in real prompts, most values are plain names.
+    /// Each `…` is filled with prose.
     fn section(self) -> &'static str {
         match self {
             Syntax::Jinja => {
-                "…\n{{ request }}\n… {{ name }}\n{% if user.admin %}\n…\n{% endif %}\n…\n\
+                "…\n{{ request }}\n… {{ user.name }}\n{% if user.admin %}\n…\n{% endif %}\n…\n\
                  {% for doc in documents %}\n- {{ doc.title }}: …\n{% endfor %}\n\n"
             }
             Syntax::Dotprompt | Syntax::Handlebars => {
-                "…\n{{request}}\n… {{name}}\n{{#if user.admin}}\n…\n{{/if}}\n…\n\
+                "…\n{{request}}\n… {{user.name}}\n{{#if user.admin}}\n…\n{{/if}}\n…\n\
                  {{#each documents}}\n- {{this.title}}: …\n{{/each}}\n\n"
             }
             Syntax::Go => {
-                "…\n{{.request}}\n… {{.name}}\n{{if .user.admin}}\n…\n{{end}}\n…\n\
+                "…\n{{.request}}\n… {{.user.name}}\n{{if .user.admin}}\n…\n{{end}}\n…\n\
                  {{range .documents}}\n- {{.title}}: …\n{{end}}\n\n"
             }
         }
@@ -73,7 +73,7 @@ impl Syntax {
         match self {
             Syntax::Dotprompt => {
                 "---\nmodel: googleai/gemini-2.5-flash\ninput:\n  schema:\n    request: string\n    \
-                 name: string\n    user(object):\n      admin: boolean\n    \
+                 user(object):\n      name: string\n      admin: boolean\n    \
                  documents(array):\n      title: string\n---\n"
             }
             _ => "",
@@ -115,8 +115,7 @@ impl Project {
         let string = json!({"type": "string"});
         let schema = json!({"properties": {
             "request": string,
-            "name": string,
-            "user": {"properties": {"admin": {"type": "boolean"}}},
+            "user": {"properties": {"name": string, "admin": {"type": "boolean"}}},
             "documents": {"type": "array", "items": {"properties": {"title": string}}},
         }});
         self.write("context.json", &schema.to_string());
@@ -130,7 +129,7 @@ impl Project {
 
     fn declare_context_to_jinja_plus(&self) {
         self.write("jinja.toml", "templates = ['prompts']\nhints = ['hints']\n");
-        for name in [VARIABLE, "name", "user", "documents"] {
+        for name in [VARIABLE, "user", "documents"] {
             let hint = format!("---\nname: {name}\ncategory: context_variable\n---\nA variable.\n");
             self.write(format!("hints/{name}.hints.md"), &hint);
         }
