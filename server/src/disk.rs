@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use ignore::{DirEntry, WalkBuilder};
 use prompt_lsp_analysis::{Disk, Entry, Ignored, MAX_FILE_BYTES};
+use rayon::slice::ParallelSliceMut;
 
 pub(crate) struct RealDisk;
 
@@ -73,7 +74,7 @@ impl RealDisk {
                 _ => {}
             }
         }
-        tree.files.sort_unstable();
+        tree.files.par_sort_unstable();
         tree
     }
 }

@@ -8,7 +8,7 @@ const MARK_DISTANCE: usize = 256;
 
 /// The lines of a text. As in LSP, a line ends at LF, CRLF or a lone CR, and at nothing else.
 pub struct LineIndex {
-    text: Arc<str>,
+    text: Arc<String>,
     starts: Vec<usize>,
     /// For each kind of column, the width of the text up to each mark.
     marks: [OnceLock<Vec<usize>>; 3],
@@ -51,13 +51,13 @@ impl Columns {
 }
 
 impl LineIndex {
-    pub(crate) fn new(text: Arc<str>) -> LineIndex {
+    pub(crate) fn new(text: Arc<String>) -> LineIndex {
         let starts = std::iter::once(0).chain(starts_after(&text, 0..text.len())).collect();
         LineIndex { text, starts, marks: Default::default() }
     }
 
     /// The index of `text`, which is this one's text with something else at `replaced`.
-    pub(crate) fn edited(&self, replaced: Range<usize>, text: Arc<str>) -> LineIndex {
+    pub(crate) fn edited(&self, replaced: Range<usize>, text: Arc<String>) -> LineIndex {
         let moved = |offset: usize| offset + text.len() - self.text.len();
         // A CR before the edit may gain or lose its LF.
         let first = replaced.start.saturating_sub(1);
@@ -124,6 +124,10 @@ fn starts_after(text: &str, range: Range<usize>) -> impl Iterator<Item = usize> 
 mod tests {
     use super::*;
 
+    fn index_of(text: &str) -> LineIndex {
+        LineIndex::new(text.to_owned().into())
+    }
+
     fn at(line: usize, column: usize) -> Position {
         Position { line, column }
     }
@@ -131,7 +135,7 @@ mod tests {
     #[test]
     fn lines_end_only_where_lsp_ends_them() {
         let text = "a\nb\r\nc\rd\u{2028}\u{85}\u{c}e";
-        let index = LineIndex::new(text.into());
+        let index = index_of(text);
         let lines =
             ['a', 'b', 'c', 'd', 'e'].map(|letter| index.line_of(text.find(letter).unwrap()));
         assert_eq!(lines, [0, 1, 2, 3, 3]);
@@ -140,21 +144,21 @@ mod tests {
     #[test]
     fn an_edited_index_equals_a_new_one() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let mut index = LineIndex::new("".into());
+        let mut index = index_of("");
         for _ in 0..2000 {
             let mut text = index.text.to_string();
             let start = rng.usize(..=text.len());
             let replaced = start..rng.usize(start..=text.len().min(start + 3));
             let typed = (0..rng.usize(..4)).map(|_| rng.choice(['a', '\r', '\n']).unwrap());
             text.replace_range(replaced.clone(), &String::from_iter(typed));
-            index = index.edited(replaced, text.as_str().into());
-            assert_eq!(index.starts, LineIndex::new(text.into()).starts);
+            index = index.edited(replaced, text.clone().into());
+            assert_eq!(index.starts, index_of(&text).starts);
         }
     }
 
     #[test]
     fn columns_follow_their_unit() {
-        let index = LineIndex::new("x\né🙂z".into());
+        let index = index_of("x\né🙂z");
         for (columns, column) in [(Columns::Utf8, 6), (Columns::Utf16, 3), (Columns::Chars, 2)] {
             assert_eq!(index.position(8, columns), at(1, column));
             assert_eq!(index.offset(at(1, column), columns), 8);
@@ -164,7 +168,7 @@ mod tests {
     #[test]
     fn long_lines_are_measured_exactly() {
         let text = format!("é\n{}", "aé語🙂".repeat(MARK_DISTANCE));
-        let index = LineIndex::new(text.as_str().into());
+        let index = index_of(&text);
         for columns in [Columns::Utf8, Columns::Utf16, Columns::Chars] {
             let mut column = 0;
             for (offset, character) in text.char_indices().skip(2) {
@@ -177,7 +181,7 @@ mod tests {
 
     #[test]
     fn impossible_positions_are_moved_back() {
-        let index = LineIndex::new("🙂\r\nb".into());
+        let index = index_of("🙂\r\nb");
         assert_eq!(index.offset(at(0, 1), Columns::Utf16), 0);
         assert_eq!(index.offset(at(0, 99), Columns::Utf16), 4);
         assert_eq!(index.offset(at(9, 0), Columns::Utf16), 7);

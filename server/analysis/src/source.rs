@@ -11,7 +11,8 @@ use crate::line_index::LineIndex;
 /// The text of one file, or of a stand-in for text that only the host has.
 pub struct Source {
     path: PathBuf,
-    text: Arc<str>,
+    /// A `String` inside, so that a text that was just read or edited is not copied again.
+    text: Arc<String>,
     origin: Origin,
     lines: OnceLock<LineIndex>,
 }
@@ -23,7 +24,7 @@ enum Origin {
 }
 
 impl Source {
-    pub fn new(path: impl Into<PathBuf>, text: impl Into<Arc<str>>) -> Arc<Source> {
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Source> {
         Source::with_origin(path.into(), text.into(), Origin::File)
     }
 
@@ -38,14 +39,13 @@ impl Source {
         Source::with_origin(scalar.path().join(name), text.into(), origin)
     }
 
-    fn with_origin(path: PathBuf, text: Arc<str>, origin: Origin) -> Arc<Source> {
-        Arc::new(Source { path, text, origin, lines: OnceLock::new() })
+    fn with_origin(path: PathBuf, text: String, origin: Origin) -> Arc<Source> {
+        Arc::new(Source { path, text: Arc::new(text), origin, lines: OnceLock::new() })
     }
 
     /// The same file with `typed` in place of `span`.
     pub fn replaced(&self, span: Span, typed: &str) -> Arc<Source> {
-        let text: Arc<str> =
-            [&self.text[..span.start], typed, &self.text[span.end..]].concat().into();
+        let text = Arc::new([&self.text[..span.start], typed, &self.text[span.end..]].concat());
         let lines = self.lines().edited(span.range(), Arc::clone(&text)).into();
         Arc::new(Source { path: self.path.clone(), text, origin: Origin::File, lines })
     }

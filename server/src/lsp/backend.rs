@@ -1,6 +1,7 @@
 //! Hands each message of the protocol to the code that deals with it.
 
 use std::sync::Arc;
+use std::thread;
 
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
@@ -25,7 +26,10 @@ impl Backend {
     pub(super) fn new(client: Client) -> Backend {
         let session = Session::start();
         tokio::spawn(publisher::run(client, Arc::clone(&session)));
-        Backend { session, typing: Lane::new(2), rendering: Lane::new(2), general: Lane::new(2) }
+        // Slow previews must leave a core for diagnostics and completion.
+        let has_spare_core = thread::available_parallelism().is_ok_and(|cores| cores.get() > 2);
+        let rendering = Lane::new(if has_spare_core { 2 } else { 1 });
+        Backend { session, typing: Lane::new(2), rendering, general: Lane::new(2) }
     }
 
     /// Answers from the state of this moment, whatever arrives while the handler waits or runs.

@@ -72,6 +72,7 @@ pub(crate) struct Facts {
     /// The files of the partials that were entered.
     pub(crate) reached: Vec<PathBuf>,
     pub(crate) suppressions: Seen,
+    /// A search for findings keeps these only if a rule reads them.
     pub(crate) uses: Vec<Use>,
     pub(crate) references: Vec<Reference>,
     /// Each symbol that can replace a span at the probe.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Checker, Meaning, Operand, Step, Symbol, Use};
+use super::{Checker, Meaning, Operand, Purpose, Step, Symbol, Use};
 use crate::context::usage;
 use crate::finding::{Finding, Severity};
 use crate::rules::{Advice, unknown_name};
@@ -39,7 +39,7 @@ impl Checker<'_> {
             self.use_whole(owner);
             Type::from(ty.kind).into()
         } else {
-            owner.step(Step::Key(Arc::clone(&name.text)), ty)
+            owner.step(Step::Key(name.text.clone()), ty)
         };
         if !self.is_probed(name.span) {
             self.note_use(&value, false);
@@ -47,7 +47,7 @@ impl Checker<'_> {
         self.note_provided(name);
         self.refer(name.span, || match field {
             Some(field) => Symbol::field(owner, field),
-            None => Symbol::new(Arc::clone(&name.text), Meaning::Field(value.clone())),
+            None => Symbol::new(name.text.clone(), Meaning::Field(value.clone())),
         });
         Some(value)
     }
@@ -72,7 +72,7 @@ impl Checker<'_> {
         absence: Absence,
         advice: impl FnOnce(&Self) -> Option<Advice>,
     ) -> Operand {
-        let value = owner.step(Step::Key(Arc::clone(&name.text)), Type::UNKNOWN);
+        let value = owner.step(Step::Key(name.text.clone()), Type::UNKNOWN);
         let place = (Arc::as_ptr(&self.source).addr(), name.span, crate::Rule::UnknownVariable);
         if self.is_muted || self.source.is_stand_in() || self.reported.contains(&place) {
             return value;
@@ -145,7 +145,12 @@ impl Checker<'_> {
     }
 
     fn note_use(&mut self, value: &Operand, is_whole: bool) {
-        self.facts.uses.extend(value.path.clone().map(|path| Use { path, is_whole }));
+        let is_needed = !matches!(self.purpose, Purpose::Findings)
+            || !self.setup.required.is_empty()
+            || self.setup.max_tokens.is_some();
+        if is_needed {
+            self.facts.uses.extend(value.path.clone().map(|path| Use { path, is_whole }));
+        }
     }
 
     /// Walks code that runs only for some data, and only if each of `present` is there.

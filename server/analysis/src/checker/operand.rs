@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use ecow::EcoString;
 use serde_json::Value;
 
 use crate::types::Type;
@@ -21,7 +22,7 @@ pub(crate) struct DataPath(Arc<[Step]>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Step {
-    Key(Arc<str>),
+    Key(EcoString),
     /// Any item of a list, or any value of a map.
     Item,
 }

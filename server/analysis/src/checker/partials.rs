@@ -66,7 +66,7 @@ impl Checker<'_> {
         let setup = self.setup;
         self.refer(name.span, || {
             let doc = setup.partials.stand_in(&name.text).map(|stand_in| stand_in.doc.into());
-            Symbol { doc, declared_at, ..Symbol::new(Arc::clone(&name.text), Meaning::Partial) }
+            Symbol { doc, declared_at, ..Symbol::new(name.text.clone(), Meaning::Partial) }
         });
         Some(Some(template))
     }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use ecow::EcoString;
+
 use super::{Operand, Step};
 use crate::markdown;
 use crate::source::{Location, Span};
@@ -11,13 +13,13 @@ use crate::types::{Field, Function, Kind};
 #[derive(Clone)]
 pub(crate) struct Symbol {
     /// As it is written at the place of the reference or completion.
-    pub(crate) name: Arc<str>,
+    pub(crate) name: EcoString,
     pub(crate) meaning: Meaning,
     /// Plain text.
-    pub(crate) doc: Option<Arc<str>>,
+    pub(crate) doc: Option<EcoString>,
     pub(crate) declared_at: Option<Location>,
     /// Why the host leaves it empty here.
-    pub(crate) unfilled: Option<Arc<str>>,
+    pub(crate) unfilled: Option<EcoString>,
 }
 
 #[derive(Clone)]
@@ -40,13 +42,13 @@ pub(crate) struct Reference {
 }
 
 impl Symbol {
-    pub(crate) fn new(name: impl Into<Arc<str>>, meaning: Meaning) -> Symbol {
+    pub(crate) fn new(name: impl Into<EcoString>, meaning: Meaning) -> Symbol {
         Symbol { name: name.into(), meaning, doc: None, declared_at: None, unfilled: None }
     }
 
     /// A name that the template itself brings in.
     pub(crate) fn local(name: &Name, declared_at: Location, value: Operand) -> Symbol {
-        let symbol = Symbol::new(Arc::clone(&name.text), Meaning::Local(value));
+        let symbol = Symbol::new(name.text.clone(), Meaning::Local(value));
         Symbol { declared_at: Some(declared_at), ..symbol }
     }
 
@@ -54,12 +56,12 @@ impl Symbol {
         let ty = field.ty.get();
         let meaning = match &ty.kind {
             Kind::Function(method) => Meaning::Function(Arc::clone(method)),
-            _ => Meaning::Field(owner.step(Step::Key(Arc::clone(&field.name)), ty.clone())),
+            _ => Meaning::Field(owner.step(Step::Key(field.name.clone()), ty.clone())),
         };
         Symbol {
-            name: Arc::clone(&field.name),
+            name: field.name.clone(),
             meaning,
-            unfilled: field.unfilled.as_ref().map(|it| Arc::clone(&it.message)),
+            unfilled: field.unfilled.as_ref().map(|it| it.message.clone()),
             doc: field.doc.clone(),
             declared_at: field.declared_at.clone(),
         }
@@ -71,11 +73,11 @@ impl Symbol {
     }
 
     pub(crate) fn function(function: &Function) -> Symbol {
-        Symbol::new(Arc::clone(&function.name), Meaning::Function(Arc::new(function.clone())))
-            .doc(Arc::clone(&function.doc))
+        Symbol::new(function.name.clone(), Meaning::Function(Arc::new(function.clone())))
+            .doc(function.doc.clone())
     }
 
-    pub(crate) fn doc(self, doc: impl Into<Arc<str>>) -> Symbol {
+    pub(crate) fn doc(self, doc: impl Into<EcoString>) -> Symbol {
         Symbol { doc: Some(doc.into()), ..self }
     }
 

@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use ecow::EcoString;
 use indexmap::IndexMap;
 
 use crate::checker::{Step, Use};
@@ -15,7 +16,7 @@ pub(crate) fn fill_in(declared: &Type, uses: &[Use]) -> Type {
 }
 
 fn fill(declared: &Type, paths: Vec<&[Step]>) -> Type {
-    let mut by_key: IndexMap<&Arc<str>, Vec<&[Step]>> = IndexMap::new();
+    let mut by_key: IndexMap<&EcoString, Vec<&[Step]>> = IndexMap::new();
     let mut in_items = Vec::new();
     for (step, rest) in paths.into_iter().filter_map(<[Step]>::split_first) {
         match step {
@@ -37,7 +38,7 @@ fn fill(declared: &Type, paths: Vec<&[Step]>) -> Type {
     Type { kind, ..declared.clone() }
 }
 
-fn with_keys(record: &Record, by_key: IndexMap<&Arc<str>, Vec<&[Step]>>) -> Kind {
+fn with_keys(record: &Record, by_key: IndexMap<&EcoString, Vec<&[Step]>>) -> Kind {
     let mut filled = record.clone();
     for (key, paths) in by_key {
         let ty = fill(record.type_of(key).unwrap_or(&Type::UNKNOWN), paths).into();
@@ -45,7 +46,7 @@ fn with_keys(record: &Record, by_key: IndexMap<&Arc<str>, Vec<&[Step]>>) -> Kind
             Some(field) => Field { ty, ..Field::clone(field) },
             None => Field::new(key, ty),
         };
-        filled.fields.insert(Arc::clone(key), Arc::new(field));
+        filled.fields.insert(key.clone(), Arc::new(field));
     }
     Kind::Record(Arc::new(filled))
 }

@@ -8,6 +8,7 @@ mod yaml;
 use std::fmt;
 use std::sync::Arc;
 
+use ecow::EcoString;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde_json::Value;
@@ -60,13 +61,13 @@ pub(crate) enum Content {
     Null,
     Boolean(bool),
     Number(serde_json::Number),
-    String(Arc<str>),
+    String(EcoString),
     List(Arc<[Node]>),
     /// In the order of the text. Of two equal keys, the last gives the value.
     Map(Arc<Entries>),
 }
 
-pub(crate) type Entries = IndexMap<Arc<str>, Entry, FxBuildHasher>;
+pub(crate) type Entries = IndexMap<EcoString, Entry, FxBuildHasher>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {

@@ -233,13 +233,13 @@ fn map_of_unique_keys(children: Vec<Node>) -> Result<Content, Mistake> {
     let mut entries = Entries::with_capacity_and_hasher(children.len() / 2, Default::default());
     for [key, value] in children.as_chunks().0 {
         let name = match &key.content {
-            Content::String(name) => Arc::clone(name),
+            Content::String(name) => name.clone(),
             // Its text would double its escapes at each level of nesting, and nothing reads it.
             Content::List(_) | Content::Map(_) => format!("{:?}", key.span).into(),
             _ => key.to_json().to_string().into(),
         };
         let entry = Entry { key_span: key.span, value: value.clone() };
-        if entries.insert(Arc::clone(&name), entry).is_some() {
+        if entries.insert(name.clone(), entry).is_some() {
             let message = format!("this is not valid YAML: the key `{name}` is repeated");
             return Err(Mistake::new(key.span, message));
         }
@@ -252,7 +252,7 @@ fn map(children: Vec<Node>) -> Result<Content, Mistake> {
     let mut entries = Entries::with_capacity_and_hasher(children.len() / 2, Default::default());
     for [key, value] in children.as_chunks().0 {
         let name = match &key.content {
-            Content::String(name) => Arc::clone(name),
+            Content::String(name) => name.clone(),
             Content::List(_) | Content::Map(_) => {
                 let message = format!("a key cannot be {}; put the text in quotes", key.describe());
                 return Err(Mistake::new(key.span, message));
@@ -268,7 +268,7 @@ fn map(children: Vec<Node>) -> Result<Content, Mistake> {
                 Mistake::new(merged.span, format!("`<<` cannot merge {}", merged.describe()))
             })?;
             for (name, entry) in inherited {
-                entries.entry(Arc::clone(name)).or_insert_with(|| entry.clone());
+                entries.entry(name.clone()).or_insert_with(|| entry.clone());
             }
         }
     }

@@ -69,7 +69,7 @@ impl Snapshot {
         let mut seen = HashSet::new();
         offers.retain(|(span, symbol)| {
             let is_on_one_line = !probe.template.source.text()[span.range()].contains(['\n', '\r']);
-            is_on_one_line && seen.insert((Arc::clone(&symbol.name), CompletionKind::of(symbol)))
+            is_on_one_line && seen.insert((symbol.name.clone(), CompletionKind::of(symbol)))
         });
         let complete = |(span, symbol): (Span, Symbol)| Completion {
             label: symbol.name.to_string(),

@@ -3,6 +3,8 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use ecow::EcoString;
+
 use super::tags::Tags;
 use super::{Syntax, tree};
 use crate::data::Node;
@@ -66,7 +68,8 @@ pub(crate) struct Block {
 /// A name as the engine reads it, and where it is written.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Name {
-    pub(crate) text: Arc<str>,
+    /// Most names are short enough for it to hold them without an allocation.
+    pub(crate) text: EcoString,
     pub(crate) span: Span,
 }
 

@@ -1,15 +1,16 @@
 //! The signatures of helpers, functions and filters.
 
 use std::fmt;
-use std::sync::Arc;
+
+use ecow::EcoString;
 
 use super::Type;
 
 #[derive(Clone)]
 pub(crate) struct Function {
-    pub(crate) name: Arc<str>,
+    pub(crate) name: EcoString,
     /// Plain text.
-    pub(crate) doc: Arc<str>,
+    pub(crate) doc: EcoString,
     pub(crate) parameters: Vec<Parameter>,
     /// The last parameter takes any number of arguments.
     pub(crate) variadic: bool,
@@ -22,7 +23,7 @@ pub(crate) struct Function {
 
 #[derive(Clone)]
 pub(crate) struct Parameter {
-    pub(crate) name: Arc<str>,
+    pub(crate) name: EcoString,
     pub(crate) ty: Type,
     pub(crate) optional: bool,
     pub(crate) purpose: Option<Purpose>,

@@ -8,6 +8,7 @@ mod outline;
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
+use ecow::EcoString;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde_json::Value;
@@ -21,7 +22,7 @@ use crate::source::Location;
 pub(crate) struct Type {
     pub(crate) kind: Kind,
     /// What the host calls it, such as `Issue`.
-    pub(crate) name: Option<Arc<str>>,
+    pub(crate) name: Option<EcoString>,
     pub(crate) nullable: bool,
 }
 
@@ -48,7 +49,7 @@ pub(crate) enum Kind {
 
 #[derive(Clone, Default)]
 pub(crate) struct Record {
-    pub(crate) fields: IndexMap<Arc<str>, Arc<Field>, FxBuildHasher>,
+    pub(crate) fields: IndexMap<EcoString, Arc<Field>, FxBuildHasher>,
     /// The type of every other key. A closed record has none, and a map has nothing else.
     pub(crate) rest: Option<LazyType>,
     /// The program holds a struct or an instance of a class, not a map that happens to have these keys.
@@ -57,12 +58,12 @@ pub(crate) struct Record {
 
 #[derive(Clone)]
 pub(crate) struct Field {
-    pub(crate) name: Arc<str>,
+    pub(crate) name: EcoString,
     pub(crate) ty: LazyType,
     /// The key may be absent.
     pub(crate) optional: bool,
     /// Plain text.
-    pub(crate) doc: Option<Arc<str>>,
+    pub(crate) doc: Option<EcoString>,
     pub(crate) declared_at: Option<Location>,
     /// A value to use in generated samples.
     pub(crate) example: Option<Value>,
@@ -75,7 +76,7 @@ pub(crate) struct Field {
 #[derive(Clone)]
 pub(crate) struct Unfilled {
     pub(crate) rule: Rule,
-    pub(crate) message: Arc<str>,
+    pub(crate) message: EcoString,
 }
 
 /// A type that is worked out when first needed.
@@ -267,10 +268,7 @@ impl fmt::Display for Type {
 impl Record {
     pub(crate) fn new(fields: impl IntoIterator<Item = Field>, rest: Option<LazyType>) -> Record {
         Record {
-            fields: fields
-                .into_iter()
-                .map(|field| (Arc::clone(&field.name), Arc::new(field)))
-                .collect(),
+            fields: fields.into_iter().map(|field| (field.name.clone(), Arc::new(field))).collect(),
             rest,
             is_struct: false,
         }
@@ -303,7 +301,7 @@ impl Field {
     }
 
     pub(crate) fn method(function: Function) -> Field {
-        let (name, doc) = (Arc::clone(&function.name), Arc::clone(&function.doc));
+        let (name, doc) = (function.name.clone(), function.doc.clone());
         Field::new(&name, Type::from(Kind::Function(Arc::new(function)))).doc(&doc)
     }
 

@@ -88,11 +88,11 @@ impl Snapshot {
         if bytes.len() > MAX_FILE_BYTES {
             return Err(too_large());
         }
-        match str::from_utf8(&bytes) {
+        match String::from_utf8(bytes) {
             Ok(text) => Ok(Source::new(path, text)),
             Err(error) => Err(not_utf8(
-                &Source::new(path, String::from_utf8_lossy(&bytes)),
-                error.valid_up_to(),
+                &Source::new(path, String::from_utf8_lossy(error.as_bytes())),
+                error.utf8_error().valid_up_to(),
             )),
         }
     }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use ecow::EcoString;
+
 use crate::source::Location;
 use crate::types::{Function, Type};
 
@@ -23,7 +25,7 @@ pub(super) enum Shape {
 }
 
 pub(super) struct Declaration {
-    pub(super) name: Arc<str>,
+    pub(super) name: EcoString,
     pub(super) shape: Shape,
 }
 
@@ -41,10 +43,10 @@ pub(super) struct Object {
 #[derive(Clone)]
 pub(super) struct Member {
     /// As a template spells it.
-    pub(super) name: Arc<str>,
+    pub(super) name: EcoString,
     pub(super) shape: Shape,
     pub(super) declared_at: Location,
-    pub(super) doc: Option<Arc<str>>,
+    pub(super) doc: Option<EcoString>,
     /// The key may be absent.
     pub(super) optional: bool,
     pub(super) is_pointer: bool,

@@ -66,7 +66,7 @@ impl Unfolder {
                 continue;
             };
             for (name, field) in &inherited.fields {
-                record.fields.entry(Arc::clone(name)).or_insert_with(|| Arc::clone(field));
+                record.fields.entry(name.clone()).or_insert_with(|| Arc::clone(field));
             }
             record.rest = record.rest.or(inherited.rest.clone());
         }

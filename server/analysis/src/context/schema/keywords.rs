@@ -4,6 +4,8 @@
 use std::slice;
 use std::sync::Arc;
 
+use ecow::EcoString;
+
 use super::Loader;
 use super::kinds::Kinds;
 use super::references::Schema;
@@ -54,7 +56,7 @@ impl Loader<'_> {
         if node.get("nullable").and_then(Node::as_bool) == Some(true) {
             shape.kinds = shape.kinds.map(|kinds| kinds.or(Kinds::NULL));
         }
-        shape.title = node.get("title").and_then(Node::as_str).map(Arc::from).or(shape.title);
+        shape.title = node.get("title").and_then(Node::as_str).map(EcoString::from).or(shape.title);
         shape
     }
 
@@ -75,7 +77,7 @@ impl Loader<'_> {
             object: (object.other_keys.is_said() || !object.properties.is_empty())
                 .then(|| Arc::new(object)),
             items,
-            description: node.get("description").and_then(Node::as_str).map(Arc::from),
+            description: node.get("description").and_then(Node::as_str).map(EcoString::from),
             example: example.cloned(),
             ..Shape::default()
         }
@@ -108,7 +110,7 @@ impl Loader<'_> {
                 is_required: false,
                 key: self.resources.locate(schema, entry.key_span),
             };
-            object.properties.insert(Arc::clone(name), property);
+            object.properties.insert(name.clone(), property);
         }
         for node in self.items(schema, "required") {
             let Some(name) = node.as_str() else {
@@ -152,7 +154,7 @@ impl Loader<'_> {
         match self.resources.resolve(schema, reference) {
             Ok(Some(target)) => {
                 let shape = self.shape(&target, hops + 1);
-                let name = reference.as_str().and_then(definition_name).map(Arc::from);
+                let name = reference.as_str().and_then(definition_name).map(EcoString::from);
                 return Shape { name: name.or(shape.name.clone()), ..shape };
             }
             Ok(None) => {}
@@ -219,7 +221,7 @@ impl Loader<'_> {
         &mut self,
         schema: &'s Schema,
         keyword: &str,
-    ) -> impl Iterator<Item = (&'s Arc<str>, &'s Entry)> + use<'s> {
+    ) -> impl Iterator<Item = (&'s EcoString, &'s Entry)> + use<'s> {
         self.expect(schema, keyword, "an object", Node::entries).into_iter().flatten()
     }
 

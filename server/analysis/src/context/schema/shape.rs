@@ -5,6 +5,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use ecow::EcoString;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use serde_json::Value;
@@ -22,9 +23,9 @@ pub(super) struct Shape {
     pub(super) values: Option<Arc<IndexSet<Value>>>,
     pub(super) object: Option<Arc<Object>>,
     pub(super) items: Option<Part>,
-    pub(super) name: Option<Arc<str>>,
-    pub(super) title: Option<Arc<str>>,
-    pub(super) description: Option<Arc<str>>,
+    pub(super) name: Option<EcoString>,
+    pub(super) title: Option<EcoString>,
+    pub(super) description: Option<EcoString>,
     pub(super) example: Option<Node>,
 }
 
@@ -41,7 +42,7 @@ pub(super) enum Certainty {
 
 #[derive(Default)]
 pub(super) struct Object {
-    pub(super) properties: IndexMap<Arc<str>, Property, FxBuildHasher>,
+    pub(super) properties: IndexMap<EcoString, Property, FxBuildHasher>,
     pub(super) other_keys: OtherKeys,
 }
 
@@ -162,10 +163,7 @@ impl Shape {
         let object = shape.object.as_ref().map(|object| {
             let properties = object.properties.iter().map(|(name, property)| {
                 let schema = property.schema.as_ref().map(weaken);
-                (
-                    Arc::clone(name),
-                    Property { schema, is_required: false, key: property.key.clone() },
-                )
+                (name.clone(), Property { schema, is_required: false, key: property.key.clone() })
             });
             Arc::new(Object {
                 properties: properties.collect(),
@@ -251,15 +249,15 @@ impl Object {
 fn merge<'a>(
     objects: impl Iterator<Item = &'a Object>,
     rule: impl Fn(&[&Property]) -> (Option<Part>, bool),
-) -> IndexMap<Arc<str>, Property, FxBuildHasher> {
-    let mut by_name: IndexMap<&Arc<str>, Vec<&Property>> = IndexMap::new();
+) -> IndexMap<EcoString, Property, FxBuildHasher> {
+    let mut by_name: IndexMap<&EcoString, Vec<&Property>> = IndexMap::new();
     for (name, property) in objects.flat_map(|object| &object.properties) {
         by_name.entry(name).or_default().push(property);
     }
     let merged = by_name.into_iter().map(|(name, same)| {
         let (schema, is_required) = rule(&same);
         let declared = same.iter().find(|property| property.schema.is_some()).unwrap_or(&same[0]);
-        (Arc::clone(name), Property { schema, is_required, key: declared.key.clone() })
+        (name.clone(), Property { schema, is_required, key: declared.key.clone() })
     });
     merged.collect()
 }

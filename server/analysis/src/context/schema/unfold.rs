@@ -46,7 +46,7 @@ fn record(shape: &Shape, schemas: &Arc<[Shape]>) -> Type {
         (!is_forbidden).then(|| Field {
             is_pointer: false,
             unfilled: None,
-            name: Arc::clone(name),
+            name: name.clone(),
             ty: lazy(property.schema.as_ref(), schemas),
             optional: !property.is_required,
             doc: inner.description.clone().or_else(|| inner.title.clone()),

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use ecow::EcoString;
+
 use super::settings::is_truthy;
 use crate::data::{Content, Entries, Entry, Node};
 use crate::finding::{Finding, Severity};
@@ -54,7 +56,7 @@ impl Converter<'_> {
 
     fn warn_of_type_field(&mut self, written: &Node, ty: &str) {
         let Some(entries) = written.entries() else { return };
-        let is_field = |(key, entry): (&Arc<str>, &Entry)| {
+        let is_field = |(key, entry): (&EcoString, &Entry)| {
             let has_type =
                 entry.value.as_str().is_some_and(|it| SCALARS.contains(&described(it).0));
             key.contains(['(', '?']) || &**key != "type" && has_type

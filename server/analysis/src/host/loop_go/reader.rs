@@ -173,7 +173,7 @@ impl Reader<'_> {
             if known.clone().any(|known| known == &**key) {
                 continue;
             }
-            let advice = match key.replace(['_', '-'], "").strip_prefix("pr") {
+            let advice = match key.as_str().replace(['_', '-'], "").strip_prefix("pr") {
                 Some(part @ ("body" | "title")) => {
                     Some(Advice::new(format!("that template is `{part}` under `pr`")))
                 }

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use ecow::EcoString;
+
 use crate::source::Span;
 use crate::syntax::Name;
 
@@ -15,7 +17,7 @@ pub(crate) struct Tree {
     /// Every `define` and `block`, in the order of their ends.
     pub(crate) definitions: Vec<Definition>,
     /// For each name, the definition that runs: one with content wins over one without.
-    pub(crate) in_force: HashMap<Arc<str>, usize>,
+    pub(crate) in_force: HashMap<EcoString, usize>,
 }
 
 /// A named template. It sees no variable from outside, and its `$` is its argument.

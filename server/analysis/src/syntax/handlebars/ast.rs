@@ -1,6 +1,7 @@
 //! The typed tree of a Handlebars template.
 
-use std::sync::Arc;
+use ecow::EcoString;
+use smallvec::{SmallVec, smallvec};
 
 use crate::source::Span;
 use crate::syntax::Name;
@@ -13,6 +14,7 @@ pub(crate) struct Program {
     pub(crate) block_params: Vec<Name>,
 }
 
+/// Half of all statements are texts, so the larger kinds are boxed.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Statement {
     /// The text that is left after escapes and white space control. It may be empty.
@@ -20,15 +22,15 @@ pub(crate) enum Statement {
     Comment(Span),
     Mustache(Mustache),
     Block(Box<Block>),
-    Partial(Partial),
+    Partial(Box<Partial>),
     /// `{{* name}}`, or `{{#* name}}` with a body. Only `inline` exists.
-    Decorator(Decorator),
+    Decorator(Box<Decorator>),
 }
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Mustache {
     pub(crate) span: Span,
-    pub(crate) call: Call,
+    pub(crate) call: Box<Call>,
     /// False for `{{{x}}}` and `{{&x}}`.
     pub(crate) escaped: bool,
 }
@@ -39,7 +41,7 @@ pub(crate) struct Block {
     /// From the opening tag to the closing one. For `{{else if}}`, from that tag.
     pub(crate) span: Span,
     pub(crate) open: Span,
-    pub(crate) call: Call,
+    pub(crate) call: Box<Call>,
     pub(crate) body: Option<Program>,
     /// After `{{else if}}`, its only statement is the chained block.
     pub(crate) inverse: Option<Program>,
@@ -50,7 +52,7 @@ pub(crate) struct Partial {
     /// The tag, or the whole of a partial block.
     pub(crate) span: Span,
     /// The head is the partial's name, and the one argument its context.
-    pub(crate) call: Call,
+    pub(crate) call: Box<Call>,
     /// The body of `{{#> name}}`.
     pub(crate) body: Option<Program>,
     /// The indent of a tag that is alone on its line and takes that line with it.
@@ -60,7 +62,7 @@ pub(crate) struct Partial {
 #[derive(Debug, PartialEq)]
 pub(crate) struct Decorator {
     pub(crate) span: Span,
-    pub(crate) call: Call,
+    pub(crate) call: Box<Call>,
     pub(crate) body: Option<Program>,
 }
 
@@ -93,14 +95,14 @@ pub(crate) struct Path {
     /// Cannot name a helper or a block parameter, as after `this.`, `./` or `../`.
     pub(crate) is_scoped: bool,
     /// Without `this`, `.` and `..`. The span of `[a b]` includes its brackets, and its text does not.
-    pub(crate) segments: Vec<Name>,
+    pub(crate) segments: SmallVec<[Name; 2]>,
     /// The whole path less its brackets, which is what names a partial or closes a block.
-    pub(crate) original: Arc<str>,
+    pub(crate) original: EcoString,
 }
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Literal {
-    String(Arc<str>),
+    String(EcoString),
     Number(f64),
     Boolean(bool),
     Null,
@@ -115,6 +117,21 @@ impl Expression {
             Expression::Path(path) => path.span,
             Expression::Literal(_, span) => *span,
             Expression::Call(call) => call.span,
+        }
+    }
+}
+
+impl Path {
+    /// The path that a literal stands for at the start of a tag.
+    pub(super) fn of_one(name: Name) -> Path {
+        let (span, original) = (name.span, name.text.clone());
+        Path {
+            span,
+            is_data: false,
+            depth: 0,
+            is_scoped: false,
+            segments: smallvec![name],
+            original,
         }
     }
 }

@@ -1,13 +1,12 @@
 //! The comments that document a field or a method.
 
-use std::sync::Arc;
-
+use ecow::EcoString;
 use tree_sitter::Node;
 
 use crate::context::program::reader::File;
 
 /// The comment right above `node`, or else the one at the end of its line.
-pub(super) fn doc(file: &File, node: Node<'_>) -> Option<Arc<str>> {
+pub(super) fn doc(file: &File, node: Node<'_>) -> Option<EcoString> {
     let text = file.source.text();
     let doc = above(&text[..node.start_byte()]).or_else(|| beside(&text[node.end_byte()..]))?;
     Some(doc.trim().into())

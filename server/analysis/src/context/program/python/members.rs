@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use ecow::EcoString;
 use indexmap::IndexMap;
 use tree_sitter::Node;
 
@@ -18,7 +19,7 @@ impl Site<'_> {
     pub(super) fn members(&self, reader: &mut Reader<'_>, class: Node<'_>) -> Vec<Member> {
         // A comment before the first statement lies outside the body.
         let body = statements(class);
-        let mut members: IndexMap<Arc<str>, Member> = IndexMap::new();
+        let mut members: IndexMap<EcoString, Member> = IndexMap::new();
         let mut assigned = Vec::new();
         for (index, node) in body.iter().copied().map(undecorated).enumerate() {
             let found = match node.kind() {
@@ -43,7 +44,7 @@ impl Site<'_> {
                 ),
                 _ => continue,
             };
-            members.extend(found.into_iter().map(|it| (Arc::clone(&it.name), it)));
+            members.extend(found.into_iter().map(|it| (it.name.clone(), it)));
         }
         let declared = members.len();
         for member in assigned {
@@ -51,7 +52,7 @@ impl Site<'_> {
                 // Each assignment may give it another type.
                 Some((index, _, earlier)) if index >= declared => earlier.shape = Shape::UNKNOWN,
                 Some(_) => {}
-                None => _ = members.insert(Arc::clone(&member.name), member),
+                None => _ = members.insert(member.name.clone(), member),
             }
         }
         members.into_values().filter(|it| is_visible(&it.name)).collect()
@@ -142,7 +143,7 @@ impl Site<'_> {
     }
 
     /// From `Field(description=…)`, as the value or inside `Annotated`.
-    fn description(&self, assignment: Node<'_>) -> Option<Arc<str>> {
+    fn description(&self, assignment: Node<'_>) -> Option<EcoString> {
         let notes = assignment.child_by_field_name("type").map(|it| subscripted(unwrapped(it)).1);
         let calls =
             assignment.child_by_field_name("right").into_iter().chain(notes.unwrap_or_default());
@@ -150,7 +151,7 @@ impl Site<'_> {
     }
 
     /// The string after a statement, or the comment on its line, or the comments above it.
-    fn doc_around(&self, body: &[Node<'_>], index: usize) -> Option<Arc<str>> {
+    fn doc_around(&self, body: &[Node<'_>], index: usize) -> Option<EcoString> {
         let comment = |node: Node<'_>| self.file.text(node).trim_start_matches(['#', ':']).trim();
         let trails =
             |at: usize| at > 0 && body[at - 1].end_position().row == body[at].start_position().row;
@@ -169,7 +170,7 @@ impl Site<'_> {
         Some(Vec::from_iter(body[first..index].iter().map(|&it| comment(it))).join("\n").into())
     }
 
-    fn docstring(&self, node: Node<'_>) -> Option<Arc<str>> {
+    fn docstring(&self, node: Node<'_>) -> Option<EcoString> {
         Some(
             Vec::from_iter(string(self.file, node)?.trim().lines().map(str::trim))
                 .join("\n")

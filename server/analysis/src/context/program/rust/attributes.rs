@@ -1,7 +1,6 @@
 //! The attributes and doc comments before an item, a field or a variant.
 
-use std::sync::Arc;
-
+use ecow::EcoString;
 use tree_sitter::Node;
 
 use super::super::reader::{File, children};
@@ -113,7 +112,7 @@ impl Attributes {
         self.all.iter().find(|meta| meta.name == "path")?.value.as_deref()
     }
 
-    pub(super) fn doc(&self) -> Option<Arc<str>> {
+    pub(super) fn doc(&self) -> Option<EcoString> {
         (!self.doc.is_empty()).then(|| self.doc.join("\n").into())
     }
 }

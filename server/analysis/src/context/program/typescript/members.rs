@@ -1,7 +1,6 @@
 //! The members of interfaces, object types and classes.
 
-use std::sync::Arc;
-
+use ecow::EcoString;
 use tree_sitter::Node;
 
 use super::{Scope, code_in, has_token, named, operators, parts, shape, unquoted};
@@ -102,7 +101,7 @@ fn annotation(reader: &mut Reader<'_>, scope: Scope<'_>, member: Node<'_>, field
     member.child_by_field_name(field).map_or(Shape::UNKNOWN, |it| shape(reader, scope, it))
 }
 
-fn js_doc(comment: &str) -> Option<Arc<str>> {
+fn js_doc(comment: &str) -> Option<EcoString> {
     let lines = comment.strip_prefix("/**")?.strip_suffix("*/")?.lines().map(str::trim);
     let lines: Vec<&str> = lines.map(|it| it.strip_prefix('*').unwrap_or(it).trim()).collect();
     Some(lines.join("\n").trim().into())

@@ -53,7 +53,7 @@ pub(super) fn intersection(types: &[Type]) -> Type {
             continue;
         };
         for (name, field) in &part.fields {
-            let entry = whole.fields.entry(Arc::clone(name));
+            let entry = whole.fields.entry(name.clone());
             entry.and_modify(|it| *it = both(it, field)).or_insert_with(|| Arc::clone(field));
         }
         whole.rest = whole.rest.or(part.rest.clone());

@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use std::mem;
 use std::sync::Arc;
 
+use ecow::EcoString;
+
 use super::value::{Slot, Value};
 use super::{BYTES_PER_STEP, Evaluator, Outcome, compile};
 use crate::limits::{Limit, MAX_PARTIAL_DEPTH};
@@ -17,7 +19,7 @@ pub(super) struct Files<'a> {
     outermost: &'a Template,
     partials: &'a dyn Partials,
     /// The partial that each name has led to.
-    found: RefCell<HashMap<Arc<str>, Arc<Template>>>,
+    found: RefCell<HashMap<EcoString, Arc<Template>>>,
 }
 
 impl<'a> Files<'a> {
@@ -79,7 +81,7 @@ impl<'a> Evaluator<'a> {
         if !found.borrow().values().any(|known| Arc::ptr_eq(known, &file)) {
             compile(self.engine, &file)?;
         }
-        found.borrow_mut().insert(Arc::clone(&name.text), Arc::clone(&file));
+        found.borrow_mut().insert(name.text.clone(), Arc::clone(&file));
         Ok(file)
     }
 }

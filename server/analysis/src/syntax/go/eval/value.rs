@@ -6,6 +6,8 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use ecow::EcoString;
+
 use super::time::{Time, Zone};
 use crate::types::{Kind, Record, Type};
 
@@ -65,7 +67,7 @@ pub(crate) struct Map {
 }
 
 pub(crate) struct Struct {
-    pub(super) name: Arc<str>,
+    pub(super) name: EcoString,
     pub(super) record: Arc<Record>,
     /// One for each field of `record`. A method has none.
     pub(super) values: Vec<Option<Value>>,

@@ -159,5 +159,5 @@ fn defined_in<'t>(file: &'t Template, name: &str) -> Option<&'t Definition> {
 
 fn symbol(file: &Template, definition: &Definition) -> Symbol {
     let declared_at = Some(file.source.at(definition.name.span));
-    Symbol { declared_at, ..Symbol::new(Arc::clone(&definition.name.text), Meaning::Partial) }
+    Symbol { declared_at, ..Symbol::new(definition.name.text.clone(), Meaning::Partial) }
 }

@@ -3,6 +3,8 @@
 use std::ops::BitOr;
 use std::sync::Arc;
 
+use ecow::EcoString;
+
 use super::super::ast::{Constant, NumberKind};
 use crate::checker::Operand;
 use crate::types::{Kind, Type};
@@ -26,7 +28,7 @@ pub(super) struct Value {
     /// Its text, if it is a constant string.
     pub(super) text: Option<Arc<[u8]>>,
     /// Why the host leaves it empty.
-    pub(super) unfilled: Option<Arc<str>>,
+    pub(super) unfilled: Option<EcoString>,
     /// It has left a pipeline, which turns the null of JSON data into a missing value.
     pub(super) is_piped: bool,
     /// It is the dot of a template that was called without an argument, or a field of that.

@@ -1,7 +1,8 @@
 //! The variables that are in scope.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+
+use ecow::EcoString;
 
 use super::super::ast::Pipeline;
 use super::Resolver;
@@ -14,8 +15,8 @@ use crate::syntax::Name;
 
 pub(super) struct Variables {
     /// The innermost is last.
-    by_name: HashMap<Arc<str>, Vec<Variable>>,
-    order: Vec<Arc<str>>,
+    by_name: HashMap<EcoString, Vec<Variable>>,
+    order: Vec<EcoString>,
 }
 
 struct Variable {
@@ -32,8 +33,8 @@ impl Variables {
         variables
     }
 
-    fn push(&mut self, name: Arc<str>, value: Value, declared_at: Option<Location>) {
-        self.order.push(Arc::clone(&name));
+    fn push(&mut self, name: EcoString, value: Value, declared_at: Option<Location>) {
+        self.order.push(name.clone());
         self.by_name.entry(name).or_default().push(Variable { value, declared_at, loops: 0 });
     }
 
@@ -77,14 +78,14 @@ impl Variables {
         names.filter_map(|name| self.symbol(name)).collect()
     }
 
-    fn symbol(&self, name: &Arc<str>) -> Option<Symbol> {
+    fn symbol(&self, name: &EcoString) -> Option<Symbol> {
         Some(self.by_name.get(name)?.last()?.symbol(name))
     }
 }
 
 impl Variable {
-    fn symbol(&self, name: &Arc<str>) -> Symbol {
-        let symbol = Symbol::new(Arc::clone(name), Meaning::Local(self.value.operand.clone()));
+    fn symbol(&self, name: &EcoString) -> Symbol {
+        let symbol = Symbol::new(name.clone(), Meaning::Local(self.value.operand.clone()));
         match &self.declared_at {
             Some(at) => Symbol { declared_at: Some(at.clone()), ..symbol },
             None => symbol.doc("What the template was called with, from any scope."),
@@ -129,7 +130,7 @@ impl Resolver<'_> {
         }
         let at = checker.at(name.span);
         checker.refer(name.span, || Symbol::local(name, at.clone(), value.operand.clone()));
-        self.variables.push(Arc::clone(&name.text), value, Some(at));
+        self.variables.push(name.text.clone(), value, Some(at));
     }
 
     /// Go's parser misses some of these, such as a variable of a block's body in its `else` branch.

@@ -122,7 +122,8 @@ impl<'a> Evaluator<'a> {
         if let Some(body) = &branches.body {
             let names = &body.program.block_params;
             self.budget.spend(names.len())?;
-            let params: Vec<_> = names.iter().map(|it| Value::StandIn(it.text.clone())).collect();
+            let params: Vec<_> =
+                names.iter().map(|it| Value::StandIn(it.text.as_str().into())).collect();
             self.enter_from(body, &Scope { is_strict: false, ..*scope }, Some(&params))?;
         }
         Ok(Printed::Text)

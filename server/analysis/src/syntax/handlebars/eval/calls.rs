@@ -1,7 +1,6 @@
 //! Tells helpers from variables, and calls the helpers that give a value.
 
 use std::ops::Deref;
-use std::sync::Arc;
 
 use indexmap::IndexMap;
 
@@ -212,7 +211,7 @@ impl<'a> Evaluator<'a> {
         written
             .into_iter()
             .filter(|(_, value)| !matches!(value, Expression::Literal(Literal::Undefined, _)))
-            .map(|(key, value)| Ok((Text::Shared(Arc::clone(key)), self.expression(value, scope)?)))
+            .map(|(key, value)| Ok((Text::Shared(key.clone()), self.expression(value, scope)?)))
             .collect()
     }
 }
@@ -246,21 +245,12 @@ impl Head<'_> {
     pub(super) fn of(call: &Call) -> Head<'_> {
         let text = match &call.head {
             Expression::Path(path) => return Head::Path(path),
-            Expression::Literal(Literal::String(text), _) => Arc::clone(text),
+            Expression::Literal(Literal::String(text), _) => text.clone(),
             Expression::Literal(literal, _) => Value::from(literal).to_string().into(),
             // Only a partial's name can be a subexpression, and it has no name of its own.
             Expression::Call(_) => "undefined".into(),
         };
-        let span = call.head.span();
-        let segments = vec![Name { text: Arc::clone(&text), span }];
-        Head::Literal(Path {
-            span,
-            is_data: false,
-            depth: 0,
-            is_scoped: false,
-            segments,
-            original: text,
-        })
+        Head::Literal(Path::of_one(Name { text, span: call.head.span() }))
     }
 }
 

@@ -1,7 +1,5 @@
 //! Reads variables.
 
-use std::sync::Arc;
-
 use super::scope::{Scope, items};
 use super::value::{Text, Value};
 use super::{BYTES_PER_STEP, Evaluator, Failure, ITEMS_PER_STEP, Outcome};
@@ -144,7 +142,7 @@ fn missing(path: &Path, scope: &Scope<'_, '_>) -> Failure {
 impl From<&Literal> for Value<'_> {
     fn from(literal: &Literal) -> Self {
         match literal {
-            Literal::String(text) => Value::String(Text::Shared(Arc::clone(text))),
+            Literal::String(text) => Value::String(Text::Shared(text.clone())),
             Literal::Number(number) => Value::Number(*number),
             Literal::Boolean(boolean) => Value::Boolean(*boolean),
             Literal::Null => Value::Null,

@@ -7,6 +7,7 @@ use std::ptr;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use ecow::EcoString;
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde_json::{Map, Value as Json};
@@ -45,7 +46,7 @@ pub(super) type Entries<'a> = IndexMap<Text<'a>, Value<'a>>;
 #[derive(Clone)]
 pub(crate) enum Text<'a> {
     Borrowed(&'a str),
-    Shared(Arc<str>),
+    Shared(EcoString),
 }
 
 impl<'a> Value<'a> {

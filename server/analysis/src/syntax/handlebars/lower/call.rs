@@ -1,7 +1,9 @@
 //! Parses what a tag holds. It stops at the first fault, and keeps what it has read.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+
+use ecow::EcoString;
+use smallvec::SmallVec;
 
 use super::Input;
 use super::lexer::{Kind, Lexeme};
@@ -24,7 +26,7 @@ pub(super) enum Form {
 
 #[derive(Default)]
 pub(super) struct Contents {
-    pub(super) call: Option<Call>,
+    pub(super) call: Option<Box<Call>>,
     pub(super) block_params: Vec<Name>,
     pub(super) fault: Option<Fault>,
 }
@@ -67,7 +69,7 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn call(&mut self, form: Form) -> Option<Call> {
+    fn call(&mut self, form: Form) -> Option<Box<Call>> {
         let may_be_computed = form == Form::Partial || self.input.is_rust();
         if self.peek(0) == Some(Kind::OpenParenthesis) && !may_be_computed {
             self.fail_here();
@@ -91,7 +93,7 @@ impl Parser<'_> {
                 arguments.push(argument);
             }
         }
-        Some(Call { span: self.since(start), head, arguments, hash, is_damaged: false })
+        Some(Box::new(Call { span: self.since(start), head, arguments, hash, is_damaged: false }))
     }
 
     fn expression(&mut self) -> Option<Expression> {
@@ -131,13 +133,13 @@ impl Parser<'_> {
         if is_damaged {
             self.fail(Fault::OpenParenthesis(open));
         }
-        Some(Expression::Call(Box::new(Call { span: self.since(open), is_damaged, ..call? })))
+        Some(Expression::Call(Box::new(Call { span: self.since(open), is_damaged, ..*call? })))
     }
 
     fn path(&mut self) -> Option<Path> {
         let (first, start) = (self.at, self.lexemes[self.at].span);
         let is_data = self.eat(Kind::At).is_some();
-        let (mut segments, mut depth, mut parts) = (Vec::<Name>::with_capacity(2), 0, 0);
+        let (mut segments, mut depth, mut parts) = (SmallVec::new(), 0, 0);
         loop {
             let Some(part) = self.eat(Kind::Name) else {
                 self.fail_here();
@@ -158,10 +160,9 @@ impl Parser<'_> {
             }
         }
         let span = self.since(start);
-        let original = match (&segments[..], self.input.slice(span)) {
-            ([only], _) if only.span == span => Arc::clone(&only.text),
-            (_, written) if written.bytes().all(|it| it.is_ascii_graphic() && it != b'[') => {
-                written.into()
+        let original = match self.input.slice(span) {
+            written if written.bytes().all(|it| it.is_ascii_graphic() && it != b'[') => {
+                EcoString::from(written)
             }
             _ => self.lexemes[first..self.at]
                 .iter()
@@ -205,7 +206,7 @@ impl Parser<'_> {
         if keeps_brackets { text } else { text[1..text.len() - 1].to_owned().into() }
     }
 
-    fn string(&self, quoted: &str) -> Arc<str> {
+    fn string(&self, quoted: &str) -> EcoString {
         let (quote, inside) = (&quoted[..1], &quoted[1..quoted.len() - 1]);
         if !inside.contains('\\') {
             return inside.into();

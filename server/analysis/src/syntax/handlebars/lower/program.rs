@@ -75,10 +75,15 @@ impl Builder<'_> {
             }
             Role::Partial => {
                 let standalone = self.spacing[at].standalone;
-                Statement::Partial(Partial { span, call: call.take()?, body: None, standalone })
+                Statement::Partial(Box::new(Partial {
+                    span,
+                    call: call.take()?,
+                    body: None,
+                    standalone,
+                }))
             }
             Role::Decorator => {
-                Statement::Decorator(Decorator { span, call: call.take()?, body: None })
+                Statement::Decorator(Box::new(Decorator { span, call: call.take()?, body: None }))
             }
             Role::Open(_) | Role::Else | Role::Close | Role::RawClose => return None,
         })
@@ -89,9 +94,9 @@ impl Builder<'_> {
         let Block { span, open, call, body, inverse } = self.link(block, 0, end);
         match block.kind {
             BlockKind::Partial => {
-                Statement::Partial(Partial { span, call, body, standalone: None })
+                Statement::Partial(Box::new(Partial { span, call, body, standalone: None }))
             }
-            BlockKind::Decorator => Statement::Decorator(Decorator { span, call, body }),
+            BlockKind::Decorator => Statement::Decorator(Box::new(Decorator { span, call, body })),
             BlockKind::Inverted => {
                 Statement::Block(Box::new(Block { span, open, call, body: inverse, inverse: body }))
             }
@@ -123,7 +128,7 @@ impl Builder<'_> {
     }
 }
 
-fn missing_call(tag: Span) -> Call {
+fn missing_call(tag: Span) -> Box<Call> {
     let head = Expression::Literal(Literal::Undefined, Span::empty(tag.end));
-    Call { is_damaged: true, ..bare_call(head) }
+    Box::new(Call { is_damaged: true, ..bare_call(head) })
 }

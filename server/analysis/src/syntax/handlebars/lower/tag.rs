@@ -1,6 +1,6 @@
 //! Reads each tag by itself.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use super::call::{self, Contents, Form};
 use super::lexer::{self, Kind, Lexeme};
@@ -15,7 +15,7 @@ pub(super) struct Tag {
     pub(super) role: Role,
     pub(super) span: Span,
     /// A comment and a plain `else` have none, nor has a tag in which nothing could be read.
-    pub(super) call: Option<Call>,
+    pub(super) call: Option<Box<Call>>,
     pub(super) block_params: Vec<Name>,
     pub(super) has_left_tilde: bool,
     pub(super) has_right_tilde: bool,
@@ -148,9 +148,9 @@ fn comment(input: Input<'_>, span: Span) -> (Tag, Option<Finding>) {
 /// The name in `{{{{/name}}}}` is plain text, even where it looks like a number.
 fn raw_close(input: Input<'_>, span: Span) -> Tag {
     let span_of_name = Span::new(span.start + "{{{{/".len(), span.end - "}}}}".len());
-    let name = Literal::String(Arc::from(input.slice(span_of_name)));
+    let name = Literal::String(input.slice(span_of_name).into());
     let call = bare_call(Expression::Literal(name, span_of_name));
-    Tag { call: Some(call), ..Tag::bare(input, Role::RawClose, span) }
+    Tag { call: Some(Box::new(call)), ..Tag::bare(input, Role::RawClose, span) }
 }
 
 pub(super) fn bare_call(head: Expression) -> Call {

@@ -1,7 +1,5 @@
 //! Tells a helper from a variable, and checks its arguments.
 
-use std::sync::Arc;
-
 use super::super::ast::{Call, Expression, Literal, Path};
 use super::builtins::{Known, Role};
 use super::scope::Scope;
@@ -82,7 +80,7 @@ impl<'e> Resolver<'e> {
             }
             Expression::Literal(literal, span) => {
                 let text = match literal {
-                    Literal::String(text) => Arc::clone(text),
+                    Literal::String(text) => text.clone(),
                     _ => checker.text(*span).into(),
                 };
                 literal_path = Path::of_one(Name { text, span: *span });
@@ -223,7 +221,7 @@ impl<'e> Resolver<'e> {
             (Head::Helper(Known { role: Role::Lookup, .. }), [owner, _], [_, key]) => match key {
                 Expression::Literal(Literal::String(text), span) => {
                     let inside = checker.inside_quotes(*span);
-                    let name = Name { text: Arc::clone(text), span: inside };
+                    let name = Name { text: text.clone(), span: inside };
                     self.member(checker, owner, &name, self.absence_for(Some(Role::Lookup), false))
                 }
                 _ => {
@@ -333,14 +331,6 @@ impl<'e> Resolver<'e> {
             && !self.engine.strict
             && self.engine.wrapper.is_none();
         if is_silent { finding.with_severity(Severity::Warning) } else { finding }
-    }
-}
-
-impl Path {
-    /// The path that a literal stands for at the start of a tag.
-    fn of_one(name: Name) -> Path {
-        let (span, original) = (name.span, Arc::clone(&name.text));
-        Path { span, is_data: false, depth: 0, is_scoped: false, segments: vec![name], original }
     }
 }
 

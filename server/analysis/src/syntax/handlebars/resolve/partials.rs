@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use ecow::EcoString;
+
 use super::super::ast::{Call, Decorator, Expression, Literal, Partial, Program, Statement};
 use super::Resolver;
 use super::scope::{Body, Chain, Context, NAMES_PER_STEP, Scope};
@@ -198,14 +200,14 @@ impl Resolver<'_> {
         }
         for (name, argument) in &call.hash {
             let value = self.expression(checker, argument, scope, Absence::Passes);
-            let symbol = Symbol::new(Arc::clone(&name.text), Meaning::Field(value));
+            let symbol = Symbol::new(name.text.clone(), Meaning::Field(value));
             context.arguments.push(Symbol { declared_at: Some(checker.at(name.span)), ..symbol });
         }
         if !call.hash.is_empty() {
             // Of two arguments with one name, the later wins.
             let mut seen = HashSet::new();
             context.arguments.reverse();
-            context.arguments.retain(|argument| seen.insert(Arc::clone(&argument.name)));
+            context.arguments.retain(|argument| seen.insert(argument.name.clone()));
             context.arguments.reverse();
         }
         context
@@ -220,10 +222,9 @@ impl Resolver<'_> {
         walk: impl FnOnce(&mut Self, &mut Checker<'_>, Scope<'_>),
     ) {
         let definitions = program.statements.iter().filter_map(|statement| match statement {
-            Statement::Decorator(decorator @ Decorator { call, span, body: Some(body) })
-                if is_inline(decorator) =>
-            {
-                Some((name_of(checker, call.arguments.first()?)?, Body::new(body, *span, scope)))
+            Statement::Decorator(decorator) if is_inline(decorator) => {
+                let body = Body::new(decorator.body.as_ref()?, decorator.span, scope);
+                Some((name_of(checker, decorator.call.arguments.first()?)?, body))
             }
             _ => None,
         });
@@ -286,16 +287,16 @@ fn is_inline(decorator: &Decorator) -> bool {
 
 fn inline_symbol(name: &Name, template: &Template) -> Symbol {
     let declared_at = Some(template.source.at(name.span));
-    Symbol { declared_at, ..Symbol::new(Arc::clone(&name.text), Meaning::Partial) }
+    Symbol { declared_at, ..Symbol::new(name.text.clone(), Meaning::Partial) }
 }
 
 /// The name of a partial, without its quotes or brackets. Parentheses leave it to the data.
 fn name_of(checker: &Checker<'_>, expression: &Expression) -> Option<Name> {
     let span = expression.span();
-    let text: Arc<str> = match expression {
+    let text: EcoString = match expression {
         Expression::Call(_) => return None,
-        Expression::Path(path) => Arc::clone(&path.original),
-        Expression::Literal(Literal::String(text), _) => Arc::clone(text),
+        Expression::Path(path) => path.original.clone(),
+        Expression::Literal(Literal::String(text), _) => text.clone(),
         Expression::Literal(..) => checker.text(span).into(),
     };
     let inside = checker

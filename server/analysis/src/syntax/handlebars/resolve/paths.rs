@@ -1,6 +1,6 @@
 //! Resolves a path such as `../issue.title` or `@index`.
 
-use std::sync::Arc;
+use ecow::EcoString;
 
 use super::super::Dialect;
 use super::super::ast::Path;
@@ -322,7 +322,7 @@ fn data_names(
 ) -> Vec<Symbol> {
     let symbol = |name: &str, value: Operand, doc: &str| {
         let name = format!("@{}{name}", "../".repeat(depth));
-        Symbol::new(name, Meaning::Local(value)).doc(Arc::from(doc))
+        Symbol::new(name, Meaning::Local(value)).doc(EcoString::from(doc))
     };
     let mut names = vec![symbol("root", checker.root(), "The whole context, from any scope.")];
     for field in engine.wrapper.iter().flat_map(|wrapper| &wrapper.data_names) {

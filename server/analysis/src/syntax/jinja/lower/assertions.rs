@@ -1,7 +1,5 @@
 //! What Jinja2 refuses in a tag that is well formed, because of where it stands.
 
-use std::sync::Arc;
-
 use super::blocks::Builder;
 use super::lexer::is_space;
 use super::tags::Tag;
@@ -23,7 +21,7 @@ impl Builder<'_> {
             NodeKind::Extends(_) if self.open.iter().any(|open| open.word != "if") => {
                 Some((tag.span, "`extends` cannot stand in any block but `if`".to_owned()))
             }
-            NodeKind::Block(block) if !self.block_names.insert(Arc::clone(&block.name.text)) => {
+            NodeKind::Block(block) if !self.block_names.insert(block.name.text.clone()) => {
                 Some((block.name.span, format!("the block `{}` is defined twice", block.name.text)))
             }
             NodeKind::For(each) => self.assignment(&each.target, true),

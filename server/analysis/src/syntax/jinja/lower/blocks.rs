@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
-use std::sync::Arc;
+
+use ecow::EcoString;
 
 use super::habits::Habits;
 use super::lexer::{self, Token};
@@ -27,7 +28,7 @@ pub(super) struct Builder<'a> {
     pub(super) outline: Outline,
     pub(super) errors: Vec<Finding>,
     pub(super) open: Vec<Open<'a>>,
-    pub(super) block_names: HashSet<Arc<str>>,
+    pub(super) block_names: HashSet<EcoString>,
     habits: Habits,
     /// After a mistake that may have hidden or ended a block, a tag without a partner is no news.
     pub(super) is_pairing_in_doubt: bool,

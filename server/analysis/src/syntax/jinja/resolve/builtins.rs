@@ -56,8 +56,7 @@ pub(super) enum Gives {
 impl Builtin {
     pub(super) fn symbol(&self) -> Symbol {
         let Function { name, doc, .. } = &*self.function;
-        Symbol::new(Arc::clone(name), Meaning::Function(Arc::clone(&self.function)))
-            .doc(Arc::clone(doc))
+        Symbol::new(name, Meaning::Function(Arc::clone(&self.function))).doc(doc.clone())
     }
 }
 

@@ -1,7 +1,5 @@
 //! Calls, filters and tests, and the types that come out of them.
 
-use std::sync::Arc;
-
 use super::super::ast::{Applied, Argument, Expr, ExprKind};
 use super::builtins::{Builtin, FILTERS, Gives, TESTS, Table};
 use super::fields::any_value;
@@ -103,7 +101,7 @@ impl<'r> Resolver<'r> {
         }
         self.opaque_arguments(checker, arguments);
         if let ("filter" | "test", Form::Text(asked)) = (&*name.text, &value.form) {
-            self.tolerated.insert((None, Arc::clone(asked)));
+            self.tolerated.insert((None, asked.clone()));
         }
         let passes = Value::condition(
             verdict(&name.text, value.ty()),
@@ -152,7 +150,7 @@ impl<'r> Resolver<'r> {
             return Some(builtin);
         }
         // A template may ask `"name" is filter` first.
-        if !self.tolerated.contains(&(None, Arc::clone(&name.text))) {
+        if !self.tolerated.contains(&(None, name.text.clone())) {
             let known =
                 table.keys().copied().chain(self.engine.declared.iter().map(String::as_str));
             let advice = match (what, &*name.text, filter_for(&name.text)) {

@@ -1,7 +1,5 @@
 //! Works out the type of an expression, and what its truth says about the names in it.
 
-use std::sync::Arc;
-
 use super::super::ast::{Comparison, Conditional, Expr, ExprKind, Operator, Step, StepKind, Unary};
 use super::value::{Form, Value, is_number, is_text};
 use super::{Resolver, Usage, mismatches};
@@ -218,7 +216,7 @@ impl<'r> Resolver<'r> {
                 if right.operand.path.is_none() {
                     self.tolerate(&right, key);
                 }
-                let step = checker::Step::Key(Arc::clone(&key.text));
+                let step = checker::Step::Key(key.text.clone());
                 right.operand = right.operand.step(step, Type::UNKNOWN);
                 Value::condition(None, right.guards(), Vec::new())
             }

@@ -1,7 +1,5 @@
 //! Reads `.name` and `[index]`. A dot finds a Python method first, and a subscript a key.
 
-use std::sync::Arc;
-
 use super::super::ast::{Expr, ExprKind};
 use super::builtins::{self, Builtin};
 use super::names::{filter_for, is_identifier};
@@ -108,7 +106,7 @@ impl<'r> Resolver<'r> {
         if let Some(value) = checker.field(&owner.operand, name) {
             return value.into();
         }
-        let unknown = owner.operand.step(Step::Key(Arc::clone(&name.text)), Type::UNKNOWN);
+        let unknown = owner.operand.step(Step::Key(name.text.clone()), Type::UNKNOWN);
         let path = &owner.operand.path;
         if usage == Usage::Guarded && path.is_none() {
             self.tolerate(owner, name);
@@ -117,7 +115,7 @@ impl<'r> Resolver<'r> {
             || checker.is_assumed(&unknown)
             || may_have(owner.ty(), name)
             || path.as_ref().is_some_and(|path| self.changed.contains(path))
-            || self.tolerated.contains(&(path.clone(), Arc::clone(&name.text)));
+            || self.tolerated.contains(&(path.clone(), name.text.clone()));
         if !is_excused {
             checker
                 .missing(&owner.operand, name, self.absence(usage), |_| advice(owner.ty(), name));
@@ -127,7 +125,7 @@ impl<'r> Resolver<'r> {
 
     /// Lets the rest of the walk read a field that `owner` may lack.
     pub(super) fn tolerate(&mut self, owner: &Value<'r>, name: &Name) {
-        self.tolerated.insert((owner.operand.path.clone(), Arc::clone(&name.text)));
+        self.tolerated.insert((owner.operand.path.clone(), name.text.clone()));
     }
 }
 

@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use ecow::EcoString;
+
 use super::super::ast::{Expr, ExprKind, FromImport, Import, Imported, Include};
 use super::scopes::{Binding, Outside, ScopeId};
 use super::value::{Form, Value};
@@ -63,7 +65,7 @@ impl<'r> Resolver<'r> {
             match (alias, original) {
                 (None, Some(original)) => {
                     let binding = Binding { value, ..original };
-                    self.scopes[self.place.scope].names.insert(Arc::clone(&name.text), binding);
+                    self.scopes[self.place.scope].names.insert(name.text.clone(), binding);
                 }
                 _ => self.define(checker, self.place.scope, alias.as_ref().unwrap_or(name), value),
             }
@@ -86,14 +88,14 @@ impl<'r> Resolver<'r> {
             return binding.value.clone();
         }
         if usage == Usage::Guarded {
-            self.tolerated.insert((None, Arc::clone(&name.text)));
+            self.tolerated.insert((None, name.text.clone()));
             return Value::default();
         }
         let severity = match self.absence(usage) {
             Absence::Fails => Severity::Error,
             _ => Severity::Warning,
         };
-        if !self.may_lack_names && !self.tolerated.contains(&(None, Arc::clone(&name.text))) {
+        if !self.may_lack_names && !self.tolerated.contains(&(None, name.text.clone())) {
             let known =
                 names.iter().filter(|(_, it)| it.declared_at.is_some()).map(|(name, _)| &**name);
             let message = format!("the imported file defines no `{}`", name.text);
@@ -163,6 +165,6 @@ impl<'r> Resolver<'r> {
 }
 
 /// Jinja's loader skips the parts of a path that are empty or `.`.
-fn normalized(name: &str) -> Arc<str> {
+fn normalized(name: &str) -> EcoString {
     Vec::from_iter(name.split('/').filter(|part| !matches!(*part, "" | "."))).join("/").into()
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use ecow::EcoString;
 use indexmap::IndexMap;
 
 use super::super::ast::{Block, Expr, Node, NodeKind, Tree};
@@ -19,7 +20,7 @@ use crate::types::Type;
 pub(super) struct Page<'r> {
     start: Location,
     /// The definitions of each block, the child's first.
-    pub(super) blocks: IndexMap<Arc<str>, Vec<Rc<Routine<'r>>>>,
+    pub(super) blocks: IndexMap<EcoString, Vec<Rc<Routine<'r>>>>,
     /// Whether the file that is being walked has passed an `extends`.
     is_child: bool,
     /// What it may extend, each with its tag. Conditions can give it several.
@@ -92,7 +93,7 @@ impl<'r> Resolver<'r> {
         for node in nodes {
             let (body, otherwise) = match &node.kind {
                 NodeKind::Block(block) => {
-                    let name = Arc::clone(&block.name.text);
+                    let name = block.name.text.clone();
                     let definitions = self.pages[self.place.page].blocks.entry(name).or_default();
                     let code = Code::Block(block, definitions.len());
                     definitions.push(self.routines.add(Routine { place: self.place, node, code }));
@@ -153,7 +154,7 @@ impl<'r> Resolver<'r> {
         let Code::Block(block, level) = routine.code else { return };
         self.routines.note_walk(routine);
         let scope = self.scopes.inside(sees);
-        let name = Arc::clone(&block.name.text);
+        let name = block.name.text.clone();
         let parent =
             Value::new(Type::UNKNOWN.named("block"), Form::Block { name, level: level + 1 });
         self.scopes.provide(scope, "super", parent, "Gives this block as the parent defines it.");
@@ -174,16 +175,16 @@ impl<'r> Resolver<'r> {
             return Value::default();
         }
         checker.refer(name.span, || self.block_symbol(&name.text));
-        Value::new(Type::UNKNOWN, Form::Block { name: Arc::clone(&name.text), level: 0 })
+        Value::new(Type::UNKNOWN, Form::Block { name: name.text.clone(), level: 0 })
     }
 
     /// The outermost parent that has a block declares it.
-    fn block_symbol(&self, name: &Arc<str>) -> Symbol {
+    fn block_symbol(&self, name: &EcoString) -> Symbol {
         let first = self.pages[self.place.page].blocks.get(name).and_then(|all| all.last());
         let declared_at = first.and_then(|routine| match routine.code {
             Code::Block(block, _) => Some(routine.place.file.source.at(block.name.span)),
             Code::Macro { .. } => None,
         });
-        Symbol { declared_at, ..Symbol::new(Arc::clone(name), Meaning::Partial) }
+        Symbol { declared_at, ..Symbol::new(name.clone(), Meaning::Partial) }
     }
 }

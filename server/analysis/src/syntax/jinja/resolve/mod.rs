@@ -17,7 +17,8 @@ mod tables;
 mod value;
 
 use std::collections::HashSet;
-use std::sync::Arc;
+
+use ecow::EcoString;
 
 use self::files::Shelf;
 use self::inheritance::Page;
@@ -64,7 +65,7 @@ struct Resolver<'r> {
     /// Code that we cannot see may define any name.
     may_lack_names: bool,
     /// Fields that were asked for where no condition can remember it, with the path of their owner.
-    tolerated: HashSet<(Option<DataPath>, Arc<str>)>,
+    tolerated: HashSet<(Option<DataPath>, EcoString)>,
     /// The dicts of the context to which the template adds keys.
     changed: HashSet<DataPath>,
 }

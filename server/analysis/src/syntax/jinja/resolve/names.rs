@@ -88,7 +88,7 @@ impl<'r> Resolver<'r> {
             return value.into();
         }
 
-        let unknown = root.step(Step::Key(Arc::clone(&name.text)), Type::UNKNOWN);
+        let unknown = root.step(Step::Key(name.text.clone()), Type::UNKNOWN);
         let is_excused =
             self.may_lack_names || usage == Usage::Guarded || checker.is_assumed(&unknown);
         if is_excused || !is_listed && !is_closed {
@@ -214,7 +214,7 @@ impl<'r> Resolver<'r> {
         let declared_at = Some(self.scopes.declaration(scope, &name.text, checker.at(name.span)));
         let binding = Binding { value, declared_at, ..Binding::default() };
         checker.refer(name.span, || binding.symbol(&name.text));
-        self.scopes[scope].names.insert(Arc::clone(&name.text), binding);
+        self.scopes[scope].names.insert(name.text.clone(), binding);
     }
 
     /// Offers the names of a module or a namespace.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
+use ecow::EcoString;
 use indexmap::IndexMap;
 
 use super::value::{Form, Value};
@@ -18,12 +19,12 @@ pub(super) struct Scopes<'r>(Vec<Scope<'r>>);
 pub(super) struct ScopeId(usize);
 
 pub(super) struct Scope<'r> {
-    pub(super) names: IndexMap<Arc<str>, Binding<'r>>,
+    pub(super) names: IndexMap<EcoString, Binding<'r>>,
     pub(super) outside: Outside,
     /// Itself, or for a branch of an `if` the scope that gets its names afterwards.
     pub(super) owner: ScopeId,
     /// Where each name is first set, in any branch.
-    declarations: HashMap<Arc<str>, Location>,
+    declarations: HashMap<EcoString, Location>,
     parent: Option<ScopeId>,
 }
 
@@ -70,7 +71,10 @@ impl<'r> Scopes<'r> {
     }
 
     /// The innermost first.
-    pub(super) fn visible(&self, from: ScopeId) -> impl Iterator<Item = (&Arc<str>, &Binding<'r>)> {
+    pub(super) fn visible(
+        &self,
+        from: ScopeId,
+    ) -> impl Iterator<Item = (&EcoString, &Binding<'r>)> {
         self.outwards(from).flat_map(|scope| &scope.names)
     }
 
@@ -78,14 +82,14 @@ impl<'r> Scopes<'r> {
     pub(super) fn declaration(
         &mut self,
         scope: ScopeId,
-        name: &Arc<str>,
+        name: &EcoString,
         at: Location,
     ) -> Location {
         let owner = self[scope].owner;
         // After a branch, the name may still stand for the outer variable, so the two are one.
         let outer = self.find(scope, name).filter(|_| owner != scope);
         let at = outer.and_then(|outer| outer.declared_at.clone()).unwrap_or(at);
-        self[owner].declarations.entry(Arc::clone(name)).or_insert(at).clone()
+        self[owner].declarations.entry(name.clone()).or_insert(at).clone()
     }
 
     /// Adds a name of the engine.
@@ -99,15 +103,15 @@ impl<'r> Scopes<'r> {
 }
 
 impl Binding<'_> {
-    pub(super) fn symbol(&self, name: &Arc<str>) -> Symbol {
+    pub(super) fn symbol(&self, name: &EcoString) -> Symbol {
         let operand = self.value.operand.clone();
         let meaning = match (&self.value.form, &operand.ty.kind) {
             (Form::Macro(_), Kind::Function(function)) => Meaning::Function(Arc::clone(function)),
             _ if self.may_be_context => Meaning::Field(operand),
             _ => Meaning::Local(operand),
         };
-        let (declared_at, doc) = (self.declared_at.clone(), self.doc.map(Arc::from));
-        Symbol { declared_at, doc, ..Symbol::new(Arc::clone(name), meaning) }
+        let (declared_at, doc) = (self.declared_at.clone(), self.doc.map(EcoString::from));
+        Symbol { declared_at, doc, ..Symbol::new(name.clone(), meaning) }
     }
 }
 

@@ -1,7 +1,6 @@
 //! Walks tags: output, conditions, loops and assignments.
 
-use std::sync::Arc;
-
+use ecow::EcoString;
 use indexmap::IndexMap;
 
 use super::super::ast::{Applied, Expr, ExprKind, For, If, Node, NodeKind};
@@ -173,7 +172,7 @@ impl<'r> Resolver<'r> {
 
     /// `if` has no scope: after it, a name has the value of any branch, or the one from before.
     fn join(&mut self, checker: &mut Checker<'_>, branches: &[ScopeId]) {
-        let mut joined: IndexMap<Arc<str>, (Binding<'r>, usize)> = IndexMap::new();
+        let mut joined: IndexMap<EcoString, (Binding<'r>, usize)> = IndexMap::new();
         for (name, binding) in
             branches.iter().flat_map(|it| std::mem::take(&mut self.scopes[*it].names))
         {
@@ -198,13 +197,13 @@ impl<'r> Resolver<'r> {
         }
     }
 
-    fn in_context(&self, checker: &Checker<'_>, name: &Arc<str>) -> Option<Binding<'r>> {
+    fn in_context(&self, checker: &Checker<'_>, name: &EcoString) -> Option<Binding<'r>> {
         let root = checker.root();
         let ty = match root.ty.as_record() {
             Some(record) => record.type_of(name)?.clone(),
             None => Type::UNKNOWN,
         };
-        let value: Operand = root.step(Step::Key(Arc::clone(name)), ty);
+        let value: Operand = root.step(Step::Key(name.clone()), ty);
         Some(Binding { value: value.into(), may_be_context: true, ..Binding::default() })
     }
 

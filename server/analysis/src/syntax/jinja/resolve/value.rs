@@ -1,7 +1,8 @@
 //! What the walk knows about a value, beyond its type.
 
 use std::rc::Rc;
-use std::sync::Arc;
+
+use ecow::EcoString;
 
 use super::builtins::Builtin;
 use super::macros::Routine;
@@ -30,7 +31,7 @@ pub(super) struct Value<'r> {
 pub(super) enum Form<'r> {
     #[default]
     Data,
-    Text(Arc<str>),
+    Text(EcoString),
     /// A computed list, whose item keeps its place in the context.
     List(Rc<Value<'r>>),
     Tuple(Rc<[Value<'r>]>),
@@ -40,7 +41,7 @@ pub(super) enum Form<'r> {
     Macro(Rc<Routine<'r>>),
     /// The definition of a block that is this many steps from the one that is shown.
     Block {
-        name: Arc<str>,
+        name: EcoString,
         level: usize,
     },
     /// `self`
@@ -68,11 +69,8 @@ impl<'r> Value<'r> {
         Value { truth: Some(truth), ..ty.into() }
     }
 
-    pub(super) fn text(text: &Arc<str>) -> Value<'r> {
-        Value {
-            form: Form::Text(Arc::clone(text)),
-            ..Self::constant(Type::STRING, !text.is_empty())
-        }
+    pub(super) fn text(text: &EcoString) -> Value<'r> {
+        Value { form: Form::Text(text.clone()), ..Self::constant(Type::STRING, !text.is_empty()) }
     }
 
     pub(super) fn condition(

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use ecow::EcoString;
 use indexmap::IndexMap;
 use minijinja::value::{Enumerator, Object, ValueKind};
 use minijinja::{State, Value};
@@ -61,7 +62,7 @@ pub(crate) struct Dict {
     entries: Mutex<IndexMap<Value, Value>>,
     is_namespace: bool,
     /// The methods that the program's object has, and its data lacks.
-    pub(crate) methods: Vec<Arc<str>>,
+    pub(crate) methods: Vec<EcoString>,
 }
 
 #[derive(Debug)]
