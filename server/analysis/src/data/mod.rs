@@ -77,7 +77,13 @@ pub(crate) struct Entry {
 
 impl Node {
     pub(crate) fn get(&self, key: &str) -> Option<&Node> {
-        Some(&self.entries()?.get(key)?.value)
+        // A schema is asked for dozens of keywords, and has so few that hashing would cost more.
+        const FEW: usize = 8;
+        let entry = match self.entries()? {
+            few if few.len() <= FEW => few.iter().find(|(name, _)| *name == key)?.1,
+            many => many.get(key)?,
+        };
+        Some(&entry.value)
     }
 
     pub(crate) fn entries(&self) -> Option<&Entries> {

@@ -22,7 +22,7 @@ use crate::source::Location;
 pub(crate) struct Type {
     pub(crate) kind: Kind,
     /// What the host calls it, such as `Issue`.
-    pub(crate) name: Option<EcoString>,
+    pub(crate) name: Option<Arc<str>>,
     pub(crate) nullable: bool,
 }
 

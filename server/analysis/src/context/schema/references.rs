@@ -147,6 +147,10 @@ impl<'a> Resources<'a> {
 
     /// Notes every `$id` and anchor in a schema.
     fn index(&mut self, mut resource: usize, node: &Node) {
+        for item in node.items().unwrap_or_default() {
+            self.index(resource, item);
+        }
+        let Some(entries) = node.entries() else { return };
         let text = |keyword| node.get(keyword).and_then(Node::as_str);
         // Draft 4 has `id` for `$id`. Up to draft 7, an anchor is the fragment of either.
         let id = text("$id").or_else(|| text("id")).unwrap_or_default();
@@ -162,10 +166,7 @@ impl<'a> Resources<'a> {
                 self.all[resource].anchors.insert(anchor.to_owned(), node.clone());
             }
         }
-        for item in node.items().unwrap_or_default() {
-            self.index(resource, item);
-        }
-        for (keyword, entry) in node.entries().into_iter().flatten() {
+        for (keyword, entry) in entries {
             match &**keyword {
                 "const" | "default" | "enum" | "example" | "examples" => {}
                 "$defs" | "definitions" | "properties" | "patternProperties" => {

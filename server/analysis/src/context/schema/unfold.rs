@@ -32,7 +32,7 @@ pub(super) fn type_of(part: &Part, schemas: &Arc<[Shape]>) -> Type {
         .extend(kinds.has(Kinds::ARRAY).then(|| Type::list(lazy(shape.items.as_ref(), schemas))));
     alternatives.extend(kinds.has(Kinds::OBJECT).then(|| record(shape, schemas)));
     alternatives.extend(kinds.has(Kinds::NULL).then_some(Type::NULL));
-    Type::any_of(alternatives)
+    if alternatives.len() == 1 { alternatives.remove(0) } else { Type::any_of(alternatives) }
 }
 
 fn record(shape: &Shape, schemas: &Arc<[Shape]>) -> Type {
@@ -59,7 +59,7 @@ fn record(shape: &Shape, schemas: &Arc<[Shape]>) -> Type {
         OtherKeys::Allowed(part) => Some(lazy(Some(part), schemas)),
         OtherKeys::Unlisted | OtherKeys::Forbidden => None,
     };
-    Type { name: shape.name.clone(), ..Record::new(fields, rest).into() }
+    Type { name: shape.name.as_deref().map(Arc::from), ..Record::new(fields, rest).into() }
 }
 
 fn lazy(part: Option<&Part>, schemas: &Arc<[Shape]>) -> LazyType {

@@ -242,8 +242,6 @@ impl Parser<'_> {
 
 /// Handlebars.js finds `this` at the end of any word, so `do_this` never names a helper.
 fn looks_scoped(original: &str) -> bool {
-    let ends_word = |rest: &str| !rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
-    original.starts_with('.')
-        || original.contains("this")
-            && original.match_indices("this").any(|(at, _)| ends_word(&original[at + 4..]))
+    let mut words = original.as_bytes().split(|&it| !it.is_ascii_alphanumeric() && it != b'_');
+    original.starts_with('.') || words.any(|word| word.ends_with(b"this"))
 }

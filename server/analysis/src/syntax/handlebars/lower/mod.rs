@@ -30,7 +30,8 @@ use crate::syntax::{self, Outline, Parsed, Tags};
 pub(super) fn lower(source: &Arc<Source>, tree: Option<&Tags>, dialect: Dialect) -> Parsed {
     let tree = tree.expect("Handlebars has a grammar");
     let body = syntax::tree::body(&tree.tree, source.text());
-    let input = Input { source, text: &source.text()[..body.end], dialect };
+    let text = &source.text()[..body.end];
+    let input = Input { source, text, escapes: &text::escapes(text), dialect };
     let mut errors = Vec::new();
     let mut tags = tag::read_all(input, tree, &mut errors);
     let Pairing { blocks, too_deep } = blocks::pair(input, &tags, &mut errors);
@@ -40,13 +41,13 @@ pub(super) fn lower(source: &Arc<Source>, tree: Option<&Tags>, dialect: Dialect)
     let gaps = text::gaps(&tags, Span::new(body.start, end));
     errors.extend(text::find_nul(input, &gaps));
     errors.sort_by_key(|error| error.location.span.start);
-    let outline = outline(input.text, &tags, &gaps, &blocks);
+    let outline = outline(input, &tags, &gaps, &blocks);
     let spacing = whitespace::control(input.text, &tags, &gaps, &blocks);
-    let program = program::build(input.text, tags, &blocks, &spacing, Span::new(body.start, end));
+    let program = program::build(input, tags, &blocks, &spacing, Span::new(body.start, end));
     Parsed { typed_tree: Box::new(program), outline, errors }
 }
 
-fn outline(text: &str, tags: &[Tag], gaps: &[Span], blocks: &[Block]) -> Outline {
+fn outline(input: Input<'_>, tags: &[Tag], gaps: &[Span], blocks: &[Block]) -> Outline {
     let spans = |are_comments: bool| {
         let chosen = tags.iter().filter(|tag| (tag.role == Role::Comment) == are_comments);
         chosen.map(|tag| tag.span).collect()
@@ -58,7 +59,7 @@ fn outline(text: &str, tags: &[Tag], gaps: &[Span], blocks: &[Block]) -> Outline
         close: block.close().map(|close| tags[close].span),
     });
     Outline {
-        prose: text::prose(text, tags, gaps),
+        prose: text::prose(input, tags, gaps),
         comments: spans(true),
         tags: spans(false),
         blocks: blocks.collect(),
@@ -70,6 +71,7 @@ fn outline(text: &str, tags: &[Tag], gaps: &[Span], blocks: &[Block]) -> Outline
 struct Input<'a> {
     source: &'a Arc<Source>,
     text: &'a str,
+    escapes: &'a [usize],
     dialect: Dialect,
 }
 

@@ -2,29 +2,30 @@
 
 use std::{mem, slice};
 
-use super::blocks;
 use super::tag::{BlockKind, Escaping, Role, Tag, bare_call};
 use super::text::unescape;
 use super::whitespace::Spacing;
+use super::{Input, blocks};
 use crate::source::Span;
 use crate::syntax::handlebars::ast::{
     Block, Call, Decorator, Expression, Literal, Mustache, Partial, Program, Statement,
 };
 
 pub(super) fn build(
-    text: &str,
+    input: Input<'_>,
     tags: Vec<Tag>,
     blocks: &[blocks::Block],
     spacing: &[Spacing],
     body: Span,
 ) -> Program {
     let count = tags.len();
-    let mut builder = Builder { text, body, tags, blocks: blocks.iter(), spacing };
+    let mut builder =
+        Builder { escapes: input.escapes, body, tags, blocks: blocks.iter(), spacing };
     Program { statements: builder.statements(0, count), block_params: Vec::new() }
 }
 
 struct Builder<'a> {
-    text: &'a str,
+    escapes: &'a [usize],
     body: Span,
     tags: Vec<Tag>,
     /// The blocks whose opening tags are still to come.
@@ -39,7 +40,8 @@ impl Builder<'_> {
         let mut statements = Vec::with_capacity((2 * end.saturating_sub(at) + 1).min(16));
         while at <= end {
             if self.has_text_before(at) {
-                statements.extend(unescape(self.text, self.spacing[at].kept).map(Statement::Text));
+                statements
+                    .extend(unescape(self.escapes, self.spacing[at].kept).map(Statement::Text));
             }
             if at < end && matches!(self.tags[at].role, Role::Open(_)) {
                 let block = self.blocks.next().expect("each opening tag has a block");

@@ -14,25 +14,30 @@ pub(super) fn gaps(tags: &[Tag], body: Span) -> Vec<Span> {
     iter::zip(starts, ends).map(|(start, end)| Span::new(start, end)).collect()
 }
 
-/// Splits a gap around the backslashes that are not printed: one before each `{{`.
-pub(super) fn unescape(text: &str, gap: Span) -> impl Iterator<Item = Span> {
-    let dropped = memchr::memchr_iter(b'\\', &text.as_bytes()[gap.range()])
-        .map(move |at| gap.start + at)
-        .filter(|&at| text[at + 1..].starts_with("{{"));
+/// The places of the backslashes that are not printed: one before each `{{`.
+pub(super) fn escapes(text: &str) -> Vec<usize> {
+    let backslashes = memchr::memchr_iter(b'\\', text.as_bytes());
+    backslashes.filter(|&at| text[at + 1..].starts_with("{{")).collect()
+}
+
+/// Splits a gap around the [`escapes`].
+pub(super) fn unescape(escapes: &[usize], gap: Span) -> impl Iterator<Item = Span> {
+    let later = &escapes[escapes.partition_point(|&at| at < gap.start)..];
+    let dropped = later.iter().copied().take_while(move |&at| at < gap.end);
     let mut start = gap.start;
     dropped.chain([gap.end]).map(move |end| Span::new(std::mem::replace(&mut start, end + 1), end))
 }
 
 /// The gaps, less raw blocks and escaped tags.
-pub(super) fn prose(text: &str, tags: &[Tag], gaps: &[Span]) -> Vec<Span> {
+pub(super) fn prose(input: Input<'_>, tags: &[Tag], gaps: &[Span]) -> Vec<Span> {
     let mut prose = Vec::with_capacity(gaps.len());
     let roles_before = iter::once(None).chain(tags.iter().map(|tag| Some(tag.role)));
     for (&gap, before) in iter::zip(gaps, roles_before) {
         if before == Some(Role::Open(BlockKind::Raw)) {
             continue;
         }
-        for mut piece in unescape(text, gap) {
-            if let Some(escaped) = text[piece.range()].strip_prefix("{{") {
+        for mut piece in unescape(input.escapes, gap) {
+            if let Some(escaped) = input.slice(piece).strip_prefix("{{") {
                 piece.start += escaped.find("}}").map_or("{{".len(), |at| at + "{{}}".len());
             }
             prose.extend((!piece.is_empty()).then_some(piece));
