@@ -19,7 +19,7 @@ pub(crate) use self::tree::parse_within_limit;
 use crate::checker::{Checker, Symbol};
 use crate::config::{EngineOption, Options};
 use crate::output::{RenderError, Rendered};
-use crate::source::{Location, Source};
+use crate::source::{Location, Source, Span};
 use crate::types::Type;
 
 pub(crate) const LANGUAGES: &[Language] =
@@ -42,6 +42,11 @@ pub(crate) struct Settings<'a> {
 pub(crate) trait Syntax: Send + Sync {
     /// The grammar that splits a text into tags. A syntax that needs no grammar has none.
     fn grammar(&self) -> Option<tree_sitter::Language>;
+
+    /// The tags that the grammar would find in `body`, where there is a quicker way to them.
+    fn skim(&self, _text: &str, _body: Span) -> Option<Tags> {
+        None
+    }
 
     fn depth(&self) -> Depth {
         Depth::Tokens

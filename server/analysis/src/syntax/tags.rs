@@ -4,11 +4,16 @@ use std::ops::Range;
 
 use tree_sitter::{Language, Node, Tree, TreeCursor};
 
+use super::tree::MOST_TAG_BYTES;
+use crate::limits::MAX_PARSE_STEPS;
 use crate::source::Span;
 
 /// A tree, and its nodes in arrays. Walking a tree is slow, so after an edit most are copied.
 pub(crate) struct Tags {
-    pub(super) tree: Tree,
+    /// None if they were [skimmed](super::Syntax::skim).
+    pub(super) tree: Option<Tree>,
+    /// The part of the text that they are from.
+    pub(super) body: Span,
     /// The nodes at the top, each with its number of tokens.
     tags: Vec<(Entry, u32)>,
     /// Their offsets count from the start of their tag.
@@ -49,7 +54,8 @@ impl Tags {
         depth: Depth,
         earlier: Option<(&str, &Tags)>,
     ) -> Tags {
-        let mut new = Tags { tree: tree.clone(), tags: Vec::new(), tokens: Vec::new() };
+        let mut new =
+            Tags { tree: Some(tree.clone()), ..Tags::without_tree(super::tree::body(&tree, text)) };
         let mut cursor = tree.walk();
         let Some((old_text, old)) = earlier else {
             new.read(&mut cursor, depth, |_| false);
@@ -74,6 +80,23 @@ impl Tags {
         });
         new.copy(old, rest..old.tags.len(), growth);
         new
+    }
+
+    pub(super) fn without_tree(body: Span) -> Tags {
+        Tags { tree: None, body, tags: Vec::new(), tokens: Vec::new() }
+    }
+
+    /// Adds a tag by the grammar's numbers. Fails where the parser's limits may be near.
+    pub(super) fn push(&mut self, tag: Token<u16>, tokens: &[Token<u16>]) -> Option<()> {
+        let entry = |Token { kind, span }| Entry {
+            kind_id: kind,
+            start: span.start as u32,
+            end: span.end as u32,
+        };
+        self.tags.push((entry(tag), tokens.len() as u32));
+        self.tokens.extend(tokens.iter().map(|&it| entry(it).moved(-(tag.span.start as i32))));
+        let nodes = self.tags.len() + self.tokens.len();
+        (nodes < MAX_PARSE_STEPS / 16 && tag.span.end <= MOST_TAG_BYTES).then_some(())
     }
 
     /// Calls `visit` with each node at the top and the tokens in it, in source order.

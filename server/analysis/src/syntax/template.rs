@@ -88,17 +88,28 @@ impl Template {
         source: Arc<Source>,
         earlier: Option<&Template>,
     ) -> Template {
-        let earlier =
-            earlier.and_then(|earlier| Some((earlier.source.text(), earlier.tags.as_ref()?)));
+        let earlier = earlier.and_then(|it| Some((it.source.text(), it.tags.as_ref()?)));
+        Template::parse_with(syntax, source, |text, body| by_grammar(syntax, text, body, earlier))
+    }
+
+    /// Parses a text that is not being edited, so that no tree need be there to reuse.
+    pub(crate) fn parse_once(syntax: &dyn Syntax, source: Arc<Source>) -> Template {
+        Template::parse_with(syntax, source, |text, body| {
+            let skimmed = syntax.skim(text, body.unwrap_or(Span::new(0, text.len())));
+            skimmed.or_else(|| by_grammar(syntax, text, body, None))
+        })
+    }
+
+    fn parse_with(
+        syntax: &dyn Syntax,
+        source: Arc<Source>,
+        find_tags: impl FnOnce(&str, Option<Span>) -> Option<Tags>,
+    ) -> Template {
         let split = syntax.splitter().map(|split| split(&source));
         let body = split.as_ref().map(|it| it.body);
         let front_matter = split.and_then(|it| it.front_matter);
         let tags = match syntax.grammar() {
-            Some(grammar) => {
-                let old_tree = earlier.map(|(text, tags)| (text, &tags.tree));
-                let tree = tree::parse(&grammar, source.text(), body, old_tree);
-                tree.map(|tree| Some(Tags::new(tree, source.text(), syntax.depth(), earlier)))
-            }
+            Some(_) => find_tags(source.text(), body).map(Some),
             None => is_sparse(source.text()).then_some(None),
         };
         let Some(tags) = tags else {
@@ -128,8 +139,7 @@ impl Template {
 
     /// The part of the file that the engine gets.
     pub(crate) fn body(&self) -> Span {
-        let text = self.source.text();
-        self.tags.as_ref().map_or(Span::new(0, text.len()), |tags| tree::body(&tags.tree, text))
+        self.tags.as_ref().map_or(Span::new(0, self.source.text().len()), |tags| tags.body)
     }
 
     /// The place that stands for the whole file.
@@ -156,6 +166,18 @@ impl Template {
             .first()
             .map_or(Ok(()), |error| Err(RenderError::new(error.location.clone(), &error.message)))
     }
+}
+
+/// Gives nothing for a text that is past the limit on steps.
+fn by_grammar(
+    syntax: &dyn Syntax,
+    text: &str,
+    body: Option<Span>,
+    earlier: Option<(&str, &Tags)>,
+) -> Option<Tags> {
+    let old_tree = earlier.and_then(|(text, tags)| Some((text, tags.tree.as_ref()?)));
+    let tree = tree::parse(&syntax.grammar()?, text, body, old_tree)?;
+    Some(Tags::new(tree, text, syntax.depth(), old_tree.and(earlier)))
 }
 
 /// The limit for a syntax without a grammar, where each brace may start a tag.

@@ -16,6 +16,8 @@ thread_local! {
 
 /// tree-sitter reports its progress once in this many steps.
 const STEPS_PER_REPORT: usize = 100;
+/// A lowering splits tokens further, so a long path is one step here and many there.
+pub(super) const MOST_TAG_BYTES: usize = 2 * MAX_PARSE_STEPS;
 
 /// Gives a tree and the span that was edited or read again. Before that, the tree is the earlier one.
 ///
@@ -59,14 +61,12 @@ pub(super) fn parse(
     parsed.filter(|(tree, _)| has_short_tags(tree))
 }
 
-/// A lowering splits tokens further, so a long path is one step here and many there.
 fn has_short_tags(tree: &Tree) -> bool {
-    const MOST_BYTES: usize = 2 * MAX_PARSE_STEPS;
     let (root, mut cursor) = (tree.root_node(), tree.walk());
-    root.end_byte() <= MOST_BYTES || {
+    root.end_byte() <= MOST_TAG_BYTES || {
         let is_tag = |node: &Node<'_>| !matches!(node.kind(), "text" | "raw_text" | "comment");
         let tags = root.children(&mut cursor).filter(is_tag);
-        tags.map(|tag| tag.byte_range().len()).sum::<usize>() <= MOST_BYTES
+        tags.map(|tag| tag.byte_range().len()).sum::<usize>() <= MOST_TAG_BYTES
     }
 }
 
@@ -103,7 +103,7 @@ pub(super) fn body(tree: &Tree, text: &str) -> Span {
 
 /// One edit that covers all changes, so that callers need not keep a log of them.
 fn edit_between(old: &[u8], new: &[u8]) -> InputEdit {
-    const CHUNK: usize = 64;
+    const CHUNK: usize = 256;
     let equal_chunks =
         old.chunks_exact(CHUNK).zip(new.chunks_exact(CHUNK)).take_while(|(a, b)| a == b).count();
     let mut start = equal_chunks * CHUNK;

@@ -65,7 +65,11 @@ impl Snapshot {
             return usable(Arc::clone(earlier));
         }
 
-        let template = Arc::new(Template::parse(&**syntax, self.source(path)?, earlier.as_deref()));
+        let source = self.source(path)?;
+        let template = Arc::new(match self.is_open(path) {
+            true => Template::parse(&**syntax, source, earlier.as_deref()),
+            false => Template::parse_once(&**syntax, source),
+        });
         if keep {
             let mut parses = self.cache.parses.0.entry(path.to_owned()).or_default();
             parses.retain(|parse| !parse.is_by(syntax) && parse.syntax.strong_count() > 0);

@@ -6,6 +6,7 @@ mod eval;
 mod lower;
 mod resolve;
 mod rust;
+mod skim;
 
 use std::sync::Arc;
 
@@ -19,7 +20,7 @@ use super::{Comments, Job, Language, Parsed, Settings, Splitter, Syntax, Tags, T
 use crate::checker::Checker;
 use crate::config::EngineOption;
 use crate::output::{RenderError, Rendered};
-use crate::source::Source;
+use crate::source::{Source, Span};
 use crate::types::Field;
 
 pub(super) const JAVASCRIPT: Language = Language {
@@ -83,6 +84,10 @@ enum Dialect {
 impl Syntax for Handlebars {
     fn grammar(&self) -> Option<tree_sitter::Language> {
         Some(prompt_lsp_grammar::HANDLEBARS.into())
+    }
+
+    fn skim(&self, text: &str, body: Span) -> Option<Tags> {
+        skim::skim(text, body)
     }
 
     fn splitter(&self) -> Option<Splitter> {

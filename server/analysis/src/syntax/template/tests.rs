@@ -53,12 +53,10 @@ fn check_edits<Tree: Debug + PartialEq + 'static>(syntax: &dyn Syntax, pieces: &
             text.replace_range(start..end, &inserted);
 
             edited = parse(&text, Some(&edited));
-            let fresh = parse(&text, None);
+            let fresh = Template::parse_once(syntax, Source::new("template", &text));
             let case = format!("seed {seed}: {text:?}");
-            assert!(
-                fresh.tags.as_ref().is_none_or(|tags| !tags.tree.root_node().has_error()),
-                "{case}"
-            );
+            let tree = edited.tags.as_ref().and_then(|tags| tags.tree.as_ref());
+            assert!(!tree.unwrap().root_node().has_error(), "{case}");
             assert_eq!(edited.outline, fresh.outline, "{case}");
             assert_eq!(edited.tree::<Tree>(), fresh.tree::<Tree>(), "{case}");
             assert_eq!(errors(&edited), errors(&fresh), "{case}");

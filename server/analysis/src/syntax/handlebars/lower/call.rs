@@ -139,7 +139,7 @@ impl Parser<'_> {
     fn path(&mut self) -> Option<Path> {
         let (first, start) = (self.at, self.lexemes[self.at].span);
         let is_data = self.eat(Kind::At).is_some();
-        let (mut segments, mut depth, mut parts) = (SmallVec::new(), 0, 0);
+        let (mut segments, mut depth, mut parts) = (SmallVec::<[Name; 2]>::new(), 0, 0);
         loop {
             let Some(part) = self.eat(Kind::Name) else {
                 self.fail_here();
@@ -160,8 +160,9 @@ impl Parser<'_> {
             }
         }
         let span = self.since(start);
-        let original = match self.input.slice(span) {
-            written if written.bytes().all(|it| it.is_ascii_graphic() && it != b'[') => {
+        let original = match (&segments[..], self.input.slice(span)) {
+            ([only], _) if only.span == span => only.text.clone(),
+            (_, written) if written.bytes().all(|it| it.is_ascii_graphic() && it != b'[') => {
                 EcoString::from(written)
             }
             _ => self.lexemes[first..self.at]

@@ -89,7 +89,9 @@ fn javascript_lexeme(text: &str, word_len: usize) -> (Kind, usize) {
     let ends_literal =
         |len: usize| text[len..].starts_with(|c| matches!(c, '~' | '}' | ')') || is_space(c));
     let name = &text[..name_len(text)];
-    if let Some(len) = number_len(text).filter(|&len| ends_literal(len)) {
+    if !text.as_bytes()[0].is_ascii_alphabetic()
+        && let Some(len) = number_len(text).filter(|&len| ends_literal(len))
+    {
         return (Kind::Number, len);
     }
     match name {

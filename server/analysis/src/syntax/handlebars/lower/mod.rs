@@ -29,7 +29,7 @@ use crate::syntax::{self, Outline, Parsed, Tags};
 
 pub(super) fn lower(source: &Arc<Source>, tree: Option<&Tags>, dialect: Dialect) -> Parsed {
     let tree = tree.expect("Handlebars has a grammar");
-    let body = syntax::tree::body(&tree.tree, source.text());
+    let body = tree.body;
     let text = &source.text()[..body.end];
     let input = Input { source, text, escapes: &text::escapes(text), dialect };
     let mut errors = Vec::new();
