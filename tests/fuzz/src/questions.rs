@@ -15,10 +15,12 @@ pub(crate) fn ask(input: &Input<'_>) -> Corpus {
     let (name, text) = &input.files[input.open];
     let (path, template) = (memory::path(name), memory::path(input.layout.template));
     let paths = [template.clone(), path.clone()];
+    let closed = workspace.snapshot().check(&paths);
     workspace.set_buffer(Source::new(&path, &**text));
     let snapshot = workspace.snapshot();
 
     let fresh = snapshot.check(&paths);
+    assert_eq!(format!("{closed:?}"), format!("{fresh:?}"));
     fresh.iter().for_each(|finding| assert_finding(&snapshot, finding));
     let rendered = snapshot.render(&template, Data::DefaultSample);
     assert_render(&snapshot, &rendered);
