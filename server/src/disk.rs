@@ -8,7 +8,6 @@ use std::sync::{Mutex, PoisonError};
 
 use ignore::{DirEntry, WalkBuilder};
 use prompt_lsp_analysis::{Disk, Entry, Ignored, MAX_FILE_BYTES};
-use rayon::slice::ParallelSliceMut;
 
 pub(crate) struct RealDisk;
 
@@ -59,6 +58,8 @@ impl RealDisk {
             // In a repository, this leaves out the `.gitignore` files above its root.
             .require_git(skips && folder.ancestors().any(|above| above.join(".git").exists()))
             .follow_links(true)
+            // Within one folder, bytes sort as paths do, and far faster.
+            .sort_by_file_path(|a, b| a.as_os_str().cmp(b.as_os_str()))
             .filter_entry(move |entry| entry.file_name() != ".git" && links.allows(entry))
             .build();
         let mut tree = Tree::default();
@@ -74,7 +75,6 @@ impl RealDisk {
                 _ => {}
             }
         }
-        tree.files.par_sort_unstable();
         tree
     }
 }
@@ -170,6 +170,12 @@ mod tests {
         let files = [(".gitignore", "old"), ("root/old", ""), ("root/.new", "")];
         check_walk(&files, Ignored::Skip, &[".new"]);
         check_walk(&files, Ignored::Keep, &[".new", "old"]);
+    }
+
+    #[test]
+    fn files_come_in_the_order_of_paths() {
+        let files = [("root/a.b", ""), ("root/a/z", ""), ("root/a-b", ""), ("root/B", "")];
+        check_walk(&files, Ignored::Keep, &["B", "a/z", "a-b", "a.b"]);
     }
 
     #[test]

@@ -52,7 +52,7 @@ impl Snapshot {
     }
 
     fn config_in(&self, folder: &Path) -> Option<Arc<Config>> {
-        let found = self.remember(folder.to_owned(), || {
+        let found = self.remember(folder.as_os_str().to_owned(), || {
             let path = folder.join(CONFIG_NAME);
             if self.has_file(&path) {
                 Some(Arc::new(Config::read(self, &path, folder)))

@@ -1,10 +1,12 @@
 //! Finds the outermost templates that give a file its context.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
+use rustc_hash::FxHashSet;
 
 use super::run::Run;
 use crate::config::Role;
@@ -86,8 +88,9 @@ impl Snapshot {
     /// The other templates below `root` whose text has the name of a known one, or of one so found.
     fn mentioning(&self, root: &Path, known: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
         let templates = self.templates_below(root);
+        let skipped: FxHashSet<&OsStr> = known.iter().map(|it| it.as_os_str()).collect();
         let mut others: Vec<&PathBuf> =
-            templates.iter().filter(|it| !known.contains(*it)).collect();
+            templates.iter().filter(|it| !skipped.contains(it.as_os_str())).collect();
         let mut newest: Vec<&PathBuf> = known.iter().collect();
         let mut found = Vec::new();
         while !others.is_empty() {

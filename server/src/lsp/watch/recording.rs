@@ -1,6 +1,7 @@
 //! A disk that can tell whether the answers it gave are still true.
 
 use std::collections::hash_map;
+use std::ffi::OsString;
 use std::fs::Metadata;
 use std::hash::{BuildHasher, Hash};
 use std::path::{Path, PathBuf};
@@ -29,11 +30,12 @@ pub(super) struct Dependencies {
     pub(super) listed: Vec<PathBuf>,
 }
 
+/// Its path is a plain string, which is much quicker to hash.
 #[derive(PartialEq, Eq, Hash)]
 enum Question {
-    Read(PathBuf),
-    Entry(PathBuf),
-    Walk(PathBuf, Ignored),
+    Read(OsString),
+    Entry(OsString),
+    Walk(OsString, Ignored),
 }
 
 struct Answer {
@@ -70,7 +72,7 @@ impl RecordingDisk {
         let mut dependencies = Dependencies::default();
         for (question, answer) in self.record().iter() {
             let (Question::Read(path) | Question::Entry(path) | Question::Walk(path, _)) = question;
-            dependencies.paths.push(path.clone());
+            dependencies.paths.push(path.into());
             for stamp in &answer.stamps {
                 let Dependencies { paths, listed } = &mut dependencies;
                 if stamp.is_folder { listed } else { paths }.push(stamp.path.clone());
@@ -125,6 +127,7 @@ fn read(path: &Path) -> (io::Result<Vec<u8>>, Answer) {
     // A link's target can change with no event in the link's folder.
     let target = is_link.then(|| path.canonicalize().ok()).flatten();
     let mut answer = Answer::new(content.as_ref().map_err(io::Error::kind), target);
+    answer.stamps.reserve_exact(1);
     answer.stamps.push(stamp);
     (content, answer)
 }
@@ -137,7 +140,8 @@ fn entry(path: &Path) -> (Entry, Answer) {
 fn walk(folder: &Path, ignored: Ignored) -> (Vec<PathBuf>, Answer) {
     let tree = RealDisk.tree(folder, ignored);
     let ignore_files = tree.files.iter().filter(|file| file.ends_with(".gitignore")).cloned();
-    let answer = Answer::new((&tree.files, &tree.folders), ignore_files).and(tree.folders);
+    let names: Vec<_> = tree.files.iter().chain(&tree.folders).map(|it| it.as_os_str()).collect();
+    let answer = Answer::new((names, tree.files.len()), ignore_files).and(tree.folders);
     (tree.files, answer)
 }
 
@@ -157,9 +161,9 @@ impl Answer {
             return self.digest.is_some();
         }
         let fresh = match question {
-            Question::Read(path) => read(path).1,
-            Question::Entry(path) => entry(path).1,
-            Question::Walk(folder, ignored) => walk(folder, *ignored).1,
+            Question::Read(path) => read(path.as_ref()).1,
+            Question::Entry(path) => entry(path.as_ref()).1,
+            Question::Walk(folder, ignored) => walk(folder.as_ref(), *ignored).1,
         };
         mem::replace(self, fresh).digest == self.digest
     }
