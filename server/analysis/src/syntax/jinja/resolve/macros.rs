@@ -44,6 +44,10 @@ impl<'r> Routines<'r> {
         routine
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.defined.len()
+    }
+
     /// Returns whether this is its first walk.
     pub(super) fn note_walk(&mut self, routine: &Routine<'r>) -> bool {
         self.walked.insert(routine.node)

@@ -109,8 +109,13 @@ impl<'r> Resolver<'r> {
 
     /// Walks code whose names end with it.
     fn scoped<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
-        let scope = self.scopes.inside(self.place.scope);
-        self.at(Place { scope, ..self.place }, walk)
+        let (scope, routines) = (self.scopes.inside(self.place.scope), self.routines.count());
+        let result = self.at(Place { scope, ..self.place }, walk);
+        // Only a macro or block that it defines can look into it later.
+        if self.routines.count() == routines {
+            self.scopes.release(scope);
+        }
+        result
     }
 
     /// Walks code that runs only for some data, and only if each of `present` is there.

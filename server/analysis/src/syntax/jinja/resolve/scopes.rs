@@ -1,4 +1,4 @@
-//! The names that templates define. A scope outlives its block, since a macro keeps looking into it.
+//! The names that templates define. A scope can outlive its block, since a macro keeps looking into it.
 
 use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
@@ -64,6 +64,11 @@ impl<'r> Scopes<'r> {
         let id = self.inside(parent);
         self[id].owner = self[parent].owner;
         id
+    }
+
+    /// Frees the names of a scope that nothing will read again.
+    pub(super) fn release(&mut self, id: ScopeId) {
+        (self[id].names, self[id].declarations) = Default::default();
     }
 
     pub(super) fn find(&self, from: ScopeId, name: &str) -> Option<&Binding<'r>> {
