@@ -52,6 +52,7 @@ impl Snapshot {
     }
 
     fn config_in(&self, folder: &Path) -> Option<Arc<Config>> {
+        // A plain string is much quicker to hash than a path.
         let found = self.remember(folder.as_os_str().to_owned(), || {
             let path = folder.join(CONFIG_NAME);
             if self.has_file(&path) {

@@ -88,6 +88,7 @@ impl Snapshot {
     /// The other templates below `root` whose text has the name of a known one, or of one so found.
     fn mentioning(&self, root: &Path, known: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
         let templates = self.templates_below(root);
+        // Paths compare by component, which is slow for a whole folder.
         let skipped: FxHashSet<&OsStr> = known.iter().map(|it| it.as_os_str()).collect();
         let mut others: Vec<&PathBuf> =
             templates.iter().filter(|it| !skipped.contains(it.as_os_str())).collect();

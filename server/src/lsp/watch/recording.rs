@@ -1,7 +1,7 @@
 //! A disk that can tell whether the answers it gave are still true.
 
 use std::collections::hash_map;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::Metadata;
 use std::hash::{BuildHasher, Hash};
 use std::path::{Path, PathBuf};
@@ -126,9 +126,8 @@ fn read(path: &Path) -> (io::Result<Vec<u8>>, Answer) {
     let content = metadata.and_then(|metadata| read_file(path, &metadata));
     // A link's target can change with no event in the link's folder.
     let target = is_link.then(|| path.canonicalize().ok()).flatten();
-    let mut answer = Answer::new(content.as_ref().map_err(io::Error::kind), target);
-    answer.stamps.reserve_exact(1);
-    answer.stamps.push(stamp);
+    let stamps = target.map(Stamp::take).into_iter().chain([stamp]);
+    let answer = Answer::new(content.as_ref().map_err(io::Error::kind), stamps);
     (content, answer)
 }
 
@@ -140,19 +139,16 @@ fn entry(path: &Path) -> (Entry, Answer) {
 fn walk(folder: &Path, ignored: Ignored) -> (Vec<PathBuf>, Answer) {
     let tree = RealDisk.tree(folder, ignored);
     let ignore_files = tree.files.iter().filter(|file| file.ends_with(".gitignore")).cloned();
-    let names: Vec<_> = tree.files.iter().chain(&tree.folders).map(|it| it.as_os_str()).collect();
-    let answer = Answer::new((names, tree.files.len()), ignore_files).and(tree.folders);
+    let stamps = ignore_files.chain(tree.folders.iter().cloned()).map(Stamp::take);
+    let names: [Vec<&OsStr>; 2] =
+        [&tree.files, &tree.folders].map(|paths| paths.iter().map(|it| it.as_os_str()).collect());
+    let answer = Answer::new(names, stamps);
     (tree.files, answer)
 }
 
 impl Answer {
-    fn new(value: impl Hash, origins: impl IntoIterator<Item = PathBuf>) -> Answer {
-        Answer { digest: Some(FxBuildHasher.hash_one(value)), stamps: Vec::new() }.and(origins)
-    }
-
-    fn and(mut self, origins: impl IntoIterator<Item = PathBuf>) -> Answer {
-        self.stamps.extend(origins.into_iter().map(Stamp::take));
-        self
+    fn new(value: impl Hash, stamps: impl IntoIterator<Item = Stamp>) -> Answer {
+        Answer { digest: Some(FxBuildHasher.hash_one(value)), stamps: stamps.into_iter().collect() }
     }
 
     /// Whether the question still has this answer. It is asked again unless the stamps vouch for it.
