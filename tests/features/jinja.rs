@@ -41,6 +41,7 @@ fn valid_scopes_raise_nothing() {
         "{% set ns = namespace(last='') %}{% for d in docs %}{{ ns.last.title }}{% set ns.last = d %}{% endfor %}",
         "{% set all = [''] %}{% set _ = all.append(user) %}{{ all[1].name }}{% set _ = user.update(age=1) %}{{ user.age }}",
         "{% with a = user %}{{ a.name }}{% endwith %}{% set t | upper %}x{% endset %}{{ t.strip() }}",
+        "{% for d in docs %}{% with t = d.title %}{% macro uncalled() %}{{ d.score }}{{ t }}{% endmacro %}{% endwith %}{% endfor %}",
         "{% macro a() %}{{ b() }}{{ late }}{% endmacro %}{% macro b() %}{% endmacro %}{% set late = 1 %}{{ a() }}",
         "{% if n %}{% macro m() %}{% endmacro %}{% else %}{% macro m(a) %}{% endmacro %}{% endif %}{{ m(1) }}",
         "{% macro m(a, b=a) %}{{ b }}{{ varargs }}{{ kwargs.c }}{% endmacro %}{{ m(1, 2, 3, c=4) }}{{ m(*docs) }}",
