@@ -147,6 +147,14 @@ fn required_names_count_in_any_spelling() {
 }
 
 #[test]
+fn jinja_blocks_get_the_go_spelling() {
+    go("{% for d in docs %}\n{%- if n %}a{% endif %}{% endfor %}").findings(expect![[r#"
+        a.tmpl:1 warning foreign-placeholder at "{% for d in docs %}": this Jinja tag is sent as text: this template is not Jinja; write `{{ range $item := .Items }}` … `{{ end }}`
+        a.tmpl:2 warning foreign-placeholder at "{%- if n %}": this Jinja tag is sent as text: this template is not Jinja; write `{{ if .Field }}` … `{{ end }}`
+    "#]]);
+}
+
+#[test]
 fn completion_follows_the_scope() {
     go("{{ .user.$0 }}").completions(expect!["name"]);
     go("{{range $d := .docs}}{{ $d.$0").completions(expect!["title owner"]);

@@ -31,9 +31,11 @@ pub(crate) fn check(syntax: &dyn Syntax, template: &Template, context: &Type) ->
             let end = text.floor_char_boundary(prose.end.min(brace + LONGEST_TAG));
             let rest = &text[brace..end];
             let found = match jinja.opening_tag(rest) {
-                Some(length) => {
+                Some((keyword, length)) => {
                     let message = "this Jinja tag is sent as text: this template is not Jinja";
-                    Some((Span::new(brace, brace + length), message.to_owned(), None))
+                    let spelling = syntax.spelling_of_jinja_block(keyword);
+                    let advice = spelling.map(|it| Advice::new(format!("write {it}")));
+                    Some((Span::new(brace, brace + length), message.to_owned(), advice))
                 }
                 None => placeholder(&text[..brace], rest, context).map(|(span, names)| {
                     let message = format!("`{}` is sent as it stands", &text[span.range()]);
@@ -100,15 +102,15 @@ impl<'t> JinjaBlocks<'t> {
         JinjaBlocks { text, has_end_tag: [None; 2] }
     }
 
-    /// The length of the tag at the start of `rest`, if it opens a block that the text also ends.
-    fn opening_tag(&mut self, rest: &str) -> Option<usize> {
+    /// The keyword and length of the tag that starts `rest`, if it opens a block that the text ends.
+    fn opening_tag(&mut self, rest: &str) -> Option<(&'static str, usize)> {
         let (inside, _) = rest.strip_prefix("{%")?.split_once("%}")?;
         let index = Self::KEYWORDS.iter().position(|word| Some(*word) == first_word(inside))?;
         let is_ended = *self.has_end_tag[index].get_or_insert_with(|| {
             let end = format!("end{}", Self::KEYWORDS[index]);
             self.text.split("{%").skip(1).any(|tag| first_word(tag) == Some(&end))
         });
-        is_ended.then_some(inside.len() + 4)
+        is_ended.then_some((Self::KEYWORDS[index], inside.len() + 4))
     }
 }
 

@@ -66,6 +66,11 @@ pub(crate) trait Syntax: Send + Sync {
     /// The tag that prints the value at this path.
     fn placeholder(&self, path: &[&str]) -> String;
 
+    /// How to write the block that Jinja opens with this keyword.
+    fn spelling_of_jinja_block(&self, _keyword: &str) -> Option<&'static str> {
+        None
+    }
+
     /// How to write a comment, if the language has any.
     fn comments(&self) -> Option<&'static dyn Comments> {
         None

@@ -72,6 +72,14 @@ impl Syntax for Go {
         Some(&comments::GoComments)
     }
 
+    fn spelling_of_jinja_block(&self, keyword: &str) -> Option<&'static str> {
+        match keyword {
+            "for" => Some("`{{ range $item := .Items }}` … `{{ end }}`"),
+            "if" => Some("`{{ if .Field }}` … `{{ end }}`"),
+            _ => None,
+        }
+    }
+
     fn escaped_braces(&self) -> Option<&'static str> {
         Some(r#"{{"{{"}}"#)
     }
