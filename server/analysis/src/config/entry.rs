@@ -22,6 +22,7 @@ pub(crate) struct Entry {
     pub(crate) levels: Levels,
     pub(crate) partial_folders: Vec<PathBuf>,
     pub(crate) samples: Patterns,
+    /// The file that `schema` names, without the place inside it.
     pub(crate) schema: Option<PathBuf>,
     files: Patterns,
     exclude: Patterns,
@@ -68,7 +69,7 @@ impl Entry {
                 .map(|to| config.resolve(to.get_ref()))
                 .collect(),
             samples: Patterns::read(config, &written.samples),
-            schema: written.schema.as_ref().map(|schema| config.resolve(schema.get_ref())),
+            schema: written.schema.as_ref().map(|it| config.resolve(split_schema(it.get_ref()).0)),
             files: Patterns::read(config, &written.files),
             exclude: Patterns::read(config, &written.exclude),
             written,
@@ -123,6 +124,13 @@ impl Entry {
     pub(super) fn is_in_partials(&self, path: &Path) -> bool {
         self.partial_folders.iter().any(|folder| path.starts_with(folder))
     }
+}
+
+/// Splits `api.json#/components/schemas/Doc` into the file and the place inside it. A `#` that
+/// follows no extension is part of a name, as in `C#/schema.json`.
+pub(crate) fn split_schema(written: &str) -> (&str, &str) {
+    let mut splits = written.match_indices('#').map(|(at, _)| (&written[..at], &written[at + 1..]));
+    splits.find(|(file, _)| Path::new(file).extension().is_some()).unwrap_or((written, ""))
 }
 
 impl Engine {
