@@ -31,10 +31,19 @@ pub(crate) struct Check {
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum FailOn {
+pub(super) enum FailOn {
     #[default]
     Warning,
     Error,
+}
+
+impl FailOn {
+    pub(super) fn threshold(self) -> Severity {
+        match self {
+            FailOn::Warning => Severity::Warning,
+            FailOn::Error => Severity::Error,
+        }
+    }
 }
 
 impl Check {
@@ -67,11 +76,7 @@ impl Check {
             to_stderr(|out| config_errors().try_for_each(|finding| out.finding(finding)));
         }
 
-        let threshold = match self.fail_on {
-            FailOn::Warning => Severity::Warning,
-            FailOn::Error => Severity::Error,
-        };
-        Ok(exit_code(&findings, threshold))
+        Ok(exit_code(&findings, self.fail_on.threshold()))
     }
 
     fn files(&self, snapshot: &Snapshot) -> anyhow::Result<Vec<PathBuf>> {
