@@ -7,13 +7,13 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use ignore::{DirEntry, WalkBuilder};
-use prompt_lsp_analysis::{Disk, Entry, Ignored, MAX_FILE_BYTES};
+use prompt_lsp_analysis::{Disk, Entry, Ignored, Listing, MAX_FILE_BYTES, is_dotenv};
 
 pub(crate) struct RealDisk;
 
 impl Disk for RealDisk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        read_file(path, &fs::metadata(path)?)
+        read_file(path, &fs::symlink_metadata(path)?)
     }
 
     fn entry(&self, path: &Path) -> Entry {
@@ -25,8 +25,8 @@ impl Disk for RealDisk {
         }
     }
 
-    fn walk(&self, folder: &Path, ignored: Ignored) -> Vec<PathBuf> {
-        self.tree(folder, ignored).files
+    fn walk(&self, folder: &Path, ignored: Ignored) -> Listing {
+        self.tree(folder, ignored).listing
     }
 
     fn real_path(&self, path: &Path) -> PathBuf {
@@ -41,7 +41,7 @@ impl Disk for RealDisk {
 /// What a walk finds.
 #[derive(Default)]
 pub(crate) struct Tree {
-    pub(crate) files: Vec<PathBuf>,
+    pub(crate) listing: Listing,
     /// The folders that it went through, its start included.
     pub(crate) folders: Vec<PathBuf>,
 }
@@ -66,12 +66,15 @@ impl RealDisk {
         for found in walk {
             match found {
                 Ok(entry) if is_folder(&entry) => tree.folders.push(entry.into_path()),
-                Ok(entry) if entry.depth() > 0 => tree.files.push(entry.into_path()),
-                Err(ignore::Error::WithPath { path, .. })
-                    if path != folder && self.entry(&path) == Entry::BrokenLink =>
-                {
-                    tree.files.push(path);
-                }
+                Ok(entry) if entry.depth() > 0 => tree.listing.files.push(entry.into_path()),
+                Err(ignore::Error::WithPath { path, .. }) => match self.entry(&path) {
+                    Entry::BrokenLink if path != folder => tree.listing.files.push(path),
+                    Entry::Folder => {
+                        let cause = path.read_dir().err().map(|cause| cause.to_string());
+                        tree.listing.unlistable.extend(cause.map(|cause| (path, cause)));
+                    }
+                    _ => {}
+                },
                 _ => {}
             }
         }
@@ -79,8 +82,15 @@ impl RealDisk {
     }
 }
 
-/// The `metadata` must come first, since opening a FIFO waits for a writer.
+/// The `metadata` is that of the path itself. It must come first, since opening a FIFO waits for a writer.
 pub(crate) fn read_file(path: &Path, metadata: &Metadata) -> io::Result<Vec<u8>> {
+    if metadata.is_symlink() {
+        let target = path.canonicalize()?;
+        if is_dotenv(&target) {
+            return Err(io::Error::other("it is a link to a dotenv file, which may hold secrets"));
+        }
+        return read_file(&target, &target.metadata()?);
+    }
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
@@ -162,7 +172,7 @@ mod tests {
         let folder = folder_with(files);
         let root = folder.path().join("root");
         let expected: Vec<_> = expected.iter().map(|name| root.join(name)).collect();
-        assert_eq!(RealDisk.walk(&root, ignored), expected);
+        assert_eq!(RealDisk.walk(&root, ignored).files, expected);
     }
 
     #[test]

@@ -48,19 +48,6 @@ fn paths_in_the_output_start_from_the_working_folder() {
 }
 
 #[test]
-fn an_unclaimed_file_beside_a_template_is_passed_over() {
-    check(
-        &[CONFIG, ("a.hbs", ""), ("notes.md", "{{")],
-        &["check", "a.hbs", "notes.md"],
-        expect![[r#"
-            exit 0
-            -- stdout
-            Checked 1 file: 0 errors, 0 warnings
-        "#]],
-    );
-}
-
-#[test]
 fn nothing_to_check_says_what_to_do() {
     check(
         &[("a.hbs", "{{")],

@@ -228,16 +228,29 @@ fn with_no_file_the_project_is_summed_up() {
         PROJECT,
         &["doctor"],
         expect![[r#"
-        exit 0
-        -- stdout
-        prompt-lsp.toml
-          line 1    handlebars for prompts/**: 1 template, 2 partials, 1 taken by a later entry
-          line 13   loop-handlebars for prompts/loop.hbs: 1 template
-          line 17   go for gone/*.tmpl: matches nothing here
-        prompts/inner/prompt-lsp.toml
-        cueloop, with no config: 1 template
-        loop-go, with no config: 2 templates
-    "#]],
+            exit 1
+            -- stdout
+            prompt-lsp.toml
+              line 1    handlebars for prompts/**: 1 template, 2 partials, 1 taken by a later entry
+              line 13   loop-handlebars for prompts/loop.hbs: 1 template
+              line 17   go for gone/*.tmpl: matches nothing here
+            prompts/inner/prompt-lsp.toml
+            cueloop, with no config: 1 template
+            loop-go, with no config: 2 templates
+            -- stderr
+            warning[invalid-config]: `gone/*.tmpl` matches no template
+              --> prompt-lsp.toml:18:10
+               |
+            18 | files = ["gone/*.tmpl"]
+               |          ^^^^^^^^^^^^^
+
+            warning[invalid-config]: this config hides `c.hbs` from the entry at `../../prompt-lsp.toml:1`, since only the nearest config applies; copy that entry here, or add this folder to its `exclude`
+             --> prompts/inner/prompt-lsp.toml:1:1
+              |
+            1 |
+              | ^
+
+        "#]],
     );
     check(
         &[],

@@ -13,7 +13,8 @@ fn each_bad_example_raises_its_rule_alone_and_each_good_one_is_clean() {
     let mut failures = Vec::new();
     for rule in Rule::ALL {
         for (heading, expected) in [("Bad", vec![rule.name()]), ("Good", vec![])] {
-            let outcome = example(*rule, heading).run(&["check", "--format", "json"]);
+            let outcome =
+                example(*rule, heading).run(&["check", "--format", "json", target(*rule)]);
             let findings = outcome.findings();
             let raised: BTreeSet<_> = findings.iter().flat_map(|it| it["code"].as_str()).collect();
             if Vec::from_iter(raised) != expected {
@@ -72,6 +73,12 @@ fn an_unknown_rule_is_wrong_usage() {
         error: unknown rule `␛[2J`; `prompt-lsp explain` lists the rules
     "#]],
     );
+}
+
+/// The path that the rule's text passes to `--check`, or else the whole example.
+fn target(rule: Rule) -> &'static str {
+    let command = rule.explanation().split_once("`prompt-lsp --check ");
+    command.and_then(|(_, rest)| rest.split('`').next()).unwrap_or(".")
 }
 
 /// The files under "Given" and under `heading`. Each is a name in backticks, and then a code block.

@@ -56,7 +56,7 @@ fn an_entry_overrides_the_top_level_rules() {
 #[test]
 fn the_last_entry_of_the_nearest_config_claims_a_file() {
     let fixture = Fixture::new(
-        "//- prompt-lsp.toml\n[[templates]]\nfiles = ['./p/**']\nexclude = ['p/drafts']\nsyntax = 'handlebars'\n\
+        "//- prompt-lsp.toml\n[[templates]]\nfiles = ['./p/**']\nexclude = ['p/drafts', 'p/own']\nsyntax = 'handlebars'\n\
          variables = ['a']\nsamples = ['p/*.json']\n\
          [[templates]]\nfiles = ['p/b.*']\nsyntax = 'handlebars'\nvariables = ['b']\n\
          //- p/a.hbs\n{{a}}\n//- p/b.hbs\n{{b}}\n//- p/s.json\n{}\n//- p/drafts/c.hbs\n{{\n\

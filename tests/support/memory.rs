@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use prompt_lsp_analysis::{Disk, Entry, Ignored, Workspace};
+use prompt_lsp_analysis::{Disk, Entry, Ignored, Listing, Workspace};
 
 /// A workspace with these files, whose names are relative to [`path`]'s root.
 pub(crate) fn workspace(
@@ -47,8 +47,9 @@ impl Disk for MemoryDisk {
         }
     }
 
-    fn walk(&self, folder: &Path, _: Ignored) -> Vec<PathBuf> {
-        self.files.keys().filter(|file| file.starts_with(folder)).cloned().collect()
+    fn walk(&self, folder: &Path, _: Ignored) -> Listing {
+        let files = self.files.keys().filter(|file| file.starts_with(folder)).cloned().collect();
+        Listing { files, unlistable: Vec::new() }
     }
 
     fn env(&self, name: &str) -> Option<String> {

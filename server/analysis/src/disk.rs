@@ -11,8 +11,8 @@ pub trait Disk: Send + Sync {
     /// What is at `path`, after following links.
     fn entry(&self, path: &Path) -> Entry;
 
-    /// Everything below `folder` that is no folder, sorted. Hidden files count, and `.git` does not.
-    fn walk(&self, folder: &Path, ignored: Ignored) -> Vec<PathBuf>;
+    /// What lies below `folder`. Hidden files count, and `.git` does not.
+    fn walk(&self, folder: &Path, ignored: Ignored) -> Listing;
 
     /// Where `path` really is, after following every link in it.
     fn real_path(&self, path: &Path) -> PathBuf {
@@ -20,6 +20,14 @@ pub trait Disk: Send + Sync {
     }
 
     fn env(&self, name: &str) -> Option<String>;
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Listing {
+    /// Everything that is no folder, sorted.
+    pub files: Vec<PathBuf>,
+    /// The folders whose content is missing from `files`, each with the system's reason.
+    pub unlistable: Vec<(PathBuf, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

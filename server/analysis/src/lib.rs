@@ -28,7 +28,7 @@ mod types;
 mod workspace;
 
 pub use crate::config::CONFIG_NAME;
-pub use crate::disk::{Disk, Entry, Ignored};
+pub use crate::disk::{Disk, Entry, Ignored, Listing};
 pub use crate::features::{
     Completion, CompletionKind, Data, Diagnosis, EntrySurvey, Fold, Highlight, Hover, Profile,
     Rename, RenderFailure, Section, Signature, Status, Survey, TokenCount,
@@ -41,6 +41,7 @@ pub use crate::init::{Choice, Proposal};
 pub use crate::limits::{MAX_FILE_BYTES, STACK_BYTES};
 pub use crate::line_index::{Columns, LineIndex, Position};
 pub use crate::output::{Message, Region, RegionKind, RenderError, Rendered};
+pub use crate::paths::is_dotenv;
 pub use crate::rules::Rule;
 pub use crate::setup::Note;
 pub use crate::source::{Location, Source, Span};

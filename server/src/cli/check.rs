@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::format::{Format, Report};
 use super::{CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_of_disk, to_stderr, to_stdout};
+use crate::disk::absolute;
 
 #[derive(clap::Args)]
 pub(crate) struct Check {
@@ -55,11 +56,17 @@ impl Check {
         // The process ends next, and frees it at once.
         let snapshot = ManuallyDrop::new(snapshot_of_disk());
         let files = self.files(&snapshot)?;
-        let findings = snapshot.check(&files);
+        let mut findings = snapshot.check(&files);
+        let named = self.paths.iter().filter(|path| !path.is_dir());
+        findings.extend(named.filter_map(|path| snapshot.not_checked(&absolute(path))));
+        findings.sort_by(|a, b| a.location.path().cmp(b.location.path()));
         let templates = files.par_iter().filter(|file| snapshot.is_claimed(file)).count();
         let config_errors = || findings.iter().filter(|finding| is_config_error(finding));
         let is_config_broken = config_errors().next().is_some();
 
+        if templates > 0 || !findings.is_empty() {
+            to_stdout(|out| self.format.write(out, &Report { findings: &findings, templates }))?;
+        }
         // A broken config claims nothing, and its mistake is the better explanation.
         if templates == 0 && !is_config_broken {
             let places: Vec<_> = self.paths.iter().map(|path| paths::quoted(path)).collect();
@@ -70,7 +77,6 @@ impl Check {
             );
         }
 
-        to_stdout(|out| self.format.write(out, &Report { findings: &findings, templates }))?;
         // These two are seldom read by a person, who should still learn why the run failed.
         if matches!(self.format, Format::Json | Format::Sarif) {
             to_stderr(|out| config_errors().try_for_each(|finding| out.finding(finding)));

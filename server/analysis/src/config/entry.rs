@@ -24,8 +24,8 @@ pub(crate) struct Entry {
     pub(crate) samples: Patterns,
     /// The file that `schema` names, without the place inside it.
     pub(crate) schema: Option<PathBuf>,
-    files: Patterns,
-    exclude: Patterns,
+    pub(super) files: Patterns,
+    pub(super) exclude: Patterns,
 }
 
 #[derive(Clone, Copy)]
@@ -85,6 +85,18 @@ impl Entry {
         self.files.matches(path) && !self.exclude.matches(path)
     }
 
+    /// Whether it says anything about the data or the size of its templates.
+    pub(crate) fn makes_demands(&self) -> bool {
+        let Templates { schema, context, variables, samples, required, max_tokens, .. } =
+            &self.written;
+        schema.is_some()
+            || context.is_some()
+            || variables.is_some()
+            || max_tokens.is_some()
+            || !samples.is_empty()
+            || !required.is_empty()
+    }
+
     /// Which of its keys claims `path`.
     pub(crate) fn reason(&self, config: &Config, path: &Path) -> Option<Note> {
         if let Some(Pattern { written, .. }) = self.files.iter().find(|glob| glob.matches(path)) {
@@ -113,7 +125,7 @@ impl Entry {
 
     /// Whether `path` is one of the entry's partials.
     pub(super) fn calls(&self, path: &Path) -> bool {
-        self.is_in_partials(path) && !paths::is_litter(path) && !self.exclude.matches(path)
+        self.is_in_partials(path) && !paths::is_clutter(path) && !self.exclude.matches(path)
     }
 
     /// The file or folder at which each glob of `files` starts.

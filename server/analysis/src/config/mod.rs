@@ -1,5 +1,6 @@
 //! Reads `prompt-lsp.toml`, and tells which of its entries applies to a file.
 
+mod coverage;
 mod edit;
 mod entry;
 mod file;
@@ -93,7 +94,11 @@ impl Config {
     pub(crate) fn entry_for(&self, path: &Path) -> Option<(usize, Role)> {
         let is_input = |entry: &Entry| entry.is_input(path);
         let is_loop_data = is_record(path) || path.ends_with(LOOP_STATE_NAME);
-        if path == self.source.path() || is_loop_data || self.entries.iter().any(is_input) {
+        if path == self.source.path()
+            || is_loop_data
+            || !crate::paths::is_claimable(path)
+            || self.entries.iter().any(is_input)
+        {
             return None;
         }
         let mut entries = self.entries.iter().enumerate().rev();

@@ -71,6 +71,17 @@ impl Pattern {
         self.below_base.is_some()
     }
 
+    /// Whether it could match a file somewhere below `folder`.
+    pub(super) fn may_reach_into(&self, folder: &Path) -> bool {
+        let Ok(below) = folder.strip_prefix(&self.base) else {
+            return self.base.starts_with(folder);
+        };
+        self.below_base.as_ref().is_none_or(|matcher| {
+            let glob = matcher.glob().glob();
+            glob.contains("**") || glob.matches('/').count() >= below.components().count()
+        })
+    }
+
     pub(crate) fn matches(&self, path: &Path) -> bool {
         path.strip_prefix(&self.base)
             .is_ok_and(|below| self.below_base.as_ref().is_none_or(|glob| glob.is_match(below)))

@@ -1,14 +1,29 @@
 //! Says why a config does not claim a file.
 
+use std::iter;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::{CONFIG_NAME, Config};
+use crate::paths::{is_dotenv, is_litter};
 use crate::setup::Note;
 use crate::workspace::Snapshot;
 
-impl Config {
+impl Snapshot {
     /// The reason, and what to do about it. `None` if no entry has to do with the file.
-    pub(crate) fn why_unclaimed(&self, snapshot: &Snapshot, path: &Path) -> Option<Note> {
+    pub(crate) fn why_unclaimed(&self, path: &Path) -> Option<Note> {
+        if is_dotenv(path) {
+            return Some(Note::new("it is a dotenv file, which may hold secrets"));
+        }
+        if is_litter(path) {
+            return Some(Note::new("its name is that of a file that an editor or a tool leaves"));
+        }
+        self.config_for(path)?.why_unclaimed(self, path)
+    }
+}
+
+impl Config {
+    fn why_unclaimed(&self, snapshot: &Snapshot, path: &Path) -> Option<Note> {
         for entry in self.entries.iter().rev() {
             if entry.schema.as_deref() == Some(path) {
                 let text = "it is a schema, and a schema is never a template";
@@ -27,11 +42,17 @@ impl Config {
             let text = "its config has a mistake; mend that first";
             return Some(Note::at(problem.location.clone(), text));
         }
-        let outer = snapshot.config_for(&self.root)?;
-        let (index, _) = outer.entry_for(path)?;
+        let outer = self.outer_configs(snapshot);
+        let (index, outer) = outer.iter().find_map(|it| Some((it.entry_for(path)?.0, it)))?;
         let text = format!(
             "this entry matches, but only the nearest `{CONFIG_NAME}` applies; copy the entry there"
         );
         Some(Note::at(outer.entries[index].location.clone(), text))
+    }
+
+    /// The configs above this one, the nearest first.
+    pub(super) fn outer_configs(&self, snapshot: &Snapshot) -> Vec<Arc<Config>> {
+        iter::successors(snapshot.config_for(&self.root), |it| snapshot.config_for(&it.root))
+            .collect()
     }
 }

@@ -9,12 +9,12 @@ use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashSet;
 
 use super::run::Run;
-use crate::config::Role;
+use crate::config::{CONFIG_NAME, Role};
 use crate::disk::Ignored;
 use crate::workspace::{Snapshot, in_parallel};
 
 impl Snapshot {
-    /// The templates that call `path` from the outside in, or else `path` itself.
+    /// The outermost templates that reach `path`. If it is one itself, it comes first.
     pub(crate) fn roots_of(&self, path: &Path) -> Vec<PathBuf> {
         let candidates = self.with_possible_callers(&[path.to_owned()]);
         // This spares the file that is being typed a check of its own.
@@ -25,7 +25,10 @@ impl Snapshot {
         let runs = self.outermost_runs_of(candidates);
         let reaching =
             |run: &&Arc<Run>| run.root == path || run.reached.iter().any(|it| it == path);
-        runs.iter().filter(reaching).map(|run| run.root.clone()).collect()
+        let mut roots: Vec<PathBuf> =
+            runs.iter().filter(reaching).map(|it| it.root.clone()).collect();
+        roots.sort_by_key(|root| root != path);
+        roots
     }
 
     /// The runs that between them check each of `templates` in every context that it has.
@@ -50,10 +53,21 @@ impl Snapshot {
         }
         // Files that only call each other would otherwise all wait for one another.
         let is_outermost = |run: &&Arc<Run>| {
-            let mut callers = callers.get(&*run.root).into_iter().flatten();
-            callers.all(|caller| run.reached.contains(caller))
+            let callers = callers.get(&*run.root).map_or(&[][..], Vec::as_slice);
+            callers.iter().all(|caller| run.reached.contains(caller))
+                || self.has_own_context(&run.root, callers)
         };
         runs.iter().filter(is_outermost).cloned().collect()
+    }
+
+    /// Whether the config says that the program renders `path` too, though `callers` include it.
+    ///
+    /// An entry that also lists a caller is a glob over a whole folder, and says no such thing.
+    fn has_own_context(&self, path: &Path, callers: &[&PathBuf]) -> bool {
+        let Some(config) = self.config_for(path) else { return false };
+        let Some((index, Role::Template)) = config.entry_for(path) else { return false };
+        let entry = &config.entries[index];
+        entry.makes_demands() && !callers.iter().any(|caller| entry.lists(caller))
     }
 
     fn folder_of_callers(&self, path: &Path) -> Option<Arc<Path>> {
@@ -63,7 +77,13 @@ impl Snapshot {
     pub(super) fn templates_below(&self, folder: &Path) -> Arc<Vec<PathBuf>> {
         // An array, so that this table is not that of another list of paths.
         self.remember([folder.to_owned()], || {
-            let files = self.files_below(folder, Ignored::Skip);
+            let mut files = Vec::clone(&self.files_below(folder, Ignored::Skip));
+            let config = self.config_for(&folder.join(CONFIG_NAME));
+            for named in config.iter().flat_map(|config| config.named_files(self)) {
+                if let Err(place) = files.binary_search(&named) {
+                    files.insert(place, named);
+                }
+            }
             let templates =
                 in_parallel(&files, |path| self.is_template(path).then(|| path.clone()));
             templates.into_iter().flatten().collect()

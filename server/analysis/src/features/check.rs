@@ -53,7 +53,10 @@ impl Snapshot {
         if self.setup_by_path(path).is_some() {
             return (vec![path.to_owned()], findings);
         }
-        let Some(companion) = self.companion(path) else { return (Vec::new(), findings) };
+        let Some(companion) = self.companion(path) else {
+            findings.extend(self.unlistable_folder(path));
+            return (Vec::new(), findings);
+        };
         // Otherwise its findings come with its template.
         if companion.templates.first().and_then(|it| self.companion_of(it)).is_none() {
             let levels = self.config_for(path).map(|it| it.levels.clone()).unwrap_or_default();
@@ -117,6 +120,9 @@ impl Snapshot {
         let Some(config) = self.config_for(path) else { return Vec::new() };
         let mut findings = config.problems.clone();
         let is_config = path.ends_with(CONFIG_NAME);
+        if is_config {
+            findings.extend(config.gaps(self));
+        }
         for (index, entry) in config.entries.iter().enumerate() {
             if is_config || entry.is_input(path) {
                 findings.extend(self.entry_setup(&config, index).problems.iter().cloned());

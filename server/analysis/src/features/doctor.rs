@@ -83,7 +83,7 @@ impl Snapshot {
         }
         let config = self.config_for(path);
         Diagnosis::Unclaimed {
-            reason: config.as_ref().and_then(|config| config.why_unclaimed(self, path)),
+            reason: self.why_unclaimed(path),
             config: config.map(|config| config.source.path().to_owned()),
         }
     }
@@ -125,10 +125,11 @@ impl Snapshot {
         let fields = setup.context.as_record().into_iter().flat_map(|it| it.fields.keys());
         let partials = BTreeSet::from_iter(setup.partials.names(self));
         let with_path = |name: String| (name.clone(), setup.partials.path_of(self, &name));
+        let roots = self.roots_of(path);
         let mut profile = Profile {
             engine: setup.engine,
             is_host: setup.host.is_some(),
-            callers: self.roots_of(path).into_iter().filter(|root| root != path).collect(),
+            callers: roots.iter().filter(|root| *root != path).cloned().collect(),
             context: context_notes(setup),
             names: fields.map(|name| name.to_string()).collect(),
             samples: self.status(path).map(|status| status.samples).unwrap_or_default(),
@@ -150,7 +151,7 @@ impl Snapshot {
             profile.names.extend(description.names);
             profile.required.extend(description.required);
         }
-        if setup.role == Role::Partial || !profile.callers.is_empty() {
+        if setup.role == Role::Partial || !roots.iter().any(|root| root == path) {
             let text = match profile.callers.is_empty() {
                 true => "unknown, since no template calls this partial",
                 false => "that of each call",

@@ -16,6 +16,7 @@ mod signature;
 mod status;
 mod structure;
 mod token_counts;
+mod unchecked;
 
 pub use self::completion::{Completion, CompletionKind};
 pub use self::doctor::{Diagnosis, EntrySurvey, Profile, Survey};

@@ -108,8 +108,7 @@ impl Snapshot {
                 ..Facts::default()
             },
         };
-        let mistakes = setup.problems.iter().filter(|problem| problem.is_error());
-        facts.findings.extend(mistakes.cloned());
+        facts.findings.extend(setup.problems.iter().cloned());
         facts
     }
 }
@@ -127,7 +126,7 @@ mod tests {
     use std::io;
 
     use super::*;
-    use crate::{Disk, Entry, Ignored, Workspace};
+    use crate::{Disk, Entry, Ignored, Listing, Workspace};
 
     struct FaultyDisk;
 
@@ -144,8 +143,8 @@ mod tests {
             Entry::File
         }
 
-        fn walk(&self, _: &Path, _: Ignored) -> Vec<PathBuf> {
-            Vec::new()
+        fn walk(&self, _: &Path, _: Ignored) -> Listing {
+            Listing::default()
         }
 
         fn env(&self, _: &str) -> Option<String> {

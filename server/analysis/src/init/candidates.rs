@@ -35,7 +35,7 @@ pub(super) fn read(snapshot: &Snapshot, root: &Path, files: &[PathBuf]) -> Vec<C
         // A config can spell only names that are text.
         let is_open_to_us = path.strip_prefix(root).ok()?.to_str().is_some()
             && !is_vendored(&place)
-            && !paths::is_litter(path)
+            && !paths::is_clutter(path)
             && snapshot.config_for(path).is_none_or(|it| !it.root.starts_with(root))
             && !snapshot.is_claimed(path);
         let source = is_open_to_us.then(|| snapshot.source(path))?.ok()?;

@@ -38,7 +38,7 @@ impl Globs {
         is_wanted: impl Fn(&Path) -> bool,
     ) {
         let files = project.files_in(folder).iter().map(|path| &**path);
-        let files = files.filter(|path| !paths::is_litter(path));
+        let files = files.filter(|path| !paths::is_clutter(path));
         let (wanted, others): (Vec<&Path>, Vec<&Path>) = files.partition(|path| is_wanted(path));
         let extensions: HashSet<&str> = wanted.iter().map(|path| extension_of(path)).collect();
         let folders: HashSet<&Path> = wanted.iter().flat_map(|path| path.ancestors()).collect();

@@ -89,7 +89,8 @@ rules! {
     SelectionTie "selection-tie" Warning "Two templates share the first place for some issue.",
     UnusedSuppression "unused-suppression" Warning "A suppression comment silences nothing.",
     LimitExceeded "limit-exceeded" Error "The template is past a limit on size, nesting or work.",
-    UnreadableFile "unreadable-file" Error "A template cannot be read as UTF-8 text.",
+    UnreadableFile "unreadable-file" Error "A template cannot be read as UTF-8 text, or a folder cannot be listed.",
+    NotChecked "not-checked" Hint "A file that the command names is no known template.",
     InvalidConfig "invalid-config" Error "A config, schema or sample file has a mistake.",
 }
 

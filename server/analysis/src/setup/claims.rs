@@ -17,16 +17,29 @@ impl Snapshot {
         self.is_template(path) || self.companion(path).is_some()
     }
 
-    /// The files below `folder` that `check` has something to say about.
+    /// The paths that a check of `folder` has something to say about, sorted.
     pub fn discover(&self, folder: &Path) -> Vec<PathBuf> {
         let files = self.files_below(folder, Ignored::Skip);
         let is_wanted = |path: &Path| path.ends_with(CONFIG_NAME) || self.is_claimed(path);
         let wanted = in_parallel(&files, |path| is_wanted(path).then(|| path.clone()));
         let mut found: Vec<PathBuf> = wanted.into_iter().flatten().collect();
-        // A broken config above the folder hides its templates, and must not pass for an empty project.
-        if let Some(config) = self.config_for(folder).filter(|config| !config.problems.is_empty()) {
-            found.push(config.source.path().to_owned());
+        let mut configs: Vec<Arc<Config>> = (found.iter())
+            .filter(|path| path.ends_with(CONFIG_NAME))
+            .filter_map(|path| self.config_for(path))
+            .collect();
+        // A mistake in the config above may hide the templates here, and must not pass for a clean folder.
+        if let Some(config) = self.config_for(&folder.join(CONFIG_NAME)) {
+            if !config.problems.is_empty() || !config.gaps(self).is_empty() {
+                found.push(config.source.path().to_owned());
+            }
+            configs.push(config);
         }
+        let named = configs.iter().flat_map(|config| config.named_files(self));
+        found.extend(named.filter(|path| path.starts_with(folder) && self.is_claimed(path)));
+        let unlistable = &self.listing(folder, Ignored::Skip).unlistable;
+        found.extend(unlistable.iter().map(|(folder, _)| folder.clone()));
+        found.sort();
+        found.dedup();
         found
     }
 
@@ -36,12 +49,12 @@ impl Snapshot {
     }
 
     pub(crate) fn companion(&self, path: &Path) -> Option<Companion> {
-        HOSTS.iter().find_map(|host| host.companion(self, path))
+        hosts_for(path).iter().find_map(|host| host.companion(self, path))
     }
 
     /// The host that reads `path` as a companion.
     pub(crate) fn companion_host(&self, path: &Path) -> Option<&'static dyn Host> {
-        HOSTS.iter().copied().find(|host| host.companion(self, path).is_some())
+        hosts_for(path).iter().copied().find(|host| host.companion(self, path).is_some())
     }
 
     /// The companion that is about `template` alone.
@@ -108,7 +121,7 @@ impl Snapshot {
     }
 
     fn claiming_host(&self, path: &Path) -> Option<&'static dyn Host> {
-        HOSTS.iter().copied().find(|host| host.claims(self, path))
+        hosts_for(path).iter().copied().find(|host| host.claims(self, path))
     }
 
     fn host_setup(&self, host: &'static dyn Host) -> Arc<Setup> {
@@ -119,4 +132,9 @@ impl Snapshot {
             ..host.setup(&settings)
         })
     }
+}
+
+/// The hosts that may be asked whether `path` is theirs.
+fn hosts_for(path: &Path) -> &'static [&'static dyn Host] {
+    if crate::paths::is_claimable(path) { HOSTS } else { &[] }
 }

@@ -92,7 +92,7 @@ impl PartialSet {
                 let files = snapshot.files_below(folder, self.ignored);
                 // In reverse, so that the first of two files with one name is kept.
                 let named =
-                    files.iter().rev().filter(|path| !paths::is_litter(path)).filter_map(|path| {
+                    files.iter().rev().filter(|path| !paths::is_clutter(path)).filter_map(|path| {
                         Some(((self.naming)(path.strip_prefix(folder).ok()?)?, path.clone()))
                     });
                 Index(named.collect())

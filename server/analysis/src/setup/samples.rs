@@ -77,7 +77,7 @@ pub(super) fn read(
         let is_folder = snapshot.disk().entry(&pattern.base) == crate::Entry::Folder;
         let paths: Vec<PathBuf> = if pattern.has_wildcard() || is_folder {
             let files = snapshot.files_below(&pattern.base, Ignored::Keep);
-            let is_sample = |path: &&PathBuf| pattern.matches(path) && !paths::is_litter(path);
+            let is_sample = |path: &&PathBuf| pattern.matches(path) && !paths::is_clutter(path);
             files.iter().filter(is_sample).cloned().collect()
         } else {
             vec![pattern.base.clone()]

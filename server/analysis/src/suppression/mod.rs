@@ -101,6 +101,7 @@ impl Rule {
             Rule::SyntaxError
                 | Rule::LimitExceeded
                 | Rule::UnreadableFile
+                | Rule::NotChecked
                 | Rule::InvalidConfig
                 | Rule::FrontMatterSent
                 | Rule::InvalidFrontMatter

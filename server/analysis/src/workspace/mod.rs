@@ -13,9 +13,10 @@ use rustc_hash::FxHashMap;
 use self::memo::Memo;
 pub(crate) use self::memo::in_parallel;
 use self::parses::Parses;
-use crate::disk::{Disk, Ignored};
+use crate::disk::{Disk, Ignored, Listing};
 use crate::finding::Finding;
 use crate::limits::{Limit, MAX_FILE_BYTES};
+use crate::paths::is_dotenv;
 use crate::rules::Rule;
 use crate::source::{Source, Span};
 
@@ -76,6 +77,10 @@ impl Snapshot {
     /// The text of a buffer, or else of the file.
     pub fn source(&self, path: &Path) -> Result<Arc<Source>, Finding> {
         let too_large = || file_finding(Rule::LimitExceeded, path, Limit::FileSize);
+        if is_dotenv(path) || self.is_open(path) && is_dotenv(&self.disk.real_path(path)) {
+            let message = "this is a dotenv file, which may hold secrets, so it is never read";
+            return Err(file_finding(Rule::UnreadableFile, path, message));
+        }
         if let Some(buffer) = self.buffer(path) {
             let is_broken = || self.disk.read(path).is_ok_and(|it| str::from_utf8(&it).is_err());
             return match memchr::memchr(SUBSTITUTE, buffer.text().as_bytes()) {
@@ -124,7 +129,7 @@ impl Snapshot {
     /// The files and buffers below `folder`, sorted.
     pub(crate) fn files_below(&self, folder: &Path, ignored: Ignored) -> Arc<Vec<PathBuf>> {
         self.remember((folder.to_owned(), ignored), || {
-            let mut files = self.disk.walk(folder, ignored);
+            let mut files = self.listing(folder, ignored).files.clone();
             let open = self.open_paths().filter(|path| path.starts_with(folder));
             for path in open {
                 if let Err(place) = files.binary_search_by(|file| file.as_path().cmp(path)) {
@@ -133,6 +138,10 @@ impl Snapshot {
             }
             files
         })
+    }
+
+    pub(crate) fn listing(&self, folder: &Path, ignored: Ignored) -> Arc<Listing> {
+        self.remember((folder.to_owned(), ignored), || self.disk.walk(folder, ignored))
     }
 
     /// The result of `compute`, which runs again only after a buffer that it read has changed.

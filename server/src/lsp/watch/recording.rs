@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 use std::{io, mem};
 
-use prompt_lsp_analysis::{Disk, Entry, Ignored};
+use prompt_lsp_analysis::{Disk, Entry, Ignored, Listing};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::disk::{RealDisk, read_file};
@@ -105,7 +105,7 @@ impl Disk for RecordingDisk {
         self.note(Question::Entry(path.into()), entry(path))
     }
 
-    fn walk(&self, folder: &Path, ignored: Ignored) -> Vec<PathBuf> {
+    fn walk(&self, folder: &Path, ignored: Ignored) -> Listing {
         self.note(Question::Walk(folder.into(), ignored), walk(folder, ignored))
     }
 
@@ -121,9 +121,9 @@ impl Disk for RecordingDisk {
 fn read(path: &Path) -> (io::Result<Vec<u8>>, Answer) {
     let own = path.symlink_metadata();
     let is_link = own.as_ref().is_ok_and(Metadata::is_symlink);
-    let metadata = if is_link { path.metadata() } else { own };
-    let stamp = Stamp::of(path.into(), metadata.as_ref().ok());
-    let content = metadata.and_then(|metadata| read_file(path, &metadata));
+    let stamp =
+        if is_link { Stamp::take(path.into()) } else { Stamp::of(path.into(), own.as_ref().ok()) };
+    let content = own.and_then(|metadata| read_file(path, &metadata));
     // A link's target can change with no event in the link's folder.
     let target = is_link.then(|| path.canonicalize().ok()).flatten();
     let stamps = target.map(Stamp::take).into_iter().chain([stamp]);
@@ -136,14 +136,15 @@ fn entry(path: &Path) -> (Entry, Answer) {
     (entry, Answer::new(mem::discriminant(&entry), []))
 }
 
-fn walk(folder: &Path, ignored: Ignored) -> (Vec<PathBuf>, Answer) {
+fn walk(folder: &Path, ignored: Ignored) -> (Listing, Answer) {
     let tree = RealDisk.tree(folder, ignored);
-    let ignore_files = tree.files.iter().filter(|file| file.ends_with(".gitignore")).cloned();
+    let ignore_files =
+        tree.listing.files.iter().filter(|file| file.ends_with(".gitignore")).cloned();
     let stamps = ignore_files.chain(tree.folders.iter().cloned()).map(Stamp::take);
-    let names: [Vec<&OsStr>; 2] =
-        [&tree.files, &tree.folders].map(|paths| paths.iter().map(|it| it.as_os_str()).collect());
-    let answer = Answer::new(names, stamps);
-    (tree.files, answer)
+    let names: [Vec<&OsStr>; 2] = [&tree.listing.files, &tree.folders]
+        .map(|paths| paths.iter().map(|it| it.as_os_str()).collect());
+    let answer = Answer::new((names, &tree.listing.unlistable), stamps);
+    (tree.listing, answer)
 }
 
 impl Answer {
