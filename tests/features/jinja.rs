@@ -148,6 +148,19 @@ fn types_pass_through_filters_and_methods() {
 }
 
 #[test]
+fn each_item_of_a_tuple_keeps_its_type() {
+    jinja(
+        "{% for count, who in [(n, user), (2, user)] %}{{ count + 1 }}{{ who.name }}{{ who.a }}{% endfor %}
+{% set pair = (n, user) if n else (1, user) %}{{ pair[-1].b }}{{ (pair | last).c }}{{ pair[0] + 1 }}",
+    )
+    .findings(expect![[r#"
+        a.j2:1 warning unknown-variable at "a": this value has no field `a`; there are `name` and `full name`
+        a.j2:2 warning unknown-variable at "b": this value has no field `b`; there are `name` and `full name`
+        a.j2:2 warning unknown-variable at "c": this value has no field `c`; there are `name` and `full name`
+    "#]]);
+}
+
+#[test]
 fn values_that_are_used_as_something_else() {
     jinja(
         "{% for line in order.items %}{% endfor %}

@@ -56,6 +56,10 @@ impl<'a> Generator<'a> {
                 let record = members.iter().find(|member| member.as_record().is_some());
                 self.value(record.or(members.first())?, place, depth)?
             }
+            Kind::List(_) if let Some(parts) = ty.tuple_parts().filter(|_| depth > 0) => parts
+                .iter()
+                .map(|part| self.value(part.get(), place, depth - 1))
+                .collect::<Option<_>>()?,
             Kind::List(_) if depth == 0 => Value::Array(Vec::new()),
             Kind::List(item) => (1..=2)
                 .map(|number| Place { number: Some(number), ..place })

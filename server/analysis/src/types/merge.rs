@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use super::{Field, Kind, LazyType, Record, Type};
+use super::{Collection, Field, Kind, LazyType, Record, Type};
 
 impl Type {
     /// The type of a value that has one of these types.
@@ -74,7 +74,20 @@ fn merge_same_kind(group: &[Type]) -> Type {
         kind => kind.clone(),
     };
     let name = first.name.clone().filter(|_| group.iter().all(|ty| ty.name == first.name));
-    Type { kind, name, nullable: false }
+    Type { kind, name, nullable: false, collection: merge_collections(group) }
+}
+
+/// Tuples of one length merge item by item. Any other mixture is a list.
+fn merge_collections(group: &[Type]) -> Collection {
+    let tuples: Option<Vec<&[LazyType]>> = group.iter().map(Type::tuple_parts).collect();
+    match tuples {
+        Some(tuples) if tuples.iter().all(|parts| parts.len() == tuples[0].len()) => {
+            let part = |index: usize| lazily(tuples.iter().map(|parts| &parts[index]));
+            Collection::Tuple(Arc::new((0..tuples[0].len()).map(part).collect()))
+        }
+        _ if group.iter().all(Type::is_set) => Collection::Set,
+        _ => Collection::List,
+    }
 }
 
 fn merge_records(records: &[&Record]) -> Record {
@@ -95,7 +108,7 @@ fn merge_records(records: &[&Record]) -> Record {
 }
 
 /// Looks at none of the types yet, since they may be recursive.
-fn lazily<'a>(types: impl IntoIterator<Item = &'a LazyType>) -> LazyType {
+pub(super) fn lazily<'a>(types: impl IntoIterator<Item = &'a LazyType>) -> LazyType {
     let distinct: IndexMap<_, _> = types.into_iter().map(|ty| (Arc::as_ptr(&ty.0), ty)).collect();
     let types: Vec<LazyType> = distinct.into_values().cloned().collect();
     match &*types {
@@ -141,6 +154,16 @@ mod tests {
             [Type::record([Field::new("a", Type::STRING)]), Type::map(Type::NUMBER)],
             "{a?: string, *: number}",
         );
+    }
+
+    #[test]
+    fn tuples_and_sets_stay_so_only_among_their_like() {
+        let pair = |second| Type::tuple([Type::STRING, second]);
+        check([pair(Type::TIME), pair(Type::BOOLEAN)], "(string, date | boolean)");
+        check([pair(Type::TIME), Type::tuple([Type::STRING])], "[string | date]");
+        check([Type::set(Type::STRING), Type::NULL], "set[string] | null");
+        check([Type::set(Type::STRING), Type::list(Type::STRING)], "[string]");
+        assert_eq!(Type::set(pair(Type::TIME)).to_string(), "set<tuple<string, date>>");
     }
 
     #[test]

@@ -24,6 +24,18 @@ pub(crate) struct Type {
     /// What the host calls it, such as `Issue`.
     pub(crate) name: Option<Arc<str>>,
     pub(crate) nullable: bool,
+    /// What the program holds if `kind` is a list. Data spells each of these as an array.
+    pub(crate) collection: Collection,
+}
+
+#[derive(Clone, Default)]
+pub(crate) enum Collection {
+    #[default]
+    List,
+    /// A set of Python, which has other methods than a list.
+    Set,
+    /// Exactly these items, in this order.
+    Tuple(Arc<Vec<LazyType>>),
 }
 
 #[derive(Clone, Default)]
@@ -104,7 +116,7 @@ impl From<Type> for LazyType {
 
 impl From<Kind> for Type {
     fn from(kind: Kind) -> Type {
-        Type { kind, name: None, nullable: false }
+        Type::plain(kind)
     }
 }
 
@@ -118,11 +130,23 @@ impl Type {
     pub(crate) const TIME: Type = Type::plain(Kind::Time);
 
     const fn plain(kind: Kind) -> Type {
-        Type { kind, name: None, nullable: false }
+        Type { kind, name: None, nullable: false, collection: Collection::List }
     }
 
     pub(crate) fn list(item: impl Into<LazyType>) -> Type {
         Kind::List(item.into()).into()
+    }
+
+    /// A list that has exactly these items. A loop over it gives any of them.
+    pub(crate) fn tuple(parts: impl IntoIterator<Item = impl Into<LazyType>>) -> Type {
+        let parts: Vec<LazyType> = parts.into_iter().map(Into::into).collect();
+        let list = Type::list(merge::lazily(&parts));
+        Type { collection: Collection::Tuple(parts.into()), ..list }
+    }
+
+    /// A `set` or `frozenset` of Python.
+    pub(crate) fn set(item: impl Into<LazyType>) -> Type {
+        Type { collection: Collection::Set, ..Type::list(item) }
     }
 
     /// A record with these fields and no others.
@@ -193,6 +217,18 @@ impl Type {
         })
     }
 
+    /// The items of a value that is sure to be a tuple.
+    pub(crate) fn tuple_parts(&self) -> Option<&[LazyType]> {
+        match &self.collection {
+            Collection::Tuple(parts) => Some(parts),
+            Collection::List | Collection::Set => None,
+        }
+    }
+
+    pub(crate) fn is_set(&self) -> bool {
+        matches!(self.collection, Collection::Set)
+    }
+
     /// The kind of value in a sentence, such as "a list of objects".
     pub(crate) fn with_article(&self) -> &'static str {
         match &self.kind {
@@ -205,6 +241,8 @@ impl Type {
             Kind::Time => "a date",
             Kind::Enum(values) if values.iter().all(Value::is_string) => "a string",
             Kind::Enum(values) if values.iter().all(Value::is_number) => "a number",
+            Kind::List(_) if self.is_set() => "a set",
+            Kind::List(_) if self.tuple_parts().is_some() => "a tuple",
             Kind::List(item) if item.get().as_record().is_some() => "a list of objects",
             Kind::List(_) => "a list",
             Kind::Record(_) => "an object",
@@ -233,11 +271,20 @@ impl Type {
                     if values.len() > shown.len() { " | …" } else { "" }
                 )?;
             }
-            (_, Kind::List(_)) if depth == 0 => f.write_str("list")?,
             (_, Kind::List(item)) => {
-                f.write_str("list<")?;
-                item.get().describe(f, depth - 1)?;
-                f.write_str(">")?;
+                let (word, items) = match &self.collection {
+                    Collection::List => ("list", std::slice::from_ref(item)),
+                    Collection::Set => ("set", std::slice::from_ref(item)),
+                    Collection::Tuple(parts) => ("tuple", &parts[..]),
+                };
+                f.write_str(word)?;
+                if depth > 0 && !items.is_empty() {
+                    for (index, item) in items.iter().enumerate() {
+                        f.write_str(if index == 0 { "<" } else { ", " })?;
+                        item.get().describe(f, depth - 1)?;
+                    }
+                    f.write_str(">")?;
+                }
             }
             (_, Kind::Record(record)) => match &record.rest {
                 Some(rest) if record.fields.is_empty() && depth > 0 && !rest.get().is_unknown() => {

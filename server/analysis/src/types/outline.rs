@@ -12,6 +12,11 @@ impl Type {
 fn outline(ty: &Type, depth: usize) -> String {
     let text = match &ty.kind {
         Kind::List(_) | Kind::Record(_) if depth == 0 => "…".to_owned(),
+        Kind::List(_) if let Some(parts) = ty.tuple_parts() => {
+            let parts = parts.iter().map(|part| outline(part.get(), depth - 1));
+            format!("({})", parts.collect::<Vec<_>>().join(", "))
+        }
+        Kind::List(item) if ty.is_set() => format!("set[{}]", outline(item.get(), depth - 1)),
         Kind::List(item) => format!("[{}]", outline(item.get(), depth - 1)),
         Kind::Record(record) => {
             let fields = record.fields.values().map(|field| {

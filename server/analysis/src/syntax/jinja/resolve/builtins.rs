@@ -14,6 +14,7 @@ pub(super) static TESTS: Table = LazyLock::new(|| read(tables::TESTS));
 pub(super) static GLOBALS: Table = LazyLock::new(|| read(tables::GLOBALS));
 static STRING_METHODS: Table = LazyLock::new(|| read(tables::STRING_METHODS));
 static LIST_METHODS: Table = LazyLock::new(|| read(tables::LIST_METHODS));
+static SET_METHODS: Table = LazyLock::new(|| read(tables::SET_METHODS));
 static DICT_METHODS: Table = LazyLock::new(|| read(tables::DICT_METHODS));
 
 pub(super) type Table = LazyLock<IndexMap<&'static str, Builtin>>;
@@ -37,6 +38,10 @@ pub(super) enum Gives {
     Item,
     /// Some or all of its items.
     Items,
+    /// A set of some or all of its items.
+    Subset,
+    /// A set that may have items from the arguments.
+    Set,
     /// Its items, or a text if it is one.
     Reversed,
     /// Lists of its items.
@@ -70,6 +75,7 @@ impl Gives {
             Gives::Text => Type::STRING,
             Gives::Integers => Type::list(Type::INTEGER),
             Gives::Texts => Type::list(Type::STRING),
+            Gives::Set => Type::set(Type::UNKNOWN),
             _ => Type::UNKNOWN,
         }
     }
@@ -78,6 +84,7 @@ impl Gives {
 /// The tables of the methods that a value can have.
 pub(super) fn methods(ty: &Type) -> impl Iterator<Item = &'static Table> {
     ty.alternatives().iter().filter_map(|ty| match &ty.kind {
+        Kind::List(_) if ty.is_set() => Some(&SET_METHODS),
         Kind::List(_) => Some(&LIST_METHODS),
         Kind::Record(record) if !record.is_struct => Some(&DICT_METHODS),
         _ => is_text(ty).then_some(&STRING_METHODS),
@@ -86,7 +93,9 @@ pub(super) fn methods(ty: &Type) -> impl Iterator<Item = &'static Table> {
 
 /// The method that a value of an unknown type most likely has under this name.
 pub(super) fn likely_method(name: &str) -> Option<&'static Builtin> {
-    [&DICT_METHODS, &STRING_METHODS, &LIST_METHODS].into_iter().find_map(|table| table.get(name))
+    [&DICT_METHODS, &STRING_METHODS, &LIST_METHODS, &SET_METHODS]
+        .into_iter()
+        .find_map(|table| table.get(name))
 }
 
 /// The type of `loop` in a loop over such items.

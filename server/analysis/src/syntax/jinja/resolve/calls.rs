@@ -207,6 +207,13 @@ impl<'r> Resolver<'r> {
             self.pick(checker, item, path, if is_guarded { Usage::Guarded } else { Usage::Passed })
         });
         match gives {
+            Gives::Item if input.is_tuple() && &*function.name == "first" => {
+                input.item_at(checker, 0)
+            }
+            Gives::Item if input.is_tuple() && &*function.name == "last" => {
+                input.item_at(checker, -1)
+            }
+            Gives::Subset => input.operand.clone().into(),
             Gives::Item => input.item(checker),
             Gives::Reversed if is_text(input.ty()) => Type::STRING.into(),
             Gives::Reversed if input.ty().is_unknown() => input.clone(),
@@ -288,12 +295,9 @@ impl<'r> Resolver<'r> {
                 if usage == Usage::Guarded {
                     self.tolerate(&value, &name);
                 }
-                value = match (part.parse::<usize>(), &value.form) {
-                    (Ok(index), Form::Tuple(parts)) => {
-                        parts.get(index).cloned().unwrap_or_default()
-                    }
-                    (Ok(_), _) => value.item(checker),
-                    _ => self.key(checker, &value, &name, usage),
+                value = match part.parse::<u32>() {
+                    Ok(index) => value.item_at(checker, index.into()),
+                    Err(_) => self.key(checker, &value, &name, usage),
                 };
             }
         }
@@ -333,6 +337,7 @@ fn verdict(test: &str, ty: &Type) -> Option<bool> {
         Kind::Null => &["none"],
         Kind::Boolean => &["boolean", "number"],
         Kind::Integer | Kind::Number => &["number"],
+        Kind::List(_) if ty.is_set() => &["iterable"],
         Kind::List(_) => &["iterable", "sequence"],
         Kind::Record(record) if record.is_struct => &[],
         Kind::Record(_) => &["mapping", "iterable", "sequence"],

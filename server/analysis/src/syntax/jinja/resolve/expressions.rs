@@ -289,7 +289,7 @@ fn result_of(operator: Operator, left: &Type, right: &Type) -> Type {
         (_, Kind::Integer, Kind::Integer) => Type::INTEGER,
         _ if is_number(left) && is_number(right) => Type::NUMBER,
         (Operator::Add, Kind::List(_), Kind::List(_)) => {
-            Type::any_of([left.clone(), right.clone()])
+            Type::list(Type::any_of([left, right].into_iter().filter_map(Type::list_item).cloned()))
         }
         (Operator::Add, ..) if is_text(left) && is_text(right) => Type::STRING,
         (Operator::Multiply | Operator::Remainder, ..) if is_text(left) => Type::STRING,

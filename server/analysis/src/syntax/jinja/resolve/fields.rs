@@ -1,6 +1,6 @@
 //! Reads `.name` and `[index]`. A dot finds a Python method first, and a subscript a key.
 
-use super::super::ast::{Expr, ExprKind};
+use super::super::ast::{Expr, ExprKind, Unary};
 use super::builtins::{self, Builtin};
 use super::names::{filter_for, is_identifier};
 use super::value::{Form, Value, is_number, is_text};
@@ -64,12 +64,11 @@ impl<'r> Resolver<'r> {
         match (&index.kind, &owner.form) {
             _ if is_text(owner.ty()) => Type::STRING.into(),
             (ExprKind::Slice(_), Form::Tuple(_)) => Value::default(),
+            (ExprKind::Slice(_), _) if owner.is_tuple() => Value::list(owner.item(checker)),
             (ExprKind::Slice(_), _) => owner,
-            (ExprKind::Int(index), Form::Tuple(parts)) => usize::try_from(*index)
-                .ok()
-                .and_then(|it| parts.get(it))
-                .cloned()
-                .unwrap_or_default(),
+            _ if let Some(index) = whole_number(index).filter(|_| owner.is_tuple()) => {
+                owner.item_at(checker, index)
+            }
             _ if owner.ty().list_item().is_some()
                 || is_number(key.ty()) && owner.ty().is_unknown() =>
             {
@@ -136,6 +135,14 @@ pub(super) fn any_value<'r>(checker: &mut Checker<'_>, owner: &Value<'r>) -> Val
     }
     owner.use_whole(checker);
     Value::default()
+}
+
+fn whole_number(expr: &Expr) -> Option<i128> {
+    match &expr.kind {
+        ExprKind::Int(number) => Some(*number),
+        ExprKind::Unary(Unary::Minus, operand) => whole_number(operand)?.checked_neg(),
+        _ => None,
+    }
 }
 
 fn method_of(ty: &Type, name: &Name) -> Option<&'static Builtin> {

@@ -189,11 +189,9 @@ impl<'r> Resolver<'r> {
             }
             Target::Tuple(targets) => {
                 for (index, target) in targets.iter().enumerate() {
-                    let part = match &value.form {
-                        Form::Tuple(parts) => parts.get(index).cloned().unwrap_or_default(),
-                        // A list that is unpacked stands for a tuple, whose parts differ in type.
-                        _ => value.item(checker).untyped(),
-                    };
+                    let part = value.item_at(checker, index as i128);
+                    // A list that is unpacked stands for a tuple, whose parts differ in type.
+                    let part = if value.is_tuple() { part } else { part.untyped() };
                     self.assign(checker, target, part);
                 }
             }

@@ -172,6 +172,27 @@ pub(super) const LIST_METHODS: &[Row] = &[
 ];
 
 #[rustfmt::skip]
+pub(super) const SET_METHODS: &[Row] = &[
+    ("add(item)", Any, "Adds an item, and gives `None`."),
+    ("clear()", Any, "Removes every item."),
+    ("copy()", Subset, "A new set of the same items."),
+    ("difference(*others)", Subset, "The items that none of the others has."),
+    ("difference_update(*others)", Any, "Removes the items of the others, and gives `None`."),
+    ("discard(item)", Any, "Removes the item if it is there."),
+    ("intersection(*others)", Subset, "The items that all of the others have too."),
+    ("intersection_update(*others)", Any, "Keeps the items that all of the others have, and gives `None`."),
+    ("isdisjoint(other)", Boolean, "Whether the two share no item."),
+    ("issubset(other)", Boolean, "Whether `other` has each of its items."),
+    ("issuperset(other)", Boolean, "Whether it has each item of `other`."),
+    ("pop()", Item, "Removes any one item, and gives it."),
+    ("remove(item)", Any, "Removes the item. It fails if that is not there."),
+    ("symmetric_difference(other)", Set, "The items that only one of the two has."),
+    ("symmetric_difference_update(other)", Any, "Keeps the items that only one of the two has, and gives `None`."),
+    ("union(*others)", Set, "Its items and those of the others."),
+    ("update(*others)", Any, "Adds the items of the others, and gives `None`."),
+];
+
+#[rustfmt::skip]
 pub(super) const DICT_METHODS: &[Row] = &[
     ("items()", Pairs, "The pairs of key and value."),
     ("keys()", Keys, "The keys."),

@@ -96,7 +96,7 @@ impl<'r> Value<'r> {
         if depth > DEEPEST {
             return Value::default();
         }
-        let ty = Type::list(Type::UNKNOWN).named("tuple");
+        let ty = Type::tuple(parts.iter().map(|part| part.ty().clone()));
         Value { depth, ..Value::new(ty, Form::Tuple(parts.into())) }
     }
 
@@ -153,6 +153,26 @@ impl<'r> Value<'r> {
             // The keys of a dict may be numbers in the program, although JSON spells them as text.
             _ => Value::default(),
         }
+    }
+
+    /// The item at a fixed place, which counts from the end if it is negative.
+    pub(super) fn item_at(&self, checker: &mut Checker<'_>, index: i128) -> Value<'r> {
+        fn at<T>(parts: &[T], index: i128) -> Option<&T> {
+            let from_start = if index < 0 { index + parts.len() as i128 } else { index };
+            parts.get(usize::try_from(from_start).ok()?)
+        }
+        match (&self.form, self.ty().tuple_parts()) {
+            (Form::Tuple(parts), _) => at(parts, index).cloned().unwrap_or_default(),
+            (_, Some(parts)) => {
+                let ty = at(parts, index).map(|part| part.get().clone()).unwrap_or_default();
+                Operand { ty, ..checker.iterate(&self.operand) }.into()
+            }
+            _ => self.item(checker),
+        }
+    }
+
+    pub(super) fn is_tuple(&self) -> bool {
+        matches!(self.form, Form::Tuple(_)) || self.ty().tuple_parts().is_some()
     }
 
     /// A value that is one of the two.
