@@ -32,6 +32,24 @@ fn a_preview_maps_its_text_to_the_tags() {
 }
 
 #[test]
+fn a_preview_labels_what_is_not_sent_as_text() {
+    let text =
+        "{{role 'system'}}Be brief.{{role 'user'}}\n{{media url='data:image/gif;base64,AAAA'}}Hi";
+    let project = Project::new(&[("a.prompt", text)]);
+    let mut client = Client::start(&project);
+    let arguments = json!({"uri": client.uri("a.prompt")});
+    let preview = &command(&mut client, "preview", arguments)["result"];
+    assert_eq!(preview["text"], "⟦role: system⟧Be brief.⟦role: user⟧⟦media: image/gif, 3 bytes⟧Hi");
+    assert_eq!(preview["tokens"], 4);
+    let messages = [
+        json!({"role": "system", "range": range([0, 14, 0, 23]), "tokens": 3}),
+        json!({"role": "user", "range": range([0, 35, 0, 64]), "tokens": 1}),
+    ];
+    assert_eq!(preview["messages"], json!(messages));
+    assert_eq!(preview["regions"][2]["range"], range([0, 35, 0, 62]));
+}
+
+#[test]
 fn a_broken_template_gives_its_error_and_a_wrong_request_is_refused() {
     let project = plain_project();
     let mut client = Client::start(&project);

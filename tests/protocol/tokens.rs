@@ -45,10 +45,26 @@ fn dotprompt() {
         "host = 'dotprompt'",
         &[("a.md", text)],
         expect![[r#"
-        "≈ 23 tokens with sample “s” (o200k_base estimate)"
-        4:14 "≈ 12 tokens"
-        "with sample `s` the prompt has ≈ 23 tokens, and `max-tokens` is 8; the largest part is `{{this}}` on line 6, with ≈ 8 tokens"
-        preview: 23"#]],
+            "≈ 15 tokens with sample “s” (o200k_base estimate)"
+            4:14 "≈ 12 tokens"
+            "with sample `s` the prompt has ≈ 15 tokens, and `max-tokens` is 8; the largest part is `{{this}}` on line 6, with ≈ 8 tokens"
+            preview: 15"#]],
+    );
+}
+
+#[test]
+fn dotprompts_markers_and_media_are_not_counted() {
+    let picture = format!("data:image/png;base64,{}", "iVBORw0K".repeat(10_000));
+    let text = format!(
+        "{{{{role 'system'}}}}Be brief.{{{{history}}}}\n{{{{role 'user'}}}}{{{{#if name}}}}\nHi{{{{media url='{picture}'}}}} {{{{section 'output'}}}}{{{{/if}}}}"
+    );
+    check(
+        "host = 'dotprompt'",
+        &[("a.md", &text)],
+        expect![[r#"
+        "≈ 5 tokens with sample “s” (o200k_base estimate)"
+        1:27 "≈ 2 tokens"
+        preview: 5"#]],
     );
 }
 

@@ -12,6 +12,7 @@ mod features;
 mod finding;
 mod host;
 mod init;
+mod label;
 mod limits;
 mod line_index;
 mod markdown;

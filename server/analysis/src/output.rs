@@ -4,13 +4,15 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use crate::finding::Edit;
 use crate::limits::{Limit, MAX_OUTPUT_BYTES};
 use crate::source::{Location, Source, Span};
 use crate::tokens::{Tokens, bytes_to_count};
 
 #[derive(Clone, Debug, Default)]
 pub struct Rendered {
-    /// Exactly what the host sends. An engine that cuts text by bytes can make this invalid UTF-8.
+    /// Exactly what the host sends, except that a preview has labels for what is not sent as text.
+    /// An engine that cuts text by bytes can make this invalid UTF-8.
     pub bytes: Vec<u8>,
     /// The source map, in the order in which the regions start. Regions nest as their tags do.
     pub regions: Vec<Region>,
@@ -138,10 +140,34 @@ impl Rendered {
     }
 
     pub(crate) fn remove(&mut self, span: Span) {
-        self.bytes.drain(span.range());
-        let moved = |offset: usize| offset - offset.saturating_sub(span.start).min(span.len());
-        for Region { output, .. } in &mut self.regions {
-            *output = Span::new(moved(output.start), moved(output.end));
+        self.replace(&[Edit { span, text: String::new() }]);
+    }
+
+    /// Applies `edits`, which are in order and do not overlap. A region that has a part of the old
+    /// text of an edit gets all of the new.
+    pub(crate) fn replace(&mut self, edits: &[Edit]) {
+        let (mut bytes, mut done) = (Vec::new(), 0);
+        let mut new_spans = Vec::with_capacity(edits.len());
+        for Edit { span, text } in edits {
+            bytes.extend_from_slice(&self.bytes[done..span.start]);
+            new_spans.push(Span::new(bytes.len(), bytes.len() + text.len()));
+            bytes.extend_from_slice(text.as_bytes());
+            done = span.end;
+        }
+        bytes.extend_from_slice(&self.bytes[done..]);
+        self.bytes = bytes;
+
+        let moved = |offset: usize| {
+            let edits_before = edits.partition_point(|edit| edit.span.start < offset);
+            let Some(last) = edits_before.checked_sub(1) else { return Span::empty(offset) };
+            match offset.checked_sub(edits[last].span.end) {
+                Some(distance) => Span::empty(new_spans[last].end + distance),
+                None => new_spans[last],
+            }
+        };
+        let regions = self.regions.iter_mut().map(|region| &mut region.output);
+        for output in regions.chain(self.messages.iter_mut().map(|message| &mut message.output)) {
+            *output = Span::new(moved(output.start).start, moved(output.end).end);
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::label;
+
 /// Says what a count means, wherever there is room for it.
 pub const TOKENIZER_NOTE: &str =
     "Counted with o200k_base, so an estimate for models with another tokenizer.";
@@ -16,7 +18,7 @@ const MOST_COUNTED: usize = 1 << 20;
 pub struct Tokens(pub usize);
 
 impl Tokens {
-    /// The first call loads the tokenizer, which takes a moment.
+    /// Labels count as nothing. The first call loads the tokenizer, which takes a moment.
     pub fn of(text: &str) -> Tokens {
         Tokens::of_part(text, text.len())
     }
@@ -29,11 +31,13 @@ impl Tokens {
 
     /// For a text of `length` bytes that starts with `counted`.
     pub(crate) fn scaled(counted: &str, length: usize) -> Tokens {
-        let (mut rest, mut count) = (counted, 0);
-        while !rest.is_empty() {
-            let (chunk, after) = rest.split_at(chunk_length(rest));
-            count += tiktoken_rs::o200k_base_singleton().count_ordinary(chunk);
-            rest = after;
+        let mut count = 0;
+        for mut rest in label::texts_between(counted) {
+            while !rest.is_empty() {
+                let (chunk, after) = rest.split_at(chunk_length(rest));
+                count += tiktoken_rs::o200k_base_singleton().count_ordinary(chunk);
+                rest = after;
+            }
         }
         Tokens((count * length).checked_div(counted.len()).unwrap_or(0))
     }

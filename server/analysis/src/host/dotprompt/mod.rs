@@ -87,8 +87,9 @@ impl Host for Dotprompt {
             return Err(error.into());
         }
         let rendered = setup.syntax.render(template, job)?;
-        let (messages, json) = messages::split(&rendered.text())
-            .map_err(|limit| RenderError::new(template.start(), limit))?;
-        Ok(Rendered { messages, json: Some(json), ..rendered })
+        // Only `render` on the command line reveals everything, and it prints the engine's bytes.
+        let split =
+            if job.reveals_environment { messages::split } else { messages::split_and_label };
+        split(rendered).map_err(|limit| RenderError::new(template.start(), limit))
     }
 }
