@@ -2,6 +2,7 @@
 
 mod config;
 mod cueloop;
+mod cueloop_config;
 mod cueloop_preview;
 mod dotprompt;
 mod fixture;
