@@ -1,4 +1,5 @@
 use expect_test::expect;
+use prompt_lsp_analysis::Severity;
 
 use crate::fixture::Fixture;
 
@@ -72,6 +73,142 @@ fn guarded_names_raise_nothing() {
         {% if a is defined or b is defined %}{{ a | default(b) }}{% endif %}",
     )
     .is_clean();
+}
+
+/// The rule and text of each error, where `template` runs for each of `turns` as `t`.
+fn errors_in_turns(context: &str, template: &str) -> String {
+    let project = Fixture::new(&format!(
+        "//- prompt-lsp.toml\n[[templates]]\nfiles = ['*.j2']\nsyntax = 'jinja'\noptions = {{ loop-controls = true }}\n{context}
+//- sample.yaml\nturns: [{{kind: text, role: user, says: Hi}}]
+//- schema.yaml
+required: [turns]
+properties:
+  turns:
+    items:
+      required: [kind, role, says]
+      properties: {{kind: {{const: text}}, role: {{enum: [user, bot]}}, says: {{type: string}}, mood: {{const: calm}}}}
+//- a.j2\n{{% for t in turns %}}{template}{{% endfor %}}"
+    ));
+    let errors = project.all_findings().into_iter().filter(|it| it.severity == Severity::Error);
+    Vec::from_iter(errors.map(|it| it.location.text().to_owned())).join(" ")
+}
+
+const CONTEXTS: [&str; 2] = ["schema = 'schema.yaml'", "samples = ['sample.yaml']"];
+
+#[test]
+fn a_branch_that_the_context_never_takes_has_no_error() {
+    const FAILS: &str = "{{ 'a' + t.note + t.author }}{{ t.says + 1 }}{% include 'no.j2' %}";
+    let never = [
+        "t.note",
+        "t and t.note",
+        "t.note or t.remark",
+        "t.note is defined",
+        "not t.note is undefined",
+        "t.note is string",
+        "t.says is not defined",
+        "'note' in t",
+        "'says' not in t",
+        "t.get('note', none) is not none",
+        "t.get('note') != none",
+        "t.get('note', '') != ''",
+        "t.get('count', 0) > 0",
+        "t.note | default('') | trim | length >= 1",
+        "t.note | default(false) is true",
+        "(t.note or '') != ''",
+        "t.note == 'x'",
+        "t.note is eq 'x'",
+        "turns | selectattr('note', 'defined') | list",
+        "verbose",
+        "false",
+        "0",
+        "none",
+        "1 > 2",
+        "'a' in ['b', 'c']",
+    ];
+    let shapes = [
+        "{% if ? %}!{% endif %}",
+        "{% if not (?) %}{% else %}!{% endif %}",
+        "{% if t.says == 'a' %}{% elif ? %}!{% endif %}",
+        "{% if not (?) %}{% continue %}{% endif %}!",
+        "{% if ? %}{% else %}{% continue %}{% endif %}!",
+        "{% for x in turns if ? %}!{% endfor %}",
+        "{% set has = ? %}{% if has and t.says %}!{% endif %}",
+        "{% set has = false %}{% if ? %}{% set has = true %}{% endif %}{% if has %}!{% endif %}",
+        "{% macro m(show) %}{% if show %}!{% endif %}{% endmacro %}{{ m(?) }}",
+        "{% macro m(t) %}{% if ? %}!{% endif %}{% endmacro %}{{ m(t if loop.first else turns[0]) }}",
+        "{{ t.author.name if ? }}{{ 1 if not (?) else t.author.name }}{{ (?) and t.author.name }}",
+    ];
+    for context in CONTEXTS {
+        for condition in never {
+            for shape in shapes {
+                let template = shape.replace('!', FAILS).replace('?', condition);
+                assert_eq!(errors_in_turns(context, &template), "", "{context}: {template}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_tag_that_never_occurs_guards_the_fields_beside_it() {
+    for context in CONTEXTS {
+        for template in [
+            "{% if t.kind == 'note' %}{{ 'a' + t.note }}{% endif %}",
+            "{% if t.kind != 'text' %}{{ 'a' + t.note }}{% endif %}",
+            "{% if t.kind in ('note', 'tip') %}{{ 'a' + t.note }}{% endif %}",
+            "{% set kind = t['kind'] %}{{ t.says if kind == 'text' else t.note.text }}",
+            "{% if t.role == 'user' %}{% elif t.role == 'bot' %}{% else %}{{ t.note.text }}{% endif %}",
+            "{% if t.role != 'user' %}{% elif t.says %}{% endif %}{% if 'note' == t.kind %}{{ t.note.text }}{% endif %}",
+        ] {
+            assert_eq!(errors_in_turns(context, template), "", "{context}: {template}");
+        }
+    }
+}
+
+#[test]
+fn a_branch_that_can_run_keeps_its_errors() {
+    for context in CONTEXTS {
+        for condition in [
+            "t.kind == 'text'",
+            "t.role != 'bot'",
+            "t.note or t.says",
+            "not t.note",
+            "t.note is not defined",
+            "t.note is not none",
+            "t.note != ''",
+            "t.get('note', 1)",
+            "t.note | default(true)",
+            "(t.says or 'a') == 'Hi'",
+            "t.mood != 'calm'",
+            "true",
+        ] {
+            let template = format!("{{% if {condition} %}}{{{{ t.author.name }}}}{{% endif %}}");
+            assert_eq!(errors_in_turns(context, &template), "author", "{context}: {template}");
+        }
+        for template in [
+            "{% if t.note %}{% endif %}{{ author.name }}",
+            "{% if t.says == 'Bye' %}{{ author.name }}{% endif %}",
+            "{% set all = [] %}{% set _ = all.append(t) %}{% if all %}{{ author.name }}{% endif %}",
+            "{% macro m(show) %}{{ author.name if show }}{% endmacro %}{{ m(false) }}{{ m(true) }}{{ m(false) }}",
+        ] {
+            assert_eq!(errors_in_turns(context, template), "author", "{context}: {template}");
+        }
+    }
+}
+
+#[test]
+fn files_and_blocks_in_macros_see_the_names_around_them() {
+    for template in [
+        "{% set d = docs[0] %}{% macro m() %}{% include 'row.j2' %}{% endmacro %}{{ m() }}",
+        "{% macro m(d) %}{% include 'row.j2' %}{% endmacro %}{{ m(docs[0]) }}",
+        "{% macro m() %}{{ caller() }}{% endmacro %}{% for d in docs %}{% call m() %}{% include 'row.j2' %}{% endcall %}{% endfor %}",
+        "{% for d in docs if not d.done recursive %}{% include 'row.j2' %}{{ loop(d.parts) }}{% endfor %}",
+        "{% set a = 1 %}{% macro m(b) %}{% block one %}{{ a }}{% endblock %}{% block two scoped %}{{ b }}{% endblock %}{% endmacro %}{{ m(1) }}",
+    ] {
+        strict(template).is_clean();
+    }
+    strict("{% macro m(b) %}{% block one %}{{ b }}{% endblock %}{% endmacro %}{{ m(1) }}").findings(expect![[r#"
+        a.j2:1 error unknown-variable at "b": the context has no `b`; there are `user`, `docs`, `order`, `teams` and `n`
+    "#]]);
 }
 
 #[test]

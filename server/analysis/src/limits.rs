@@ -18,6 +18,10 @@ pub(crate) const MAX_VALUES: usize = 500_000;
 /// Those that cut one output into messages and their parts.
 pub(crate) const MAX_MARKERS: usize = 20_000;
 pub(crate) const MAX_FINDINGS: usize = 1000;
+/// A condition on a value that can be more things than this may go either way.
+pub(crate) const MAX_FORECAST_VALUES: usize = 16;
+/// So may one on a longer text.
+pub(crate) const MAX_FORECAST_BYTES: usize = 100;
 
 /// Runs a partial. Each may nest as deeply as its caller, so together they can outgrow a thread's stack.
 pub(crate) fn with_stack<T>(run: impl FnOnce() -> T) -> T {

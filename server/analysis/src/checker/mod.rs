@@ -7,7 +7,7 @@ mod operand;
 mod partials;
 mod symbol;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ pub(crate) use self::operand::{DataPath, Operand, Step, Use};
 use self::partials::Calls;
 pub(crate) use self::symbol::{Meaning, Reference, Symbol};
 use crate::config::Role;
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 use crate::limits::{Budget, Limit, MAX_FINDINGS};
 use crate::rules::{Rule, foreign_placeholder, max_tokens, missing_required};
 use crate::setup::Setup;
@@ -36,8 +36,10 @@ pub(crate) struct Checker<'a> {
     /// The values that enclosing conditions have found to be present.
     assumed: Vec<DataPath>,
     is_muted: bool,
-    /// A partial is walked once for each call, but reports each place once.
-    reported: HashSet<Place>,
+    /// No data that the context declares takes the walk here, so nothing is sure to fail.
+    is_unreached: bool,
+    /// A partial is walked once for each call, but reports each place once, at its gravest.
+    reported: HashMap<Place, Severity>,
     /// The undeclared values whose fields are asked for at the probe.
     guesses: Vec<(Span, Operand)>,
     budget: Option<Budget>,
@@ -85,6 +87,16 @@ const MOST_COMPARISONS: usize = 300_000;
 /// A rule at a span of a source. The address of a source is its identity during a walk.
 type Place = (usize, Span, Rule);
 
+fn place_of(Finding { location, rule, .. }: &Finding) -> Place {
+    (Arc::as_ptr(&location.source).addr(), location.span, *rule)
+}
+
+/// Whether the engine fails on such a mistake only if it runs the code.
+fn needs_a_run(rule: Rule) -> bool {
+    use Rule::{NotIterable, PartialContext, UnknownPartial, UnknownVariable, WrongArguments};
+    matches!(rule, NotIterable | PartialContext | UnknownPartial | UnknownVariable | WrongArguments)
+}
+
 /// Walks `template` and every partial that it can call.
 pub(crate) fn check(
     snapshot: &Snapshot,
@@ -100,7 +112,8 @@ pub(crate) fn check(
         calls: Calls::new(template),
         assumed: Vec::new(),
         is_muted: false,
-        reported: HashSet::new(),
+        is_unreached: false,
+        reported: HashMap::new(),
         guesses: Vec::new(),
         budget: Some(Budget::default()),
         is_full: false,
@@ -190,12 +203,13 @@ impl Checker<'_> {
     }
 
     /// Lets a finding through once, at the level that the config gives it.
-    fn admit(&mut self, finding: Finding) -> Option<Finding> {
-        let Location { source, span } = &finding.location;
-        let place = (Arc::as_ptr(source).addr(), *span, finding.rule);
+    fn admit(&mut self, mut finding: Finding) -> Option<Finding> {
+        if self.is_unreached && needs_a_run(finding.rule) {
+            finding.severity = finding.severity.min(Severity::Warning);
+        }
         if self.is_muted
-            || source.is_stand_in()
-            || self.is_in_partial() && !self.reported.insert(place)
+            || finding.location.source.is_stand_in()
+            || self.is_in_partial() && !self.claim_place(&finding)
         {
             return None;
         }
@@ -218,6 +232,21 @@ impl Checker<'_> {
             );
         }
         Some(Finding { callers, ..finding })
+    }
+
+    /// Whether the finding is the gravest at its place so far. It then replaces the earlier one.
+    fn claim_place(&mut self, finding: &Finding) -> bool {
+        let place = place_of(finding);
+        match self.reported.get(&place) {
+            Some(earlier) if *earlier >= finding.severity => return false,
+            Some(_) => {
+                self.facts.findings.retain(|it| place_of(it) != place);
+                self.facts.doubts.retain(|it| place_of(it) != place);
+            }
+            None => {}
+        }
+        self.reported.insert(place, finding.severity);
+        true
     }
 
     /// What stands between the quotes of a string, whose closing one may be yet to come.

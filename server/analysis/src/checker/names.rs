@@ -74,7 +74,11 @@ impl Checker<'_> {
     ) -> Operand {
         let value = owner.step(Step::Key(name.text.clone()), Type::UNKNOWN);
         let place = (Arc::as_ptr(&self.source).addr(), name.span, crate::Rule::UnknownVariable);
-        if self.is_muted || self.source.is_stand_in() || self.reported.contains(&place) {
+        let is_guarded =
+            absence == Absence::IsTested || self.is_unreached || self.is_assumed(&value);
+        let fails = absence == Absence::AlwaysFails || absence == Absence::Fails && !is_guarded;
+        let is_known = self.reported.get(&place).is_some_and(|it| !fails || *it == Severity::Error);
+        if self.is_muted || self.source.is_stand_in() || is_known {
             return value;
         }
         let at = self.at(name.span);
@@ -82,8 +86,7 @@ impl Checker<'_> {
             true => unknown_name::variable(at, name, owner, advice(self)),
             false => unknown_name::bare_variable(at, name, owner),
         };
-        let is_guarded = absence == Absence::IsTested || self.is_assumed(&value);
-        if absence == Absence::AlwaysFails || absence == Absence::Fails && !is_guarded {
+        if fails {
             self.report(finding.with_severity(Severity::Error));
         } else if is_guarded {
             self.report_unless_provided(finding);
@@ -159,13 +162,23 @@ impl Checker<'_> {
         present: &[Operand],
         walk: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let outer = self.assumed.len();
+        let (outer, was_unreached) = (self.assumed.len(), self.is_unreached);
         self.assumed.extend(present.iter().filter_map(|value| value.path.clone()));
         self.calls.conditions += 1;
         let result = walk(self);
         self.calls.conditions -= 1;
         self.assumed.truncate(outer);
+        self.is_unreached = was_unreached;
         result
+    }
+
+    /// Notes that no data which the context declares runs the rest of the innermost conditional code.
+    pub(crate) fn mark_unreached(&mut self) {
+        self.is_unreached = true;
+    }
+
+    pub(crate) fn is_unreached(&self) -> bool {
+        self.is_unreached
     }
 
     /// Notes that the rest of the innermost conditional code runs only if each of `present` is there.

@@ -35,6 +35,8 @@ pub(crate) struct Use {
     pub(crate) is_whole: bool,
 }
 
+type Values<'p, 'v> = Box<dyn Iterator<Item = &'v Value> + 'p>;
+
 /// No real context is deeper, and longer paths would make a long chain of names quadratic.
 const LONGEST_PATH: usize = 32;
 
@@ -96,18 +98,20 @@ impl DataPath {
 
     /// The value in `data`. Of a list, the first item that has one.
     pub(crate) fn find_in<'v>(&self, data: &'v Value) -> Option<&'v Value> {
-        fn find<'v>(steps: &[Step], value: &'v Value) -> Option<&'v Value> {
-            match (steps.split_first(), value) {
-                (None, _) => Some(value),
-                (Some((Step::Key(key), rest)), _) => find(rest, value.get(&**key)?),
-                (Some((_, rest)), Value::Array(items)) => {
-                    items.iter().find_map(|it| find(rest, it))
+        self.all_in(data).next()
+    }
+
+    /// The value in `data`. Of a list, that of each item.
+    pub(crate) fn all_in<'p, 'v: 'p>(&'p self, data: &'v Value) -> Values<'p, 'v> {
+        self.0.iter().fold(Box::new(std::iter::once(data)), |values, step| {
+            Box::new(values.flat_map(move |value| -> Values<'p, 'v> {
+                match (step, value) {
+                    (Step::Key(key), _) => Box::new(value.get(&**key).into_iter()),
+                    (_, Value::Object(map)) => Box::new(map.values()),
+                    _ => Box::new(value.as_array().into_iter().flatten()),
                 }
-                (Some((_, rest)), Value::Object(map)) => map.values().find_map(|it| find(rest, it)),
-                _ => None,
-            }
-        }
-        find(&self.0, data)
+            }))
+        })
     }
 
     /// The type that `root` declares here.

@@ -1,8 +1,9 @@
 //! Calls, filters and tests, and the types that come out of them.
 
-use super::super::ast::{Applied, Argument, Expr, ExprKind};
+use super::super::ast::{Applied, Argument, Comparison, Expr, ExprKind};
 use super::builtins::{Builtin, FILTERS, Gives, TESTS, Table};
 use super::fields::any_value;
+use super::forecast::Forecast;
 use super::names::{filter_for, is_identifier};
 use super::scopes::Outside;
 use super::value::{Form, Value, is_text};
@@ -68,8 +69,11 @@ impl<'r> Resolver<'r> {
         match self.applied(checker, &FILTERS, "filter", filter) {
             Some(builtin) => {
                 checker.report(mismatches::input(checker, &value, &filter.name));
-                let result =
+                let mut result =
                     self.apply(checker, builtin, &value, filter.name.span, &filter.arguments);
+                if result.forecast.is_defined.is_none() && builtin.gives != Gives::Fallback {
+                    result.forecast = value.forecast.filtered(&filter.name.text);
+                }
                 // `a | default([]) | length` asks for `a` as much as `a | default([])` does.
                 result
                     .guarding(value.guards())
@@ -99,20 +103,32 @@ impl<'r> Resolver<'r> {
                 arguments,
             ));
         }
-        self.opaque_arguments(checker, arguments);
+        let values = self.opaque_arguments(checker, arguments);
         if let ("filter" | "test", Form::Text(asked)) = (&*name.text, &value.form) {
             self.tolerated.insert((None, asked.clone()));
         }
-        let passes = Value::condition(
-            verdict(&name.text, value.ty()),
-            vec![value.operand.clone()],
-            Vec::new(),
-        );
-        match &*name.text {
-            "undefined" => passes.negated(),
-            "none" => Value::condition(passes.truth, passes.guards(), passes.guards()),
-            _ => passes,
+        self.passes(checker, value, &name.text, values.first())
+    }
+
+    /// Whether `value` passes the test of this name.
+    fn passes(
+        &mut self,
+        checker: &mut Checker<'_>,
+        value: &Value<'r>,
+        test: &str,
+        argument: Option<&Value<'r>>,
+    ) -> Value<'r> {
+        if let (Some(how), Some(other)) = (comparison_for(test), argument) {
+            return self.compare(checker, value, how, other);
         }
+        let present = || value.if_true.iter().chain([&value.operand]).cloned().collect();
+        let (if_true, if_false) = match test {
+            "undefined" => (Vec::new(), present()),
+            "none" => (present(), present()),
+            _ => (present(), Vec::new()),
+        };
+        let truth = verdict(test, value.ty());
+        Value::condition(truth, if_true, if_false).answered(value.forecast.test(test))
     }
 
     fn applied(
@@ -206,7 +222,19 @@ impl<'r> Resolver<'r> {
             let item = input.item(checker);
             self.pick(checker, item, path, if is_guarded { Usage::Guarded } else { Usage::Passed })
         });
+        let takes_nothing = picked.as_ref().is_some_and(|picked| {
+            let kept = match test {
+                Some(test) => self.passes(checker, picked, &test.function.name, values.get(2)),
+                None if index("test").is_some() => Value::default(),
+                None => picked.clone(),
+            };
+            matches!(
+                (&*function.name, kept.forecast.truth),
+                ("selectattr", Some(false)) | ("rejectattr", Some(true))
+            )
+        });
         match gives {
+            _ if takes_nothing => Value::list(input.item(checker)).foreseen(Forecast::empty_list()),
             Gives::Item if input.is_tuple() && &*function.name == "first" => {
                 input.item_at(checker, 0)
             }
@@ -246,11 +274,18 @@ impl<'r> Resolver<'r> {
                     Some(key) => self.key(checker, input, key, Usage::Guarded),
                     None => any_value(checker, input),
                 };
-                or_fallback(checker, found, values.into_iter().nth(1))
+                let fallback = values.into_iter().nth(1);
+                let instead =
+                    fallback.as_ref().map_or(Forecast::exactly(()), |it| it.forecast.clone());
+                let forecast = found.forecast.with_fallback(&instead, false);
+                or_fallback(checker, found, fallback).foreseen(forecast)
             }
             Gives::Fallback => {
                 let fallback = index("default_value").map(|index| values[index].clone());
-                or_fallback(checker, input.clone(), fallback)
+                let instead =
+                    fallback.as_ref().map_or(Forecast::exactly(""), |it| it.forecast.clone());
+                let forecast = input.forecast.with_fallback(&instead, index("boolean").is_some());
+                or_fallback(checker, input.clone(), fallback).foreseen(forecast)
             }
             Gives::Namespace => {
                 let fields = self.scopes.outermost(Outside::Nothing);
@@ -329,6 +364,20 @@ fn literal(expr: &Expr) -> Option<&Name> {
         ExprKind::String(text) => Some(text),
         _ => None,
     }
+}
+
+/// The operator that a test spells as a word.
+fn comparison_for(test: &str) -> Option<Comparison> {
+    Some(match test {
+        "eq" | "equalto" | "==" | "sameas" => Comparison::Equal,
+        "ne" | "!=" => Comparison::NotEqual,
+        "lt" | "lessthan" | "<" => Comparison::Less,
+        "le" | "<=" => Comparison::LessOrEqual,
+        "gt" | "greaterthan" | ">" => Comparison::Greater,
+        "ge" | ">=" => Comparison::GreaterOrEqual,
+        "in" => Comparison::In,
+        _ => return None,
+    })
 }
 
 /// The result of a test of the kind of value, where the type settles it.

@@ -1,9 +1,10 @@
 //! Works out the type of an expression, and what its truth says about the names in it.
 
-use super::super::ast::{Comparison, Conditional, Expr, ExprKind, Operator, Step, StepKind, Unary};
-use super::value::{Form, Value, is_number, is_text};
+use super::super::ast::{Expr, ExprKind, Operator, Step, StepKind, Unary};
+use super::forecast::Forecast;
+use super::value::{Value, is_number, is_text};
 use super::{Resolver, Usage, mismatches};
-use crate::checker::{self, Checker};
+use crate::checker::Checker;
 use crate::source::Span;
 use crate::types::{Field, Kind, Record, Type};
 
@@ -19,16 +20,19 @@ impl<'r> Resolver<'r> {
         }
         match &expr.kind {
             ExprKind::Missing => Value::default(),
-            ExprKind::None => Value::constant(Type::NULL, false),
-            ExprKind::Bool(truth) => Value::constant(Type::BOOLEAN, *truth),
-            ExprKind::Int(number) => Value::constant(Type::INTEGER, *number != 0),
-            ExprKind::Float(_) => Type::NUMBER.into(),
+            ExprKind::None => Value::constant(Type::NULL, Forecast::exactly(())),
+            ExprKind::Bool(truth) => Value::constant(Type::BOOLEAN, Forecast::exactly(*truth)),
+            ExprKind::Int(number) => {
+                let forecast = i64::try_from(*number).map(Forecast::exactly);
+                Value::constant(Type::INTEGER, forecast.unwrap_or_default())
+            }
+            ExprKind::Float(number) => Value::constant(Type::NUMBER, Forecast::exactly(*number)),
             ExprKind::String(text) => Value::text(&text.text),
             ExprKind::Name(name) => self.name(checker, name, usage),
             ExprKind::List(items) => {
-                let types: Vec<Type> =
-                    items.iter().map(|it| self.part(checker, it).operand.ty).collect();
-                Type::list(Type::any_of(types)).into()
+                let items: Vec<Value<'r>> = items.iter().map(|it| self.part(checker, it)).collect();
+                let ty = Type::list(Type::any_of(items.iter().map(|it| it.ty().clone())));
+                Value::from(ty).foreseen(Forecast::of_list(items.iter().map(|it| &it.forecast)))
             }
             ExprKind::Tuple(parts) => {
                 Value::tuple(parts.iter().map(|it| self.part(checker, it)).collect())
@@ -54,14 +58,6 @@ impl<'r> Resolver<'r> {
                 }
                 Value::default()
             }
-        }
-    }
-
-    /// A condition that is spelled `false` switches text off for now, and that is still checked.
-    pub(super) fn condition(&mut self, checker: &mut Checker<'_>, expr: &'r Expr) -> Value<'r> {
-        match expr.kind {
-            ExprKind::Bool(_) | ExprKind::Int(_) => Value::default(),
-            _ => self.expression(checker, expr, Usage::Tested),
         }
     }
 
@@ -119,116 +115,6 @@ impl<'r> Resolver<'r> {
             last = if let StepKind::Field(name) = &step.kind { name.span } else { step.span };
         }
         value
-    }
-
-    /// An operand of `and` is read only if those before it are true, and one of `or` if they are false.
-    fn logic(
-        &mut self,
-        checker: &mut Checker<'_>,
-        is_and: bool,
-        first: &'r Expr,
-        rest: &'r [(Operator, Expr)],
-        usage: Usage,
-    ) -> Value<'r> {
-        let mut latest = self.expression(checker, first, Usage::Tested);
-        self.conditionally(checker, &[], false, |this, checker| {
-            let (mut result, mut truth) = (latest.clone(), latest.truth);
-            let passed =
-                |value: &Value<'r>| if is_and { value.guards() } else { value.if_false.clone() };
-            let mut present = passed(&latest);
-            // With `a or b`, either may be the one that is there, and neither is worth a second finding.
-            let mut any = latest.guards();
-            let mut is_open = latest.needs_only_known();
-            for (index, (_, operand)) in rest.iter().enumerate() {
-                checker.assume(&passed(&latest));
-                this.is_ruled_out |= truth == Some(!is_and);
-                let is_last =
-                    index + 1 == rest.len() && !matches!(usage, Usage::Needed | Usage::Called);
-                latest =
-                    this.expression(checker, operand, if is_last { usage } else { Usage::Tested });
-                present.extend(passed(&latest));
-                any.extend(latest.guards());
-                is_open |= latest.needs_only_known();
-                truth = match (truth, latest.truth) {
-                    (Some(known), _) | (_, Some(known)) if known != is_and => Some(known),
-                    (Some(_), other) => other,
-                    (None, _) => None,
-                };
-                if usage != Usage::Tested {
-                    result = result.or(latest.clone(), checker);
-                }
-            }
-            // The other side of an `or` lets the body run without the name that is asked for.
-            if !is_and && is_open {
-                any.retain(|it| !it.ty.is_unknown());
-            }
-            let condition = Value::condition(truth, any, if is_and { Vec::new() } else { present });
-            if usage == Usage::Tested { condition } else { condition.typed(result.operand) }
-        })
-    }
-
-    fn conditional(
-        &mut self,
-        checker: &mut Checker<'_>,
-        parts: &'r Conditional,
-        usage: Usage,
-    ) -> Value<'r> {
-        let condition = self.condition(checker, &parts.condition);
-        let mut branch = |condition: &Value<'r>, expr| {
-            self.conditionally(
-                checker,
-                &condition.guards(),
-                condition.truth == Some(false),
-                |this, checker| this.expression(checker, expr, usage),
-            )
-        };
-        let then = branch(&condition, &parts.then);
-        let otherwise = parts.otherwise.as_ref().map(|it| branch(&condition.negated(), it));
-        then.or(otherwise.unwrap_or(Type::NULL.into()), checker)
-    }
-
-    fn comparison(
-        &mut self,
-        checker: &mut Checker<'_>,
-        first: &'r Expr,
-        rest: &'r [(Comparison, Expr)],
-    ) -> Value<'r> {
-        use Comparison::{Equal, In, NotEqual, NotIn};
-        let usage = |comparison| match comparison {
-            Equal | NotEqual | In | NotIn => Usage::Tested,
-            _ => Usage::Needed,
-        };
-        let left =
-            self.expression(checker, first, rest.first().map_or(Usage::Tested, |it| usage(it.0)));
-        let [(comparison, second)] = rest else {
-            for (comparison, operand) in rest {
-                self.expression(checker, operand, usage(*comparison));
-            }
-            return Type::BOOLEAN.into();
-        };
-        let mut right = self.expression(checker, second, usage(*comparison));
-        if usage(*comparison) == Usage::Needed && !self.is_ruled_out {
-            let gap = Span::new(first.span.end, second.span.start);
-            checker.report(mismatches::order(checker, (left.ty(), right.ty()), gap));
-        }
-        let result = match (comparison, &first.kind) {
-            (In | NotIn, ExprKind::String(key)) if !is_text(right.ty()) => {
-                if right.operand.path.is_none() {
-                    self.tolerate(&right, key);
-                }
-                let step = checker::Step::Key(key.text.clone());
-                right.operand = right.operand.step(step, Type::UNKNOWN);
-                Value::condition(None, right.guards(), Vec::new())
-            }
-            _ => {
-                let truth = match (comparison, &left.form, &right.form) {
-                    (Equal | NotEqual, Form::Text(left), Form::Text(right)) => Some(left == right),
-                    _ => None,
-                };
-                Value::condition(truth, [left.guards(), right.guards()].concat(), Vec::new())
-            }
-        };
-        if matches!(comparison, NotEqual | NotIn) { result.negated() } else { result }
     }
 
     fn arithmetic(

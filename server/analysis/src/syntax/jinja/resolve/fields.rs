@@ -2,10 +2,12 @@
 
 use super::super::ast::{Expr, ExprKind, Unary};
 use super::builtins::{self, Builtin};
+use super::conditions::unseen_variant;
+use super::forecast::Forecast;
 use super::names::{filter_for, is_identifier};
 use super::value::{Form, Value, is_number, is_text};
 use super::{Resolver, Usage, tables};
-use crate::checker::{Checker, Step};
+use crate::checker::{Absence, Checker, Step};
 use crate::finding::{Finding, Severity};
 use crate::rules::{Advice, Rule};
 use crate::source::Span;
@@ -22,6 +24,7 @@ impl<'r> Resolver<'r> {
         usage: Usage,
     ) -> Value<'r> {
         let field = owner.ty().as_record().and_then(|record| record.fields.get(&name.text));
+        self.has_changed_a_list |= matches!(&*name.text, "append" | "extend" | "insert");
         let is_data = matches!(owner.form, Form::Data);
         let value = match method_of(owner.ty(), name) {
             Some(_) if field.is_some_and(|it| !it.is_method()) && usage != Usage::Called => {
@@ -103,23 +106,33 @@ impl<'r> Resolver<'r> {
             _ => {}
         }
         if let Some(value) = checker.field(&owner.operand, name) {
-            return value.into();
+            return match self.is_changed(owner) {
+                true => value.into(),
+                false => Value::of_field(value, owner.ty(), name),
+            };
         }
         let unknown = owner.operand.step(Step::Key(name.text.clone()), Type::UNKNOWN);
-        let path = &owner.operand.path;
-        if usage == Usage::Guarded && path.is_none() {
-            self.tolerate(owner, name);
+        if may_have(owner.ty(), name) || self.is_changed(owner) {
+            return unknown.into();
         }
+        let path = &owner.operand.path;
         let is_excused = usage == Usage::Guarded
             || checker.is_assumed(&unknown)
-            || may_have(owner.ty(), name)
-            || path.as_ref().is_some_and(|path| self.changed.contains(path))
             || self.tolerated.contains(&(path.clone(), name.text.clone()));
         if !is_excused {
-            checker
-                .missing(&owner.operand, name, self.absence(usage), |_| advice(owner.ty(), name));
+            let is_unseen = checker.is_assumed(&unseen_variant(&owner.operand));
+            let absence = if is_unseen { Absence::IsTested } else { self.absence(usage) };
+            checker.missing(&owner.operand, name, absence, |_| advice(owner.ty(), name));
         }
-        unknown.into()
+        if matches!(usage, Usage::Guarded | Usage::Tested) && path.is_none() {
+            self.tolerate(owner, name);
+        }
+        Value::from(unknown).foreseen(Forecast::undefined())
+    }
+
+    /// Whether the template has added keys to this dict of the context.
+    pub(super) fn is_changed(&self, dict: &Value<'r>) -> bool {
+        dict.operand.path.as_ref().is_some_and(|path| self.changed.contains(path))
     }
 
     /// Lets the rest of the walk read a field that `owner` may lack.

@@ -176,7 +176,7 @@ impl<'r> Resolver<'r> {
             given.iter().flatten().filter(|_| !is_entered).for_each(|it| it.use_whole(checker));
         };
         match &*function.name {
-            "caller" => self.conditionally(checker, &[], false, enter),
+            "caller" => self.conditionally(checker, enter),
             _ => enter(self, checker),
         }
         Type::STRING.into()
@@ -221,7 +221,13 @@ impl<'r> Resolver<'r> {
                         checker.quietly(routine.node.is_damaged, |checker| this.stored(checker, it))
                     };
                     if is_unused {
-                        this.conditionally(checker, &[], true, read)
+                        this.conditionally(checker, |this, checker| {
+                            this.is_ruled_out = true;
+                            if given.is_some() {
+                                checker.mark_unreached();
+                            }
+                            read(this, checker)
+                        })
                     } else {
                         read(this, checker)
                     }
@@ -243,7 +249,7 @@ impl<'r> Resolver<'r> {
             let may_lack_names = self.may_lack_names;
             self.may_lack_names |= routine.place.entry.is_some();
             let mut run = |checker: &mut Checker<'_>| {
-                self.conditionally(checker, &[], false, |this, checker| match routine.code {
+                self.conditionally(checker, |this, checker| match routine.code {
                     Code::Macro { .. } => this.run_macro(checker, &routine, &[], None, None),
                     Code::Block(..) => {
                         checker.unsent(|it| this.run_block(it, &routine, routine.place.scope))

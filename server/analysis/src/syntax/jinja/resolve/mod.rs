@@ -3,9 +3,11 @@
 mod arguments;
 mod builtins;
 mod calls;
+mod conditions;
 mod expressions;
 mod fields;
 mod files;
+mod forecast;
 mod inheritance;
 mod keywords;
 mod macros;
@@ -16,16 +18,18 @@ mod statements;
 mod tables;
 mod value;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use ecow::EcoString;
 
 use self::files::Shelf;
+use self::forecast::Forecast;
 use self::inheritance::Page;
 use self::macros::Routines;
 use self::scopes::{Outside, ScopeId, Scopes};
 use super::Jinja;
-use crate::checker::{Absence, Checker, DataPath, Operand};
+use crate::checker::{Absence, Checker, DataPath};
 use crate::source::Span;
 use crate::syntax::Template;
 
@@ -42,7 +46,10 @@ pub(super) fn resolve(engine: &Jinja, template: &Template, checker: &mut Checker
         routines: Routines::default(),
         conditions: 0,
         is_ruled_out: false,
+        narrowed: Vec::new(),
+        sampled: HashMap::new(),
         may_lack_names: false,
+        has_changed_a_list: false,
         tolerated: HashSet::new(),
         changed: HashSet::new(),
     };
@@ -62,10 +69,16 @@ struct Resolver<'r> {
     conditions: usize,
     /// The values of this call never take this branch, so their types say nothing about it.
     is_ruled_out: bool,
+    /// What the comparisons around the walk have left of the values that some places can hold.
+    narrowed: Vec<Rc<(DataPath, Forecast)>>,
+    /// The texts that the samples have at the places that were compared.
+    sampled: HashMap<DataPath, Forecast>,
     /// Code that we cannot see may define any name.
     may_lack_names: bool,
     /// Fields that were asked for where no condition can remember it, with the path of their owner.
     tolerated: HashSet<(Option<DataPath>, EcoString)>,
+    /// From then on, the items of no list are foreseen.
+    has_changed_a_list: bool,
     /// The dicts of the context to which the template adds keys.
     changed: HashSet<DataPath>,
 }
@@ -115,23 +128,6 @@ impl<'r> Resolver<'r> {
         if self.routines.count() == routines {
             self.scopes.release(scope);
         }
-        result
-    }
-
-    /// Walks code that runs only for some data, and only if each of `present` is there.
-    fn conditionally<'c, T>(
-        &mut self,
-        checker: &mut Checker<'c>,
-        present: &[Operand],
-        is_ruled_out: bool,
-        walk: impl FnOnce(&mut Self, &mut Checker<'c>) -> T,
-    ) -> T {
-        let was_ruled_out = self.is_ruled_out;
-        self.is_ruled_out |= is_ruled_out;
-        self.conditions += 1;
-        let result = checker.conditionally(present, |checker| walk(self, checker));
-        self.conditions -= 1;
-        self.is_ruled_out = was_ruled_out;
         result
     }
 

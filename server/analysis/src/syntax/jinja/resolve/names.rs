@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::super::ast::Target;
 use super::builtins::{Builtin, FILTERS, GLOBALS};
+use super::forecast::Forecast;
 use super::scopes::{Binding, Outside, ScopeId};
 use super::value::{Form, Value};
 use super::{Resolver, Usage, mismatches, tables};
-use crate::checker::{Absence, Checker, Step, Symbol};
+use crate::checker::{Absence, Checker, Operand, Step, Symbol};
 use crate::finding::{Finding, Severity};
 use crate::rules::{Advice, Rule, unknown_name};
 use crate::syntax::Name;
@@ -25,7 +26,7 @@ impl<'r> Resolver<'r> {
         usage: Usage,
     ) -> Value<'r> {
         checker.offer(name.span, |_| self.visible_symbols());
-        let value = match self.scopes.find(self.place.scope, &name.text).cloned() {
+        let mut value = match self.scopes.find(self.place.scope, &name.text).cloned() {
             Some(binding) => {
                 checker.found(name, binding.symbol(&name.text));
                 self.bound(checker, name, binding.value, usage)
@@ -36,6 +37,9 @@ impl<'r> Resolver<'r> {
             checker.offer_fields(name.span, &checker.root());
         }
         checker.keep_offers(name.span, is_identifier);
+        if self.has_changed_a_list && value.forecast.choices().any(|it| it.is_array()) {
+            value.forecast = Forecast::default();
+        }
         if self.is_ruled_out && !checker.is_completing() { value.untyped() } else { value }
     }
 
@@ -61,7 +65,7 @@ impl<'r> Resolver<'r> {
                 Finding::new(Rule::WrongArguments, call.clone(), message).with_severity(severity),
             );
         }
-        Value::constant(Type::UNKNOWN, false)
+        Value::constant(Type::UNKNOWN, Forecast::undefined())
     }
 
     fn global(&mut self, checker: &mut Checker<'_>, name: &Name, usage: Usage) -> Value<'r> {
@@ -85,14 +89,16 @@ impl<'r> Resolver<'r> {
         if self.sees_context()
             && let Some(value) = checker.field(&root, name)
         {
-            return value.into();
+            return Value::of_field(value, &root.ty, name);
         }
 
         let unknown = root.step(Step::Key(name.text.clone()), Type::UNKNOWN);
+        let is_undefined = is_closed && !self.may_lack_names;
+        let forecast = if is_undefined { Forecast::undefined() } else { Forecast::default() };
         let is_excused =
             self.may_lack_names || usage == Usage::Guarded || checker.is_assumed(&unknown);
         if is_excused || !is_listed && !is_closed {
-            return unknown.into();
+            return Value::from(unknown).foreseen(forecast);
         }
         let at = checker.at(name.span);
         if is_listed {
@@ -112,7 +118,7 @@ impl<'r> Resolver<'r> {
         } else {
             checker.missing(&root, name, self.absence(usage), |_| self.variable_advice(name));
         }
-        unknown.into()
+        Value::from(unknown).foreseen(forecast)
     }
 
     fn variable_advice(&self, name: &Name) -> Option<Advice> {
@@ -223,6 +229,17 @@ impl<'r> Resolver<'r> {
 }
 
 impl<'r> Value<'r> {
+    /// `value` is the field `name` of `owner`.
+    pub(super) fn of_field(value: Operand, owner: &Type, name: &Name) -> Value<'r> {
+        let field = owner.as_record().and_then(|record| record.fields.get(&name.text));
+        let mut forecast = field.map(|it| Forecast::of_field(it)).unwrap_or_default();
+        // Whatever else the owner may be has no such field.
+        if owner.nullable || matches!(owner.kind, Kind::Union(_)) {
+            forecast = forecast.or(&Forecast::undefined());
+        }
+        Value::from(value).foreseen(forecast)
+    }
+
     pub(super) fn builtin(builtin: &'static Builtin, receiver: Value<'r>) -> Value<'r> {
         let ty = Kind::Function(Arc::clone(&builtin.function)).into();
         Value::new(ty, Form::Builtin(builtin, Rc::new(receiver)))

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 
 use super::super::ast::{Applied, Expr, ExprKind, For, If, Node, NodeKind};
 use super::builtins::loop_type;
+use super::forecast::Forecast;
 use super::scopes::{Binding, ScopeId};
 use super::value::{Value, is_number};
 use super::{Place, Resolver, Usage, keywords, mismatches};
@@ -96,10 +97,13 @@ impl<'r> Resolver<'r> {
     /// A value that gets a name. A list that is written out may then grow by items of any type.
     pub(super) fn stored(&mut self, checker: &mut Checker<'_>, expr: &'r Expr) -> Value<'r> {
         let value = self.expression(checker, expr, Usage::Passed);
-        if matches!(expr.kind, ExprKind::List(_)) {
-            Type::list(Type::UNKNOWN).into()
-        } else {
-            value
+        match &expr.kind {
+            ExprKind::List(items) => {
+                let list = Value::from(Operand { ty: Type::list(Type::UNKNOWN), ..value.operand });
+                // An empty list is there to be filled, maybe further down in a loop.
+                if items.is_empty() { list } else { list.foreseen(value.forecast) }
+            }
+            _ => value,
         }
     }
 
@@ -121,77 +125,84 @@ impl<'r> Resolver<'r> {
     }
 
     fn branches(&mut self, checker: &mut Checker<'_>, node: &'r If) {
-        let mut scopes = Vec::new();
-        let mut after_jump = Vec::new();
         // The first condition always runs, and each later one only if those before it are false.
         let Some((first, others)) = node.branches.split_first() else { return };
-        let mut condition =
-            checker.quietly(first.is_damaged, |it| self.condition(it, &first.condition));
-        if matches!(
-            first.body.iter().rfind(|it| it.kind != NodeKind::Text),
-            Some(Node { kind: NodeKind::Break | NodeKind::Continue, .. })
-        ) {
-            after_jump = condition.if_false.clone();
-        }
-        scopes.push(self.branch(checker, &condition, &first.body));
-        self.conditionally(checker, &[], false, |this, checker| {
+        let opening = checker.quietly(first.is_damaged, |it| self.condition(it, &first.condition));
+        let mut branches = vec![self.branch(checker, &opening, &first.body)];
+        self.conditionally(checker, |this, checker| {
+            this.assume(checker, &opening, false);
             for branch in others {
-                checker.assume(&condition.if_false);
-                this.is_ruled_out |= condition.truth == Some(true);
-                condition =
+                let condition =
                     checker.quietly(branch.is_damaged, |it| this.condition(it, &branch.condition));
-                scopes.push(this.branch(checker, &condition, &branch.body));
+                branches.push(this.branch(checker, &condition, &branch.body));
+                this.assume(checker, &condition, false);
             }
-            scopes.push(this.branch(
-                checker,
-                &condition.negated(),
-                node.otherwise.as_deref().unwrap_or_default(),
-            ));
+            let otherwise = node.otherwise.as_deref().unwrap_or_default();
+            branches.push(this.branch(checker, &Value::default(), otherwise));
         });
-        self.join(checker, &scopes);
-        checker.assume(&after_jump);
+        self.join(checker, &branches);
+        if ends_in_jump(&first.body) {
+            self.assume(checker, &opening, false);
+        } else if others.is_empty() && node.otherwise.as_deref().is_some_and(ends_in_jump) {
+            self.assume(checker, &opening, true);
+        }
     }
 
+    /// Gives the scope of the branch, and whether any declared data takes it.
     fn branch(
         &mut self,
         checker: &mut Checker<'_>,
         condition: &Value<'r>,
         body: &'r [Node],
-    ) -> ScopeId {
+    ) -> (ScopeId, bool) {
         let scope = self.scopes.branch(self.place.scope);
-        self.conditionally(
-            checker,
-            &condition.guards(),
-            condition.truth == Some(false),
-            |this, checker| {
-                this.at(Place { scope, ..this.place }, |this| this.nodes(checker, body));
-            },
-        );
-        scope
+        self.conditionally(checker, |this, checker| {
+            this.assume(checker, condition, true);
+            let is_reached = !checker.is_unreached();
+            this.at(Place { scope, ..this.place }, |this| this.nodes(checker, body));
+            (scope, is_reached)
+        })
     }
 
     /// `if` has no scope: after it, a name has the value of any branch, or the one from before.
-    fn join(&mut self, checker: &mut Checker<'_>, branches: &[ScopeId]) {
-        let mut joined: IndexMap<EcoString, (Binding<'r>, usize)> = IndexMap::new();
-        for (name, binding) in
-            branches.iter().flat_map(|it| std::mem::take(&mut self.scopes[*it].names))
-        {
-            let entry = match joined.get(&name).cloned() {
-                Some((earlier, count)) => (either(checker, earlier, binding), count + 1),
-                None => (binding, 1),
-            };
-            joined.insert(name, entry);
+    fn join(&mut self, checker: &mut Checker<'_>, branches: &[(ScopeId, bool)]) {
+        // With each name go the numbers of all branches, and of the reached ones, that set it.
+        let mut joined: IndexMap<EcoString, (Binding<'r>, usize, usize)> = IndexMap::new();
+        for &(scope, is_reached) in branches {
+            for (name, mut binding) in std::mem::take(&mut self.scopes[scope].names) {
+                if !is_reached {
+                    binding.value.forecast = Forecast::never();
+                }
+                let entry = match joined.get(&name).cloned() {
+                    Some((earlier, all, reached)) => (
+                        either(checker, earlier, binding),
+                        all + 1,
+                        reached + usize::from(is_reached),
+                    ),
+                    None => (binding, 1, usize::from(is_reached)),
+                };
+                joined.insert(name, entry);
+            }
         }
-        for (name, (mut binding, count)) in joined {
-            let before = self.scopes.find(self.place.scope, &name).cloned();
-            if count < branches.len() {
+        let reached_branches = branches.iter().filter(|(_, is_reached)| *is_reached).count();
+        for (name, (mut binding, all, reached)) in joined {
+            if all < branches.len() {
+                let before = self.scopes.find(self.place.scope, &name).cloned();
+                let forecast = binding.value.forecast.clone();
                 binding = match before.or_else(|| self.in_context(checker, &name)) {
                     Some(before) => either(checker, binding, before),
-                    None if binding.value.truth.is_some() => {
-                        Binding { value: binding.value.operand.into(), ..binding }
+                    None => {
+                        let either = forecast.or(&Forecast::undefined());
+                        let value = match binding.value.truth {
+                            Some(_) => binding.value.operand.into(),
+                            None => binding.value,
+                        };
+                        Binding { value: value.foreseen(either), ..binding }
                     }
-                    None => binding,
                 };
+                if reached == reached_branches {
+                    binding.value.forecast = forecast;
+                }
             }
             self.scopes[self.place.scope].names.insert(name, binding);
         }
@@ -208,7 +219,7 @@ impl<'r> Resolver<'r> {
     }
 
     fn each(&mut self, checker: &mut Checker<'_>, node: &'r For, is_damaged: bool) {
-        let items = checker.quietly(is_damaged, |checker| {
+        let mut items = checker.quietly(is_damaged, |checker| {
             let items = self.expression(checker, &node.items, Usage::Looped);
             checker.report(not_iterable(checker, &items, node.items.span));
             checker.report(mismatches::unpacked_keys(
@@ -220,18 +231,20 @@ impl<'r> Resolver<'r> {
             items
         });
         let mut item = items.item(checker);
+        // The body of a loop over an empty value never runs, but its types still hold.
+        items.truth = None;
         // `loop(children)` runs the body again, with items of any other type.
         if node.is_recursive && !checker.is_completing() {
             item = item.untyped();
         }
-        self.conditionally(checker, &items.guards(), false, |this, checker| {
+        self.conditionally(checker, |this, checker| {
+            this.assume(checker, &items, true);
             this.scoped(|this| {
                 let ty = loop_type(item.ty());
                 this.assign(checker, &node.target, item);
                 if let Some(filter) = &node.filter {
                     let condition = checker.quietly(is_damaged, |it| this.condition(it, filter));
-                    checker.assume(&condition.guards());
-                    this.is_ruled_out |= condition.truth == Some(false);
+                    this.assume(checker, &condition, true);
                 }
                 this.scopes.provide(
                     this.place.scope,
@@ -243,7 +256,7 @@ impl<'r> Resolver<'r> {
             });
         });
         if let Some(otherwise) = &node.otherwise {
-            self.conditionally(checker, &[], false, |this, checker| {
+            self.conditionally(checker, |this, checker| {
                 this.scoped(|this| this.nodes(checker, otherwise))
             });
         }
@@ -253,6 +266,11 @@ impl<'r> Resolver<'r> {
 fn either<'r>(checker: &mut Checker<'_>, first: Binding<'r>, second: Binding<'r>) -> Binding<'r> {
     let may_be_context = first.may_be_context || second.may_be_context;
     Binding { value: first.value.or(second.value, checker), may_be_context, ..first }
+}
+
+fn ends_in_jump(body: &[Node]) -> bool {
+    let last = body.iter().rfind(|it| it.kind != NodeKind::Text);
+    last.is_some_and(|it| matches!(it.kind, NodeKind::Break | NodeKind::Continue))
 }
 
 fn not_iterable(checker: &Checker<'_>, items: &Value<'_>, span: Span) -> Option<Finding> {

@@ -5,9 +5,11 @@ use std::rc::Rc;
 use ecow::EcoString;
 
 use super::builtins::Builtin;
+use super::forecast::Forecast;
 use super::macros::Routine;
 use super::scopes::ScopeId;
-use crate::checker::{Checker, Operand};
+use crate::checker::{Checker, DataPath, Operand};
+use crate::limits::MAX_FORECAST_BYTES;
 use crate::source::Location;
 use crate::types::{Kind, Type};
 
@@ -18,6 +20,9 @@ pub(super) struct Value<'r> {
     pub(super) form: Form<'r>,
     /// Whether it is true, if that does not depend on the data.
     pub(super) truth: Option<bool>,
+    pub(super) forecast: Forecast,
+    /// Of a comparison, the place that it reads and what that can hold if the answer is no.
+    pub(super) remainder: Option<Rc<(DataPath, Forecast)>>,
     /// What must be there if it is true, besides itself.
     pub(super) if_true: Vec<Operand>,
     pub(super) if_false: Vec<Operand>,
@@ -65,12 +70,17 @@ impl<'r> Value<'r> {
         Value { form, ..ty.into() }
     }
 
-    pub(super) fn constant(ty: Type, truth: bool) -> Value<'r> {
-        Value { truth: Some(truth), ..ty.into() }
+    pub(super) fn constant(ty: Type, forecast: Forecast) -> Value<'r> {
+        Value { truth: forecast.truth, forecast, ..ty.into() }
     }
 
     pub(super) fn text(text: &EcoString) -> Value<'r> {
-        Value { form: Form::Text(text.clone()), ..Self::constant(Type::STRING, !text.is_empty()) }
+        let forecast = match text.len() {
+            ..=MAX_FORECAST_BYTES => Forecast::exactly(&**text),
+            _ => Forecast::of_truth(Some(true)),
+        };
+        let constant = Self::constant(Type::STRING, forecast);
+        Value { form: Form::Text(text.clone()), ..constant }
     }
 
     pub(super) fn condition(
@@ -80,7 +90,18 @@ impl<'r> Value<'r> {
     ) -> Value<'r> {
         if_true.truncate(MOST_GUARDS);
         if_false.truncate(MOST_GUARDS);
-        Value { truth, if_true, if_false, ..Type::BOOLEAN.into() }
+        let forecast = Forecast::of_answer(truth);
+        Value { truth, forecast, if_true, if_false, ..Type::BOOLEAN.into() }
+    }
+
+    pub(super) fn foreseen(self, forecast: Forecast) -> Value<'r> {
+        Value { forecast, ..self }
+    }
+
+    /// A condition whose answer the context may settle, where the template alone does not.
+    pub(super) fn answered(self, answer: Option<bool>) -> Value<'r> {
+        let forecast = Forecast::of_answer(self.truth.or(answer));
+        self.foreseen(forecast)
     }
 
     pub(super) fn list(item: Value<'r>) -> Value<'r> {
@@ -97,7 +118,8 @@ impl<'r> Value<'r> {
             return Value::default();
         }
         let ty = Type::tuple(parts.iter().map(|part| part.ty().clone()));
-        Value { depth, ..Value::new(ty, Form::Tuple(parts.into())) }
+        let forecast = Forecast::of_list(parts.iter().map(|part| &part.forecast));
+        Value { depth, forecast, ..Value::new(ty, Form::Tuple(parts.into())) }
     }
 
     pub(super) fn ty(&self) -> &Type {
@@ -130,6 +152,7 @@ impl<'r> Value<'r> {
 
     pub(super) fn negated(&self) -> Value<'r> {
         Value::condition(self.truth.map(|truth| !truth), self.if_false.clone(), self.guards())
+            .answered(self.forecast.truth.map(|truth| !truth))
     }
 
     /// The same value, where it may not be what its type says.
@@ -182,13 +205,14 @@ impl<'r> Value<'r> {
             true => Type::UNKNOWN,
             false => Type::any_of([self.ty().clone(), other.ty().clone()]),
         };
+        let forecast = self.forecast.or(&other.forecast);
         if self.operand.path.is_some() && self.operand.path == other.operand.path {
-            return Operand { ty, ..self.operand }.into();
+            return Value::from(Operand { ty, ..self.operand }).foreseen(forecast);
         }
         // What is read from it can no longer be traced.
         self.use_whole(checker);
         other.use_whole(checker);
-        ty.into()
+        Value::from(ty).foreseen(forecast)
     }
 
     /// Notes that all of it may reach the prompt.
