@@ -20,7 +20,7 @@ fn a_push_that_fails_halfway_is_finished_by_a_rerun() {
     for (request, fault, message) in cases {
         let world = World::pulled();
         ["a.hbs", "b.hbs", "c.hbs"].iter().for_each(|name| world.project.write(name, "new"));
-        world.project.write("c.loop.json", r#"{"slug": "c", "name": "C"}"#);
+        world.project.write("c.loop.json", r#"{"slug": "c", "name": "C", "specificity": 1}"#);
         world.server.database().fault = Some((request, fault));
         world.check("push --promote", 2, message);
         world.check("push --promote", 0, "a: up to date");
@@ -31,22 +31,21 @@ fn a_push_that_fails_halfway_is_finished_by_a_rerun() {
 }
 
 #[test]
-fn a_failed_pull_writes_nothing() {
-    let row = World::new().server.database().templates[0].clone();
+fn a_failed_pull_keeps_what_it_has_fetched() {
     let (list, second) = ("GET /api/templates?", "GET /api/templates/t1");
     let cases = [
         (second, Fault::Silence, "timed out after 2 s"),
         (second, Fault::LostAnswer, "cannot fetch `b`: no answer from"),
         (list, Fault::Answer(302, Value::Null), "redirects are not followed"),
         (list, Fault::Answer(200, json!("<html>")), "not one of Loop's API"),
-        (list, Fault::Answer(200, json!({ "data": [row, row], "total": 2 })), "list changed"),
-        (list, Fault::Answer(200, json!({ "data": [], "total": 2 })), "list changed"),
     ];
     for (request, fault, message) in cases {
         let world = World::new();
         world.server.database().fault = Some((request, fault));
         world.check("pull p --timeout 2", 2, message);
-        assert!(!world.project.path("p").exists());
+        for name in ["p", "p/a.hbs", "p/.loop-sync.json", "p/prompt-lsp.toml"] {
+            assert_eq!(world.project.path(name).exists(), request == second, "{name}");
+        }
         world.check("pull p", 0, "wrote p/b.hbs");
     }
 }
@@ -58,14 +57,15 @@ fn answers_and_lists_have_limits() {
     world.check("pull", 2, "limit of 32 MiB");
     let row = |number| json!({ "id": format!("t{number}"), "slug": "a", "name": "A" });
     world.server.database().templates = (0..10_001).map(row).collect();
-    world.check("pull", 2, "limit of 50 pages");
+    world.check("pull", 2, "limit of 10000 rows");
 }
 
 #[test]
 fn a_deleted_template_keeps_its_slug() {
     let world = World::pulled();
     world.server.database().templates[1]["deletedAt"] = json!("2026-01-01");
-    world.check("push", 2, "perhaps by a deleted template; choose another (HTTP 409");
+    world.check("pull", 0, "b: no longer in Loop; kept b.hbs");
+    world.check("push --promote", 2, "perhaps by a deleted template; choose another (HTTP 409");
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! `loop pull` and `loop push`, against a server on loopback.
 
 mod failures;
+mod line_ends;
 #[path = "../support/project.rs"]
 mod project;
 mod pull;
 mod push;
+mod rate_limit;
 mod server;
 
 use std::fs;
@@ -54,6 +56,16 @@ impl World {
             changes.map(|it| it.replace("/api/templates", "")).collect::<Vec<_>>(),
             expected
         );
+    }
+
+    fn active(&self, template: usize) -> String {
+        let route = format!("GET /api/templates/t{template}");
+        let (_, answer) = self.server.database().route(&route, serde_json::Value::Null);
+        answer["data"]["activeVersion"]["content"].as_str().unwrap().to_owned()
+    }
+
+    fn replace(&self, name: &str, old: &str, new: &str) {
+        self.project.write(name, self.read(name).replace(old, new));
     }
 
     fn read(&self, name: &str) -> String {

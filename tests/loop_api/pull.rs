@@ -3,7 +3,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::World;
-use crate::server::TOKEN;
+use crate::server::{Database, Fault, TOKEN};
 
 #[test]
 fn writes_exact_bytes_and_plain_records_into_a_checkable_folder() {
@@ -15,7 +15,7 @@ fn writes_exact_bytes_and_plain_records_into_a_checkable_folder() {
     assert_eq!(world.read("new/a.hbs"), text);
     assert_eq!(
         serde_json::from_str::<Value>(&world.read("new/a.loop.json")).unwrap(),
-        json!({ "slug": "a", "name": "Name", "conditions": { "labels": ["a"] }, "specificity": 10 })
+        json!({ "slug": "a", "name": "Name", "conditions": { "signalSource": "a" }, "specificity": 10 })
     );
     assert!(!world.read("new/.loop-sync.json").contains(TOKEN));
     assert_eq!(world.project.run(&["check", "--fail-on", "error"]).code, Some(0));
@@ -27,6 +27,29 @@ fn reads_every_page() {
     let world = World::new();
     (0..200).for_each(|number| world.server.database().seed(&format!("n{number}"), "N"));
     world.check("pull", 0, "wrote n199.hbs");
+}
+
+#[test]
+fn a_deletion_between_two_pages_hides_no_template() {
+    let world = World::new();
+    (2..210).for_each(|number| world.server.database().seed(&format!("n{number}"), "N"));
+    let delete = |database: &mut Database| {
+        database.templates[3..6].iter_mut().for_each(|row| row["deletedAt"] = json!("2026-01-01"));
+    };
+    let second_page = "GET /api/templates?limit=200&offset=1";
+    world.server.database().fault = Some((second_page, Fault::Meanwhile(delete)));
+    world.check("pull", 0, "skipped, as it was deleted during the pull");
+    let is_missing = |number: &usize| !world.project.path(&format!("n{number}.hbs")).exists();
+    assert_eq!((2..210).filter(is_missing).collect::<Vec<_>>(), [3, 4, 5]);
+}
+
+#[test]
+fn a_key_that_loop_does_not_know_is_a_local_change() {
+    let world = World::pulled();
+    world.replace("a.loop.json", r#""name""#, r#""note": "Mine", "name""#);
+    world.server.database().templates[0]["name"] = json!("Theirs");
+    world.check("pull", 1, "a.loop.json has local changes");
+    assert!(world.read("a.loop.json").contains("Mine"));
 }
 
 #[test]

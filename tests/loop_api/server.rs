@@ -22,10 +22,16 @@ pub(crate) struct Database {
     pub(crate) requests: Vec<String>,
     /// What befalls the next request that starts with the text.
     pub(crate) fault: Option<(&'static str, Fault)>,
+    /// How many more requests are served, before all are asked to wait for an hour.
+    pub(crate) quota: Option<usize>,
 }
 
 pub(crate) enum Fault {
     Answer(u16, Value),
+    /// Answers 429, with this `Retry-After`.
+    Busy(&'static str),
+    /// Changes the database first, as another user might.
+    Meanwhile(fn(&mut Database)),
     /// Never answers.
     Silence,
     /// Does the work, and then drops the connection.
@@ -62,7 +68,22 @@ fn serve(mut stream: &TcpStream, database: &Mutex<Database>) {
 
     let mut database = database.lock().unwrap();
     database.requests.push(request.to_owned());
-    let (status, answer) = match database.fault.take_if(|it| request.starts_with(it.0)) {
+    let mut fault = database.fault.take_if(|it| request.starts_with(it.0));
+    match &mut database.quota {
+        Some(0) => fault = Some(("", Fault::Busy("3600"))),
+        Some(quota) => *quota -= 1,
+        None => {}
+    }
+    let mut retry_after = String::new();
+    let (status, answer) = match fault {
+        Some((_, Fault::Busy(pause))) => {
+            retry_after = format!("Retry-After: {pause}\r\n");
+            (429, json!({ "error": "Too many requests" }))
+        }
+        Some((_, Fault::Meanwhile(change))) => {
+            change(&mut database);
+            database.route(request, body)
+        }
         Some((_, Fault::Answer(status, answer))) => (status, answer),
         Some((_, Fault::Silence)) => return drop(reader.read(&mut [0])),
         Some((_, Fault::LostAnswer)) => return drop(database.route(request, body)),
@@ -73,7 +94,8 @@ fn serve(mut stream: &TcpStream, database: &Mutex<Database>) {
     };
     let answer = answer.to_string();
     let length = answer.len();
-    let head = format!("Connection: close\r\nLocation: /moved\r\nContent-Length: {length}");
+    let head =
+        format!("{retry_after}Connection: close\r\nLocation: /moved\r\nContent-Length: {length}");
     // The client hangs up on an answer that is too long.
     _ = stream.write_all(format!("HTTP/1.1 {status} -\r\n{head}\r\n\r\n{answer}").as_bytes());
 }
@@ -81,7 +103,8 @@ fn serve(mut stream: &TcpStream, database: &Mutex<Database>) {
 impl Database {
     /// Adds a template with its first version. Ids count from `t0` and `v0`.
     pub(crate) fn seed(&mut self, slug: &str, content: &str) {
-        let record = json!({ "slug": slug, "name": "Name", "conditions": { "labels": [slug] } });
+        let conditions = json!({ "signalSource": slug });
+        let record = json!({ "slug": slug, "name": "Name", "conditions": conditions });
         let (_, created) = self.route("POST /api/templates", record);
         self.publish(created["data"]["id"].as_str().unwrap(), content);
     }
@@ -122,6 +145,9 @@ impl Database {
                 merge(&mut row, body);
                 self.templates.push(row.clone());
                 one(201, &row)
+            }
+            ("GET", [id]) if !self.templates[index(id)]["deletedAt"].is_null() => {
+                refusal(404, "Template not found")
             }
             ("GET", [id]) => {
                 let mut row = self.templates[index(id)].clone();

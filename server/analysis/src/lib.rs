@@ -36,7 +36,7 @@ pub use crate::features::{
 };
 pub use crate::finding::{Edit, Finding, Fix, Severity, Target};
 pub use crate::host::loop_records::{
-    LOOP_STATE_NAME, LoopSelection, LoopTemplate, loop_record_path,
+    LOOP_STATE_NAME, LoopSelection, LoopTemplate, is_record as is_loop_record, loop_record_path,
 };
 pub use crate::init::{Choice, Proposal};
 pub use crate::limits::{MAX_FILE_BYTES, STACK_BYTES};

@@ -1,22 +1,22 @@
 //! HTTP to one Loop server. Nothing else sees the token.
 
-use std::env;
-use std::net::IpAddr;
+use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Duration;
+use std::{env, fmt, thread};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::Agent;
-use ureq::http::{Method, Request, Uri};
+use ureq::http::{Method, Request};
 use ureq::tls::TlsConfig;
 
+use super::address::Address;
+use super::limits::{MAX_ANSWER_BYTES, MAX_REASON_CHARS};
+use super::retry::{Retries, asked_pause};
 use crate::cli::format::human::harmless;
 use crate::cli::to_stdout;
-
-const MAX_ANSWER_BYTES: u64 = 32 << 20;
-const MAX_REASON_CHARS: usize = 300;
 
 #[derive(clap::Args)]
 pub(super) struct Access {
@@ -27,6 +27,10 @@ pub(super) struct Access {
     /// The API key. Other users can see a flag, so prefer the environment [env: LOOP_API_KEY, LOOP_API_TOKEN]
     #[arg(long, allow_hyphen_values = true)]
     token: Option<String>,
+
+    /// Send the token unencrypted to an `http://` address that is not loopback
+    #[arg(long)]
+    allow_http: bool,
 
     /// How long one request may take
     #[arg(long, value_name = "SECONDS", default_value_t = 30)]
@@ -40,6 +44,18 @@ pub(super) struct Connection {
     token: String,
     timeout: u64,
 }
+
+/// An answer that is no success.
+#[derive(Debug)]
+pub(super) struct Refusal {
+    status: u16,
+    /// How long the server asks us to wait.
+    pause: Option<Duration>,
+    reason: Option<String>,
+}
+
+/// Is asked before each wait for a busy server, and says whether to wait.
+pub(super) type MayWait<'a> = &'a mut dyn FnMut() -> anyhow::Result<bool>;
 
 impl Access {
     /// Runs `work`, and keeps the token out of its error.
@@ -60,13 +76,7 @@ impl Access {
             token.bytes().all(|byte| matches!(byte, b' '..=b'~')),
             "the token holds a line break, or another character that is not printable ASCII"
         );
-        // The address is not quoted, since a wrong one may hold a secret.
-        let is_plain = |uri: &Uri| {
-            matches!(uri.scheme_str(), Some("http" | "https")) && !url.contains(['@', '?', '#'])
-        };
-        let uri = url.parse().ok().filter(is_plain).context(
-            "Loop's address must start with `http://` or `https://`, and hold no user or query",
-        )?;
+        let Address { base, is_loopback } = Address::parse(&url, self.allow_http)?;
         #[allow(deprecated, reason = "ring lacks only post-quantum key exchange")]
         let crypto = Arc::new(rustls::crypto::ring::default_provider());
         let mut config = Agent::config_builder()
@@ -75,18 +85,47 @@ impl Access {
             .http_status_as_error(false)
             .max_redirects(0)
             .user_agent(concat!("prompt-lsp/", env!("CARGO_PKG_VERSION")));
-        if uri.host().is_some_and(is_loopback) {
+        // A proxy would take the token off this machine.
+        if is_loopback {
             config = config.proxy(None);
         }
-        let base = url.trim_end_matches('/').to_owned();
         Ok(Connection { agent: config.build().into(), base, token, timeout: self.timeout })
     }
 }
 
 impl Connection {
+    /// Repeats the request while the server is busy, within limits.
     pub(super) fn request<T: DeserializeOwned>(
         &self,
-        method: Method,
+        method: &Method,
+        route: &str,
+        body: Option<&Value>,
+        may_wait: MayWait<'_>,
+    ) -> anyhow::Result<T> {
+        let mut retries = Retries::default();
+        loop {
+            let error = match self.request_once(method, route, body) {
+                Err(error) => error,
+                answer => return answer,
+            };
+            // After a 503 a change may have been made all the same, so only a read is repeated.
+            let is_worth_repeating =
+                |it: &&Refusal| it.is_busy() && (it.status == 429 || method == Method::GET);
+            let refusal = error.downcast_ref::<Refusal>().filter(is_worth_repeating);
+            match refusal.and_then(|it| retries.next_pause(it.pause)) {
+                Some(pause) if may_wait()? => {
+                    let seconds = pause.as_secs_f64().ceil();
+                    _ = writeln!(io::stderr(), "Loop is busy; waiting {seconds} s");
+                    thread::sleep(pause);
+                }
+                _ => return Err(error),
+            }
+        }
+    }
+
+    fn request_once<T: DeserializeOwned>(
+        &self,
+        method: &Method,
         route: &str,
         body: Option<&Value>,
     ) -> anyhow::Result<T> {
@@ -100,26 +139,17 @@ impl Connection {
             None => self.agent.run(request.body(())?),
         };
         let mut answer = answer.map_err(|error| self.failure(error))?;
-        let status = answer.status().as_u16();
+        let (status, pause) = (answer.status().as_u16(), asked_pause(answer.headers()));
         let bytes = answer.body_mut().with_config().limit(MAX_ANSWER_BYTES).read_to_vec();
         let bytes = bytes.map_err(|error| self.failure(error))?;
-        let summary = match status {
+        if answer.status().is_success() {
             // The parser's message would quote the answer.
-            200..300 => {
-                let wrong = "the answer is not one of Loop's API; check the address";
-                return serde_json::from_slice(&bytes).ok().context(wrong);
-            }
-            300..400 => "redirects are not followed; give the final address",
-            400 => "Loop finds the request invalid",
-            401 => "Loop does not accept the token",
-            404 => "the template is gone, or the address is not that of Loop's API",
-            409 => "the slug is taken, perhaps by a deleted template; choose another",
-            422 => "Loop refuses it",
-            _ => "the server failed",
-        };
-        let Some(reason) = reason_in(&bytes) else { bail!("{summary} (HTTP {status})") };
-        let reason: String = self.redacted(&reason).chars().take(MAX_REASON_CHARS).collect();
-        bail!("{summary} (HTTP {status}: {})", harmless(&reason))
+            let wrong = "the answer is not one of Loop's API; check the address";
+            return serde_json::from_slice(&bytes).ok().context(wrong);
+        }
+        let shorten =
+            |reason: String| self.redacted(&reason).chars().take(MAX_REASON_CHARS).collect();
+        Err(Refusal { status, pause, reason: reason_in(&bytes).map(shorten) }.into())
     }
 
     /// Prints a line that may hold the server's text.
@@ -144,17 +174,46 @@ impl Connection {
     }
 }
 
+impl Refusal {
+    pub(super) fn is_busy(&self) -> bool {
+        self.status == 429 || self.status == 503 && self.pause.is_some()
+    }
+
+    pub(super) fn is_gone(&self) -> bool {
+        self.status == 404
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.status {
+            300..400 => "redirects are not followed; give the final address",
+            400 => "Loop finds the request invalid",
+            401 => "Loop does not accept the token",
+            404 => "the template is gone, or the address is not that of Loop's API",
+            409 => "the slug is taken, perhaps by a deleted template; choose another",
+            422 => "Loop refuses it",
+            429 => "Loop limits the rate of requests",
+            _ => "the server failed",
+        })?;
+        if let Some(pause) = self.pause {
+            write!(f, ", and asks to wait {} s", pause.as_secs())?;
+        }
+        match &self.reason {
+            Some(reason) => write!(f, " (HTTP {}: {})", self.status, harmless(reason)),
+            None => write!(f, " (HTTP {})", self.status),
+        }
+    }
+}
+
 fn setting(flag: Option<&str>, variables: [&str; 2]) -> Option<String> {
     let from_environment = variables.into_iter().filter_map(|name| env::var(name).ok());
     let mut values = flag.map(str::to_owned).into_iter().chain(from_environment);
     // An empty flag, as from an unset shell variable, must not fall back on another server.
     let value = values.find(|value| flag.is_some() || !value.trim().is_empty())?;
     Some(value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-fn is_loopback(host: &str) -> bool {
-    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-    host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|it| it.is_loopback())
 }
 
 /// Loop's `error` is a sentence, or for a 400 an object whose `message` is a list in JSON.

@@ -54,6 +54,11 @@ impl Folder {
 }
 
 impl File {
+    /// `None` if there is no such file, or it is not UTF-8.
+    pub(super) fn text(&self) -> Option<&str> {
+        str::from_utf8(self.bytes.as_deref()?).ok()
+    }
+
     pub(super) fn write(&mut self, text: &str) -> anyhow::Result<()> {
         let written = match &self.bytes {
             Some(old) if old == text.as_bytes() => return Ok(()),

@@ -1,12 +1,20 @@
 //! `prompt-lsp loop`: the commands for the templates that Loop keeps in its database.
 
+mod address;
 mod connection;
 mod folder;
+mod limits;
+mod line_ends;
+mod outgoing;
+mod paging;
+mod places;
 mod pull;
 mod push;
 mod record;
+mod retry;
 mod routes;
 mod select;
+mod skipped;
 mod state;
 
 use std::process::ExitCode;

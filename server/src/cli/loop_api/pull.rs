@@ -1,20 +1,21 @@
 //! `prompt-lsp loop pull`
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use prompt_lsp_analysis::{
-    CONFIG_NAME, LoopTemplate, MAX_FILE_BYTES, Rule, Severity, Snapshot, loop_record_path,
-};
+use prompt_lsp_analysis::{CONFIG_NAME, MAX_FILE_BYTES, Rule, Severity, loop_record_path};
+use serde::Deserialize;
+use serde_json::Value;
 
-use super::connection::{Access, Connection};
+use super::connection::{Access, Connection, Refusal};
 use super::folder::{File, Folder};
-use super::record::{Record, is_slug};
-use super::routes::Version;
+use super::line_ends::are_alike;
+use super::places::{Places, claim};
+use super::record::{Record, is_slug, unknown_key};
+use super::routes::{Template, Version};
 use super::state::{Base, Digest, State};
-use crate::cli::{CANNOT_RUN, FAULT_FOUND, atomic, snapshot_of_disk, to_stderr};
+use crate::cli::{CANNOT_RUN, FAULT_FOUND, snapshot_of_disk, to_stderr};
 
 #[derive(clap::Args)]
 pub(crate) struct Pull {
@@ -30,12 +31,21 @@ pub(crate) struct Pull {
     access: Access,
 }
 
-/// A template of Loop's, and the two files that are to hold it.
+/// A row of Loop's list, and the two files that are to hold its template.
 struct Incoming {
-    record: Record,
-    active: Version,
+    row: Template,
     content_file: File,
     record_file: File,
+}
+
+/// Why a template is fetched. The pull goes in this order, so that a rerun gets further.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    MissingFile,
+    ChangeInLoop,
+    LocalChange,
+    /// Both sides are untouched, and the request only brings the figures for the table.
+    Figures,
 }
 
 /// What becomes of a file. A template is reported by the greater of its two.
@@ -67,29 +77,30 @@ impl Pull {
         let mut state = State::read(&folder)?;
         let local = snapshot.loop_templates(&folder.path);
         let places = Places::new(&snapshot, &folder, &local, self.force)?;
+        let rows = server.templates()?;
+        let gone = Vec::from_iter(state.bases.keys().filter(|it| !rows.contains_key(*it)).cloned());
         let (mut incoming, mut are_claimed) = (Vec::new(), true);
-        for (slug, id) in server.slugs()? {
+        for (slug, row) in rows {
             ensure!(is_slug(&slug), "the server sent a slug that Loop does not allow");
-            let template = server.template(&slug, &id)?;
-            let Some(active) = template.active_version else {
-                server.say(&format!("{slug}: skipped, as it has no active version"))?;
-                continue;
-            };
-            let fits = active.content.len() <= MAX_FILE_BYTES;
-            ensure!(fits, "`{slug}` is over the limit of {MAX_FILE_BYTES} bytes");
             let path = places.of(&slug)?;
             are_claimed &= snapshot.is_loop_template(&path);
             let record_file = folder.file(loop_record_path(&path))?;
-            let content_file = folder.file(path)?;
-            incoming.push(Incoming { record: template.record, active, content_file, record_file });
+            let it = Incoming { row, content_file: folder.file(path)?, record_file };
+            incoming.push((it.need(state.bases.get(&slug)), it));
         }
+        incoming.sort_by_key(|(need, _)| *need);
 
-        let applied = self.apply(server, incoming, &mut state);
-        let saved = state.save();
-        let conflicts = applied.context("the pull stopped halfway, and is safe to run again")?;
-        saved?;
-        if !are_claimed {
-            claim(server, &folder)?;
+        let fetched = self.fetch_all(server, incoming, &mut state);
+        // What was fetched before a failure is kept.
+        if fetched.is_ok() || !state.bases.is_empty() {
+            state.save()?;
+            if !are_claimed {
+                claim(server, &folder)?;
+            }
+        }
+        let conflicts = fetched.context("the pull stopped halfway; run it again for the rest")?;
+        for (slug, path) in gone.iter().filter_map(|slug| Some((slug, places.existing(slug)?))) {
+            server.say(&format!("{slug}: no longer in Loop; kept {}", folder.name_of(path)))?;
         }
         if conflicts == 0 {
             return Ok(ExitCode::SUCCESS);
@@ -99,159 +110,159 @@ impl Pull {
         Ok(ExitCode::from(FAULT_FOUND))
     }
 
-    /// Writes the files, lists the templates, and counts the conflicts.
-    fn apply(
+    /// Writes each template as it comes, lists it, and counts the conflicts.
+    fn fetch_all(
         &self,
         server: &Connection,
-        incoming: Vec<Incoming>,
+        incoming: Vec<(Need, Incoming)>,
         state: &mut State,
     ) -> anyhow::Result<usize> {
-        let width = incoming.iter().map(|it| it.record.slug.len()).max().unwrap_or(0).max(8);
+        let width = incoming.iter().map(|(_, it)| it.row.record.slug.len()).fold(8, usize::max);
         server.say(&format!("{:width$}  version    uses  score", "template"))?;
-        let mut conflicts = 0;
-        for mut it in incoming {
-            let base = state.bases.get(&it.record.slug);
-            let next = Base::after(base, &it.active, it.record.digest());
-            let for_content = self.verdict(
-                it.content_file.bytes.as_deref().map(Digest::of),
-                base.map(|base| (&base.content, base.expects(&it.active))),
-                &next.content,
-            );
-            let for_record = self.verdict(
-                it.record_file.bytes.as_deref().map(record_digest),
-                base.map(|base| (&base.record, base.record == next.record)),
-                &next.record,
-            );
-            let verdict = for_content.max(for_record);
-            if verdict == Verdict::Conflict {
-                conflicts += 1;
-            } else {
-                if for_record == Verdict::Write {
-                    it.record_file.write(&it.record.to_text())?;
-                }
-                if for_content == Verdict::Write {
-                    it.content_file.write(&it.active.content)?;
-                }
-                state.bases.insert(it.record.slug.clone(), next);
-            }
-            let File { name, .. } =
-                if verdict == for_content { &it.content_file } else { &it.record_file };
-            let outcome = match verdict {
-                Verdict::Same => "up to date".to_owned(),
-                Verdict::Write => format!("wrote {name}"),
-                Verdict::KeepLocal => format!("kept your changes to {name}"),
-                Verdict::Conflict => format!("not pulled: {name} has local changes"),
+        let (mut conflicts, mut is_loop_busy) = (0, false);
+        for (need, mut it) in incoming {
+            let slug = it.row.record.slug.clone();
+            let list = |active: Option<&Version>, outcome: &str| {
+                server.say(&format!("{slug:width$}  {}  {outcome}", figures(active)))
             };
-            let Version { number, usage_count: uses, review_score, .. } = it.active;
-            let score = review_score.map_or("-".to_owned(), |score| format!("{score:.2}"));
-            let slug = &it.record.slug;
-            server.say(&format!("{slug:width$}  {number:7}  {uses:6}  {score:>5}  {outcome}"))?;
+            if is_loop_busy {
+                list(None, "up to date")?;
+                continue;
+            }
+            // The user may well end a long wait, and should lose nothing by that.
+            let mut may_wait = || state.save().map(|()| need != Need::Figures);
+            let template = match server.template_asking(&it.row, &mut may_wait) {
+                Ok(template) => template,
+                Err(error) => {
+                    match error.downcast_ref::<Refusal>() {
+                        Some(refusal) if refusal.is_gone() => {
+                            list(None, "skipped, as it was deleted during the pull")?;
+                        }
+                        Some(refusal) if refusal.is_busy() && need == Need::Figures => {
+                            is_loop_busy = true;
+                            list(None, "up to date")?;
+                        }
+                        _ => return Err(error),
+                    }
+                    continue;
+                }
+            };
+            let Some(active) = &template.active_version else {
+                list(None, "skipped, as it has no active version")?;
+                continue;
+            };
+            let (verdict, outcome) = self.apply(&mut it, &template.record, active, state)?;
+            conflicts += usize::from(verdict == Verdict::Conflict);
+            list(Some(active), &outcome)?;
         }
         Ok(conflicts)
     }
 
-    /// `base` comes with whether Loop is still where the folder left it.
-    fn verdict(
+    /// Writes the files of one template, and says what became of them.
+    fn apply(
         &self,
-        ours: Option<Digest>,
-        base: Option<(&Digest, bool)>,
-        theirs: &Digest,
-    ) -> Verdict {
-        match (ours, base) {
-            (None, _) => Verdict::Write,
-            (Some(ours), _) if ours == *theirs => Verdict::Same,
-            _ if self.force => Verdict::Write,
-            (Some(ours), Some((base, _))) if ours == *base => Verdict::Write,
-            (_, Some((_, true))) => Verdict::KeepLocal,
-            _ => Verdict::Conflict,
+        it: &mut Incoming,
+        record: &Record,
+        active: &Version,
+        state: &mut State,
+    ) -> anyhow::Result<(Verdict, String)> {
+        let fits = active.content.len() <= MAX_FILE_BYTES;
+        ensure!(fits, "`{}` is over the limit of {MAX_FILE_BYTES} bytes", record.slug);
+        let base = state.bases.get(&record.slug);
+        let next = Base::after(base, active, record.digest());
+        let for_content = self.content_verdict(it, base, active);
+        let for_record = match it.record_digest() {
+            Some(ours) if ours == next.record => Verdict::Same,
+            ours => self.verdict(
+                &it.record_file,
+                base.is_some_and(|base| ours.as_ref() == Some(&base.record)),
+                base.is_some_and(|base| base.record == next.record),
+            ),
+        };
+        let verdict = for_content.max(for_record);
+        if verdict != Verdict::Conflict {
+            if for_record == Verdict::Write {
+                it.record_file.write(&record.to_text())?;
+            }
+            if for_content == Verdict::Write {
+                it.content_file.write(&active.content)?;
+            }
+            state.bases.insert(record.slug.clone(), next);
+        }
+        let File { name, .. } =
+            if verdict == for_content { &it.content_file } else { &it.record_file };
+        let outcome = match verdict {
+            Verdict::Same => "up to date".to_owned(),
+            Verdict::Write => format!("wrote {name}"),
+            Verdict::KeepLocal => format!("kept your changes to {name}"),
+            Verdict::Conflict => format!("not pulled: {name} has local changes"),
+        };
+        Ok((verdict, outcome))
+    }
+
+    fn content_verdict(&self, it: &Incoming, base: Option<&Base>, active: &Version) -> Verdict {
+        let is_expected = base.is_some_and(|base| base.expects(active));
+        match it.content_file.text() {
+            Some(ours) if ours == active.content => Verdict::Same,
+            Some(ours) if are_alike(ours, &active.content) => {
+                if is_expected && !self.force {
+                    Verdict::Same
+                } else {
+                    Verdict::Write
+                }
+            }
+            _ => self.verdict(&it.content_file, it.has_content_of(base), is_expected),
+        }
+    }
+
+    /// Decides on a file that differs from Loop's, by which sides are where the last sync left them.
+    fn verdict(&self, file: &File, is_ours_untouched: bool, is_theirs_untouched: bool) -> Verdict {
+        if file.bytes.is_none() || is_ours_untouched || self.force {
+            Verdict::Write
+        } else if is_theirs_untouched {
+            Verdict::KeepLocal
+        } else {
+            Verdict::Conflict
         }
     }
 }
 
-/// Layout is no change to a record, but a file that is no record differs from every record.
-fn record_digest(bytes: &[u8]) -> Digest {
-    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    serde_json::from_slice::<Record>(json).map_or_else(|_| Digest::of(bytes), |it| it.digest())
-}
-
-/// Says which file holds the template of a slug.
-struct Places<'a> {
-    snapshot: &'a Snapshot,
-    folder: &'a Folder,
-    by_slug: HashMap<&'a str, &'a Path>,
-    by_record: HashMap<&'a Path, &'a LoopTemplate>,
-    /// A template whose folder and extension a new one can take.
-    model: Option<&'a Path>,
-}
-
-impl<'a> Places<'a> {
-    fn new(
-        snapshot: &'a Snapshot,
-        folder: &'a Folder,
-        local: &'a [LoopTemplate],
-        force: bool,
-    ) -> anyhow::Result<Places<'a>> {
-        let mut by_slug = HashMap::new();
-        for template in local.iter().filter(|it| it.record.is_some()) {
-            let name = folder.name_of(&template.record_path);
-            let Some(slug) = slug_of(template) else {
-                // It may be the record of any template, which would then be written twice.
-                ensure!(force, "cannot read the slug in `{name}`; mend it, or pull with `--force`");
-                continue;
-            };
-            let is_first = by_slug.insert(slug, &*template.path).is_none();
-            ensure!(is_first, "`{name}` repeats the slug `{slug}`");
+impl Incoming {
+    fn need(&self, base: Option<&Base>) -> Need {
+        let is_missing = self.content_file.bytes.is_none() || self.record_file.bytes.is_none();
+        match base.filter(|base| base.describes(&self.row)) {
+            _ if is_missing => Need::MissingFile,
+            None => Need::ChangeInLoop,
+            Some(agreed)
+                if self.has_content_of(base)
+                    && self.record_digest().as_ref() == Some(&agreed.record) =>
+            {
+                Need::Figures
+            }
+            Some(_) => Need::LocalChange,
         }
-        let by_record = local.iter().map(|it| (&*it.record_path, it)).collect();
-        Ok(Places {
-            snapshot,
-            folder,
-            by_slug,
-            by_record,
-            model: local.first().map(|it| &*it.path),
-        })
     }
 
-    fn of(&self, slug: &str) -> anyhow::Result<PathBuf> {
-        if let Some(path) = self.by_slug.get(slug) {
-            return Ok(path.to_path_buf());
-        }
-        let beside = self.model.map(|model| {
-            model.with_file_name(slug).with_extension(model.extension().unwrap_or_default())
-        });
-        let path = beside.filter(|path| self.snapshot.is_loop_template(path));
-        let path = path.unwrap_or_else(|| self.folder.path.join(format!("{slug}.hbs")));
-        let Some(namesake) = self.by_record.get(&*loop_record_path(&path)) else { return Ok(path) };
-        ensure!(
-            slug_of(namesake).is_none(),
-            "`{slug}` needs the name of `{}`, which has another slug; rename it and its record",
-            self.folder.name_of(&namesake.path)
-        );
-        Ok(namesake.path.clone())
+    fn has_content_of(&self, base: Option<&Base>) -> bool {
+        base.zip(self.content_file.text()).is_some_and(|(base, text)| base.has_content(text))
+    }
+
+    /// Layout is no change to a record. With `None`, the file holds something that no record does.
+    fn record_digest(&self) -> Option<Digest> {
+        let text = self.record_file.text()?.trim_start_matches('\u{feff}');
+        let written = serde_json::from_str::<Value>(text).ok()?;
+        let record = Record::deserialize(&written).ok()?;
+        unknown_key(&written).is_none().then(|| record.digest())
     }
 }
 
-fn slug_of(template: &LoopTemplate) -> Option<&str> {
-    template.record.as_ref()?.as_ref().ok()?["slug"].as_str()
-}
-
-/// Makes the pulled files checkable, or says how. A config that exists is the user's to edit.
-fn claim(server: &Connection, folder: &Folder) -> anyhow::Result<()> {
-    let entry = |glob: &str| {
-        format!(
-            "[[templates]]\nfiles = [{}]\nhost = \"loop-handlebars\"\n",
-            serde_json::json!(glob)
-        )
-    };
-    let mut configs = folder.path.ancestors().map(|it| it.join(CONFIG_NAME));
-    let Some(config) = configs.find(|it| it.is_file()) else {
-        let path = folder.path.join(CONFIG_NAME);
-        let name = folder.name_of(&path);
-        atomic::create(&path, &entry("*.hbs")).with_context(|| format!("cannot write `{name}`"))?;
-        return server.say(&format!("wrote {name}"));
-    };
-    let below = config.parent().and_then(|home| folder.path.strip_prefix(home).ok());
-    let steps = below.into_iter().flatten().map(|step| step.to_string_lossy() + "/");
-    server.say(&format!("To check and push these files, add to {}:", folder.name_of(&config)))?;
-    entry(&(steps.collect::<String>() + "*.hbs")).lines().try_for_each(|line| server.say(line))
+/// The columns `version`, `uses` and `score`.
+fn figures(active: Option<&Version>) -> String {
+    let [number, uses, score] = [
+        active.map(|it| it.number.to_string()),
+        active.map(|it| it.usage_count.to_string()),
+        active.and_then(|it| it.review_score).map(|score| format!("{score:.2}")),
+    ]
+    .map(|figure| figure.unwrap_or_else(|| "-".to_owned()));
+    format!("{number:>7}  {uses:>6}  {score:>5}")
 }

@@ -1,22 +1,23 @@
 //! `prompt-lsp loop push`
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, ensure};
 use clap::builder::NonEmptyStringValueParser;
-use prompt_lsp_analysis::{CONFIG_NAME, LoopTemplate, Severity, Snapshot};
-use serde::Deserialize;
+use prompt_lsp_analysis::{LoopTemplate, Snapshot, is_loop_record};
 use serde_json::json;
 
 use super::connection::{Access, Connection};
 use super::folder::Folder;
-use super::record::Record;
-use super::routes::{Template, Version};
+use super::outgoing::{Comparison, Outgoing, compare};
+use super::routes::{Id, Template, Version};
+use super::skipped::skipped_files;
 use super::state::{Base, State};
+use crate::cli::check::{FailOn, exit_code};
+use crate::cli::format::human::harmless;
 use crate::cli::format::{Format, Report};
-use crate::cli::{FAULT_FOUND, check, paths, snapshot_of_disk, to_stderr, to_stdout};
+use crate::cli::{FAULT_FOUND, paths, snapshot_of_disk, to_stderr, to_stdout};
 
 #[derive(clap::Args)]
 pub(crate) struct Push {
@@ -24,13 +25,21 @@ pub(crate) struct Push {
     #[arg(default_value = ".")]
     folder: PathBuf,
 
-    /// Make the new versions active. Without this they are drafts, except a template's first
+    /// Make the changes live. Without this, new text becomes a draft, and new templates and changed records wait
     #[arg(long)]
     promote: bool,
 
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
+
+    /// The lowest level of finding that stops the push
+    #[arg(long, value_enum, default_value_t, value_name = "LEVEL")]
+    fail_on: FailOn,
+
+    /// Upload the files' own line ends, instead of those that the template has in Loop
+    #[arg(long)]
+    exact_line_ends: bool,
 
     /// The author of the new versions
     #[arg(long, value_name = "NAME", default_value = "prompt-lsp")]
@@ -49,33 +58,16 @@ pub(crate) struct Push {
     access: Access,
 }
 
-/// A template of the folder, and what Loop has of it.
-struct Outgoing {
-    record: Record,
-    content: String,
-    remote: Option<Template>,
-    /// A draft in Loop that already has this content.
-    draft: Option<Version>,
-}
-
 impl Push {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
         let folder = Folder::at(&paths::existing(&self.folder)?)?;
         let snapshot = snapshot_of_disk();
         let templates = snapshot.loop_templates(&folder.path);
-        let mut files = snapshot.discover(&folder.path);
-        files.retain(|path| path.ends_with(CONFIG_NAME));
-        for template in &templates {
-            files.push(template.path.clone());
-            files.extend(template.record.is_some().then(|| template.record_path.clone()));
-        }
-        let mut errors = snapshot.check(&files);
-        errors.retain(|finding| finding.severity == Severity::Error);
-        if !errors.is_empty() {
-            let report = Report { findings: &errors, templates: templates.len() };
-            to_stdout(|out| Format::Human.write(out, &report))?;
-            to_stderr(|out| out.refusal("nothing was pushed, because the check found an error"));
-            return Ok(check::exit_code(&errors, Severity::Error));
+        let skipped = skipped_files(&snapshot, &folder, &templates);
+        to_stdout(|out| skipped.iter().try_for_each(|line| writeln!(out, "{}", harmless(line))))?;
+        let code = self.check(&snapshot, &folder, &templates)?;
+        if code != ExitCode::SUCCESS {
+            return Ok(code);
         }
         ensure!(
             templates.iter().any(|it| it.record.is_some()),
@@ -84,75 +76,139 @@ impl Push {
         );
         self.access.with(|server| {
             let mut state = State::read(&folder)?;
-            let outgoing = compare(server, &snapshot, &folder, &templates)?;
-            self.push(server, &outgoing, &mut state)
+            let comparison =
+                compare(server, &snapshot, &folder, &templates, &state, self.exact_line_ends)?;
+            self.push(server, &comparison, &mut state)
         })
+    }
+
+    /// Checks the folder as `--check` does, but for the templates of other hosts.
+    fn check(
+        &self,
+        snapshot: &Snapshot,
+        folder: &Folder,
+        templates: &[LoopTemplate],
+    ) -> anyhow::Result<ExitCode> {
+        let mut files = snapshot.discover(&folder.path);
+        files.retain(|it| {
+            snapshot.is_loop_template(it) || is_loop_record(it) || !snapshot.is_claimed(it)
+        });
+        let findings = snapshot.check(&files);
+        if !findings.is_empty() {
+            let report = Report { findings: &findings, templates: templates.len() };
+            to_stdout(|out| Format::Human.write(out, &report))?;
+        }
+        let code = exit_code(&findings, self.fail_on.threshold());
+        if code != ExitCode::SUCCESS {
+            let cause = match findings.iter().any(|it| it.is_error()) {
+                true => "an error",
+                false => "a warning; mend it, or pass `--fail-on error`",
+            };
+            let refusal = format!("nothing was pushed, because the check found {cause}");
+            to_stderr(|out| out.refusal(&refusal));
+        }
+        Ok(code)
     }
 
     fn push(
         &self,
         server: &Connection,
-        outgoing: &[Outgoing],
+        Comparison { untouched, outgoing }: &Comparison,
         state: &mut State,
     ) -> anyhow::Result<ExitCode> {
-        let obstacle = |it: &Outgoing| it.obstacle(state.bases.get(&it.record.slug));
-        let obstacles: Vec<String> = outgoing.iter().filter_map(obstacle).collect();
+        let obstacles: Vec<String> = outgoing.iter().filter_map(Outgoing::obstacle).collect();
         if !obstacles.is_empty() {
             obstacles.iter().try_for_each(|line| server.say(line))?;
-            to_stderr(|out| out.refusal("nothing was pushed; run `prompt-lsp loop pull` first"));
+            to_stderr(|out| out.refusal("nothing was pushed, as that would undo what Loop has"));
             return Ok(ExitCode::from(FAULT_FOUND));
         }
-        if self.dry_run {
-            for it in outgoing {
-                let steps = self.steps(it, state.bases.get(&it.record.slug));
-                server.say(&format!("{}: {steps}", it.record.slug))?;
-            }
-            return Ok(ExitCode::SUCCESS);
-        }
+        untouched.iter().try_for_each(|slug| server.say(&format!("{slug}: up to date")))?;
         // A folder that cannot keep the state should fail before Loop changes.
-        state.save()?;
-        let sent = outgoing.iter().try_for_each(|it| {
+        if !self.dry_run {
+            state.save()?;
+        }
+        for it in outgoing {
             let slug = &it.record.slug;
-            let sent = self.send(server, it, state);
-            sent.with_context(|| format!("the push stopped at `{slug}`, and is safe to run again"))
-        });
-        let saved = state.save();
-        sent.and(saved).map(|()| ExitCode::SUCCESS)
+            let say = |what: &str| server.say(&format!("{slug}: {what}"));
+            let (steps, waiting) = (self.steps(it), self.waiting(it));
+            if !self.dry_run {
+                let sent = self.send(server, it, state, &say);
+                let saved = state.save();
+                sent.and(saved).with_context(|| {
+                    format!("the push stopped at `{slug}`, and is safe to run again")
+                })?;
+            } else if !steps.is_empty() {
+                say(&format!("would {}", steps.join(", ")))?;
+            }
+            match waiting {
+                Some(what) => say(&format!("{what} waits for `--promote`"))?,
+                None if steps.is_empty() && !it.is_content_changed() => say("up to date")?,
+                None => {}
+            }
+        }
+        Ok(ExitCode::SUCCESS)
     }
 
-    /// What `send` would do.
-    fn steps(&self, it: &Outgoing, base: Option<&Base>) -> String {
+    /// What `send` does.
+    fn steps(&self, it: &Outgoing) -> Vec<&'static str> {
         let is_changed = it.is_content_changed();
         let steps = [
-            (it.remote.is_none(), "create the template"),
-            (it.is_record_changed(base), "update the record"),
-            (it.active().is_none(), "create an active version"),
             (is_changed && it.draft.is_none(), "create a draft"),
-            (is_changed && self.promote, "promote the draft"),
+            (is_changed && it.draft.is_some() && !self.promote, "keep the draft"),
+            (self.promote && it.remote.is_none(), "create the template"),
+            (self.promote && it.outdated_record().is_some(), "update the record"),
+            (self.promote && it.active().is_none(), "create an active version"),
+            (self.promote && is_changed, "promote the draft"),
         ];
-        let steps: Vec<&str> = steps.iter().filter(|step| step.0).map(|step| step.1).collect();
-        if steps.is_empty() {
-            "nothing to do".into()
-        } else {
-            format!("would {}", steps.join(", "))
-        }
+        steps.iter().filter(|step| step.0).map(|step| step.1).collect()
     }
 
-    fn send(&self, server: &Connection, it: &Outgoing, state: &mut State) -> anyhow::Result<()> {
-        let slug = &it.record.slug;
-        let say = |what: &str| server.say(&format!("{slug}: {what}"));
-        let old = state.bases.get(slug).cloned();
-        let mut agree = |active: &Version, draft: Option<&Version>| {
-            let mut base = Base::after(old.as_ref(), active, it.record.digest());
+    /// What is held back, because Loop has no drafts of it.
+    fn waiting(&self, it: &Outgoing) -> Option<String> {
+        if self.promote {
+            return None;
+        }
+        if it.active().is_none() {
+            return Some("the new template".to_owned());
+        }
+        let keys = it.record.keys_changed_from(&it.outdated_record()?.record);
+        Some(format!("the change to the record's `{}`", keys.join("`, `")))
+    }
+
+    fn send(
+        &self,
+        server: &Connection,
+        it: &Outgoing,
+        state: &mut State,
+        say: &dyn Fn(&str) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let mut agree = |active: &Version, draft: Option<&Version>, has_record: bool| {
+            let old = it.base.as_ref();
+            let record = old.filter(|_| !has_record).map(|old| old.record.clone());
+            let mut base = Base::after(old, active, record.unwrap_or_else(|| it.record.digest()));
             base.draft = draft.map(|draft| draft.id.clone()).or(base.draft);
-            state.bases.insert(slug.clone(), base);
+            state.bases.insert(it.record.slug.clone(), base);
+        };
+        let upload = |template: &Id| {
+            let version = self.create_version(server, template, &it.content)?;
+            say(&format!("created version {}", version.number)).map(|()| version)
         };
 
-        let is_record_changed = it.is_record_changed(old.as_ref());
+        // The draft comes first, so that nothing live has changed if Loop refuses the text.
+        let created = it.remote.as_ref().filter(|_| it.is_content_changed() && it.draft.is_none());
+        let created = created.map(|remote| upload(&remote.id)).transpose()?;
+        let (draft, outdated) = (it.draft.as_ref().or(created.as_ref()), it.outdated_record());
+        if let Some(active) = it.active() {
+            agree(active, draft, outdated.is_none());
+        }
+        if !self.promote {
+            let Some(Version { number, .. }) = draft else { return Ok(()) };
+            return say(&format!("version {number} is a draft; `--promote` makes it active"));
+        }
+
         let id = match &it.remote {
-            Some(remote) if is_record_changed => {
-                server.update_template(remote, &it.record)?;
-                say("updated the record")?;
+            Some(remote) if draft.is_some() || outdated.is_some() => {
+                ensure_unchanged(server, remote)?;
                 remote.id.clone()
             }
             Some(remote) => remote.id.clone(),
@@ -162,107 +218,38 @@ impl Push {
                 created.id
             }
         };
-        if let Some(active) = it.active() {
-            agree(active, None);
-            if !it.is_content_changed() {
-                return if is_record_changed { Ok(()) } else { say("up to date") };
-            }
-        }
-
-        let created;
-        let version = match &it.draft {
-            Some(draft) => draft,
-            None => {
-                let body = json!({
-                    "content": it.content,
-                    "changelog": self.changelog,
-                    "authorType": self.author_type,
-                    "authorName": self.author,
-                });
-                created = server.create_version(&id, &body)?;
-                say(&format!("created version {}", created.number))?;
-                &created
-            }
-        };
-        if !version.is_active() {
+        if let Some(remote) = outdated {
+            server.update_template(remote, &it.record)?;
             if let Some(active) = it.active() {
-                agree(active, Some(version));
+                agree(active, draft, true);
             }
-            if !self.promote {
-                let number = version.number;
-                return say(&format!("version {number} is a draft; `--promote` makes it active"));
-            }
+            say("updated the record")?;
+        }
+        let first = it.active().is_none().then(|| upload(&id)).transpose()?;
+        let Some(version) = draft.or(first.as_ref()) else { return Ok(()) };
+        if !version.is_active() {
             server.promote(&id, &version.id)?;
         }
-        agree(version, None);
+        agree(version, None, true);
         say(&format!("version {} is active", version.number))
     }
+
+    fn create_version(&self, server: &Connection, id: &Id, text: &str) -> anyhow::Result<Version> {
+        let body = json!({
+            "content": text,
+            "changelog": self.changelog,
+            "authorType": self.author_type,
+            "authorName": self.author,
+        });
+        server.create_version(id, &body)
+    }
 }
 
-/// Reads both sides, and changes neither.
-fn compare(
-    server: &Connection,
-    snapshot: &Snapshot,
-    folder: &Folder,
-    templates: &[LoopTemplate],
-) -> anyhow::Result<Vec<Outgoing>> {
-    let ids = server.slugs()?;
-    let (mut outgoing, mut slugs) = (Vec::new(), HashSet::new());
-    for template in templates {
-        let (name, record_name) =
-            (folder.name_of(&template.path), folder.name_of(&template.record_path));
-        let Some(record) = &template.record else {
-            server.say(&format!("{name}: skipped, as there is no {record_name}"))?;
-            continue;
-        };
-        // The check finds these faults too, unless the config turns its rules off.
-        let record = record.as_ref().ok().and_then(|json| Record::deserialize(json).ok());
-        let record = record.with_context(|| format!("`{record_name}` is not a valid record"))?;
-        let slug = &record.slug;
-        ensure!(slugs.insert(slug.clone()), "`{record_name}` repeats the slug `{slug}`");
-        let source = snapshot.source(&template.path);
-        let content = source.map_err(|it| anyhow!("`{name}`: {}", it.message))?.text().to_owned();
-        let remote = ids.get(slug).map(|id| server.template(slug, id)).transpose()?;
-        let mut it = Outgoing { record, content, remote, draft: None };
-        if let Some(remote) = it.remote.as_ref().filter(|_| it.is_content_changed()) {
-            let draft = server.draft_of(&remote.id, &it.content);
-            it.draft = draft.with_context(|| format!("cannot list the versions of `{name}`"))?;
-        }
-        outgoing.push(it);
-    }
-    Ok(outgoing)
-}
-
-impl Outgoing {
-    fn active(&self) -> Option<&Version> {
-        self.remote.as_ref()?.active_version.as_ref()
-    }
-
-    fn is_content_changed(&self) -> bool {
-        self.active().is_some_and(|active| active.content != self.content)
-    }
-
-    /// A record that was edited only in Loop is left as it is there.
-    fn is_record_changed(&self, base: Option<&Base>) -> bool {
-        self.remote.as_ref().is_some_and(|remote| remote.record != self.record)
-            && base.is_none_or(|base| base.record != self.record.digest())
-    }
-
-    /// Why a push would undo someone's work. What Loop already has is never in the way,
-    /// which makes a rerun safe after a lost answer.
-    fn obstacle(&self, base: Option<&Base>) -> Option<String> {
-        let (remote, active) = (self.remote.as_ref()?, self.active()?);
-        let (in_content, in_record) = (self.is_content_changed(), self.is_record_changed(base));
-        let reason = match base {
-            None if in_content || in_record => "it is in Loop, and was never pulled here".into(),
-            Some(base) if in_content && !base.expects(active) => {
-                format!("the active version has moved to {} since the last pull", active.number)
-            }
-            Some(base) if in_record && base.record != remote.record.digest() => {
-                "the record has changed in Loop since the last pull".into()
-            }
-            _ => return None,
-        };
-        Some(format!("{}: {reason}", self.record.slug))
-    }
+/// Loop has no locks, and a push can take long. A last look leaves little time to miss a change.
+fn ensure_unchanged(server: &Connection, compared: &Template) -> anyhow::Result<()> {
+    let now = server.template(compared)?;
+    let is_same =
+        now.active_version_id == compared.active_version_id && now.record == compared.record;
+    ensure!(is_same, "it has changed in Loop during the push");
+    Ok(())
 }

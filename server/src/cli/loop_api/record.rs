@@ -7,6 +7,8 @@ use serde_json::{Number, Value, json};
 
 use super::state::Digest;
 
+const KEYS: [&str; 6] = ["slug", "name", "description", "conditions", "specificity", "projectId"];
+
 #[derive(PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Record {
@@ -37,6 +39,11 @@ impl Record {
         format!("{:#}\n", json!(self))
     }
 
+    pub(super) fn keys_changed_from(&self, old: &Record) -> Vec<&'static str> {
+        let (new, old) = (json!(self), json!(old));
+        KEYS.into_iter().filter(|key| new[key] != old[key]).collect()
+    }
+
     /// The body of an update. A field that it left out would keep its old value.
     pub(super) fn patch_over(&self, old: &Record) -> Value {
         let mut patch = json!({
@@ -50,6 +57,11 @@ impl Record {
         }
         patch
     }
+}
+
+/// The first key of a record's file that Loop would drop.
+pub(super) fn unknown_key(written: &Value) -> Option<&str> {
+    written.as_object()?.keys().map(String::as_str).find(|key| !KEYS.contains(key))
 }
 
 /// Whether Loop would accept `text` as a slug. Such a name cannot leave a folder.

@@ -1,19 +1,16 @@
 //! The routes below `/api/templates`, and what they answer.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ureq::http::Method;
 
-use super::connection::Connection;
+use super::connection::{Connection, MayWait};
+use super::paging::{PAGE_SIZE, all_rows};
 use super::record::Record;
-
-/// The most that Loop allows.
-const PAGE_SIZE: usize = 200;
-const MAX_PAGES: usize = 50;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,6 +18,7 @@ pub(super) struct Template {
     pub(super) id: Id,
     #[serde(flatten)]
     pub(super) record: Record,
+    pub(super) active_version_id: Option<Id>,
     /// The list of templates leaves this out.
     pub(super) active_version: Option<Version>,
 }
@@ -47,34 +45,38 @@ struct One<T> {
     data: T,
 }
 
-#[derive(Deserialize)]
-struct Page<T> {
-    data: Vec<T>,
-    total: usize,
-}
-
 impl Connection {
-    /// The id of each template, by its slug.
-    pub(super) fn slugs(&self) -> anyhow::Result<BTreeMap<String, Id>> {
+    /// Each template without its text, by its slug.
+    pub(super) fn templates(&self) -> anyhow::Result<BTreeMap<String, Template>> {
         let all = self.pages("templates", |it: &Template| &it.id);
         let all = all.context("cannot list the templates")?;
-        Ok(all.into_iter().map(|it| (it.record.slug, it.id)).collect())
+        Ok(all.into_iter().map(|it| (it.record.slug.clone(), it)).collect())
     }
 
-    pub(super) fn template(&self, slug: &str, id: &Id) -> anyhow::Result<Template> {
-        let template = self.one::<Template>(Method::GET, &format!("templates/{}", id.0), None);
-        let template = template.with_context(|| format!("cannot fetch `{slug}`"))?;
-        ensure!(template.record.slug == slug, "the server sent another template for `{slug}`");
+    /// The template of a `row` of the list as it is now, with its text.
+    pub(super) fn template(&self, row: &Template) -> anyhow::Result<Template> {
+        self.template_asking(row, &mut || Ok(true))
+    }
+
+    pub(super) fn template_asking(
+        &self,
+        row: &Template,
+        may_wait: MayWait<'_>,
+    ) -> anyhow::Result<Template> {
+        let (slug, route) = (&row.record.slug, format!("templates/{}", row.id.0));
+        let answer = self.request::<One<Template>>(&Method::GET, &route, None, may_wait);
+        let template = answer.with_context(|| format!("cannot fetch `{slug}`"))?.data;
+        ensure!(template.record.slug == *slug, "the server sent another template for `{slug}`");
         Ok(template)
     }
 
     pub(super) fn create_template(&self, record: &Record) -> anyhow::Result<Template> {
-        self.one(Method::POST, "templates", Some(&json!(record)))
+        self.change(Method::POST, "templates", &json!(record))
     }
 
     pub(super) fn update_template(&self, old: &Template, new: &Record) -> anyhow::Result<Template> {
         let route = format!("templates/{}", old.id.0);
-        self.one(Method::PATCH, &route, Some(&new.patch_over(&old.record)))
+        self.change(Method::PATCH, &route, &new.patch_over(&old.record))
     }
 
     /// The newest draft that has this very text.
@@ -85,38 +87,28 @@ impl Connection {
     }
 
     pub(super) fn create_version(&self, template: &Id, body: &Value) -> anyhow::Result<Version> {
-        self.one(Method::POST, &format!("templates/{}/versions", template.0), Some(body))
+        self.change(Method::POST, &format!("templates/{}/versions", template.0), body)
     }
 
     pub(super) fn promote(&self, template: &Id, version: &Id) -> anyhow::Result<Version> {
         let route = format!("templates/{}/versions/{}/promote", template.0, version.0);
-        self.one(Method::POST, &route, Some(&json!({})))
+        self.change(Method::POST, &route, &json!({}))
     }
 
-    fn one<T: DeserializeOwned>(
+    fn change<T: DeserializeOwned>(
         &self,
         method: Method,
         route: &str,
-        body: Option<&Value>,
+        body: &Value,
     ) -> anyhow::Result<T> {
-        Ok(self.request::<One<T>>(method, route, body)?.data)
+        Ok(self.request::<One<T>>(&method, route, Some(body), &mut || Ok(true))?.data)
     }
 
     fn pages<T: DeserializeOwned>(&self, route: &str, id: fn(&T) -> &Id) -> anyhow::Result<Vec<T>> {
-        let (mut all, mut seen) = (Vec::new(), HashSet::new());
-        for _ in 0..MAX_PAGES {
-            let route = format!("{route}?limit={PAGE_SIZE}&offset={}", all.len());
-            let Page { data, total } = self.request::<Page<T>>(Method::GET, &route, None)?;
-            // A row that comes twice has taken the place of one that never comes.
-            let is_new = data.iter().all(|row| seen.insert(id(row).clone()));
-            let ends_early = data.is_empty() && all.len() < total;
-            ensure!(is_new && !ends_early, "the list changed between two pages; try again");
-            all.extend(data);
-            if all.len() >= total {
-                return Ok(all);
-            }
-        }
-        bail!("the list is over the limit of {MAX_PAGES} pages")
+        all_rows(id, |offset| {
+            let route = format!("{route}?limit={PAGE_SIZE}&offset={offset}");
+            self.request(&Method::GET, &route, None, &mut || Ok(true))
+        })
     }
 }
 

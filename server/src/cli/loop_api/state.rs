@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use sha2::{Digest as _, Sha256};
 
 use super::folder::{File, Folder};
-use super::routes::{Id, Version};
+use super::line_ends::{are_alike, with_crlf, with_lf};
+use super::routes::{Id, Template, Version};
 
 const FORMAT: u64 = 1;
 
@@ -23,7 +24,8 @@ pub(super) struct State {
 pub(super) struct Base {
     /// The active version.
     version: Id,
-    pub(super) content: Digest,
+    /// Its text, with LF for each CRLF.
+    content: Digest,
     pub(super) record: Digest,
     /// The draft that was pushed last. Its promotion, by anyone, is no surprise.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -43,7 +45,11 @@ impl State {
     }
 
     pub(super) fn save(&mut self) -> anyhow::Result<()> {
-        self.file.write(&format!("{:#}\n", json!({ "format": FORMAT, "templates": self.bases })))
+        let text = format!("{:#}\n", json!({ "format": FORMAT, "templates": self.bases }));
+        if self.file.text().is_some_and(|old| are_alike(old, &text)) {
+            return Ok(());
+        }
+        self.file.write(&text)
     }
 }
 
@@ -57,8 +63,25 @@ impl Base {
     /// The base that follows `old`, once the folder has seen `active`.
     pub(super) fn after(old: Option<&Base>, active: &Version, record: Digest) -> Base {
         let draft = old.and_then(|old| old.draft.clone()).filter(|draft| *draft != active.id);
-        let content = Digest::of(active.content.as_bytes());
+        let content = Digest::of(with_lf(&active.content).as_bytes());
         Base { version: active.id.clone(), content, record, draft }
+    }
+
+    /// Whether `text` is the agreed text, whatever its line ends.
+    pub(super) fn has_content(&self, text: &str) -> bool {
+        // A stored digest may also be of the exact bytes that Loop had.
+        let forms = [&with_lf(text), text, &with_crlf(text)];
+        forms.iter().any(|form| Digest::of(form.as_bytes()) == self.content)
+    }
+
+    /// Whether Loop's `row` still has the agreed version and record.
+    pub(super) fn describes(&self, row: &Template) -> bool {
+        row.active_version_id.as_ref() == Some(&self.version) && row.record.digest() == self.record
+    }
+
+    /// Whether to push `text` would undo the change that made `active` the active version.
+    pub(super) fn is_behind(&self, active: &Version, text: &str) -> bool {
+        !self.expects(active) || self.version != active.id && self.has_content(text)
     }
 
     pub(super) fn expects(&self, active: &Version) -> bool {

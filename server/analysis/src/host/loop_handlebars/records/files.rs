@@ -7,7 +7,6 @@ use serde_json::Value;
 use super::super::LoopHandlebars;
 use super::reader;
 use crate::config::{Entry, Role};
-use crate::disk::Ignored;
 use crate::finding::Finding;
 use crate::host::Host;
 use crate::workspace::Snapshot;
@@ -32,7 +31,7 @@ pub fn loop_record_path(template: &Path) -> PathBuf {
     template.with_extension(&SUFFIX[1..])
 }
 
-pub(crate) fn is_record(path: &Path) -> bool {
+pub fn is_record(path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().ends_with(SUFFIX.as_bytes())
 }
 
@@ -43,7 +42,7 @@ pub(super) fn is_loop_entry(entry: &Entry) -> bool {
 impl Snapshot {
     /// The templates of the host `loop-handlebars` below `folder`, sorted by path.
     pub fn loop_templates(&self, folder: &Path) -> Vec<LoopTemplate> {
-        let files = self.files_below(folder, Ignored::Skip);
+        let files = self.discover(folder);
         let with_record = |path: &PathBuf| {
             let record_path = loop_record_path(path);
             let read = || reader::parse(self, &record_path).map(|(_, root)| root.to_json());

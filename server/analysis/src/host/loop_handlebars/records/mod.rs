@@ -12,7 +12,6 @@ mod shaping;
 
 pub(super) use self::catalogue::companion;
 pub(super) use self::editing::{complete, hover};
-pub(crate) use self::files::is_record;
-pub use self::files::{LOOP_STATE_NAME, LoopTemplate, loop_record_path};
+pub use self::files::{LOOP_STATE_NAME, LoopTemplate, is_record, loop_record_path};
 pub use self::select::LoopSelection;
 pub(super) use self::shaping::shape_samples;

@@ -1,0 +1,48 @@
+//! Finds the files of a folder that look like Loop's, but that a push leaves out.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use prompt_lsp_analysis::{
+    Disk, Ignored, LoopTemplate, Snapshot, is_loop_record, loop_record_path,
+};
+
+use super::folder::Folder;
+use crate::disk::RealDisk;
+
+/// A line for each such file, with the reason.
+pub(super) fn skipped_files(
+    snapshot: &Snapshot,
+    folder: &Folder,
+    templates: &[LoopTemplate],
+) -> Vec<String> {
+    let found: HashSet<&Path> = templates.iter().map(|it| &*it.path).collect();
+    let records = templates.iter().filter(|it| it.record.is_some());
+    let records: HashSet<&Path> = records.map(|it| &*it.record_path).collect();
+    let mut extensions: HashSet<_> = found.iter().filter_map(|path| path.extension()).collect();
+    extensions.insert("hbs".as_ref());
+    let not_ignored: HashSet<PathBuf> =
+        RealDisk.walk(&folder.path, Ignored::Skip).files.into_iter().collect();
+
+    let reason = |path: &Path| {
+        let record = loop_record_path(path);
+        let has_usual_extension = path.extension().is_some_and(|it| extensions.contains(it));
+        if found.contains(path) {
+            (!records.contains(&*record))
+                .then(|| format!("there is no {}", folder.name_of(&record)))
+        } else if is_loop_record(path) {
+            (!records.contains(path)).then(|| "no template is pushed with it".to_owned())
+        } else if snapshot.is_loop_template(path) {
+            Some("a `.gitignore` matches it".to_owned())
+        } else {
+            let is_stray = has_usual_extension && not_ignored.contains(path)
+                || !records.contains(&*record) && record.is_file();
+            is_stray.then(|| "the config does not make it a `loop-handlebars` template".to_owned())
+        }
+    };
+    let line = |path: PathBuf| {
+        let reason = reason(&path)?;
+        Some(format!("{}: skipped, as {reason}", folder.name_of(&path)))
+    };
+    RealDisk.walk(&folder.path, Ignored::Keep).files.into_iter().filter_map(line).collect()
+}
