@@ -39,7 +39,10 @@ syntax = "go"
     ("parts/spare.hbs", ""),
     ("notes.md", ""),
     (".cueloop/prompts/worker.md", ""),
-    ("bot/loop.yaml", "repo: {}\nsources: []\nprompts:\n  ci: fix.md\npr:\n  title: Fix"),
+    (
+        "bot/loop.yaml",
+        "repo: {url: x, github: a/b}\nsources: [{type: github}]\nprompts:\n  ci: fix.md\npr:\n  title: Fix",
+    ),
     ("bot/fix.md", "Fix it."),
 ];
 

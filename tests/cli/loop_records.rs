@@ -121,8 +121,8 @@ fn mistakes_among_records() {
         p/copy.loop.json invalid-record `p/twin.hbs` has the slug `twin` too, and Loop refuses a repeated slug
         p/low.loop.json never-chosen Loop never chooses `low`: `signal` matches all its issues, and has specificity 10 against 3
         p/scoped.loop.json never-chosen Loop never chooses `scoped`: `lifted` matches all its issues, and ranks first by its `projectId`
-        p/sentry.loop.json selection-tie `sentry` and `signal` tie at specificity 10 for a `signal` issue with the source `sentry`, so Loop may choose either; give one a higher `specificity`
-        p/signal.loop.json selection-tie `signal` and `sentry` tie at specificity 10 for a `signal` issue with the source `sentry`, so Loop may choose either; give one a higher `specificity`
+        p/sentry.loop.json selection-tie `sentry` and `signal` tie at specificity 10 for a `signal` issue with the source `sentry`, so Loop may choose either; give one a higher `specificity`; Loop's guide is wrong that specificity is the number of conditions
+        p/signal.loop.json selection-tie `signal` and `sentry` tie at specificity 10 for a `signal` issue with the source `sentry`, so Loop may choose either; give one a higher `specificity`; Loop's guide is wrong that specificity is the number of conditions
         p/signal.loop.json ignored-key Loop drops the unknown key `labels` without an error; move it into `conditions`
         p/signal.loop.json ignored-key Loop drops the unknown key `descripton` without an error; did you mean `description`?
         p/twin.loop.json invalid-record `p/copy.hbs` has the slug `twin` too, and Loop refuses a repeated slug

@@ -11,6 +11,7 @@ mod fix;
 mod formats;
 mod init;
 mod limits;
+mod loop_recognition;
 mod loop_records;
 #[path = "../support/project.rs"]
 mod project;

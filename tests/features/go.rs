@@ -233,7 +233,7 @@ fn a_host_declares_structs_methods_and_signatures() {
 {{ .Item.Created.Date }}
 {{ .Item.Created.UTC.Month.String }}{{ .Item.Extra.repo }}{{ .Item.Extra }}{{ "bug" | .Item.HasLabel }}"#;
     Fixture::new(&format!(
-        "//- loop.yaml\nrepo: {{url: x}}\nsources: [{{name: a, type: jira}}]\nprompts: {{session: a.md}}\n\
+        "//- loop.yaml\nrepo: {{url: x, github: a/b}}\nsources: [{{type: github}}]\nprompts: {{session: a.md}}\n\
          //- a.md\n{template}"
     ))
     .findings(expect![[r#"

@@ -6,7 +6,7 @@ use crate::memory;
 
 fn project(rest: &str) -> Fixture {
     Fixture::new(&format!(
-        "//- app/loop.yaml\nrepo: {{url: x}}\nsources: [{{type: github}}]\n{rest}"
+        "//- app/loop.yaml\nrepo: {{url: x, github: a/b}}\nsources: [{{type: github}}]\n{rest}"
     ))
 }
 
@@ -48,7 +48,7 @@ fn the_kind_decides_what_is_filled_and_what_may_be_nil() {
 #[test]
 fn comments_that_no_source_loads_get_a_hint() {
     Fixture::new(
-        "//- loop.yaml\nrepo: {}\nsources: [{type: markdown}, {type: jira, comments: none}]\nprompts: {plan: a.md}\n\
+        "//- loop.yaml\nrepo: {url: x, github: a/b}\nsources: [{type: markdown}, {type: github, comments: none}]\nprompts: {plan: a.md}\n\
          //- a.md\nPlan.{{ range .Item.Comments }}{{ .Body }}{{ end }}",
     )
     .findings(expect![[r#"
@@ -93,8 +93,9 @@ fn inline_templates_have_every_feature() {
         app/loop.yaml:4 error unknown-variable at "Titel": `Item` has no field `Titel`; did you mean `Title`?
         app/loop.yaml:8 error unknown-variable at "Sumary": the context has no `Sumary`; did you mean `Summary`?
     "#]]);
-    project("pr:\n  title: '{{ .Item.Titel }}'")
-        .fixed("repo: {url: x}\nsources: [{type: github}]\npr:\n  title: '{{ .Item.Title }}'");
+    project("pr:\n  title: '{{ .Item.Titel }}'").fixed(
+        "repo: {url: x, github: a/b}\nsources: [{type: github}]\npr:\n  title: '{{ .Item.Title }}'",
+    );
     project("pr:\n  body: |\n    One\n    {{ with .Previous }}{{ .$0")
         .completions(expect!["RunID Phase Outcome Started PRURL Summary Error Result"]);
     project("pr:\n  title: \"{{ .Item.Ti$0tle }}\"").hover(expect![[r#"

@@ -40,10 +40,10 @@ fn a_template_with_every_feature_is_clean_and_renders_with_both_samples() {
 #[test]
 fn a_fence_is_glued_only_to_a_line_with_text() {
     prompt("{{> api_reference}}\n{{> review_instructions}}\n").findings(expect![[r#"
-        a.hbs:1 warning glued-fence at "{{> api_reference}}": `api_reference` ends with a code fence and no line end, so the next line is joined to the fence, which then closes nothing; add a blank line after this tag
+        a.hbs:1 warning glued-fence at "{{> api_reference}}": `api_reference` ends with a code fence and no line end, so the next line is joined to the fence, which then closes nothing; add a blank line after this tag; the full example in Loop's guide has this mistake too
     "#]]);
     prompt("{{> api_reference}}\n{{#if parent}}\nChild\n{{/if}}").findings(expect![[r#"
-        a.hbs:1 warning glued-fence at "{{> api_reference}}": `api_reference` ends with a code fence and no line end, so the next line is joined to the fence, which then closes nothing; add a blank line after this tag
+        a.hbs:1 warning glued-fence at "{{> api_reference}}": `api_reference` ends with a code fence and no line end, so the next line is joined to the fence, which then closes nothing; add a blank line after this tag; the full example in Loop's guide has this mistake too
     "#]]);
     prompt("{{> api_reference}}\r\nNext").fixed("{{> api_reference}}\r\n\r\nNext");
     prompt("{{> api_reference}}\n{{#if parent}}\n\nChild\n{{/if}}").is_clean();
@@ -59,7 +59,7 @@ fn the_host_has_its_own_mistakes() {
             a.hbs:2 warning wrong-arguments at "json": `json` takes 1 argument, but gets none
             a.hbs:3 warning wrong-arguments at "issue.status": `priority_label` takes an integer as `priority`, but `issue.status` is a string
             a.hbs:4 warning object-printed at "issue": `issue` is an object, so the prompt gets `[object Object]`; print a part of it, or write `json issue`
-            a.hbs:5 error host-refuses at "{{{": Loop refuses a template that has `{{{` anywhere, even in a comment; it escapes nothing, so two braces print the same
+            a.hbs:5 error host-refuses at "{{{": Loop refuses a template that has `{{{` anywhere, even in a comment; it escapes nothing, so two braces print the same; Loop's guide leaves this rule out
             a.hbs:6 error unknown-helper at "eq": there is no helper `eq`; the host `loop-handlebars` does not register it
         "#]]);
 }

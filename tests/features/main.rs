@@ -16,8 +16,10 @@ mod handlebars;
 mod hover;
 mod jinja;
 mod loop_go;
+mod loop_guides;
 mod loop_handlebars;
 mod loop_records;
+mod loop_settings;
 #[path = "../support/memory.rs"]
 mod memory;
 mod partials;

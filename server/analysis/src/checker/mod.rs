@@ -202,6 +202,14 @@ impl Checker<'_> {
         }
     }
 
+    /// Lets a host add to the messages of the findings so far.
+    pub(crate) fn advise(&mut self, advice_on: impl Fn(&Finding) -> Option<crate::rules::Advice>) {
+        for finding in std::mem::take(&mut self.facts.findings) {
+            let advice = advice_on(&finding);
+            self.facts.findings.push(finding.advised(advice));
+        }
+    }
+
     /// Lets a finding through once, at the level that the config gives it.
     fn admit(&mut self, mut finding: Finding) -> Option<Finding> {
         if self.is_unreached && needs_a_run(finding.rule) {

@@ -55,7 +55,13 @@ impl Select {
                 writeln!(out, "{}: has no record", harmless(&here.relative(path)))
             })
         })?;
-        Ok(if winner.is_some() { ExitCode::SUCCESS } else { ExitCode::from(FAULT_FOUND) })
+        if winner.is_some() {
+            return Ok(ExitCode::SUCCESS);
+        }
+        let outcome = "Loop claims such an issue with no prompt; \
+                       Loop's guide is wrong that it falls back on a template of the issue's type";
+        to_stderr(|out| out.refusal(outcome));
+        Ok(ExitCode::from(FAULT_FOUND))
     }
 }
 

@@ -1,11 +1,17 @@
 //! The `loop` agent runner, which renders the Go templates that its `loop.yaml` names.
 
+mod constraints;
 mod context;
 mod functions;
+mod guide;
 mod kinds;
 mod project;
 mod reader;
+mod recognition;
 mod samples;
+mod scalar;
+mod schema;
+mod shapes;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -68,6 +74,9 @@ impl Host for LoopGo {
     }
 
     fn check(&self, template: &Template, checker: &mut Checker<'_>) {
+        let situation = situation(checker.snapshot, template.source.path());
+        checker.advise(|finding| guide::on_finding(finding, &situation));
+
         let text = |span: &crate::Span| &template.source.text()[span.range()];
         let outline = &template.outline;
         // With no condition in it, a template that is empty for the fullest data is always empty.

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::kinds::{KEYS, Kind, Situation};
-use super::reader;
+use super::{reader, recognition};
+use crate::disk::Entry;
 use crate::finding::Finding;
 use crate::setup::Note;
 use crate::source::{Location, Source};
@@ -52,8 +53,15 @@ impl Project {
     /// With `None`, there is no such file or it is another program's.
     pub(super) fn read(snapshot: &Snapshot, path: &Path) -> Option<Arc<Project>> {
         let read = || {
-            let source = snapshot.has_file(path).then(|| snapshot.source(path).ok())??;
-            reader::read(snapshot, &source).map(Arc::new)
+            if !snapshot.has_file(path) && snapshot.disk().entry(path) != Entry::BrokenLink {
+                return None;
+            }
+            let project = match snapshot.source(path) {
+                Ok(source) => reader::read(snapshot, &source),
+                Err(unreadable) => recognition::may_be_project(snapshot, path)
+                    .then(|| Project { findings: vec![unreadable], ..Project::default() }),
+            };
+            project.map(Arc::new)
         };
         Option::clone(&snapshot.remember(path.to_owned(), read))
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::kinds::{KEYS, Kind};
 use super::project::{Named, Project};
-use crate::data::{self, Content, Node};
+use super::{constraints, guide, recognition, scalar, shapes};
+use crate::data::{self, Node};
 use crate::disk::Entry;
 use crate::finding::{Finding, Severity};
 use crate::paths;
@@ -15,13 +16,10 @@ use crate::workspace::Snapshot;
 
 /// With `None`, the file is another program's.
 pub(super) fn read(snapshot: &Snapshot, source: &Arc<Source>) -> Option<Project> {
-    const NEEDED: [&str; 2] = ["repo", "sources"];
-    let lines = source.text().trim_start_matches('\u{feff}').lines();
-    let has_line_for = |key: &&str| lines.clone().any(|line| line.split(':').next() == Some(key));
     let mut reader = Reader { snapshot, source, project: Project::default() };
     match data::parse(source) {
-        Ok(root) if NEEDED.iter().all(|key| root.get(key).is_some()) => reader.read(&root),
-        Err(mistake) if NEEDED.iter().all(has_line_for) => reader.not_yaml(mistake),
+        Ok(root) if recognition::is_project(&root) => reader.read(&root),
+        Err(mistake) if recognition::has_project_lines(source.text()) => reader.not_yaml(mistake),
         _ => return None,
     }
     Some(reader.project)
@@ -38,11 +36,11 @@ const QUOTE_IT: &str =
 
 impl Reader<'_> {
     fn read(&mut self, root: &Node) {
+        self.repeated_key();
+        self.project.findings.extend(shapes::mistakes(self.source, root));
+        self.project.findings.extend(constraints::mistakes(self.source, root));
         let self_review = root.get("workflow").and_then(|it| it.get("self_review"));
-        // loop's YAML reader also takes the older spellings of a boolean.
-        let is_yes = |word: &str| ["yes", "y", "on"].contains(&&*word.to_lowercase());
-        self.project.settings.has_self_review = self_review
-            .is_some_and(|it| it.as_bool() == Some(true) || it.as_str().is_some_and(is_yes));
+        self.project.settings.has_self_review = self_review.and_then(scalar::flag) == Some(true);
         let sources = root.get("sources").and_then(Node::items).unwrap_or_default();
         self.project.settings.lacks_comments =
             !sources.is_empty() && !sources.iter().any(loads_comments);
@@ -62,8 +60,31 @@ impl Reader<'_> {
                 }
             }
         }
-        self.unknown_keys(root, "prompts", "and keeps its built-in text");
-        self.unknown_keys(root, "steps", "and never runs these steps");
+        self.unnamed_session_file(root);
+    }
+
+    /// loop's YAML reader refuses a repeated key, as the reader of front matter does.
+    fn repeated_key(&mut self) {
+        let text = self.source.text();
+        let body = Span::new(text.len() - text.trim_start_matches('\u{feff}').len(), text.len());
+        if let Err(mistake) = data::parse_front_matter(self.source, body) {
+            self.not_yaml(mistake);
+        }
+    }
+
+    fn unnamed_session_file(&mut self, root: &Node) {
+        const USUAL: &str = "prompts/session.md";
+        let path = self.resolve(USUAL);
+        let is_named = self.project.templates.iter().any(|it| it.path == path);
+        let has_key = root.get("prompts").and_then(|it| it.get("session")).is_some_and(is_set);
+        if !is_named && !has_key && self.snapshot.has_file(&path) {
+            let message = format!(
+                "loop never reads `{USUAL}`, since `prompts.session` does not name it; {}",
+                guide::COPYING_IS_NOT_ENOUGH
+            );
+            let finding = self.finding(Span::empty(root.span.start), message);
+            self.project.findings.push(finding.with_severity(Severity::Hint));
+        }
     }
 
     fn not_yaml(&mut self, mistake: Finding) {
@@ -75,8 +96,8 @@ impl Reader<'_> {
     }
 
     fn prompt_file(&mut self, kind: Kind, value: &Node) {
-        let Some(written) = self.text(value) else { return };
-        let path = self.resolve(written);
+        let Some(written) = scalar::text(value).filter(|it| !it.is_empty()) else { return };
+        let path = self.resolve(&written);
         if !self.add_file(kind, value, &path) {
             let cause = match self.snapshot.disk().entry(&path) {
                 Entry::Folder => "is a folder",
@@ -91,7 +112,7 @@ impl Reader<'_> {
     }
 
     fn pull_request_text(&mut self, kind: Kind, key: &str, value: &Node) {
-        let Some(text) = self.text(value) else { return };
+        let Some(text) = value.as_str().filter(|_| is_set(value)) else { return };
         let is_one_word = !text.contains(char::is_whitespace) && !text.contains("{{");
         if kind == Kind::PrBody && !text.contains('\n') {
             let path = self.resolve(text);
@@ -158,33 +179,6 @@ impl Reader<'_> {
         true
     }
 
-    /// The text of a value that is set.
-    fn text<'n>(&mut self, value: &'n Node) -> Option<&'n str> {
-        if matches!(value.content, Content::List(_) | Content::Map(_)) {
-            let message = format!("loop needs text here, not {}", value.describe());
-            self.project.findings.push(self.finding(value.span, message));
-        }
-        value.as_str().filter(|text| !text.is_empty())
-    }
-
-    fn unknown_keys(&mut self, root: &Node, section: &str, outcome: &str) {
-        let known = KEYS.iter().filter(|(_, own, _)| *own == section).map(|(.., key)| *key);
-        for (key, entry) in root.get(section).and_then(Node::entries).into_iter().flatten() {
-            if known.clone().any(|known| known == &**key) {
-                continue;
-            }
-            let advice = match key.as_str().replace(['_', '-'], "").strip_prefix("pr") {
-                Some(part @ ("body" | "title")) => {
-                    Some(Advice::new(format!("that template is `{part}` under `pr`")))
-                }
-                _ => Advice::one_of(key, entry.key_span, known.clone()),
-            };
-            let finding =
-                self.finding(entry.key_span, format!("loop ignores `{section}.{key}` {outcome}"));
-            self.project.findings.push(finding.with_severity(Severity::Warning).advised(advice));
-        }
-    }
-
     fn nearest_file(&self, value: &Node, missing: &Path) -> Option<Advice> {
         let folder = missing.parent().filter(|folder| folder.starts_with(self.folder()))?;
         let files = self.snapshot.files_below(folder, crate::Ignored::Skip);
@@ -207,6 +201,10 @@ impl Reader<'_> {
     fn finding(&self, span: Span, message: impl std::fmt::Display) -> Finding {
         Finding::new(Rule::HostConfig, self.source.at(span), message)
     }
+}
+
+fn is_set(value: &Node) -> bool {
+    scalar::text(value).is_some_and(|text| !text.is_empty())
 }
 
 /// A Markdown ticket has no comments, whatever the setting.

@@ -1,6 +1,7 @@
 //! Loop, the issue tracker for agents, which keeps Handlebars templates in its database.
 
 mod context;
+mod guide;
 mod helpers;
 mod partials;
 pub(crate) mod records;
@@ -68,5 +69,6 @@ impl Host for LoopHandlebars {
         if !checker.lacks_caller() {
             upload::refusals(&template.source).for_each(|refusal| checker.report(refusal));
         }
+        checker.advise(guide::on_finding);
     }
 }

@@ -131,8 +131,10 @@ fn rivalries(mut records: Vec<Placed<'_>>) -> Vec<Finding> {
         }
         let mut others = all.iter().filter(|other| !ptr::eq(**other, record));
         let (other, issue) = others.find_map(|it| Some((it, record.tie_with(it, &all)?)))?;
+        let notes = [record.note_on_guide(other, &issue), other.note_on_guide(record, &issue)];
+        let note = notes.into_iter().find(|note| !note.is_empty()).unwrap_or_default();
         let message = format!(
-            "`{}` and `{}` tie at specificity {} for {}, so Loop may choose either; give one a higher `specificity`",
+            "`{}` and `{}` tie at specificity {} for {}, so Loop may choose either; give one a higher `specificity`{note}",
             record.slug,
             other.slug,
             record.specificity,
@@ -157,7 +159,13 @@ fn never_chosen(loser: &Record, winners: &[&Record]) -> String {
             format!("for each of its issues, one of `{}` ranks higher", slugs.join("`, `"))
         }
     };
-    format!("Loop never chooses `{}`: {cause}", loser.slug)
+    let issues = loser.best_chances(loser);
+    let mut notes = winners.iter().filter_map(|winner| {
+        let taken = issues.iter().find(|issue| winner.rank(issue) > loser.rank(issue))?;
+        Some(loser.note_on_guide(winner, taken))
+    });
+    let note = notes.find(|note| !note.is_empty()).unwrap_or_default();
+    format!("Loop never chooses `{}`: {cause}{note}", loser.slug)
 }
 
 fn describe(issue: &Issue<'_>) -> String {

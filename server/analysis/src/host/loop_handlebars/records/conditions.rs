@@ -42,6 +42,18 @@ impl Conditions {
         self.misses(issue).next().is_none()
     }
 
+    pub(super) fn count(&self) -> usize {
+        let given = [
+            self.issue_type.is_some(),
+            self.signal_source.is_some(),
+            !self.labels.is_empty(),
+            self.project.is_some(),
+            self.has_failed_sessions.is_some(),
+            self.confidence.is_some(),
+        ];
+        given.into_iter().filter(|is_given| *is_given).count()
+    }
+
     pub(super) fn misses<'a>(&'a self, issue: &'a Issue<'_>) -> impl Iterator<Item = Miss<'a>> {
         let unmet = |wanted: &'a Option<String>, actual: Option<&str>| {
             wanted.as_deref().filter(|wanted| Some(*wanted) != actual)

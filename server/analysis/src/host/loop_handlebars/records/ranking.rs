@@ -1,5 +1,6 @@
 //! Which record Loop chooses, and what follows for all issues at once.
 
+use super::super::guide;
 use super::conditions::{Conditions, Issue};
 
 /// A record, with the API's defaults for what is missing or refused.
@@ -25,6 +26,21 @@ impl Record {
             is_of_project: self.project.is_some() && self.project.as_deref() == issue.project,
             specificity: self.specificity,
         })
+    }
+
+    /// The end of a message that `rival` is level or ahead, where Loop's guide promises otherwise.
+    pub(super) fn note_on_guide(&self, rival: &Record, issue: &Issue<'_>) -> String {
+        let is_out_of_scope = rival.project.as_deref().is_some_and(|it| Some(it) != issue.project);
+        let is_lifted = |it: &Record| it.rank(issue).is_some_and(|rank| rank.is_of_project);
+        if is_out_of_scope {
+            format!("; {}", guide::PROJECT_SCOPE)
+        } else if self.conditions.count() > rival.conditions.count()
+            && is_lifted(self) == is_lifted(rival)
+        {
+            format!("; {}", guide::SPECIFICITY)
+        } else {
+            String::new()
+        }
     }
 
     /// If no issue can get this record, those that take its issues: one, if one takes them all.
@@ -53,7 +69,7 @@ impl Record {
     }
 
     /// Of the issues that both match, those with the fewest rivals. Any further project only helps rivals.
-    fn best_chances<'a>(&'a self, other: &'a Record) -> Vec<Issue<'a>> {
+    pub(super) fn best_chances<'a>(&'a self, other: &'a Record) -> Vec<Issue<'a>> {
         self.conditions.plainest_issues(&other.conditions, self.project.as_deref())
     }
 

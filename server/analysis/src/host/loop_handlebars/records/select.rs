@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::super::guide;
 use super::catalogue::companion;
 use super::conditions::{Issue, Miss};
 use super::fields::ISSUE_TYPES;
@@ -55,7 +56,9 @@ impl Snapshot {
         let winner = ranked.first().and_then(|&(record, rank)| Some((record, rank?)));
         let explain = |&(record, rank): &(&Record, Option<Rank>)| {
             let reason = match rank.zip(winner) {
-                Some((rank, (winner, best))) => why_outranked(rank, &winner.slug, best),
+                Some((rank, (winner, best))) => {
+                    why_outranked(rank, &winner.slug, best) + &record.note_on_guide(winner, &issue)
+                }
                 None => why_no_match(record, &issue),
             };
             (record.slug.clone(), reason)
@@ -118,7 +121,11 @@ fn why_no_match(record: &Record, issue: &Issue<'_>) -> String {
             Miss::Type(it) => ("type", shown(Some(it)), shown(Some(issue.issue_type))),
             Miss::SignalSource(it) => ("signalSource", shown(Some(it)), shown(issue.signal_source)),
             Miss::Project(it) => ("projectId", shown(Some(it)), shown(issue.project)),
-            Miss::FailedSessions(it) => ("hasFailedSessions", it.to_string(), (!it).to_string()),
+            Miss::FailedSessions(true) => {
+                let note = guide::FAILED_SESSIONS;
+                return format!("`hasFailedSessions` needs true, and the issue has false ({note})");
+            }
+            Miss::FailedSessions(false) => ("hasFailedSessions", "false".into(), "true".into()),
             Miss::Confidence(it) => {
                 let actual = issue.confidence.map_or("none".to_owned(), |it| it.to_string());
                 ("hypothesisConfidence", format!("at least {it}"), actual)
