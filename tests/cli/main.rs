@@ -3,6 +3,7 @@
 mod check;
 mod ci;
 mod config;
+mod contexts;
 mod coverage;
 mod doctor;
 mod examples;

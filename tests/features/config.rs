@@ -34,7 +34,7 @@ fn mistakes_name_their_line() {
     .findings(expect![[r#"
         prompt-lsp.toml:2 error invalid-config at "'[a'": `[a` is no valid glob: unclosed character class; missing ']'
         prompt-lsp.toml:4 error invalid-config at "'none.json'": `none.json`: the file cannot be read: it does not exist
-        prompt-lsp.toml:5 hint invalid-config at "'s/*.json'": no file matches `s/*.json`
+        prompt-lsp.toml:5 warning invalid-config at "'s/*.json'": no file matches `s/*.json`; add a sample there, or remove the pattern
         prompt-lsp.toml:6 error invalid-config at "strickt": unknown option `strickt`; did you mean `strict`?
         prompt-lsp.toml:6 error invalid-config at "'no'": `escape` takes `true` or `false`
         prompt-lsp.toml:7 error invalid-config at "unknown-varable": unknown rule `unknown-varable`; did you mean `unknown-variable`?

@@ -56,6 +56,81 @@ fn the_shallowest_embedded_member_wins() {
 }
 
 #[test]
+fn a_name_that_two_embedded_structs_have_is_not_promoted() {
+    let source = "type Data struct { A; B; Far }
+        type A struct { ID int; Deep }\ntype B struct { ID int; Deep; OnlyB int }
+        type Deep struct{ Z int }\ntype Far struct{ Farther }\ntype Farther struct{ ID int }";
+    check(source, "{{.ID}}{{.Z}}{{.Deep.Z}}{{.A.ID}}{{.B.Z}}{{.OnlyB}}{{.Far.ID}}", "ID Z Deep");
+    go(source, "{{.ID}}").findings(expect![[r#"
+        a.tmpl:1 error unknown-variable at "ID": the context has no `ID`; it is ambiguous, since both `A` and `B` have it: write `A.ID`
+    "#]]);
+}
+
+#[test]
+fn a_field_is_found_where_no_method_of_its_name_can_be_called() {
+    check(
+        "type Data struct { M; F; ByKey map[string]P }
+        type M struct{}\nfunc (M) X() int { return 1 }\ntype F struct{ X struct{ In int } }
+        type P struct{ F }\nfunc (*P) X() int { return 1 }",
+        "{{.X.In}}{{.ByKey.k.X.In}}",
+        "",
+    );
+}
+
+#[test]
+fn a_pointer_method_needs_a_value_with_an_address() {
+    let source = "type Data struct {
+            Item Item; List []Item; ByKey map[string]Item; Pointers map[string]*Item
+            Inner map[string]Outer; Wraps map[string]struct{ Item }; Points map[string]struct{ *Item }
+        }
+        type Outer struct { Item Item; Pointer *Item; List []Item; Array [1]Item }
+        type Item struct{ N int }
+        func (*Item) Ptr() int { return 1 }\nfunc (Item) Val() int { return 1 }
+        func (Data) Copy() Item { return Item{} }\nfunc (Data) Find() *Item { return nil }";
+    for owner in [
+        ".Item",
+        "(index .List 0)",
+        ".Pointers.k",
+        ".Find",
+        ".Points.k",
+        ".Inner.k.Pointer",
+        "(index .Inner.k.List 0)",
+    ] {
+        check(source, &format!("{{{{{owner}.Ptr}}}}"), "");
+    }
+    for owner in [
+        ".ByKey.k",
+        "(index .ByKey `k`)",
+        ".Copy",
+        ".Wraps.k",
+        ".Inner.k.Item",
+        "(index .Inner.k.Array 0)",
+    ] {
+        check(source, &format!("{{{{{owner}.Val}}}}{{{{{owner}.Ptr}}}}"), "Ptr");
+    }
+    go(source, "{{range .ByKey}}{{.Ptr}}{{end}}").findings(expect![[r#"
+        a.tmpl:1 error unknown-variable at "Ptr": `Ptr` has a pointer receiver, and Go cannot take the address of a value in a map or of a method's result; give the method a value receiver, or hold a pointer there
+    "#]]);
+    go(source, "{{.Copy.$0}}").completions(expect!["N Val"]);
+}
+
+#[test]
+fn a_new_type_has_the_fields_of_its_source_but_not_its_methods() {
+    check(
+        "import \"time\"
+        type Data struct { D D; E E; Alias Alias; G G; At At; Span Span }
+        type Base struct { F int; Inner }\nfunc (Base) Own() int { return 1 }
+        type Inner struct{}\nfunc (Inner) Promoted() int { return 1 }
+        type D Base\nfunc (D) OfD() int { return 1 }\ntype E D\ntype Alias = Base
+        type Box[T any] struct{ V T }\nfunc (Box[T]) Get() int { return 1 }\ntype G Box[Base]
+        type At time.Time\ntype Span time.Duration",
+        "{{.D.F}}{{.D.Promoted}}{{.D.OfD}}{{.D.Own}}{{.E.F}}{{.E.OfD}}{{.Alias.Own}}
+        {{.G.V.Own}}{{.G.Get}}{{.At.Year}}{{.Span.Seconds}}",
+        "Own OfD Get Year Seconds",
+    );
+}
+
+#[test]
 fn methods_come_from_the_whole_package() {
     check(
         "type Data struct{ Item Item }\ntype Item struct{ Name string }
@@ -64,6 +139,8 @@ func (d *Data) Find(a, b string, rest ...int) (*Item, error) { return nil, nil }
 func (Data) Pair() (a, b int) { return }
 func (i Item) String() string { return i.Name }
 //- app/more_test.go\npackage app\nfunc (Data) InTest() int { return 1 }
+//- app/other_platform.go\npackage app\nfunc (i Item) String() string { return `` }
+//- app/generator.go\n//go:build ignore\n\npackage app\nfunc (Data) InTool() int { return 1 }
 //- app/tool.go\npackage main\nfunc (Data) InTool() int { return 1 }",
         r#"{{(.Find "a" "b" 1 2).Name}}{{(.Find "a" "b").Nope}}{{.Find "a"}}{{.Item}}{{.Pair}}{{.InTest}}{{.InTool}}"#,
         "Nope Find Pair InTest InTool",
@@ -118,7 +195,8 @@ fn a_half_typed_source_raises_nothing() {
                   func helper() {\n\tprintln(1)\n}\n\nfunc (d Data) M() int {\n\treturn 1\n}\n";
     for (at, _) in source.match_indices(['{', '}', '(', ')', ']']) {
         let broken = format!("{}{}", &source[..at], &source[at + 1..]);
-        let findings = go(&broken, "{{.A}}{{range .B}}{{.C}}{{end}}{{.M}}").all_findings();
+        let mut findings = go(&broken, "{{.A}}{{range .B}}{{.C}}{{end}}{{.M}}").all_findings();
+        findings.retain(|it| it.location.path().ends_with("a.tmpl"));
         assert_eq!(crate::fixture::show(&findings), "", "{broken}");
     }
 }
@@ -128,6 +206,8 @@ fn cycles_and_depth_end() {
     let source =
         "type Data struct { A A; G G[int] }\ntype A B\ntype B A\ntype G[T any] struct{ N *G[[]T] }";
     check(source, "{{.A.X}}{{if .G.N.N}}{{end}}", "");
+    let source = "type Data struct { N int; X struct{ *Data }; Y struct{ *Data } }";
+    check(source, "{{.X.Y.X.N}}{{.Y.Nope}}", "Nope");
 }
 
 #[test]

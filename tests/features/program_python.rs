@@ -153,7 +153,8 @@ class C:
         "a.x b.x c.x d.x e.x f.x",
         "x",
     );
-    check("class C:\n    a: int\n    b: list[\n    c: int", "a b c", "");
+    let half_typed = fixture("class C:\n    a: int\n    b: list[\n    c: int", "{{ a ~ b ~ c }}");
+    assert!(!show(&half_typed.all_findings()).contains("a.j2"));
     check(&format!("class C:\n    a: {}int", "int | ".repeat(3000)), "a.x", "b");
 }
 

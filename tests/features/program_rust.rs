@@ -32,7 +32,7 @@ fn check(source: &str, known: &str, unknown: &str) {
 #[test]
 fn fields_have_the_names_that_serde_gives() {
     check(
-        r#"#[S] #[cfg_attr(feature = "x", serde(rename_all = "camelCase"))]
+        r#"#[S] #[cfg_attr(not(test), serde(rename_all = "camelCase"))]
         struct C { a_b: u8, r#type: u8, #[serde(rename = "x")] c: u8, #[serde(skip)] d: u8,
             #[serde(rename(serialize = "y", deserialize = "z"))] e: u8,
             #[serde(skip_serializing)] f: u8, #[serde(flatten)] g: Option<G> }
@@ -40,6 +40,57 @@ fn fields_have_the_names_that_serde_gives() {
         "aB type x y IN-G",
         "a_b c d z e f g in_g",
     );
+}
+
+#[test]
+fn predicates_are_decided_for_a_build_without_tests() {
+    check(
+        r#"#[S] struct C {
+            #[cfg_attr(all(test, feature = "x"), serde(skip))] a: u8,
+            #[cfg_attr(any(test, doc,), serde(rename = "renamed"))] b: u8,
+            #[cfg_attr(not(test), serde(skip))] c: u8,
+            #[cfg_attr(all(), cfg_attr(true, serde(skip)))] d: u8,
+            #[cfg(test)] e: u8, #[cfg(any(test, unix))] f: u8, #[cfg(not(test))] g: G,
+            #[cfg(unix)] h: G, #[cfg(not(unix))] h: H }
+        #[cfg(not(test))] #[S] struct G { real: u8 }
+        #[cfg(test)] #[S] struct G { mock: u8 }
+        #[S] struct H { other: u8 }"#,
+        "a b f g.real h.real h.other",
+        "renamed c d e g.mock",
+    );
+}
+
+#[test]
+fn a_type_has_what_any_choice_of_features_gives_it() {
+    check(
+        r#"#[S] #[cfg_attr(feature = "x", serde(rename_all = "camelCase"))]
+        struct C { a_b: u8, #[cfg_attr(feature = "y", serde(skip))] c: u8, g: G }
+        #[cfg_attr(feature = "serde", derive(Serialize), serde(rename_all = "camelCase"))]
+        struct G { a_b: u8, #[cfg_attr(feature = "serde", serde(skip))] c: u8 }"#,
+        "aB a_b c g.aB",
+        "d g.a_b g.c",
+    );
+}
+
+#[test]
+fn each_item_of_a_tuple_has_its_own_type() {
+    let source = "#[S] struct C { a: (u8, P), b: Pair } #[S] struct P { p: u8 }
+        #[S] struct Pair(P, #[serde(skip)] u8, Option<Box<Pair>>);";
+    fixture("app/src/lib.rs#C", source, "{{$0a}}").hover(expect![[r#"
+        ```
+        a: tuple<integer, P>
+        ```
+
+        In sample `generated`:
+        ```json
+        [
+          1,
+          {
+            "p": 1
+          }
+        ]
+        ```"#]]);
+    check(source, "a.1.p b.0.p b.1.0.p", "a.1.q");
 }
 
 #[test]
@@ -107,8 +158,12 @@ fn what_cannot_be_known_is_open() {
         "h.x w.x i.x v.x l.x m.x",
         "x",
     );
-    check("#[S] struct C { a: u8, pub b\n c: u8 }", "a b c", "");
-    check("#[S] struct C { a: u8,", "a b", "");
+    for half_typed in ["#[S] struct C { a: u8, pub b\n c: u8 }", "#[S] struct C { a: u8,"] {
+        let findings = fixture("app/src/lib.rs#C", half_typed, "{{a}}{{b}}{{c}}").all_findings();
+        let files =
+            Vec::from_iter(findings.iter().map(|it| it.location.path().file_name().unwrap()));
+        assert_eq!(files, ["prompt-lsp.toml"], "{half_typed}");
+    }
     let deep = format!("#[S] struct C {{ a: {}u8{} }}", "Box<".repeat(3000), ">".repeat(3000));
     check(&deep, "a.x", "b");
 }

@@ -111,7 +111,8 @@ fn a_half_typed_source_raises_nothing() {
     for (at, _) in source.match_indices(['{', '}', '[', ']', '<', '>', ':', '|', '\'', '=']) {
         let broken = format!("{}{}", &source[..at], &source[at + 1..]);
         let template = "{{a}}{{c.d}}{{#each b}}{{this.e}}{{this.f}}{{/each}}";
-        let findings = typescript(&broken, template).all_findings();
+        let mut findings = typescript(&broken, template).all_findings();
+        findings.retain(|it| it.location.path().ends_with("a.hbs"));
         assert_eq!(crate::fixture::show(&findings), "", "{broken}");
     }
 }
@@ -155,4 +156,20 @@ fn the_example_renders() {
         sample author 1: sample text 1
         sample author 2: sample text 2
     "#]]);
+}
+
+#[test]
+fn only_a_tuple_of_fixed_length_types_each_item() {
+    let source = "interface Data { a: [n: number, next: Data['a']]; b: [number, string]; c: [number, string?]; d: [number, ...string[]] }";
+    let fixture = |name| typescript(source, &format!("{{{{#each $0{name}}}}}{{{{/each}}}}"));
+    for (name, ty) in [
+        ("a", "tuple<number, any>"),
+        ("b", "tuple<number, string>"),
+        ("c", "list<number | string>"),
+        ("d", "list<number | string>"),
+    ] {
+        let fixture = fixture(name);
+        let hover = fixture.snapshot.hover(&fixture.path, fixture.offset).unwrap();
+        assert!(hover.markdown.contains(&format!("{name}: {ty}\n")), "{}", hover.markdown);
+    }
 }

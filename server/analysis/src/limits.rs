@@ -22,6 +22,10 @@ pub(crate) const MAX_FINDINGS: usize = 1000;
 pub(crate) const MAX_FORECAST_VALUES: usize = 16;
 /// So may one on a longer text.
 pub(crate) const MAX_FORECAST_BYTES: usize = 100;
+/// In one Go struct, at any depth. One with more accepts any field.
+pub(crate) const MAX_EMBEDDED_TYPES: usize = 200;
+/// Those that decide the serde attributes of one Rust type, which is read once for each combination.
+pub(crate) const MAX_CFG_OPTIONS: usize = 5;
 
 /// Runs a partial. Each may nest as deeply as its caller, so together they can outgrow a thread's stack.
 pub(crate) fn with_stack<T>(run: impl FnOnce() -> T) -> T {

@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use self::entry::{Engine, Entry};
+pub(crate) use self::entry::{Engine, Entry, split_schema};
 pub(crate) use self::file::Text;
 use self::file::{Level, inside_quotes};
 pub(crate) use self::options::{EngineOption, Options};

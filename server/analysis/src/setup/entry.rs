@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::partials::{name_with_extension, name_without_extension};
 use super::{Note, Setup, program_context, samples};
-use crate::config::{Config, Engine, EngineOption, Entry};
-use crate::context::{infer, schema};
+use crate::config::{Config, Engine, EngineOption, Entry, split_schema};
+use crate::context::schema;
 use crate::finding::Finding;
 use crate::syntax::Settings;
 use crate::types::{Field, Record, Type};
@@ -21,20 +21,21 @@ pub(super) fn setup(snapshot: &Snapshot, config: &Config, index: usize) -> Setup
     };
     let mut problems = Vec::new();
 
-    let sample_files = samples::read(snapshot, config, entry, &mut problems);
-    match declared_context(snapshot, config, entry) {
-        Some(Ok((context, notes))) => {
-            (setup.context, setup.context_notes) = (context, notes.into())
+    let declared = declared_context(snapshot, config, entry);
+    let samples_give_context = declared.is_none() && setup.host.is_none();
+    let sample_files = samples::read(snapshot, config, entry, samples_give_context, &mut problems);
+    let inferred = || {
+        let is_usable = samples_give_context && !sample_files.is_empty() && problems.is_empty();
+        is_usable.then(|| Ok(samples::context(config, entry, &sample_files)))
+    };
+    match declared.or_else(inferred) {
+        Some(Ok(declared)) => {
+            (setup.context, setup.context_notes) = (declared.context, declared.notes.into());
+            problems.extend(declared.problems);
         }
         Some(Err(mistakes)) => {
             setup.context_notes = [Note::new("its declaration cannot be loaded")].into();
             problems.extend(mistakes);
-        }
-        None if setup.host.is_none() && !sample_files.is_empty() && problems.is_empty() => {
-            setup.context = infer::from_samples(&sample_files);
-            let globs = entry.written.samples.iter();
-            let note = |glob| Note::at(config.locate(glob), format!("the samples `{glob}`"));
-            setup.context_notes = globs.map(note).collect();
         }
         None => {}
     }
@@ -65,8 +66,13 @@ pub(super) fn setup(snapshot: &Snapshot, config: &Config, index: usize) -> Setup
     }
 }
 
-/// A context, and where it comes from.
-type Declared = (Type, Vec<Note>);
+/// A context that could be loaded.
+pub(super) struct Declared {
+    pub(super) context: Type,
+    /// Where it comes from.
+    pub(super) notes: Vec<Note>,
+    pub(super) problems: Vec<Finding>,
+}
 
 fn declared_context(
     snapshot: &Snapshot,
@@ -76,12 +82,16 @@ fn declared_context(
     if let (Some(path), Some(written)) = (&entry.schema, &entry.written.schema) {
         let read = |path: &Path| snapshot.source(path);
         let note = Note::at(config.locate(written), format!("the schema `{written}`"));
-        return Some(match read(path) {
-            Ok(source) => schema::load(&source, &read).map(|context| (context, vec![note])),
-            Err(cause) => {
-                Err(vec![config.problem(written, format!("`{written}`: {}", cause.message))])
-            }
-        });
+        let (file, fragment) = split_schema(written.get_ref());
+        let named = schema::Named { file, fragment, location: config.locate(written) };
+        let source = read(path)
+            .map_err(|cause| vec![config.problem(written, format!("`{file}`: {}", cause.message))]);
+        let loaded = source.and_then(|source| schema::load_context(&source, &named, &read));
+        return Some(loaded.map(|(context, problems)| Declared {
+            context,
+            notes: vec![note],
+            problems,
+        }));
     }
     if let Some(written) = &entry.written.context {
         return Some(
@@ -95,5 +105,6 @@ fn declared_context(
         Field { declared_at: Some(config.locate(variable)), ..Field::new(name, Type::UNKNOWN) }
     });
     let context = Record::new(fields, None).into();
-    Some(Ok((context, vec![Note::at(config.locate(variables), "the names in `variables`")])))
+    let notes = vec![Note::at(config.locate(variables), "the names in `variables`")];
+    Some(Ok(Declared { context, notes, problems: Vec::new() }))
 }

@@ -3,21 +3,22 @@
 use std::path::Path;
 
 use super::Note;
+use super::entry::Declared;
 use crate::config::{Config, Text};
-use crate::context::program;
+use crate::context::program::{self, Cause, Gap, Loaded};
+use crate::context::{accepts_any_name, names_nothing};
 use crate::disk::Ignored;
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 use crate::limits::Limit;
 use crate::rules::Advice;
 use crate::source::Span;
-use crate::types::Type;
 use crate::workspace::Snapshot;
 
 pub(super) fn load(
     snapshot: &Snapshot,
     config: &Config,
     written: &Text,
-) -> Result<(Type, Vec<Note>), Finding> {
+) -> Result<Declared, Finding> {
     let (file, name) = written.get_ref().rsplit_once('#').unwrap_or((written.get_ref(), ""));
     let path = config.resolve(file);
     // The config's text has the two parts between its quotes.
@@ -54,7 +55,41 @@ pub(super) fn load(
         return Err(config.problem(written, message).advised(advice));
     };
     let origin = Note::at(config.locate(written), format!("the type `{name}` in `{file}`"));
-    Ok((loaded.ty, [origin].into_iter().chain(loaded.unresolved).collect()))
+    let problems = Vec::from_iter(check_yield(config, written, name, &loaded));
+    let notes = [origin].into_iter().chain(loaded.unresolved).collect();
+    Ok(Declared { context: loaded.ty, notes, problems })
+}
+
+/// Says why a misspelled name would pass, if the root type is not known in full.
+fn check_yield(config: &Config, written: &Text, name: &str, loaded: &Loaded) -> Option<Finding> {
+    let is_cut_short = loaded.gap.is_some() || loaded.is_damaged;
+    let effect = match &loaded.ty {
+        ty if names_nothing(ty) => "gives no names, so none is checked",
+        ty if accepts_any_name(ty) && is_cut_short => "accepts any name, also a misspelled one",
+        _ => return None,
+    };
+    let instead = "name a type that spells out its fields, or give `schema` or `samples` instead";
+    let (cause, severity) = match &loaded.gap {
+        _ if loaded.is_damaged => ("its file cannot be parsed in full".to_owned(), Severity::Hint),
+        Some(Gap { cause: Cause::Mistake(mistake), .. }) if loaded.ty.is_unknown() => {
+            (format!("{mistake}; mend the program, or generate its code first"), Severity::Error)
+        }
+        Some(Gap { at, cause: Cause::NoDerive }) => {
+            let advice = "derive it, or give `schema` or `samples` instead";
+            (format!("`{}` does not derive `Serialize`; {advice}", at.text()), Severity::Hint)
+        }
+        Some(Gap { at, .. }) => {
+            let written = at.text().lines().next().unwrap_or_default();
+            let file =
+                relative(config, at.path()).unwrap_or_else(|| at.path().display().to_string());
+            (
+                format!("`{written}` ({file}:{}) is not resolved; {instead}", at.line()),
+                Severity::Hint,
+            )
+        }
+        None => (instead.to_owned(), Severity::Hint),
+    };
+    Some(config.problem(written, format!("`{name}` {effect}: {cause}")).with_severity(severity))
 }
 
 fn first_few(names: &[String]) -> Option<Advice> {

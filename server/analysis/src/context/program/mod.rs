@@ -18,8 +18,8 @@ use std::sync::Arc;
 use self::reader::{File, Reader};
 use self::shape::Shape;
 use crate::setup::Note;
-use crate::source::Source;
-use crate::types::Type;
+use crate::source::{Location, Source};
+use crate::types::{Kind, Type};
 use crate::workspace::Snapshot;
 
 const LANGUAGES: &[Language] =
@@ -38,6 +38,25 @@ pub(crate) struct Loaded {
     pub(crate) ty: Type,
     /// The types that could not be resolved, and are unknown.
     pub(crate) unresolved: Vec<Note>,
+    /// The one of them that is nearest to the root.
+    pub(crate) gap: Option<Gap>,
+    /// The file has a syntax error, or syntax that our parser lacks.
+    pub(crate) is_damaged: bool,
+}
+
+/// A type that could not be resolved.
+pub(crate) struct Gap {
+    pub(crate) at: Location,
+    pub(crate) cause: Cause,
+}
+
+pub(crate) enum Cause {
+    /// The program may well be right.
+    Unknown,
+    /// Code that we do not read decides what the type holds.
+    NoDerive,
+    /// The compiler would not find the type either, for this reason.
+    Mistake(String),
 }
 
 /// The extensions of the files that types can be read from.
@@ -66,8 +85,20 @@ pub(crate) fn load(snapshot: &Snapshot, path: &Path, name: &str) -> Option<Loade
     let mut reader = Reader::new(snapshot, language);
     let file = reader.file(path)?;
     let shape = (language.read)(&mut reader, &file, name)?;
-    let (declarations, unresolved) = reader.finish();
-    Some(Loaded { ty: unfold::unfold(declarations, &shape), unresolved })
+    let (declarations, unresolved, gap) = reader.finish();
+    let is_damaged = file.root().has_error();
+    Some(Loaded { ty: unfold::unfold(declarations, &shape), unresolved, gap, is_damaged })
+}
+
+/// A list with exactly these items.
+fn tuple(parts: Vec<Shape>) -> Shape {
+    // A list around each part keeps it from being unfolded at once, since it may be recursive.
+    Shape::derived(Vec::from_iter(parts.into_iter().map(Shape::list)), |lists| {
+        Type::tuple(lists.iter().filter_map(|list| match &list.kind {
+            Kind::List(part) => Some(part.clone()),
+            _ => None,
+        }))
+    })
 }
 
 fn language_of(path: &Path) -> Option<&'static Language> {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use tree_sitter::{Node, Parser, Tree};
 
-use super::Language;
 use super::shape::{Declaration, Shape};
+use super::{Cause, Gap, Language};
 use crate::limits::MAX_NESTING;
 use crate::setup::Note;
 use crate::source::{Location, Source};
@@ -28,6 +28,8 @@ pub(super) struct Reader<'a> {
     indexes: HashMap<(PathBuf, String), usize>,
     depth: usize,
     unresolved: Vec<Note>,
+    /// The unresolved type that is nearest to the root, and its depth.
+    outermost_gap: Option<(usize, Gap)>,
 }
 
 pub(super) struct File {
@@ -40,7 +42,15 @@ pub(super) struct File {
 impl<'a> Reader<'a> {
     pub(super) fn new(snapshot: &'a Snapshot, language: &'static Language) -> Reader<'a> {
         let (declarations, indexes, unresolved) = Default::default();
-        Reader { snapshot, language, declarations, indexes, depth: 0, unresolved }
+        Reader {
+            snapshot,
+            language,
+            declarations,
+            indexes,
+            depth: 0,
+            unresolved,
+            outermost_gap: None,
+        }
     }
 
     pub(super) fn file(&self, path: &Path) -> Option<Arc<File>> {
@@ -70,8 +80,7 @@ impl<'a> Reader<'a> {
             return Shape::UNKNOWN;
         }
         self.indexes.insert(key, index);
-        let shown = name.split('\0').next().unwrap_or(name);
-        self.declarations.push(Declaration { name: shown.into(), shape: Shape::UNKNOWN });
+        self.declarations.push(Declaration { name: shown(name).into(), shape: Shape::UNKNOWN });
         self.declarations[index].shape = self.nested(read).unwrap_or(Shape::UNKNOWN);
         Shape::Declared(index)
     }
@@ -104,7 +113,7 @@ impl<'a> Reader<'a> {
         }
         let shape = self.declare(file, &key, |reader| read(reader, &arguments));
         if let Shape::Declared(index) = shape {
-            self.declarations[index].name = name.into();
+            self.declarations[index].name = shown(name).into();
         }
         shape
     }
@@ -119,6 +128,14 @@ impl<'a> Reader<'a> {
 
     /// Gives up on the type written at `at`, for `doctor` to list.
     pub(super) fn unresolved(&mut self, at: Location) -> Shape {
+        self.give_up(at, Cause::Unknown)
+    }
+
+    /// The same, where the cause may be known.
+    pub(super) fn give_up(&mut self, at: Location, cause: Cause) -> Shape {
+        if self.outermost_gap.as_ref().is_none_or(|(depth, _)| self.depth < *depth) {
+            self.outermost_gap = Some((self.depth, Gap { at: at.clone(), cause }));
+        }
         let text = format!(
             "`{}` is not resolved, so anything may be in it",
             at.text().lines().next().unwrap_or_default()
@@ -131,9 +148,13 @@ impl<'a> Reader<'a> {
         Shape::UNKNOWN
     }
 
-    pub(super) fn finish(self) -> (Arc<[Declaration]>, Vec<Note>) {
-        (self.declarations.into(), self.unresolved)
+    pub(super) fn finish(self) -> (Arc<[Declaration]>, Vec<Note>, Option<Gap>) {
+        (self.declarations.into(), self.unresolved, self.outermost_gap.map(|(_, gap)| gap))
     }
+}
+
+fn shown(name: &str) -> &str {
+    name.split('\0').next().unwrap_or(name)
 }
 
 impl File {

@@ -17,8 +17,6 @@ pub(super) enum Shape {
     Map(Arc<Shape>),
     AnyOf(Arc<[Shape]>),
     Object(Arc<Object>),
-    /// An object whose bases are embedded as in Go: of members with one name, the shallowest wins.
-    Embedding(Arc<Object>),
     Method(Arc<Method>),
     /// What a function makes of the types of other shapes, such as TypeScript's `Pick`.
     Derived(Arc<[Shape]>, fn(&[Type]) -> Type),

@@ -1,6 +1,5 @@
 //! Turns shapes into types, one level at a time.
 
-use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use super::shape::{Declaration, Member, Object, Shape};
@@ -43,7 +42,6 @@ impl Unfolder {
                 Type { nullable: false, ..ty }
             }
             Shape::Object(object) => self.object(object),
-            Shape::Embedding(object) => self.object(&self.promoted(object)),
             Shape::Derived(operands, make) => {
                 make(&Vec::from_iter(operands.iter().map(|shape| self.ty(shape))))
             }
@@ -71,29 +69,6 @@ impl Unfolder {
             record.rest = record.rest.or(inherited.rest.clone());
         }
         record.into()
-    }
-
-    /// The object with the members of all that it embeds, level by level.
-    fn promoted(&self, object: &Object) -> Object {
-        let mut whole = Object { bases: Vec::new(), ..object.clone() };
-        let mut names: HashSet<_> = object.members.iter().map(|it| &it.name).collect();
-        let (mut queue, mut seen) = (VecDeque::from_iter(&object.bases), HashSet::new());
-        while let Some(base) = queue.pop_front() {
-            match base {
-                Shape::Declared(index) if seen.insert(index) => {
-                    queue.push_front(&self.declarations[*index].shape);
-                }
-                Shape::Declared(_) => {}
-                Shape::Embedding(base) => {
-                    let new = base.members.iter().filter(|it| names.insert(&it.name));
-                    whole.members.extend(new.cloned());
-                    whole.rest = whole.rest.or(base.rest.clone());
-                    queue.extend(&base.bases);
-                }
-                _ => whole.rest = Some(Shape::UNKNOWN),
-            }
-        }
-        whole
     }
 
     fn field(&self, member: &Member) -> Field {

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use ecow::EcoString;
 
-use super::Loader;
 use super::kinds::Kinds;
 use super::references::Schema;
 use super::shape::{Certainty, Object, OtherKeys, Part, Property, Shape};
+use super::{Loader, spelling};
 use crate::data::{Content, Entry, Node};
+use crate::source::Location;
 use crate::suggest::did_you_mean;
 
 /// A longer example is no help in a preview, and would be copied with each use of its field.
@@ -19,8 +20,8 @@ const MAX_EXAMPLE_BYTES: usize = 16 << 10;
 impl Loader<'_> {
     pub(super) fn read(&mut self, schema: &Schema, hops: usize) -> Shape {
         let node = &schema.node;
-        match node.content {
-            Content::Map(_) => {}
+        let entries = match &node.content {
+            Content::Map(entries) => entries,
             Content::Boolean(true) => return Shape::default(),
             Content::Boolean(false) => return Shape::of(Kinds::NONE),
             _ => {
@@ -29,6 +30,14 @@ impl Loader<'_> {
                 self.report(schema, node, message);
                 return Shape::default();
             }
+        };
+        for (key, entry) in entries.iter().filter(|(key, _)| !spelling::is_keyword(key)) {
+            let location = self.resources.locate(schema, entry.key_span);
+            self.misspellings.extend(spelling::check(node, key, location));
+        }
+        // Zod spells `undefined` and `never` this way.
+        if node.get("not").is_some_and(allows_all) {
+            return Shape::of(Kinds::NONE);
         }
         for keyword in ["$defs", "definitions"] {
             for (_, entry) in self.entries(schema, keyword) {
@@ -43,17 +52,23 @@ impl Loader<'_> {
         for keyword in ["$ref", "$dynamicRef", "$recursiveRef"] {
             shapes.extend(node.get(keyword).map(|target| self.reference(schema, target, hops)));
         }
-        shapes.extend(self.branches(schema, "allOf"));
-        for keyword in ["anyOf", "oneOf"] {
-            let branches = self.branches(schema, keyword);
-            shapes.extend(
-                (!branches.is_empty()).then(|| self.combine(schema, &branches, Shape::any)),
-            );
+        for member in self.items(schema, "allOf") {
+            shapes.push(self.extended(schema, member));
+        }
+        if !schema.is_base {
+            for keyword in ["anyOf", "oneOf"] {
+                let branches = self.branches(schema, keyword);
+                shapes.extend(
+                    (!branches.is_empty()).then(|| self.combine(schema, &branches, Shape::any)),
+                );
+            }
+            shapes.extend(self.unlisted_variants(schema));
         }
         shapes.extend(self.conditions(schema));
 
         let mut shape = self.combine(schema, &shapes, Shape::all);
-        if node.get("nullable").and_then(Node::as_bool) == Some(true) {
+        let nullable = node.get("nullable").or(node.get("x-nullable"));
+        if nullable.and_then(Node::as_bool) == Some(true) {
             shape.kinds = shape.kinds.map(|kinds| kinds.or(Kinds::NULL));
         }
         shape.title = node.get("title").and_then(Node::as_str).map(EcoString::from).or(shape.title);
@@ -63,7 +78,7 @@ impl Loader<'_> {
     /// What the schema itself says about keys and items, with its notes.
     fn structure(&mut self, schema: &Schema) -> Shape {
         let node = &schema.node;
-        let (object, items) = (self.object(schema), self.list_items(schema));
+        let (object, (items, tuple)) = (self.object(schema), self.list_items(schema));
         let kinds = [(object.other_keys.is_said(), Kinds::OBJECT), (items.is_some(), Kinds::ARRAY)];
         let example = node
             .get("examples")
@@ -77,6 +92,7 @@ impl Loader<'_> {
             object: (object.other_keys.is_said() || !object.properties.is_empty())
                 .then(|| Arc::new(object)),
             items,
+            tuple,
             description: node.get("description").and_then(Node::as_str).map(EcoString::from),
             example: example.cloned(),
             ..Shape::default()
@@ -112,6 +128,19 @@ impl Loader<'_> {
             };
             object.properties.insert(name.clone(), property);
         }
+        // Which pattern a name fits is not worked out, so patterns leave its schema unknown.
+        let has_patterns = schema.node.get("patternProperties").is_some();
+        let of_unlisted = object.other_keys.part().filter(|_| !has_patterns);
+        // With no key required it stays a map, whose values keep their type under a computed key.
+        let is_map = of_unlisted.is_some() && schema.node.get("required").is_none();
+        if let Some((names, key)) = self.allowed_names(schema).filter(|_| !is_map) {
+            for name in names {
+                let schema = of_unlisted.clone();
+                let property = Property { schema, is_required: false, key: key.clone() };
+                object.properties.entry(name).or_insert(property);
+            }
+            object.other_keys = OtherKeys::Forbidden;
+        }
         for node in self.items(schema, "required") {
             let Some(name) = node.as_str() else {
                 self.report(
@@ -122,10 +151,19 @@ impl Loader<'_> {
                 continue;
             };
             let key = self.resources.locate(schema, node.span);
-            let unlisted = Property { schema: None, is_required: true, key };
+            let unlisted = Property { schema: of_unlisted.clone(), is_required: true, key };
             object.properties.entry(name.into()).or_insert(unlisted).is_required = true;
         }
         object
+    }
+
+    /// The only keys that the object may have, if `propertyNames` lists them, and where it does.
+    fn allowed_names(&mut self, schema: &Schema) -> Option<(Vec<EcoString>, Location)> {
+        let node = schema.node.get("propertyNames")?;
+        let shape = self.branch(schema, node);
+        let values = shape.values.filter(|_| shape.certainty == Certainty::Declared)?;
+        let names = values.iter().map(|name| name.as_str().map(EcoString::from));
+        Some((names.collect::<Option<_>>()?, self.resources.locate(schema, node.span)))
     }
 
     fn other_keys(&mut self, schema: &Schema) -> OtherKeys {
@@ -140,14 +178,22 @@ impl Loader<'_> {
         }
     }
 
-    fn list_items(&mut self, schema: &Schema) -> Option<Part> {
+    /// The schema of any item, and those of each if the list is a tuple.
+    fn list_items(&mut self, schema: &Schema) -> (Option<Part>, Option<Arc<[Part]>>) {
         let node = &schema.node;
         // Before 2020-12, a list under `items` did what `prefixItems` does.
         let (prefix, rest) = match node.get("items").and_then(Node::items) {
             Some(prefix) => (prefix, node.get("additionalItems")),
             None => (self.items(schema, "prefixItems"), node.get("items")),
         };
-        self.any_part(schema, prefix.iter().chain(rest))
+        let bound = |keyword| node.get(keyword).and_then(|bound| bound.to_json().as_u64());
+        let (length, fewest, most) = (prefix.len() as u64, bound("minItems"), bound("maxItems"));
+        let rest = rest.filter(|rest| !allows_nothing(rest) && most != Some(length));
+        let is_tuple = length > 0
+            && rest.is_none()
+            && [fewest, most].into_iter().flatten().all(|bound| bound == length);
+        let tuple = is_tuple.then(|| prefix.iter().map(|item| self.part(schema, item)).collect());
+        (self.any_part(schema, prefix.iter().chain(rest)), tuple)
     }
 
     fn reference(&mut self, schema: &Schema, reference: &Node, hops: usize) -> Shape {
@@ -157,7 +203,7 @@ impl Loader<'_> {
                 let name = reference.as_str().and_then(definition_name).map(EcoString::from);
                 return Shape { name: name.or(shape.name.clone()), ..shape };
             }
-            Ok(None) => {}
+            Ok(None) => self.has_url = true,
             Err(finding) => self.findings.push(finding),
         }
         Shape::opaque()
@@ -203,13 +249,13 @@ impl Loader<'_> {
         Part::Schema(self.number(&self.resources.child(parent, node)))
     }
 
-    /// The choice between these schemas, unless all of them are `false`.
+    /// The choice between these schemas, unless none of them allows a value.
     fn any_part<'n>(
         &mut self,
         parent: &Schema,
         nodes: impl Iterator<Item = &'n Node>,
     ) -> Option<Part> {
-        let allowed = nodes.filter(|node| node.as_bool() != Some(false));
+        let allowed = nodes.filter(|node| !allows_nothing(node));
         Part::join(allowed.map(|node| self.part(parent, node)).collect(), Shape::any)
     }
 
@@ -240,6 +286,14 @@ impl Loader<'_> {
         }
         value
     }
+}
+
+fn allows_all(schema: &Node) -> bool {
+    schema.as_bool().unwrap_or_else(|| schema.entries().is_some_and(|it| it.is_empty()))
+}
+
+fn allows_nothing(schema: &Node) -> bool {
+    schema.as_bool() == Some(false) || schema.get("not").is_some_and(allows_all)
 }
 
 fn unknown_type(name: &str) -> String {

@@ -6,10 +6,13 @@
 mod keywords;
 mod kinds;
 mod references;
+mod root;
 mod shape;
+mod spelling;
 #[cfg(test)]
 mod tests;
 mod unfold;
+mod variants;
 
 use std::fmt;
 use std::path::Path;
@@ -18,6 +21,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::references::{Resources, Schema};
+pub(crate) use self::root::Named;
 use self::shape::{Part, Shape};
 use crate::data::Node;
 use crate::finding::Finding;
@@ -26,25 +30,51 @@ use crate::rules::Rule;
 use crate::source::{Source, Span};
 use crate::types::Type;
 
-/// The type of the values that the schema in `source` allows. `read` gets each file it refers to.
+/// The context that a config names in `source`, with the findings that leave it usable. `read` gets
+/// each file that the schema refers to.
+pub(crate) fn load_context(
+    source: &Arc<Source>,
+    named: &Named<'_>,
+    read: &dyn Fn(&Path) -> Result<Arc<Source>, Finding>,
+) -> Result<(Type, Vec<Finding>), Vec<Finding>> {
+    let mut resources = Resources::new(read);
+    let root = resources.add_file(source).and_then(|document| named.pick(&resources, document));
+    let root = root.map_err(|finding| vec![finding])?;
+    let Loaded { ty, misspellings: mut findings, has_url } = load_root(resources, &root)?;
+    if !findings.iter().any(Finding::is_error) {
+        findings.extend(named.check_yield(&root.node, &ty, has_url));
+    }
+    if findings.iter().any(Finding::is_error) { Err(findings) } else { Ok((ty, findings)) }
+}
+
+/// The type of any schema, also of one that would not do as a context.
+#[cfg(test)]
 pub(crate) fn load(
     source: &Arc<Source>,
     read: &dyn Fn(&Path) -> Result<Arc<Source>, Finding>,
 ) -> Result<Type, Vec<Finding>> {
     let mut resources = Resources::new(read);
     let root = resources.add_file(source).map_err(|finding| vec![finding])?;
-    load_root(resources, &root)
+    let Loaded { ty, misspellings, .. } = load_root(resources, &root)?;
+    if misspellings.is_empty() { Ok(ty) } else { Err(misspellings) }
 }
 
-/// The same for a schema that is part of `source`, unless it has a mistake or refers to a file.
+/// The type of a schema that is part of `source`, unless it has a mistake or refers to a file.
 pub(crate) fn load_inline(source: &Arc<Source>, node: &Node) -> Option<Type> {
     let refuse = |_: &Path| Err(Finding::new(Rule::InvalidConfig, source.at(node.span), ""));
     let mut resources = Resources::new(&refuse);
     let root = resources.add_root(source, node);
-    load_root(resources, &root).ok()
+    load_root(resources, &root).ok().map(|loaded| loaded.ty)
 }
 
-fn load_root(resources: Resources<'_>, root: &Schema) -> Result<Type, Vec<Finding>> {
+struct Loaded {
+    ty: Type,
+    misspellings: Vec<Finding>,
+    /// A part of the schema is on the network.
+    has_url: bool,
+}
+
+fn load_root(resources: Resources<'_>, root: &Schema) -> Result<Loaded, Vec<Finding>> {
     let mut loader = Loader {
         resources,
         numbers: FxHashMap::default(),
@@ -52,30 +82,40 @@ fn load_root(resources: Resources<'_>, root: &Schema) -> Result<Type, Vec<Findin
         depth: 0,
         budget: Budget::default(),
         findings: Vec::new(),
+        misspellings: Vec::new(),
+        has_url: false,
     };
     loader.number(root);
     let mut shapes = Vec::new();
     while let Some(slot) = loader.slots.get(shapes.len()) {
         shapes.push(loader.shape(&slot.schema.clone(), 0));
     }
-    let mut findings = loader.findings;
-    if findings.is_empty() {
-        return Ok(unfold::type_of(&Part::Schema(0), &shapes.into()));
+    let Loader { findings, misspellings, has_url, .. } = loader;
+    if !findings.is_empty() {
+        return Err(in_order([findings, misspellings].concat()));
     }
+    let ty = unfold::type_of(&Part::Schema(0), &shapes.into());
+    Ok(Loaded { ty, misspellings: in_order(misspellings), has_url })
+}
+
+fn in_order(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by_key(|finding| (finding.location.path().to_owned(), finding.location.span));
     findings.dedup_by(|a, b| a.location == b.location);
-    Err(findings)
+    findings
 }
 
 struct Loader<'a> {
     resources: Resources<'a>,
-    /// The index in `slots` of the schema at each place of each resource.
-    numbers: FxHashMap<(usize, Span), usize>,
+    /// The index in `slots` of the schema at each place, read as a base or not.
+    numbers: FxHashMap<((usize, Span), bool), usize>,
     slots: Vec<Slot>,
     /// How many schemas are being read, all of them for the same value.
     depth: usize,
     budget: Budget,
+    /// The mistakes that leave the schema without a meaning.
     findings: Vec<Finding>,
+    misspellings: Vec<Finding>,
+    has_url: bool,
 }
 
 struct Slot {
@@ -92,7 +132,7 @@ enum State {
 impl Loader<'_> {
     /// Puts a schema in line to be read, unless it has been already.
     fn number(&mut self, schema: &Schema) -> usize {
-        *self.numbers.entry((schema.resource, schema.node.span)).or_insert_with(|| {
+        *self.numbers.entry((schema.place(), schema.is_base)).or_insert_with(|| {
             self.slots.push(Slot { schema: schema.clone(), state: State::Waiting });
             self.slots.len() - 1
         })
@@ -107,7 +147,7 @@ impl Loader<'_> {
                 let reference = schema.node.get("$ref").unwrap_or(&schema.node);
                 self.report(schema, reference, "this `$ref` leads back to itself, not to a schema");
             }
-            // OpenAPI has a base list its variants in `oneOf`, and each variant extend the base.
+            // The schema is one of its own parts, which says nothing that we can use.
             State::Reading { .. } => {}
             State::Waiting if self.depth > MAX_NESTING => {
                 self.report(schema, &schema.node, Limit::Nesting);

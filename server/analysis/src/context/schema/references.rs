@@ -19,6 +19,39 @@ use crate::suggest::did_you_mean;
 pub(super) struct Schema {
     pub(super) resource: usize,
     pub(super) node: Node,
+    /// It is read as the base of one of its variants, and so without them.
+    pub(super) is_base: bool,
+}
+
+impl Schema {
+    fn new(resource: usize, node: &Node) -> Schema {
+        Schema { resource, node: node.clone(), is_base: false }
+    }
+
+    pub(super) fn place(&self) -> (usize, Span) {
+        (self.resource, self.node.span)
+    }
+}
+
+/// A schema that a document gives a name.
+pub(super) struct Definition<'a> {
+    section: &'static str,
+    pub(super) name: &'a str,
+    pub(super) node: &'a Node,
+}
+
+impl Definition<'_> {
+    pub(super) fn pointer(&self) -> String {
+        format!("/{}/{}", self.section, self.name.replace('~', "~0").replace('/', "~1"))
+    }
+}
+
+pub(super) fn definitions(document: &Node) -> impl Iterator<Item = Definition<'_>> {
+    ["components/schemas", "$defs", "definitions"].into_iter().flat_map(move |section| {
+        let named = section.split('/').try_fold(document, Node::get).and_then(Node::entries);
+        let named = named.into_iter().flatten();
+        named.map(move |(name, entry)| Definition { section, name, node: &entry.value })
+    })
 }
 
 /// A file, or a schema with its own `$id`.
@@ -54,12 +87,17 @@ impl<'a> Resources<'a> {
     pub(super) fn add_root(&mut self, source: &Arc<Source>, node: &Node) -> Schema {
         let resource = self.add(Arc::clone(source), node, normalize(source.path()));
         self.index(resource, node);
-        self.child(&Schema { resource, node: node.clone() }, node)
+        self.child(&Schema::new(resource, node), node)
     }
 
     pub(super) fn child(&self, parent: &Schema, node: &Node) -> Schema {
         let inner = self.all[parent.resource].inner.get(&node.span);
-        Schema { resource: inner.copied().unwrap_or(parent.resource), node: node.clone() }
+        Schema::new(inner.copied().unwrap_or(parent.resource), node)
+    }
+
+    /// What `#` means inside `schema`.
+    pub(super) fn root(&self, schema: &Schema) -> Schema {
+        Schema::new(schema.resource, &self.all[schema.resource].root)
     }
 
     pub(super) fn locate(&self, schema: &Schema, span: Span) -> Location {
@@ -79,7 +117,7 @@ impl<'a> Resources<'a> {
         })?;
         let (address, fragment) = text.split_once('#').unwrap_or((text, ""));
         let Some(root) = self.root_at(from.resource, address, &location)? else { return Ok(None) };
-        self.follow(root, &percent_decode_str(fragment).decode_utf8_lossy())
+        self.follow(root, fragment)
             .map(Some)
             .map_err(|cause| mistake(format!("`{text}` leads nowhere: {cause}")))
     }
@@ -92,7 +130,7 @@ impl<'a> Resources<'a> {
     ) -> Result<Option<Schema>, Finding> {
         let base = &self.all[from];
         if address.is_empty() {
-            return Ok(Some(Schema { resource: from, node: base.root.clone() }));
+            return Ok(Some(Schema::new(from, &base.root)));
         }
         let target = join(&base.address, address);
         let file = join(base.source.path(), address);
@@ -113,7 +151,9 @@ impl<'a> Resources<'a> {
         }
     }
 
-    fn follow(&self, root: Schema, fragment: &str) -> Result<Schema, String> {
+    /// The schema that the part of a reference after its `#` names.
+    pub(super) fn follow(&self, root: Schema, fragment: &str) -> Result<Schema, String> {
+        let fragment = &*percent_decode_str(fragment).decode_utf8_lossy();
         if fragment.is_empty() {
             return Ok(root);
         }
@@ -137,9 +177,7 @@ impl<'a> Resources<'a> {
 
     fn add(&mut self, source: Arc<Source>, root: &Node, address: PathBuf) -> usize {
         let resource = self.all.len();
-        self.by_address
-            .entry(address.clone())
-            .or_insert(Ok(Schema { resource, node: root.clone() }));
+        self.by_address.entry(address.clone()).or_insert(Ok(Schema::new(resource, root)));
         let (anchors, inner) = Default::default();
         self.all.push(Resource { source, root: root.clone(), address, anchors, inner });
         resource

@@ -23,6 +23,8 @@ pub(super) struct Shape {
     pub(super) values: Option<Arc<IndexSet<Value>>>,
     pub(super) object: Option<Arc<Object>>,
     pub(super) items: Option<Part>,
+    /// Each item, if the list has exactly these. `items` is then the choice between them.
+    pub(super) tuple: Option<Arc<[Part]>>,
     pub(super) name: Option<EcoString>,
     pub(super) title: Option<EcoString>,
     pub(super) description: Option<EcoString>,
@@ -47,7 +49,7 @@ pub(super) struct Object {
 }
 
 pub(super) struct Property {
-    /// A name that only `required` lists has none.
+    /// A name that only `required` lists may have none.
     pub(super) schema: Option<Part>,
     pub(super) is_required: bool,
     pub(super) key: Location,
@@ -127,6 +129,7 @@ impl Shape {
             values,
             object: Object::all(shapes, certainty),
             items: Part::join(items, Shape::all),
+            tuple: join_tuples(shapes.iter().filter(|shape| shape.tuple.is_some()), Shape::all),
             name: name.and_then(|shape| shape.name.clone()),
             title: shapes.iter().find_map(|shape| shape.title.clone()),
             description: shapes.iter().find_map(|shape| shape.description.clone()),
@@ -151,6 +154,7 @@ impl Shape {
             values: all_values(&allowing(Kinds::SCALAR)),
             object: Object::any(&allowing(Kinds::OBJECT)),
             items: Part::either(items),
+            tuple: join_tuples(allowing(Kinds::ARRAY).into_iter(), Shape::any),
             example: shapes.iter().find_map(|shape| shape.example.clone()),
             ..Shape::default()
         }
@@ -171,8 +175,22 @@ impl Shape {
             })
         });
         let items = shape.items.as_ref().map(weaken);
-        Shape { certainty: Certainty::Possible, object, items, ..shape }
+        Shape { certainty: Certainty::Possible, object, items, tuple: None, ..shape }
     }
+}
+
+/// Combines the shapes item by item, if all are tuples of one length.
+fn join_tuples<'a>(
+    shapes: impl Iterator<Item = &'a Shape>,
+    how: fn(&[Shape]) -> Shape,
+) -> Option<Arc<[Part]>> {
+    let tuples: Vec<&[Part]> = shapes.map(|shape| shape.tuple.as_deref()).collect::<Option<_>>()?;
+    let length = tuples.first()?.len();
+    if tuples.iter().any(|tuple| tuple.len() != length) {
+        return None;
+    }
+    let at = |index: usize| tuples.iter().map(|tuple| tuple[index].clone()).collect();
+    (0..length).map(|index| Part::join(at(index), how)).collect()
 }
 
 fn common_values(shapes: &[&Shape]) -> Option<Arc<IndexSet<Value>>> {
@@ -267,7 +285,7 @@ impl OtherKeys {
         !matches!(self, OtherKeys::Unsaid)
     }
 
-    fn part(&self) -> Option<Part> {
+    pub(super) fn part(&self) -> Option<Part> {
         match self {
             OtherKeys::Allowed(part) => Some(part.clone()),
             _ => None,

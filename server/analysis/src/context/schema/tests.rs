@@ -61,8 +61,89 @@ fn listed_properties_close_an_object() {
 fn lists_and_tuples() {
     check("type: array", "[any]");
     check("items: {type: string}", "[string]");
-    check("items: [{type: string}, {type: boolean}]", "[string | boolean]");
-    check("{prefixItems: [{type: string}], items: false}", "[string]");
+    check("items: [{type: string}, {type: boolean}]", "(string, boolean)");
+    check("{prefixItems: [{type: string}], items: false}", "(string)");
+    check("{prefixItems: [{type: string}], items: {}, maxItems: 1}", "(string)");
+    check("{prefixItems: [{type: string}], items: {type: boolean}}", "[string | boolean]");
+    check("{items: [{type: string}], additionalItems: {type: boolean}}", "[string | boolean]");
+    check("{prefixItems: [{type: string}, {type: boolean}], minItems: 1}", "[string | boolean]");
+    check("anyOf: [{items: [{type: string}]}, {items: [{type: number}]}]", "(string | number)");
+    check("anyOf: [{items: [{type: string}]}, {items: {type: number}}]", "[string | number]");
+    check("anyOf: [{items: [{type: string}]}, {type: 'null'}]", "(string) | null");
+}
+
+#[test]
+fn not_anything_is_no_value() {
+    check(
+        "anyOf: [{anyOf: [{not: {}}, {items: {type: string}}]}, {type: 'null'}]",
+        "[string] | null",
+    );
+    check("properties: {a: {not: {}}, b: {not: true}, c: {not: {type: string}}}", "{c?: any}");
+    check("{properties: {a: true}, additionalProperties: {not: {}}}", "{a?: any}");
+}
+
+#[test]
+fn the_named_keys_of_a_record_have_its_values() {
+    let record = |more| format!("{{additionalProperties: {{type: string}}, {more}}}");
+    check(&record("required: [en]"), "{en: string, *: string}");
+    check(&record("propertyNames: {enum: [en, es]}, required: [en]"), "{en: string, es?: string}");
+    check("{propertyNames: {$ref: '#/$defs/L'}, $defs: {L: {const: en}}}", "{en?: any}");
+    check(&record("propertyNames: {enum: [en, es]}"), "{*: string}");
+    check(&record("propertyNames: {type: string}"), "{*: string}");
+    check("{patternProperties: {^x: {type: string}}, required: [a]}", "{a: any, *: string}");
+}
+
+#[test]
+fn a_base_has_all_variants_and_a_variant_only_its_base() {
+    let pets = |root: &str, list: &str| {
+        format!(
+            "{root}
+definitions:
+  Pet: {{properties: {{kind: true}}, discriminator: {{propertyName: kind}}, {list}}}
+  Cat: {{allOf: [{{$ref: '#/definitions/Pet'}}, {{properties: {{lives: true}}}}]}}
+  Dog: {{allOf: [{{$ref: '#/definitions/Pet'}}], properties: {{bark: true}}}}"
+        )
+    };
+    for list in ["", "oneOf: [{$ref: '#/definitions/Cat'}, {$ref: '#/definitions/Dog'}]"] {
+        let all = "{kind?: any, lives?: any, bark?: any}";
+        check(&pets("$ref: '#/definitions/Pet'", list), all);
+        check(&pets("allOf: [{$ref: '#/definitions/Pet'}]", list), all);
+        check(&pets("$ref: '#/definitions/Cat'", list), "{kind?: any, lives?: any}");
+    }
+}
+
+#[test]
+fn misspelled_keywords_are_found_at_any_depth() {
+    for (written, key, meant) in [
+        ("propertes: {a: {}}", "propertes", "properties"),
+        ("property: {a: {}}", "property", "properties"),
+        ("Properties: {a: {}}", "Properties", "properties"),
+        ("additional_properties: false", "additional_properties", "additionalProperties"),
+        ("item: {}", "item", "items"),
+        ("tpye: string", "tpye", "type"),
+        ("requried: [a]", "requried", "required"),
+        ("anyof: [{}]", "anyof", "anyOf"),
+        ("ref: '#'", "ref", "$ref"),
+        ("descripton: A", "descripton", "description"),
+    ] {
+        check(
+            &format!("properties: {{a: {{items: {{oneOf: [{{{written}}}]}}}}}}"),
+            &format!(
+                "main:1: `{key}` is no keyword of JSON Schema, so it is ignored; did you mean `{meant}`?"
+            ),
+        );
+    }
+}
+
+#[test]
+fn the_keywords_of_tools_and_the_names_of_properties_are_no_misspellings() {
+    check(
+        "{x-type: string, _required: [a], uiProperties: {a: {}}, enumNames: [A], titles: A, cost: 1,
+          href: '#a', types: [Cat], requires: a, definition: A, note: A, when: {}, noneOf: [{}],
+          markdownDescription: A, propertyOrdering: [item], errorMessage: {tpye: string},
+          default: {propertes: {}}, properties: {item: {}, propertes: {}}}",
+        "{item?: any, propertes?: any}",
+    );
 }
 
 #[test]

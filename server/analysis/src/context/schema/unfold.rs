@@ -28,11 +28,17 @@ pub(super) fn type_of(part: &Part, schemas: &Arc<[Shape]>) -> Type {
         .filter_map(|(kind, ty)| kinds.has(kind).then_some(ty))
         .collect(),
     };
-    alternatives
-        .extend(kinds.has(Kinds::ARRAY).then(|| Type::list(lazy(shape.items.as_ref(), schemas))));
+    alternatives.extend(kinds.has(Kinds::ARRAY).then(|| list(shape, schemas)));
     alternatives.extend(kinds.has(Kinds::OBJECT).then(|| record(shape, schemas)));
     alternatives.extend(kinds.has(Kinds::NULL).then_some(Type::NULL));
     if alternatives.len() == 1 { alternatives.remove(0) } else { Type::any_of(alternatives) }
+}
+
+fn list(shape: &Shape, schemas: &Arc<[Shape]>) -> Type {
+    match &shape.tuple {
+        Some(parts) => Type::tuple(parts.iter().map(|part| lazy(Some(part), schemas))),
+        None => Type::list(lazy(shape.items.as_ref(), schemas)),
+    }
 }
 
 fn record(shape: &Shape, schemas: &Arc<[Shape]>) -> Type {

@@ -15,6 +15,7 @@ use crate::checker::Checker;
 use crate::config::EngineOption;
 use crate::output::{RenderError, Rendered};
 use crate::source::Source;
+use crate::types::Field;
 
 pub(super) const LANGUAGE: Language = Language {
     name: "go",
@@ -108,4 +109,9 @@ impl Syntax for Go {
     fn render(&self, template: &Template, job: &Job<'_>) -> Result<Rendered, RenderError> {
         eval::render(self, template, job)
     }
+}
+
+/// Whether `field` is a method with a pointer receiver, of a value whose address cannot be taken.
+fn lacks_receiver(field: &Field) -> bool {
+    field.is_pointer && field.is_method()
 }

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use tree_sitter::Node;
 
+use super::embedding::Struct;
 use super::package::{self, Item};
-use super::{Scope, Underlying, comments, shape, standard, underlying};
+use super::{Instance, Scope, Underlying, comments, shape, standard, underlying};
 use crate::context::program::reader::{File, Reader, children};
 use crate::context::program::shape::{Member, Method, Object, Shape};
 use crate::types::{Function, Type};
 
-pub(super) fn structure(reader: &mut Reader<'_>, scope: Scope<'_>, node: Node<'_>) -> Object {
+pub(super) fn structure(reader: &mut Reader<'_>, scope: Scope<'_>, node: Node<'_>) -> Struct {
     let (file, is_damaged) = (scope.file, node.has_error());
-    let rest = is_damaged.then_some(Shape::UNKNOWN);
-    let mut object = Object { rest, is_struct: true, ..Object::default() };
+    let mut own = Struct { is_open: is_damaged, ..Struct::default() };
     for field in children(node).into_iter().flat_map(children) {
         let Some(written) = field.child_by_field_name("type") else { continue };
         let mut names = names(field);
@@ -28,20 +28,30 @@ pub(super) fn structure(reader: &mut Reader<'_>, scope: Scope<'_>, node: Node<'_
         {
             continue;
         }
+        let embeds_pointer = file.text(field).starts_with('*');
+        let scope = Scope { is_addressable: scope.is_addressable || embeds_pointer, ..scope };
         let shape = if is_damaged { Shape::UNKNOWN } else { shape(reader, scope, written) };
-        let doc = comments::doc(file, field);
+        let (doc, underlying) = (comments::doc(file, field), underlying(reader, file, written));
         // An interface is nil without data, just as a pointer is.
         let is_pointer = written.kind() == "pointer_type"
-            || file.text(field).starts_with('*')
-            || underlying(reader, file, written) == Some(Underlying::Interface);
-        object.members.extend(names.into_iter().map(|name| Member {
+            || embeds_pointer
+            || underlying == Some(Underlying::Interface);
+        own.members.extend(names.into_iter().map(|name| Member {
             doc: doc.clone(),
             is_pointer,
             ..Member::new(file.text(name), shape.clone(), file.at(name))
         }));
-        object.bases.extend(is_embedded.then_some(shape));
+        match underlying {
+            _ if !is_embedded || is_damaged => {}
+            Some(Underlying::Struct) => own.embedded.extend(Instance::at(reader, scope, written)),
+            Some(Underlying::Interface) => {
+                own.interfaces.push(shape);
+                own.is_open = true;
+            }
+            _ => own.is_open = true,
+        }
     }
-    object
+    own
 }
 
 /// A template sees the value inside, which has these methods and perhaps anything else.
@@ -57,18 +67,23 @@ pub(super) fn interface(reader: &mut Reader<'_>, scope: Scope<'_>, node: Node<'_
     if node.has_error() || object.members.is_empty() && object.bases.is_empty() {
         return Shape::UNKNOWN;
     }
-    Shape::Embedding(Arc::new(object))
+    object.into()
 }
 
-/// Each receiver has its own names for the type's `arguments`.
+/// A method of `owner`. It has `is_pointer` if it needs a pointer that a template cannot get.
 pub(super) fn declared_method(
     reader: &mut Reader<'_>,
     item: &Item,
-    arguments: &[Shape],
+    owner: &Instance,
 ) -> Option<Member> {
-    let parameters = package::receiver(item.node())?.child_by_field_name("type_arguments");
-    let generics = item.file.bind(parameters.into_iter().flat_map(children), arguments);
-    method(reader, Scope { file: &item.file, generics: &generics }, item.node())
+    let (file, node) = (&item.file, item.node());
+    // Each receiver has its own names for the type's arguments.
+    let parameters = package::receiver(node)?.child_by_field_name("type_arguments");
+    let generics = file.bind(parameters.into_iter().flat_map(children), &owner.arguments);
+    let is_addressable = owner.is_addressable;
+    let member = method(reader, Scope { file, generics: &generics, is_addressable }, node)?;
+    let is_pointer = !is_addressable && package::has_pointer_receiver(file, node);
+    Some(Member { is_pointer, ..member })
 }
 
 fn method(reader: &mut Reader<'_>, scope: Scope<'_>, node: Node<'_>) -> Option<Member> {
@@ -84,7 +99,7 @@ fn method(reader: &mut Reader<'_>, scope: Scope<'_>, node: Node<'_>) -> Option<M
         };
     }
     let returns = match result(file, node) {
-        Some(result) => shape(reader, scope, result),
+        Some(result) => shape(reader, Scope { is_addressable: false, ..scope }, result),
         None => Type::NULL.into(),
     };
     let shape = Shape::Method(Arc::new(Method { signature, returns }));

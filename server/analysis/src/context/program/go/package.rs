@@ -19,6 +19,7 @@ pub(super) struct Package {
 }
 
 /// The declaration of a type or a method.
+#[derive(Clone)]
 pub(super) struct Item {
     pub(super) file: Arc<File>,
     range: Range<usize>,
@@ -57,6 +58,19 @@ pub(super) fn resolve(reader: &Reader<'_>, file: &Arc<File>, node: Node<'_>) -> 
     own.flatten().or_else(|| imports(file).find_map(imported))
 }
 
+/// Whether the compiler is sure not to find the type that `node` names.
+pub(super) fn is_undeclared(reader: &Reader<'_>, file: &File, node: Node<'_>) -> bool {
+    let name = file.text(node);
+    let may_declare = |file: Arc<File>| {
+        file.is_refused
+            || file.may_hide(name)
+            || Outline::of(reader, &file).types.contains_key(name)
+    };
+    node.kind() == "type_identifier"
+        && !imports(file).any(|(alias, _)| alias == ".")
+        && !Package::of(reader, file).files_with(reader, name).any(may_declare)
+}
+
 /// Whether `qualifier` stands for a package at the top of the standard library.
 pub(super) fn imports_as(file: &File, package: &str, qualifier: &str) -> bool {
     imports(file).any(|(alias, path)| {
@@ -74,6 +88,11 @@ pub(super) fn receiver(method: Node<'_>) -> Option<Node<'_>> {
     Some(ty)
 }
 
+pub(super) fn has_pointer_receiver(file: &File, method: Node<'_>) -> bool {
+    let mut receivers = method.child_by_field_name("receiver").into_iter().flat_map(children);
+    receivers.any(|it| file.text_of(it, "type").trim_start_matches('(').starts_with('*'))
+}
+
 impl Package {
     pub(super) fn of(reader: &Reader<'_>, file: &File) -> Arc<Package> {
         let folder = file.path().parent().unwrap_or(file.path());
@@ -84,9 +103,11 @@ impl Package {
     fn at(reader: &Reader<'_>, folder: &Path, name: Option<&str>) -> Arc<Package> {
         let snapshot = reader.snapshot;
         snapshot.remember((folder.to_owned(), name.map(str::to_owned)), || {
-            let files = snapshot.files_below(folder, Ignored::Skip);
+            // The compiler also reads the generated files that Git ignores.
+            let files = snapshot.files_below(folder, Ignored::Keep);
             let paths = files.iter().filter(|it| it.parent() == Some(folder) && is_built(it));
             let sources = paths.filter_map(|path| snapshot.source(path).ok());
+            let sources = sources.filter(|source| !is_left_out(source.text()));
             let belongs = |source: &Arc<Source>| match package_name(source.text()) {
                 Some(own) => name.map_or(own != "main", |name| own == name),
                 None => true,
@@ -146,6 +167,10 @@ impl Package {
 impl Item {
     pub(super) fn node(&self) -> Node<'_> {
         self.file.node_at(&self.range)
+    }
+
+    pub(super) fn place(&self) -> (PathBuf, usize) {
+        (self.file.path().to_owned(), self.range.start)
     }
 }
 
@@ -241,6 +266,13 @@ fn after_keyword<'t>(text: &'t str, keyword: &str) -> Option<&'t str> {
 fn is_built(path: &Path) -> bool {
     let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
     name.ends_with(".go") && !name.ends_with("_test.go") && !name.starts_with(['.', '_'])
+}
+
+/// Whether the file has the constraint by which a generator is kept out of every build.
+fn is_left_out(text: &str) -> bool {
+    let mut header =
+        text.trim_start_matches('\u{feff}').lines().take_while(|it| !it.starts_with("package "));
+    header.any(|line| line.split_whitespace().eq(["//go:build", "ignore"]))
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

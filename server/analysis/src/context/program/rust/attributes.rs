@@ -4,32 +4,36 @@ use ecow::EcoString;
 use tree_sitter::Node;
 
 use super::super::reader::{File, children};
+use super::conditions::{Build, open_options};
 
 /// No attribute of serde's nests deeper, even inside `cfg_attr`.
 const DEEPEST: usize = 8;
 
-#[derive(Default)]
 pub(super) struct Attributes {
+    /// A doc comment counts as `doc = "…"`.
+    written: Vec<Meta>,
+    /// The same with each `cfg_attr` that may apply replaced by its content.
     all: Vec<Meta>,
-    doc: Vec<String>,
+    /// Whether the compiler keeps the item, if that is certain.
+    pub(super) is_compiled: Option<bool>,
 }
 
 /// `name`, `name = "value"` or `name(list)`. Of a path, the name is the last part.
-#[derive(Default)]
-struct Meta {
-    name: String,
-    value: Option<String>,
-    list: Vec<Meta>,
+#[derive(Clone, Default)]
+pub(super) struct Meta {
+    pub(super) name: String,
+    pub(super) value: Option<String>,
+    pub(super) list: Vec<Meta>,
 }
 
 /// The children of `node`, each with what is written before it.
 pub(super) fn attributed<'t>(file: &File, node: Node<'t>) -> Vec<(Node<'t>, Attributes)> {
-    let (mut found, mut pending) = (Vec::new(), Attributes::default());
+    let (mut found, mut pending) = (Vec::new(), Vec::new());
     for child in children(node) {
         match child.kind() {
             "attribute_item" => {
                 let metas = child.named_child(0).map(|it| parse(file, it, 0));
-                metas.into_iter().flatten().for_each(|meta| pending.add(meta));
+                pending.extend(metas.into_iter().flatten());
             }
             "line_comment" | "block_comment" => {
                 if child.child_by_field_name("outer").is_some() {
@@ -38,11 +42,17 @@ pub(super) fn attributed<'t>(file: &File, node: Node<'t>) -> Vec<(Node<'t>, Attr
                         "block_comment" => line.trim().trim_start_matches('*').trim(),
                         _ => line,
                     });
-                    pending.doc.extend(lines.map(str::to_owned));
+                    let doc = |line: &str| Meta {
+                        name: "doc".into(),
+                        value: Some(line.into()),
+                        list: Vec::new(),
+                    };
+                    pending.extend(lines.map(doc));
                 }
             }
             "visibility_modifier" => {}
-            _ => found.push((child, std::mem::take(&mut pending))),
+            _ => found
+                .push((child, Attributes::new(std::mem::take(&mut pending), &Build::default()))),
         }
     }
     found
@@ -54,7 +64,7 @@ fn parse(file: &File, node: Node<'_>, depth: usize) -> Vec<Meta> {
         let last = metas.len() - 1;
         match token.kind() {
             "," => metas.push(Meta::default()),
-            "identifier" => metas[last].name = file.text(token).to_owned(),
+            "identifier" | "boolean_literal" => metas[last].name = file.text(token).to_owned(),
             "string_literal" | "raw_string_literal" => {
                 let quoted = file.text(token).trim_start_matches('r').trim_matches('#');
                 let plain = || quoted.trim_matches('"').to_owned();
@@ -64,17 +74,44 @@ fn parse(file: &File, node: Node<'_>, depth: usize) -> Vec<Meta> {
             _ => {}
         }
     }
+    metas.retain(|meta| !meta.name.is_empty());
     metas
 }
 
+/// The attributes that may apply in `build`.
+fn expand(metas: &[Meta], build: &Build) -> Vec<Meta> {
+    let expand_one = |meta: &Meta| match (&*meta.name, meta.list.split_first()) {
+        ("cfg_attr", Some((predicate, _))) if build.decides(predicate) == Some(false) => Vec::new(),
+        ("cfg_attr", Some((_, inner))) => expand(inner, build),
+        _ => vec![meta.clone()],
+    };
+    metas.iter().flat_map(expand_one).collect()
+}
+
+/// The options that decide which of serde's attributes apply.
+fn serde_options(metas: &[Meta]) -> Vec<String> {
+    let conditional = metas.iter().filter(|meta| meta.name == "cfg_attr");
+    let of_serde = conditional.filter_map(|meta| meta.list.split_first()).filter(|(_, inner)| {
+        expand(inner, &Build::default()).iter().any(|meta| meta.name.starts_with("serde"))
+    });
+    of_serde.flat_map(|(it, inner)| [open_options(it), serde_options(inner)].concat()).collect()
+}
+
 impl Attributes {
-    fn add(&mut self, meta: Meta) {
-        match &*meta.name {
-            "cfg_attr" if meta.list.first().is_some_and(|condition| condition.name == "test") => {}
-            "cfg_attr" => meta.list.into_iter().skip(1).for_each(|inner| self.add(inner)),
-            "doc" => self.doc.extend(meta.value.map(|line| line.trim().to_owned())),
-            _ => self.all.push(meta),
-        }
+    fn new(written: Vec<Meta>, build: &Build) -> Attributes {
+        let all = expand(&written, build);
+        let conditions = written.iter().filter(|meta| meta.name == "cfg");
+        let list = conditions.flat_map(|meta| meta.list.clone()).collect();
+        let is_compiled = build.decides(&Meta { name: "all".into(), value: None, list });
+        Attributes { written, all, is_compiled }
+    }
+
+    pub(super) fn in_build(&self, build: &Build) -> Attributes {
+        Attributes::new(self.written.clone(), build)
+    }
+
+    pub(super) fn serde_options(&self) -> Vec<String> {
+        serde_options(&self.written)
     }
 
     fn inside(&self, name: &str) -> impl Iterator<Item = &Meta> {
@@ -113,6 +150,8 @@ impl Attributes {
     }
 
     pub(super) fn doc(&self) -> Option<EcoString> {
-        (!self.doc.is_empty()).then(|| self.doc.join("\n").into())
+        let docs = self.all.iter().filter(|meta| meta.name == "doc");
+        let lines = Vec::from_iter(docs.filter_map(|meta| Some(meta.value.as_deref()?.trim())));
+        (!lines.is_empty()).then(|| lines.join("\n").into())
     }
 }

@@ -82,12 +82,13 @@ impl Index {
             return;
         }
         let mut nodes = attributed(file, body).into_iter().peekable();
-        let mut follows_error = false;
+        let (mut follows_error, mut only_in_tests) = (false, Scope::default());
         while let Some((node, attributes)) = nodes.next() {
             let name = plain(file.text_of(node, "name"));
             let is_broken = std::mem::replace(&mut follows_error, node.is_error())
                 || node.has_error()
                 || nodes.peek().is_some_and(|(next, _)| next.has_error());
+            let is_left_out = attributes.is_compiled == Some(false);
             let declared = match (node.kind(), node.child_by_field_name("body")) {
                 ("struct_item" | "enum_item" | "type_item", _) => Declared::Item(Arc::new(Item {
                     range: node.byte_range(),
@@ -105,17 +106,23 @@ impl Index {
                     self.enter(file, body, inner, depth);
                     continue;
                 }
+                ("use_declaration", _) if is_left_out => {
+                    only_in_tests.import(file, node);
+                    continue;
+                }
                 ("use_declaration", _) => {
                     self.scopes[scope].import(file, node);
                     continue;
                 }
                 _ => continue,
             };
+            let names = if is_left_out { &mut only_in_tests } else { &mut self.scopes[scope] };
             if !file.text(node).starts_with("pub") {
-                self.scopes[scope].private.insert(name.to_owned());
+                names.private.insert(name.to_owned());
             }
-            self.scopes[scope].declarations.entry(name.to_owned()).or_default().push(declared);
+            names.declarations.entry(name.to_owned()).or_default().push(declared);
         }
+        self.scopes[scope].fall_back_on(only_in_tests);
     }
 
     fn enter(&mut self, file: &File, body: Node<'_>, scope: Scope, depth: usize) -> usize {
@@ -127,6 +134,20 @@ impl Index {
 }
 
 impl Scope {
+    /// Takes the names that it lacks from `other`, since a test may render templates too.
+    fn fall_back_on(&mut self, mut other: Scope) {
+        let lacks = |name: &String| {
+            !self.declarations.contains_key(name) && !self.imports.contains_key(name)
+        };
+        other.declarations.retain(|name, _| lacks(name));
+        other.imports.retain(|name, _| lacks(name));
+        other.private.retain(lacks);
+        self.declarations.extend(other.declarations);
+        self.imports.extend(other.imports);
+        self.private.extend(other.private);
+        self.globs.extend(other.globs);
+    }
+
     fn import(&mut self, file: &File, declaration: Node<'_>) {
         let is_public = file.text(declaration).starts_with("pub");
         let tree = declaration.child_by_field_name("argument");

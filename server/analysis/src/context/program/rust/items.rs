@@ -1,14 +1,18 @@
 //! What `#[derive(Serialize)]` makes of a struct or an enum.
 
+use indexmap::{IndexMap, IndexSet};
 use tree_sitter::Node;
 
 use super::super::generics::{Argument, Arguments, instance_name};
-use super::super::reader::{Reader, children};
+use super::super::reader::{File, Reader, children};
 use super::super::shape::{Member, Object, Shape};
+use super::super::{Cause, tuple};
 use super::Site;
 use super::attributes::{Attributes, attributed};
+use super::conditions::Build;
 use super::index::{Item, plain};
 use super::paths::Module;
+use crate::limits::MAX_CFG_OPTIONS;
 use crate::types::Type;
 
 pub(super) fn read(
@@ -29,28 +33,64 @@ pub(super) fn read(
             .filter(|it| matches!(it.kind(), "type_parameter" | "const_parameter"))
             .map(|it| file.text_of(it, "name").to_owned());
         let this = reader.declare(&file, &name, |_| Shape::UNKNOWN);
-        let site =
-            Site { file: &file, module, arguments: Arguments::bind(parameters, given), this };
-        let attributes = &item.attributes;
-        match node.kind() {
-            "type_item" => site.ty(reader, node.child_by_field_name("type")),
+        let arguments = Arguments::bind(parameters, given);
+        let mut site = Site { file: &file, module, arguments, this, build: Build::default() };
+        if node.kind() == "type_item" {
+            return site.ty(reader, node.child_by_field_name("type"));
+        }
+        let name = file.at(node.child_by_field_name("name").unwrap_or(node));
+        let options = Vec::from_iter(serde_options(&file, node, &item.attributes));
+        if options.len() > MAX_CFG_OPTIONS {
+            return reader.unresolved(name);
+        }
+        // The source does not say which features are on, so the type has what any build gives it.
+        let mut shapes = Vec::new();
+        for build in Build::all(&options) {
+            let attributes = item.attributes.in_build(&build);
+            site.build = build;
+            shapes.push(match node.kind() {
+                _ if !attributes.derives_serialize() => continue,
+                _ if attributes.is_custom() => reader.unresolved(name.clone()),
+                "enum_item" if item.is_broken => Shape::UNKNOWN,
+                "enum_item" => site.enumeration(reader, node, &attributes),
+                _ => site.structure(reader, node, &attributes, item.is_broken),
+            });
+        }
+        match shapes.len() {
             // Without the derive, the `impl` is written by hand.
-            _ if !attributes.derives_serialize() || attributes.is_custom() => {
-                reader.unresolved(file.at(node.child_by_field_name("name").unwrap_or(node)))
-            }
-            "enum_item" if item.is_broken => Shape::UNKNOWN,
-            "enum_item" => site.enumeration(reader, node, attributes),
-            _ => site.structure(reader, node, item),
+            0 => reader.give_up(name, Cause::NoDerive),
+            1 => shapes.remove(0),
+            _ => Shape::AnyOf(shapes.into()),
         }
     })
 }
 
+/// The options that decide serde's attributes on `node`, and on its variants and fields.
+fn serde_options(file: &File, node: Node<'_>, attributes: &Attributes) -> IndexSet<String> {
+    let body = node.child_by_field_name("body").filter(|body| body.kind().ends_with("_list"));
+    let parts = body.into_iter().flat_map(|body| attributed(file, body));
+    let inner = parts.flat_map(|(part, attributes)| serde_options(file, part, &attributes));
+    attributes.serde_options().into_iter().chain(inner).collect()
+}
+
 impl Site<'_> {
-    fn structure(&self, reader: &mut Reader<'_>, node: Node<'_>, item: &Item) -> Shape {
+    /// The fields or variants in `body` that the compiler may keep.
+    fn compiled<'t>(&self, body: Node<'t>) -> Vec<(Node<'t>, Attributes)> {
+        let parts = attributed(self.file, body).into_iter();
+        let parts = parts.map(|(part, attributes)| (part, attributes.in_build(&self.build)));
+        parts.filter(|(_, attributes)| attributes.is_compiled != Some(false)).collect()
+    }
+
+    fn structure(
+        &self,
+        reader: &mut Reader<'_>,
+        node: Node<'_>,
+        attributes: &Attributes,
+        is_broken: bool,
+    ) -> Shape {
         let Some(body) = node.child_by_field_name("body") else { return Shape::UNKNOWN };
-        let attributes = &item.attributes;
         if body.kind() == "ordered_field_declaration_list" {
-            return match item.is_broken {
+            return match is_broken {
                 true => Shape::UNKNOWN,
                 false => self.tuple(reader, body, attributes.has("transparent")),
             };
@@ -62,38 +102,49 @@ impl Site<'_> {
         if let Some(tag) = attributes.value("tag") {
             object.members.insert(0, self.member(tag, Type::STRING.into(), node));
         }
-        object.rest = item.is_broken.then_some(Shape::UNKNOWN);
+        object.rest = is_broken.then_some(Shape::UNKNOWN);
         object.into()
     }
 
     fn fields(&self, reader: &mut Reader<'_>, body: Node<'_>, case: Option<&str>) -> Object {
-        let mut object = Object::default();
-        for (field, attributes) in attributed(self.file, body) {
+        let (mut members, mut bases) = (IndexMap::<_, Member>::new(), Vec::new());
+        for (field, attributes) in self.compiled(body) {
             if field.kind() != "field_declaration" || attributes.is_skipped() {
                 continue;
             }
             let ty = field.child_by_field_name("type").filter(|_| !field.has_error());
             let shape = self.value(reader, ty, &attributes);
             if attributes.has("flatten") {
-                object.bases.push(shape);
+                bases.push(shape);
                 continue;
             }
             let name = field_name(plain(self.file.text_of(field, "name")), case);
-            object.members.push(Member {
+            let mut member = Member {
                 doc: attributes.doc(),
-                optional: attributes.has("skip_serializing_if"),
+                optional: attributes.has("skip_serializing_if") || attributes.is_compiled.is_none(),
                 ..self.member(attributes.value("rename").unwrap_or(&name), shape, field)
-            });
+            };
+            // `cfg` picks one of the fields that have the same name.
+            if let Some(other) = members.get(&member.name) {
+                member.shape = Shape::AnyOf([other.shape.clone(), member.shape].into());
+            }
+            members.insert(member.name.clone(), member);
         }
-        object
+        Object { members: members.into_values().collect(), bases, ..Object::default() }
     }
 
     /// One field stands for itself, and several are a list.
     fn tuple(&self, reader: &mut Reader<'_>, body: Node<'_>, is_transparent: bool) -> Shape {
-        let fields = attributed(self.file, body);
+        let fields = self.compiled(body);
         let kept = fields.iter().filter(|(_, attributes)| !attributes.is_skipped());
-        let any = Shape::AnyOf(kept.map(|(ty, it)| self.value(reader, Some(*ty), it)).collect());
-        if is_transparent || fields.len() == 1 { any } else { Shape::list(any) }
+        let parts = Vec::from_iter(kept.map(|(ty, it)| self.value(reader, Some(*ty), it)));
+        let may_lack_one =
+            fields.iter().any(|(_, it)| it.is_compiled.is_none() || it.has("skip_serializing_if"));
+        match may_lack_one {
+            _ if is_transparent || fields.len() == 1 => Shape::AnyOf(parts.into()),
+            true => Shape::list(Shape::AnyOf(parts.into())),
+            false => tuple(parts),
+        }
     }
 
     fn value(
@@ -109,7 +160,7 @@ impl Site<'_> {
     }
 
     fn enumeration(&self, reader: &mut Reader<'_>, node: Node<'_>, outer: &Attributes) -> Shape {
-        let variants = node.child_by_field_name("body").map(|body| attributed(self.file, body));
+        let variants = node.child_by_field_name("body").map(|body| self.compiled(body));
         let kept = variants.into_iter().flatten().filter(|(_, own)| !own.is_skipped());
         Shape::AnyOf(kept.map(|(node, own)| self.variant(reader, node, &own, outer)).collect())
     }

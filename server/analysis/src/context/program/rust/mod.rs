@@ -1,6 +1,7 @@
 //! Reads Rust types, as serde serialises them.
 
 mod attributes;
+mod conditions;
 mod crates;
 mod index;
 mod items;
@@ -11,12 +12,13 @@ use std::sync::Arc;
 
 use tree_sitter::Node;
 
+use self::conditions::Build;
 use self::index::Index;
 use self::paths::{Module, Resolver, Target};
-use super::Language;
 use super::generics::{Argument, Arguments};
 use super::reader::{File, Reader, children};
 use super::shape::Shape;
+use super::{Language, tuple};
 
 pub(super) const LANGUAGE: Language = Language {
     extensions: &["rs"],
@@ -47,6 +49,7 @@ struct Site<'a> {
     arguments: Arguments,
     /// What `Self` means.
     this: Shape,
+    build: Build,
 }
 
 impl Site<'_> {
@@ -62,7 +65,7 @@ impl Site<'_> {
             "array_type" => Shape::list(self.ty(reader, node.child_by_field_name("element"))),
             "tuple_type" => {
                 let parts = children(node).into_iter().filter(|part| !part.is_extra());
-                Shape::list(Shape::AnyOf(parts.map(|part| self.ty(reader, Some(part))).collect()))
+                tuple(parts.map(|part| self.ty(reader, Some(part))).collect())
             }
             "unit_type" => Shape::UNKNOWN,
             "generic_type" => {

@@ -11,9 +11,9 @@ use serde_json::Value;
 use tree_sitter::Node;
 
 use self::modules::Item;
-use super::Language;
 use super::reader::{File, Reader, children};
 use super::shape::{Object, Shape};
+use super::{Cause, Language, tuple};
 use crate::types::Type;
 
 pub(super) const LANGUAGE: Language = Language {
@@ -123,6 +123,9 @@ fn shape(reader: &mut Reader<'_>, scope: Scope<'_>, node: Node<'_>) -> Shape {
             _ => reader.unresolved(file.at(node)),
         },
         "array_type" => Shape::list(inner(reader)),
+        "tuple_type" if code_in(node).into_iter().all(|part| is_one_item(file, part)) => {
+            tuple(each(reader, code_in(node)))
+        }
         "tuple_type" => Shape::list(Shape::AnyOf(each(reader, code_in(node)).into())),
         "union_type" => Shape::AnyOf(each(reader, operands(node)).into()),
         "intersection_type" => {
@@ -155,7 +158,16 @@ fn named(
     }
     let global =
         operators::global(name, arguments).filter(|_| !modules::imports(reader, file, name));
-    global.unwrap_or_else(|| reader.unresolved(file.at(node)))
+    global.unwrap_or_else(|| {
+        let mistake = modules::missing_module(reader, file, name)
+            .map(|module| format!("there is no module `{module}`"));
+        reader.give_up(file.at(node), mistake.map_or(Cause::Unknown, Cause::Mistake))
+    })
+}
+
+/// Whether a part of a tuple is neither optional nor the rest.
+fn is_one_item(file: &File, part: Node<'_>) -> bool {
+    !part.kind().starts_with("optional_") && !file.text(part).starts_with("...")
 }
 
 /// `{}` admits every value.

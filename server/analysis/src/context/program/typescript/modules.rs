@@ -50,6 +50,22 @@ pub(super) fn imports(reader: &Reader<'_>, file: &File, name: &str) -> bool {
     Outline::of(reader, file).imports.contains_key(name)
 }
 
+/// The relative specifier that `name` is imported from, if no file of any kind answers to it.
+pub(super) fn missing_module(reader: &Reader<'_>, file: &File, name: &str) -> Option<String> {
+    let outline = Outline::of(reader, file);
+    let specifier = outline.imports.get(name.split('.').next()?)?.from.as_ref()?;
+    let written = paths::normalize(&file.path().parent()?.join(specifier));
+    let exists = |ending: &&str| {
+        let mut path = written.clone().into_os_string();
+        path.push(ending);
+        reader.snapshot.disk().entry(Path::new(&path)) != crate::Entry::Missing
+    };
+    let is_missing = is_relative(specifier)
+        && locate(reader, file.path(), specifier).is_none()
+        && !["", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs"].iter().any(exists);
+    is_missing.then(|| specifier.clone())
+}
+
 /// What `Name` or `namespace.Name` means in `file`.
 pub(super) fn resolve(reader: &Reader<'_>, file: &Arc<File>, name: &str) -> Option<Item> {
     follow(reader, file, name, false)
@@ -105,7 +121,7 @@ fn may_export(reader: &Reader<'_>, path: &Path, name: &str) -> bool {
 
 /// The file of a relative specifier.
 fn locate(reader: &Reader<'_>, from: &Path, specifier: &str) -> Option<PathBuf> {
-    if !matches!(specifier.split('/').next(), Some("." | "..")) {
+    if !is_relative(specifier) {
         return None;
     }
     let (stem, endings): (&str, &[&str]) = match specifier.rsplit_once('.') {
@@ -118,6 +134,10 @@ fn locate(reader: &Reader<'_>, from: &Path, specifier: &str) -> Option<PathBuf> 
     let folder = from.parent()?;
     let mut paths = endings.iter().map(|it| paths::normalize(&folder.join(format!("{stem}{it}"))));
     paths.find(|path| reader.snapshot.has_file(path))
+}
+
+fn is_relative(specifier: &str) -> bool {
+    matches!(specifier.split('/').next(), Some("." | ".."))
 }
 
 impl Item {

@@ -1,5 +1,6 @@
 //! Evaluates pipelines, variables and fields.
 
+use super::super::lacks_receiver;
 use super::calls::{Arguments, Callee};
 use super::value::{ANY, Slot, Value};
 use super::{BYTES_PER_STEP, Evaluator, Outcome, time};
@@ -137,7 +138,8 @@ impl<'a> Evaluator<'a> {
                 })
             }
             Value::Struct(object) => {
-                match object.record.fields.get(key).map(|field| field.ty.get()) {
+                let field = object.record.fields.get(key).filter(|it| !lacks_receiver(it));
+                match field.map(|field| field.ty.get()) {
                     Some(ty) => match &ty.kind {
                         Kind::Function(signature) => {
                             let mut methods = self.engine.methods.iter();

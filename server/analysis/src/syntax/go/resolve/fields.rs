@@ -1,7 +1,7 @@
 //! Reads the fields and methods of a value.
 
 use super::super::ast::{self, Term};
-use super::super::eval;
+use super::super::{eval, lacks_receiver};
 use super::value::{Classes, Value};
 use super::{Omission, Resolver, Scope, Usage};
 use crate::checker::{Absence, Checker, Meaning, Operand, Symbol};
@@ -27,7 +27,8 @@ impl Resolver<'_> {
         self.note_omission(owner, Omission::Read);
         let receiver = with_methods(&owner.operand);
         let found = checker.field(&receiver, name);
-        checker.keep_offers(name.span, is_identifier);
+        checker
+            .keep_offers(name.span, |it| is_identifier(it) && !is_out_of_reach(&receiver.ty, it));
         let Some(found) = found else {
             if let Some(instead) = with_one_result(&owner.operand.ty, &name.text) {
                 let message = format!(
@@ -45,11 +46,22 @@ impl Resolver<'_> {
             let starts_at_dot = index == 0 && operand.term == Term::Dot;
             let missing =
                 checker.missing(&receiver, name, absence, |checker| match starts_at_dot {
+                    _ if let Some(advice) = in_several_fields(&receiver.ty, name) => Some(advice),
                     true => self.elsewhere(name, operand.span.to(name.span)),
                     false => advice_on_member(checker, owner, operand, index, scope),
                 });
             return missing.into();
         };
+        if is_out_of_reach(&receiver.ty, &name.text) {
+            let message = format!(
+                "`{}` has a pointer receiver, and Go cannot take the address of a value in a map or of a method's result",
+                name.text
+            );
+            let finding = Finding::new(Rule::UnknownVariable, checker.at(name.span), message);
+            let advice = Advice::new("give the method a value receiver, or hold a pointer there");
+            checker.report(finding.with_severity(Severity::Error).advised(advice));
+            return Value::default();
+        }
         self.report_nil(checker, owner, Span::new(operand.span.start, name.span.start - 1), name);
 
         let declared = receiver.ty.as_record().and_then(|record| record.fields.get(&name.text));
@@ -100,6 +112,24 @@ impl Resolver<'_> {
     }
 }
 
+/// Of a value that may have several types, the method may be within reach in another.
+fn is_out_of_reach(owner: &Type, method: &str) -> bool {
+    let record = owner.as_record().filter(|record| record.is_struct);
+    record.and_then(|record| record.fields.get(method)).is_some_and(|field| lacks_receiver(field))
+}
+
+/// Go promotes no name that two embedded structs have.
+fn in_several_fields(owner: &Type, name: &Name) -> Option<Advice> {
+    let record = owner.as_record().filter(|record| record.is_struct)?;
+    // An embedded field has the name of its type.
+    let is_embedded = |field: &Field| field.ty.get().name.as_deref() == Some(&field.name);
+    let mut holders =
+        record.fields.values().filter(|it| is_embedded(it) && has(it.ty.get(), &name.text));
+    let (first, second) = (&holders.next()?.name, &holders.next()?.name);
+    let reason = format!("it is ambiguous, since both `{first}` and `{second}` have it");
+    Some(Advice::respell(&reason, name.span, &format!("{first}.{}", name.text)))
+}
+
 /// What to use in place of a time's method that has several results.
 fn with_one_result(owner: &Type, method: &str) -> Option<&'static str> {
     match (&owner.kind, method) {
@@ -131,7 +161,8 @@ fn advice_on_member(
 /// The fields of `dot` with their dot, for a place where none is typed yet.
 pub(super) fn with_dots(dot: &Value) -> impl Iterator<Item = Symbol> {
     let fields = Symbol::fields(&with_methods(&dot.operand)).into_iter();
-    let fields = fields.filter(|field| is_identifier(&field.name));
+    let fields =
+        fields.filter(|it| is_identifier(&it.name) && !is_out_of_reach(&dot.operand.ty, &it.name));
     let itself = Symbol::new(".", Meaning::Local(dot.operand.clone())).doc(DOT);
     fields.map(|field| Symbol { name: format!(".{}", field.name).into(), ..field }).chain([itself])
 }

@@ -18,7 +18,7 @@ use self::templates::{Omission, Templates};
 use self::value::Value;
 use self::variables::Variables;
 use super::ast::{Action, Node, Tree};
-use super::{Go, MissingKey};
+use super::{Go, MissingKey, lacks_receiver};
 use crate::checker::Checker;
 use crate::rules::values;
 use crate::source::Span;
@@ -115,7 +115,9 @@ fn dump_of(ty: &Type, depth: usize) -> Option<&'static str> {
         return dump_of(item.get(), depth.checked_sub(1)?);
     }
     let record = ty.as_record()?;
-    let method = |name: &str| record.fields.get(name).is_some_and(|field| field.is_method());
+    let method = |name: &str| {
+        record.fields.get(name).is_some_and(|it| it.is_method() && !lacks_receiver(it))
+    };
     match &record.rest {
         _ if method("String") || method("Error") => None,
         // What is not known of a struct may include such a method.
