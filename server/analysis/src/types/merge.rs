@@ -104,7 +104,8 @@ fn merge_records(records: &[&Record]) -> Record {
         ..same[0].clone()
     });
     let rests: Vec<&LazyType> = records.iter().filter_map(|record| record.rest.as_ref()).collect();
-    Record::new(fields, (!rests.is_empty()).then(|| lazily(rests)))
+    let classes = records.iter().flat_map(|record| record.classes.iter().cloned()).collect();
+    Record { classes, ..Record::new(fields, (!rests.is_empty()).then(|| lazily(rests))) }
 }
 
 /// Looks at none of the types yet, since they may be recursive.

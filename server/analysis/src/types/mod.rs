@@ -1,5 +1,6 @@
 //! What a template's context can hold. Schemas, samples and hosts are ways to fill this model.
 
+mod class;
 mod function;
 mod merge;
 #[cfg(test)]
@@ -13,6 +14,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde_json::Value;
 
+pub(crate) use self::class::{Attribute, Class, ClassKind, Initial, Role};
 pub(crate) use self::function::{Function, Parameter, Purpose};
 use crate::rules::Rule;
 use crate::source::Location;
@@ -66,6 +68,8 @@ pub(crate) struct Record {
     pub(crate) rest: Option<LazyType>,
     /// The program holds a struct or an instance of a class, not a map that happens to have these keys.
     pub(crate) is_struct: bool,
+    /// The Python classes of which a value may be an instance. Only a union has several.
+    pub(crate) classes: Vec<Arc<Class>>,
 }
 
 #[derive(Clone)]
@@ -318,6 +322,7 @@ impl Record {
             fields: fields.into_iter().map(|field| (field.name.clone(), Arc::new(field))).collect(),
             rest,
             is_struct: false,
+            classes: Vec::new(),
         }
     }
 
