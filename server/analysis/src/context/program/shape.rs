@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ecow::EcoString;
 
 use crate::source::Location;
-use crate::types::{Function, Type};
+use crate::types::{Class, Function, Type};
 
 /// Nothing here is nullable: the program may always set a pointer or an optional.
 #[derive(Clone)]
@@ -17,6 +17,8 @@ pub(super) enum Shape {
     Map(Arc<Shape>),
     AnyOf(Arc<[Shape]>),
     Object(Arc<Object>),
+    /// An instance of a Python class, which holds only what that class itself declares.
+    Instance(Arc<Object>, Arc<Class>),
     Method(Arc<Method>),
     /// What a function makes of the types of other shapes, such as TypeScript's `Pick`.
     Derived(Arc<[Shape]>, fn(&[Type]) -> Type),

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use super::python::inherit;
 use super::shape::{Declaration, Member, Object, Shape};
+use crate::limits::with_stack;
 use crate::types::{Field, Function, Kind, LazyType, Record, Type};
 
 /// Aliases, unions and bases are followed at once. Only a cycle of them needs more steps than this.
@@ -26,7 +28,7 @@ impl Unfolder {
                 self.steps += 1;
                 let declarations = Arc::clone(&self.declarations);
                 let Declaration { name, shape } = &declarations[*index];
-                let ty = self.ty(shape);
+                let ty = with_stack(|| self.ty(shape));
                 // The name of a number type has a meaning of its own, such as `int64`.
                 if matches!(ty.kind, Kind::Record(_)) && !name.is_empty() {
                     ty.named(name)
@@ -41,7 +43,12 @@ impl Unfolder {
                     Type::any_of(shapes.iter().map(|shape| self.ty(shape)).collect::<Vec<_>>());
                 Type { nullable: false, ..ty }
             }
-            Shape::Object(object) => self.object(object),
+            Shape::Object(object) => Record { classes: Vec::new(), ..self.record(object) }.into(),
+            Shape::Instance(object, own) => {
+                let record = self.record(object);
+                let class = Arc::new(inherit(own, &record.classes, &record));
+                Record { classes: vec![class], ..record }.into()
+            }
             Shape::Derived(operands, make) => {
                 make(&Vec::from_iter(operands.iter().map(|shape| self.ty(shape))))
             }
@@ -53,7 +60,8 @@ impl Unfolder {
         }
     }
 
-    fn object(&mut self, object: &Object) -> Type {
+    /// The classes of the result are those of the object's bases.
+    fn record(&mut self, object: &Object) -> Record {
         let fields = object.members.iter().map(|member| self.field(member));
         let rest = object.rest.as_ref().map(|rest| self.later(rest));
         let mut record = Record { is_struct: object.is_struct, ..Record::new(fields, rest) };
@@ -67,8 +75,9 @@ impl Unfolder {
                 record.fields.entry(name.clone()).or_insert_with(|| Arc::clone(field));
             }
             record.rest = record.rest.or(inherited.rest.clone());
+            record.classes.extend(inherited.classes.iter().cloned());
         }
-        record.into()
+        record
     }
 
     fn field(&self, member: &Member) -> Field {

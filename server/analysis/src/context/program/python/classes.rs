@@ -1,7 +1,7 @@
 //! What an instance of a class has, given its bases and decorators.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 use tree_sitter::Node;
@@ -9,13 +9,12 @@ use tree_sitter::Node;
 use super::super::reader::Reader;
 use super::super::shape::{Member, Object, Shape};
 use super::Site;
-use super::library::MODEL_ATTRIBUTES;
 use super::names::Target;
 use super::nodes::{
     code_children, decorators, keyword, positional, statements, string, subscripted,
 };
 use crate::limits::MAX_NESTING;
-use crate::types::Type;
+use crate::types::{ClassKind, Function, Kind, Type};
 
 /// Code by which an instance gets attributes that its class does not list.
 static OPENS: LazyLock<Regex> = LazyLock::new(|| {
@@ -36,7 +35,11 @@ impl Site<'_> {
             self.is_open(reader, node) || members.is_empty() && positional(node).is_empty();
         let rest = is_open.then_some(Shape::UNKNOWN);
         let is_iterable = is(&["NamedTuple"]) || self.file.text(node).contains("def __iter__");
-        let object = Object { members, bases, rest, is_struct: !is(&["TypedDict"]) }.into();
+        let object = Object { members, bases, rest, is_struct: !is(&["TypedDict"]) };
+        let object = match self.own_class(reader, node, &ancestors) {
+            Some(class) => Shape::Instance(object.into(), class.into()),
+            None => object.into(),
+        };
         let also = if is(&["str", "StrEnum"]) {
             Type::STRING
         } else if is(&["int", "IntEnum", "IntFlag"]) {
@@ -83,9 +86,9 @@ impl Site<'_> {
     }
 
     fn base(&self, reader: &mut Reader<'_>, node: Node<'_>) -> Option<Shape> {
-        let inherited: &[&str] = match self.library_name(reader, Some(node)).as_deref() {
-            Some("BaseModel" | "BaseSettings" | "GenericModel") => MODEL_ATTRIBUTES,
-            Some("NamedTuple") => &["_asdict", "_fields", "_replace"],
+        let kind = match self.library_name(reader, Some(node)).as_deref() {
+            Some("BaseModel" | "BaseSettings" | "GenericModel") => ClassKind::Model,
+            Some("NamedTuple") => ClassKind::NamedTuple,
             Some(
                 "object" | "Generic" | "Protocol" | "ABC" | "TypedDict" | "str" | "int" | "Enum"
                 | "StrEnum" | "IntEnum" | "Flag" | "IntFlag",
@@ -93,7 +96,13 @@ impl Site<'_> {
             Some(_) => return Some(self.unresolved(reader, node)),
             None => return Some(self.ty(reader, Some(node))),
         };
-        let members = inherited.iter().map(|name| Member::new(name, Shape::UNKNOWN, self.at(node)));
+        let (methods, others) = kind.inherited();
+        let methods = methods.iter().map(|name| {
+            let method = Function::new(name, "").rest("options", Type::UNKNOWN);
+            (name, Type::from(Kind::Function(Arc::new(method))).into())
+        });
+        let members = (methods.chain(others.iter().map(|name| (name, Shape::UNKNOWN))))
+            .map(|(name, shape)| Member::new(name, shape, self.at(node)));
         Some(Object { members: members.collect(), ..Object::default() }.into())
     }
 

@@ -23,24 +23,6 @@ pub(super) const MODULES: &[&str] = &[
     "typing_extensions",
 ];
 
-/// What every Pydantic model has, in version 1 or 2.
-pub(super) const MODEL_ATTRIBUTES: &[&str] = &[
-    "model_dump",
-    "model_dump_json",
-    "model_copy",
-    "model_json_schema",
-    "model_fields",
-    "model_fields_set",
-    "model_computed_fields",
-    "model_extra",
-    "model_config",
-    "dict",
-    "json",
-    "copy",
-    "schema",
-    "schema_json",
-];
-
 impl Site<'_> {
     pub(super) fn library(
         &self,
@@ -54,25 +36,41 @@ impl Site<'_> {
             "int" | "StrictInt" | "PositiveInt" | "NonNegativeInt" => Type::INTEGER.into(),
             "float" | "StrictFloat" | "PositiveFloat" | "NonNegativeFloat" => Type::NUMBER.into(),
             "bool" | "StrictBool" => Type::BOOLEAN.into(),
-            "datetime" | "date" | "AwareDatetime" | "NaiveDatetime" => Type::TIME.into(),
+            "datetime" | "AwareDatetime" | "NaiveDatetime" => Type::TIME.named("datetime").into(),
+            "date" => Type::TIME.named("date").into(),
             "Any" | "object" | "Callable" | "Self" | "JsonValue" => Shape::UNKNOWN,
             "Optional" | "Annotated" | "ClassVar" | "Final" | "Required" | "NotRequired"
             | "ReadOnly" => argument(0),
             "list" | "List" | "Sequence" | "MutableSequence" | "Iterable" | "Iterator"
-            | "Collection" => Shape::list(argument(0)),
-            // A set has methods that a list lacks, but templates use it as one.
-            "set" | "Set" | "frozenset" | "FrozenSet" | "AbstractSet" | "deque" | "Deque" => {
-                Shape::list(argument(0))
+            | "Collection" | "deque" | "Deque" => Shape::list(argument(0)),
+            "set" | "Set" | "AbstractSet" | "MutableSet" => {
+                Shape::derived([argument(0)], |item| Type::set(item[0].clone()))
             }
+            "frozenset" | "FrozenSet" => Shape::derived([argument(0)], |item| {
+                Type::set(item[0].clone()).named(&format!("frozenset<{}>", item[0]))
+            }),
             "dict" | "Dict" | "Mapping" | "MutableMapping" | "OrderedDict" | "defaultdict"
             | "DefaultDict" => Shape::map(argument(1)),
             "tuple" | "Tuple" => match given {
-                [_, more] if self.file.text(*more) == "..." => Shape::list(argument(0)),
-                _ => Shape::list(Shape::UNKNOWN),
+                [] => Shape::derived([Shape::UNKNOWN], tuple_of_any_length),
+                [_, more] if self.file.text(*more) == "..." => {
+                    Shape::derived([argument(0)], tuple_of_any_length)
+                }
+                // With `*Ts` or `()` the number of items is not that of the arguments.
+                _ if given.iter().any(|&it| self.file.text(it).starts_with(['*', '('])) => {
+                    Shape::derived([Shape::UNKNOWN], tuple_of_any_length)
+                }
+                _ => Shape::derived(Vec::from_iter((0..given.len()).map(argument)), |parts| {
+                    Type::tuple(parts.iter().cloned())
+                }),
             },
             "Union" => self.any_of(reader, given),
             "Literal" => self.one_of(given),
             _ => return None,
         })
     }
+}
+
+fn tuple_of_any_length(item: &[Type]) -> Type {
+    Type::list(item[0].clone()).named(&format!("tuple<{}, …>", item[0]))
 }

@@ -1,6 +1,8 @@
 //! Reads Python types, from their annotations.
 
 mod classes;
+mod inheritance;
+mod instances;
 mod library;
 mod members;
 mod names;
@@ -10,6 +12,7 @@ use std::sync::Arc;
 
 use tree_sitter::Node;
 
+pub(super) use self::inheritance::inherit;
 use self::names::{Definition, Index, Target};
 use self::nodes::{code_children, dotted, literal, positional, string, subscripted, unwrapped};
 use super::Language;
