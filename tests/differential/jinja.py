@@ -10,9 +10,35 @@ import jinja2
 EXTENSIONS = {"do": "jinja2.ext.do", "loop-controls": "jinja2.ext.loopcontrols"}
 
 
+def values_of_keys(data):
+    inner = data.values() if isinstance(data, dict) else data if isinstance(data, list) else []
+    for value in inner:
+        if isinstance(data, dict):
+            yield value
+        yield from values_of_keys(value)
+
+
+class Context(jinja2.runtime.Context):
+    """Data cannot hold code, so a key stands for a method that gives the key's value."""
+
+    def call(self, callee, /, *positional, **named):
+        if any(callee is result for result in self.environment.results):
+            return callee
+        return super().call(callee, *positional, **named)
+
+
+class Environment(jinja2.Environment):
+    context_class = Context
+
+    def __init__(self, data, **options):
+        super().__init__(**options)
+        self.results = list(values_of_keys(data))
+
+
 def environment(case):
     is_on = case["options"].get
-    return jinja2.Environment(
+    return Environment(
+        case["data"],
         loader=jinja2.DictLoader({f"{name}.txt": text for name, text in case["partials"].items()}),
         trim_blocks=is_on("trim-blocks"),
         lstrip_blocks=is_on("lstrip-blocks"),

@@ -2,10 +2,8 @@
 
 mod config;
 mod cueloop;
-mod cueloop_config;
 mod cueloop_preview;
 mod dotprompt;
-mod dotprompt_settings;
 mod fixture;
 mod fuzzed;
 #[path = "../support/generate/mod.rs"]
@@ -15,6 +13,7 @@ mod half_typed;
 mod handlebars;
 mod hover;
 mod jinja;
+mod jinja_preview;
 mod loop_go;
 mod loop_guides;
 mod loop_handlebars;

@@ -36,7 +36,8 @@ const SYNTAXES: &[(&str, &str, &[&str])] = &[
     ),
     (
         "jinja",
-        "",
+        // Jinja2 hides the data from inner scopes if a file sets a name before it has read it.
+        "{{ a }}{{ b }}{{ c }}",
         &[
             "{{ N }}",
             "{% set N = N ~ 1 %}…",

@@ -8,6 +8,8 @@ pub const MAX_FILE_BYTES: usize = 8 << 20;
 pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 24 << 20 } else { 8 << 20 };
 
 pub(crate) const MAX_NESTING: usize = 200;
+/// The filters, fields and operators that one Jinja value passes through. Jinja2 fails at about 200.
+pub(crate) const MAX_LINKS: usize = 400;
 pub(crate) const MAX_PARTIAL_DEPTH: usize = 100;
 pub(crate) const MAX_OUTPUT_BYTES: usize = 16 << 20;
 pub(crate) const MAX_STEPS: usize = 2_000_000;

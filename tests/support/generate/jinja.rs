@@ -34,6 +34,47 @@ const STATEMENTS: &str = "
     {% macro r(p) %}{% set p = p - 1 %}{{ p }}{{ r(p) if p > 0 }}{% endmacro %}{{ r(3) }}
     {% macro w() %}<{{ caller(§A) }}>{% endmacro %}§[call(z) w()§]{{ z }}§T§[endcall§]";
 
+/// Statements that show which names each kind of body sees. In `§V` a body reads them.
+const SCOPES: &str = "
+    §[set §G = §S§]§V ; §V§[set §G = §I§]§V ; §[if §C§]{% set §G = 'if' %}§[endif§]§V
+    §[for §G in words[:2]§]§V{% set §G = 'for' %}§V§[else§]§V§[endfor§]§V ; §[with §G = §I§]§V§[endwith§]§V
+    §[set v§]{% set §G = 'set' %}§V§[endset§]{{ v }}§V ; §[filter upper§]{% set §G = 'f' %}§V§[endfilter§]§V
+    {% set §G = 1 %}§[macro m(§G=§G)§]§V§[endmacro§]{{ m() }}{% set §G = 2 %}{{ m(3) }}
+    §[macro m()§]§V§[endmacro§]{% for §G in [1] %}{{ m() }}{% endfor %}{% set §G = 'late' %}{{ m() }}
+    {% macro outer(§G) %}{% macro inner() %}§V{% endmacro %}{% set §G = 4 %}{{ inner() }}{% endmacro %}{{ outer(5) }}
+    {% macro w(x) %}<{{ caller(6) }}>{% endmacro %}{% for §G in sizes %}§[call(§G) w(7)§]§V§[endcall§]{% endfor %}
+    §[macro m(§G)§]{% block §K %}§V{% endblock %}§[endmacro§]{{ m(8) }}
+    §[macro m(§G)§]{% block §K scoped %}§V{% endblock %}§[endmacro§]{{ m(9) }}
+    {% for §G in sizes %}{% block §K %}§V{% endblock %}{% block §K scoped %}§V{% endblock %}{% endfor %}
+    {% macro w() %}{{ caller() }}{% endmacro %}{% call w() %}{% block §K %}§V{% endblock %}{% endcall %}
+    §[for x in tree if §R recursive§]{{ x.t }}{{ §O }}({{ loop(x.kids) }})§[else§]-§[endfor§]
+    §[for x in tree recursive§]{{ loop.depth0 }}§V{% set v = loop(x.kids) %}{{ v | upper }}§[else§]§V§[endfor§]
+    {% for x in tree if §R recursive %}{% set up = loop %}{% for y in [x] %}{{ y.t }}{{ up(y.kids) }}{% endfor %}{% endfor %}
+    {% for k, v in {'a': {'b': {}, 'c': {}} }.items() if k != 'b' recursive %}{{ k }}{{ loop(v.items()) }}{% endfor %}
+    {% set ns = namespace(n=0) %}{% for x in words if ns.n < 2 %}{% set ns.n = ns.n + 1 %}{{ x }}{{ §O }}{% endfor %}
+    {% for x in §L %}{% if §C %}{% break %}{% elif x %}{% continue %}{% endif %}{{ x }}{% else %}none{% endfor %}
+    {% if o.get('§G', none) is not none %}{{ o.§G }}{% endif %} ; {% if §D.get('a', none) %}{{ o.a }}{% endif %}";
+
+/// `§V`
+const READS: &str =
+    "{{ §G }} ; {{ x }}{{ a }}{{ v | default('-') }} ; {{ loop.index if loop is defined }} ; §B";
+
+/// `§V`, where there are files to name.
+const READS_OF_PARTIALS: &str = "
+    §[include §P§] ; §[include §P§] ; §[import §P as lib with context§]{{ lib.names() }}{{ lib.own }}
+    §[from §P import names§]{{ names() }} ; §[from §P import names, own with context§]{{ names() }}{{ own }}";
+
+/// What each partial starts with. It shows what the partial sees, and gives imports something to get.
+const PARTIAL_START: &str = "{% macro tag(p) %}[{{ p }}{{ s }}]{% endmacro %}\
+    {% macro names() %}{{ [x, a, v, loop is defined] }}{% endmacro %}{{ names() }}\
+    {% set own = x | default(0) %}";
+
+/// `§G`, which has a name that is in the data and two that are not.
+const NAMES: &str = "x ; a ; v";
+
+/// `§R`
+const NODE_FILTERS: &str = "not x.done ; x.kids ; x.t != 'c' ; x.get('done', none) is none";
+
 const WITH_PARTIALS: &str = "
     §[include §P§] ; §[include ['none', §P]§]
     §[include 'none' ignore missing§] ; §[include '' ~ §P§] ; §[import §P as lib§]{{ lib.tag(§A) }}
@@ -44,7 +85,9 @@ const ANY: &str = "
     §S ; §S ; §N ; §N ; §L ; §D ; §C ; a ; b ; x ; none ; missing ; o.a ; o['b'] ; xs[0] ; xs[-1] ; a.b ; xs.1
     (§A if §C) ; (§A if §A else §A) ; (§A or §A) ; (§A and §A) ; §A | default(§A) ; §A | d(§S, true)
     §L | first ; §L | last ; §D.get('a') ; §D.get('z', §A) ; (§A, §A) ; (§A,) ; words | max ; sizes | min
-    docs | max(attribute='n') ; §S.partition(' ') ; range(3) ; range(1, 9, 2)[1:] ; §D.keys() ; §D.items()";
+    docs | max(attribute='n') ; §S.partition(' ') ; range(3) ; range(1, 9, 2)[1:] ; §D.keys() ; §D.items()
+    §D.get('§G', none) ; agent.describe() ; agent.tools(§A, k=§S) ; agent['describe']().upper() ; today(§N)
+    (§D.keys() - ['a']) | length";
 
 /// `§S`
 const STRINGS: &str = r#"
@@ -98,7 +141,7 @@ const TESTS: &str = "
 /// `§O`
 const LOOP_FIELDS: &str = "
     loop.index ; loop.revindex0 ; loop.first ; loop.last ; loop.length ; loop.previtem ; loop.nextitem
-    loop.cycle('a', 'b') ; loop.changed(x is string)";
+    loop.cycle('a', 'b') ; loop.changed(x is string) ; loop.depth ; loop.revindex ; loop | length";
 
 /// `§M`
 const LIST_CALLS: &str =
@@ -115,15 +158,16 @@ const TEXTS: &[&str] =
 pub(crate) fn template(rng: &mut Rng, partials: &[&str]) -> String {
     let is_partial = partials.len() < PARTIALS.len();
     let rule = match rng.u8(..8) {
-        _ if is_partial => {
-            "{% macro tag(p) %}[{{ p }}{{ s }}]{% endmacro %}§T{% block main %}§B{% endblock %}§T"
-        }
+        _ if is_partial => &format!("{PARTIAL_START}§T{{% block main %}}§B{{% endblock %}}§T"),
         0 => "§T{% extends §P %}§T{% block main %}§T{{ super() }}{{ §A }}{% endblock main %}§T",
         // Inside a block that captures, Jinja2 would print this include ahead of the block.
         1 => "§B§[include §P without context§]",
+        2 => {
+            "{% extends §P %}{% set §G = §S %}{% block main %}§V{{ self.more() }}{% endblock %}{% block more %}§V{% endblock %}"
+        }
         _ => "§B",
     };
-    Generator { rng, partials }.expand(rule, if is_partial { 3 } else { 4 })
+    Generator { rng, partials, blocks: 0 }.expand(rule, if is_partial { 3 } else { 4 })
 }
 
 /// `template` after a random slip. It may still be valid.
@@ -142,12 +186,22 @@ pub(crate) fn data(rng: &mut Rng) -> Value {
     data["words"] = json!(["b", "A", "a", "C d"]);
     data["sizes"] = json!([3, 1.5, -2]);
     data["docs"] = json!([{"t": "b", "n": 2}, {"t": "A", "n": 3}, {"t": "a", "n": 1}]);
+    data["agent"] = json!({"describe": "An <agent>.", "tools": ["search", "edit"]});
+    data["today"] = "Friday".into();
+    let node = |t: &str, kids: Value| json!({"t": t, "kids": kids});
+    let done = json!({"t": "b", "done": true, "kids": [node("f", json!([]))]});
+    data["tree"] = json!([
+        node("a", json!([done, node("c", json!([node("d", json!([]))]))])),
+        node("e", json!([]))
+    ]);
     data
 }
 
 struct Generator<'a> {
     rng: &'a mut Rng,
     partials: &'a [&'a str],
+    /// How many blocks have been named. No two may have one name.
+    blocks: usize,
 }
 
 impl Generator<'_> {
@@ -169,6 +223,16 @@ impl Generator<'_> {
             "T" => return pick(self.rng, TEXTS).to_owned(),
             "P" => return format!("'{}.txt'", pick(self.rng, self.partials)),
             "B" => return self.body(depth),
+            "K" => {
+                self.blocks += 1;
+                return format!("b{}", self.blocks);
+            }
+            "V" if !self.partials.is_empty() && self.rng.bool() => {
+                return self.choose(READS_OF_PARTIALS, 1);
+            }
+            "V" => return self.choose(READS, depth + 1),
+            "G" => NAMES,
+            "R" => NODE_FILTERS,
             "A" => ANY,
             "C" => CONDITIONS,
             "D" => DICTS,
@@ -189,8 +253,12 @@ impl Generator<'_> {
     fn body(&mut self, depth: usize) -> String {
         let mut text = self.rule("T", depth);
         for _ in 0..self.rng.usize(1..3).min(depth.saturating_sub(2)) {
-            let names_partial = !self.partials.is_empty() && self.rng.u8(..8) == 0;
-            text += &self.choose(if names_partial { WITH_PARTIALS } else { STATEMENTS }, depth);
+            let table = match self.rng.u8(..8) {
+                0 if !self.partials.is_empty() => WITH_PARTIALS,
+                1..=3 => SCOPES,
+                _ => STATEMENTS,
+            };
+            text += &self.choose(table, depth);
             text += &self.rule("T", depth);
         }
         text

@@ -1,11 +1,9 @@
 //! Dotprompt, as the npm package 1.1.2 renders it and as Genkit loads its files.
 
 mod claims;
-mod defaults;
 mod folders;
 mod front_matter;
 mod helpers;
-mod keys;
 mod messages;
 mod metadata;
 mod picoschema;
@@ -72,8 +70,7 @@ impl Host for Dotprompt {
     }
 
     fn check_text(&self, template: &Template, checker: &mut Checker<'_>) {
-        let findings = settings::findings(checker.snapshot, checker.setup, template);
-        for finding in findings.into_iter().chain(settings::silent_mistakes(template)) {
+        for finding in settings::findings(checker.snapshot, checker.setup, template) {
             checker.report(finding);
         }
     }

@@ -1,6 +1,6 @@
 //! Explains double braces that CueLoop does not replace.
 
-use super::{Prompt, guide};
+use super::Prompt;
 use crate::finding::{Finding, Fix, Severity};
 use crate::host::cueloop::files::FILES;
 use crate::host::cueloop::placeholders::RETIRED;
@@ -109,9 +109,8 @@ impl Prompt<'_> {
         let message = match owners.as_slice() {
             [] => format!("`{file}` has no placeholder `{name}`"),
             _ => format!(
-                "`{upper}` belongs to {}, and CueLoop refuses it in `{file}`{}",
-                list(&owners),
-                guide::on_foreign(&upper)
+                "`{upper}` belongs to {}, and CueLoop refuses it in `{file}`",
+                list(&owners)
             ),
         };
         (message, Some(advice))

@@ -3,7 +3,6 @@
 mod blocks;
 mod builtins;
 mod calls;
-mod comparisons;
 mod fence;
 mod hosted;
 mod partials;

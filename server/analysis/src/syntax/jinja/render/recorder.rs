@@ -1,8 +1,6 @@
 //! Collects the output and its source map. Marks print nothing, so they cannot change a byte.
 
-use std::io;
-
-use super::runtime::Run;
+use crate::limits::{Limit, MAX_OUTPUT_BYTES};
 use crate::output::{OpenRegion, Region, RegionKind, Rendered};
 use crate::source::Location;
 
@@ -28,8 +26,13 @@ impl Recorder {
         Recorder { watched: watched.cloned(), ..Recorder::default() }
     }
 
-    pub(super) fn print(&mut self, text: &str) {
+    pub(super) fn print(&mut self, text: &str) -> Result<(), Limit> {
         self.printed.push_str(text);
+        match self.captures.last() {
+            None => self.out.write(text),
+            Some(start) if self.printed.len() - start > MAX_OUTPUT_BYTES => Err(Limit::Output),
+            Some(_) => Ok(()),
+        }
     }
 
     /// What is printed from here to `release` becomes a value.
@@ -37,19 +40,13 @@ impl Recorder {
         self.captures.push(self.printed.len());
     }
 
-    pub(super) fn release(&mut self) {
-        if let Some(start) = self.captures.pop() {
-            self.printed.truncate(start);
-        }
+    pub(super) fn release(&mut self) -> String {
+        self.captures.pop().map(|start| self.printed.split_off(start)).unwrap_or_default()
     }
 
     pub(super) fn open(&mut self, kind: RegionKind, origin: Location) {
         let (index, printed) = (self.out.regions.len(), self.printed.len());
         self.open.push(Open { region: self.out.open(kind, origin), index, printed });
-    }
-
-    pub(super) fn depth(&self) -> usize {
-        self.open.len()
     }
 
     pub(super) fn mark_as_stand_in(&mut self) {
@@ -78,21 +75,7 @@ impl Recorder {
         self.out.watched.push(result);
     }
 
-    pub(super) fn finish(&mut self) -> Rendered {
-        std::mem::take(&mut self.out)
-    }
-}
-
-/// Takes what is not captured.
-pub(super) struct Sink<'a>(pub(super) &'a Run);
-
-impl io::Write for Sink<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.recorder().out.write(bytes).map_err(|it| io::Error::other(it.to_string()))?;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+    pub(super) fn finish(self) -> Rendered {
+        self.out
     }
 }

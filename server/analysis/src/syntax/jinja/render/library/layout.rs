@@ -1,12 +1,10 @@
 //! The filters that cut text and lay it out in lines.
 
-use minijinja::{State, Value};
-
 use crate::syntax::jinja::render::python::arguments::{Arguments, flag, given};
 use crate::syntax::jinja::render::python::strings::{is_space, is_word, lines};
 use crate::syntax::jinja::render::python::value::{self, Py, Shape, int, py, string, text_like};
 use crate::syntax::jinja::render::python::{
-    Outcome, compare, descend, fail, fits, operators, print, reserve, spend,
+    Outcome, State, Value, compare, descend, fail, fits, operators, print, reserve, spend,
 };
 
 const PPRINT_WIDTH: usize = 80;
@@ -151,7 +149,7 @@ pub(super) fn pprint(vm: &State, value: &Value) -> Outcome<String> {
 /// `value` from the column `indent` on, where `after` characters follow on its last line.
 fn pretty(vm: &State, value: &Value, indent: usize, after: usize, depth: usize) -> Outcome<String> {
     let flat = print::sorted_repr(vm, value)?;
-    if indent + flat.chars().count() + after <= PPRINT_WIDTH {
+    if indent + flat.chars().count() + after <= PPRINT_WIDTH || value.as_instance().is_some() {
         return Ok(flat);
     }
     let unlabelled =
@@ -230,5 +228,6 @@ fn pretty_text(
         &format!("\n{}", operators::repeated(vm, " ", indent)?).into(),
         false,
     )?;
-    Ok(if is_whole && pieces.len() > 1 { format!("({joined})") } else { joined.to_string() })
+    let joined = string(&joined)?;
+    Ok(if is_whole && pieces.len() > 1 { format!("({joined})") } else { joined.to_owned() })
 }

@@ -6,12 +6,9 @@ mod predicates;
 mod sequences;
 mod text;
 
-use minijinja::{State, Value};
-
 use super::python::arguments::{Arguments, flag};
 use super::python::value::{self, first_stand_in, stand_in};
-use super::python::{Outcome, access, fail, spend};
-use super::runtime::Run;
+use super::python::{Outcome, State, Value, access, fail, spend};
 
 const OTHERS: &str = "attr d default random urlize";
 
@@ -31,13 +28,7 @@ fn holds(names: &str, name: &str) -> bool {
     names.split(' ').any(|it| it == name)
 }
 
-pub(super) fn filter(
-    vm: &State,
-    run: &Run,
-    name: &str,
-    input: &Value,
-    arguments: Arguments,
-) -> Outcome {
+pub(super) fn filter(vm: &State, name: &str, input: &Value, arguments: Arguments) -> Outcome {
     spend(vm, 4)?;
     match name {
         "default" | "d" => {
@@ -47,7 +38,7 @@ pub(super) fn filter(
             Ok(if is_lacking { fallback.unwrap_or("".into()) } else { input.clone() })
         }
         _ if let Some(it) = first_stand_in(arguments.values().chain([input])) => Ok(it),
-        _ if run.declares(name) || matches!(name, "random" | "urlize") => Ok(stand_in(name)),
+        _ if vm.declares(name) || matches!(name, "random" | "urlize") => Ok(stand_in(name)),
         "attr" => {
             let [name] = arguments.required(["name"])?;
             value::defined(input)?;
@@ -55,27 +46,21 @@ pub(super) fn filter(
                 .map_or_else(|| access::missing(vm, input, &name), Ok)
         }
         _ if holds(text::NAMES, name) => text::filter(vm, name, input, arguments),
-        _ if holds(sequences::NAMES, name) => sequences::filter(vm, run, name, input, arguments),
+        _ if holds(sequences::NAMES, name) => sequences::filter(vm, name, input, arguments),
         _ if holds(numbers::NAMES, name) => numbers::filter(vm, name, input, arguments),
         _ => fail(unknown("filter", name)),
     }
 }
 
-pub(super) fn test(
-    vm: &State,
-    run: &Run,
-    name: &str,
-    input: &Value,
-    arguments: Arguments,
-) -> Outcome {
+pub(super) fn test(vm: &State, name: &str, input: &Value, arguments: Arguments) -> Outcome {
     spend(vm, 4)?;
     match name {
-        _ if run.declares(name) => Ok(stand_in(name)),
+        _ if vm.declares(name) => Ok(stand_in(name)),
         _ if !is_test(name) => fail(unknown("test", name)),
         "defined" | "undefined" => arguments
             .finish()
             .map(|()| (value::is_undefined(input) == (name == "undefined")).into()),
         _ if let Some(it) = first_stand_in(arguments.values().chain([input])) => Ok(it),
-        _ => predicates::test(vm, run, name, input, arguments).map(Value::from),
+        _ => predicates::test(vm, name, input, arguments).map(Value::from),
     }
 }

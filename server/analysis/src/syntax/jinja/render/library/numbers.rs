@@ -1,12 +1,10 @@
 //! The filters that make numbers.
 
-use minijinja::{State, Value};
-
 use crate::syntax::jinja::render::python::arguments::{Arguments, flag};
 use crate::syntax::jinja::render::python::operators::{binary, signed, too_large, whole};
 use crate::syntax::jinja::render::python::strings::is_space;
 use crate::syntax::jinja::render::python::value::{Py, defined, expected, int, py};
-use crate::syntax::jinja::render::python::{Outcome, fail, reserve};
+use crate::syntax::jinja::render::python::{Outcome, State, Value, fail, reserve};
 
 pub(super) const NAMES: &str = "abs filesizeformat float int round";
 

@@ -1,28 +1,20 @@
 //! The filters of lists and dicts.
 
 use indexmap::IndexSet;
-use minijinja::{State, Value};
 
-use super::Run;
 use crate::syntax::jinja::render::python::arguments::{Arguments, flag, given};
 use crate::syntax::jinja::render::python::compare::{equal, holds, sorted};
 use crate::syntax::jinja::render::python::value::{
     self, Py, Shape, count, expected, items, list, pair, py, sequence, truth, undefined,
 };
 use crate::syntax::jinja::render::python::{
-    Outcome, access, fail, operators, print, reserve, spend,
+    Outcome, State, Value, access, fail, operators, print, reserve, spend,
 };
 
 pub(super) const NAMES: &str = "batch count dictsort first groupby items join last length list map max \
     min reject rejectattr reverse select selectattr slice sort sum unique";
 
-pub(super) fn filter(
-    vm: &State,
-    run: &Run,
-    name: &str,
-    input: &Value,
-    arguments: Arguments,
-) -> Outcome {
+pub(super) fn filter(vm: &State, name: &str, input: &Value, arguments: Arguments) -> Outcome {
     let empty = || undefined(vm, format!("`{name}` finds no item"));
     Ok(match name {
         "length" | "count" => {
@@ -65,7 +57,7 @@ pub(super) fn filter(
         "join" => {
             let [separator, attribute] = arguments.optional(["d", "attribute"])?;
             let parts = Key::new(attribute).of_all(vm, input)?;
-            print::join(vm, &parts, &separator.unwrap_or("".into()), print::is_escaping(vm))?
+            print::join(vm, &parts, &separator.unwrap_or("".into()), vm.is_escaping)?
         }
         "sum" => {
             let [attribute, start] = arguments.optional(["attribute", "start"])?;
@@ -104,8 +96,8 @@ pub(super) fn filter(
         "slice" => columns(vm, input, arguments)?,
         // These take any false value for an empty list.
         _ if !truth(input)? => generator(Vec::new()),
-        "map" => generator(map(vm, run, input, arguments)?),
-        _ => generator(select(vm, run, name, input, arguments)?),
+        "map" => generator(map(vm, input, arguments)?),
+        _ => generator(select(vm, name, input, arguments)?),
     })
 }
 
@@ -246,7 +238,7 @@ fn columns(vm: &State, input: &Value, arguments: Arguments) -> Outcome {
     Ok(generator((0..columns).map(column).collect()))
 }
 
-fn map(vm: &State, run: &Run, input: &Value, mut arguments: Arguments) -> Outcome<Vec<Value>> {
+fn map(vm: &State, input: &Value, mut arguments: Arguments) -> Outcome<Vec<Value>> {
     if arguments.positional.is_empty() {
         let ([attribute], [default]) = arguments.bind(["attribute"], ["default"])?;
         return Key { default: given(default), ..Key::new(Some(attribute)) }.of_all(vm, input);
@@ -254,18 +246,12 @@ fn map(vm: &State, run: &Run, input: &Value, mut arguments: Arguments) -> Outcom
     let name = arguments.take_first("a filter")?;
     let apply = |it| {
         spend(vm, arguments.values().count())?;
-        super::filter(vm, run, value::string(&name)?, it, arguments.clone())
+        super::filter(vm, value::string(&name)?, it, arguments.clone())
     };
     items(vm, input)?.iter().map(apply).collect()
 }
 
-fn select(
-    vm: &State,
-    run: &Run,
-    name: &str,
-    input: &Value,
-    mut arguments: Arguments,
-) -> Outcome<Vec<Value>> {
+fn select(vm: &State, name: &str, input: &Value, mut arguments: Arguments) -> Outcome<Vec<Value>> {
     let key =
         Key::new(name.ends_with("attr").then(|| arguments.take_first("an attribute")).transpose()?);
     let test = arguments.take_first("a test").ok();
@@ -273,7 +259,7 @@ fn select(
     for (key, item) in key.pairs(vm, input)? {
         spend(vm, arguments.values().count())?;
         let verdict = match &test {
-            Some(test) => super::test(vm, run, value::string(test)?, &key, arguments.clone())?,
+            Some(test) => super::test(vm, value::string(test)?, &key, arguments.clone())?,
             None => key,
         };
         kept.extend((truth(&verdict)? == name.starts_with("select")).then_some(item));

@@ -1,13 +1,14 @@
 //! The filters that make text.
 
-use minijinja::{State, Value};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::layout;
 use crate::syntax::jinja::render::python::arguments::{Arguments, flag, given};
 use crate::syntax::jinja::render::python::strings::{self, is_space, is_word, recase};
 use crate::syntax::jinja::render::python::value::{self, Py, Shape, expected, py, text_like};
-use crate::syntax::jinja::render::python::{Outcome, containers, fail, fits, format, print, spend};
+use crate::syntax::jinja::render::python::{
+    Outcome, State, Value, containers, fail, fits, format, print, spend,
+};
 
 pub(super) const NAMES: &str = "capitalize center e escape forceescape format indent lower pprint replace \
     safe string striptags title tojson trim truncate upper urlencode wordcount wordwrap xmlattr";
@@ -27,8 +28,7 @@ pub(super) fn filter(vm: &State, name: &str, input: &Value, mut arguments: Argum
         }
         "replace" => {
             let ([old, new], [most]) = arguments.bind(["old", "new"], ["count"])?;
-            let is_safe =
-                print::is_escaping(vm) && [input, &old, &new].iter().any(|it| it.is_safe());
+            let is_safe = vm.is_escaping && [input, &old, &new].iter().any(|it| it.is_safe());
             let text = if is_safe {
                 Value::from_safe_string(print::html(vm, input)?)
             } else {
@@ -152,5 +152,5 @@ fn attributes(vm: &State, input: &Value, has_space: bool) -> Outcome {
         out.push_str(&format!("{}=\"{}\"", print::html(vm, &key)?, print::html(vm, &value)?));
         fits(out.len())?;
     }
-    Ok(if print::is_escaping(vm) { Value::from_safe_string(out) } else { out.into() })
+    Ok(if vm.is_escaping { Value::from_safe_string(out) } else { out.into() })
 }

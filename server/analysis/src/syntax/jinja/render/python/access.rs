@@ -1,22 +1,11 @@
 //! Fields, items and slices.
 
-use std::sync::atomic::Ordering::Relaxed;
-
-use minijinja::{State, Value};
-
-use super::print::{is_module, repr};
+use super::print::repr;
 use super::value::{
-    Callable, Py, Shape, defined, describe, expected, int, is_undefined, items, py, sequence,
-    stand_in, text_like, undefined,
+    Callable, Py, Shape, defined, describe, expected, int, items, py, sequence, stand_in,
+    text_like, undefined,
 };
-use super::{Outcome, containers, fail, reserve, strings};
-
-/// What the names of a template start with in its translation, so that none is a word of minijinja.
-const PREFIX: &str = "v_";
-
-pub(crate) fn variable(name: &str) -> String {
-    format!("{PREFIX}{name}")
-}
+use super::{Outcome, State, Value, containers, fail, looping, reserve, sets, strings, time};
 
 /// `value.name`, which prefers an attribute to a key.
 pub(crate) fn field(vm: &State, value: &Value, name: &str) -> Outcome {
@@ -25,6 +14,22 @@ pub(crate) fn field(vm: &State, value: &Value, name: &str) -> Outcome {
         _ => None,
     };
     attribute(value, name).or(key).map_or_else(|| missing(vm, value, &name.into()), Ok)
+}
+
+/// What a call of the member `name` of `owner` calls, where `found` is that member.
+///
+/// Data cannot hold code, so it gives the result of a method under the method's name.
+pub(crate) fn callee(vm: &State, owner: &Value, name: &str, found: Value) -> Value {
+    let members = match owner {
+        Value::Dict(dict) => dict,
+        Value::Instance(it) => &it.attributes,
+        _ => return found,
+    };
+    let is_data = !matches!(py(&found), Py::Callable(_) | Py::StandIn(_) | Py::Undefined(_));
+    if is_data && members.origin.as_ref().is_some_and(|it| !vm.declares_field(it, name)) {
+        return Callable::Given(name.into(), found).into();
+    }
+    found
 }
 
 /// `value[key]`, which prefers a key to an attribute.
@@ -47,8 +52,7 @@ pub(crate) fn own_item(vm: &State, value: &Value, key: &Value) -> Outcome<Option
             let letter = index(text.chars().count()).and_then(|at| text.chars().nth(at));
             letter.map(|it| text_like(value, it))
         }
-        Py::Sequence(Shape::View(_) | Shape::Generator, _) => None,
-        Py::Sequence(_, sequence) => {
+        Py::Sequence(shape, sequence) if shape.has_indexes() => {
             let items = sequence.items();
             index(items.len()).and_then(|at| items.get(at).cloned())
         }
@@ -63,30 +67,39 @@ pub(crate) fn missing(vm: &State, value: &Value, key: &Value) -> Outcome {
 }
 
 pub(crate) fn attribute(value: &Value, name: &str) -> Option<Value> {
+    if let Some(own) = value.as_instance().and_then(|it| it.attribute(value, name)) {
+        return Some(own);
+    }
     let methods = match py(value) {
         Py::StandIn(what) => return Some(stand_in(format!("{what:.200}.{name}"))),
         Py::Namespace(dict) => return dict.field(name),
-        Py::Other if is_module(value) => {
-            let export = value.get_attr(&variable(name)).ok();
-            return export
-                .filter(|it| !name.starts_with('_') && !it.is_undefined() && !is_undefined(it));
+        Py::Module(it) => return it.exports.field(name),
+        Py::Loop(it) if let Some(field) = it.field(name) => return Some(field),
+        Py::Loop(_) => looping::METHODS,
+        Py::Time(it) if let Some(field) = it.field(name) => return Some(field),
+        Py::Time(_) => time::METHODS,
+        Py::Callable(Callable::Block(it)) if name == "super" => {
+            return it.next().map(|it| Callable::Block(it).into());
         }
-        Py::Other if matches!(name, "cycle" | "changed") => "cycle changed",
-        Py::Other => return value.get_attr(name).ok().filter(|it| !it.is_undefined()),
         Py::Callable(Callable::Cycler(items, at)) if name == "current" => {
-            return items.get(at.load(Relaxed)).cloned();
+            return items.get(at.get()).cloned();
         }
         Py::Callable(Callable::Cycler(..)) => "next reset",
-        Py::Callable(Callable::Macro(it)) => return (name == "name").then(|| it.name.clone()),
+        Py::Callable(Callable::Macro { name: own, .. }) if name == "name" => {
+            return Some(own.as_deref().map_or(Value::None, Value::from));
+        }
         Py::Sequence(Shape::Group, it) if name == "grouper" => return it.items().first().cloned(),
         Py::Sequence(Shape::Group, it) if name == "list" => return it.items().last().cloned(),
         Py::Sequence(Shape::List, _) => containers::LIST_METHODS,
         Py::Sequence(Shape::Tuple | Shape::Group | Shape::Range(..), _) => "count index",
+        Py::Sequence(Shape::Set, _) => sets::METHODS,
+        Py::Sequence(Shape::FrozenSet, _) => sets::FROZEN_METHODS,
+        Py::Dict(it) if let Some(method) = it.method(name) => return Some(method),
         Py::Dict(_) => containers::DICT_METHODS,
         Py::Str(_) => strings::METHODS,
         _ => return None,
     };
-    let method = || Value::from_object(Callable::Method(value.clone(), name.to_owned()));
+    let method = || Callable::Method(value.clone(), name.to_owned()).into();
     methods.split(' ').any(|it| it == name).then(method)
 }
 
@@ -114,7 +127,7 @@ pub(crate) fn slice(vm: &State, value: &Value, [start, stop, step]: [&Value; 3])
             let letters: Vec<char> = text.chars().collect();
             Ok(text_like(value, indices(letters.len()).map(|at| letters[at]).collect::<String>()))
         }
-        Py::Sequence(shape, _) if !matches!(shape, Shape::View(_) | Shape::Generator) => {
+        Py::Sequence(shape, _) if shape.has_indexes() => {
             let items = items(vm, value)?;
             let shape = match shape {
                 Shape::Group => Shape::Tuple,

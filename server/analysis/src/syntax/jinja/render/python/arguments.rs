@@ -1,8 +1,6 @@
 //! Matching the arguments of a call with parameters.
 
-use minijinja::Value;
-
-use super::{Outcome, fail};
+use super::{Outcome, Value, fail};
 
 #[derive(Clone, Default)]
 pub(crate) struct Arguments {
@@ -30,7 +28,10 @@ impl Arguments {
     /// Fails if any argument is left.
     pub(crate) fn finish(self) -> Outcome<()> {
         match self.named.first() {
-            Some((name, _)) => fail(format!("the argument `{name}` is unknown or given twice")),
+            Some((name, _)) => {
+                let name = name.as_str().unwrap_or("…");
+                fail(format!("the argument `{name:.200}` is unknown or given twice"))
+            }
             None if self.positional.is_empty() => Ok(()),
             None => fail("the call has too many arguments"),
         }

@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
-use minijinja::{State, Value};
-
-use super::value::{Py, Shape, defined, describe, expected, items, py, string, usable};
-use super::{Outcome, descend, fail, reserve};
+use super::instance::Instance;
+use super::value::{Py, Shape, defined, describe, expected, items, sequence, string, usable};
+use super::{Outcome, State, Value, descend, fail, reserve, sets};
+use crate::types::ClassKind;
 
 /// `operator` is spelled as in a template.
 pub(crate) fn holds(vm: &State, left: &Value, operator: &str, right: &Value) -> Outcome<bool> {
@@ -32,6 +32,17 @@ fn equal_at(vm: &State, left: &Value, right: &Value, depth: usize) -> Outcome<bo
         (Py::Undefined(_), Py::Undefined(_)) | (Py::None, Py::None) => true,
         (Py::Str(a), Py::Str(b)) => reserve(vm, a.len().min(b.len())).map(|()| a == b)?,
         _ if is_same_object(left, right) => true,
+        (Py::Time(a), Py::Time(b)) => a.nanoseconds() == b.nanoseconds(),
+        (Py::Instance(a), Py::Instance(b)) if a.class.is(&b.class) => {
+            match (&a.member, &b.member) {
+                (Some(a), Some(b)) => a.name == b.name,
+                _ if a.class.kind == ClassKind::Plain => false,
+                _ => equal_at(vm, &as_tuple(a), &as_tuple(b), depth)?,
+            }
+        }
+        (Py::Sequence(a, _), Py::Sequence(b, _)) if a.is_set_like() && b.is_set_like() => {
+            sets::order(vm, left, right)? == Some(Ordering::Equal)
+        }
         (Py::Sequence(a, _), Py::Sequence(b, _)) if are_alike(a, b) => {
             let (a, b) = (items(vm, left)?, items(vm, right)?);
             a.len() == b.len() && first_difference(vm, &a, &b, depth)?.is_none()
@@ -51,12 +62,11 @@ fn equal_at(vm: &State, left: &Value, right: &Value, depth: usize) -> Outcome<bo
 }
 
 pub(crate) fn is_same_object(left: &Value, right: &Value) -> bool {
-    match (py(left), py(right)) {
-        (Py::Sequence(_, a), Py::Sequence(_, b)) => std::ptr::eq(a, b),
-        (Py::Dict(a), Py::Dict(b)) | (Py::Namespace(a), Py::Namespace(b)) => std::ptr::eq(a, b),
-        (Py::Callable(a), Py::Callable(b)) => std::ptr::eq(a, b),
-        _ => false,
-    }
+    left.address().is_some() && left.address() == right.address()
+}
+
+fn as_tuple(instance: &Instance) -> Value {
+    sequence(Shape::Tuple, instance.stored_fields().into_iter().map(|(_, it)| it).collect())
 }
 
 pub(crate) fn are_alike(a: Shape, b: Shape) -> bool {
@@ -88,6 +98,13 @@ fn order(vm: &State, left: &Value, right: &Value, depth: usize) -> Outcome<Optio
     let depth = descend(vm, depth)?;
     match (defined(left)?, defined(right)?) {
         (Py::Str(a), Py::Str(b)) => reserve(vm, a.len().min(b.len())).map(|()| Some(a.cmp(b))),
+        (Py::Time(a), Py::Time(b)) => Ok(Some(a.nanoseconds().cmp(&b.nanoseconds()))),
+        (Py::Instance(a), Py::Instance(b)) if a.class.is(&b.class) && a.class.defines("__lt__") => {
+            order(vm, &as_tuple(a), &as_tuple(b), depth)
+        }
+        (Py::Sequence(a, _), Py::Sequence(b, _)) if a.is_set_like() && b.is_set_like() => {
+            sets::order(vm, left, right)
+        }
         (Py::Sequence(a @ (Shape::List | Shape::Tuple | Shape::Group), _), Py::Sequence(b, _))
             if are_alike(a, b) =>
         {
@@ -114,7 +131,7 @@ fn contains(vm: &State, container: &Value, item: &Value) -> Outcome<bool> {
     match usable(container)? {
         Py::Str(text) => reserve(vm, text.len()).and(string(item)).map(|part| text.contains(part)),
         Py::Dict(dict) => Ok(dict.get(vm, item)?.is_some()),
-        Py::Sequence(..) | Py::Undefined(_) => {
+        Py::Sequence(..) | Py::Undefined(_) | Py::Instance(_) => {
             Ok(position(vm, &items(vm, container)?, item)?.is_some())
         }
         _ => Err(expected("something to search in", container)),

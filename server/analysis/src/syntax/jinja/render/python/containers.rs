@@ -1,13 +1,11 @@
 //! The methods of lists and dicts.
 
-use minijinja::{State, Value};
-
 use super::arguments::{Arguments, flag};
 use super::compare::{equal, position, sorted};
 use super::value::{
     Dict, Py, Sequence, Shape, defined, dict, int, items, list, none, pair, sequence,
 };
-use super::{Outcome, error, fail, spend};
+use super::{Outcome, State, Value, error, fail, spend};
 
 pub(super) const LIST_METHODS: &str =
     "append clear copy count extend index insert pop remove reverse sort";
@@ -107,7 +105,7 @@ pub(crate) fn dict_method(vm: &State, owner: &Dict, name: &str, arguments: Argum
             arguments.finish()?;
             owner.entries().pop().map(pair).ok_or_else(|| error("the dict is empty"))
         }
-        _ => arguments.finish().map(|()| owner.entries().clear()).map(Value::from),
+        _ => arguments.finish().map(|()| owner.entries().clear()).map(|()| none()),
     }
 }
 

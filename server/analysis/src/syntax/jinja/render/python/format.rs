@@ -1,11 +1,9 @@
 //! `"%s" % value` and `"{}".format(value)`.
 
-use minijinja::{State, Value};
-
 use super::arguments::Arguments;
 use super::operators::{repeated, whole};
 use super::value::{Py, Shape, defined, expected, int, items, py, string, text_like};
-use super::{Outcome, access, error, fail, fits, print, spend};
+use super::{Outcome, State, Value, access, error, fail, fits, print, spend};
 
 /// Rust's formatter takes no more digits than this.
 const MAX_PRECISION: usize = 60_000;
@@ -82,6 +80,7 @@ fn conversion(
     escapes: bool,
 ) -> Outcome<String> {
     let text = match kind {
+        _ if matches!(py(value), Py::StandIn(_)) => return print::text(vm, value),
         's' if escapes => print::html(vm, value)?,
         's' => print::text(vm, value)?,
         'r' if escapes => print::escape(&print::repr(vm, value)?)?,
@@ -174,6 +173,12 @@ fn argument(vm: &State, path: &str, arguments: &Arguments, next: &mut usize) -> 
 /// Python's `format(value, spec)`.
 pub(crate) fn formatted(vm: &State, value: &Value, mut rest: &str) -> Outcome<String> {
     if rest.is_empty() {
+        return print::text(vm, value);
+    }
+    if let Py::Time(time) = py(value) {
+        return print::text(vm, &time.format(vm, rest)?);
+    }
+    if let Py::StandIn(_) = py(value) {
         return print::text(vm, value);
     }
     let mut spec = Spec::default();

@@ -1,30 +1,74 @@
-//! Python's values and what it does with them, on top of minijinja's `Value`.
+//! Python's values, and what it does with them.
 
 pub(super) mod access;
 pub(super) mod arguments;
 pub(super) mod compare;
 pub(super) mod containers;
+pub(super) mod data;
 pub(super) mod format;
+mod instance;
+pub(super) mod looping;
+pub(super) mod models;
 pub(super) mod operators;
 pub(super) mod print;
+mod representation;
+pub(super) mod sets;
 pub(super) mod strings;
+mod time;
 pub(super) mod value;
 
+use std::cell::{OnceCell, RefCell};
 use std::fmt;
 
-use minijinja::{Error, ErrorKind, State, Value};
+pub(super) use self::representation::Value;
+use crate::limits::{Budget, Limit, MAX_NESTING, MAX_OUTPUT_BYTES};
+use crate::syntax::jinja::Jinja;
+use crate::types::Type;
 
-use crate::limits::{Limit, MAX_NESTING, MAX_OUTPUT_BYTES};
-
+/// The message of an exception. The evaluator gives it a place.
+pub(super) type Error = String;
 pub(super) type Outcome<T = Value> = Result<T, Error>;
 
-/// minijinja charges for each instruction of a translation, and for a text each time it is passed on.
-pub(super) const FUEL_PER_STEP: u64 = 2;
 /// Reading or making this much text costs one step.
 const BYTES_PER_STEP: usize = 128;
 
+/// What an operation on values needs to know of the render that it is part of.
+pub(super) struct State {
+    budget: RefCell<Budget>,
+    declared: Vec<String>,
+    context: Type,
+    is_context_sampled: OnceCell<bool>,
+    is_strict: bool,
+    /// Whether `autoescape` is on for the filter that is running.
+    pub(super) is_escaping: bool,
+}
+
+impl State {
+    pub(super) fn new(engine: &Jinja, context: &Type) -> State {
+        State {
+            budget: RefCell::default(),
+            declared: engine.declared.clone(),
+            context: context.clone(),
+            is_context_sampled: OnceCell::new(),
+            is_strict: engine.options.strict,
+            is_escaping: engine.options.escape,
+        }
+    }
+
+    /// Whether the user has declared that `name` is a plain field of `owner`, and so no method.
+    fn declares_field(&self, owner: &Type, name: &str) -> bool {
+        owner.as_record().and_then(|it| it.type_of(name)).is_some_and(|it| !it.is_unknown())
+            && !self.is_context_sampled.get_or_init(|| data::is_from_samples(&self.context))
+    }
+
+    /// Whether the user's program registers a filter, a test or a function of this name.
+    pub(super) fn declares(&self, name: &str) -> bool {
+        self.declared.iter().any(|it| it == name)
+    }
+}
+
 pub(super) fn error(message: impl fmt::Display) -> Error {
-    Error::new(ErrorKind::InvalidOperation, message.to_string())
+    message.to_string()
 }
 
 pub(super) fn fail<T>(message: impl fmt::Display) -> Outcome<T> {
@@ -32,7 +76,7 @@ pub(super) fn fail<T>(message: impl fmt::Display) -> Outcome<T> {
 }
 
 pub(super) fn spend(vm: &State, steps: usize) -> Outcome<()> {
-    vm.consume_fuel(steps.min(u32::MAX as usize) as u64 * FUEL_PER_STEP)
+    vm.budget.borrow_mut().spend(steps).map_err(error)
 }
 
 /// Pays for a text of this size. Call it before the text is made.

@@ -1,10 +1,10 @@
 //! Arithmetic, and the operators of text and lists.
 
-use minijinja::{State, Value};
-
 use super::compare::are_alike;
-use super::value::{Py, Shape, count, defined, describe, expected, items, py, sequence, text_like};
-use super::{Outcome, error, fail, format, print, reserve, spend};
+use super::value::{
+    Py, Shape, count, defined, describe, expected, items, py, sequence, stand_in, text_like,
+};
+use super::{Error, Outcome, State, Value, error, fail, format, print, reserve, sets, spend};
 
 /// `operator` is spelled as in a template.
 pub(crate) fn binary(vm: &State, left: &Value, operator: &str, right: &Value) -> Outcome {
@@ -25,6 +25,14 @@ pub(crate) fn binary(vm: &State, left: &Value, operator: &str, right: &Value) ->
         (Py::Sequence(a, _), "+", Py::Sequence(b, _)) if are_alike(a, b) && is_plain(a) => {
             Ok(sequence(plain(a), [items(vm, left)?, items(vm, right)?].concat()))
         }
+        (Py::Sequence(a, _), "-", Py::Sequence(b, _)) if a.is_set_like() || b.is_set_like() => {
+            let is_view = |it| matches!(it, Shape::View(_));
+            if !(is_view(a) || is_view(b) || a.is_set_like() == b.is_set_like()) {
+                return Err(expected("two sets", if a.is_set_like() { right } else { left }));
+            }
+            sets::difference(vm, if a == Shape::FrozenSet { a } else { Shape::Set }, left, right)
+        }
+        (Py::Time(_), "-", Py::Time(_)) => Ok(stand_in("timedelta")),
         (Py::Str(_) | Py::Sequence(..), "*", Py::Int(_) | Py::Bool(_)) => repeat(vm, left, right),
         (Py::Int(_) | Py::Bool(_), "*", Py::Str(_) | Py::Sequence(..)) => repeat(vm, right, left),
         _ => fail(format!(
@@ -71,7 +79,7 @@ pub(crate) fn repeated(vm: &State, text: &str, times: usize) -> Outcome<String> 
     Ok(text.repeat(times))
 }
 
-pub(crate) fn too_large() -> minijinja::Error {
+pub(crate) fn too_large() -> Error {
     error("the number is past the preview's limit of 128 bits")
 }
 

@@ -2,36 +2,41 @@
 
 use std::fmt::Write;
 
-use minijinja::{AutoEscape, State, Value};
 use unicode_general_category::{GeneralCategory as Category, get_general_category};
 
 use super::compare::{is_same_object, sorted};
+use super::instance::{Instance, Spelling};
 use super::value::{Callable, Py, Shape, expected, items, py, usable};
-use super::{Outcome, descend, fits, reserve, spend};
+use super::{Outcome, State, Value, descend, fits, reserve, spend};
 use crate::output::stand_in;
 
 pub(crate) fn text(vm: &State, value: &Value) -> Outcome<String> {
+    if let Some(instance) = value.as_instance() {
+        let mut printer = Printer::new(vm, Style::Repr, None);
+        return printer.instance(value, instance, false).map(|()| printer.out);
+    }
     match usable(value)? {
         Py::Undefined(_) => Ok(String::new()),
         Py::Str(text) => reserve(vm, text.len()).map(|()| text.to_owned()),
         // An imported template prints as its output.
-        Py::Other if is_module(value) => Ok(value.to_string()),
+        Py::Module(it) => reserve(vm, it.text.len()).map(|()| it.text.clone()),
+        Py::Time(it) => Ok(it.iso(" ")),
         _ => repr(vm, value),
     }
 }
 
-pub(crate) fn is_module(value: &Value) -> bool {
-    matches!(py(value), Py::Other) && value.get_attr("index0").is_ok_and(|it| it.is_undefined())
-}
-
-pub(crate) fn is_escaping(vm: &State) -> bool {
-    !matches!(vm.auto_escape(), AutoEscape::None)
+/// Whether only the user's program can tell the text of `value`.
+pub(crate) fn is_stand_in(value: &Value) -> bool {
+    match value.as_instance() {
+        Some(instance) => matches!(instance.spelling(false), Spelling::StandIn(_)),
+        None => matches!(value, Value::StandIn(_)),
+    }
 }
 
 /// The text of `value`, escaped unless it is marked as safe.
 pub(crate) fn html(vm: &State, value: &Value) -> Outcome<String> {
     let text = text(vm, value)?;
-    let is_safe = value.is_safe() || is_module(value) || matches!(py(value), Py::StandIn(_));
+    let is_safe = value.is_safe() || matches!(value, Value::Module(_) | Value::StandIn(_));
     if is_safe { Ok(text) } else { escape(&text) }
 }
 
@@ -69,6 +74,16 @@ pub(crate) fn json(vm: &State, value: &Value, indent: Option<&str>) -> Outcome<S
     Printer::new(vm, Style::Json, indent).run(value)
 }
 
+/// JSON as Pydantic writes it: compact, and with its keys in their own order.
+pub(super) fn model_json(
+    vm: &State,
+    value: &Value,
+    indent: Option<&str>,
+    is_ascii: bool,
+) -> Outcome<String> {
+    Printer::new(vm, Style::ModelJson { is_ascii }, indent).run(value)
+}
+
 pub(crate) fn float(number: f64) -> String {
     // Rust switches to exponents where Python does, but spells them another way.
     two_digit_exponent(format!("{number:?}").to_lowercase())
@@ -101,10 +116,11 @@ enum Style {
     Repr,
     Sorted,
     Json,
+    ModelJson { is_ascii: bool },
 }
 
-struct Printer<'a, 't, 'e> {
-    vm: &'a State<'t, 'e>,
+struct Printer<'a> {
+    vm: &'a State,
     style: Style,
     indent: Option<&'a str>,
     /// The containers that are being printed.
@@ -112,8 +128,8 @@ struct Printer<'a, 't, 'e> {
     out: String,
 }
 
-impl<'a, 't, 'e> Printer<'a, 't, 'e> {
-    fn new(vm: &'a State<'t, 'e>, style: Style, indent: Option<&'a str>) -> Self {
+impl<'a> Printer<'a> {
+    fn new(vm: &'a State, style: Style, indent: Option<&'a str>) -> Self {
         Printer { vm, style, indent, open: Vec::new(), out: String::new() }
     }
 
@@ -123,12 +139,16 @@ impl<'a, 't, 'e> Printer<'a, 't, 'e> {
 
     fn value(&mut self, value: &Value) -> Outcome<()> {
         descend(self.vm, self.open.len())?;
-        let is_json = self.style == Style::Json;
+        let is_json = self.is_json();
+        if let Some(instance) = value.as_instance().filter(|_| !is_json) {
+            return self.instance(value, instance, true);
+        }
         let word = match py(value) {
             Py::Int(it) => it.to_string(),
             Py::StandIn(what) => stand_in(what),
             Py::None if is_json => "null".to_owned(),
             Py::Bool(it) if is_json => it.to_string(),
+            Py::Float(it) if self.is_model_json() => serde_json::Value::from(it).to_string(),
             Py::Float(it) if is_json => float(it).replace("nan", "NaN").replace("inf", "Infinity"),
             Py::Str(text) if is_json => return self.json_string(text),
             Py::Dict(dict) => {
@@ -150,6 +170,17 @@ impl<'a, 't, 'e> Printer<'a, 't, 'e> {
             Py::Sequence(Shape::View(name), _) => {
                 return self.sequence(value, &format!("{name}(["), "])");
             }
+            Py::Sequence(shape @ (Shape::Set | Shape::FrozenSet), it) => {
+                let is_empty = it.items().is_empty();
+                return match (shape, is_empty) {
+                    (Shape::Set, true) => self.write("set()"),
+                    (Shape::Set, false) => self.sequence(value, "{", "}"),
+                    (_, true) => self.write("frozenset()"),
+                    (_, false) => self.sequence(value, "frozenset({", "})"),
+                };
+            }
+            Py::Instance(it) => return self.instance(value, it, true),
+            Py::Time(it) => it.repr(),
             Py::Namespace(dict) => {
                 let entries = dict.pairs(self.vm)?.into_iter().map(|(key, it)| (Some(key), it));
                 return self.container(value, "<Namespace {", entries.collect(), "}>");
@@ -167,35 +198,71 @@ impl<'a, 't, 'e> Printer<'a, 't, 'e> {
             Py::Sequence(Shape::Generator, _) => {
                 format!("<generator object at {}>", stand_in("memory address"))
             }
-            Py::Callable(Callable::Macro(it)) if it.name.is_none() => {
-                "<Macro anonymous>".to_owned()
+            Py::Callable(Callable::Macro { name: None, .. }) => "<Macro anonymous>".to_owned(),
+            Py::Callable(Callable::Macro { name: Some(name), .. }) => format!("<Macro '{name}'>"),
+            Py::Callable(Callable::Given(name, _)) => stand_in(name),
+            Py::Callable(Callable::Joiner(..) | Callable::Cycler(..) | Callable::Block(_)) => {
+                stand_in("an object")
             }
-            Py::Callable(Callable::Macro(it)) => format!("<Macro '{}'>", it.name),
-            Py::Callable(Callable::Joiner(..) | Callable::Cycler(..)) => stand_in("an object"),
             Py::Callable(Callable::Function(name)) => format!("<class '{name}'>"),
             Py::Callable(Callable::Method(owner, name)) => {
                 let class = match py(owner) {
                     Py::Str(_) => "str",
                     Py::Dict(_) => "dict",
-                    _ => "list",
+                    Py::Sequence(Shape::List, _) => "list",
+                    _ => return self.write(&stand_in(name)),
                 };
                 format!(
                     "<built-in method {name} of {class} object at {}>",
                     stand_in("memory address")
                 )
             }
-            Py::Other if is_module(value) => stand_in("an imported template"),
-            Py::Other => {
-                format!("<LoopContext {}/{}>", value.get_attr("index")?, value.get_attr("length")?)
-            }
+            Py::Module(_) => stand_in("an imported template"),
+            Py::Loop(it) => format!("<LoopContext {}/{}>", it.number(), it.length()),
         };
         self.write(&word)
     }
 
+    fn instance(&mut self, value: &Value, instance: &Instance, is_repr: bool) -> Outcome<()> {
+        match instance.spelling(is_repr) {
+            Spelling::StandIn(what) => self.write(&stand_in(what)),
+            Spelling::Text(text) => self.write(&text),
+            Spelling::Like(other) => self.write(&text(self.vm, &other)?),
+            Spelling::Member(name, value) => {
+                self.write(&format!("<{name}: "))?;
+                self.value(&value)?;
+                self.write(">")
+            }
+            Spelling::Fields { start, separator, end } => {
+                self.write(&start)?;
+                self.open.push(value.clone());
+                for (at, (name, field)) in instance.fields(|it| it.is_shown).iter().enumerate() {
+                    let separator = if at > 0 { separator } else { "" };
+                    self.write(&format!("{separator}{}=", name.as_str().unwrap_or_default()))?;
+                    self.value(field)?;
+                }
+                self.open.pop();
+                self.write(end)
+            }
+        }
+    }
+
+    fn is_json(&self) -> bool {
+        self.style == Style::Json || self.is_model_json()
+    }
+
+    fn is_model_json(&self) -> bool {
+        matches!(self.style, Style::ModelJson { .. })
+    }
+
     /// `pprint` leaves the containers that it does not know to `repr`.
     fn sorts_keys(&self) -> bool {
-        let is_unknown = |it| {
-            matches!(py(it), Py::Sequence(Shape::Group | Shape::View(_), _) | Py::Namespace(_))
+        let is_unknown = |it: &Value| {
+            it.as_instance().is_some()
+                || matches!(
+                    py(it),
+                    Py::Sequence(Shape::Group | Shape::View(_), _) | Py::Namespace(_)
+                )
         };
         self.style == Style::Json
             || (self.style == Style::Sorted && !self.open.iter().any(is_unknown))
@@ -220,19 +287,20 @@ impl<'a, 't, 'e> Printer<'a, 't, 'e> {
         end: &str,
     ) -> Outcome<()> {
         spend(self.vm, 2 + self.open.len())?;
-        if self.style != Style::Json && self.open.iter().any(|it| is_same_object(it, value)) {
+        if !self.is_json() && self.open.iter().any(|it| is_same_object(it, value)) {
             return self.write(&format!("{start}...{end}"));
         }
+        let is_compact = self.is_model_json() && self.indent.is_none();
         self.write(start)?;
         self.open.push(value.clone());
         for (at, (key, item)) in entries.iter().enumerate() {
             if at > 0 {
-                self.write(if self.indent.is_some() { "," } else { ", " })?;
+                self.write(if self.indent.is_some() || is_compact { "," } else { ", " })?;
             }
             self.new_line()?;
             if let Some(key) = key {
                 self.key(key)?;
-                self.write(": ")?;
+                self.write(if is_compact { ":" } else { ": " })?;
             }
             self.value(item)?;
         }
@@ -245,7 +313,7 @@ impl<'a, 't, 'e> Printer<'a, 't, 'e> {
 
     fn key(&mut self, key: &Value) -> Outcome<()> {
         match py(key) {
-            _ if self.style != Style::Json => self.value(key),
+            _ if !self.is_json() => self.value(key),
             Py::Str(text) => self.json_string(text),
             Py::Sequence(..) => Err(expected("a key that JSON can hold", key)),
             _ => self.json_string(&json(self.vm, key, None)?),
@@ -280,6 +348,10 @@ impl<'a, 't, 'e> Printer<'a, 't, 'e> {
     /// Jinja2 escapes all that means something in HTML, and all that is not ASCII.
     fn json_string(&mut self, text: &str) -> Outcome<()> {
         spend(self.vm, text.len() / 4)?;
+        let is_kept = |letter: char| match self.style {
+            Style::ModelJson { is_ascii } => letter >= ' ' && (letter.is_ascii() || !is_ascii),
+            _ => matches!(letter, ' '..='~') && !matches!(letter, '<' | '>' | '&' | '\''),
+        };
         let out = &mut self.out;
         out.push('"');
         for letter in text.chars() {
@@ -287,7 +359,7 @@ impl<'a, 't, 'e> Printer<'a, 't, 'e> {
                 '\n' | '\r' | '\t' | '\\' | '"' => write!(out, "{}", letter.escape_default()),
                 '\u{8}' => out.write_str("\\b"),
                 '\u{c}' => out.write_str("\\f"),
-                ' '..='~' if !matches!(letter, '<' | '>' | '&' | '\'') => out.write_char(letter),
+                _ if is_kept(letter) => out.write_char(letter),
                 _ => letter
                     .encode_utf16(&mut [0; 2])
                     .iter()

@@ -1,12 +1,11 @@
 //! The methods of text.
 
-use minijinja::{State, Value};
 use unicode_general_category::{GeneralCategory as Category, get_general_category};
 
 use super::arguments::{Arguments, flag, given};
 use super::operators::repeated;
 use super::value::{Py, Shape, count, int, items, list, none, py, sequence, string, text_like};
-use super::{Outcome, access, fail, format, print, reserve, spend};
+use super::{Outcome, State, Value, access, fail, format, print, reserve, spend};
 
 pub(super) const METHODS: &str = "capitalize casefold center count endswith find format index isalnum \
     isalpha isascii isdecimal isdigit islower isnumeric isspace istitle isupper join ljust lower \

@@ -1,19 +1,20 @@
-//! The kinds of values. Scalars are minijinja's own; its containers cannot change, so those are ours.
+//! The kinds of values, and what all operations ask of them.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::cell::{Cell, RefCell, RefMut};
+use std::rc::Rc;
 
 use ecow::EcoString;
 use indexmap::IndexMap;
-use minijinja::value::{Enumerator, Object, ValueKind};
-use minijinja::{State, Value};
-use serde_json::Value as Json;
 
-use super::{Outcome, descend, error, fail, reserve, spend};
+use super::instance::Instance;
+use super::looping::Loop;
+pub(crate) use super::representation::Value;
+use super::time::Time;
+use super::{Error, Outcome, State, descend, error, fail, reserve, spend};
 use crate::limits::with_stack;
-use crate::types::{Kind, Type};
+use crate::types::{ClassKind, Type};
 
-/// A value, in a form to match on.
+/// A value, in a form to match on. An instance of a subclass of `str`, `int` or `tuple` is that.
 #[derive(Clone, Copy)]
 pub(crate) enum Py<'a> {
     Undefined(&'a Undefined),
@@ -28,20 +29,20 @@ pub(crate) enum Py<'a> {
     /// What only the user's program can make. Whatever is made from it is a stand-in too.
     StandIn(&'a str),
     Callable(&'a Callable),
-    /// An object of minijinja: a loop or an imported template.
-    Other,
+    Instance(&'a Instance),
+    Time(&'a Time),
+    Loop(&'a Loop),
+    Module(&'a Module),
 }
 
-#[derive(Debug)]
 pub(crate) struct Undefined {
     pub(crate) reason: String,
     is_strict: bool,
 }
 
-#[derive(Debug)]
 pub(crate) struct Sequence {
-    shape: Shape,
-    items: Mutex<Vec<Value>>,
+    pub(super) shape: Shape,
+    items: RefCell<Vec<Value>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,60 +56,91 @@ pub(crate) enum Shape {
     View(&'static str),
     /// It has no length, and gives each item once.
     Generator,
+    Set,
+    FrozenSet,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Dict {
-    entries: Mutex<IndexMap<Value, Value>>,
-    is_namespace: bool,
-    /// The methods that the program's object has, and its data lacks.
-    pub(crate) methods: Vec<EcoString>,
+    entries: RefCell<IndexMap<Value, Value>>,
+    /// The methods that the declared type has. They are no keys.
+    pub(super) methods: Vec<(EcoString, Value)>,
+    /// The type of the data that it comes from. A dict that a template makes has none.
+    pub(super) origin: Option<Type>,
 }
 
-#[derive(Debug)]
-struct StandIn(String);
+/// An imported template, or the blocks of `self`.
+pub(crate) struct Module {
+    pub(super) text: String,
+    pub(super) exports: Dict,
+}
 
-#[derive(Debug)]
 pub(crate) enum Callable {
     Function(String),
     Method(Value, String),
-    Macro(Macro),
+    /// A method of the program, with the result that the data gives for it.
+    Given(EcoString, Value),
+    /// The body of a `call` block has no name. The evaluator keeps the code at the index `closure`.
+    Macro {
+        name: Option<EcoString>,
+        closure: usize,
+    },
+    Block(BlockVersion),
     /// The separator, and whether it has been called.
-    Joiner(Value, AtomicBool),
+    Joiner(Value, Cell<bool>),
     /// The items, and the place of the current one.
-    Cycler(Vec<Value>, AtomicUsize),
+    Cycler(Vec<Value>, Cell<usize>),
 }
 
-#[derive(Debug)]
-pub(crate) struct Macro {
-    pub(crate) name: Value,
-    pub(crate) parameters: Vec<Value>,
-    /// Which of `caller`, `varargs` and `kwargs` the body reads. They follow the parameters.
-    pub(crate) specials: Vec<Value>,
-    pub(crate) body: Value,
+/// One of the `count` blocks of a name, where level 0 is the one that overrides all others.
+pub(crate) struct BlockVersion {
+    pub(crate) name: EcoString,
+    /// The index of the evaluator's context in which it runs.
+    pub(crate) context: usize,
+    pub(crate) level: usize,
+    pub(crate) count: usize,
+}
+
+impl BlockVersion {
+    /// The version that this one overrides.
+    pub(crate) fn next(&self) -> Option<BlockVersion> {
+        let level = self.level + 1;
+        (level < self.count).then(|| BlockVersion { name: self.name.clone(), level, ..*self })
+    }
+}
+
+impl Shape {
+    /// Whether it compares and subtracts as a set does.
+    pub(super) fn is_set_like(self) -> bool {
+        matches!(self, Shape::Set | Shape::FrozenSet | Shape::View("dict_keys"))
+    }
+
+    pub(crate) fn has_indexes(self) -> bool {
+        matches!(self, Shape::List | Shape::Tuple | Shape::Group | Shape::Range(..))
+    }
 }
 
 // A loop can nest a value far more deeply than the stack has room to drop.
 impl Drop for Sequence {
     fn drop(&mut self) {
-        drop_deep(std::mem::take(&mut *lock(&self.items)));
+        drop_deep(std::mem::take(self.items.get_mut()));
     }
 }
 
 impl Drop for Dict {
     fn drop(&mut self) {
-        drop_deep(std::mem::take(&mut *lock(&self.entries)));
+        drop_deep(std::mem::take(self.entries.get_mut()));
     }
 }
 
 impl Drop for Callable {
     fn drop(&mut self) {
         match self {
-            Callable::Method(value, _) | Callable::Joiner(value, _) => {
+            Callable::Method(value, _) | Callable::Given(_, value) | Callable::Joiner(value, _) => {
                 drop_deep(std::mem::take(value))
             }
             Callable::Cycler(items, _) => drop_deep(std::mem::take(items)),
-            Callable::Function(_) | Callable::Macro(_) => {}
+            Callable::Function(_) | Callable::Macro { .. } | Callable::Block(_) => {}
         }
     }
 }
@@ -118,25 +150,23 @@ fn drop_deep<T>(contents: T) {
 }
 
 pub(crate) fn py(value: &Value) -> Py<'_> {
-    match value.kind() {
-        ValueKind::None => return Py::None,
-        ValueKind::Bool => return Py::Bool(value.is_true()),
-        ValueKind::String => return Py::Str(value.as_str().unwrap_or_default()),
-        ValueKind::Number if value.is_integer() => {
-            return Py::Int(i128::try_from(value.clone()).unwrap_or(i128::MAX));
-        }
-        ValueKind::Number => return Py::Float(f64::try_from(value.clone()).unwrap_or(f64::NAN)),
-        _ => {}
+    match value {
+        Value::None => Py::None,
+        Value::Bool(it) => Py::Bool(*it),
+        Value::Int(it) => Py::Int(*it),
+        Value::Float(it) => Py::Float(*it),
+        Value::Str(text) | Value::Markup(text) => Py::Str(text),
+        Value::Undefined(it) => Py::Undefined(it),
+        Value::Sequence(it) => Py::Sequence(it.shape, it),
+        Value::Dict(it) => Py::Dict(it),
+        Value::Namespace(it) => Py::Namespace(it),
+        Value::StandIn(what) => Py::StandIn(what),
+        Value::Callable(it) => Py::Callable(it),
+        Value::Instance(it) => it.base.as_ref().map_or(Py::Instance(it), py),
+        Value::Time(it) => Py::Time(it),
+        Value::Loop(it) => Py::Loop(it),
+        Value::Module(it) => Py::Module(it),
     }
-    let dict = |it| {
-        if let &Dict { is_namespace: true, .. } = it { Py::Namespace(it) } else { Py::Dict(it) }
-    };
-    (value.downcast_object_ref().map(|it: &Sequence| Py::Sequence(it.shape, it)))
-        .or_else(|| value.downcast_object_ref::<Dict>().map(dict))
-        .or_else(|| value.downcast_object_ref().map(Py::Undefined))
-        .or_else(|| value.downcast_object_ref().map(Py::Callable))
-        .or_else(|| value.downcast_object_ref().map(|it: &StandIn| Py::StandIn(&it.0)))
-        .unwrap_or(Py::Other)
 }
 
 impl Py<'_> {
@@ -153,35 +183,12 @@ impl Py<'_> {
     }
 }
 
-pub(crate) fn from_json(json: &Json, ty: Option<&Type>) -> Value {
-    match json {
-        Json::Null => none(),
-        Json::Bool(it) => (*it).into(),
-        Json::Number(it) => it.as_i128().map_or_else(|| it.as_f64().into(), Value::from),
-        Json::String(it) => it.as_str().into(),
-        Json::Array(items) => {
-            list(items.iter().map(|it| from_json(it, ty.and_then(Type::list_item))).collect())
-        }
-        Json::Object(fields) => {
-            let record = ty.and_then(Type::as_record);
-            let entries = fields.iter().map(|(key, it)| {
-                (key.as_str().into(), from_json(it, record.and_then(|it| it.type_of(key))))
-            });
-            let methods = (record.iter().flat_map(|it| it.fields.values()))
-                .filter(|it| matches!(it.ty.get().kind, Kind::Function(_)))
-                .map(|it| it.name.clone());
-            let entries = Mutex::new(entries.collect());
-            Value::from_object(Dict { entries, is_namespace: false, methods: methods.collect() })
-        }
-    }
-}
-
 pub(crate) fn none() -> Value {
-    Value::from(())
+    Value::None
 }
 
 pub(crate) fn sequence(shape: Shape, items: Vec<Value>) -> Value {
-    Value::from_object(Sequence { shape, items: Mutex::new(items) })
+    Value::Sequence(Rc::new(Sequence::new(shape, items)))
 }
 
 pub(crate) fn list(items: Vec<Value>) -> Value {
@@ -193,28 +200,31 @@ pub(crate) fn pair((first, second): (Value, Value)) -> Value {
 }
 
 pub(crate) fn dict(vm: &State, entries: Vec<(Value, Value)>, is_namespace: bool) -> Outcome {
-    let dict = Dict { is_namespace, entries: Mutex::default(), methods: Vec::new() };
+    let dict = Rc::new(Dict::default());
     entries.into_iter().try_for_each(|(key, value)| dict.insert(vm, key, value))?;
-    Ok(Value::from_object(dict))
+    Ok(if is_namespace { Value::Namespace(dict) } else { Value::Dict(dict) })
 }
 
-pub(crate) fn stand_in(what: impl Into<String>) -> Value {
-    Value::from_object(StandIn(what.into()))
+pub(crate) fn module<'a>(text: String, exports: impl Iterator<Item = (&'a str, Value)>) -> Value {
+    Value::Module(Rc::new(Module { text, exports: Dict::of(exports) }))
+}
+
+pub(crate) fn stand_in(what: impl Into<Rc<str>>) -> Value {
+    Value::StandIn(what.into())
 }
 
 pub(crate) fn first_stand_in<'a>(values: impl IntoIterator<Item = &'a Value>) -> Option<Value> {
-    values.into_iter().find(|it| it.downcast_object_ref::<StandIn>().is_some()).cloned()
+    values.into_iter().find(|it| matches!(py(it), Py::StandIn(_))).cloned()
 }
 
 pub(crate) fn undefined(vm: &State, reason: impl Into<String>) -> Value {
-    let is_strict = vm.lookup("_strict").is_some_and(|it| it.is_true());
-    Value::from_object(Undefined { reason: reason.into(), is_strict })
+    Value::Undefined(Rc::new(Undefined { reason: reason.into(), is_strict: vm.is_strict }))
 }
 
 /// The result of `a if b` for a false `b`, which the option `strict` leaves alone.
 pub(crate) fn no_else() -> Value {
     let reason = "the condition is false, and there is no `else`".to_owned();
-    Value::from_object(Undefined { reason, is_strict: false })
+    Value::Undefined(Rc::new(Undefined { reason, is_strict: false }))
 }
 
 pub(crate) fn is_undefined(value: &Value) -> bool {
@@ -258,10 +268,10 @@ pub(crate) fn string(value: &Value) -> Outcome<&str> {
 
 /// `text`, which is safe from escaping if `model` is.
 pub(crate) fn text_like(model: &Value, text: impl Into<String>) -> Value {
-    if model.is_safe() { Value::from_safe_string(text.into()) } else { text.into().into() }
+    Value::text(text.into(), model.is_safe())
 }
 
-pub(crate) fn expected(what: &str, found: &Value) -> minijinja::Error {
+pub(crate) fn expected(what: &str, found: &Value) -> Error {
     error(format!("this needs {what}, and gets {}", describe(found)))
 }
 
@@ -277,9 +287,13 @@ pub(crate) fn describe(value: &Value) -> &'static str {
         Py::Sequence(Shape::Range(..), _) => "a range",
         Py::Sequence(Shape::View(_), _) => "a view of a dict",
         Py::Sequence(Shape::Generator, _) => "a generator, which `| list` makes a list of",
+        Py::Sequence(Shape::Set | Shape::FrozenSet, _) => "a set",
+        Py::Time(_) => "a date",
         Py::Dict(_) => "a dict",
         Py::Callable(_) => "a function",
-        Py::Namespace(_) | Py::StandIn(_) | Py::Other => "an object",
+        Py::Namespace(_) | Py::StandIn(_) | Py::Instance(_) | Py::Loop(_) | Py::Module(_) => {
+            "an object"
+        }
     }
 }
 
@@ -295,6 +309,9 @@ pub(crate) fn items(vm: &State, value: &Value) -> Outcome<Vec<Value>> {
         Py::Sequence(_, it) => it.items().clone(),
         Py::Dict(it) => it.entries().keys().cloned().collect(),
         Py::StandIn(_) => vec![value.clone()],
+        Py::Instance(it) if it.class.kind == ClassKind::Model => {
+            it.stored_fields().into_iter().map(pair).collect()
+        }
         _ => return Err(expected("something to loop over", value)),
     };
     spend(vm, items.len())?;
@@ -307,6 +324,7 @@ pub(crate) fn length(value: &Value) -> Outcome<usize> {
         Py::Str(text) => Ok(text.chars().count()),
         Py::Sequence(shape, it) if shape != Shape::Generator => Ok(it.items().len()),
         Py::Dict(it) => Ok(it.entries().len()),
+        Py::Loop(it) => Ok(it.length()),
         _ => Err(expected("something with a length", value)),
     }
 }
@@ -316,27 +334,37 @@ pub(crate) fn hashable(vm: &State, key: &Value, depth: usize) -> Outcome<()> {
     let depth = descend(vm, depth)?;
     match usable(key)? {
         Py::Str(text) => reserve(vm, text.len()),
-        Py::Sequence(Shape::Tuple | Shape::Group, _) => {
+        Py::Sequence(Shape::Tuple | Shape::Group | Shape::Range(..), _) => {
             items(vm, key)?.iter().try_for_each(|it| hashable(vm, it, depth))
         }
-        Py::Sequence(Shape::List | Shape::View(_), _) | Py::Dict(_) => Err(expected("a key", key)),
+        Py::Sequence(Shape::List | Shape::View(_) | Shape::Set, _) | Py::Dict(_)
+            if key.as_instance().is_none() =>
+        {
+            Err(expected("a key", key))
+        }
         _ => Ok(()),
     }
 }
 
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Sequence {
-    pub(crate) fn items(&self) -> MutexGuard<'_, Vec<Value>> {
-        lock(&self.items)
+    pub(super) fn new(shape: Shape, items: Vec<Value>) -> Sequence {
+        Sequence { shape, items: RefCell::new(items) }
+    }
+
+    pub(crate) fn items(&self) -> RefMut<'_, Vec<Value>> {
+        self.items.borrow_mut()
     }
 }
 
 impl Dict {
-    pub(crate) fn entries(&self) -> MutexGuard<'_, IndexMap<Value, Value>> {
-        lock(&self.entries)
+    pub(super) fn of<'a>(fields: impl Iterator<Item = (&'a str, Value)>) -> Dict {
+        let dict = Dict::default();
+        dict.entries().extend(fields.map(|(name, value)| (name.into(), value)));
+        dict
+    }
+
+    pub(crate) fn entries(&self) -> RefMut<'_, IndexMap<Value, Value>> {
+        self.entries.borrow_mut()
     }
 
     pub(crate) fn pairs(&self, vm: &State) -> Outcome<Vec<(Value, Value)>> {
@@ -346,8 +374,11 @@ impl Dict {
     }
 
     pub(crate) fn field(&self, name: &str) -> Option<Value> {
-        let method = || self.methods.iter().any(|it| **it == *name).then(|| stand_in(name));
-        self.entries().get(&Value::from(name)).cloned().or_else(method)
+        self.entries().get(&Value::from(name)).cloned().or_else(|| self.method(name))
+    }
+
+    pub(super) fn method(&self, name: &str) -> Option<Value> {
+        self.methods.iter().find(|(own, _)| own == name).map(|(_, method)| method.clone())
     }
 
     pub(crate) fn get(&self, vm: &State, key: &Value) -> Outcome<Option<Value>> {
@@ -359,49 +390,5 @@ impl Dict {
         hashable(vm, &key, 0)?;
         self.entries().insert(key, value);
         Ok(())
-    }
-}
-
-// minijinja sees only whether these are true, and what it takes to use them as keys.
-impl Object for Sequence {
-    fn repr(self: &Arc<Self>) -> minijinja::value::ObjectRepr {
-        minijinja::value::ObjectRepr::Iterable
-    }
-
-    fn enumerate(self: &Arc<Self>) -> Enumerator {
-        let is_key = matches!(self.shape, Shape::Tuple | Shape::Group);
-        if is_key { Enumerator::Values(self.items().clone()) } else { Enumerator::NonEnumerable }
-    }
-
-    fn is_true(self: &Arc<Self>) -> bool {
-        self.shape == Shape::Generator || !self.items().is_empty()
-    }
-}
-
-impl Object for Dict {
-    fn is_true(self: &Arc<Self>) -> bool {
-        self.is_namespace || !self.entries().is_empty()
-    }
-}
-
-impl Object for Undefined {
-    fn is_true(self: &Arc<Self>) -> bool {
-        false
-    }
-
-    fn custom_cmp(self: &Arc<Self>, _: &minijinja::value::DynObject) -> Option<std::cmp::Ordering> {
-        Some(std::cmp::Ordering::Equal)
-    }
-}
-
-impl Object for StandIn {
-    fn is_true(self: &Arc<Self>) -> bool {
-        true
-    }
-}
-
-impl Object for Callable {
-    fn is_true(self: &Arc<Self>) -> bool {
-        true
     }
 }
