@@ -62,6 +62,11 @@ impl Advice {
         Advice { fix: self.fix.map(doubt), ..self }
     }
 
+    /// What its fix writes.
+    pub(super) fn replacement(&self) -> Option<&str> {
+        Some(&self.fix.as_ref()?.edits.first()?.text)
+    }
+
     /// The author can have meant nothing else.
     pub(crate) fn certain(self) -> Advice {
         Advice { fix: self.fix.map(|fix| fix.certain_if(true)), ..self }

@@ -4,6 +4,7 @@ use super::{Advice, Rule};
 use crate::checker::{Operand, Step};
 use crate::finding::{Finding, Fix};
 use crate::source::Location;
+use crate::suggest;
 use crate::syntax::Name;
 use crate::types::{Record, Type};
 
@@ -15,6 +16,13 @@ pub(crate) fn variable(
     advice: Option<Advice>,
 ) -> Finding {
     let Name { text, span } = name;
+    // The syntax suggests a local name, but a field may be as likely.
+    let advice = advice.map(|advice| {
+        let fields = owner.ty.as_record().into_iter().flat_map(|it| it.fields.keys());
+        let field = suggest::nearest(text, fields.map(|name| &**name));
+        let has_rival = field.is_some_and(|field| Some(field.name) != advice.replacement());
+        advice.doubted_if(has_rival)
+    });
     let advice = advice.or_else(|| in_items(owner, text)).or_else(|| {
         let record = owner.ty.as_record()?;
         let names = record.fields.keys().map(|name| &**name);
@@ -54,6 +62,12 @@ fn further_down(record: &Record, name: &Name) -> Option<Advice> {
 
 /// `what` is the syntax's word for it, such as "helper" or "filter".
 pub(crate) fn function(at: Location, what: &str, name: &str, advice: Option<Advice>) -> Finding {
+    // Programs register functions such as `to_json` beside the engine's own `tojson`.
+    let advice = advice.map(|advice| {
+        let meant = advice.replacement().unwrap_or_default();
+        let may_be_registered = suggest::differs_in_word_breaks(name, meant);
+        advice.doubted_if(may_be_registered)
+    });
     Finding::new(Rule::UnknownHelper, at, format!("there is no {what} `{name}`")).advised(advice)
 }
 

@@ -27,5 +27,6 @@ fn two_braces(text: &str, at: usize) -> Option<Advice> {
     let span = Span::new(at, at + inside.len() + 6);
     let fix = Fix::new("Use two braces", span, ["{{", inside, "}}"].concat());
     let advice = Advice::new("it escapes nothing, so two braces print the same").with_fix(fix);
-    after.starts_with("}}}").then(|| advice.certain())
+    // After a backslash the braces are text, and the prompt would lose two of them.
+    after.starts_with("}}}").then(|| advice.certain().doubted_if(text[..at].ends_with('\\')))
 }

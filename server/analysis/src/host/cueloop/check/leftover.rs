@@ -32,7 +32,9 @@ impl Prompt<'_> {
             (Rule::LeftoverBraces, message.to_owned(), None)
         } else if let Some(meant) = self.spelled_right(&name) {
             let reason = "it replaces only the exact spelling";
-            let advice = Advice::respell(reason, span, &braced(&meant)).certain();
+            let is_foreign = self.text[..span.start].ends_with('$');
+            let advice =
+                Advice::respell(reason, span, &braced(&meant)).certain().doubted_if(is_foreign);
             self.account_for(&meant);
             (Rule::LeftoverBraces, refusal(written), Some(advice))
         } else if is_name && !self.text[..span.start].ends_with('$') {

@@ -91,7 +91,9 @@ impl<'r> Resolver<'r> {
         let fields = scope.dot.operand.ty.as_record().into_iter().flat_map(|it| it.fields.keys());
         if let Some(field) = fields.into_iter().find(|field| field.eq_ignore_ascii_case(word)) {
             let advice = Advice::respell("a field starts with a dot", span, &format!(".{field}"));
-            return if **field == *word { advice.certain() } else { advice };
+            // Without a host, the program may register a function that has a field's name.
+            let is_field = **field == *word && given.is_empty() && checker.setup.host.is_some();
+            return advice.certain().doubted_if(!is_field);
         }
         let declared = self.engine.declared.iter().map(String::as_str);
         let known = self.host_functions().map(|it| &*it.name).chain(declared);

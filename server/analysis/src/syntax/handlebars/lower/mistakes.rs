@@ -63,7 +63,9 @@ fn spaced_opener(input: Input<'_>, tag: &Written<'_>) -> Option<Finding> {
     }
     let joined = opener.replace([' ', '\t'], "");
     let error = input.error(tag.opener, format!("`{joined}` must be written with no space in it"));
-    Some(error.with_fixes([Fix::replace(tag.opener, &joined).certain_if(true)]))
+    // With its space, `{{ {` is more likely to start JSON than a tag.
+    let fix = Fix::replace(tag.opener, &joined).certain_if(!joined[2..].contains('{'));
+    Some(error.with_fixes([fix]))
 }
 
 fn wrong_closer(input: Input<'_>, tag: &Written<'_>) -> Option<Finding> {

@@ -292,7 +292,12 @@ impl<'e> Resolver<'e> {
         let is_field = path.segments.first().is_some_and(|first| scope.this().has(&first.text));
         let advice = match name {
             "elseif" | "elif" | "elsif" => {
-                Advice::respell("it is two words", path.span, "else if").certain()
+                let mut blocks = scope.template.outline.blocks.iter();
+                let around = blocks.rfind(|it| {
+                    it.close.is_some_and(|close| it.open.to(close).covers(path.span))
+                });
+                let is_in_if = around.is_some_and(|block| checker.text(block.name) == "if");
+                Advice::respell("it is two words", path.span, "else if").certain().doubted_if(!is_in_if)
             }
             "for" | "range" | "foreach" => Advice::new("a loop is `{{#each items}}…{{/each}}`"),
             _ if is_field && call.arguments.is_empty() => {

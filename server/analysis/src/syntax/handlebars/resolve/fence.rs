@@ -64,7 +64,7 @@ impl Fence {
         let rest = checker.source().text()[partial.span.end..].trim_start_matches([' ', '\t']);
         let newline = if rest.starts_with("\r\n") { "\r\n" } else { "\n" };
         let fix = Fix::new("Add a blank line", Span::empty(partial.span.end), newline);
-        let advice = Advice::new("add a blank line after this tag").with_fix(fix).certain();
+        let advice = Advice::new("add a blank line after this tag").with_fix(fix);
         let finding = Finding::new(Rule::GluedFence, checker.at(partial.span), message);
         *self = Fence::Exposed(Box::new(finding.advised(advice)));
     }

@@ -276,9 +276,7 @@ fn report_blind(checker: &mut Checker<'_>, partial: &Partial, site: Span, contex
         Span::new(head.end, partial.call.arguments.first().map_or(head, Expression::span).end);
     let advice =
         Advice::new("pass it `@root`").with_fix(Fix::new("Pass `@root`", argument, " @root"));
-    checker.report(
-        Finding::new(Rule::PartialContext, checker.at(site), message).advised(advice.certain()),
-    );
+    checker.report(Finding::new(Rule::PartialContext, checker.at(site), message).advised(advice));
 }
 
 fn is_inline(decorator: &Decorator) -> bool {
