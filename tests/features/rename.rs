@@ -80,7 +80,9 @@ fn a_rename_leaves_the_rendered_text_unchanged() {
 fn check(mut files: Files, offset: usize, name: &str) -> bool {
     let before = snapshot(&files);
     let Some(expected) = render(&before) else { return false };
-    let Some(Ok(rename)) = before.rename(&memory::path("t.md"), offset, name) else { return false };
+    let Some(Ok(rename)) = before.rename(&memory::path("t.md"), offset, name, &[]) else {
+        return false;
+    };
     let original = files["t.md"].clone();
     let key = |path: &std::path::Path| {
         path.strip_prefix(memory::path("")).unwrap().to_str().unwrap().replace('\\', "/")

@@ -14,6 +14,7 @@ mod lifecycle;
 mod limits;
 mod navigation;
 mod preview;
+mod rename;
 mod requests;
 mod sync;
 mod tokens;

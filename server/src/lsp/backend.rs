@@ -10,7 +10,7 @@ use tower_lsp_server::{Client, LanguageServer};
 use super::lane::Lane;
 use super::session::Session;
 use super::view::View;
-use super::{capabilities, publisher, requests};
+use super::{capabilities, publisher, requests, uri};
 
 pub(super) struct Backend {
     session: Arc<Session>,
@@ -48,6 +48,10 @@ impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let (columns, encoding) = capabilities::position_encoding(&params.capabilities);
         self.session.set_columns(columns);
+        #[expect(deprecated, reason = "some clients send no `workspaceFolders`")]
+        let root = params.root_uri.iter();
+        let folders = params.workspace_folders.iter().flatten().map(|it| &it.uri).chain(root);
+        self.session.set_folders(folders.filter_map(uri::to_path).collect());
         Ok(InitializeResult {
             capabilities: capabilities::server(encoding),
             server_info: Some(ServerInfo {

@@ -1,5 +1,6 @@
 //! All that changes while the server runs.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use prompt_lsp_analysis::{Columns, Workspace};
@@ -25,6 +26,7 @@ struct State {
     workspace: Workspace,
     documents: Arc<Documents>,
     columns: Columns,
+    folders: Arc<[PathBuf]>,
 }
 
 impl Session {
@@ -40,6 +42,7 @@ impl Session {
                 workspace: Workspace::new(disk.clone()),
                 documents: Arc::default(),
                 columns: Columns::Utf16,
+                folders: Arc::default(),
             };
             Session {
                 state: Mutex::new(state),
@@ -56,6 +59,7 @@ impl Session {
             snapshot: state.workspace.snapshot(),
             documents: Arc::clone(&state.documents),
             columns: state.columns,
+            folders: Arc::clone(&state.folders),
         }
     }
 
@@ -66,6 +70,10 @@ impl Session {
 
     pub(super) fn set_columns(&self, columns: Columns) {
         self.state().columns = columns;
+    }
+
+    pub(super) fn set_folders(&self, folders: Arc<[PathBuf]>) {
+        self.state().folders = folders;
     }
 
     pub(super) fn open(&self, item: TextDocumentItem) {

@@ -1,6 +1,6 @@
 //! What a request or a round of diagnostics works on.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use prompt_lsp_analysis::{Columns, Finding, Snapshot};
@@ -14,6 +14,8 @@ pub(super) struct View {
     pub(super) snapshot: Snapshot,
     pub(super) documents: Arc<Documents>,
     pub(super) columns: Columns,
+    /// The folders that the editor had open at the start.
+    pub(super) folders: Arc<[PathBuf]>,
 }
 
 impl View {

@@ -100,7 +100,7 @@ fn ask_at_cursor(snapshot: &Snapshot, path: &Path, text: &str, cursor: usize) {
     }
     if let Some(Ok(span)) = snapshot.renamable(path, cursor) {
         assert_within(text, span);
-        if let Some(Ok(rename)) = snapshot.rename(path, cursor, "renamé") {
+        if let Some(Ok(rename)) = snapshot.rename(path, cursor, "renamé", &[]) {
             for location in &rename.places {
                 assert_location(location);
             }

@@ -73,6 +73,8 @@ pub(crate) struct Facts {
     pub(crate) provided: Vec<Location>,
     /// The files of the partials that were entered.
     pub(crate) reached: Vec<PathBuf>,
+    /// The calls whose partial is named by the data, and which may thus enter any file.
+    pub(crate) computed_calls: Vec<Location>,
     pub(crate) suppressions: Seen,
     /// A search for findings keeps these only if a rule reads them.
     pub(crate) uses: Vec<Use>,

@@ -45,6 +45,11 @@ impl Snapshot {
     pub(super) fn walks_around(&self, file: &Path) -> Vec<Walk> {
         let mut files = self.discover(&self.project_folder(file));
         files.push(file.to_owned());
+        self.walks_over(files)
+    }
+
+    /// The walks that between them reach every template among `files`, or inside them.
+    pub(super) fn walks_over(&self, files: Vec<PathBuf>) -> Vec<Walk> {
         let mut templates = BTreeSet::new();
         for file in files {
             if self.is_template(&file) {
@@ -65,13 +70,15 @@ impl Snapshot {
     }
 
     /// The folder of the config, or else of the repository, or else of the file.
-    fn project_folder(&self, file: &Path) -> PathBuf {
+    pub(super) fn project_folder(&self, file: &Path) -> PathBuf {
         if let Some(config) = self.config_for(file) {
             return config.root.to_path_buf();
         }
-        let is_repository = |it: &&Path| self.disk().entry(&it.join(".git")) != Entry::Missing;
-        let repository = file.ancestors().skip(1).find(is_repository);
-        repository.or(file.parent()).unwrap_or(file).to_owned()
+        self.repository_of(file).or(file.parent()).unwrap_or(file).to_owned()
+    }
+
+    pub(super) fn repository_of<'a>(&self, file: &'a Path) -> Option<&'a Path> {
+        file.ancestors().skip(1).find(|it| self.disk().entry(&it.join(".git")) != Entry::Missing)
     }
 
     /// Where each is written, closing tags included: in order, once, and in the files that the user sees.

@@ -109,6 +109,11 @@ impl Snapshot {
         Snapshot { buffers: Arc::new(buffers), cache: Arc::default(), ..self.clone() }
     }
 
+    /// The same buffers over another disk.
+    pub fn with_disk(&self, disk: Arc<dyn Disk>) -> Snapshot {
+        Snapshot { disk, cache: Arc::default(), ..self.clone() }
+    }
+
     /// Whether there is a file or a buffer at `path`.
     pub(crate) fn has_file(&self, path: &Path) -> bool {
         self.is_open(path) || self.disk.entry(path) == crate::Entry::File

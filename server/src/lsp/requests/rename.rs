@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use prompt_lsp_analysis::{Location, Rename};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::{
@@ -6,6 +8,7 @@ use tower_lsp_server::ls_types::{
     TextDocumentPositionParams, TextEdit, WorkspaceEdit, error_codes,
 };
 
+use crate::disk::RealDisk;
 use crate::lsp::view::View;
 use crate::lsp::{from_proto, to_proto};
 
@@ -22,7 +25,9 @@ pub(in crate::lsp) fn prepare_rename(
 
 pub(in crate::lsp) fn rename(view: &View, params: RenameParams) -> Option<Result<WorkspaceEdit>> {
     let (source, offset) = from_proto::cursor(view, &params.text_document_position)?;
-    match view.snapshot.rename(source.path(), offset, &params.new_name)? {
+    // The search also goes through the folders that Git ignores, which are too many to watch.
+    let unwatched = view.snapshot.with_disk(Arc::new(RealDisk));
+    match unwatched.rename(source.path(), offset, &params.new_name, &view.folders)? {
         Ok(rename) => workspace_edit(view, &rename).map(Ok),
         Err(reason) => Some(Err(refusal(reason))),
     }

@@ -71,7 +71,7 @@ impl Resolver<'_> {
     ) -> bool {
         let Some(name) = name_of(checker, &partial.call.head) else {
             self.expression(checker, &partial.call.head, scope, Absence::Passes);
-            checker.dynamic_partial();
+            checker.computed_call(partial.call.head.span());
             return true;
         };
         let site = scope.template.outline.tag_at(partial.span.start).unwrap_or(partial.span);

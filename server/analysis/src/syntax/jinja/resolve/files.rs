@@ -35,8 +35,28 @@ impl Shelf {
 
 impl<'r> Resolver<'r> {
     pub(super) fn include(&mut self, checker: &mut Checker<'_>, include: &'r Include, site: Span) {
-        if let Some(file) = self.find_file(checker, &include.template, include.ignores_missing) {
-            self.load(checker, file, include.with_context, site);
+        self.each_choice(checker, &include.template, &mut |this, checker, name| {
+            if let Some(file) = this.find_file(checker, name, include.ignores_missing) {
+                this.load(checker, file, include.with_context, site);
+            }
+        });
+    }
+
+    /// Visits `name`, or each side of `a if condition else b` under its condition.
+    pub(super) fn each_choice(
+        &mut self,
+        checker: &mut Checker<'_>,
+        name: &'r Expr,
+        visit: &mut dyn FnMut(&mut Self, &mut Checker<'_>, &'r Expr),
+    ) {
+        let ExprKind::Conditional(parts) = &name.kind else { return visit(self, checker, name) };
+        let condition = self.condition(checker, &parts.condition);
+        let otherwise = parts.otherwise.as_ref().map(|name| (false, name));
+        for (truth, name) in [(true, &parts.then)].into_iter().chain(otherwise) {
+            self.conditionally(checker, |this, checker| {
+                this.assume(checker, &condition, truth);
+                this.each_choice(checker, name, visit);
+            });
         }
     }
 
@@ -135,7 +155,7 @@ impl<'r> Resolver<'r> {
             }
         }
         if is_dynamic {
-            checker.dynamic_partial();
+            checker.computed_call(name.span);
         } else if let (None, Some(name), false) = (&found, missing, may_be_missing) {
             checker.unknown_partial(&name, std::iter::empty());
         }

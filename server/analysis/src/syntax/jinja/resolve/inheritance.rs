@@ -79,13 +79,15 @@ impl<'r> Resolver<'r> {
 
     pub(super) fn extends(&mut self, checker: &mut Checker<'_>, parent: &'r Expr, site: Span) {
         self.pages[self.place.page].is_child = true;
-        match self.find_file(checker, parent, false) {
-            Some(parent) => self.pages[self.place.page].parents.push((parent, site)),
+        self.each_choice(checker, parent, &mut |this, checker, parent| match this
+            .find_file(checker, parent, false)
+        {
+            Some(parent) => this.pages[this.place.page].parents.push((parent, site)),
             None => {
-                self.may_lack_names = true;
+                this.may_lack_names = true;
                 checker.dynamic_partial();
             }
-        }
+        });
     }
 
     /// A block counts wherever it stands, even in a branch that does not run.

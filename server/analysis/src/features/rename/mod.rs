@@ -3,15 +3,18 @@
 //! No rule here says what a valid name is. The edits are tried on a copy of the workspace, and are
 //! refused unless every template still parses and every name still means what it did.
 
-use std::collections::{HashMap, HashSet};
-use std::mem::discriminant;
-use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+mod blind_spots;
+mod reach;
+mod trial;
 
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
+
+use self::reach::Reach;
 use super::occurrences::{self, Occurrence, Walk};
-use crate::checker::{Meaning, Reference};
+use crate::checker::Meaning;
 use crate::disk::Entry;
-use crate::source::{Location, Source, Span};
+use crate::source::{Location, Span};
 use crate::workspace::Snapshot;
 
 #[derive(Debug)]
@@ -35,18 +38,25 @@ impl Snapshot {
     }
 
     /// The changes that give the name at `offset` a new one, or the reason why there are none.
-    pub fn rename(&self, file: &Path, offset: usize, name: &str) -> Option<Result<Rename, String>> {
+    ///
+    /// Callers are also looked for in the one of the `editor_folders` that holds `file`.
+    pub fn rename(
+        &self,
+        file: &Path,
+        offset: usize,
+        name: &str,
+        editor_folders: &[PathBuf],
+    ) -> Option<Result<Rename, String>> {
         let (path, offset) = self.template_at(file, offset);
-        self.setup(&path)?;
-        let walks = self.walks_around(file);
-        let found = linked(&walks, occurrences::at(&walks, &path, offset));
+        let reach = self.reach_of_rename(file, &path, offset, editor_folders)?;
+        let found = linked(&reach.walks, occurrences::at(&reach.walks, &path, offset));
         let old = &found.first()?.reference.symbol.name;
-        let renamed = self.try_rename(&walks, &found, name);
+        let renamed = self.try_rename(&reach, &found, name);
         // The user may leave out a mark that such names must start with, such as `$`.
         let mark = old.chars().next().filter(|it| !it.is_alphanumeric() && *it != '_');
         Some(match mark.filter(|mark| !name.is_empty() && !name.starts_with(*mark)) {
             Some(mark) => {
-                renamed.or_else(|_| self.try_rename(&walks, &found, &format!("{mark}{name}")))
+                renamed.or_else(|_| self.try_rename(&reach, &found, &format!("{mark}{name}")))
             }
             None => renamed,
         })
@@ -54,7 +64,7 @@ impl Snapshot {
 
     fn try_rename(
         &self,
-        walks: &[Walk],
+        reach: &Reach,
         found: &[Occurrence<'_>],
         name: &str,
     ) -> Result<Rename, String> {
@@ -71,7 +81,8 @@ impl Snapshot {
         }
         let moved = self.new_file(found, name)?;
         let rename = Rename { places: self.places(found), name: name.to_owned(), moved };
-        self.verify(walks, found, &rename)?;
+        self.try_on_a_copy(&reach.walks, found, &rename)?;
+        self.check_blind_spots(reach, found, &rename)?;
         Ok(rename)
     }
 
@@ -111,75 +122,13 @@ impl Snapshot {
         {
             return Err(format!("there is already a partial `{name}`"));
         }
+        if let Some(companion) = self.companion_of(from) {
+            return Err(format!(
+                "{} belongs to the file, and would stay behind",
+                short_name(&companion)
+            ));
+        }
         Ok(Some((from.to_owned(), to)))
-    }
-
-    fn verify(
-        &self,
-        walks: &[Walk],
-        found: &[Occurrence<'_>],
-        rename: &Rename,
-    ) -> Result<(), String> {
-        let name = &*rename.name;
-        let after = self.with_buffers(rename.sources(self));
-        let renamed: HashSet<(&Path, Span)> = found.iter().map(|it| it.place()).collect();
-        let is_renamed = |it: &Reference| renamed.contains(&(it.location.path(), it.location.span));
-        let invalid = || format!("`{name}` is not a valid name here");
-
-        let edited: HashMap<&Path, &Walk> =
-            found.iter().map(|it| (it.place().0, it.walk)).collect();
-        for (path, walk) in edited {
-            let errors = |it: &Snapshot| {
-                let setup = it.setup(path).unwrap_or_else(|| walk.setup.clone());
-                it.template(&setup, path).ok().map(|template| template.errors.len())
-            };
-            if errors(&after).is_none() || errors(&after) > errors(self) {
-                return Err(format!("{}, or is taken", invalid()));
-            }
-        }
-        for walk in walks.iter().filter(|walk| walk.references.iter().any(is_renamed)) {
-            let root = match &rename.moved {
-                Some((from, to)) if *from == walk.root => to,
-                _ => &walk.root,
-            };
-            let (old, new) = (&*walk.references, after.references_from(root));
-            let is_kept = |(old, new): (&Reference, &Reference)| {
-                let expected = if is_renamed(old) { name } else { &old.symbol.name };
-                *new.symbol.name == *expected
-                    && discriminant(&old.symbol.meaning) == discriminant(&new.symbol.meaning)
-            };
-            if bindings(old) != bindings(&new) || !old.iter().zip(&*new).all(is_kept) {
-                let is_taken = |it: &Reference| *it.symbol.name == *name;
-                let is_captured = new.len() > old.len() && new.iter().any(is_taken);
-                return Err(match is_captured || old.iter().any(is_taken) {
-                    true => format!("`{name}` already means something else here"),
-                    false => invalid(),
-                });
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Rename {
-    /// The files as they will be.
-    fn sources(&self, snapshot: &Snapshot) -> Vec<Arc<Source>> {
-        let edit = |places: &[Location]| {
-            let (source, mut text, mut position) = (&places[0].source, String::new(), 0);
-            for Location { span, .. } in places {
-                text.extend([&source.text()[position..span.start], &self.name]);
-                position = span.end;
-            }
-            Source::new(source.path(), text + &source.text()[position..])
-        };
-        let mut sources: Vec<_> =
-            self.places.chunk_by(|a, b| a.path() == b.path()).map(edit).collect();
-        if let Some((from, to)) = &self.moved {
-            let edited = sources.iter().find(|it| it.path() == from).cloned();
-            let moved = edited.or_else(|| snapshot.source(from).ok());
-            sources.extend(moved.map(|it| Source::new(to, it.text())));
-        }
-        sources
     }
 }
 
@@ -218,12 +167,8 @@ fn check_owner(Occurrence { walk, reference }: Occurrence<'_>) -> Result<(), Str
     Err(format!("`{}` cannot be renamed: {reason}", symbol.name))
 }
 
-/// For each reference, the first one with the same declaration. That does not depend on any spelling.
-fn bindings(references: &[Reference]) -> Vec<Option<usize>> {
-    let mut first = HashMap::new();
-    let bindings = references.iter().enumerate().map(|(index, reference)| {
-        let declared = reference.symbol.declared_at.as_ref()?;
-        Some(*first.entry((declared.path(), declared.span)).or_insert(index))
-    });
-    bindings.collect()
+/// The end of a path, which is enough to tell the user which file is meant.
+fn short_name(path: &Path) -> String {
+    let start = path.ancestors().nth(2).and_then(|it| path.strip_prefix(it).ok());
+    format!("`{}`", start.unwrap_or(path).display())
 }
