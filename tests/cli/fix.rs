@@ -5,7 +5,7 @@ use std::fs;
 use expect_test::expect;
 
 use crate::project::Project;
-use crate::{CONFIG, check};
+use crate::{CONFIG, check, config_with};
 
 #[test]
 fn it_says_what_it_fixed_where_no_machine_reads() {
@@ -62,4 +62,121 @@ fn links_and_modes_are_kept() {
     assert!(link.is_symlink());
     assert_eq!(fs::read_to_string(&real).unwrap(), "{{task}}");
     assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o754);
+}
+
+/// Runs `--fix` on `paths`, and gives the text of `file` afterwards and the standard error.
+fn fix(project: &Project, paths: &[&str], file: &str) -> (String, String) {
+    let outcome = project.run(&[&["--check", "--fix"], paths].concat());
+    (fs::read_to_string(project.path(file)).unwrap(), outcome.stderr)
+}
+
+#[test]
+fn what_may_be_meant_as_written_stays() {
+    let config = |syntax| {
+        format!(
+            "[[templates]]\nfiles = ['a']\nsyntax = '{syntax}'\npartials = ['p']\n\
+             variables = ['answer_a', 'content', 'title', 'model_v12']"
+        )
+    };
+    for (syntax, before, after) in [
+        ("handlebars", "{{answer_b}} {{context}} {{model_v21}} {{> safety_v2}}", None),
+        ("handlebars", "{{elif title}} {{ {title} }}", None),
+        (
+            "handlebars",
+            "{{#if title}}{{elseif title}}{{/if}}",
+            Some("{{#if title}}{{else if title}}{{/if}}"),
+        ),
+        ("handlebars", "{{answerA}} {{> Safety-v1}}", Some("{{answer_a}} {{> safety_v1}}")),
+        ("jinja", "{% include 'rules_es.j2' %}{{ title | rtrim | to_json }}", None),
+        ("jinja", "{% set Title = 1 %}{{ titel }}", None),
+        ("jinja", "{{ titel | uppre }}", Some("{{ title | upper }}")),
+        ("go", "{{ title .content }} {{ title }}", None),
+        ("go", "{{ $item1 := 1 }}{{ $item2 }}", None),
+    ] {
+        let files = [
+            (CONFIG.0, &*config(syntax)),
+            ("a", before),
+            ("p/safety_v1.hbs", ""),
+            ("p/rules_en.j2", ""),
+        ];
+        assert_eq!(fix(&Project::new(&files), &[], "a").0, after.unwrap_or(before));
+    }
+}
+
+#[test]
+fn a_fix_that_changes_what_is_sent_is_only_offered() {
+    let config = "[[templates]]\nfiles = ['a.hbs']\nhost = 'loop-handlebars'";
+    for text in ["{{> api_reference}}\nNext", "{{> parent_context issue}}", r"\{{{json}}}"] {
+        let project = Project::new(&[(CONFIG.0, config), ("a.hbs", text)]);
+        assert_eq!(fix(&project, &[], "a.hbs").0, text);
+        assert_eq!(project.run(&["--check"]).code, Some(1), "{text}");
+    }
+}
+
+#[test]
+fn nothing_is_written_while_the_project_has_a_problem() {
+    let text = "{{! prompt-lsp: ignore not-iterable }}\n{{taks}}";
+    let other_entry = |lines| config_with(&format!("[[templates]]\nfiles = ['b']\n{lines}"));
+    for (config, (name, content), cause) in [
+        (config_with("samples = ['sampels/*']"), ("b", &b""[..]), "sampels"),
+        (config_with("partials = ['none']"), ("b", b""), "none"),
+        (other_entry("syntax = 'ninja'"), ("b", b""), "ninja"),
+        (other_entry("syntax = 'go'\nschema = 'gone.json'"), ("b", b""), "gone.json"),
+        (CONFIG.1.to_owned(), ("b.hbs", b"\xff"), "unreadable-file"),
+        (
+            CONFIG.1.to_owned(),
+            ("b.prompt", b"---\ninput:\n  schema:\n    a: str\n---\n"),
+            "invalid-front-matter",
+        ),
+    ] {
+        for paths in [&[][..], &["a.hbs"]] {
+            let project = Project::new(&[(CONFIG.0, &config), ("a.hbs", text)]);
+            project.write(name, content);
+            let (after, stderr) = fix(&project, paths, "a.hbs");
+            assert_eq!(after, text, "{cause}");
+            assert!(stderr.starts_with("nothing was fixed") && stderr.contains(cause), "{stderr}");
+        }
+    }
+}
+
+#[test]
+fn a_problem_in_another_project_is_no_obstacle() {
+    let project = Project::new(&[CONFIG, ("a.hbs", "{{taks}}"), ("sub/prompt-lsp.toml", "?")]);
+    assert_eq!(fix(&project, &["a.hbs"], "a.hbs").0, "{{task}}");
+}
+
+#[cfg(unix)]
+#[test]
+fn no_link_leads_a_write_out_of_the_named_paths() {
+    use std::os::unix::fs::symlink;
+
+    let project = Project::new(&[CONFIG, ("in/own.hbs", ""), ("out/a.hbs", "{{taks}}")]);
+    symlink("../out/a.hbs", project.path("in/file.hbs")).unwrap();
+    symlink("../out", project.path("in/folder")).unwrap();
+    for named in ["in", "in/file.hbs"] {
+        let (text, stderr) = fix(&project, &[named], "out/a.hbs");
+        assert_eq!(text, "{{taks}}");
+        assert!(stderr.contains("cannot fix in/file.hbs: a link leads out"), "{stderr}");
+    }
+    assert_eq!(fix(&project, &["in", "out"], "out/a.hbs").0, "{{task}}");
+}
+
+#[cfg(unix)]
+#[test]
+fn hard_links_and_owners_are_kept() {
+    use std::os::unix::fs::{MetadataExt, chown};
+
+    let project = Project::new(&[CONFIG, ("a.hbs", "{{t_a_s_k}}"), ("b.hbs", "{{taks}}")]);
+    fs::hard_link(project.path("a.hbs"), project.path("twin")).unwrap();
+    // Only root may give a file away. For anyone else the owner to keep is their own.
+    _ = chown(project.path("b.hbs"), Some(4321), Some(4321));
+    let identities = || {
+        let files = ["a.hbs", "b.hbs"].map(|name| fs::metadata(project.path(name)).unwrap());
+        files.map(|it| (it.uid(), it.gid(), it.mode(), it.nlink()))
+    };
+    let before = identities();
+    assert_eq!(fix(&project, &[], "twin").0, "{{task}}");
+    assert_eq!(fs::read_to_string(project.path("b.hbs")).unwrap(), "{{task}}");
+    assert_eq!(identities(), before);
+    assert_eq!(fs::read_dir(project.root()).unwrap().count(), 4);
 }

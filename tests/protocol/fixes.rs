@@ -13,7 +13,7 @@ fn config(syntax: &str, more: &str) -> String {
     )
 }
 
-/// The edit of the action whose title starts so.
+/// The action whose title starts so.
 fn action(project: &Project, file: &str, title: &str) -> (Client, Value) {
     let mut client = Client::start(project);
     client.open(file, &std::fs::read_to_string(project.path(file)).unwrap());
@@ -25,14 +25,14 @@ fn action(project: &Project, file: &str, title: &str) -> (Client, Value) {
     let found = client.request("textDocument/codeAction", params);
     let is_it = |it: &&Value| it["title"].as_str().unwrap().starts_with(title);
     let action = found.as_array().unwrap().iter().find(is_it);
-    (client, action.unwrap_or_else(|| panic!("no `{title}` in {found}"))["edit"].clone())
+    (client, action.unwrap_or_else(|| panic!("no `{title}` in {found}")).clone())
 }
 
 /// The text of `changed` after a fix in `file`. All texts are ASCII.
 fn fixed(project: &Project, file: &str, title: &str, changed: &str) -> String {
-    let (client, edit) = action(project, file, title);
+    let (client, action) = action(project, file, title);
     let mut text = std::fs::read_to_string(project.path(changed)).unwrap();
-    for edit in edit["changes"][client.uri(changed)].as_array().unwrap().iter().rev() {
+    for edit in action["edit"]["changes"][client.uri(changed)].as_array().unwrap().iter().rev() {
         let [start, end] = ["start", "end"].map(|side| {
             let number = |key: &str| edit["range"][side][key].as_u64().unwrap() as usize;
             text.split_inclusive('\n').take(number("line")).map(str::len).sum::<usize>()
@@ -121,7 +121,8 @@ fn fixes_in_the_config() {
 #[test]
 fn a_partial_is_created_like_its_siblings() {
     let project = project("handlebars", "", "{{> sub/new}}");
-    let (client, edit) = action(&project, "a.txt", "Create");
+    let (client, action) = action(&project, "a.txt", "Create");
+    let edit = &action["edit"];
     assert_eq!(edit["documentChanges"][0]["kind"], "create");
     assert_eq!(edit["documentChanges"][0]["uri"], client.uri("parts/sub/new.md"));
 }
@@ -142,5 +143,13 @@ fn a_suppression_is_spelled_as_its_yaml_scalar_wants() {
         assert_eq!(text, format!("{head}{expected}"));
         project.write("loop.yaml", text);
         assert_eq!(project.run(&["--check"]).code, Some(0));
+    }
+}
+
+#[test]
+fn no_fix_is_preferred_while_the_config_has_a_problem() {
+    for (more, is_preferred) in [("", true), ("samples = ['none/*']\r\n", false)] {
+        let (_, action) = action(&project("handlebars", more, "{{taks}}"), "a.txt", "Change");
+        assert_eq!(action["isPreferred"], is_preferred);
     }
 }

@@ -2,22 +2,29 @@
 
 use std::collections::HashSet;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use anyhow::anyhow;
 use prompt_lsp_analysis::{Edit, Finding, Fix, Span, Target};
 
-use super::format::human::harmless;
+use super::format::human::{counted, harmless};
 use super::paths::WorkingFolder;
 use super::{atomic, snapshot_of_disk, to_stdout};
 use crate::disk::absolute;
 
 /// One fix can uncover another, but two must not undo each other for ever.
 const MOST_ROUNDS: usize = 10;
+const MOST_LISTED_OBSTACLES: usize = 5;
 
 /// Applies the certain fixes of `files`, and writes only at or below the paths that were `asked` for.
 pub(super) fn run(files: &[PathBuf], asked: &[PathBuf], is_for_human: bool) -> anyhow::Result<()> {
     let asked: Vec<PathBuf> = asked.iter().map(|path| absolute(path)).collect();
     let folder = WorkingFolder::current();
+    let obstacles = snapshot_of_disk().obstacles_to_fixing(files);
+    if !obstacles.is_empty() {
+        explain(&obstacles, &folder);
+        return Ok(());
+    }
     let (mut log, mut refused) = (String::new(), HashSet::new());
     for _ in 0..MOST_ROUNDS {
         let findings = snapshot_of_disk().check(files);
@@ -30,17 +37,22 @@ pub(super) fn run(files: &[PathBuf], asked: &[PathBuf], is_for_human: bool) -> a
                 continue;
             }
             // Two links may lead to one file. The next round sees it afresh.
-            if !written.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) {
+            let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+            if written.contains(&real) {
                 continue;
             }
             let name = folder.relative(path);
             let edits: Vec<Edit> = chosen.iter().flat_map(|(_, fix)| fix.edits.clone()).collect();
-            let fixed = source.edited(&edits);
-            if let Err(cause) = atomic::replace(path, source.text().as_bytes(), &fixed) {
-                _ = writeln!(io::stderr(), "{}", harmless(&format!("cannot fix {name}: {cause}")));
+            let outcome = match asked.iter().any(|asked| holds(asked, &real)) {
+                true => atomic::replace(&real, source.text().as_bytes(), &source.edited(&edits)),
+                false => Err(anyhow!("a link leads out of the named paths, to {}", real.display())),
+            };
+            if let Err(cause) = outcome {
+                warn(&format!("cannot fix {name}: {cause:#}"));
                 refused.insert(path.to_owned());
                 continue;
             }
+            written.insert(real);
             for (Finding { location, rule, .. }, Fix { title, .. }) in chosen {
                 let line = format!("fixed {name}:{} {}: {title}", location.line(), rule.name());
                 log.extend([&*harmless(&line), "\n"]);
@@ -55,6 +67,32 @@ pub(super) fn run(files: &[PathBuf], asked: &[PathBuf], is_for_human: bool) -> a
     }
     _ = io::stderr().write_all(log.as_bytes());
     Ok(())
+}
+
+/// Whether the user has named the file at `real`, a path with no link in it, by naming `asked`.
+fn holds(asked: &Path, real: &Path) -> bool {
+    let Ok(target) = asked.canonicalize() else { return false };
+    if target.is_dir() {
+        return real.starts_with(target);
+    }
+    // A shell's `*` names links too, so a link counts only for a file beside it.
+    let folder = asked.parent().and_then(|folder| folder.canonicalize().ok());
+    target == real && real.parent() == folder.as_deref()
+}
+
+/// The report that follows has only the findings of the named paths, so these are listed here.
+fn explain(obstacles: &[Finding], folder: &WorkingFolder) {
+    let problems = counted(obstacles.len(), "problem");
+    warn(&format!(
+        "nothing was fixed: a fix could be wrong while the project has {problems} with its config, contexts or files"
+    ));
+    for Finding { location, rule, message, .. } in obstacles.iter().take(MOST_LISTED_OBSTACLES) {
+        warn(&format!("  {} {}: {message}", folder.place(location), rule.name()));
+    }
+}
+
+fn warn(line: &str) {
+    _ = writeln!(io::stderr(), "{}", harmless(line));
 }
 
 /// The certain fixes of one file that do not touch each other. The others wait for the next round.

@@ -140,7 +140,7 @@ pub(crate) fn check(
     let is_inconclusive = checker.lacks_caller()
         || checker.budget.is_none()
         || checker.facts.findings.iter().any(|it| !it.rule.is_suppressible())
-        || setup.problems.iter().any(Finding::is_error);
+        || !setup.problems.is_empty();
     let (levels, style) = (setup.levels.clone(), setup.syntax.comments());
     let suppressions = Seen { levels, style, is_inconclusive, ..checker.facts.suppressions };
     Facts { suppressions, ..checker.facts }

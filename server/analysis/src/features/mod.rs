@@ -16,6 +16,7 @@ mod signature;
 mod status;
 mod structure;
 mod token_counts;
+mod unasked_fixes;
 mod unchecked;
 
 pub use self::completion::{Completion, CompletionKind};

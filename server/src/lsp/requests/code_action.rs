@@ -1,3 +1,4 @@
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -31,9 +32,16 @@ pub(in crate::lsp) fn code_action(
             && location.span.start <= asked.end
             && asked.start <= location.span.end
     });
+    let obstacles = LazyCell::new(|| view.snapshot.obstacles_to_fixing(&[source.path().into()]));
+    // Editors apply a preferred fix without showing it, so it follows the rule of `--fix`.
+    let is_safe = |finding: &Finding| {
+        obstacles.is_empty() || obstacles.iter().any(|it| it.location == finding.location)
+    };
     let actions = touched.take(MOST_FINDINGS).flat_map(|finding| {
-        let fixes = view.snapshot.quick_fixes(finding).into_iter();
-        fixes.filter_map(|fix| Some(quick_fix(view, finding, fix)?.into()))
+        view.snapshot.quick_fixes(finding).into_iter().filter_map(|fix| {
+            let fix = Fix { is_certain: fix.is_certain && is_safe(finding), ..fix };
+            Some(quick_fix(view, finding, fix)?.into())
+        })
     });
     Some(actions.collect())
 }
