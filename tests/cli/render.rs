@@ -93,3 +93,31 @@ fn wrong_input_exits_with_2_and_says_why() {
         assert!(outcome.stderr.contains(reason), "{outcome:?}");
     }
 }
+
+#[test]
+fn a_partial_has_its_callers_values_unless_data_is_given() {
+    let project = Project::new(&[
+        (CONFIG.0, &config_with("samples = ['s.json']\npartials = ['p']")),
+        ("s.json", r#"{"task": {"title": "Add"}}"#),
+        ("data.json", r#"{"title": "Given"}"#),
+        ("a.hbs", "Do {{> row task}}."),
+        ("p/row.hbs", "<{{title}}>"),
+    ]);
+    assert_eq!(project.run(&["render", "p/row.hbs"]).stdout, "<Add>");
+    assert_eq!(project.run(&["render", "p/row.hbs", "--sample", "s"]).stdout, "<Add>");
+    assert_eq!(project.run(&["render", "p/row.hbs", "--data", "data.json"]).stdout, "<Given>");
+}
+
+#[test]
+fn a_paraphrased_partial_is_named_on_standard_error() {
+    let config = "[[templates]]\nfiles = ['*.hbs']\nhost = 'loop-handlebars'\npartials = ['p']";
+    let text = "{{> api_reference}}{{> api_reference}}{{> review_instructions}}";
+    let project =
+        Project::new(&[(CONFIG.0, config), ("a.hbs", text), ("p/review_instructions.hbs", "")]);
+    let outcome = project.run(&["render", "a.hbs"]);
+    assert_eq!(outcome.code, Some(0));
+    expect![[r#"
+        note: the partial `api_reference` is a stand-in: only the host has its text, and this output paraphrases it
+    "#]]
+    .assert_eq(&outcome.stderr);
+}

@@ -1,5 +1,6 @@
 //! The features of the analysis, on small workspaces in memory.
 
+mod budget;
 mod config;
 mod cueloop;
 mod cueloop_preview;

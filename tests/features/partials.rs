@@ -1,4 +1,5 @@
 use expect_test::expect;
+use prompt_lsp_analysis::{Data, Tokens};
 
 use crate::fixture::{Fixture, show};
 
@@ -121,4 +122,53 @@ fn partials_that_fan_out_pass_a_limit() {
     let findings =
         project(&format!("{parts}//- parts/p30.hbs\n//- a.hbs\n{{{{> p0}}}}")).all_findings();
     assert_eq!(Vec::from_iter(findings.iter().map(|it| it.rule.name())), ["limit-exceeded"]);
+}
+
+#[test]
+fn a_partial_is_previewed_as_the_first_caller_and_sample_that_reach_it_run_it() {
+    for (syntax, unreached, caller, partial) in [
+        (
+            "handlebars",
+            "{{#if no}}{{> row}}{{/if}}",
+            "x{{#each docs}}{{> row}}{{/each}}",
+            "<{{title}}>",
+        ),
+        ("handlebars-rust", "", "x{{#each docs}}{{> row}}{{/each}}", "<{{title}}>"),
+        (
+            "go",
+            "",
+            "x{{range .docs}}{{template \"d\" .}}{{end}}",
+            "{{define \"d\"}}<{{.title}}>{{end}}",
+        ),
+        (
+            "jinja",
+            "{% include 'row' if no else 'other' %}",
+            "x{% for doc in docs %}{% include 'row' %}{% endfor %}",
+            "<{{ doc.title }}>",
+        ),
+    ] {
+        let Fixture { snapshot, path, .. } = Fixture::new(&format!(
+            "//- prompt-lsp.toml\n[[templates]]\nfiles = ['a', 'b']\nsyntax = '{syntax}'\n\
+             samples = ['*.json']\npartials = ['p']\n//- empty.json\n{{\"no\": false, \"docs\": []}}\n\
+             //- full.json\n{{\"no\": false, \"docs\": [{{\"title\": \"One\"}}, {{\"title\": \"Two\"}}]}}\n\
+             //- a\n{unreached}\n//- b\n{caller}\n//- p/other\nOther\n//- p/row\n{partial}"
+        ));
+        let preview = snapshot.preview(&path, Data::DefaultSample).unwrap();
+        assert_eq!(preview.text(), "<One>", "{syntax}");
+        assert_eq!(Vec::from_iter(preview.regions.iter().map(|it| preview.text_of(it))), ["One"]);
+        assert_eq!(snapshot.status(&path).unwrap().samples, ["full", "empty"]);
+        assert_eq!(snapshot.token_totals(&path)[0].tokens, Tokens::of("<One>"));
+    }
+}
+
+#[test]
+fn an_included_template_borrows_values_only_if_it_lacks_them() {
+    let project = |text: &str| {
+        Fixture::new(&format!(
+            "//- prompt-lsp.toml\n[[templates]]\nfiles = ['*.j2']\nsyntax = 'jinja'\nsamples = ['s.json']\n\
+             //- s.json\n{{\"name\": \"Ada\"}}\n//- a.j2\n{{% set name, n = 'Bo', 1 %}}{{% include 'b.j2' %}}\n//- b.j2\n{text}"
+        ))
+    };
+    project("{{ name }}").preview(expect!["Ada"]);
+    project("{{ name }} {{ n }}").preview(expect!["Bo 1"]);
 }

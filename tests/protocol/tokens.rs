@@ -99,7 +99,7 @@ fn handlebars() {
         &[files[1], files[0]],
         expect![[r#"
         "≈ 6 tokens with sample “s” (o200k_base estimate)"
-        preview: 5"#]],
+        preview: 6"#]],
     );
     check(
         "host = 'loop-handlebars'",

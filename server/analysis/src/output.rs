@@ -1,7 +1,7 @@
 //! What a render produces: the prompt, and where each part of it comes from.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use crate::finding::Edit;
@@ -76,6 +76,13 @@ impl Rendered {
 
     pub fn text_of(&self, region: &Region) -> Cow<'_, str> {
         String::from_utf8_lossy(&self.bytes[region.output.range()])
+    }
+
+    /// The names of the host's partials for which a paraphrase was printed `within` the output.
+    pub fn paraphrased_partials(&self, within: Span) -> BTreeSet<Cow<'_, str>> {
+        let inside = self.regions.iter().filter(|region| within.covers(region.output));
+        let sources = inside.map(|region| &region.origin.source).filter(|it| it.is_stand_in());
+        sources.map(|source| source.path().to_string_lossy()).collect()
     }
 
     /// The parts that come from `source`, in its order.

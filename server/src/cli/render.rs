@@ -1,13 +1,13 @@
 //! `prompt-lsp render`
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
-use prompt_lsp_analysis::{Data, MAX_FILE_BYTES, RenderFailure, Rendered, Source};
+use prompt_lsp_analysis::{Data, MAX_FILE_BYTES, RenderFailure, Rendered, Source, Span};
 use serde_json::{Value, json};
 
 use super::format::human::harmless;
@@ -51,6 +51,7 @@ impl Render {
         let piped = pipe.map(read_pipe).transpose()?;
         match self.render(&template, data_file.as_deref(), piped) {
             Ok(rendered) => {
+                note_stand_ins(&rendered);
                 to_stdout(|out| match self.format {
                     Format::Text => out.write_all(&rendered.bytes),
                     Format::Json => writeln!(out, "{:#}", messages(rendered)),
@@ -102,6 +103,14 @@ impl Render {
                 Ok(ExitCode::from(FAULT_FOUND))
             }
         }
+    }
+}
+
+/// A paraphrase reads like the real text, so nothing in the output gives it away.
+fn note_stand_ins(rendered: &Rendered) {
+    for name in rendered.paraphrased_partials(Span::new(0, rendered.bytes.len())) {
+        let note = "is a stand-in: only the host has its text, and this output paraphrases it";
+        _ = writeln!(io::stderr(), "note: the partial `{name}` {note}");
     }
 }
 

@@ -327,13 +327,18 @@ impl Checker<'_> {
             (setup.max_tokens, self.purpose, setup.role)
         {
             let samples = setup.samples_or_generated(|| self.facts.uses.clone());
+            let mut failures = Vec::new();
             let renders = samples.iter().filter_map(|sample| {
-                Some((
-                    &*sample.name,
-                    snapshot.render_template(setup, template, &sample.data, None).ok()?,
-                ))
+                let render = snapshot.render_template(setup, template, &sample.data);
+                let rendered =
+                    render.map_err(|error| failures.push((&*sample.name, error))).ok()?;
+                Some((&*sample.name, rendered))
             });
             self.report(max_tokens::check(template, budget, renders));
+            // A syntax error, for one, already says that the file was not understood.
+            if !self.facts.findings.iter().any(|it| it.is_error() && !it.rule.is_suppressible()) {
+                self.report(max_tokens::uncounted(template, &failures));
+            }
         }
     }
 

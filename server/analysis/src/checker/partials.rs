@@ -18,6 +18,9 @@ const MOST_CONDITIONAL_VISITS: usize = 32;
 /// Finding a partial and looking for a cycle is far more work than reading a name.
 const STEPS_PER_CALL: usize = 100;
 
+const PARAPHRASE_NOTE: &str =
+    "Only the host has its text, so previews and token counts use a stand-in that paraphrases it.";
+
 pub(super) struct Calls {
     stack: Vec<Call>,
     /// The number of conditions around the walk, in all callers too.
@@ -65,7 +68,8 @@ impl Checker<'_> {
         let declared_at = (!template.source.is_stand_in()).then(|| template.start());
         let setup = self.setup;
         self.refer(name.span, || {
-            let doc = setup.partials.stand_in(&name.text).map(|stand_in| stand_in.doc.into());
+            let stand_in = setup.partials.stand_in(&name.text).filter(|_| declared_at.is_none());
+            let doc = stand_in.map(|it| format!("{} {PARAPHRASE_NOTE}", it.doc).into());
             Symbol { doc, declared_at, ..Symbol::new(name.text.clone(), Meaning::Partial) }
         });
         Some(Some(template))

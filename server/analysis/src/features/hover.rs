@@ -1,7 +1,10 @@
 //! Hover: what a name is, and what the tag under the cursor puts into the prompt.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use super::branches;
+use super::render::Lens;
 use crate::checker::{Meaning, Operand, Reference, Symbol};
 use crate::markdown;
 use crate::output::{Region, RegionKind, RenderError, Rendered};
@@ -27,6 +30,14 @@ struct Subject<'a> {
     snapshot: &'a Snapshot,
     setup: Setup,
     root: &'a Path,
+    /// The sample to try first.
+    first_sample: usize,
+}
+
+/// What one run of a tag or a call has printed.
+struct Run {
+    text: String,
+    has_paraphrase: bool,
 }
 
 impl Snapshot {
@@ -40,8 +51,14 @@ impl Snapshot {
         };
         let template = self.template(&setup, path).ok()?;
         let tag = template.outline.tag_at(offset)?;
-        let root = self.roots_of(path).into_iter().next()?;
-        let subject = Subject { snapshot: self, setup: self.setup(&root)?, root: &root };
+        let (roots, stage) = (self.roots_of(path), self.stage(path, None));
+        // Names mean what they mean to the check, which may know the file only through its callers.
+        let (root, first_sample) = match stage.root != path || roots.contains(&stage.root) {
+            true => (stage.root, stage.sample),
+            false => (roots.into_iter().next()?, 0),
+        };
+        let subject =
+            Subject { snapshot: self, setup: self.setup(&root)?, root: &root, first_sample };
 
         let references = self.references_from(&root);
         let is_here =
@@ -66,7 +83,11 @@ impl Subject<'_> {
         let (heading, example) = match meaning {
             Meaning::Local(value) | Meaning::Field(value) => {
                 let section = opens_block().then(|| self.tag_preview(template, tag)).flatten();
-                (format!("{name}: {}", value.ty), section.or_else(|| self.sample_value(value)))
+                // A value that a caller computes is in no sample, and the user cannot see it here.
+                let is_called = self.root != template.source.path();
+                let printed = || is_called.then(|| self.tag_preview(template, tag)).flatten();
+                let example = section.or_else(|| self.sample_value(value)).or_else(printed);
+                (format!("{name}: {}", value.ty), example)
             }
             Meaning::Function(function) if function.is_block || opens_block() => {
                 (function.to_string(), self.tag_preview(template, tag))
@@ -83,65 +104,100 @@ impl Subject<'_> {
     fn sample_value(&self, value: &Operand) -> Option<String> {
         let samples = self.snapshot.samples(&self.setup, self.root);
         let path = value.path.as_ref()?;
-        let (sample, found) = samples.iter().find_map(|it| Some((it, path.find_in(&it.data)?)))?;
+        let mut samples = self.sample_order(samples.len()).map(|index| &samples[index]);
+        let (sample, found) = samples.find_map(|it| Some((it, path.find_in(&it.data)?)))?;
         let json = markdown::block("json", &shorten(&format!("{found:#}"), LONGEST_VALUE));
         Some(format!("In sample {}:\n{json}", markdown::code(&sample.name)))
     }
 
-    fn result(&self, watched: &Location) -> Option<String> {
-        self.preview(Some(watched), |rendered| rendered.watched.clone())
+    fn sample_order(&self, count: usize) -> impl Iterator<Item = usize> {
+        (self.first_sample..count).chain(0..self.first_sample)
     }
 
-    /// The output of the block that `tag` is part of, or else of the tag itself.
+    fn result(&self, watched: &Location) -> Option<String> {
+        self.preview(|sample| self.watched_runs(sample, watched, None))
+    }
+
+    /// The output of the branch that `tag` starts, or of its block, or else of the tag itself.
     fn tag_preview(&self, template: &Template, tag: Span) -> Option<String> {
         let mut blocks = template.outline.blocks.iter();
         let block =
             blocks.find(|it| it.open == tag || it.close == Some(tag) || it.middles.contains(&tag));
-        let tag = block.map_or(tag, |block| block.open);
-        if self.setup.syntax.leaves_no_region(template.source.at(tag).text()) {
+        let start = template.source.at(block.map_or(tag, |block| block.open));
+        if self.setup.syntax.leaves_no_region(start.text()) {
             return None;
         }
+        let marked = (block.filter(|block| block.middles.contains(&tag)))
+            .map(|block| branches::marked(&*self.setup.syntax, template, block, tag));
+        self.preview(|sample| {
+            let runs = self.runs(sample, &start, None)?;
+            let Some(marked) = &marked else { return Ok(runs) };
+            let pairs = runs.into_iter().zip(self.runs(sample, &start, Some(marked))?);
+            let own = pairs.filter(|(_, marked)| branches::is_wanted(&marked.text));
+            Ok(own.map(|(run, _)| run).collect())
+        })
+    }
+
+    /// Each run of the tag or block that starts with `tag`.
+    fn runs(
+        &self,
+        sample: usize,
+        tag: &Location,
+        substitute: Option<&Arc<Template>>,
+    ) -> Result<Vec<Run>, RenderError> {
         if self.setup.syntax.can_focus() {
-            return self.result(&template.source.at(tag));
+            return self.watched_runs(sample, tag, substitute);
         }
         let is_it = |region: &&Region| {
-            region.origin.span.start == tag.start && region.origin.path() == template.source.path()
+            region.origin.span.start == tag.span.start && region.origin.path() == tag.path()
         };
-        self.preview(None, |rendered| {
+        let runs_in = |rendered: &Rendered| {
             let mut regions: Vec<&Region> = rendered.regions.iter().filter(is_it).collect();
             // A stand-in inside its own tag's region is no second run of that tag.
             regions.dedup_by(|inner, outer| {
                 inner.kind == RegionKind::StandIn && outer.kind != RegionKind::StandIn
             });
-            regions.into_iter().map(|region| rendered.text_of(region).into_owned()).collect()
-        })
+            let has_any = !rendered.paraphrased_partials(Span::new(0, usize::MAX)).is_empty();
+            let run = |region: &Region| Run {
+                text: rendered.text_of(region).into_owned(),
+                has_paraphrase: has_any && !rendered.paraphrased_partials(region.output).is_empty(),
+            };
+            regions.into_iter().map(run).collect()
+        };
+        if substitute.is_some() {
+            return Ok(runs_in(&self.render(sample, Lens { watch: None, substitute })?));
+        }
+        match &*self.snapshot.sample_render(self.root, sample) {
+            Some((_, rendered)) => rendered.as_ref().map(runs_in).map_err(Clone::clone),
+            None => Ok(Vec::new()),
+        }
     }
 
-    /// Renders with each sample in turn, until one gives `outputs` some text.
-    fn preview(
+    fn watched_runs(
         &self,
-        watch: Option<&Location>,
-        outputs: impl Fn(&Rendered) -> Vec<String>,
-    ) -> Option<String> {
+        sample: usize,
+        watched: &Location,
+        substitute: Option<&Arc<Template>>,
+    ) -> Result<Vec<Run>, RenderError> {
+        let texts = self.render(sample, Lens { watch: Some(watched), substitute })?.watched;
+        Ok(texts.into_iter().map(|text| Run { text, has_paraphrase: false }).collect())
+    }
+
+    fn render(&self, sample: usize, lens: Lens<'_>) -> Result<Rendered, RenderError> {
+        let samples = self.snapshot.samples(&self.setup, self.root);
+        self.snapshot.render_with(&self.setup, self.root, &samples[sample].data, lens)
+    }
+
+    /// Tries each sample in turn, until one of its `runs` has some text.
+    fn preview(&self, runs: impl Fn(usize) -> Result<Vec<Run>, RenderError>) -> Option<String> {
         let mut fallback = None;
         let samples = self.snapshot.samples(&self.setup, self.root);
-        for (index, sample) in samples.iter().enumerate().take(MOST_SAMPLES) {
-            let outputs = match watch {
-                Some(_) => self
-                    .snapshot
-                    .render_with(&self.setup, self.root, &sample.data, watch)
-                    .map(|it| outputs(&it)),
-                None => Option::as_ref(&self.snapshot.sample_render(self.root, index))?
-                    .1
-                    .as_ref()
-                    .map(&outputs)
-                    .map_err(Clone::clone),
-            };
-            let intro = format!("With sample {}", markdown::code(&sample.name));
-            let remark = match outputs {
-                Ok(outputs) if outputs.is_empty() => "this is not reached.".to_owned(),
-                Ok(outputs) => match outputs.iter().position(|text| !text.is_empty()) {
-                    Some(run) => return Some(show_run(&intro, &outputs, run)),
+        for index in self.sample_order(samples.len()).take(MOST_SAMPLES) {
+            let intro = format!("With sample {}", markdown::code(&samples[index].name));
+            let remark = match runs(index) {
+                Ok(runs) if runs.is_empty() => "this is not reached.".to_owned(),
+                Ok(runs) => match runs.iter().position(|run| !run.text.is_empty()) {
+                    Some(run) => return Some(show_run(&intro, &runs, run)),
                     None => "this prints nothing.".to_owned(),
                 },
                 Err(RenderError { location, message }) => {
@@ -158,15 +214,17 @@ impl Subject<'_> {
     }
 }
 
-fn show_run(intro: &str, outputs: &[String], run: usize) -> String {
-    let which = match outputs.len() {
+fn show_run(intro: &str, runs: &[Run], index: usize) -> String {
+    let which = match runs.len() {
         1 => String::new(),
-        count => format!(", run {} of {count}", run + 1),
+        count => format!(", run {} of {count}", index + 1),
     };
-    let text = markdown::block("text", &shorten(&outputs[run], LONGEST_PREVIEW));
+    let Run { text, has_paraphrase } = &runs[index];
+    let caveat = if *has_paraphrase { ", and a stand-in for the host's own text" } else { "" };
+    let shown = markdown::block("text", &shorten(text, LONGEST_PREVIEW));
     format!(
-        "{intro}{which}:\n{text}\n{} (`o200k_base`; an estimate for other models)",
-        Tokens::of(&outputs[run])
+        "{intro}{which}{caveat}:\n{shown}\n{} (`o200k_base`; an estimate for other models)",
+        Tokens::of(text)
     )
 }
 

@@ -1,5 +1,6 @@
 //! What the server and the command line ask of a [`Snapshot`](crate::Snapshot). No feature knows a syntax or a host.
 
+mod branches;
 mod callers;
 mod check;
 mod completion;
@@ -8,6 +9,7 @@ mod highlights;
 mod hover;
 mod navigation;
 mod occurrences;
+mod partial_preview;
 mod quick_fixes;
 mod rename;
 mod render;

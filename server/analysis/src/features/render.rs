@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::partial_preview::{self, Stage};
 use crate::data;
 use crate::finding::Finding;
 use crate::output::{RenderError, Rendered};
@@ -37,7 +38,16 @@ pub enum RenderFailure {
 
 type SampleRender = (Arc<str>, Result<Rendered, RenderError>);
 
-#[derive(PartialEq)]
+/// How a render for a hover differs from a plain one.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Lens<'a> {
+    /// See [`Job::watch`].
+    pub(super) watch: Option<&'a Location>,
+    /// Takes the place of the template that has its path.
+    pub(super) substitute: Option<&'a Arc<Template>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
 enum Environment {
     Revealed,
     Hidden,
@@ -67,6 +77,39 @@ impl Snapshot {
         environment: Environment,
     ) -> Result<Rendered, RenderFailure> {
         let path = &*self.main_template(path);
+        let own_setup = self.usable_setup(path)?;
+        let name = match data {
+            Data::DefaultSample => None,
+            Data::Sample(name) => Some(name),
+            Data::File(source) => {
+                let node = data::parse(source).map_err(|it| RenderFailure::BadInput(vec![it]))?;
+                return self.render_path(&own_setup, path, &node.to_json(), environment);
+            }
+        };
+        let Stage { root, sample } = self.stage(path, name);
+        let setup = self.usable_setup(&root)?;
+        let sample = &self.samples(&setup, &root)[sample];
+        if name.is_some_and(|name| *sample.name != *name) {
+            return Err(RenderFailure::UnknownSample { known: self.sample_names(path) });
+        }
+        if root != path {
+            match self.render_path(&setup, &root, &sample.data, environment) {
+                Ok(rendered) => {
+                    if let Some(run) = partial_preview::first_run(&rendered, path) {
+                        return Ok(partial_preview::cut_out(&rendered, run));
+                    }
+                }
+                Err(RenderFailure::Template(error)) if error.location.path() == path => {
+                    return Err(RenderFailure::Template(error));
+                }
+                // A mistake elsewhere in the caller is not this file's.
+                Err(_) => {}
+            }
+        }
+        self.render_path(&own_setup, path, &sample.data, environment)
+    }
+
+    fn usable_setup(&self, path: &Path) -> Result<Setup, RenderFailure> {
         let setup = self.setup(path);
         let config = self.config_for(path);
         let problems = config.iter().flat_map(|config| &config.problems);
@@ -75,26 +118,20 @@ impl Snapshot {
         if !mistakes.is_empty() {
             return Err(RenderFailure::BadInput(mistakes));
         }
-        let setup = setup.ok_or(RenderFailure::NotClaimed)?;
+        setup.ok_or(RenderFailure::NotClaimed)
+    }
 
-        let data = match data {
-            Data::DefaultSample => Arc::clone(&self.samples(&setup, path)[0].data),
-            Data::Sample(name) => {
-                let samples = self.samples(&setup, path);
-                let known = || samples.iter().map(|sample| sample.name.to_string()).collect();
-                let sample = samples.iter().find(|sample| &*sample.name == name);
-                Arc::clone(
-                    &sample.ok_or_else(|| RenderFailure::UnknownSample { known: known() })?.data,
-                )
-            }
-            Data::File(source) => {
-                let node = data::parse(source).map_err(|it| RenderFailure::BadInput(vec![it]))?;
-                Arc::new(node.to_json())
-            }
-        };
+    fn render_path(
+        &self,
+        setup: &Setup,
+        path: &Path,
+        data: &Value,
+        environment: Environment,
+    ) -> Result<Rendered, RenderFailure> {
         let template =
-            self.template(&setup, path).map_err(|it| RenderFailure::Template(it.into()))?;
-        self.run_job(&setup, &template, &data, None, environment).map_err(RenderFailure::Template)
+            self.template(setup, path).map_err(|it| RenderFailure::Template(it.into()))?;
+        self.run_job(setup, &template, data, Lens::default(), environment)
+            .map_err(RenderFailure::Template)
     }
 
     pub(super) fn samples(&self, setup: &Setup, path: &Path) -> Arc<[Sample]> {
@@ -106,7 +143,7 @@ impl Snapshot {
         self.remember((root.to_owned(), index), || {
             let setup = self.setup(root)?;
             let sample = self.samples(&setup, root).get(index)?.clone();
-            Some((sample.name, self.render_with(&setup, root, &sample.data, None)))
+            Some((sample.name, self.render_with(&setup, root, &sample.data, Lens::default())))
         })
     }
 
@@ -115,9 +152,10 @@ impl Snapshot {
         setup: &Setup,
         path: &Path,
         data: &Value,
-        watch: Option<&Location>,
+        lens: Lens<'_>,
     ) -> Result<Rendered, RenderError> {
-        self.render_template(setup, &*self.template(setup, path)?, data, watch)
+        let template = lens.substituted(self.template(setup, path)?);
+        self.run_job(setup, &template, data, lens, Environment::Hidden)
     }
 
     pub(crate) fn render_template(
@@ -125,9 +163,8 @@ impl Snapshot {
         setup: &Setup,
         template: &Template,
         data: &Value,
-        watch: Option<&Location>,
     ) -> Result<Rendered, RenderError> {
-        self.run_job(setup, template, data, watch, Environment::Hidden)
+        self.run_job(setup, template, data, Lens::default(), Environment::Hidden)
     }
 
     fn run_job(
@@ -135,11 +172,11 @@ impl Snapshot {
         setup: &Setup,
         template: &Template,
         data: &Value,
-        watch: Option<&Location>,
+        lens: Lens<'_>,
         environment: Environment,
     ) -> Result<Rendered, RenderError> {
-        let reveals_environment = environment == Environment::Revealed;
-        let partials = Loader { snapshot: self, setup, unreadable: RefCell::new(None) };
+        let (watch, reveals_environment) = (lens.watch, environment == Environment::Revealed);
+        let partials = Loader { snapshot: self, setup, lens, unreadable: RefCell::new(None) };
         let job =
             Job { data, context: &setup.context, partials: &partials, watch, reveals_environment };
         let rendered = match setup.host {
@@ -154,9 +191,17 @@ impl Snapshot {
     }
 }
 
+impl Lens<'_> {
+    fn substituted(self, template: Arc<Template>) -> Arc<Template> {
+        let substitute = self.substitute.filter(|it| it.source.path() == template.source.path());
+        substitute.cloned().unwrap_or(template)
+    }
+}
+
 struct Loader<'a> {
     snapshot: &'a Snapshot,
     setup: &'a Setup,
+    lens: Lens<'a>,
     /// To the engine such a partial is missing, but the user needs the real cause.
     unreadable: RefCell<Option<Finding>>,
 }
@@ -178,7 +223,8 @@ impl Partials for Loader<'_> {
 
     fn get(&self, name: &str) -> Option<Arc<Template>> {
         let partial = self.setup.partial(self.snapshot, name)?;
-        partial.map_err(|finding| self.unreadable.replace(Some(finding))).ok()
+        let partial = partial.map_err(|finding| self.unreadable.replace(Some(finding))).ok()?;
+        Some(self.lens.substituted(partial))
     }
 }
 

@@ -19,10 +19,6 @@ impl Snapshot {
             let host = self.companion_host(path)?;
             return Some(Status { engine: host.name(), samples: Vec::new() });
         };
-        let samples = self.samples(&setup, &template);
-        Some(Status {
-            engine: setup.engine,
-            samples: samples.iter().map(|it| it.name.to_string()).collect(),
-        })
+        Some(Status { engine: setup.engine, samples: self.sample_names(&template) })
     }
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Data;
+use super::partial_preview::{Stage, first_run};
 use crate::checker::Meaning;
 use crate::output::RegionKind;
 use crate::source::Span;
@@ -18,30 +20,24 @@ pub struct TokenCount {
 }
 
 impl Snapshot {
-    /// One for each template in the file that renders. Of a partial, what it adds to its first caller.
+    /// One for each template in the file that renders. Of a partial, what it adds to a caller.
     pub fn token_totals(&self, path: &Path) -> Vec<TokenCount> {
         let templates = self.templates_in(path).into_iter();
         let totals = templates.filter_map(|(_, template)| {
             let source = &template.source;
-            let root = self.roots_of(source.path()).into_iter().next()?;
-            let render = self.sample_render(&root, 0);
+            let Stage { root, sample } = self.stage(source.path(), None);
+            let render = self.sample_render(&root, sample);
             let (sample, rendered) = Option::as_ref(&render)?;
             let rendered = rendered.as_ref().ok()?;
-            let text = match root == source.path() {
-                true => rendered.text(),
-                false => {
-                    let references = self.references_from(&root);
-                    let mut calls = references.iter().filter(|it| {
-                        matches!(it.symbol.meaning, Meaning::Partial)
-                            && it.symbol.declared_at == Some(template.start())
-                    });
-                    let call = &calls.next()?.location;
-                    let mut regions =
-                        rendered.regions.iter().filter(|it| it.kind == RegionKind::Partial);
-                    rendered.text_of(regions.rfind(|it| {
-                        it.origin.path() == call.path() && it.origin.span.covers(call.span)
-                    })?)
+            let text = match first_run(rendered, source.path()) {
+                _ if root == source.path() => rendered.text(),
+                Some(run) => rendered.text_of(&rendered.regions[run]),
+                // A partial without tags has the same text in every caller.
+                None if template.outline.tags.is_empty() => {
+                    let alone = self.preview(source.path(), Data::DefaultSample).ok()?;
+                    alone.text().into_owned().into()
                 }
+                None => return None,
             };
             Some(TokenCount {
                 span: source.span_in_file(Span::default()),
@@ -57,8 +53,8 @@ impl Snapshot {
         let mut counts = Vec::new();
         for (_, template) in self.templates_in(path) {
             let source = &template.source;
-            let Some(root) = self.roots_of(source.path()).into_iter().next() else { continue };
-            let render = self.sample_render(&root, 0);
+            let Stage { root, sample } = self.stage(source.path(), None);
+            let render = self.sample_render(&root, sample);
             let Some((sample, Ok(rendered))) = &*render else { continue };
             let references = self.references_in(source.path());
             let partials =

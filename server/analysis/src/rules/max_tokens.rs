@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::{Advice, Rule};
 use crate::finding::Finding;
-use crate::output::Rendered;
+use crate::output::{RenderError, Rendered};
 use crate::syntax::Template;
 use crate::tokens::{Tokens, with_commas};
 
@@ -26,6 +26,25 @@ pub(crate) fn check<'a>(
             Advice::new(format!("the largest part is {}", largest_part(template, &rendered)));
         Finding::new(Rule::MaxTokens, template.first_line(), message).advised(advice)
     })
+}
+
+/// Reports the samples that could not be counted, with the failure of the first.
+pub(crate) fn uncounted(template: &Template, failures: &[(&str, RenderError)]) -> Option<Finding> {
+    let ((sample, RenderError { location, message }), others) = failures.split_first()?;
+    let others = match others.len() {
+        0 => String::new(),
+        count => format!(" and {count} more"),
+    };
+    let file = match location.path() == template.start().in_file().path() {
+        true => String::new(),
+        false => format!(" of `{}`", location.path().file_name().unwrap_or_default().display()),
+    };
+    let line = location.line();
+    let message = format!(
+        "`max-tokens` is not checked with sample `{sample}`{others}, \
+         since the render fails on line {line}{file}: {message}"
+    );
+    Some(Finding::new(Rule::MaxTokens, template.first_line(), message))
 }
 
 fn largest_part(template: &Template, rendered: &Rendered) -> String {

@@ -85,8 +85,7 @@ impl Host for LoopGo {
                 || outline.prose.iter().all(|it| text(it).trim().is_empty()));
         let full = checker.setup.samples.iter().rfind(|sample| &*sample.name == samples::FULL);
         if let Some(full) = full.filter(|_| may_be_empty) {
-            let rendered =
-                checker.snapshot.render_template(checker.setup, template, &full.data, None);
+            let rendered = checker.snapshot.render_template(checker.setup, template, &full.data);
             if rendered.is_err_and(|error| error.message == EMPTY) {
                 let message = format!("this template prints nothing, and {EMPTY}");
                 checker.report(Finding::new(Rule::HostRefuses, template.start(), message));
