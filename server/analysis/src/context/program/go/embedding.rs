@@ -59,7 +59,7 @@ impl Struct {
         }
         let members = by_name.values().filter_map(|it| select(it, is_open)).cloned().collect();
         let rest = is_open.then_some(Shape::UNKNOWN);
-        Object { members, bases, rest, is_struct: true, ..Object::default() }.into()
+        Object { members, bases, rest, is_struct: true }.into()
     }
 }
 
