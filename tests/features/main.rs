@@ -9,6 +9,7 @@ mod fixture;
 mod fuzzed;
 #[path = "../support/generate/mod.rs"]
 mod generate;
+mod generated_data;
 mod go;
 mod half_typed;
 mod handlebars;

@@ -86,7 +86,7 @@ fn each_item_of_a_tuple_has_its_own_type() {
         [
           1,
           {
-            "p": 1
+            "p": 2
           }
         ]
         ```"#]]);

@@ -28,6 +28,10 @@ pub(crate) const MAX_FORECAST_BYTES: usize = 100;
 pub(crate) const MAX_EMBEDDED_TYPES: usize = 200;
 /// Those that decide the serde attributes of one Rust type, which is read once for each combination.
 pub(crate) const MAX_CFG_OPTIONS: usize = 5;
+/// The most items that a generated list gets, whatever index a template reads.
+pub(crate) const MAX_GENERATED_ITEMS: usize = 128;
+/// How deep the shape of undeclared data is guessed.
+pub(crate) const MAX_GUESSED_DEPTH: usize = 32;
 
 /// Runs a partial. Each may nest as deeply as its caller, so together they can outgrow a thread's stack.
 pub(crate) fn with_stack<T>(run: impl FnOnce() -> T) -> T {

@@ -1,17 +1,19 @@
 //! The one checker. A syntax walks its own tree by its own scope rules, and tells the checker what
 //! it meets. The checker looks names up, follows partials, and keeps what the caller came for:
-//! findings, references or completions.
+//! findings, references, completions, or what the data must be.
 
 mod names;
+mod needs;
 mod operand;
 mod partials;
 mod symbol;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use self::names::Absence;
+pub(crate) use self::needs::{Demand, Need, Sort};
 pub(crate) use self::operand::{DataPath, Operand, Step, Use};
 use self::partials::Calls;
 pub(crate) use self::symbol::{Meaning, Reference, Symbol};
@@ -42,6 +44,11 @@ pub(crate) struct Checker<'a> {
     reported: HashMap<Place, Severity>,
     /// The undeclared values whose fields are asked for at the probe.
     guesses: Vec<(Span, Operand)>,
+    /// The values of which the template has asked what sort they are.
+    sorts_tested: HashSet<DataPath>,
+    computed_values: usize,
+    /// For each value that has had an alternative, the computed value that is one of the two.
+    alternatives: HashMap<DataPath, DataPath>,
     budget: Option<Budget>,
     /// It has reported the limit on findings.
     is_full: bool,
@@ -55,6 +62,7 @@ pub(crate) enum Purpose<'a> {
     Findings,
     References,
     Completion(&'a Probe),
+    Needs,
 }
 
 /// A version of one file with a letter typed at the cursor, so that a name is there to complete.
@@ -78,6 +86,7 @@ pub(crate) struct Facts {
     pub(crate) suppressions: Seen,
     /// A search for findings keeps these only if a rule reads them.
     pub(crate) uses: Vec<Use>,
+    pub(crate) needs: Vec<Need>,
     pub(crate) references: Vec<Reference>,
     /// Each symbol that can replace a span at the probe.
     pub(crate) offers: Vec<(Span, Symbol)>,
@@ -113,10 +122,13 @@ pub(crate) fn check(
         source: Arc::clone(&template.source),
         calls: Calls::new(template),
         assumed: Vec::new(),
-        is_muted: false,
+        is_muted: matches!(purpose, Purpose::Needs),
         is_unreached: false,
         reported: HashMap::new(),
         guesses: Vec::new(),
+        sorts_tested: HashSet::new(),
+        computed_values: 0,
+        alternatives: HashMap::new(),
         budget: Some(Budget::default()),
         is_full: false,
         comparisons: MOST_COMPARISONS,
@@ -321,13 +333,14 @@ impl Checker<'_> {
         }
     }
 
-    fn check_size(&mut self, template: &Template) {
+    fn check_size(&mut self, template: &Arc<Template>) {
         let Checker { snapshot, setup, .. } = *self;
         if let (Some(budget), Purpose::Findings, Role::Template) =
             (setup.max_tokens, self.purpose, setup.role)
         {
-            let samples = setup.samples_or_generated(|| self.facts.uses.clone());
             let mut failures = Vec::new();
+            let samples = setup
+                .samples_or_generated(|| check(snapshot, setup, template, Purpose::Needs).needs);
             let renders = samples.iter().filter_map(|sample| {
                 let render = snapshot.render_template(setup, template, &sample.data);
                 let rendered =

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Checker, Meaning, Operand, Purpose, Step, Symbol, Use};
+use super::{Checker, Demand, Meaning, Need, Operand, Purpose, Step, Symbol, Use};
 use crate::context::usage;
 use crate::finding::{Finding, Severity};
 use crate::rules::{Advice, unknown_name};
@@ -120,7 +120,8 @@ impl Checker<'_> {
         }
         let mut uses = self.snapshot.uses_in_entry(self.setup, self.source.path());
         uses.extend_from_slice(&self.facts.uses);
-        let context = usage::fill_in(&self.setup.context, &uses);
+        let context =
+            usage::fill_in(&self.setup.context, uses.into_iter().map(Need::from).collect());
         for (span, owner) in std::mem::take(&mut self.guesses) {
             let ty = owner.path.as_ref().and_then(|path| path.type_in(&context));
             let fields = Symbol::fields(&Operand { ty: ty.unwrap_or_default(), ..owner });
@@ -148,10 +149,9 @@ impl Checker<'_> {
     }
 
     fn note_use(&mut self, value: &Operand, is_whole: bool) {
-        let is_needed = !matches!(self.purpose, Purpose::Findings)
-            || !self.setup.required.is_empty()
-            || self.setup.max_tokens.is_some();
-        if is_needed {
+        if self.is_guessing() {
+            self.note_need(value, Demand::Exists, true);
+        } else if !matches!(self.purpose, Purpose::Findings) || !self.setup.required.is_empty() {
             self.facts.uses.extend(value.path.clone().map(|path| Use { path, is_whole }));
         }
     }

@@ -25,6 +25,10 @@ pub(crate) enum Step {
     Key(EcoString),
     /// Any item of a list, or any value of a map.
     Item,
+    /// The item at this index. Only the walk that gathers needs tells it from the others.
+    Position(usize),
+    /// In that walk, the first step to a value that the template computes.
+    Computed(usize),
 }
 
 /// A place in the context that a template reads.
@@ -47,6 +51,10 @@ impl Operand {
 
     pub(crate) fn is_root(&self) -> bool {
         self.path.as_ref().is_some_and(|path| path.0.is_empty())
+    }
+
+    pub(crate) fn is_computed(&self) -> bool {
+        self.path.as_ref().is_none_or(|path| matches!(path.0.first(), Some(Step::Computed(_))))
     }
 
     /// The value that is one step further.
@@ -81,6 +89,10 @@ impl From<Type> for Operand {
 }
 
 impl DataPath {
+    pub(super) fn computed(number: usize) -> DataPath {
+        DataPath([Step::Computed(number)].into())
+    }
+
     pub(crate) fn steps(&self) -> &[Step] {
         &self.0
     }
@@ -88,7 +100,7 @@ impl DataPath {
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
         self.0.iter().filter_map(|step| match step {
             Step::Key(key) => Some(&**key),
-            Step::Item => None,
+            _ => None,
         })
     }
 
@@ -118,7 +130,7 @@ impl DataPath {
     pub(crate) fn type_in(&self, root: &Type) -> Option<Type> {
         self.0.iter().try_fold(root.clone(), |ty, step| match step {
             Step::Key(key) => ty.as_record()?.type_of(key).cloned(),
-            Step::Item => Some(Operand::from(ty).item().ty),
+            _ => Some(Operand::from(ty).item().ty),
         })
     }
 }
@@ -129,7 +141,7 @@ impl fmt::Display for DataPath {
             match step {
                 Step::Key(key) if index == 0 => f.write_str(key)?,
                 Step::Key(key) => write!(f, ".{key}")?,
-                Step::Item => f.write_str("[]")?,
+                _ => f.write_str("[]")?,
             }
         }
         Ok(())

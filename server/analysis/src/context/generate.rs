@@ -5,6 +5,9 @@ use serde_json::{Map, Value};
 use crate::source::Location;
 use crate::types::{Field, Kind, Record, Type};
 
+/// The keys that a map gets.
+pub(super) const MAP_KEYS: [&str; 2] = ["key1", "key2"];
+
 const MAX_DEPTH: usize = 12;
 /// A sample gets shallower until it is about this small, so that no field starves the later ones.
 const MAX_BYTES: usize = 64 << 10;
@@ -56,10 +59,13 @@ impl<'a> Generator<'a> {
                 let record = members.iter().find(|member| member.as_record().is_some());
                 self.value(record.or(members.first())?, place, depth)?
             }
-            Kind::List(_) if let Some(parts) = ty.tuple_parts().filter(|_| depth > 0) => parts
-                .iter()
-                .map(|part| self.value(part.get(), place, depth - 1))
-                .collect::<Option<_>>()?,
+            Kind::List(_) if let Some(parts) = ty.tuple_parts().filter(|_| depth > 0) => {
+                let numbered = parts.iter().zip(index * parts.len() + 1..);
+                numbered
+                    .map(|(part, number)| (part.get(), Place { number: Some(number), ..place }))
+                    .map(|(part, place)| self.value(part, place, depth - 1))
+                    .collect::<Option<_>>()?
+            }
             Kind::List(_) if depth == 0 => Value::Array(Vec::new()),
             Kind::List(item) => (1..=2)
                 .map(|number| Place { number: Some(number), ..place })
@@ -90,9 +96,9 @@ impl<'a> Generator<'a> {
             self.path.truncate(outer);
         }
         if let Some(rest) = record.rest.as_ref().filter(|_| record.fields.is_empty()) {
-            for number in 1..=2 {
+            for (key, number) in MAP_KEYS.into_iter().zip(1..) {
                 let place = Place { number: Some(number), ..place };
-                object.insert(format!("key{number}"), self.value(rest.get(), place, depth)?);
+                object.insert(key.to_owned(), self.value(rest.get(), place, depth)?);
             }
         }
         Some(object)
@@ -139,7 +145,7 @@ fn text(place: Place<'_>) -> String {
 }
 
 fn date(day: usize) -> String {
-    format!("2026-01-{day:02}")
+    format!("2026-01-{:02}", (day - 1) % 31 + 1)
 }
 
 fn time(day: usize) -> String {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::partial_preview::{self, Stage};
+use crate::checker::Purpose;
 use crate::data;
 use crate::finding::Finding;
 use crate::output::{RenderError, Rendered};
@@ -135,7 +136,8 @@ impl Snapshot {
     }
 
     pub(super) fn samples(&self, setup: &Setup, path: &Path) -> Arc<[Sample]> {
-        setup.samples_or_generated(|| Vec::clone(&self.uses_from(path)))
+        let needs = || self.remember(path.to_owned(), || self.facts(path, Purpose::Needs).needs);
+        setup.samples_or_generated(|| Vec::clone(&needs()))
     }
 
     /// The name of the sample at `index`, and what `root` gives with it.

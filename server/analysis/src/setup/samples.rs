@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::entry::Declared;
 use super::{Note, Setup};
-use crate::checker::Use;
+use crate::checker::Need;
 use crate::config::{Config, Entry};
 use crate::context::{generate, infer, names_nothing, usage};
 use crate::data::{self, Content, Node};
@@ -37,12 +37,12 @@ impl Sample {
 }
 
 impl Setup {
-    /// At least one. With none on file or from the host, one is made from the context and its `uses`.
-    pub(crate) fn samples_or_generated(&self, uses: impl FnOnce() -> Vec<Use>) -> Arc<[Sample]> {
+    /// At least one. With none on file or from the host, one is made from the context and the `needs`.
+    pub(crate) fn samples_or_generated(&self, needs: impl FnOnce() -> Vec<Need>) -> Arc<[Sample]> {
         if !self.samples.is_empty() && self.defaults.is_none() {
             return Arc::clone(&self.samples);
         }
-        let context = usage::fill_in(&self.context, &uses());
+        let context = usage::fill_in(&self.context, needs());
         let mut data = generate::sample(&context);
         let Some(defaults) = &self.defaults else {
             return Arc::new([Sample::new("generated", data)]);

@@ -4,9 +4,10 @@ use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
 
+use super::super::ast::Comparison;
 use super::tables::{self, Row};
 use super::value::is_text;
-use crate::checker::{Meaning, Symbol};
+use crate::checker::{Meaning, Sort, Symbol};
 use crate::types::{Field, Function, Kind, Record, Type};
 
 pub(super) static FILTERS: Table = LazyLock::new(|| read(tables::FILTERS));
@@ -59,6 +60,10 @@ pub(super) enum Gives {
 }
 
 impl Builtin {
+    pub(super) fn is_filter(&self) -> bool {
+        FILTERS.get(&*self.function.name).is_some_and(|filter| std::ptr::eq(filter, self))
+    }
+
     pub(super) fn symbol(&self) -> Symbol {
         let Function { name, doc, .. } = &*self.function;
         Symbol::new(name, Meaning::Function(Arc::clone(&self.function))).doc(doc.clone())
@@ -91,11 +96,28 @@ pub(super) fn methods(ty: &Type) -> impl Iterator<Item = &'static Table> {
     })
 }
 
-/// The method that a value of an unknown type most likely has under this name.
-pub(super) fn likely_method(name: &str) -> Option<&'static Builtin> {
-    [&DICT_METHODS, &STRING_METHODS, &LIST_METHODS, &SET_METHODS]
-        .into_iter()
-        .find_map(|table| table.get(name))
+/// The methods that a value of an unknown type may have under this name, the likeliest first.
+pub(super) fn methods_named(name: &str) -> impl Iterator<Item = (Sort, &'static Builtin)> {
+    let tables = [
+        (Sort::Mapping, &DICT_METHODS),
+        (Sort::Text, &STRING_METHODS),
+        (Sort::List, &LIST_METHODS),
+    ];
+    tables.into_iter().filter_map(move |(sort, table)| Some((sort, table.get(name)?)))
+}
+
+/// The operator that a test spells as a word.
+pub(super) fn comparison_for(test: &str) -> Option<Comparison> {
+    Some(match test {
+        "eq" | "equalto" | "==" | "sameas" => Comparison::Equal,
+        "ne" | "!=" => Comparison::NotEqual,
+        "lt" | "lessthan" | "<" => Comparison::Less,
+        "le" | "<=" => Comparison::LessOrEqual,
+        "gt" | "greaterthan" | ">" => Comparison::Greater,
+        "ge" | ">=" => Comparison::GreaterOrEqual,
+        "in" => Comparison::In,
+        _ => return None,
+    })
 }
 
 /// The type of `loop` in a loop over such items.

@@ -1,14 +1,16 @@
 //! Calls, filters and tests, and the types that come out of them.
 
-use super::super::ast::{Applied, Argument, Comparison, Expr, ExprKind};
-use super::builtins::{Builtin, FILTERS, Gives, TESTS, Table};
+use super::super::ast::{Applied, Argument, Expr, ExprKind};
+use super::builtins::{Builtin, FILTERS, Gives, TESTS, Table, comparison_for};
+use super::call_needs::{self, Call};
 use super::fields::any_value;
 use super::forecast::Forecast;
 use super::names::{filter_for, is_identifier};
 use super::scopes::Outside;
+use super::statements::looped_by;
 use super::value::{Form, Value, is_text};
-use super::{Resolver, Usage, arguments, mismatches};
-use crate::checker::{Checker, Symbol};
+use super::{Resolver, Usage, arguments, mismatches, needs};
+use crate::checker::{Checker, Step, Symbol};
 use crate::finding::Finding;
 use crate::rules::{Advice, Rule, unknown_name};
 use crate::source::Span;
@@ -30,6 +32,20 @@ impl<'r> Resolver<'r> {
             Form::Macro(routine) => {
                 return self.call_macro(checker, routine, at, arguments, caller);
             }
+            Form::Builtin(builtin, receiver)
+                if receiver.ty().is_unknown() && receiver.operand.path.is_some() =>
+            {
+                let name = &builtin.function.name;
+                if let Some(method) =
+                    call_needs::method(checker, &receiver.operand, name, (at, arguments))
+                {
+                    return self.apply(checker, method, receiver, at, arguments);
+                }
+                self.opaque_arguments(checker, arguments);
+                let result = needs::inside(&receiver.operand, Step::Key(name.clone()));
+                checker.use_whole(&result);
+                return result.into();
+            }
             Form::Builtin(builtin, receiver) => {
                 return self.apply(checker, builtin, receiver, at, arguments);
             }
@@ -38,13 +54,18 @@ impl<'r> Resolver<'r> {
             }
             _ => {}
         }
-        self.opaque_arguments(checker, arguments);
+        let values = self.opaque_arguments(checker, arguments);
         match &callee.ty().kind {
             Kind::Function(method) => {
                 // A method of the program may take `**` keywords, which its type does not tell.
                 checker.report(arguments::check(checker, at, method, true, arguments));
                 return method.returns.clone().into();
             }
+            Kind::Record(_) if callee.ty().name.as_deref() == Some("loop") => {
+                values.iter().for_each(|it| it.becomes(checker, &looped_by(&callee.operand)));
+            }
+            // Data holds the result of a call under the name that is called.
+            _ if checker.is_guessing() => return callee.operand.into(),
             // A schema cannot describe a method, so it may list one by what it returns.
             _ if callee.operand.path.is_some() => callee.use_whole(checker),
             _ if callee.ty().is_scalar() => {
@@ -107,6 +128,7 @@ impl<'r> Resolver<'r> {
         if let ("filter" | "test", Form::Text(asked)) = (&*name.text, &value.form) {
             self.tolerated.insert((None, asked.clone()));
         }
+        call_needs::test(checker, &name.text, value, values.first());
         self.passes(checker, value, &name.text, values.first())
     }
 
@@ -197,7 +219,12 @@ impl<'r> Resolver<'r> {
         checker: &mut Checker<'_>,
         arguments: &'r [Argument],
     ) -> Vec<Value<'r>> {
-        arguments.iter().map(|argument| self.part(checker, &argument.value)).collect()
+        let read = |argument: &'r Argument| {
+            let value = self.part(checker, &argument.value);
+            call_needs::spread(checker, argument, &value);
+            value
+        };
+        arguments.iter().map(read).collect()
     }
 
     /// Runs a filter or a method on `input`, or a global function on nothing.
@@ -222,6 +249,10 @@ impl<'r> Resolver<'r> {
             let item = input.item(checker);
             self.pick(checker, item, path, if is_guarded { Usage::Guarded } else { Usage::Passed })
         });
+        if checker.is_guessing() {
+            Call { builtin, input, arguments, values: &values, picked: picked.as_ref() }
+                .note_needs(checker);
+        }
         let takes_nothing = picked.as_ref().is_some_and(|picked| {
             let kept = match test {
                 Some(test) => self.passes(checker, picked, &test.function.name, values.get(2)),
@@ -272,6 +303,9 @@ impl<'r> Resolver<'r> {
             Gives::Lookup => {
                 let found = match text("key") {
                     Some(key) => self.key(checker, input, key, Usage::Guarded),
+                    None if let Some(key) = values.first().filter(|_| checker.is_guessing()) => {
+                        needs::lookup(checker, input, key)
+                    }
                     None => any_value(checker, input),
                 };
                 let fallback = values.into_iter().nth(1);
@@ -289,12 +323,31 @@ impl<'r> Resolver<'r> {
             }
             Gives::Namespace => {
                 let fields = self.scopes.outermost(Outside::Nothing);
+                let namespace = checker.computed(Type::UNKNOWN.named("namespace"));
                 for (name, value) in arguments.iter().map(arguments::keyword).zip(values) {
                     if let Some(name) = name {
+                        value.becomes(
+                            checker,
+                            &needs::inside(&namespace, Step::Key(name.text.clone())),
+                        );
                         self.define(checker, fields, name, value);
                     }
                 }
-                Value::new(Type::UNKNOWN.named("namespace"), Form::Namespace(fields))
+                Value::new(Type::UNKNOWN, Form::Namespace(fields)).typed(namespace)
+            }
+            Gives::Any if checker.is_guessing() && &*function.name == "dict" => {
+                let dict = checker.computed(Type::map(Type::UNKNOWN));
+                for (name, value) in arguments.iter().map(arguments::keyword).zip(values) {
+                    match name {
+                        Some(_) => value.becomes_entry(checker, &dict, name),
+                        None => value.becomes(checker, &dict),
+                    }
+                }
+                dict.into()
+            }
+            Gives::Any if checker.is_guessing() && &*function.name == "sum" => Type::INTEGER.into(),
+            Gives::Any if checker.is_guessing() && &*function.name == "copy" => {
+                input.operand.clone().into()
             }
             _ => {
                 if matches!(&*function.name, "update" | "setdefault") {
@@ -364,20 +417,6 @@ fn literal(expr: &Expr) -> Option<&Name> {
         ExprKind::String(text) => Some(text),
         _ => None,
     }
-}
-
-/// The operator that a test spells as a word.
-fn comparison_for(test: &str) -> Option<Comparison> {
-    Some(match test {
-        "eq" | "equalto" | "==" | "sameas" => Comparison::Equal,
-        "ne" | "!=" => Comparison::NotEqual,
-        "lt" | "lessthan" | "<" => Comparison::Less,
-        "le" | "<=" => Comparison::LessOrEqual,
-        "gt" | "greaterthan" | ">" => Comparison::Greater,
-        "ge" | ">=" => Comparison::GreaterOrEqual,
-        "in" => Comparison::In,
-        _ => return None,
-    })
 }
 
 /// The result of a test of the kind of value, where the type settles it.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::super::ast::{Comparison, Conditional, Expr, ExprKind, Operator};
 use super::forecast::Forecast;
 use super::value::{Form, Value, is_text};
-use super::{Resolver, Usage, mismatches};
+use super::{Resolver, Usage, mismatches, needs};
 use crate::checker::{Checker, DataPath, Operand, Step};
 use crate::limits::MAX_NESTING;
 use crate::source::Span;
@@ -59,6 +59,8 @@ impl<'r> Resolver<'r> {
         rest: &'r [(Operator, Expr)],
         usage: Usage,
     ) -> Value<'r> {
+        // The value of a nested `or` has needs, even where only its truth is checked.
+        let usage = if checker.is_guessing() { Usage::Passed } else { usage };
         let mut latest = self.expression(checker, first, Usage::Tested);
         self.conditionally(checker, |this, checker| {
             let (mut result, mut truth) = (latest.clone(), latest.truth);
@@ -82,7 +84,10 @@ impl<'r> Resolver<'r> {
                     Some(_) => forecast,
                     None => Forecast::of_truth(combined(is_and, None, latest.forecast.truth)),
                 };
-                if usage != Usage::Tested {
+                if is_and && checker.is_guessing() {
+                    // Generated data is never false.
+                    result = latest.clone();
+                } else if usage != Usage::Tested {
                     result = result.or(latest.clone(), checker);
                 }
             }
@@ -138,6 +143,7 @@ impl<'r> Resolver<'r> {
                 let gap = Span::new(before.end, operand.span.start);
                 checker.report(mismatches::order(checker, (left.ty(), right.ty()), gap));
             }
+            needs::comparison(checker, &left, *how, &right);
             result = self.compare(checker, &left, *how, &right);
             (left, before) = (right, operand.span);
         }

@@ -3,8 +3,8 @@
 use super::super::ast::{Expr, ExprKind, Operator, Step, StepKind, Unary};
 use super::forecast::Forecast;
 use super::value::{Value, is_number, is_text};
-use super::{Resolver, Usage, mismatches};
-use crate::checker::Checker;
+use super::{Resolver, Usage, mismatches, needs};
+use crate::checker::{Checker, Operand, Sort};
 use crate::source::Span;
 use crate::types::{Field, Kind, Record, Type};
 
@@ -32,7 +32,11 @@ impl<'r> Resolver<'r> {
             ExprKind::List(items) => {
                 let items: Vec<Value<'r>> = items.iter().map(|it| self.part(checker, it)).collect();
                 let ty = Type::list(Type::any_of(items.iter().map(|it| it.ty().clone())));
-                Value::from(ty).foreseen(Forecast::of_list(items.iter().map(|it| &it.forecast)))
+                let list = checker.computed(ty);
+                for (index, item) in items.iter().enumerate() {
+                    item.becomes_item(checker, &list, &[index]);
+                }
+                Value::from(list).foreseen(Forecast::of_list(items.iter().map(|it| &it.forecast)))
             }
             ExprKind::Tuple(parts) => {
                 Value::tuple(parts.iter().map(|it| self.part(checker, it)).collect())
@@ -43,7 +47,10 @@ impl<'r> Resolver<'r> {
                 self.expression(checker, operand, Usage::Tested).negated()
             }
             ExprKind::Unary(_, operand) => {
-                self.expression(checker, operand, Usage::Needed).operand.ty.into()
+                let number = self.expression(checker, operand, Usage::Needed).operand;
+                checker.need(&number, Sort::Integer);
+                let is_guessed = checker.is_guessing() && number.ty.is_unknown();
+                if is_guessed { Type::INTEGER } else { number.ty }.into()
             }
             ExprKind::Binary(first, rest) => match rest.first() {
                 Some((Operator::And, _)) => self.logic(checker, true, first, rest, usage),
@@ -54,7 +61,8 @@ impl<'r> Resolver<'r> {
             ExprKind::Conditional(conditional) => self.conditional(checker, conditional, usage),
             ExprKind::Slice(bounds) => {
                 for bound in bounds.iter().flatten() {
-                    self.expression(checker, bound, Usage::Needed);
+                    let bound = self.expression(checker, bound, Usage::Needed);
+                    checker.need(&bound.operand, Sort::Integer);
                 }
                 Value::default()
             }
@@ -70,16 +78,18 @@ impl<'r> Resolver<'r> {
 
     /// `update` can add any key and change any value, so only the written keys are known.
     fn dict(&mut self, checker: &mut Checker<'_>, pairs: &'r [(Expr, Expr)]) -> Value<'r> {
-        let mut fields = Vec::new();
+        let (mut fields, dict) = (Vec::new(), checker.computed(Type::UNKNOWN));
         for (key, value) in pairs {
             self.part(checker, key);
-            self.part(checker, value);
-            if let ExprKind::String(key) = &key.kind {
+            let value = self.part(checker, value);
+            let key = if let ExprKind::String(key) = &key.kind { Some(key) } else { None };
+            value.becomes_entry(checker, &dict, key);
+            if let Some(key) = key {
                 let declared_at = Some(checker.at(key.span));
                 fields.push(Field { declared_at, ..Field::new(&key.text, Type::UNKNOWN) });
             }
         }
-        Type::from(Record::new(fields, Some(Type::UNKNOWN.into()))).into()
+        Operand { ty: Record::new(fields, Some(Type::UNKNOWN.into())).into(), ..dict }.into()
     }
 
     /// The last call gets `caller`, which is the body of a `call` block.
@@ -139,7 +149,9 @@ impl<'r> Resolver<'r> {
             let (a, b) = (left.ty(), right.ty());
             let gap = Span::new(before.end, operand.span.start);
             checker.report(mismatches::arithmetic(checker, *operator, (a, b), gap));
-            (left, before) = (result_of(*operator, a, b).into(), operand.span);
+            let result =
+                needs::arithmetic(checker, *operator, (&left, &right), result_of(*operator, a, b));
+            (left, before) = (result.into(), operand.span);
         }
         left
     }

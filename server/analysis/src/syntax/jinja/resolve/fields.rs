@@ -6,8 +6,8 @@ use super::conditions::unseen_variant;
 use super::forecast::Forecast;
 use super::names::{filter_for, is_identifier};
 use super::value::{Form, Value, is_number, is_text};
-use super::{Resolver, Usage, tables};
-use crate::checker::{Absence, Checker, Step};
+use super::{Resolver, Usage, needs, tables};
+use crate::checker::{Absence, Checker, Sort, Step};
 use crate::finding::{Finding, Severity};
 use crate::rules::{Advice, Rule};
 use crate::source::Span;
@@ -37,11 +37,16 @@ impl<'r> Resolver<'r> {
                 Value::builtin(method, owner.clone())
             }
             None if is_data && owner.ty().is_unknown() && usage == Usage::Called => {
-                if let Some(method) = builtins::likely_method(&name.text) {
+                let likely = builtins::methods_named(&name.text).next().map(|(_, method)| method);
+                if let Some(method) = likely {
                     checker.refer(name.span, || method.symbol());
                 }
                 owner.use_whole(checker);
-                Value::default()
+                match likely {
+                    _ if !checker.is_guessing() => Value::default(),
+                    Some(method) => Value::builtin(method, owner.clone()),
+                    None => self.key(checker, &owner, name, usage),
+                }
             }
             _ => self.key(checker, &owner, name, usage),
         };
@@ -64,14 +69,21 @@ impl<'r> Resolver<'r> {
         }
         let key = self.expression(checker, index, Usage::Read);
         key.use_whole(checker);
+        let position = whole_number(index);
         match (&index.kind, &owner.form) {
-            _ if is_text(owner.ty()) => Type::STRING.into(),
+            _ if is_text(owner.ty()) => {
+                checker.need(&key.operand, Sort::Integer);
+                Type::STRING.into()
+            }
             (ExprKind::Slice(_), Form::Tuple(_)) => Value::default(),
             (ExprKind::Slice(_), _) if owner.is_tuple() => Value::list(owner.item(checker)),
             (ExprKind::Slice(_), _) => owner,
-            _ if let Some(index) = whole_number(index).filter(|_| owner.is_tuple()) => {
+            _ if let Some(index) =
+                position.filter(|_| owner.is_tuple() || checker.is_guessing()) =>
+            {
                 owner.item_at(checker, index)
             }
+            _ if checker.is_guessing() => needs::lookup(checker, &owner, &key),
             _ if owner.ty().list_item().is_some()
                 || is_number(key.ty()) && owner.ty().is_unknown() =>
             {
@@ -94,12 +106,11 @@ impl<'r> Resolver<'r> {
             (Form::Blocks, _) => return self.named_block(checker, name),
             (Form::Namespace(scope), _) => {
                 self.offer_members(checker, *scope, name);
-                let Some(field) = self.scopes[*scope].names.get(&name.text) else {
-                    return Value::default();
-                };
-                checker.refer(name.span, || field.symbol(&name.text));
+                if let Some(field) = self.scopes[*scope].names.get(&name.text) {
+                    checker.refer(name.span, || field.symbol(&name.text));
+                }
                 // A later run of a loop may see what is set further down.
-                return Value::default();
+                return needs::inside(&owner.operand, Step::Key(name.text.clone())).into();
             }
             (Form::Tuple(group), "grouper") if group.len() == 2 => return group[0].clone(),
             (Form::Tuple(group), "list") if group.len() == 2 => return group[1].clone(),
@@ -143,7 +154,9 @@ impl<'r> Resolver<'r> {
 
 /// The value under a key that depends on the data.
 pub(super) fn any_value<'r>(checker: &mut Checker<'_>, owner: &Value<'r>) -> Value<'r> {
-    if owner.ty().as_record().is_some_and(|record| record.fields.is_empty()) {
+    if checker.is_guessing()
+        || owner.ty().as_record().is_some_and(|record| record.fields.is_empty())
+    {
         return checker.iterate(&owner.operand).into();
     }
     owner.use_whole(checker);

@@ -1,15 +1,16 @@
 //! Follows `include`, `import` and `from` into other files.
 
 use std::cell::OnceCell;
+use std::path::Path;
 use std::sync::Arc;
 
 use ecow::EcoString;
 
-use super::super::ast::{Expr, ExprKind, FromImport, Import, Imported, Include};
+use super::super::ast::{Expr, ExprKind, FromImport, Import, Imported, Include, Operator};
 use super::scopes::{Binding, Outside, ScopeId};
 use super::value::{Form, Value};
 use super::{Place, Resolver, Usage};
-use crate::checker::{Absence, Checker};
+use crate::checker::{Absence, Checker, Demand};
 use crate::finding::{Finding, Severity};
 use crate::rules::{Advice, Rule};
 use crate::source::Span;
@@ -145,6 +146,10 @@ impl<'r> Resolver<'r> {
             let ExprKind::String(written) = &choice.kind else {
                 self.expression(checker, choice, Usage::Read);
                 is_dynamic = true;
+                if checker.is_guessing() && found.is_none() {
+                    found =
+                        self.guess_file(checker, choice).and_then(|name| checker.partial(&name));
+                }
                 continue;
             };
             checker.offer(written.span, Checker::partials);
@@ -160,6 +165,40 @@ impl<'r> Resolver<'r> {
             checker.unknown_partial(&name, std::iter::empty());
         }
         Some(self.shelf.keep(&found??))
+    }
+
+    /// A file that a computed name such as `"tone_" ~ tone ~ ".j2"` can stand for, with the right data.
+    fn guess_file(&mut self, checker: &mut Checker<'_>, name: &'r Expr) -> Option<Name> {
+        let parts: Vec<&Expr> = match &name.kind {
+            ExprKind::Binary(first, rest)
+                if matches!(rest.first()?.0, Operator::Concat | Operator::Add) =>
+            {
+                [&**first].into_iter().chain(rest.iter().map(|(_, part)| part)).collect()
+            }
+            _ => vec![name],
+        };
+        let (mut before, mut open, mut after) = (String::new(), None, String::new());
+        for part in parts {
+            let value = self.expression(checker, part, Usage::Read);
+            match (value.forecast.choices().find_map(|it| it.as_str()), &open) {
+                (Some(text), None) => before += text,
+                (Some(text), Some(_)) => after += text,
+                (None, None) => open = Some(value.operand),
+                (None, Some(_)) => return None,
+            }
+        }
+        let named = |text: &str| Name { text: normalized(text), span: name.span };
+        let Some(open) = open else { return Some(named(&before)) };
+        let own = self.place.file.source.path();
+        let files = checker.partials().into_iter().map(|it| it.name).filter(|file| {
+            !own.ends_with(&**file)
+                && (!after.is_empty() || Path::new(&**file).extension() == own.extension())
+        });
+        files.into_iter().find_map(|file| {
+            let middle = file.strip_prefix(&before)?.strip_suffix(&after)?;
+            checker.need(&open, Demand::Example(middle.into()));
+            Some(named(&file))
+        })
     }
 
     /// Runs a file, and gives the scope of its top level, unless the walk does not go there.
@@ -180,6 +219,9 @@ impl<'r> Resolver<'r> {
             self.at(Place { entry, ..self.place }, |this| this.page(checker, file, scope));
             loaded = Some(scope);
         });
+        if loaded.is_none() {
+            checker.end_recursion();
+        }
         loaded
     }
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::super::ast::{Argument, Block, CallBlock, ExprKind, Macro, Node, Parameter};
 use super::value::{Form, Value};
-use super::{Place, Resolver, Usage, arguments};
-use crate::checker::{Checker, Symbol};
+use super::{Place, Resolver, Usage, arguments, call_needs};
+use crate::checker::{Checker, Demand, Symbol};
 use crate::finding::Finding;
 use crate::rules::Rule;
 use crate::source::{Location, Span};
@@ -144,6 +144,10 @@ impl<'r> Resolver<'r> {
         let mut given = vec![(!is_exact).then(Value::default); parameters.len()];
         for (index, argument) in arguments.iter().enumerate() {
             let value = self.expression(checker, &argument.value, Usage::Passed);
+            if call_needs::spread(checker, argument, &value) {
+                // A macro refuses arguments that it does not know, but runs without any.
+                checker.need(&value.operand, Demand::Empty);
+            }
             let slot = match arguments::keyword(argument) {
                 Some(name) => {
                     parameters.iter().position(|it| it.name.text == name.text).inspect(|&slot| {
@@ -173,7 +177,10 @@ impl<'r> Resolver<'r> {
                 is_entered = true;
                 this.run_macro(checker, routine, &given, caller, Some(call));
             });
-            given.iter().flatten().filter(|_| !is_entered).for_each(|it| it.use_whole(checker));
+            if !is_entered {
+                given.iter().flatten().for_each(|it| it.use_whole(checker));
+                checker.end_recursion();
+            }
         };
         match &*function.name {
             "caller" => self.conditionally(checker, enter),

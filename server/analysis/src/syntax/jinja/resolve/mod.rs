@@ -2,17 +2,20 @@
 
 mod arguments;
 mod builtins;
+mod call_needs;
 mod calls;
 mod conditions;
 mod expressions;
 mod fields;
 mod files;
 mod forecast;
+mod formats;
 mod inheritance;
 mod keywords;
 mod macros;
 mod mismatches;
 mod names;
+mod needs;
 mod scopes;
 mod statements;
 mod tables;

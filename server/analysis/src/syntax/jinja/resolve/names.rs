@@ -8,8 +8,8 @@ use super::builtins::{Builtin, FILTERS, GLOBALS};
 use super::forecast::Forecast;
 use super::scopes::{Binding, Outside, ScopeId};
 use super::value::{Form, Value};
-use super::{Resolver, Usage, mismatches, tables};
-use crate::checker::{Absence, Checker, Operand, Step, Symbol};
+use super::{Resolver, Usage, mismatches, needs, tables};
+use crate::checker::{Absence, Checker, Demand, Operand, Sort, Step, Symbol};
 use crate::finding::{Finding, Severity};
 use crate::rules::{Advice, Rule, unknown_name};
 use crate::syntax::Name;
@@ -189,11 +189,17 @@ impl<'r> Resolver<'r> {
                 let owner = self.name(checker, namespace, Usage::Needed);
                 checker.report(mismatches::assigned_field(checker, namespace, owner.ty()));
                 if let Form::Namespace(fields) = owner.form {
+                    value.becomes(
+                        checker,
+                        &needs::inside(&owner.operand, Step::Key(field.text.clone())),
+                    );
                     self.offer_members(checker, fields, field);
                     self.define(checker, fields, field, Value::default());
                 }
             }
             Target::Tuple(targets) => {
+                checker.need(&value.operand, Sort::List);
+                checker.need(&value.operand, Demand::Length(targets.len()));
                 for (index, target) in targets.iter().enumerate() {
                     let part = value.item_at(checker, index as i128);
                     // A list that is unpacked stands for a tuple, whose parts differ in type.

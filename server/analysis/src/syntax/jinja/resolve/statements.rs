@@ -8,8 +8,8 @@ use super::builtins::loop_type;
 use super::forecast::Forecast;
 use super::scopes::{Binding, ScopeId};
 use super::value::{Value, is_number};
-use super::{Place, Resolver, Usage, keywords, mismatches};
-use crate::checker::{Checker, Operand, Step};
+use super::{Place, Resolver, Usage, keywords, mismatches, needs};
+use crate::checker::{Checker, Operand, Sort, Step};
 use crate::finding::{Finding, Fix, Severity};
 use crate::rules::{Advice, Rule, values};
 use crate::source::Span;
@@ -231,16 +231,20 @@ impl<'r> Resolver<'r> {
             items
         });
         let mut item = items.item(checker);
+        let mut state = checker.computed(Type::UNKNOWN);
+        if checker.is_guessing() {
+            item = guess_item(checker, node, &items, item, &state);
+        }
         // The body of a loop over an empty value never runs, but its types still hold.
         items.truth = None;
         // `loop(children)` runs the body again, with items of any other type.
         if node.is_recursive && !checker.is_completing() {
             item = item.untyped();
         }
+        state.ty = loop_type(item.ty());
         self.conditionally(checker, |this, checker| {
             this.assume(checker, &items, true);
             this.scoped(|this| {
-                let ty = loop_type(item.ty());
                 this.assign(checker, &node.target, item);
                 if let Some(filter) = &node.filter {
                     let condition = checker.quietly(is_damaged, |it| this.condition(it, filter));
@@ -249,7 +253,7 @@ impl<'r> Resolver<'r> {
                 this.scopes.provide(
                     this.place.scope,
                     "loop",
-                    ty.into(),
+                    state.into(),
                     "Where the innermost loop stands.",
                 );
                 this.nodes(checker, &node.body);
@@ -266,6 +270,33 @@ impl<'r> Resolver<'r> {
 fn either<'r>(checker: &mut Checker<'_>, first: Binding<'r>, second: Binding<'r>) -> Binding<'r> {
     let may_be_context = first.may_be_context || second.may_be_context;
     Binding { value: first.value.or(second.value, checker), may_be_context, ..first }
+}
+
+/// Stands for all that a recursive loop runs over, where `state` is its `loop`.
+pub(super) fn looped_by(state: &Operand) -> Operand {
+    needs::inside(state, Step::Key("()".into()))
+}
+
+/// Gives the item a path under which the needs of the body reach every value that it can be.
+fn guess_item<'r>(
+    checker: &mut Checker<'_>,
+    node: &For,
+    items: &Value<'r>,
+    mut item: Value<'r>,
+    state: &Operand,
+) -> Value<'r> {
+    checker.prefer(&items.operand, Sort::List);
+    if let Some(written) = items.forecast.only().and_then(|it| it.as_array()) {
+        item.forecast = Forecast::any_of(written.iter().cloned().map(Some));
+    }
+    if node.is_recursive {
+        items.becomes(checker, &looped_by(state));
+        item = checker.iterate(&looped_by(state)).into();
+    }
+    for neighbor in ["previtem", "nextitem"] {
+        item.becomes(checker, &needs::inside(state, Step::Key(neighbor.into())));
+    }
+    item
 }
 
 fn ends_in_jump(body: &[Node]) -> bool {

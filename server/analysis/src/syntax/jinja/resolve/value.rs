@@ -8,7 +8,7 @@ use super::builtins::Builtin;
 use super::forecast::Forecast;
 use super::macros::Routine;
 use super::scopes::ScopeId;
-use crate::checker::{Checker, DataPath, Operand};
+use crate::checker::{Checker, DataPath, Operand, Step};
 use crate::limits::MAX_FORECAST_BYTES;
 use crate::source::Location;
 use crate::types::{Kind, Type};
@@ -169,6 +169,11 @@ impl<'r> Value<'r> {
     pub(super) fn item(&self, checker: &mut Checker<'_>) -> Value<'r> {
         match (&self.form, &self.ty().kind) {
             (Form::List(item), _) => Value::clone(item),
+            (Form::Tuple(_), _) if checker.is_guessing() => {
+                let list = checker.computed(self.ty().clone());
+                self.becomes(checker, &list);
+                checker.iterate(&list).into()
+            }
             _ if is_text(self.ty()) => Type::STRING.into(),
             _ if self.ty().is_unknown() || self.ty().list_item().is_some() => {
                 checker.iterate(&self.operand).into()
@@ -184,14 +189,24 @@ impl<'r> Value<'r> {
             let from_start = if index < 0 { index + parts.len() as i128 } else { index };
             parts.get(usize::try_from(from_start).ok()?)
         }
-        match (&self.form, self.ty().tuple_parts()) {
-            (Form::Tuple(parts), _) => at(parts, index).cloned().unwrap_or_default(),
+        let mut item = match (&self.form, self.ty().tuple_parts()) {
+            (Form::Tuple(parts), _) => return at(parts, index).cloned().unwrap_or_default(),
             (_, Some(parts)) => {
                 let ty = at(parts, index).map(|part| part.get().clone()).unwrap_or_default();
                 Operand { ty, ..checker.iterate(&self.operand) }.into()
             }
             _ => self.item(checker),
+        };
+        if checker.is_guessing() && self.operand.path.is_some() {
+            let from_either_end = usize::try_from(if index < 0 { !index } else { index });
+            let step = Step::Position(from_either_end.unwrap_or(usize::MAX));
+            let placed = self.operand.step(step, item.ty().clone());
+            checker.use_whole(&placed);
+            if index >= 0 {
+                item.operand = placed;
+            }
         }
+        item
     }
 
     pub(super) fn is_tuple(&self) -> bool {
@@ -209,10 +224,13 @@ impl<'r> Value<'r> {
         if self.operand.path.is_some() && self.operand.path == other.operand.path {
             return Value::from(Operand { ty, ..self.operand }).foreseen(forecast);
         }
+        let either = checker.either(&self.operand, ty);
+        self.becomes(checker, &either);
+        other.becomes(checker, &either);
         // What is read from it can no longer be traced.
         self.use_whole(checker);
         other.use_whole(checker);
-        Value::from(ty).foreseen(forecast)
+        Value::from(either).foreseen(forecast)
     }
 
     /// Notes that all of it may reach the prompt.
