@@ -21,9 +21,28 @@ fn a_missing_placeholder_is_an_error_only_if_the_host_enforces_it() {
     "#]]);
     let fixture = prompt("worker_phase2.md", "{{TASK_ID}} {{BASE_WORKER_PROMPT}} {{CHECKLIST}}");
     fixture.findings(expect![[r#"
-        .cueloop/prompts/worker_phase2.md:1 warning missing-required at "{{TASK_ID}} {{BASE_WORKER_PROMPT}} {{CHECKLIST}}": without `PLAN_TEXT`, the agent will not receive the plan from phase 1; add `{{PLAN_TEXT}}`
+        .cueloop/prompts/worker_phase2.md:1 warning missing-required at "{{TASK_ID}} {{BASE_WORKER_PROMPT}} {{CHECKLIST}}": without `PLAN_TEXT`, the agent will not receive the plan from phase 1; CueLoop's guide says that this fails, but CueLoop goes on; add `{{PLAN_TEXT}}`
     "#]]);
     fixture.fixed("{{TASK_ID}} {{BASE_WORKER_PROMPT}} {{CHECKLIST}}\n{{PLAN_TEXT}}");
+}
+
+#[test]
+fn a_message_says_where_the_guide_is_wrong() {
+    Fixture::new(
+        "//- .cueloop/prompts/worker_phase1.md\n{{TASK_ID}} {{BASE_WORKER_PROMPT}} {{TOTAL_PHASES}}
+//- .cueloop/prompts/worker_phase2.md\n{{TASK_ID}} {{PLAN_TEXT}} {{CHECKLIST}} {{PLAN_PATH}}
+//- .cueloop/prompts/scan_innovation_v2.md\n{{USER_FOCUS}}
+//- .cueloop/prompts/merge_conflicts.md\n{{CONFLICT_FILES}}
+//- .cueloop/config.jsonc\n{agent: {repoprompt_plan_required: true}}",
+    )
+    .findings(expect![[r#"
+        .cueloop/prompts/merge_conflicts.md:1 hint ignored-file at "": no command of CueLoop 0.7.2 sends this prompt, although its guide says that parallel runs do
+        .cueloop/prompts/scan_innovation_v2.md:1 error missing-required at "{{USER_FOCUS}}": CueLoop refuses `scan_innovation_v2.md` without `PROJECT_TYPE_GUIDANCE`, although its guide lists no required placeholder for this file; add `{{PROJECT_TYPE_GUIDANCE}}`
+        .cueloop/prompts/worker_phase1.md:1 warning missing-required at "{{TASK_ID}} {{BASE_WORKER_PROMPT}} {{TOTAL_PHASES}}": without `PLAN_PATH`, the agent will not receive the path at which phase 2 looks for the plan; CueLoop's guide requires it but leaves it out of its own example, and CueLoop does not fail as the guide says; add `{{PLAN_PATH}}`
+        .cueloop/prompts/worker_phase1.md:1 warning missing-required at "{{TASK_ID}} {{BASE_WORKER_PROMPT}} {{TOTAL_PHASES}}": without `REPOPROMPT_BLOCK`, the agent will not receive the RepoPrompt instructions, although CueLoop's guide says that the setting alone adds them; add `{{REPOPROMPT_BLOCK}}`
+        .cueloop/prompts/worker_phase2.md:1 warning missing-required at "{{TASK_ID}} {{PLAN_TEXT}} {{CHECKLIST}} {{PLAN_PATH}}": without `BASE_WORKER_PROMPT`, the agent will not receive `worker.md`, the task's details or the instruction files, although CueLoop's guide does not require it, and says that instruction files head every prompt; add `{{BASE_WORKER_PROMPT}}`
+        .cueloop/prompts/worker_phase2.md:1 error unknown-variable at "{{PLAN_PATH}}": `PLAN_PATH` belongs to `worker_phase1.md`, and CueLoop refuses it in `worker_phase2.md`, although its guide lists it as a standard placeholder; this file has `PLAN_TEXT`, `CHECKLIST`, `ITERATION_CONTEXT`, `ITERATION_COMPLETION_BLOCK`, `TOTAL_PHASES`, `TASK_ID`, `BASE_WORKER_PROMPT` and `REPOPROMPT_BLOCK`
+    "#]]);
 }
 
 #[test]
@@ -62,7 +81,7 @@ fn leftovers_are_explained() {
         .cueloop/prompts/iteration_checklist.md:7 error unknown-variable at "{{agent.model}}": `iteration_checklist.md` has no placeholder `agent.model`; it is a setting: write `{{config.agent.model}}`
         .cueloop/prompts/iteration_checklist.md:8 error unknown-variable at "{{config.agent.ci_gate_command}}": CueLoop no longer has `agent.ci_gate_command`; it has a successor: write `{{config.agent.ci_gate_display}}`
         .cueloop/prompts/iteration_checklist.md:9 error unknown-variable at "{{config.agent.phases}}": `agent.phases` is in the config, but CueLoop lets no prompt print it
-        .cueloop/prompts/iteration_checklist.md:10 error unknown-variable at "{{config.agent.followup_reasoning_effort}}": `agent.followup_reasoning_effort` is unset and has no default, so CueLoop refuses it; set it in `.cueloop/config.jsonc`
+        .cueloop/prompts/iteration_checklist.md:10 error unknown-variable at "{{config.agent.followup_reasoning_effort}}": `agent.followup_reasoning_effort` is unset and has no default, so CueLoop refuses it, although its guide lists it as available; set it in `.cueloop/config.jsonc`
         .cueloop/prompts/iteration_checklist.md:11 error unknown-variable at "{{config.agent.modle}}": CueLoop has no setting `agent.modle`; did you mean `agent.model`?
         .cueloop/prompts/iteration_checklist.md:12 error unknown-variable at "{{config.model}}": CueLoop has no setting `model`; did you mean `agent.model`?
     "#]]);
@@ -81,8 +100,8 @@ fn near_misses_and_escapes() {
             .cueloop/prompts/iteration_checklist.md:1 warning wrong-braces at "{config.version}": `{config.version}` is sent as it stands; a placeholder has two braces on each side: write `{{config.version}}`
             .cueloop/prompts/iteration_checklist.md:2 warning wrong-braces at "{{{TASK_ID}}}": `{{{TASK_ID}}}` is sent with braces around its value; a placeholder has two braces on each side: write `{{TASK_ID}}`
             .cueloop/prompts/iteration_checklist.md:3 warning wrong-braces at "{TASK_ID}}": `{TASK_ID}}` is sent as it stands; a placeholder has two braces on each side: write `{{TASK_ID}}`
-            .cueloop/prompts/iteration_checklist.md:4 warning useless-escape at "$${A:-d}": CueLoop drops this escape before it expands variables: `A` is unset, so its default is sent; it leaves `$A` alone
-            .cueloop/prompts/iteration_checklist.md:5 hint useless-escape at "\\${A}": CueLoop drops this escape before it expands variables: `A` is unset here, but its value is sent wherever it is set; it leaves `$A` alone
+            .cueloop/prompts/iteration_checklist.md:4 warning useless-escape at "$${A:-d}": CueLoop's guide says that this escape keeps the text literal, but CueLoop drops it before it expands variables: `A` is unset, so its default is sent; it leaves `$A` alone
+            .cueloop/prompts/iteration_checklist.md:5 hint useless-escape at "\\${A}": CueLoop's guide says that this escape keeps the text literal, but CueLoop drops it before it expands variables: `A` is unset here, but its value is sent wherever it is set; it leaves `$A` alone
             .cueloop/prompts/iteration_checklist.md:6 hint unset-variable at "${A}": `A` is unset here, so `${A}` stays as written
             .cueloop/prompts/iteration_checklist.md:7 warning wrong-braces at "{{TASK_ID": `{{TASK_ID` is sent as it stands; a placeholder has two braces on each side: write `{{TASK_ID}}`
         "#]]);
@@ -93,7 +112,7 @@ fn text_that_phase_3_cuts() {
     let fixture =
         prompt("code_review.md", "{{TASK_ID}}\n{{PROJECT_TYPE_GUIDANCE}}\nNo SQL.\n## End");
     fixture.findings(expect![[r#"
-        .cueloop/prompts/code_review.md:3 warning text-cut at "No SQL.": the agent will not receive this text: phase 3 cuts from `{{PROJECT_TYPE_GUIDANCE}}` to the next `## ` heading; move the placeholder below it
+        .cueloop/prompts/code_review.md:3 warning text-cut at "No SQL.": the agent will not receive this text: phase 3 cuts from `{{PROJECT_TYPE_GUIDANCE}}` to the next `## ` heading, although CueLoop's guide says that it gets the whole file; move the placeholder below it
     "#]]);
     fixture.fixed("{{TASK_ID}}\nNo SQL.\n\n{{PROJECT_TYPE_GUIDANCE}}\n## End");
 }

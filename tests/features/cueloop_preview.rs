@@ -175,7 +175,7 @@ fn a_config_that_the_host_refuses_fails_every_prompt() {
 
 #[test]
 fn the_project_overrides_the_global_config_key_by_key() {
-    let global = "{agent: {runner: 'mine', model: ' big ', ci_gate: {argv: ['a b', '']}}, queue: {id_width: 9}}";
+    let global = "{agent: {runner: 'mine', model: ' big ', ci_gate: {argv: ['a b', 'c']}}, queue: {id_width: 9}}";
     check(
         &[
             (
@@ -185,7 +185,7 @@ fn the_project_overrides_the_global_config_key_by_key() {
             (CONFIG, "{agent: {model: null, ci_gate: {enabled: true}}, queue: {id_width: 0x10}}"),
             ("../../../home/.config/cueloop/config.jsonc", global),
         ],
-        expect![[r#"Plugin("mine") big "a b" "" 16"#]],
+        expect![[r#"Plugin("mine") big "a b" c 16"#]],
     );
 }
 

@@ -3,6 +3,7 @@
 mod budget;
 mod config;
 mod cueloop;
+mod cueloop_config;
 mod cueloop_preview;
 mod dotprompt;
 mod fixture;

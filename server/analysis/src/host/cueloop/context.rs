@@ -63,14 +63,16 @@ impl Context {
     pub(super) fn explain(&self, path: &str, span: Span) -> (String, Option<Advice>) {
         let tag = |path: &str| braced(&format!("config.{path}"));
         if self.settings.get(path).is_some() {
-            let message = format!("`{path}` is unset and has no default, so CueLoop refuses it");
+            let message = format!(
+                "`{path}` is unset and has no default, so CueLoop refuses it, although its guide lists it as available"
+            );
             return (message, Some(Advice::new(format!("set it in `{PROJECT_FILE}`"))));
         }
         if let Some(successor) = settings::successor_of(path) {
             let advice = Advice::respell("it has a successor", span, &tag(successor));
             return (format!("CueLoop no longer has `{path}`"), Some(advice));
         }
-        if settings::is_unexposed(path) {
+        if settings::is_setting(path) {
             return (
                 format!("`{path}` is in the config, but CueLoop lets no prompt print it"),
                 None,

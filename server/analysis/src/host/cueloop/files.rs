@@ -53,6 +53,7 @@ impl File {
 pub(super) const WORKER: &str = "worker.md";
 pub(super) const PHASE_1: &str = "worker_phase1.md";
 pub(super) const CODE_REVIEW: &str = "code_review.md";
+pub(super) const MERGE_CONFLICTS: &str = "merge_conflicts.md";
 const COMPLETION: &str = "completion_checklist.md";
 const HANDOFF: &str = "phase2_handoff_checklist.md";
 
@@ -140,7 +141,7 @@ pub(super) const FILES: &[File] = &[
     File { name: "scan_maintenance_v2.md", slots: SCAN },
     File { name: "scan_innovation_v1.md", slots: SCAN },
     File { name: "scan_innovation_v2.md", slots: SCAN },
-    File { name: "merge_conflicts.md", slots: &[slot(CONFLICT_FILES, Enforced)] },
+    File { name: MERGE_CONFLICTS, slots: &[slot(CONFLICT_FILES, Enforced)] },
     File { name: COMPLETION, slots: &[slot(TASK_ID, Guide), slot(RUN_MODE, Optional)] },
     File { name: HANDOFF, slots: &[slot(TASK_ID, Optional)] },
     File { name: "iteration_checklist.md", slots: &[slot(TASK_ID, Optional)] },

@@ -30,7 +30,7 @@ pub(super) fn stray(snapshot: &Snapshot, folder: &Path, path: &Path) -> Option<F
     let message = match File::at(path) {
         _ if top != path && File::at(top).is_some() => return Some(not_a_file(top)),
         Some(_) if top == path => {
-            "this link leads nowhere, so CueLoop uses its built-in prompt; a relative link starts from `.cueloop/prompts/`"
+            "this link leads nowhere, so CueLoop uses its built-in prompt; a relative link starts from `.cueloop/prompts/`, so the `ln -s` commands in CueLoop's guide are wrong"
         }
         Some(_) => "CueLoop ignores subfolders; move this file up to `.cueloop/prompts/`",
         None => return misnamed(path, || start_of(snapshot, path)),

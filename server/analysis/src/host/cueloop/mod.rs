@@ -72,7 +72,7 @@ impl Host for CueLoop {
                 // With a broken config, the host builds no prompt at all.
                 let settings =
                     Settings::read(checker.snapshot, &project_of(checker.snapshot, path));
-                settings.problems.iter().for_each(|problem| checker.report(problem.clone()));
+                settings.findings().for_each(|finding| checker.report(finding));
                 check::check(template, file, checker);
             }
             None => checker.report(folder::misnamed(path, || template.start())),
@@ -96,7 +96,7 @@ fn config_findings(snapshot: &Snapshot, config: &Path) -> Option<Vec<Finding>> {
     let prompts = root.join(folder::PROMPTS);
     (snapshot.disk().entry(&prompts) == Entry::Folder).then(|| {
         let mut findings = folder::folders_in_the_way(snapshot, &prompts);
-        findings.extend_from_slice(&Settings::read(snapshot, root).problems);
+        findings.extend(Settings::read(snapshot, root).findings());
         findings
     })
 }

@@ -45,8 +45,9 @@ impl Prompt<'_> {
                 (Severity::Hint, "is unset here, but its value is sent wherever it is set")
             }
         };
-        let message =
-            format!("CueLoop drops this escape before it expands variables: `{name}` {outcome}");
+        let message = format!(
+            "CueLoop's guide says that this escape keeps the text literal, but CueLoop drops it before it expands variables: `{name}` {outcome}"
+        );
         let is_glued = self.text[span.end..].starts_with(|c: char| c.is_alphanumeric() || c == '_');
         let fix = (variable.default.is_none() && !is_glued)
             .then(|| Fix::replace(span, &format!("${name}")));

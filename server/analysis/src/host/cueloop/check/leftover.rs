@@ -1,6 +1,6 @@
 //! Explains double braces that CueLoop does not replace.
 
-use super::Prompt;
+use super::{Prompt, guide};
 use crate::finding::{Finding, Fix, Severity};
 use crate::host::cueloop::files::FILES;
 use crate::host::cueloop::placeholders::RETIRED;
@@ -111,8 +111,9 @@ impl Prompt<'_> {
         let message = match owners.as_slice() {
             [] => format!("`{file}` has no placeholder `{name}`"),
             _ => format!(
-                "`{upper}` belongs to {}, and CueLoop refuses it in `{file}`",
-                list(&owners)
+                "`{upper}` belongs to {}, and CueLoop refuses it in `{file}`{}",
+                list(&owners),
+                guide::on_foreign(&upper)
             ),
         };
         (message, Some(advice))

@@ -2,6 +2,7 @@
 
 mod draft;
 mod environment;
+mod guide;
 mod leftover;
 mod review;
 
@@ -9,7 +10,7 @@ use std::collections::HashSet;
 
 use self::draft::Draft;
 use super::context::Context;
-use super::files::{CODE_REVIEW, File, Need, Slot};
+use super::files::{CODE_REVIEW, File, MERGE_CONFLICTS, Need, Slot};
 use super::placeholders::PROJECT_TYPE_GUIDANCE;
 use super::scan::Tag;
 use super::syntax::{Tree, braced};
@@ -64,6 +65,11 @@ pub(super) fn check(template: &Template, file: &'static File, checker: &mut Chec
     }
     if file.name == CODE_REVIEW {
         checker.report(review::cut_text(template));
+    }
+    if file.name == MERGE_CONFLICTS {
+        let message = "no command of CueLoop 0.7.2 sends this prompt, although its guide says that parallel runs do";
+        let finding = Finding::new(Rule::IgnoredFile, template.start(), message);
+        checker.report(finding.with_severity(Severity::Hint));
     }
 }
 
@@ -128,6 +134,7 @@ impl Prompt<'_> {
                 format!("without `{name}`, the agent will not receive {carries}"),
             ),
         };
+        let message = message + guide::on_absence(self.file, slot);
         Some(
             missing_required::finding(self.template, &braced(name), message)
                 .with_severity(severity),

@@ -28,7 +28,7 @@ pub(super) fn cut_text(template: &Template) -> Option<Finding> {
         return None;
     }
     let message = format!(
-        "the agent will not receive this text: phase 3 cuts from `{marker}` to the next `## ` heading"
+        "the agent will not receive this text: phase 3 cuts from `{marker}` to the next `## ` heading, although CueLoop's guide says that it gets the whole file"
     );
     let advice = match is_tag {
         true => Advice::new("move the placeholder below it")

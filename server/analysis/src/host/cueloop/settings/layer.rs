@@ -1,5 +1,6 @@
 //! One config file.
 
+use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,12 +11,11 @@ use crate::rules::Rule;
 use crate::source::{Location, Source, Span};
 use crate::workspace::Snapshot;
 
-const KEYS: &[&str] =
-    &["version", "project_type", "queue", "agent", "parallel", "loop", "plugins", "profiles"];
+const BOM: char = '\u{feff}';
 
 pub(super) struct Layer {
     source: Arc<Source>,
-    root: Node,
+    pub(super) root: Node,
     origin: fn(Location) -> Origin,
 }
 
@@ -30,49 +30,40 @@ impl Layer {
         if !snapshot.has_file(path) {
             return None;
         }
-        let mut report = |location, cause: &str| {
-            let message = format!("CueLoop refuses this config: {cause}");
-            problems.push(Finding::new(Rule::HostConfig, location, message));
-        };
         let parsed = snapshot.source(path).and_then(|source| {
             Ok(Layer { root: data::parse_loose_json(&source)?, source, origin })
         });
-        let layer = parsed.map_err(|finding| report(finding.location, &finding.message)).ok()?;
-        for (span, cause) in layer.mistakes() {
-            report(layer.source.at(span), &cause);
+        let layer = parsed.map_err(|it| problems.push(refusal(it.location, it.message))).ok()?;
+        if layer.source.text().starts_with(BOM) {
+            let cause = "it starts with a byte order mark; save it without one";
+            problems.push(layer.refusal(Span::new(0, BOM.len_utf8()), cause));
         }
         Some(layer)
     }
 
     /// The value at a key with dots in it. A null leaves the decision to the next layer.
     pub(super) fn find(&self, key: &str) -> Option<(&Node, Origin)> {
-        let mut names = key.split('.');
-        let last = names.next_back()?;
-        let entry = names.try_fold(&self.root, Node::get)?.entries()?.get(last)?;
+        self.find_keys(&Vec::from_iter(key.split('.')))
+    }
+
+    pub(super) fn find_keys(&self, keys: &[&str]) -> Option<(&Node, Origin)> {
+        let (last, outer) = keys.split_last()?;
+        let entry = outer.iter().copied().try_fold(&self.root, Node::get)?.entries()?.get(*last)?;
         let is_set = !matches!(entry.value.content, Content::Null);
         is_set.then(|| (&entry.value, (self.origin)(self.source.at(entry.key_span))))
     }
 
-    fn mistakes(&self) -> Vec<(Span, String)> {
-        let mut mistakes = Vec::new();
-        if self.source.text().starts_with('\u{feff}') {
-            let cause = "it starts with a byte order mark; save it without one";
-            mistakes.push((Span::new(0, '\u{feff}'.len_utf8()), cause.to_owned()));
-        }
-        // The host's reader takes a list for the same fields in their order.
-        if !matches!(self.root.content, Content::Map(_) | Content::List(_)) {
-            mistakes
-                .push((self.root.span, format!("it is {}, not an object", self.root.describe())));
-        }
-        for (key, entry) in self.root.entries().into_iter().flatten() {
-            if !KEYS.contains(&&**key) {
-                let cause = format!("`{key}` is not one of its keys ({})", KEYS.join(", "));
-                mistakes.push((entry.key_span, cause));
-            }
-        }
-        if let Some((version, _)) = self.find("version").filter(|(it, _)| it.to_json() != 2) {
-            mistakes.push((version.span, "`version` must be the number 2".to_owned()));
-        }
-        mistakes
+    pub(super) fn refusal(&self, span: Span, cause: impl fmt::Display) -> Finding {
+        refusal(self.source.at(span), cause)
     }
+
+    /// The key or string at `span` without its quotes, if it has any.
+    pub(super) fn inside_quotes(&self, span: Span) -> Span {
+        let is_quoted = self.source.text()[span.range()].starts_with(['"', '\'']);
+        if is_quoted { Span::new(span.start + 1, span.end - 1) } else { span }
+    }
+}
+
+pub(super) fn refusal(location: Location, cause: impl fmt::Display) -> Finding {
+    Finding::new(Rule::HostConfig, location, format!("CueLoop refuses this config: {cause}"))
 }

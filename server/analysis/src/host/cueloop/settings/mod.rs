@@ -1,13 +1,21 @@
 //! CueLoop's settings: its defaults, then the user's global file, then the project's file.
 
+mod constraints;
+mod instruction_files;
 mod layer;
 mod paths;
+mod schema;
+mod values;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
+use self::instruction_files::InstructionFile;
 use self::layer::Layer;
-pub(super) use self::paths::{is_unexposed, successor_of};
+pub(super) use self::paths::successor_of;
+pub(super) use self::schema::is_setting;
 use crate::data::Node;
 use crate::finding::Finding;
 use crate::paths::normalize;
@@ -28,6 +36,8 @@ pub(super) struct Settings {
     pub(super) instruction_files: Vec<InstructionFile>,
     /// The mistakes in the config files that make the host build no prompt at all.
     pub(super) problems: Vec<Finding>,
+    /// The mistakes in the files that the config names. A render finds these for itself.
+    file_problems: Vec<Finding>,
 }
 
 pub(super) struct Setting {
@@ -47,13 +57,6 @@ pub(super) enum Origin {
     Project(Location),
 }
 
-/// A file that the host puts in front of its prompts.
-pub(super) struct InstructionFile {
-    /// As the host prints it: absolute, but with any `..` left in.
-    pub(super) path: PathBuf,
-    pub(super) entry: Location,
-}
-
 /// The config files that exist, the strongest first.
 struct Layers(Vec<Layer>);
 
@@ -66,16 +69,28 @@ impl Settings {
             let global = global_file(snapshot, root)
                 .and_then(|path| Layer::read(snapshot, &path, Origin::Global, &mut problems));
             let layers = Layers(project.into_iter().chain(global).collect());
+            for (index, layer) in layers.0.iter().enumerate() {
+                problems.extend(values::mistakes(layer, &layers.0[..index]));
+            }
+            // A misspelled key would also look like a missing one.
+            if problems.is_empty() {
+                problems = constraints::mistakes(&layers);
+            }
             let phases = layers.value("agent.phases").and_then(|node| node.to_json().as_u64());
             Settings {
                 exposed: paths::exposed(&layers),
                 repoprompt_tools: layers.is_on("agent.repoprompt_tool_injection"),
                 repoprompt_plan: layers.is_on("agent.repoprompt_plan_required"),
                 phases: phases.unwrap_or(3),
-                instruction_files: instruction_files(snapshot, root, &layers),
+                instruction_files: instruction_files::of_agent(snapshot, root, &layers, &["agent"]),
                 problems,
+                file_problems: instruction_files::mistakes(snapshot, root, &layers),
             }
         })
+    }
+
+    pub(super) fn findings(&self) -> impl Iterator<Item = Finding> {
+        self.problems.iter().chain(&self.file_problems).cloned()
     }
 
     /// The setting that `{{config.PATH}}` names.
@@ -102,6 +117,18 @@ impl Layers {
         self.0.iter().find_map(|layer| layer.find(key))
     }
 
+    fn find_keys(&self, keys: &[&str]) -> Option<(&Node, Origin)> {
+        self.0.iter().find_map(|layer| layer.find_keys(keys))
+    }
+
+    /// The keys that lead to `agent`, and to each profile, which has the same settings.
+    fn agents(&self) -> Vec<Vec<&str>> {
+        let profiles = self.0.iter().filter_map(|layer| layer.root.get("profiles")?.entries());
+        let names: IndexSet<&str> = profiles.flatten().map(|(name, _)| &**name).collect();
+        let profiles = names.into_iter().map(|name| vec!["profiles", name]);
+        [vec!["agent"]].into_iter().chain(profiles).collect()
+    }
+
     fn value(&self, key: &str) -> Option<&Node> {
         Some(self.find(key)?.0)
     }
@@ -115,18 +142,4 @@ fn global_file(snapshot: &Snapshot, root: &Path) -> Option<PathBuf> {
     let env = |name| snapshot.disk().env(name).map(PathBuf::from);
     let folder = env("XDG_CONFIG_HOME").or_else(|| Some(env("HOME")?.join(".config")))?;
     Some(normalize(&root.join(folder).join("cueloop/config.jsonc")))
-}
-
-fn instruction_files(snapshot: &Snapshot, root: &Path, layers: &Layers) -> Vec<InstructionFile> {
-    let Some((list, origin)) = layers.find("agent.instruction_files") else { return Vec::new() };
-    let home = snapshot.disk().env("HOME").map(PathBuf::from);
-    let file = |item: &Node| {
-        let written = Path::new(item.as_str()?);
-        let path = match (written.strip_prefix("~"), &home) {
-            (Ok(rest), Some(home)) => root.join(home).join(rest),
-            _ => root.join(written),
-        };
-        Some(InstructionFile { path, entry: origin.location()?.source.at(item.span) })
-    };
-    list.items().unwrap_or_default().iter().filter_map(file).collect()
 }

@@ -66,32 +66,9 @@ const RETIRED: &[(&str, &str)] = &[
     ("agent.git_commit_push_enabled", "agent.git_publish_mode"),
 ];
 
-/// Real settings that no template can print. A final dot stands for all that is below a key.
-#[rustfmt::skip]
-const UNEXPOSED: &[&str] = &[
-    "agent", "agent.ci_gate", "agent.ci_gate.argv", "agent.claude_bin", "agent.codex_bin",
-    "agent.cursor.", "agent.cursor_sdk_node_bin", "agent.gemini_bin", "agent.git_revert_mode",
-    "agent.instruction_files", "agent.kimi_bin", "agent.notification.", "agent.opencode_bin",
-    "agent.phase_overrides.", "agent.phases", "agent.pi_bin", "agent.repoprompt_plan_required",
-    "agent.repoprompt_tool_injection", "agent.runner_cli.", "agent.runner_retry.",
-    "agent.scan_prompt_version", "agent.session_timeout_hours", "agent.webhook.",
-    "queue", "queue.aging_thresholds.", "queue.auto_archive_terminal_after_days",
-    "queue.max_dependency_depth", "queue.size_warning_threshold_kb",
-    "queue.task_count_warning_threshold",
-    "loop.", "parallel.", "plugins.", "profiles.",
-];
-
 /// The path that took the place of a retired one.
 pub(in crate::host::cueloop) fn successor_of(path: &str) -> Option<&'static str> {
     RETIRED.iter().find(|(old, _)| *old == path).map(|(_, new)| *new)
-}
-
-/// Whether `path` is a real setting, but not one that a template can print.
-pub(in crate::host::cueloop) fn is_unexposed(path: &str) -> bool {
-    UNEXPOSED.iter().any(|known| match known.strip_suffix('.') {
-        Some(group) => path == group || path.starts_with(known),
-        None => path == *known,
-    })
 }
 
 pub(super) fn exposed(layers: &Layers) -> Vec<Setting> {
