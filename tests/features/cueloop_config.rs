@@ -121,7 +121,9 @@ fn bounds_apply_to_the_merged_settings_and_types_to_each_file() {
         show(&memory::workspace_with_env(files, &env).snapshot().check(&[memory::path(prompt)]))
     };
     assert_eq!(causes("{agent: {phases: 9, webhook: {url: 'https://example.com'}}}"), "");
-    expect![[""]].assert_eq(&causes("{agent: {phases: 'two'}}"));
+    expect![[r#"
+        cueloop/config.jsonc:1 error host-config at "'two'": CueLoop refuses this config: `agent.phases` must be a whole number from 1 to 3
+    "#]].assert_eq(&causes("{agent: {phases: 'two'}}"));
 }
 
 #[test]

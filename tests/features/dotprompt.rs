@@ -219,32 +219,16 @@ fn completion_and_hover() {
 
 #[test]
 fn a_hover_labels_media_and_counts_only_text() {
-    let picture = format!("data:image/png;base64,{}", "AAAA".repeat(20_000));
-    with_body(&format!("{{{{#i$0f name}}}}Hi{{{{media url='{picture}'}}}}{{{{/if}}}}"))
-        .hover(expect![[r#"
-            ```
-            if(condition)
-            ```
-
-            Renders its body, or its `else` branch if the value is missing, null, false, 0, an empty string or an empty list.
-
-            With sample `default`:
-            ```text
-            Hi⟦media: image/png, 60 KB⟧
-            ```
-            ≈ 1 token (`o200k_base`; an estimate for other models)"#]]);
-    with_body("{{#i$0f name}}{{role 'User'}}Hi{{/if}}").hover(expect![[r#"
-        ```
-        if(condition)
-        ```
-
-        Renders its body, or its `else` branch if the value is missing, null, false, 0, an empty string or an empty list.
-
-        With sample `default`:
-        ```text
-        ⟦lost: text after a broken marker⟧
-        ```
-        ≈ 0 tokens (`o200k_base`; an estimate for other models)"#]]);
+    let picture = format!("Hi{{{{media url='data:image/png;base64,{}'}}}}", "AAAA".repeat(20_000));
+    for (body, expected) in [
+        (&*picture, "\nHi⟦media: image/png, 60 KB⟧\n```\n≈ 1 token "),
+        ("{{role 'User'}}Hi", "\n⟦lost: text after a broken marker⟧\n```\n≈ 0 tokens "),
+    ] {
+        let Fixture { snapshot, path, offset } =
+            with_body(&format!("{{{{#i$0f name}}}}{body}{{{{/if}}}}"));
+        let hover = snapshot.hover(&path, offset).unwrap().markdown;
+        assert!(hover.contains(expected), "{hover}");
+    }
 }
 
 #[test]

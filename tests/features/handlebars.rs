@@ -278,3 +278,22 @@ fn hover_shows_a_name_and_a_block() {
         ≈ 5 tokens (`o200k_base`; an estimate for other models)"#]]);
     js("plain $0text").hover(expect![""]);
 }
+
+#[test]
+fn the_crates_eq_and_ne_are_held_against_an_enum() {
+    Fixture::new(
+        r#"//- prompt-lsp.toml
+[[templates]]
+files = ["*.hbs"]
+syntax = "handlebars-rust"
+schema = "schema.json"
+//- schema.json
+{"properties": {"tier": {"enum": ["free", "pro"]}}}
+//- a.hbs
+{{#if (eq tier "pro")}}{{/if}} {{#if (eq tier "gold")}}{{/if}} {{ne "Free" tier}} {{gt tier "a"}}"#,
+    )
+    .findings(expect![[r#"
+        a.hbs:1 warning impossible-comparison at "gold": `tier` is never `"gold"`, so this comparison always has the same result; there are `free` and `pro`
+        a.hbs:1 warning impossible-comparison at "Free": `tier` is never `"Free"`, so this comparison always has the same result; did you mean `free`?
+    "#]]);
+}

@@ -6,6 +6,7 @@ mod cueloop;
 mod cueloop_config;
 mod cueloop_preview;
 mod dotprompt;
+mod dotprompt_settings;
 mod fixture;
 mod fuzzed;
 #[path = "../support/generate/mod.rs"]

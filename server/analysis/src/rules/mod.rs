@@ -3,6 +3,7 @@
 mod advice;
 pub(crate) mod arguments;
 pub(crate) mod foreign_placeholder;
+pub(crate) mod impossible_comparison;
 pub(crate) mod max_tokens;
 pub(crate) mod missing_required;
 pub(crate) mod unknown_name;
@@ -63,6 +64,7 @@ rules! {
     WrongArguments "wrong-arguments" Error "A call has the wrong number or kind of arguments.",
     ObjectPrinted "object-printed" Warning "An object is printed whole.",
     NotIterable "not-iterable" Warning "A loop runs over a value that has no items.",
+    ImpossibleComparison "impossible-comparison" Warning "A value is compared with a constant that it can never be.",
     NeverFilled "never-filled" Warning "The host leaves this field empty in this kind of template.",
     NotLoaded "not-loaded" Hint "The host's settings keep it from loading this field.",
     PossiblyNil "possibly-nil" Error "A field is read from a value that may be nil, and no condition guards it.",
@@ -84,7 +86,7 @@ rules! {
     HostRefuses "host-refuses" Error "The host refuses the template, although it is valid.",
     HostConfig "host-config" Error "The host's own configuration has a mistake that concerns its templates.",
     InvalidRecord "invalid-record" Error "Loop's API refuses the template's record.",
-    IgnoredKey "ignored-key" Warning "Loop's API drops this key of a record without an error.",
+    IgnoredKey "ignored-key" Warning "The host drops this key of a record or of front matter without an error.",
     NeverChosen "never-chosen" Warning "For every issue that the template matches, another ranks higher.",
     SelectionTie "selection-tie" Warning "Two templates share the first place for some issue.",
     UnusedSuppression "unused-suppression" Warning "A suppression comment silences nothing.",

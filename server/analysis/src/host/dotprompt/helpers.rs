@@ -46,8 +46,8 @@ pub(super) fn all() -> Vec<Helper> {
             keys: &[("indent", "The number of spaces for each level, up to 10.")],
             ..Helper::strict(text("json", json_doc).takes("value", Type::UNKNOWN), json)
         },
-        Helper::strict(test("ifEquals", if_doc), |call| Ok(Value::Boolean(are_equal(call)?))),
-        Helper::strict(test("unlessEquals", unless_doc), |call| {
+        Helper::equality(test("ifEquals", if_doc), |call| Ok(Value::Boolean(are_equal(call)?))),
+        Helper::equality(test("unlessEquals", unless_doc), |call| {
             Ok(Value::Boolean(!are_equal(call)?))
         }),
     ]

@@ -1,9 +1,11 @@
 //! Dotprompt, as the npm package 1.1.2 renders it and as Genkit loads its files.
 
 mod claims;
+mod defaults;
 mod folders;
 mod front_matter;
 mod helpers;
+mod keys;
 mod messages;
 mod metadata;
 mod picoschema;
@@ -70,7 +72,8 @@ impl Host for Dotprompt {
     }
 
     fn check_text(&self, template: &Template, checker: &mut Checker<'_>) {
-        for finding in settings::findings(checker.snapshot, checker.setup, template) {
+        let findings = settings::findings(checker.snapshot, checker.setup, template);
+        for finding in findings.into_iter().chain(settings::silent_mistakes(template)) {
             checker.report(finding);
         }
     }

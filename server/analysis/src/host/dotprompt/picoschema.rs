@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use ecow::EcoString;
-
 use super::settings::is_truthy;
 use crate::data::{Content, Entries, Entry, Node};
 use crate::finding::{Finding, Severity};
@@ -56,12 +54,7 @@ impl Converter<'_> {
 
     fn warn_of_type_field(&mut self, written: &Node, ty: &str) {
         let Some(entries) = written.entries() else { return };
-        let is_field = |(key, entry): (&EcoString, &Entry)| {
-            let has_type =
-                entry.value.as_str().is_some_and(|it| SCALARS.contains(&described(it).0));
-            key.contains(['(', '?']) || &**key != "type" && has_type
-        };
-        if entries.iter().any(is_field) {
+        if entries.iter().any(|(key, entry)| key != "type" && looks_like_field(key, entry)) {
             let message = format!(
                 "a field named `type` makes this the JSON Schema of one {ty}, and the other fields are lost"
             );
@@ -193,6 +186,12 @@ impl Converter<'_> {
     fn error(&self, span: Span, message: impl std::fmt::Display) -> Finding {
         Finding::new(Rule::InvalidFrontMatter, self.source.at(span), message)
     }
+}
+
+/// Whether an entry is written as only a field of Picoschema would be.
+pub(super) fn looks_like_field(key: &str, entry: &Entry) -> bool {
+    key.contains(['(', '?'])
+        || entry.value.as_str().is_some_and(|it| SCALARS.contains(&described(it).0))
 }
 
 fn allow_null(keywords: &mut Keywords) {

@@ -26,6 +26,7 @@ pub(super) fn search(snapshot: &Snapshot, project: &Path) -> Registrations {
     for path in snapshot.files_below(project, Ignored::Skip).iter().filter(is_source) {
         if let Ok(source) = snapshot.source(path) {
             calls(&source, &mut found);
+            go_values(&source, &mut found);
             option_objects(&source, &mut found);
         }
     }
@@ -36,7 +37,8 @@ pub(super) fn search(snapshot: &Snapshot, project: &Path) -> Registrations {
 fn calls(source: &Arc<Source>, found: &mut Registrations) {
     static CALL: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            r"[dD]efine_?(?:[jJ]son_?)?(?<kind>[hH]elper|[pP]artial|[sS]chema)",
+            r"(?:[dD]efine|(?<registry>[rR]egister))_?(?:[jJ]son_?)?",
+            r"(?<kind>[hH]elper|[pP]artial|[sS]chema)",
             r"(?:For\[\*?(?:[[:word:]]+\.)?(?<type>[[:word:]]+)\]|(?:<[^()]*>)?\(\s*",
             // Go passes the registry first, and Python and Dart may name the argument.
             r#"(?:(?:[[:word:].]+,\s*|name\s*[:=]\s*)?["'`](?<name>[^"'`{}\n]+)["'`]\s*[,)])?)"#,
@@ -45,11 +47,44 @@ fn calls(source: &Arc<Source>, found: &mut Registrations) {
     let text = source.text();
     for call in CALL.captures_iter(text) {
         let kind = kind_of(&call["kind"]);
+        // Genkit's registry has `registerSchema`, but `registerHelper` is likelier another library's.
+        let is_of_registry = call.name("registry").is_some();
+        let end = call.get_match().end();
+        if is_of_registry && kind != Registered::Schema || text[end..].starts_with("sFor(") {
+            continue;
+        }
         match call.name("name").or(call.name("type")) {
             Some(name) => found.add(kind, source.at(name.range().into())),
             // Without a receiver it may be the definition of such a function.
-            None if text[..call.get_match().start()].ends_with('.') => found.add_computed(kind),
+            None if !is_of_registry && text[..call.get_match().start()].ends_with('.') => {
+                found.add_computed(kind)
+            }
             None => {}
+        }
+    }
+}
+
+/// Go's `genkit.DefineSchemasFor(g, A{}, &pkg.B{})`, which names each schema after a value's type.
+fn go_values(source: &Arc<Source>, found: &mut Registrations) {
+    static CALL: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\bDefineSchemasFor\(\s*[[:word:].()]+,"));
+    static VALUE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"^(?:\s|//.*\n)*(?:\)|(?:&?(?:[[:word:]]+\.)?([[:word:]]+)\{[^{}]*\}",
+            r"|(?:new\(|\(\*)(?:[[:word:]]+\.)?([[:word:]]+)\)(?:\(nil\))?)\s*,?)",
+        ))
+    });
+    for call in CALL.find_iter(source.text()) {
+        let mut at = call.end();
+        loop {
+            // Only running the program would tell the type of a variable.
+            let Some(value) = VALUE.captures(&source.text()[at..]) else {
+                found.add_computed(Registered::Schema);
+                break;
+            };
+            let Some(name) = value.get(1).or(value.get(2)) else { break };
+            found.add(Registered::Schema, source.at(Span::new(at + name.start(), at + name.end())));
+            at += value.get_match().end();
         }
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::front_matter;
 use super::picoschema::{self, SCALARS};
+use super::{defaults, front_matter, keys};
 use crate::context::schema;
 use crate::data::{Content, Node};
 use crate::finding::Finding;
@@ -13,15 +13,35 @@ use crate::rules::{Advice, Rule};
 use crate::setup::{Registered, Setup};
 use crate::source::Source;
 use crate::syntax::{Name, Template};
+use crate::types::Type;
 use crate::workspace::Snapshot;
 
 pub(super) fn add_input(source: &Arc<Source>, settings: &Node, setup: &mut Setup) {
     let get = |key| settings.get("input")?.get(key);
     if let Some(written) = get("schema").filter(|_| setup.context.is_unknown()) {
-        let context = schema::load_inline(source, &picoschema::convert(source, written).schema);
-        setup.context = context.filter(|ty| ty.as_record().is_some()).unwrap_or_default();
+        setup.context = input_type(source, written).unwrap_or_default();
     }
     setup.defaults = get("default").map(Node::to_json).filter(Value::is_object).map(Arc::new);
+}
+
+fn input_type(source: &Arc<Source>, written: &Node) -> Option<Type> {
+    let ty = schema::load_inline(source, &picoschema::convert(source, written).schema)?;
+    ty.as_record().is_some().then_some(ty)
+}
+
+/// The settings that the package takes without a word, but that do not do what they are meant to.
+pub(super) fn silent_mistakes(template: &Template) -> Vec<Finding> {
+    let source = &template.source;
+    let Some(Ok(settings)) = &template.front_matter else { return Vec::new() };
+    let mut findings = keys::findings(source, settings);
+    if let Some(input) = settings.get("input")
+        && let Some(default) = input.get("default")
+    {
+        let ty = input.get("schema").and_then(|written| input_type(source, written));
+        let ty = ty.unwrap_or_else(|| Type::map(Type::UNKNOWN));
+        findings.extend(defaults::findings(source, default, &ty));
+    }
+    findings
 }
 
 /// With any error among these, the package renders nothing.

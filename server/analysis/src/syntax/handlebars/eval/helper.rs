@@ -20,6 +20,8 @@ pub(crate) struct Helper {
     pub(crate) run: Run,
     /// It throws on a call that does not fit its signature, so `run` never sees one.
     pub(crate) is_strict: bool,
+    /// It tells whether its two arguments are the same, and converts neither.
+    pub(crate) tests_equality: bool,
     /// The `key=value` arguments that it reads, each with its documentation.
     pub(crate) keys: &'static [(&'static str, &'static str)],
     /// Finds a mistake that the signature cannot tell.
@@ -46,11 +48,22 @@ pub(crate) struct Invocation<'c, 'a> {
 
 impl Helper {
     pub(crate) fn new(signature: Function, run: Run) -> Helper {
-        Helper { signature, run, is_strict: false, keys: &[], review: |_| None }
+        Helper {
+            signature,
+            run,
+            is_strict: false,
+            tests_equality: false,
+            keys: &[],
+            review: |_| None,
+        }
     }
 
     pub(crate) fn strict(signature: Function, run: Run) -> Helper {
         Helper { is_strict: true, ..Helper::new(signature, run) }
+    }
+
+    pub(crate) fn equality(signature: Function, run: Run) -> Helper {
+        Helper { tests_equality: true, ..Helper::strict(signature, run) }
     }
 }
 

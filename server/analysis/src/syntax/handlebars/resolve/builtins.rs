@@ -19,6 +19,8 @@ pub(super) enum Role {
     Logic,
     /// A test too, but strict mode refuses to give it a missing value.
     Not,
+    /// `eq` and `ne`.
+    Equality,
     Log,
     /// Any other that comes with the engine.
     Plain,
@@ -68,6 +70,10 @@ impl Engine<'_> {
 }
 
 impl Known<'_> {
+    pub(super) fn tests_equality(&self) -> bool {
+        self.role == Role::Equality || self.hosted.is_some_and(|helper| helper.tests_equality)
+    }
+
     pub(super) fn declared(name: &str) -> Self {
         Known {
             role: Role::Declared,
@@ -101,19 +107,19 @@ static COMMON: LazyLock<Vec<(Role, Function)>> = LazyLock::new(|| {
 
 static CRATE_ONLY: LazyLock<Vec<(Role, Function)>> = LazyLock::new(|| {
     let test = |name, doc: &str| Function::new(name, doc).returns(Type::BOOLEAN);
-    let comparison = |name, relation| {
+    let comparison = |role, name, relation| {
         let function = test(name, &format!("Whether `a` is {relation} `b`."));
-        (Role::Plain, function.takes("a", Type::UNKNOWN).takes("b", Type::UNKNOWN))
+        (role, function.takes("a", Type::UNKNOWN).takes("b", Type::UNKNOWN))
     };
     let logic = |name, doc| test(name, doc).takes("value", Type::UNKNOWN);
     let len = Function::new("len", "The number of items, of fields, or of bytes in a string.");
     vec![
-        comparison("eq", "equal to"),
-        comparison("ne", "different from"),
-        comparison("gt", "greater than"),
-        comparison("gte", "at least"),
-        comparison("lt", "less than"),
-        comparison("lte", "at most"),
+        comparison(Role::Equality, "eq", "equal to"),
+        comparison(Role::Equality, "ne", "different from"),
+        comparison(Role::Plain, "gt", "greater than"),
+        comparison(Role::Plain, "gte", "at least"),
+        comparison(Role::Plain, "lt", "less than"),
+        comparison(Role::Plain, "lte", "at most"),
         (
             Role::Logic,
             logic("and", "Whether all the values are true.").rest("others", Type::UNKNOWN),

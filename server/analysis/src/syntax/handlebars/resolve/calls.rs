@@ -3,7 +3,7 @@
 use super::super::ast::{Call, Expression, Literal, Path};
 use super::builtins::{Known, Role};
 use super::scope::Scope;
-use super::{Resolver, hosted};
+use super::{Resolver, comparisons, hosted};
 use crate::checker::{Absence, Checker, Meaning, Operand, Symbol};
 use crate::finding::{Edit, Finding, Severity};
 use crate::rules::{Advice, Rule, arguments, unknown_name};
@@ -188,6 +188,9 @@ impl<'e> Resolver<'e> {
             }
             values.push(value);
         }
+        if helper.is_some_and(Known::tests_equality) {
+            comparisons::check(checker, call, &values);
+        }
         for (_, argument) in &call.hash {
             let value = self.expression(checker, argument, scope, Absence::Passes);
             checker.use_whole(&value);
@@ -200,7 +203,9 @@ impl<'e> Resolver<'e> {
         let is_strict = self.is_crate() && self.engine.strict;
         match role {
             Some(Role::Each | Role::With) if is_strict && !has_else => Absence::Fails,
-            Some(Role::Not | Role::Plain | Role::Lookup) if is_strict => Absence::Fails,
+            Some(Role::Not | Role::Equality | Role::Plain | Role::Lookup) if is_strict => {
+                Absence::Fails
+            }
             Some(Role::If | Role::Unless | Role::Each | Role::With | Role::Logic | Role::Not) => {
                 Absence::IsTested
             }

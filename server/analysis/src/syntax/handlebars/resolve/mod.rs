@@ -3,6 +3,7 @@
 mod blocks;
 mod builtins;
 mod calls;
+mod comparisons;
 mod fence;
 mod hosted;
 mod partials;
