@@ -168,6 +168,28 @@ fn declared_values_fit_their_uses_too() {
 }
 
 #[test]
+fn go_templates_render() {
+    let templates = [
+        "{{if gt .N 3}}{{end}}{{if eq .Kind 1 2}}{{end}}{{if lt .Score 0.5}}{{end}}{{if eq .On true}}{{end}}",
+        "{{if lt .Shown (len .Docs)}}{{end}}{{if ge .Shown .Most}}{{end}}",
+        "{{slice .Hash 0 40}}{{range slice .Docs 0 5}}{{.Title}}{{end}}{{slice .Text (.From)}}",
+        "{{(index .Docs 3).Title}}{{(index .Teams .Team).Lead.Name}}",
+        r#"{{define "t"}}{{.Name}}{{range .Parts}}{{template "t" .}}{{end}}{{end}}{{template "t" .Tree}}"#,
+    ];
+    all_render("syntax = 'go'", templates);
+    project("syntax = 'go'", r#"{{printf "%d %.1f" .N .Score}}"#).preview(expect!["1 1.5"]);
+}
+
+#[test]
+fn handlebars_templates_render() {
+    let templates = [
+        "{{#each docs}}{{meta.title}}{{/each}}{{#with user}}{{name.first}}{{/with}}{{tags.[0]}}",
+        r#"{{#*inline "t"}}{{name}}{{#each parts}}{{> t}}{{/each}}{{/inline}}{{> t tree}}"#,
+    ];
+    all_render("syntax = 'handlebars'\noptions = { strict = true }", templates);
+}
+
+#[test]
 fn a_budget_counts_a_prompt_that_calls_a_method() {
     let findings = project("syntax = 'jinja'\nmax-tokens = 1", "Title: {{ meta.get('title') }}")
         .all_findings();

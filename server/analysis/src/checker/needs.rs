@@ -23,6 +23,8 @@ pub(crate) enum Demand {
     Example(Value),
     /// It is unpacked into this many names.
     Length(usize),
+    /// If it is a list, it has this many items or more.
+    AtLeast(usize),
     /// It has a method that texts or lists have too, but it may be an object with its own.
     Method(EcoString),
     /// It is false, so that a recursion ends.
@@ -125,7 +127,7 @@ impl Checker<'_> {
     }
 
     /// Notes a recursive call that is not followed. The data must fail the condition around it.
-    pub(crate) fn end_recursion(&mut self) {
+    pub(super) fn end_recursion(&mut self) {
         if let Some(guard) = self.innermost_guards().first() {
             self.need(guard, Demand::Empty);
         }

@@ -164,7 +164,7 @@ impl Checker<'_> {
         }
         // One more round shows the body the context that it passes to itself.
         if earlier.nth(1).is_some() {
-            return;
+            return self.end_recursion();
         }
         if conditions > 0 {
             let count = visits.entry((Arc::as_ptr(&self.source).addr(), site)).or_default();

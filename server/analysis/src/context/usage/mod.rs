@@ -97,7 +97,11 @@ impl Filler {
             Step::Position(index) => Some(index.saturating_add(1)),
             _ => None,
         });
-        let least = indexed.chain((examples > 2).then_some(examples)).max();
+        let sliced = self.places.demands(place).filter_map(|(demand, _)| match demand {
+            Demand::AtLeast(length) => Some(*length),
+            _ => None,
+        });
+        let least = indexed.chain(sliced).chain((examples > 2).then_some(examples)).max();
         let parts = declared.tuple_parts();
         let Some(length) = parts.map(<[_]>::len).or(unpacked).or(least.map(|it| it.max(2))) else {
             return Type::list(item);

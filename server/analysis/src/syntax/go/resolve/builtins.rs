@@ -6,7 +6,7 @@ use super::super::ast::Constant;
 use super::arguments::Argument;
 use super::pipelines::Given;
 use super::value::{Classes, Value};
-use super::{Resolver, Scope, Usage, calls, formats, print};
+use super::{Resolver, Scope, Usage, calls, formats, needs, print};
 use crate::checker::{Absence, Checker, Operand};
 use crate::finding::Finding;
 use crate::rules::{Advice, Rule};
@@ -35,6 +35,7 @@ impl Resolver<'_> {
             arguments.iter().for_each(|it| checker.use_whole(&it.value.operand));
             return calls::failed(given);
         };
+        needs::builtin(checker, word, &arguments);
         let Some((first, rest)) = arguments.split_first() else { return result };
         let demand = |checker: &Checker<'_>, classes, what: &str| {
             (!first.value.can_be(classes))
@@ -230,7 +231,9 @@ fn element(checker: &mut Checker<'_>, owner: &Value, key: &Argument<'_>, usage: 
     }
     match &operand.ty.kind {
         Kind::List(_) => owner.part(checker.iterate(operand)),
-        Kind::Unknown if key.literal.is_some() => owner.part(checker.iterate(operand)),
+        Kind::Unknown if key.literal.is_some() || checker.is_guessing() => {
+            owner.part(checker.iterate(operand))
+        }
         Kind::String => Value::exact(Type::INTEGER.named("uint8")),
         Kind::Record(record) if record.fields.is_empty() => owner.part(checker.iterate(operand)),
         // Any one of the fields may be meant, and any of their types with it.

@@ -2,8 +2,8 @@
 
 use super::super::eval::{self, Action, Directive, Directives, Size};
 use super::arguments::Argument;
-use super::print;
 use super::value::Classes;
+use super::{needs, print};
 use crate::checker::Checker;
 use crate::finding::Finding;
 use crate::rules::{Advice, Rule};
@@ -25,6 +25,9 @@ pub(super) fn printf(
         let written = String::from_utf8_lossy(&text[directive.range.clone()]);
         if let Some(finding) = fault(checker, &directive, &written, format, values) {
             return Some(finding);
+        }
+        if let Action::Print { verb, argument } = directive.action {
+            needs::printed(checker, verb, &values[argument]);
         }
         // With a flag, as in `%+v`, the author has asked for Go's form.
         if let (Action::Print { argument, .. }, "%v" | "%s") = (directive.action, &*written) {

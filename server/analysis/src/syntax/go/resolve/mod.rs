@@ -7,6 +7,7 @@ mod controls;
 mod fields;
 mod formats;
 mod keywords;
+mod needs;
 mod pipelines;
 mod templates;
 mod value;

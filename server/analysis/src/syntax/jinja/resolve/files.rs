@@ -219,9 +219,6 @@ impl<'r> Resolver<'r> {
             self.at(Place { entry, ..self.place }, |this| this.page(checker, file, scope));
             loaded = Some(scope);
         });
-        if loaded.is_none() {
-            checker.end_recursion();
-        }
         loaded
     }
 }

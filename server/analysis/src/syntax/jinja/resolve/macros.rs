@@ -177,10 +177,7 @@ impl<'r> Resolver<'r> {
                 is_entered = true;
                 this.run_macro(checker, routine, &given, caller, Some(call));
             });
-            if !is_entered {
-                given.iter().flatten().for_each(|it| it.use_whole(checker));
-                checker.end_recursion();
-            }
+            given.iter().flatten().filter(|_| !is_entered).for_each(|it| it.use_whole(checker));
         };
         match &*function.name {
             "caller" => self.conditionally(checker, enter),
