@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use crate::project::{Outcome, Project};
 
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
 /// Only there to turn a hang into a failure that names its case.
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -18,7 +19,14 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub(crate) struct Case {
     pub(crate) name: String,
     pub(crate) files: BTreeMap<String, String>,
+    #[serde(default)]
     pub(crate) target: String,
+    /// The check is of the whole project, and not of the target.
+    #[serde(default)]
+    pub(crate) whole: bool,
+    /// `init` runs first.
+    #[serde(default)]
+    init: bool,
     #[serde(default = "no_data")]
     pub(crate) data: Value,
     #[serde(default)]
@@ -28,6 +36,9 @@ pub(crate) struct Case {
     pub(crate) output: Option<Option<String>>,
     pub(crate) verdict: Option<Verdict>,
     pub(crate) line: Option<u64>,
+    /// Files and lines, at one of which a finding stands.
+    #[serde(default)]
+    pub(crate) at: Vec<(String, u64)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -37,16 +48,22 @@ pub(crate) enum Verdict {
     Warning,
     Clean,
     Accepted,
+    Found,
 }
 
 /// Judges the cases of `file` in parallel, and fails with all their faults.
 pub(crate) fn check_all(file: &str, faults: fn(&Case) -> Vec<String>) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(file);
-    let text = fs::read_to_string(path).unwrap();
-    let mut cases: Vec<Case> = text.lines().map(|it| serde_json::from_str(it).unwrap()).collect();
+    let mut cases = read(&Path::new(FOLDER).join(file));
     assert!(!cases.is_empty(), "{file} has no case");
     if let Ok(wanted) = std::env::var("CASE") {
-        cases.retain(|case| case.name.contains(&wanted));
+        let is_wanted = |case: &Case| case.name.contains(&wanted);
+        let files = fs::read_dir(FOLDER).unwrap().map(|entry| entry.unwrap().path());
+        let mut files = files.filter(|path| path.extension().is_some_and(|it| it == "jsonl"));
+        assert!(
+            files.any(|path| read(&path).iter().any(is_wanted)),
+            "no case has `{wanted}` in its name"
+        );
+        cases.retain(is_wanted);
     }
     let failures: Vec<String> = cases
         .par_iter()
@@ -58,14 +75,25 @@ pub(crate) fn check_all(file: &str, faults: fn(&Case) -> Vec<String>) {
     assert!(failed == 0, "{failed} of {all} cases in {file} fail:\n{}", failures.join("\n"));
 }
 
+fn read(path: &Path) -> Vec<Case> {
+    fs::read_to_string(path).unwrap().lines().map(|it| serde_json::from_str(it).unwrap()).collect()
+}
+
 impl Case {
     pub(crate) fn project(&self) -> Project {
         let files: Vec<_> = self.files.iter().map(|(name, text)| (&**name, &**text)).collect();
-        Project::new(&files)
+        let project = Project::new(&files);
+        if self.init {
+            self.run(&project, &["init"]);
+        }
+        project
     }
 
     pub(crate) fn check(&self, project: &Project) -> Outcome {
-        self.run(project, &["--check", "--format", "json", &self.target])
+        self.run(
+            project,
+            &["--check", "--format", "json", if self.whole { "." } else { &self.target }],
+        )
     }
 
     pub(crate) fn render(&self, project: &Project) -> Outcome {

@@ -19,6 +19,7 @@ case_files! {
     cueloop: "cueloop.jsonl",
     dotprompt: "dotprompt.jsonl",
     go: "go.jsonl",
+    faults: "faults.jsonl",
     field: "field.jsonl",
     handlebars: "handlebars.jsonl",
     jinja: "jinja.jsonl",

@@ -84,7 +84,7 @@ rules! {
     BrokenMarker "broken-marker" Warning "A role or a media part does not reach the model as it is meant.",
     MaxTokens "max-tokens" Warning "With some sample, the prompt has more tokens than its budget.",
     HostRefuses "host-refuses" Error "The host refuses the template, although it is valid.",
-    HostConfig "host-config" Error "The host's own configuration has a mistake that concerns its templates.",
+    HostConfig "host-config" Error "The host's own configuration has a mistake.",
     InvalidRecord "invalid-record" Error "Loop's API refuses the template's record.",
     IgnoredKey "ignored-key" Warning "The host drops this key of a record or of front matter without an error.",
     NeverChosen "never-chosen" Warning "For every issue that the template matches, another ranks higher.",
