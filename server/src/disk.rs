@@ -1,13 +1,12 @@
 //! The real file system and environment, as the analysis sees them.
 
-use std::collections::HashMap;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
-use ignore::{DirEntry, WalkBuilder};
-use prompt_lsp_analysis::{Disk, Entry, Ignored, Listing, MAX_FILE_BYTES, is_dotenv};
+use base::limits::MAX_FILE_BYTES;
+use base::paths::is_dotenv;
+use db::{Child, Disk, FileKind};
 
 pub(crate) struct RealDisk;
 
@@ -16,17 +15,25 @@ impl Disk for RealDisk {
         read_file(path, &fs::symlink_metadata(path)?)
     }
 
-    fn entry(&self, path: &Path) -> Entry {
-        match fs::metadata(path) {
-            Ok(metadata) if metadata.is_dir() => Entry::Folder,
-            Ok(_) => Entry::File,
-            Err(_) if path.is_symlink() => Entry::BrokenLink,
-            Err(_) => Entry::Missing,
+    fn kind(&self, path: &Path) -> FileKind {
+        match fs::symlink_metadata(path) {
+            Err(_) => FileKind::Missing,
+            Ok(own) if own.is_dir() || own.is_symlink() && path.is_dir() => FileKind::Folder,
+            Ok(own) if own.is_symlink() && !path.exists() => FileKind::BrokenLink,
+            Ok(_) => FileKind::File,
         }
     }
 
-    fn walk(&self, folder: &Path, ignored: Ignored) -> Listing {
-        self.tree(folder, ignored).listing
+    fn list(&self, folder: &Path) -> io::Result<Vec<Child>> {
+        let child = |entry: io::Result<fs::DirEntry>| {
+            let entry = entry?;
+            let kind = entry.file_type()?;
+            let is_folder = kind.is_dir() || kind.is_symlink() && entry.path().is_dir();
+            Ok(Child { name: entry.file_name(), is_folder, is_link: kind.is_symlink() })
+        };
+        let mut children = fs::read_dir(folder)?.map(child).collect::<io::Result<Vec<_>>>()?;
+        children.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        Ok(children)
     }
 
     fn real_path(&self, path: &Path) -> PathBuf {
@@ -35,50 +42,6 @@ impl Disk for RealDisk {
 
     fn env(&self, name: &str) -> Option<String> {
         std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
-    }
-}
-
-/// What a walk finds.
-#[derive(Default)]
-pub(crate) struct Tree {
-    pub(crate) listing: Listing,
-    /// The folders that it went through, its start included.
-    pub(crate) folders: Vec<PathBuf>,
-}
-
-impl RealDisk {
-    pub(crate) fn tree(&self, folder: &Path, ignored: Ignored) -> Tree {
-        let skips = ignored == Ignored::Skip;
-        let links = FolderLinks::default();
-        // Of all ignore files only `.gitignore` counts, since the others differ between machines.
-        let walk = WalkBuilder::new(folder)
-            .standard_filters(false)
-            .git_ignore(skips)
-            .parents(skips)
-            // In a repository, this leaves out the `.gitignore` files above its root.
-            .require_git(skips && folder.ancestors().any(|above| above.join(".git").exists()))
-            .follow_links(true)
-            // Within one folder, bytes sort as paths do, and far faster.
-            .sort_by_file_path(|a, b| a.as_os_str().cmp(b.as_os_str()))
-            .filter_entry(move |entry| entry.file_name() != ".git" && links.allows(entry))
-            .build();
-        let mut tree = Tree::default();
-        for found in walk {
-            match found {
-                Ok(entry) if is_folder(&entry) => tree.folders.push(entry.into_path()),
-                Ok(entry) if entry.depth() > 0 => tree.listing.files.push(entry.into_path()),
-                Err(ignore::Error::WithPath { path, .. }) => match self.entry(&path) {
-                    Entry::BrokenLink if path != folder => tree.listing.files.push(path),
-                    Entry::Folder => {
-                        let cause = path.read_dir().err().map(|cause| cause.to_string());
-                        tree.listing.unlistable.extend(cause.map(|cause| (path, cause)));
-                    }
-                    _ => {}
-                },
-                _ => {}
-            }
-        }
-        tree
     }
 }
 
@@ -117,38 +80,12 @@ pub(crate) fn absolute(path: &Path) -> PathBuf {
     clean
 }
 
-/// Counts how often one walk has come to each folder through a link.
-#[derive(Default)]
-struct FolderLinks(Mutex<HashMap<PathBuf, usize>>);
-
-impl FolderLinks {
-    /// Folders that all link to each other have more paths than a walk could ever list.
-    const MAX_VISITS: usize = 64;
-
-    fn allows(&self, entry: &DirEntry) -> bool {
-        if !entry.path_is_symlink() || !is_folder(entry) {
-            return true;
-        }
-        let Ok(target) = entry.path().canonicalize() else { return false };
-        let home = entry.path().parent().and_then(|parent| parent.canonicalize().ok());
-        if home.is_none_or(|home| home.starts_with(&target)) {
-            return false;
-        }
-        let mut visits = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let count = visits.entry(target).or_default();
-        *count += 1;
-        *count <= Self::MAX_VISITS
-    }
-}
-
-fn is_folder(entry: &DirEntry) -> bool {
-    entry.file_type().is_some_and(|kind| kind.is_dir())
-}
-
 #[cfg(all(test, unix))]
 mod tests {
     use std::os::unix::fs::symlink;
+    use std::sync::Arc;
 
+    use db::{Ignored, Workspace};
     use tempfile::TempDir;
 
     use super::*;
@@ -172,7 +109,8 @@ mod tests {
         let folder = folder_with(files);
         let root = folder.path().join("root");
         let expected: Vec<_> = expected.iter().map(|name| root.join(name)).collect();
-        assert_eq!(RealDisk.walk(&root, ignored).files, expected);
+        let snapshot = Workspace::new(Arc::new(RealDisk)).snapshot();
+        assert_eq!(*snapshot.files_below(&root, ignored), expected);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::{env, panic, thread};
 
 use anyhow::Context;
-use prompt_lsp_analysis::STACK_BYTES;
+use base::limits::STACK_BYTES;
 
 /// More take longer to start than they save.
 const MOST_THREADS: usize = 8;

@@ -81,7 +81,7 @@ fn a_missing_path_is_not_passed_over() {
 #[test]
 fn a_template_that_is_no_text_is_a_finding() {
     let project = Project::new(&[CONFIG]);
-    project.write("huge.hbs", vec![b'a'; prompt_lsp_analysis::MAX_FILE_BYTES + 1]);
+    project.write("huge.hbs", vec![b'a'; base::limits::MAX_FILE_BYTES + 1]);
     project.write("latin1.hbs", b"\xe9");
     check_places(
         &project,

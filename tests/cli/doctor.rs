@@ -165,7 +165,7 @@ fn a_host_says_why_it_reads_a_file() {
         bot/loop.yaml is no template, but is checked for its host
           host      loop-go
           templates bot/fix.md
-                    bot/loop.yaml/pr.title
+                    bot/loop.yaml#pr.title
     "#]],
     );
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use base::rule::Rule;
 use expect_test::{expect, expect_file};
-use prompt_lsp_analysis::Rule;
 
 use crate::check;
 use crate::project::Project;
@@ -29,7 +29,7 @@ fn each_bad_example_raises_its_rule_alone_and_each_good_one_is_clean() {
 #[test]
 fn the_reference_is_current() {
     let mut reference = "# Rules\n\n\
-        <!-- Generated from server/analysis/src/rules by `UPDATE_EXPECT=1 cargo test --test cli`. -->\n\n\
+        <!-- Generated from server/base/src/rule by `UPDATE_EXPECT=1 cargo test --test cli`. -->\n\n\
         `prompt-lsp explain RULE` prints a section of this page. \
         [`rules` in the config](configuration.md) changes a level.\n\n\
         | Rule | Default level | Finds |\n| --- | --- | --- |\n"

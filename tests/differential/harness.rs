@@ -7,10 +7,14 @@ use std::io::{Seek, Write};
 use std::process::Command;
 use std::{env, thread};
 
+use base::limits::STACK_BYTES;
+use base::rule::Rule;
+use base::source::{Source, Span};
 use fastrand::Rng;
-use prompt_lsp_analysis::{Data, RenderFailure, Rendered, Rule, STACK_BYTES, Source, Span};
+use project::render::{Data, RenderFailure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use template::output::Rendered;
 
 use crate::memory;
 
@@ -108,9 +112,9 @@ fn answer(case: &Case) -> Answer {
     let snapshot = memory::workspace(partials.chain(files)).snapshot();
 
     let main = memory::path("main.txt");
-    let findings = snapshot.check(std::slice::from_ref(&main));
+    let findings = project::check(&snapshot, std::slice::from_ref(&main));
     let data = Source::new(memory::path("data.json"), case.data.to_string());
-    let result = snapshot.render(&main, Data::File(&data));
+    let result = project::render(&snapshot, &main.as_path().into(), Data::File(&data));
     let refusal = (findings.into_iter())
         .find(|finding| finding.location.path() == main && is_refusal(finding.rule, &result));
     let (verdict, text) = match (result, refusal) {

@@ -1,4 +1,5 @@
 use expect_test::expect;
+use project::claims::discover;
 
 use crate::fixture::Fixture;
 use crate::memory;
@@ -65,7 +66,7 @@ fn the_last_entry_of_the_nearest_config_claims_a_file() {
     fixture.is_clean();
     let expected =
         ["p/a.hbs", "p/b.hbs", "p/own/prompt-lsp.toml", "prompt-lsp.toml"].map(memory::path);
-    assert_eq!(fixture.snapshot.discover(&memory::path("")), expected);
+    assert_eq!(discover(&fixture.snapshot, &memory::path("")), expected);
 }
 
 #[test]

@@ -1,6 +1,7 @@
+use base::source::Source;
 use expect_test::expect;
 use fastrand::Rng;
-use prompt_lsp_analysis::{Data, Source};
+use project::render::Data;
 
 use crate::fixture::Fixture;
 use crate::{generate, memory};
@@ -243,7 +244,7 @@ fn an_edit_to_the_config_reaches_the_prompts() {
     for (agent, findings) in [("{}", 1), ("{followup_reasoning_effort: 'low'}", 0), ("{}", 1)] {
         let config = format!("{{version: 2, agent: {agent}}}");
         workspace.set_buffer(Source::new(memory::path(".cueloop/config.jsonc"), config));
-        assert_eq!(workspace.snapshot().check(&[memory::path(name)]).len(), findings);
+        assert_eq!(project::check(&workspace.snapshot(), &[memory::path(name)]).len(), findings);
     }
 }
 
@@ -253,7 +254,12 @@ fn there_is_an_error_exactly_when_the_render_fails() {
     for seed in 0..300 {
         let text = generate::cueloop::template(&mut Rng::with_seed(seed));
         let snapshot = memory::workspace([(generate::cueloop::FILE, &text)]).snapshot();
-        let has_error = snapshot.check(std::slice::from_ref(&path)).iter().any(|it| it.is_error());
-        assert_eq!(has_error, snapshot.render(&path, Data::DefaultSample).is_err(), "{text:?}");
+        let has_error =
+            project::check(&snapshot, std::slice::from_ref(&path)).iter().any(|it| it.is_error());
+        assert_eq!(
+            has_error,
+            project::render(&snapshot, &path.as_path().into(), Data::DefaultSample).is_err(),
+            "{text:?}"
+        );
     }
 }

@@ -118,7 +118,10 @@ fn bounds_apply_to_the_merged_settings_and_types_to_each_file() {
             [(prompt, ""), (".cueloop/config.jsonc", config), ("cueloop/config.jsonc", global)];
         let root = memory::path("");
         let env = [("XDG_CONFIG_HOME", root.to_str().unwrap())];
-        show(&memory::workspace_with_env(files, &env).snapshot().check(&[memory::path(prompt)]))
+        show(&project::check(
+            &memory::workspace_with_env(files, &env).snapshot(),
+            &[memory::path(prompt)],
+        ))
     };
     assert_eq!(causes("{agent: {phases: 9, webhook: {url: 'https://example.com'}}}"), "");
     expect![[r#"

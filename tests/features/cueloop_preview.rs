@@ -3,8 +3,11 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use base::source::Source;
+use db::Snapshot;
 use expect_test::{Expect, expect};
-use prompt_lsp_analysis::{Data, RenderFailure, Rendered, Snapshot, Source};
+use project::render::{Data, RenderFailure};
+use template::output::Rendered;
 
 use crate::memory;
 
@@ -37,20 +40,22 @@ fn project(files: &[(&str, &str)]) -> Project {
 
 impl Project {
     fn preview(&self) -> String {
-        show(self.snapshot.preview(&self.target, Data::DefaultSample))
+        show(project::preview(&self.snapshot, &self.target.as_path().into(), Data::DefaultSample))
     }
 
     fn render(&self) -> String {
-        show(self.snapshot.render(&self.target, Data::DefaultSample))
+        show(project::render(&self.snapshot, &self.target.as_path().into(), Data::DefaultSample))
     }
 
     fn render_with(&self, json: &str) -> String {
         let data = Source::new(memory::path("data.json"), json);
-        show(self.snapshot.render(&self.target, Data::File(&data)))
+        show(project::render(&self.snapshot, &self.target.as_path().into(), Data::File(&data)))
     }
 
     fn source_map(&self) -> String {
-        let rendered = self.snapshot.preview(&self.target, Data::DefaultSample).unwrap();
+        let rendered =
+            project::preview(&self.snapshot, &self.target.as_path().into(), Data::DefaultSample)
+                .unwrap();
         let mut lines = String::new();
         for region in &rendered.regions {
             let (file, tag) = (name(region.origin.path()), region.origin.text());
@@ -126,8 +131,9 @@ fn built_in_text_is_a_stand_in_that_follows_the_config() {
 #[test]
 fn a_later_iteration_has_its_own_sample() {
     let Project { snapshot, target } = project(&[(SINGLE, "{{ITERATION_CONTEXT}}")]);
-    expect!["⟦stand-in: the notice that it is refining earlier work⟧"]
-        .assert_eq(&show(snapshot.preview(&target, Data::Sample("later-iteration"))));
+    expect!["⟦stand-in: the notice that it is refining earlier work⟧"].assert_eq(&show(
+        project::preview(&snapshot, &target.as_path().into(), Data::Sample("later-iteration")),
+    ));
 }
 
 #[test]
@@ -277,7 +283,7 @@ fn only_render_shows_the_environment() {
     .assert_eq(&project.preview());
     expect!["hunter2 hunter2 ${UNSET} unread ${TOKEN}"].assert_eq(&project.render());
     for offset in 0..text.len() {
-        let hover = project.snapshot.hover(&project.target, offset);
+        let hover = ide::hover(&project.snapshot, &project.target, offset);
         assert!(hover.is_none_or(|it| !it.markdown.contains(SECRET)));
     }
 }

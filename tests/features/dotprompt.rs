@@ -1,7 +1,9 @@
 //! The Dotprompt host.
 
+use base::source::Source;
 use expect_test::expect;
-use prompt_lsp_analysis::{Data, Source};
+use project::claims::discover;
+use project::render::Data;
 
 use crate::fixture::Fixture;
 use crate::memory;
@@ -176,7 +178,7 @@ fn only_files_that_may_be_dotprompt_are_claimed() {
     ] {
         let workspace =
             memory::workspace(files.iter().map(|(name, text)| (format!("prompts/{name}"), *text)));
-        let found = workspace.snapshot().discover(&memory::path(""));
+        let found = discover(&workspace.snapshot(), &memory::path(""));
         let stems: Vec<_> =
             found.iter().map(|it| it.file_stem().unwrap().to_str().unwrap()).collect();
         assert_eq!(stems.join(" "), expected, "{files:?}");
@@ -226,7 +228,7 @@ fn a_hover_labels_media_and_counts_only_text() {
     ] {
         let Fixture { snapshot, path, offset } =
             with_body(&format!("{{{{#i$0f name}}}}{body}{{{{/if}}}}"));
-        let hover = snapshot.hover(&path, offset).unwrap().markdown;
+        let hover = ide::hover(&snapshot, &path, offset).unwrap().markdown;
         assert!(hover.contains(expected), "{hover}");
     }
 }
@@ -238,7 +240,10 @@ fn the_context_follows_the_buffer() {
     for (field, findings) in [("a", 0), ("b", 1), ("a?", 0)] {
         let text = format!("---\ninput:\n  schema:\n    {field}: string\n---\n{{{{a}}}}");
         workspace.set_buffer(Source::new(&path, text));
-        assert_eq!(workspace.snapshot().check(std::slice::from_ref(&path)).len(), findings);
+        assert_eq!(
+            project::check(&workspace.snapshot(), std::slice::from_ref(&path)).len(),
+            findings
+        );
     }
 }
 
@@ -247,7 +252,8 @@ fn the_defaults_fill_a_preview_but_not_given_data() {
     let fixture =
         with_body("\n {{role 'system'}}{{tone}}\n{{history}}{{name}}{{media url='u'}}\n\n");
     let show = |data| {
-        let rendered = fixture.snapshot.render(&fixture.path, data).unwrap();
+        let rendered =
+            project::render(&fixture.snapshot, &fixture.path.as_path().into(), data).unwrap();
         let text = rendered.text();
         let messages = rendered.messages.iter();
         format!("{:?}", Vec::from_iter(messages.map(|it| (&it.role, &text[it.output.range()]))))

@@ -3,8 +3,11 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use base::finding::Finding;
+use db::Snapshot;
 use expect_test::Expect;
-use prompt_lsp_analysis::{Data, Finding, RenderFailure, Snapshot};
+use project::claims::discover;
+use project::render::{Data, RenderFailure};
 
 use crate::memory;
 
@@ -32,7 +35,7 @@ impl Fixture {
     }
 
     pub(crate) fn all_findings(&self) -> Vec<Finding> {
-        self.snapshot.check(&self.snapshot.discover(&memory::path("")))
+        project::check(&self.snapshot, &discover(&self.snapshot, &memory::path("")))
     }
 
     /// The findings of every file, a line each.
@@ -64,19 +67,20 @@ impl Fixture {
     }
 
     pub(crate) fn offered(&self) -> Vec<String> {
-        let completions = self.snapshot.complete(&self.path, self.offset);
+        let completions = ide::complete(&self.snapshot, &self.path, self.offset);
         completions.into_iter().map(|it| it.text).collect()
     }
 
     #[track_caller]
     pub(crate) fn hover(&self, expected: Expect) {
-        let hover = self.snapshot.hover(&self.path, self.offset);
+        let hover = ide::hover(&self.snapshot, &self.path, self.offset);
         expected.assert_eq(&hover.map(|it| it.markdown).unwrap_or_default());
     }
 
     #[track_caller]
     pub(crate) fn preview(&self, expected: Expect) {
-        match self.snapshot.render(&self.path, Data::DefaultSample) {
+        let template = ide::previewed_template(&self.snapshot, &self.path);
+        match project::render(&self.snapshot, &template, Data::DefaultSample) {
             Ok(rendered) => expected.assert_eq(&rendered.text()),
             Err(RenderFailure::Template(error)) => {
                 expected.assert_eq(&format!("fails: {}", error.message))

@@ -24,6 +24,6 @@ fn an_unfinished_template_call_is_one_mistake() {
 fn a_key_without_its_closing_quote_keeps_its_last_character() {
     let text = r#"{{index . "café"#;
     let Fixture { snapshot, path, .. } = go(text);
-    let hover = snapshot.hover(&path, text.find("café").unwrap()).unwrap();
+    let hover = ide::hover(&snapshot, &path, text.find("café").unwrap()).unwrap();
     assert_eq!(text.get(hover.span.range()), Some("café"));
 }

@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 use fastrand::Rng;
-use prompt_lsp_analysis::{Data, RenderFailure};
+use project::render::{Data, RenderFailure};
 
 use crate::fixture::Fixture;
 
@@ -30,7 +30,7 @@ fn jinja(template: &str) -> Fixture {
 
 fn failure(settings: &str, template: &str) -> Option<String> {
     let Fixture { snapshot, path, .. } = project(settings, template);
-    match snapshot.render(&path, Data::DefaultSample).err()? {
+    match project::render(&snapshot, &path.as_path().into(), Data::DefaultSample).err()? {
         RenderFailure::Template(error) => Some(format!("{template}: {}\n", error.message)),
         other => panic!("{other:?}"),
     }

@@ -1,7 +1,8 @@
 //! No prefix of a valid template panics, wherever the cursor is.
 
+use base::source::Source;
 use fastrand::Rng;
-use prompt_lsp_analysis::{Data, Source};
+use project::render::Data;
 
 use crate::{generate, memory};
 
@@ -71,15 +72,15 @@ fn check_file(name: &str, engine: &str, template: impl Fn(&mut Rng) -> String) {
             let prefix = &text[..end];
             workspace.set_buffer(Source::new(&path, prefix));
             let snapshot = workspace.snapshot();
-            for finding in snapshot.check(std::slice::from_ref(&path)) {
+            for finding in project::check(&snapshot, std::slice::from_ref(&path)) {
                 assert!(
                     finding.location.source.text().get(finding.location.span.range()).is_some()
                 );
             }
-            _ = snapshot.render(&path, Data::DefaultSample);
+            _ = project::render(&snapshot, &path.as_path().into(), Data::DefaultSample);
             for cursor in (0..=end).filter(|&at| prefix.is_char_boundary(at)) {
-                answers += usize::from(snapshot.hover(&path, cursor).is_some());
-                for completion in snapshot.complete(&path, cursor) {
+                answers += usize::from(ide::hover(&snapshot, &path, cursor).is_some());
+                for completion in ide::complete(&snapshot, &path, cursor) {
                     let span = completion.span;
                     assert!(span.start <= cursor && cursor <= span.end, "{prefix:?} at {cursor}");
                     assert!(prefix.get(span.range()).is_some(), "{prefix:?} at {cursor}");

@@ -6,7 +6,7 @@ fn is_called_unreached(syntax: &str, template: &str) -> bool {
     let Fixture { snapshot, path, offset } = Fixture::new(&format!(
         "//- prompt-lsp.toml\n[[templates]]\nfiles = ['a']\nsyntax = '{syntax}'\n//- a\n{template}"
     ));
-    snapshot.hover(&path, offset).is_some_and(|hover| hover.markdown.contains("not reached"))
+    ide::hover(&snapshot, &path, offset).is_some_and(|hover| hover.markdown.contains("not reached"))
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn hover(engine: &str, files: &str) -> String {
     let Fixture { snapshot, path, offset } = Fixture::new(&format!(
         "//- prompt-lsp.toml\n[[templates]]\nfiles = ['a']\n{engine}\npartials = ['p']\n{files}"
     ));
-    snapshot.hover(&path, offset).unwrap().markdown
+    ide::hover(&snapshot, &path, offset).unwrap().markdown
 }
 
 #[test]

@@ -1,5 +1,5 @@
+use base::finding::Severity;
 use expect_test::expect;
-use prompt_lsp_analysis::Severity;
 
 use crate::fixture::Fixture;
 
@@ -411,7 +411,7 @@ fn hover_keeps_all_that_affects_its_tag() {
         "{% i$0f n %}{% import 'base.j2' as base with context %}kept{% endif %}",
     ] {
         let Fixture { snapshot, path, offset } = jinja(template);
-        let hover = snapshot.hover(&path, offset).unwrap().markdown;
+        let hover = ide::hover(&snapshot, &path, offset).unwrap().markdown;
         assert!(hover.contains("```text\nkept\n```"), "{template}: {hover}");
     }
 }

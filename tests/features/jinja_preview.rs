@@ -2,7 +2,8 @@
 //!
 //! The expected texts are those of Jinja2 3.1.6, with Pydantic 2.14 on Python 3.11.
 
-use prompt_lsp_analysis::{Data, RenderFailure, Source};
+use base::source::Source;
+use project::render::{Data, RenderFailure};
 
 use crate::fixture::Fixture;
 use crate::memory;
@@ -13,7 +14,11 @@ fn render(rest: &str, template: &str, data: Option<&str>) -> String {
         "//- prompt-lsp.toml\n[[templates]]\nfiles = ['*.j2']\nsyntax = 'jinja'\n{rest}\n//- a.j2\n{template}"
     ));
     let data = data.map(|it| Source::new(memory::path("data.json"), it));
-    match snapshot.render(&path, data.as_ref().map_or(Data::DefaultSample, Data::File)) {
+    match project::render(
+        &snapshot,
+        &path.as_path().into(),
+        data.as_ref().map_or(Data::DefaultSample, Data::File),
+    ) {
         Ok(rendered) => rendered.text().into_owned(),
         Err(RenderFailure::Template(_)) => "fails".to_owned(),
         Err(other) => panic!("{other:?}"),

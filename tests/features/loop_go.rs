@@ -1,5 +1,6 @@
 use expect_test::expect;
-use prompt_lsp_analysis::Data;
+use project::claims::discover;
+use project::render::Data;
 
 use crate::fixture::Fixture;
 use crate::memory;
@@ -18,7 +19,7 @@ fn only_named_files_of_a_real_project_are_claimed() {
          //- other/loop.yaml\nprompts: {ci: ci.md}\n//- other/ci.md\n{{",
     );
     let claimed = ["app/after.md", "app/loop.yaml", "app/p/ci.txt"].map(memory::path);
-    assert_eq!(fixture.snapshot.discover(&memory::path("")), claimed);
+    assert_eq!(discover(&fixture.snapshot, &memory::path("")), claimed);
     fixture.is_clean();
 }
 
@@ -121,7 +122,10 @@ fn each_sample_has_what_its_kind_gets() {
         let template =
             "{{ if .PR }}pr {{ end }}{{ len .Checks }} {{ with .Previous }}{{ .Outcome }}{{ end }}";
         let fixture = project(&format!("prompts: {{{key}: a.md}}\n//- app/a.md\n{template}"));
-        fixture.snapshot.render(&fixture.path, Data::Sample(sample)).unwrap().text().into_owned()
+        project::render(&fixture.snapshot, &fixture.path.as_path().into(), Data::Sample(sample))
+            .unwrap()
+            .text()
+            .into_owned()
     };
     assert_eq!(text("ci", "full"), "pr 1 merged\n");
     assert_eq!(text("ci", "sparse"), "pr 1\n");

@@ -1,5 +1,5 @@
 use expect_test::expect;
-use prompt_lsp_analysis::Data;
+use project::render::Data;
 
 use crate::fixture::Fixture;
 
@@ -30,7 +30,10 @@ fn a_template_with_every_feature_is_clean_and_renders_with_both_samples() {
     let fixture = prompt(EVERY_FEATURE);
     fixture.is_clean();
     let text = |name| {
-        fixture.snapshot.render(&fixture.path, Data::Sample(name)).unwrap().text().into_owned()
+        project::render(&fixture.snapshot, &fixture.path.as_path().into(), Data::Sample(name))
+            .unwrap()
+            .text()
+            .into_owned()
     };
     assert!(text("full").contains("## Parent Issue"));
     assert!(!text("sparse").contains("## Parent Issue"));

@@ -21,7 +21,7 @@ fn the_first_completion_fits_into_half_typed_json() {
         (r#"{"conditions": {"labels": []}, $0"#, r#"{"conditions": {"labels": []}, "slug": "#),
     ] {
         let fixture = record(typed);
-        let first = &fixture.snapshot.complete(&fixture.path, fixture.offset)[0];
+        let first = &ide::complete(&fixture.snapshot, &fixture.path, fixture.offset)[0];
         let mut text = typed.replace("$0", "");
         text.replace_range(first.span.range(), &first.text);
         assert_eq!(text, expected);

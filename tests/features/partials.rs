@@ -1,5 +1,6 @@
 use expect_test::expect;
-use prompt_lsp_analysis::{Data, Tokens};
+use project::render::Data;
+use template::tokens::Tokens;
 
 use crate::fixture::{Fixture, show};
 
@@ -19,7 +20,7 @@ fn a_partial_is_checked_in_the_context_of_each_caller() {
     fixture.findings(expect![[r#"
         parts/row.hbs:1 warning unknown-variable at "title": `user` has no field `title`; there is only `name`
     "#]]);
-    let alone = fixture.snapshot.check(std::slice::from_ref(&fixture.path));
+    let alone = project::check(&fixture.snapshot, std::slice::from_ref(&fixture.path));
     assert_eq!(show(&alone), show(&fixture.all_findings()));
     assert!(alone[0].callers[0].path().ends_with("b.hbs"));
 }
@@ -36,7 +37,7 @@ fn a_tested_argument_needs_only_one_caller_that_passes_it() {
         "{partial}\n//- b.hbs\n{{{{> note label='x'}}}}\n//- a.hbs\n{{{{> note}}}}"
     ));
     caller.is_clean();
-    assert_eq!(show(&caller.snapshot.check(std::slice::from_ref(&caller.path))), "");
+    assert_eq!(show(&project::check(&caller.snapshot, std::slice::from_ref(&caller.path))), "");
     project(&format!("{partial}\n//- a.hbs\n{{{{> note}}}}")).findings(expect![[r#"
         parts/note.hbs:1 warning unknown-variable at "label": the context has no `label`; there are `user` and `docs`
         parts/note.hbs:1 warning unknown-variable at "label": the context has no `label`; there are `user` and `docs`
@@ -153,11 +154,12 @@ fn a_partial_is_previewed_as_the_first_caller_and_sample_that_reach_it_run_it() 
              //- full.json\n{{\"no\": false, \"docs\": [{{\"title\": \"One\"}}, {{\"title\": \"Two\"}}]}}\n\
              //- a\n{unreached}\n//- b\n{caller}\n//- p/other\nOther\n//- p/row\n{partial}"
         ));
-        let preview = snapshot.preview(&path, Data::DefaultSample).unwrap();
+        let preview =
+            project::preview(&snapshot, &path.as_path().into(), Data::DefaultSample).unwrap();
         assert_eq!(preview.text(), "<One>", "{syntax}");
         assert_eq!(Vec::from_iter(preview.regions.iter().map(|it| preview.text_of(it))), ["One"]);
-        assert_eq!(snapshot.status(&path).unwrap().samples, ["full", "empty"]);
-        assert_eq!(snapshot.token_totals(&path)[0].tokens, Tokens::of("<One>"));
+        assert_eq!(ide::status(&snapshot, &path).unwrap().samples, ["full", "empty"]);
+        assert_eq!(ide::token_totals(&snapshot, &path)[0].tokens, Tokens::of("<One>"));
     }
 }
 

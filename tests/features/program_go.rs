@@ -237,7 +237,7 @@ fn a_field_leads_to_its_source() {
         ```json
         1
         ```"#]]);
-    let found = &fixture.snapshot.definitions(&fixture.path, fixture.offset).unwrap()[0];
+    let found = &ide::definitions(&fixture.snapshot, &fixture.path, fixture.offset).unwrap()[0];
     assert!(found.path().ends_with("app/data.go"));
     assert_eq!((found.line(), found.text()), (7, "B"));
 }

@@ -164,7 +164,7 @@ fn descriptions_docstrings_and_comments_are_the_hover_text() {
                   d: int = Field(description='Inside.')";
     for (name, doc) in [("a", "Above"), ("b", "Beside"), ("c", "Below"), ("d", "Inside")] {
         let Fixture { snapshot, path, offset } = fixture(source, &format!("{{{{ $0{name} }}}}"));
-        let hover = snapshot.hover(&path, offset).unwrap().markdown;
+        let hover = ide::hover(&snapshot, &path, offset).unwrap().markdown;
         assert!(hover.contains(doc), "{hover}");
     }
     fixture("class C:\n    def f(self, a: int, b='') -> str:\n        'Doc.'", "{{ $0f(1) }}")

@@ -132,7 +132,7 @@ fn a_field_leads_to_its_source() {
         ```json
         "warm"
         ```"#]]);
-    let found = &fixture.snapshot.definitions(&fixture.path, fixture.offset).unwrap()[0];
+    let found = &ide::definitions(&fixture.snapshot, &fixture.path, fixture.offset).unwrap()[0];
     assert!(found.path().ends_with("src/data.ts"));
     assert_eq!((found.line(), found.text()), (5, "tone"));
 }
@@ -169,7 +169,7 @@ fn only_a_tuple_of_fixed_length_types_each_item() {
         ("d", "list<number | string>"),
     ] {
         let fixture = fixture(name);
-        let hover = fixture.snapshot.hover(&fixture.path, fixture.offset).unwrap();
+        let hover = ide::hover(&fixture.snapshot, &fixture.path, fixture.offset).unwrap();
         assert!(hover.markdown.contains(&format!("{name}: {ty}\n")), "{}", hover.markdown);
     }
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use db::Snapshot;
 use fastrand::Rng;
-use prompt_lsp_analysis::{Data, Snapshot};
+use project::render::Data;
 
 use crate::memory;
 
@@ -80,7 +81,7 @@ fn a_rename_leaves_the_rendered_text_unchanged() {
 fn check(mut files: Files, offset: usize, name: &str) -> bool {
     let before = snapshot(&files);
     let Some(expected) = render(&before) else { return false };
-    let Some(Ok(rename)) = before.rename(&memory::path("t.md"), offset, name, &[]) else {
+    let Some(Ok(rename)) = ide::rename(&before, &memory::path("t.md"), offset, name, &[]) else {
         return false;
     };
     let original = files["t.md"].clone();
@@ -125,5 +126,7 @@ fn snapshot(files: &Files) -> Snapshot {
 }
 
 fn render(snapshot: &Snapshot) -> Option<Vec<u8>> {
-    snapshot.render(&memory::path("t.md"), Data::DefaultSample).ok().map(|it| it.bytes)
+    project::render(snapshot, &memory::path("t.md").as_path().into(), Data::DefaultSample)
+        .ok()
+        .map(|it| it.bytes)
 }

@@ -1,8 +1,11 @@
 //! Comments that silence findings, and the fixes that add and remove them.
 
+use base::finding::{Finding, Target};
+use base::rule::Rule;
+use db::Snapshot;
 use expect_test::expect;
 use fastrand::Rng;
-use prompt_lsp_analysis::{Data, Finding, Rule, Snapshot, Target};
+use project::render::Data;
 
 use crate::fixture::Fixture;
 use crate::memory;
@@ -71,12 +74,14 @@ fn check_round_trip(syntax: &str, text: &str) -> usize {
         ];
         memory::workspace(files).snapshot()
     };
-    let render = |it: &Snapshot| it.render(&path, Data::DefaultSample).unwrap().bytes;
-    let findings = |it: &Snapshot| it.check(std::slice::from_ref(&path));
+    let render = |it: &Snapshot| {
+        project::render(it, &path.as_path().into(), Data::DefaultSample).unwrap().bytes
+    };
+    let findings = |it: &Snapshot| project::check(it, std::slice::from_ref(&path));
     let snapshot = load(text);
     let (before, mut tried) = (findings(&snapshot), 0);
     for finding in before.iter().filter(|it| it.rule == Rule::UnknownVariable) {
-        let fixes = snapshot.quick_fixes(finding);
+        let fixes = ide::quick_fixes(&snapshot, finding);
         for fix in fixes.iter().filter(|it| it.title.starts_with("Ignore")) {
             assert!(matches!(fix.target, Target::Own));
             let edited = finding.location.source.edited(&fix.edits);

@@ -5,7 +5,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use prompt_lsp_analysis::{Finding, Rule, Severity, Snapshot};
+use base::finding::{Finding, Severity};
+use base::rule::Rule;
+use db::Snapshot;
+use project::check::not_checked;
+use project::claims::{discover, is_claimed};
 use rayon::prelude::*;
 
 use super::format::{Format, Report};
@@ -56,11 +60,11 @@ impl Check {
         // The process ends next, and frees it at once.
         let snapshot = ManuallyDrop::new(snapshot_of_disk());
         let files = self.files(&snapshot)?;
-        let mut findings = snapshot.check(&files);
+        let mut findings = project::check(&snapshot, &files);
         let named = self.paths.iter().filter(|path| !path.is_dir());
-        findings.extend(named.filter_map(|path| snapshot.not_checked(&absolute(path))));
+        findings.extend(named.filter_map(|path| not_checked(&snapshot, &absolute(path))));
         findings.sort_by(|a, b| a.location.path().cmp(b.location.path()));
-        let templates = files.par_iter().filter(|file| snapshot.is_claimed(file)).count();
+        let templates = files.par_iter().filter(|file| is_claimed(&snapshot, file)).count();
         let config_errors = || findings.iter().filter(|finding| is_config_error(finding));
         let is_config_broken = config_errors().next().is_some();
 
@@ -92,7 +96,7 @@ impl Check {
             if path.is_dir() {
                 // A walk passes over what it cannot list, but this folder was asked for.
                 path.read_dir().with_context(|| format!("cannot open {}", paths::quoted(given)))?;
-                files.extend(snapshot.discover(&path));
+                files.extend(discover(snapshot, &path));
             } else {
                 files.push(path);
             }

@@ -1,10 +1,13 @@
 //! `prompt-lsp doctor`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use prompt_lsp_analysis::{
-    CONFIG_NAME, Diagnosis, EntrySurvey, Finding, Note, Profile, Severity, Survey,
+use base::finding::{Finding, Note, Severity};
+use base::source::TemplateId;
+use project::config::CONFIG_NAME;
+use project::doctor::{
+    Diagnosis, EntrySurvey, Profile, Survey, binding_problems, diagnose, survey,
 };
 
 use super::check::exit_code;
@@ -21,14 +24,17 @@ pub(crate) struct Doctor {
 
 impl Doctor {
     pub(crate) fn run(&self) -> anyhow::Result<ExitCode> {
-        let (snapshot, path) = (snapshot_of_disk(), paths::existing(&self.path)?);
+        let (snapshot, named) = (snapshot_of_disk(), paths::file_and_key(&self.path)?);
+        let named =
+            if named.key.is_some() { paths::template(&snapshot, &self.path)? } else { named };
+        let path = &*named.file;
         let mut page = Page::new();
         if path.is_dir() || path.ends_with(CONFIG_NAME) {
-            let folder = path.ancestors().find(|it| it.is_dir()).unwrap_or(&path);
-            page.survey(snapshot.survey(folder));
+            let folder = path.ancestors().find(|it| it.is_dir()).unwrap_or(path);
+            page.survey(survey(&snapshot, folder));
         } else {
-            page.problems = snapshot.setup_problems(&path);
-            page.diagnosis(&path, snapshot.diagnose(&path));
+            page.problems = binding_problems(&snapshot, path);
+            page.diagnosis(&named, diagnose(&snapshot, &named));
         }
         to_stdout(|out| out.write_all(page.text.as_bytes()))?;
         to_stderr(|out| page.problems.iter().try_for_each(|problem| out.finding(problem)));
@@ -54,8 +60,8 @@ impl Page {
         Page { text: String::new(), problems: Vec::new(), has_templates: false, folder }
     }
 
-    fn diagnosis(&mut self, path: &Path, diagnosis: Diagnosis) {
-        let file = self.folder.relative(path);
+    fn diagnosis(&mut self, named: &TemplateId, diagnosis: Diagnosis) {
+        let file = self.folder.name(named);
         self.has_templates = !matches!(diagnosis, Diagnosis::Unclaimed { .. });
         match diagnosis {
             Diagnosis::Template(profile) => {
@@ -126,8 +132,8 @@ impl Page {
         self.problems = survey.problems;
     }
 
-    fn files(&self, paths: &[PathBuf]) -> Vec<String> {
-        paths.iter().map(|path| self.folder.relative(path)).collect()
+    fn files(&self, templates: &[TemplateId]) -> Vec<String> {
+        templates.iter().map(|template| self.folder.name(template)).collect()
     }
 
     fn note(&self, Note { text, location }: &Note) -> String {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::anyhow;
-use prompt_lsp_analysis::Rule;
+use base::rule::Rule;
 
 use super::format::human::harmless;
 use super::to_stdout;

@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
-use prompt_lsp_analysis::{Edit, Finding, Fix, Span, Target};
+use base::finding::{Finding, Fix, Target};
+use base::source::{Edit, Span};
+use project::check::obstacles_to_fixing;
 
 use super::format::human::{counted, harmless};
 use super::paths::WorkingFolder;
@@ -20,14 +22,14 @@ const MOST_LISTED_OBSTACLES: usize = 5;
 pub(super) fn run(files: &[PathBuf], asked: &[PathBuf], is_for_human: bool) -> anyhow::Result<()> {
     let asked: Vec<PathBuf> = asked.iter().map(|path| absolute(path)).collect();
     let folder = WorkingFolder::current();
-    let obstacles = snapshot_of_disk().obstacles_to_fixing(files);
+    let obstacles = obstacles_to_fixing(&snapshot_of_disk(), files);
     if !obstacles.is_empty() {
         explain(&obstacles, &folder);
         return Ok(());
     }
     let (mut log, mut refused) = (String::new(), HashSet::new());
     for _ in 0..MOST_ROUNDS {
-        let findings = snapshot_of_disk().check(files);
+        let findings = project::check(&snapshot_of_disk(), files);
         let mut written = HashSet::new();
         for findings in findings.chunk_by(|a, b| a.location.path() == b.location.path()) {
             let source = &findings[0].location.source;

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use prompt_lsp_analysis::{CONFIG_NAME, Proposal, Survey};
+use project::config::CONFIG_NAME;
+use project::doctor::{Survey, survey};
+use project::init::{Proposal, propose};
 
 use super::format::human::{counted, harmless};
 use super::paths::{self, WorkingFolder, quoted};
@@ -31,7 +33,7 @@ impl Init {
         );
 
         let snapshot = snapshot_of_disk();
-        let survey = snapshot.survey(&root);
+        let survey = survey(&snapshot, &root);
         for (outer, entries) in survey.configs.iter().filter(|(it, _)| !it.starts_with(&root)) {
             ensure!(
                 entries.iter().all(|entry| entry.templates + entry.partials == 0),
@@ -39,7 +41,7 @@ impl Init {
                 harmless(&folder.relative(outer))
             );
         }
-        let proposal = snapshot.propose(&root);
+        let proposal = propose(&snapshot, &root);
         if let Some(text) = &proposal.config {
             let written =
                 File::create_new(&config).and_then(|mut it| it.write_all(text.as_bytes()));

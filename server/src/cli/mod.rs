@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use clap_complete::Shell;
-use prompt_lsp_analysis::{Snapshot, Workspace};
+use db::{Snapshot, Workspace};
 
 pub(crate) use self::check::Check;
 pub(crate) use self::doctor::Doctor;

@@ -2,8 +2,10 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::Context;
-use prompt_lsp_analysis::Location;
+use anyhow::{Context, bail};
+use base::source::{Location, TemplateId};
+use db::Snapshot;
+use project::claims::templates_in;
 
 use super::format::human::harmless;
 use super::format::line_and_column;
@@ -13,6 +15,37 @@ use crate::disk::absolute;
 pub(super) fn existing(path: &Path) -> anyhow::Result<PathBuf> {
     path.symlink_metadata().with_context(|| format!("cannot open {}", quoted(path)))?;
     Ok(absolute(path))
+}
+
+/// The file that `FILE` or `FILE#KEY` names, and the key. A file whose own name has a `#` comes first.
+pub(super) fn file_and_key(given: &Path) -> anyhow::Result<TemplateId> {
+    let text = given.to_str().filter(|_| given.symlink_metadata().is_err()).unwrap_or_default();
+    let mut splits =
+        text.match_indices('#').map(|(at, _)| (Path::new(&text[..at]), &text[at + 1..]));
+    Ok(match splits.rfind(|(file, _)| file.is_file()) {
+        Some((file, key)) => TemplateId::inside(&absolute(file), key),
+        None => existing(given)?.into(),
+    })
+}
+
+/// The template that `given` names. A file that holds several needs a key.
+pub(super) fn template(snapshot: &Snapshot, given: &Path) -> anyhow::Result<TemplateId> {
+    let (named, folder) = (file_and_key(given)?, WorkingFolder::current());
+    let inside = templates_in(snapshot, &named.file);
+    let list = || {
+        String::from_iter(inside.iter().map(|it| format!("    {}\n", harmless(&folder.name(it)))))
+    };
+    let file = quoted(folder.relative(&named.file).as_ref());
+    match (&named.key, &inside[..]) {
+        _ if inside.contains(&named) => Ok(named),
+        (None, []) => Ok(named),
+        (None, [only]) => Ok(only.clone()),
+        (None, _) => bail!("{file} holds several templates; name one of these\n\n{}", list()),
+        (Some(key), []) => bail!("{file} holds no template, so it has no `{}`", harmless(key)),
+        (Some(key), _) => {
+            bail!("{file} has no template `{}`; name one of these\n\n{}", harmless(key), list())
+        }
+    }
 }
 
 /// A path for the middle of a message.
@@ -32,6 +65,12 @@ impl WorkingFolder {
     pub(super) fn place(&self, location: &Location) -> String {
         let (line, column) = line_and_column(&location.source, location.span.start);
         format!("{}:{line}:{column}", self.relative(location.path()))
+    }
+
+    /// `FILE` or `FILE#KEY`.
+    pub(super) fn name(&self, template: &TemplateId) -> String {
+        let key = template.key.as_ref().map(|key| format!("#{key}"));
+        self.relative(&template.file) + &key.unwrap_or_default()
     }
 
     /// The way to `path`, with `/` on every system.

@@ -7,15 +7,19 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
-use prompt_lsp_analysis::{Data, MAX_FILE_BYTES, RenderFailure, Rendered, Source, Span};
+use base::limits::MAX_FILE_BYTES;
+use base::source::{Source, Span, TemplateId};
+use db::Snapshot;
+use project::render::{Data, RenderFailure};
 use serde_json::{Value, json};
+use template::output::Rendered;
 
 use super::format::human::harmless;
 use super::{CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_of_disk, to_stderr, to_stdout};
 
 #[derive(clap::Args)]
 pub(crate) struct Render {
-    /// The template
+    /// The template, as FILE or FILE#KEY
     file: PathBuf,
 
     /// A JSON or YAML file with the whole context
@@ -42,14 +46,15 @@ enum Format {
 
 impl Render {
     pub(crate) fn run(&self) -> anyhow::Result<ExitCode> {
-        let template = paths::existing(&self.file)?;
-        if template.is_dir() {
+        let snapshot = snapshot_of_disk();
+        let template = paths::template(&snapshot, &self.file)?;
+        if template.file.is_dir() {
             bail!("{} is a folder; name one template", paths::quoted(&self.file));
         }
         let data_file = self.data.as_deref().map(paths::existing).transpose()?;
         let pipe = data_file.as_deref().filter(|path| !path.is_file());
         let piped = pipe.map(read_pipe).transpose()?;
-        match self.render(&template, data_file.as_deref(), piped) {
+        match self.render(&snapshot, &template, data_file.as_deref(), piped) {
             Ok(rendered) => {
                 note_stand_ins(&rendered);
                 to_stdout(|out| match self.format {
@@ -58,17 +63,17 @@ impl Render {
                 })?;
                 Ok(ExitCode::SUCCESS)
             }
-            Err(failure) => self.report(&template, failure),
+            Err(failure) => self.report(&template.file, failure),
         }
     }
 
     fn render(
         &self,
-        template: &Path,
+        snapshot: &Snapshot,
+        template: &TemplateId,
         data_file: Option<&Path>,
         piped: Option<Arc<Source>>,
     ) -> Result<Rendered, RenderFailure> {
-        let snapshot = snapshot_of_disk();
         let data_source =
             piped.map(Ok).or_else(|| data_file.map(|path| snapshot.source(path))).transpose();
         let data_source = data_source.map_err(|finding| RenderFailure::BadInput(vec![finding]))?;
@@ -77,7 +82,7 @@ impl Render {
             (None, Some(name)) => Data::Sample(name),
             (None, None) => Data::DefaultSample,
         };
-        snapshot.render(template, data)
+        project::render(snapshot, template, data)
     }
 
     fn report(&self, template: &Path, failure: RenderFailure) -> anyhow::Result<ExitCode> {

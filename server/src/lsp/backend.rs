@@ -67,7 +67,7 @@ impl LanguageServer for Backend {
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
-        self.session.refresh_disk();
+        self.session.refresh_disk([&params.text_document.uri]);
         self.session.open(params.text_document);
     }
 
@@ -75,17 +75,17 @@ impl LanguageServer for Backend {
         self.session.change(&params.text_document, params.content_changes);
     }
 
-    async fn did_save(&self, _: DidSaveTextDocumentParams) {
-        self.session.refresh_disk();
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.session.refresh_disk([&params.text_document.uri]);
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        self.session.refresh_disk();
+        self.session.refresh_disk([&params.text_document.uri]);
         self.session.close(&params.text_document.uri);
     }
 
-    async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
-        self.session.refresh_disk();
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        self.session.refresh_disk(params.changes.iter().map(|change| &change.uri));
     }
 
     // Every setting comes from the nearest `prompt-lsp.toml`, so neither of these changes anything.

@@ -1,6 +1,6 @@
 //! What the server and the client agree on at the start.
 
-use prompt_lsp_analysis::Columns;
+use base::lines::Columns;
 use tower_lsp_server::ls_types::*;
 
 use super::requests;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use prompt_lsp_analysis::{Columns, Source};
+use base::lines::{Columns, Lines};
+use base::source::Source;
 use tower_lsp_server::ls_types::{
     TextDocumentContentChangeEvent, TextDocumentItem, Uri, VersionedTextDocumentIdentifier,
 };
@@ -49,9 +50,9 @@ impl Documents {
     ) -> Option<Arc<Source>> {
         let document = self.by_path.get_mut(&uri::to_path(&id.uri)?)?;
         document.version = id.version;
-        for change in changes {
-            document.source = apply(&document.source, change, columns);
-        }
+        let mut lines = document.source.lines().clone();
+        changes.into_iter().for_each(|change| apply(&mut lines, change, columns));
+        document.source = Source::from_lines(document.source.path(), lines);
         Some(Arc::clone(&document.source))
     }
 
@@ -60,11 +61,11 @@ impl Documents {
     }
 }
 
-fn apply(source: &Source, change: TextDocumentContentChangeEvent, columns: Columns) -> Arc<Source> {
-    let Some(range) = change.range else {
-        return Source::new(source.path(), change.text);
-    };
-    source.replaced(from_proto::span(source, range, columns), &change.text)
+fn apply(lines: &mut Lines, change: TextDocumentContentChangeEvent, columns: Columns) {
+    match change.range {
+        Some(range) => lines.replace(from_proto::span(lines, range, columns).range(), &change.text),
+        None => *lines = Lines::new(&change.text),
+    }
 }
 
 #[cfg(test)]
@@ -78,7 +79,9 @@ mod tests {
     fn check(before: &str, [a, b, c, d]: [u32; 4], after: &str) {
         let range = Some(Range::new(Position::new(a, b), Position::new(c, d)));
         let change = TextDocumentContentChangeEvent { range, range_length: None, text: "X".into() };
-        assert_eq!(apply(&Source::new("/a", before), change, Columns::Utf16).text(), after);
+        let mut lines = Lines::new(before);
+        apply(&mut lines, change, Columns::Utf16);
+        assert_eq!(Source::from_lines(Path::new("/a"), lines).text(), after);
     }
 
     #[test]

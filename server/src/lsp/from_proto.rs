@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use prompt_lsp_analysis::{Columns, Position, Source, Span};
+use base::lines::{Columns, Lines, Position};
+use base::source::{Source, Span};
 use tower_lsp_server::ls_types as lsp;
 
 use super::uri;
@@ -18,16 +19,16 @@ pub(super) fn cursor(
     params: &lsp::TextDocumentPositionParams,
 ) -> Option<(Arc<Source>, usize)> {
     let source = source(view, &params.text_document)?;
-    let offset = offset(&source, params.position, view.columns);
+    let offset = offset(source.lines(), params.position, view.columns);
     Some((source, offset))
 }
 
-pub(super) fn span(source: &Source, range: lsp::Range, columns: Columns) -> Span {
-    let [start, end] = [range.start, range.end].map(|position| offset(source, position, columns));
+pub(super) fn span(lines: &Lines, range: lsp::Range, columns: Columns) -> Span {
+    let [start, end] = [range.start, range.end].map(|position| offset(lines, position, columns));
     Span::new(start.min(end), start.max(end))
 }
 
-fn offset(source: &Source, position: lsp::Position, columns: Columns) -> usize {
+fn offset(lines: &Lines, position: lsp::Position, columns: Columns) -> usize {
     let position = Position { line: position.line as usize, column: position.character as usize };
-    source.lines().offset(position, columns)
+    lines.offset(position, columns)
 }

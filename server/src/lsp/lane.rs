@@ -4,7 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 
-use prompt_lsp_analysis::STACK_BYTES;
+use base::limits::STACK_BYTES;
 use tokio::sync::{Semaphore, oneshot};
 use tower_lsp_server::jsonrpc::{Error, Result};
 

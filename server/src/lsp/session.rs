@@ -1,24 +1,28 @@
 //! All that changes while the server runs.
 
+use std::path::Path;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use prompt_lsp_analysis::{Columns, Workspace};
+use base::lines::Columns;
+use db::Workspace;
 use tokio::sync::Notify;
 use tower_lsp_server::ls_types::{
     TextDocumentContentChangeEvent, TextDocumentItem, Uri, VersionedTextDocumentIdentifier,
 };
 
 use super::documents::Documents;
+use super::uri;
 use super::view::View;
-use super::watch::{self, RecordingDisk};
+use super::watch::{Asked, Watcher};
+
+/// Looking at this many answers takes a millisecond or two. More would hold up the next key.
+const MOST_CONFIRMED_AT_ONCE: usize = 1000;
 
 /// No method but [`Session::changed`] is `async`, so a change is complete when its handler returns.
 pub(super) struct Session {
     state: Mutex<State>,
-    disk: Arc<RecordingDisk>,
-    /// A handler must not find the record clean while the watcher is half way through a refresh.
-    refreshing: Mutex<()>,
+    watcher: Watcher,
     changed: Notify,
 }
 
@@ -33,23 +37,18 @@ impl Session {
     pub(super) fn start() -> Arc<Session> {
         Arc::new_cyclic(|session: &Weak<Session>| {
             let session = session.clone();
-            let disk = watch::start(move || {
+            let watcher = Watcher::start(move |outdated| {
                 if let Some(session) = session.upgrade() {
-                    session.refresh_disk();
+                    session.forget(&outdated);
                 }
             });
             let state = State {
-                workspace: Workspace::new(disk.clone()),
+                workspace: Workspace::new(watcher.disk.clone()),
                 documents: Arc::default(),
                 columns: Columns::Utf16,
                 folders: Arc::default(),
             };
-            Session {
-                state: Mutex::new(state),
-                disk,
-                refreshing: Mutex::new(()),
-                changed: Notify::new(),
-            }
+            Session { state: Mutex::new(state), watcher, changed: Notify::new() }
         })
     }
 
@@ -105,16 +104,40 @@ impl Session {
         });
     }
 
-    /// Makes the analysis read the disk again, if anything that it read is no longer true.
-    pub(super) fn refresh_disk(&self) {
-        let _turn = self.refreshing.lock().unwrap_or_else(PoisonError::into_inner);
-        if self.disk.reset_if_stale() {
-            self.update(|state| state.workspace.forget_disk());
+    /// Checks that what was read from the disk still holds, since the watcher may lag or miss a change.
+    /// In a large project only the files that the client names are checked before this returns.
+    pub(super) fn refresh_disk<'a>(&self, named: impl IntoIterator<Item = &'a Uri>) {
+        let disk = &self.watcher.disk;
+        let doubted = if disk.size() <= MOST_CONFIRMED_AT_ONCE {
+            disk.all()
+        } else {
+            self.watcher.doubt_all();
+            named.into_iter().filter_map(uri::to_path).flat_map(|it| disk.about(&it)).collect()
+        };
+        let outdated = disk.outdated(doubted);
+        if !outdated.is_empty() {
+            self.forget(&outdated);
         }
     }
 
+    /// The record and the workspace change under one lock, so that no handler sees only the first.
+    fn forget(&self, outdated: &[Asked]) {
+        self.update(|State { workspace, .. }| {
+            self.watcher.disk.forget(outdated);
+            workspace
+                .disk_changed(outdated.iter().map(|(question, it)| (*question, Path::new(it))));
+        });
+    }
+
     fn update(&self, change: impl FnOnce(&mut State)) {
-        change(&mut self.state());
+        let mut state = self.state();
+        change(&mut state);
+        if state.workspace.take_sweep() {
+            let is_needed =
+                |(question, path): &Asked| state.workspace.depends_on(*question, Path::new(path));
+            self.watcher.disk.retain(is_needed);
+        }
+        drop(state);
         self.changed.notify_one();
     }
 

@@ -1,6 +1,8 @@
 //! Turns the analysis's values into the protocol's.
 
-use prompt_lsp_analysis::{Columns, Finding, Location, Severity, Source, Span};
+use base::finding::{Finding, Severity};
+use base::lines::Columns;
+use base::source::{Location, Source, Span};
 use tower_lsp_server::ls_types as lsp;
 
 use super::view::View;

@@ -7,9 +7,9 @@ use std::io::{self, BufRead, Read};
 use std::sync::LazyLock;
 use std::thread;
 
+use db::SUBSTITUTE;
 use futures_util::io::AllowStdIo;
 use futures_util::{TryStreamExt, stream};
-use prompt_lsp_analysis::SUBSTITUTE;
 use regex::{Captures, Regex};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::mpsc;

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use prompt_lsp_analysis::{Columns, Finding, Snapshot};
+use base::finding::Finding;
+use base::lines::Columns;
+use db::Snapshot;
 use tower_lsp_server::ls_types::Uri;
 
 use super::documents::Documents;
@@ -22,7 +24,7 @@ impl View {
     /// The findings of the open files and of the files that they rest on.
     pub(super) fn findings(&self) -> Vec<Finding> {
         let open: Vec<_> = self.documents.iter().map(|(path, _)| path.to_owned()).collect();
-        self.snapshot.check(&open)
+        project::check(&self.snapshot, &open)
     }
 
     /// The client's own spelling, if the file is open. A stand-in has no URI.

@@ -15,9 +15,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::{env, fs};
 
+use base::limits::STACK_BYTES;
 use fastrand::Rng;
 use libfuzzer_sys::Corpus;
-use prompt_lsp_analysis::{STACK_BYTES, Tokens};
+use template::tokens::Tokens;
 
 use crate::input::Input;
 pub use crate::input::Layout;

@@ -2,10 +2,16 @@
 
 use std::path::Path;
 
+use base::finding::{Finding, Target};
+use base::rule::Rule;
+use base::source::{Location, Source, Span};
+use db::Snapshot;
+use ide::Section;
 use libfuzzer_sys::Corpus;
-use prompt_lsp_analysis::{
-    Data, Finding, Location, RenderFailure, Rendered, Rule, Section, Snapshot, Source, Span, Target,
-};
+use project::doctor::diagnose;
+use project::hosts::loop_records::loop_select;
+use project::render::{Data, RenderFailure};
+use template::output::Rendered;
 
 use crate::input::Input;
 use crate::memory;
@@ -15,14 +21,14 @@ pub(crate) fn ask(input: &Input<'_>) -> Corpus {
     let (name, text) = &input.files[input.open];
     let (path, template) = (memory::path(name), memory::path(input.layout.template));
     let paths = [template.clone(), path.clone()];
-    let closed = workspace.snapshot().check(&paths);
+    let closed = project::check(&workspace.snapshot(), &paths);
     workspace.set_buffer(Source::new(&path, &**text));
     let snapshot = workspace.snapshot();
 
-    let fresh = snapshot.check(&paths);
+    let fresh = project::check(&snapshot, &paths);
     assert_eq!(format!("{closed:?}"), format!("{fresh:?}"));
     fresh.iter().for_each(|finding| assert_finding(&snapshot, finding));
-    let rendered = snapshot.render(&template, Data::DefaultSample);
+    let rendered = project::render(&snapshot, &template.as_path().into(), Data::DefaultSample);
     assert_render(&snapshot, &rendered);
     // Broken data would keep the template from its evaluator. The `data` target has it.
     if input.files[0].0 == input.layout.template
@@ -37,17 +43,20 @@ pub(crate) fn ask(input: &Input<'_>) -> Corpus {
 
     ask_about_file(&snapshot, &path, text);
     ask_at_cursor(&snapshot, &path, text, input.cursor);
-    _ = snapshot.diagnose(&template);
+    _ = diagnose(&snapshot, &template.as_path().into());
     if let Ok(issue) = snapshot.source(&memory::path("issue.json")) {
-        _ = snapshot.loop_select(&memory::path(""), &issue);
+        _ = loop_select(&snapshot, &memory::path(""), &issue);
     }
 
     let shorter = [&text[..input.cursor], &text[input.edit_end..]].concat();
     workspace.set_buffer(Source::new(&path, shorter));
     let snapshot = workspace.snapshot();
-    snapshot.check(&paths).iter().for_each(|finding| assert_finding(&snapshot, finding));
+    project::check(&snapshot, &paths).iter().for_each(|finding| assert_finding(&snapshot, finding));
     workspace.set_buffer(Source::new(&path, &**text));
-    assert_eq!(format!("{:?}", workspace.snapshot().check(&paths)), format!("{fresh:?}"));
+    assert_eq!(
+        format!("{:?}", project::check(&workspace.snapshot(), &paths)),
+        format!("{fresh:?}")
+    );
     Corpus::Keep
 }
 
@@ -61,46 +70,46 @@ fn is_huge(rendered: &Result<Rendered, RenderFailure>) -> bool {
 
 fn ask_about_file(snapshot: &Snapshot, path: &Path, text: &str) {
     let mut end = 0;
-    for (span, _) in snapshot.highlights(path).unwrap_or_default() {
+    for (span, _) in ide::highlights(snapshot, path).unwrap_or_default() {
         assert_within(text, span);
         assert!(end <= span.start, "highlights overlap at {span:?}");
         end = span.end;
     }
-    assert_sections(text, &snapshot.sections(path).unwrap_or_default());
-    for fold in snapshot.folds(path).unwrap_or_default() {
+    assert_sections(text, &ide::sections(snapshot, path).unwrap_or_default());
+    for fold in ide::folds(snapshot, path).unwrap_or_default() {
         assert!(fold.first_line <= fold.last_line);
     }
-    let parts = snapshot.token_parts(path, Span::new(0, text.len()));
-    for count in snapshot.token_totals(path).iter().chain(&parts) {
+    let parts = ide::token_parts(snapshot, path, Span::new(0, text.len()));
+    for count in ide::token_totals(snapshot, path).iter().chain(&parts) {
         assert_within(text, count.span);
     }
 }
 
 fn ask_at_cursor(snapshot: &Snapshot, path: &Path, text: &str, cursor: usize) {
-    for completion in snapshot.complete(path, cursor) {
+    for completion in ide::complete(snapshot, path, cursor) {
         assert_within(text, completion.span);
         assert!(completion.span.covers(Span::empty(cursor)), "{:?}", completion.span);
     }
-    if let Some(hover) = snapshot.hover(path, cursor) {
+    if let Some(hover) = ide::hover(snapshot, path, cursor) {
         assert_within(text, hover.span);
     }
-    if let Some(signature) = snapshot.signature(path, cursor) {
+    if let Some(signature) = ide::signature(snapshot, path, cursor) {
         for span in signature.parameters {
             assert_within(&signature.label, span);
         }
     }
-    for span in snapshot.related_spans(path, cursor).unwrap_or_default() {
+    for span in ide::related_spans(snapshot, path, cursor).unwrap_or_default() {
         assert_within(text, span);
     }
-    for location in snapshot.definitions(path, cursor).unwrap_or_default() {
+    for location in ide::definitions(snapshot, path, cursor).unwrap_or_default() {
         assert_location(&location);
     }
-    for location in snapshot.references(path, cursor, true).unwrap_or_default() {
+    for location in ide::references(snapshot, path, cursor, true).unwrap_or_default() {
         assert_location(&location);
     }
-    if let Some(Ok(span)) = snapshot.renamable(path, cursor) {
+    if let Some(Ok(span)) = ide::renamable(snapshot, path, cursor) {
         assert_within(text, span);
-        if let Some(Ok(rename)) = snapshot.rename(path, cursor, "renamé", &[]) {
+        if let Some(Ok(rename)) = ide::rename(snapshot, path, cursor, "renamé", &[]) {
             for location in &rename.places {
                 assert_location(location);
             }
@@ -113,7 +122,7 @@ fn assert_finding(snapshot: &Snapshot, finding: &Finding) {
     for caller in &finding.callers {
         assert_location(caller);
     }
-    for fix in snapshot.quick_fixes(finding) {
+    for fix in ide::quick_fixes(snapshot, finding) {
         let source = match &fix.target {
             Target::Own => &finding.location.source,
             Target::Other(source) => source,

@@ -22,7 +22,7 @@ pub fn handlebars() -> Vec<Layout> {
         generated(|rng| generate::handlebars::template(rng, &["first"], &["own"])),
     ]
     .concat();
-    let crates = literals("server/analysis/src/syntax/handlebars/rust/tests.rs", "{{");
+    let crates = literals("server/engines/src/handlebars/rust/tests.rs", "{{");
     let options = "options = { strict = true, escape = true }";
     vec![
         template("syntax = 'handlebars'", partial, seeds.clone()),
@@ -55,7 +55,7 @@ pub fn jinja() -> Vec<Layout> {
     let tests = [
         tags(|rng| generate::jinja::template(rng, &["first"])),
         literals("tests/features/jinja.rs", "{"),
-        literals("server/analysis/src/syntax/jinja/render/tests.rs", "{"),
+        literals("server/engines/src/jinja/render/tests.rs", "{"),
     ];
     let options = "options = { strict = true, escape = true, trim-blocks = true, \
         lstrip-blocks = true, keep-trailing-newline = true, do = true, loop-controls = true }";
@@ -114,14 +114,14 @@ pub fn dotprompt() -> Vec<Layout> {
 }
 
 pub fn data() -> Vec<Layout> {
-    let schemas = literals("server/analysis/src/context/schema/tests.rs", ": ");
+    let schemas = literals("server/project/src/context/schema/tests.rs", ": ");
     let mut projects = literals("tests/features/loop_go.rs", ":\n");
     for seed in &mut projects {
         let keys = seed[0].split("//- ").next().unwrap();
         seed[0] = format!("repo: {{}}\nsources: [{{type: github}}]\n{keys}");
     }
     let samples = [
-        literals("server/analysis/src/data/tests.rs", ":"),
+        literals("server/base/src/data/tests.rs", ":"),
         files("sample.json"),
         vec![vec![DATA.to_owned()]],
     ]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use prompt_lsp_analysis::Span;
+use base::source::Span;
 
 use super::BOM;
 use super::human::harmless;

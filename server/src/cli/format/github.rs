@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use prompt_lsp_analysis::{Finding, Location, Severity};
+use base::finding::{Finding, Severity};
+use base::source::Location;
 
 use super::human::{harmless, summary};
 use super::{Report, line_and_column};

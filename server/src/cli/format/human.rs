@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title};
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
-use prompt_lsp_analysis::{Finding, Location, RenderError, Severity};
+use base::finding::{Finding, Severity};
+use base::source::Location;
+use template::output::RenderError;
 
 use super::excerpt::Excerpt;
 use super::{Report, line_and_column};

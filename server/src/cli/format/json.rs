@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use prompt_lsp_analysis::{Finding, Location};
+use base::finding::Finding;
+use base::source::Location;
 use serde::Serialize;
 
 use super::{Report, line_and_column};

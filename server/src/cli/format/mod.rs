@@ -8,7 +8,9 @@ mod sarif;
 
 use std::io::{self, Write};
 
-use prompt_lsp_analysis::{Columns, Finding, Position, Source};
+use base::finding::Finding;
+use base::lines::{Columns, Position};
+use base::source::Source;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {

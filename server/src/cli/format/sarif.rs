@@ -2,8 +2,10 @@
 
 use std::io::{self, Write};
 
+use base::finding::{Finding, Severity};
+use base::rule::Rule;
+use base::source::Location;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use prompt_lsp_analysis::{Finding, Location, Rule, Severity};
 use serde_json::{Value, json};
 
 use super::{Report, line_and_column};

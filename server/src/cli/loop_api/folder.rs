@@ -4,7 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use prompt_lsp_analysis::{Disk, MAX_FILE_BYTES};
+use base::limits::MAX_FILE_BYTES;
+use db::Disk;
 
 use crate::cli::atomic;
 use crate::cli::paths::WorkingFolder;

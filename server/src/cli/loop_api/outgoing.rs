@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, anyhow, ensure};
-use prompt_lsp_analysis::{LoopTemplate, Snapshot};
+use db::Snapshot;
+use project::hosts::loop_records::LoopTemplate;
 use serde::Deserialize;
 use serde_json::Value;
 

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use prompt_lsp_analysis::{CONFIG_NAME, LoopTemplate, Snapshot, loop_record_path};
+use db::Snapshot;
+use project::config::CONFIG_NAME;
+use project::hosts::loop_records::{LoopTemplate, is_loop_template, loop_record_path};
 
 use super::connection::Connection;
 use super::folder::Folder;
@@ -58,7 +60,7 @@ impl<'a> Places<'a> {
         let beside = self.model.map(|model| {
             model.with_file_name(slug).with_extension(model.extension().unwrap_or_default())
         });
-        let path = beside.filter(|path| self.snapshot.is_loop_template(path));
+        let path = beside.filter(|path| is_loop_template(self.snapshot, path));
         let path = path.unwrap_or_else(|| self.folder.path.join(format!("{slug}.hbs")));
         let Some(namesake) = self.by_record.get(&*loop_record_path(&path)) else { return Ok(path) };
         ensure!(

@@ -4,7 +4,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use prompt_lsp_analysis::{CONFIG_NAME, MAX_FILE_BYTES, Rule, Severity, loop_record_path};
+use base::finding::Severity;
+use base::limits::MAX_FILE_BYTES;
+use base::rule::Rule;
+use project::claims::discover;
+use project::config::CONFIG_NAME;
+use project::hosts::loop_records::{is_loop_template, loop_record_path, loop_templates};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -65,9 +70,9 @@ impl Pull {
     fn pull(&self, server: &Connection) -> anyhow::Result<ExitCode> {
         let (folder, snapshot) = (Folder::at(&self.folder)?, snapshot_of_disk());
         // A broken config hides the files that are already there.
-        let mut configs = snapshot.discover(&folder.path);
+        let mut configs = discover(&snapshot, &folder.path);
         configs.retain(|path| path.ends_with(CONFIG_NAME));
-        let mut problems = snapshot.check(&configs);
+        let mut problems = project::check(&snapshot, &configs);
         problems.retain(|it| it.rule == Rule::InvalidConfig && it.severity == Severity::Error);
         if !problems.is_empty() {
             to_stderr(|out| problems.iter().try_for_each(|problem| out.finding(problem)));
@@ -75,7 +80,7 @@ impl Pull {
         }
 
         let mut state = State::read(&folder)?;
-        let local = snapshot.loop_templates(&folder.path);
+        let local = loop_templates(&snapshot, &folder.path);
         let places = Places::new(&snapshot, &folder, &local, self.force)?;
         let rows = server.templates()?;
         let gone = Vec::from_iter(state.bases.keys().filter(|it| !rows.contains_key(*it)).cloned());
@@ -83,7 +88,7 @@ impl Pull {
         for (slug, row) in rows {
             ensure!(is_slug(&slug), "the server sent a slug that Loop does not allow");
             let path = places.of(&slug)?;
-            are_claimed &= snapshot.is_loop_template(&path);
+            are_claimed &= is_loop_template(&snapshot, &path);
             let record_file = folder.file(loop_record_path(&path))?;
             let it = Incoming { row, content_file: folder.file(path)?, record_file };
             incoming.push((it.need(state.bases.get(&slug)), it));

@@ -5,7 +5,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use clap::builder::NonEmptyStringValueParser;
-use prompt_lsp_analysis::{LoopTemplate, Snapshot, is_loop_record};
+use db::Snapshot;
+use project::claims::{discover, is_claimed};
+use project::hosts::loop_records::{
+    LoopTemplate, is_loop_record, is_loop_template, loop_templates,
+};
 use serde_json::json;
 
 use super::connection::{Access, Connection};
@@ -62,7 +66,7 @@ impl Push {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
         let folder = Folder::at(&paths::existing(&self.folder)?)?;
         let snapshot = snapshot_of_disk();
-        let templates = snapshot.loop_templates(&folder.path);
+        let templates = loop_templates(&snapshot, &folder.path);
         let skipped = skipped_files(&snapshot, &folder, &templates);
         to_stdout(|out| skipped.iter().try_for_each(|line| writeln!(out, "{}", harmless(line))))?;
         let code = self.check(&snapshot, &folder, &templates)?;
@@ -89,11 +93,11 @@ impl Push {
         folder: &Folder,
         templates: &[LoopTemplate],
     ) -> anyhow::Result<ExitCode> {
-        let mut files = snapshot.discover(&folder.path);
+        let mut files = discover(snapshot, &folder.path);
         files.retain(|it| {
-            snapshot.is_loop_template(it) || is_loop_record(it) || !snapshot.is_claimed(it)
+            is_loop_template(snapshot, it) || is_loop_record(it) || !is_claimed(snapshot, it)
         });
-        let findings = snapshot.check(&files);
+        let findings = project::check(snapshot, &files);
         if !findings.is_empty() {
             let report = Report { findings: &findings, templates: templates.len() };
             to_stdout(|out| Format::Human.write(out, &report))?;

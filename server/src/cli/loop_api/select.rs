@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::bail;
-use prompt_lsp_analysis::{Finding, LoopSelection};
+use base::finding::Finding;
+use project::hosts::loop_records::{LoopSelection, loop_select};
 
 use crate::cli::format::human::harmless;
 use crate::cli::paths::{self, WorkingFolder};
@@ -31,7 +32,7 @@ impl Select {
         let snapshot = snapshot_of_disk();
         let context = if data.is_file() { snapshot.source(&data) } else { Ok(read_pipe(&data)?) };
         let context = context.map_err(|mistake| vec![mistake]);
-        match context.and_then(|context| snapshot.loop_select(&folder, &context)) {
+        match context.and_then(|context| loop_select(&snapshot, &folder, &context)) {
             Ok(selection) => self.print(&selection),
             Err(mistakes) => Ok(refuse(&mistakes)),
         }

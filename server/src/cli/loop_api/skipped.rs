@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use prompt_lsp_analysis::{
-    Disk, Ignored, LoopTemplate, Snapshot, is_loop_record, loop_record_path,
+use db::{Ignored, Snapshot};
+use project::hosts::loop_records::{
+    LoopTemplate, is_loop_record, is_loop_template, loop_record_path,
 };
 
 use super::folder::Folder;
-use crate::disk::RealDisk;
 
 /// A line for each such file, with the reason.
 pub(super) fn skipped_files(
@@ -22,7 +22,7 @@ pub(super) fn skipped_files(
     let mut extensions: HashSet<_> = found.iter().filter_map(|path| path.extension()).collect();
     extensions.insert("hbs".as_ref());
     let not_ignored: HashSet<PathBuf> =
-        RealDisk.walk(&folder.path, Ignored::Skip).files.into_iter().collect();
+        snapshot.files_below(&folder.path, Ignored::Skip).iter().cloned().collect();
 
     let reason = |path: &Path| {
         let record = loop_record_path(path);
@@ -32,7 +32,7 @@ pub(super) fn skipped_files(
                 .then(|| format!("there is no {}", folder.name_of(&record)))
         } else if is_loop_record(path) {
             (!records.contains(path)).then(|| "no template is pushed with it".to_owned())
-        } else if snapshot.is_loop_template(path) {
+        } else if is_loop_template(snapshot, path) {
             Some("a `.gitignore` matches it".to_owned())
         } else {
             let is_stray = has_usual_extension && not_ignored.contains(path)
@@ -44,5 +44,5 @@ pub(super) fn skipped_files(
         let reason = reason(&path)?;
         Some(format!("{}: skipped, as {reason}", folder.name_of(&path)))
     };
-    RealDisk.walk(&folder.path, Ignored::Keep).files.into_iter().filter_map(line).collect()
+    snapshot.files_below(&folder.path, Ignored::Keep).iter().cloned().filter_map(line).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, ensure};
-use prompt_lsp_analysis::LOOP_STATE_NAME;
+use project::hosts::loop_records::LOOP_STATE_NAME;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest as _, Sha256};

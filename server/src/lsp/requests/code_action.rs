@@ -2,7 +2,9 @@ use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use prompt_lsp_analysis::{Edit, Finding, Fix, Location, Source, Target};
+use base::finding::{Finding, Fix, Target};
+use base::source::{Edit, Location, Source};
+use project::check::obstacles_to_fixing;
 use tower_lsp_server::ls_types::{
     CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, CreateFile,
     CreateFileOptions, DocumentChangeOperation, DocumentChanges, ResourceOp, TextEdit, Uri,
@@ -24,7 +26,7 @@ pub(in crate::lsp) fn code_action(
         return None;
     }
     let source = from_proto::source(view, &params.text_document)?;
-    let asked = from_proto::span(&source, params.range, view.columns);
+    let asked = from_proto::span(source.lines(), params.range, view.columns);
 
     let findings = view.findings();
     let touched = findings.iter().filter(|Finding { location, .. }| {
@@ -32,13 +34,13 @@ pub(in crate::lsp) fn code_action(
             && location.span.start <= asked.end
             && asked.start <= location.span.end
     });
-    let obstacles = LazyCell::new(|| view.snapshot.obstacles_to_fixing(&[source.path().into()]));
+    let obstacles = LazyCell::new(|| obstacles_to_fixing(&view.snapshot, &[source.path().into()]));
     // Editors apply a preferred fix without showing it, so it follows the rule of `--fix`.
     let is_safe = |finding: &Finding| {
         obstacles.is_empty() || obstacles.iter().any(|it| it.location == finding.location)
     };
     let actions = touched.take(MOST_FINDINGS).flat_map(|finding| {
-        view.snapshot.quick_fixes(finding).into_iter().filter_map(|fix| {
+        ide::quick_fixes(&view.snapshot, finding).into_iter().filter_map(|fix| {
             let fix = Fix { is_certain: fix.is_certain && is_safe(finding), ..fix };
             Some(quick_fix(view, finding, fix)?.into())
         })

@@ -1,4 +1,4 @@
-use prompt_lsp_analysis::CompletionKind;
+use template::assist::CompletionKind;
 use tower_lsp_server::ls_types::{
     CompletionItem, CompletionItemKind, CompletionParams, CompletionResponse, Documentation,
     TextEdit,
@@ -12,7 +12,7 @@ pub(in crate::lsp) fn completion(
     params: CompletionParams,
 ) -> Option<CompletionResponse> {
     let (source, offset) = from_proto::cursor(view, &params.text_document_position)?;
-    let completions = view.snapshot.complete(source.path(), offset);
+    let completions = ide::complete(&view.snapshot, source.path(), offset);
     let digits = completions.len().to_string().len();
     let items = completions.into_iter().enumerate().map(|(rank, completion)| {
         let range = to_proto::range(&source, completion.span, view.columns);

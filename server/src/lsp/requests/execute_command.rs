@@ -2,9 +2,12 @@
 
 use std::path::Path;
 
-use prompt_lsp_analysis::{Data, Message, Region, RegionKind, RenderFailure, Source, Tokens};
+use base::source::Source;
+use project::render::{Data, RenderFailure};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use template::output::{Message, Region, RegionKind};
+use template::tokens::Tokens;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::{ExecuteCommandParams, Uri};
 
@@ -37,7 +40,7 @@ pub(in crate::lsp) fn execute_command(
             |error| Error::invalid_params(format!("`{command}` takes {{uri, sample?}}: {error}")),
         )?;
     let Some(path) = uri::to_path(&uri) else { return Ok(None) };
-    let Some(status) = view.snapshot.status(&path) else { return Ok(None) };
+    let Some(status) = ide::status(&view.snapshot, &path) else { return Ok(None) };
 
     let mut answer = json!({"engine": status.engine, "samples": status.samples});
     if command == PREVIEW {
@@ -49,32 +52,35 @@ pub(in crate::lsp) fn execute_command(
 }
 
 fn add_preview(view: &View, path: &Path, sample: Option<&str>, answer: &mut Value) -> Result<()> {
-    let (message, location) =
-        match view.snapshot.preview(path, sample.map_or(Data::DefaultSample, Data::Sample)) {
-            Ok(rendered) => {
-                let output = Source::new("", rendered.text());
-                let regions =
-                    rendered.regions.iter().take(MOST_REGIONS).map(|it| region(view, &output, it));
-                answer["regions"] = regions.collect();
-                let messages = rendered.messages.iter().map(|it| message(view, &output, it));
-                answer["messages"] = messages.collect();
-                answer["tokens"] = Tokens::of(output.text()).0.into();
-                answer["text"] = output.text().into();
-                return Ok(());
-            }
-            Err(RenderFailure::UnknownSample { known }) => {
-                let (name, known) = (sample.unwrap_or_default(), known.join(", "));
-                return Err(Error::invalid_params(format!(
-                    "there is no sample `{name}`; there are: {known}"
-                )));
-            }
-            Err(RenderFailure::NotClaimed) => ("this file holds no template".to_owned(), None),
-            Err(RenderFailure::Template(error)) => (error.message, Some(error.location)),
-            Err(RenderFailure::BadInput(mut findings)) => {
-                let first = findings.swap_remove(0);
-                (first.message, Some(first.location))
-            }
-        };
+    let (message, location) = match project::preview(
+        &view.snapshot,
+        &ide::previewed_template(&view.snapshot, path),
+        sample.map_or(Data::DefaultSample, Data::Sample),
+    ) {
+        Ok(rendered) => {
+            let output = Source::new("", rendered.text());
+            let regions =
+                rendered.regions.iter().take(MOST_REGIONS).map(|it| region(view, &output, it));
+            answer["regions"] = regions.collect();
+            let messages = rendered.messages.iter().map(|it| message(view, &output, it));
+            answer["messages"] = messages.collect();
+            answer["tokens"] = Tokens::of(output.text()).0.into();
+            answer["text"] = output.text().into();
+            return Ok(());
+        }
+        Err(RenderFailure::UnknownSample { known }) => {
+            let (name, known) = (sample.unwrap_or_default(), known.join(", "));
+            return Err(Error::invalid_params(format!(
+                "there is no sample `{name}`; there are: {known}"
+            )));
+        }
+        Err(RenderFailure::NotClaimed) => ("this file holds no template".to_owned(), None),
+        Err(RenderFailure::Template(error)) => (error.message, Some(error.location)),
+        Err(RenderFailure::BadInput(mut findings)) => {
+            let first = findings.swap_remove(0);
+            (first.message, Some(first.location))
+        }
+    };
     answer["text"] = Value::Null;
     answer["tokens"] = Value::Null;
     answer["error"] = json!({"message": message, "location": location.and_then(|it| to_proto::location(view, &it))});

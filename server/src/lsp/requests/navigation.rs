@@ -1,4 +1,4 @@
-use prompt_lsp_analysis::Location;
+use base::source::Location;
 use tower_lsp_server::ls_types as lsp;
 
 use crate::lsp::view::View;
@@ -9,7 +9,7 @@ pub(in crate::lsp) fn definition(
     params: lsp::GotoDefinitionParams,
 ) -> Option<lsp::GotoDefinitionResponse> {
     let (source, offset) = from_proto::cursor(view, &params.text_document_position_params)?;
-    Some(locations(view, &view.snapshot.definitions(source.path(), offset)?).into())
+    Some(locations(view, &ide::definitions(&view.snapshot, source.path(), offset)?).into())
 }
 
 pub(in crate::lsp) fn references(
@@ -18,7 +18,10 @@ pub(in crate::lsp) fn references(
 ) -> Option<Vec<lsp::Location>> {
     let (source, offset) = from_proto::cursor(view, &params.text_document_position)?;
     let with_declarations = params.context.include_declaration;
-    Some(locations(view, &view.snapshot.references(source.path(), offset, with_declarations)?))
+    Some(locations(
+        view,
+        &ide::references(&view.snapshot, source.path(), offset, with_declarations)?,
+    ))
 }
 
 pub(in crate::lsp) fn document_highlight(
@@ -26,7 +29,7 @@ pub(in crate::lsp) fn document_highlight(
     params: lsp::DocumentHighlightParams,
 ) -> Option<Vec<lsp::DocumentHighlight>> {
     let (source, offset) = from_proto::cursor(view, &params.text_document_position_params)?;
-    let spans = view.snapshot.related_spans(source.path(), offset)?;
+    let spans = ide::related_spans(&view.snapshot, source.path(), offset)?;
     let ranges = spans.into_iter().map(|span| to_proto::range(&source, span, view.columns));
     Some(ranges.map(|range| lsp::DocumentHighlight { range, kind: None }).collect())
 }

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
-use prompt_lsp_analysis::{Location, Rename};
+use base::source::Location;
+use ide::Rename;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::{
     DocumentChangeOperation, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier,
@@ -17,7 +18,7 @@ pub(in crate::lsp) fn prepare_rename(
     params: TextDocumentPositionParams,
 ) -> Option<Result<PrepareRenameResponse>> {
     let (source, offset) = from_proto::cursor(view, &params)?;
-    let span = view.snapshot.renamable(source.path(), offset)?.map_err(refusal);
+    let span = ide::renamable(&view.snapshot, source.path(), offset)?.map_err(refusal);
     Some(
         span.map(|span| PrepareRenameResponse::Range(to_proto::range(&source, span, view.columns))),
     )
@@ -27,7 +28,7 @@ pub(in crate::lsp) fn rename(view: &View, params: RenameParams) -> Option<Result
     let (source, offset) = from_proto::cursor(view, &params.text_document_position)?;
     // The search also goes through the folders that Git ignores, which are too many to watch.
     let unwatched = view.snapshot.with_disk(Arc::new(RealDisk));
-    match unwatched.rename(source.path(), offset, &params.new_name, &view.folders)? {
+    match ide::rename(&unwatched, source.path(), offset, &params.new_name, &view.folders)? {
         Ok(rename) => workspace_edit(view, &rename).map(Ok),
         Err(reason) => Some(Err(refusal(reason))),
     }

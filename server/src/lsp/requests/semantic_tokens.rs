@@ -1,4 +1,4 @@
-use prompt_lsp_analysis::Highlight;
+use ide::Highlight;
 use tower_lsp_server::ls_types::{
     Position, SemanticToken, SemanticTokenType, SemanticTokens, SemanticTokensLegend,
     SemanticTokensParams, SemanticTokensResult,
@@ -33,8 +33,8 @@ pub(in crate::lsp) fn semantic_tokens(
 ) -> Option<SemanticTokensResult> {
     let source = from_proto::source(view, &params.text_document)?;
     let mut last = Position::default();
-    let tokens =
-        view.snapshot.highlights(source.path())?.into_iter().filter_map(|(span, highlight)| {
+    let tokens = ide::highlights(&view.snapshot, source.path())?.into_iter().filter_map(
+        |(span, highlight)| {
             let range = to_proto::range(&source, span, view.columns);
             // A string that YAML folds can have one line of a template on several of its own.
             let length = (range.start.line == range.end.line)
@@ -48,6 +48,7 @@ pub(in crate::lsp) fn semantic_tokens(
                 token_type: TYPES.iter().position(|(known, _)| *known == highlight)? as u32,
                 token_modifiers_bitset: 0,
             })
-        });
+        },
+    );
     Some(SemanticTokens { result_id: None, data: tokens.collect() }.into())
 }

@@ -11,7 +11,7 @@ pub(in crate::lsp) fn signature_help(
     params: SignatureHelpParams,
 ) -> Option<SignatureHelp> {
     let (source, offset) = from_proto::cursor(view, &params.text_document_position_params)?;
-    let signature = view.snapshot.signature(source.path(), offset)?;
+    let signature = ide::signature(&view.snapshot, source.path(), offset)?;
     let column = |offset: usize| signature.label[..offset].encode_utf16().count() as u32;
     let parameters = signature.parameters.iter().map(|span| ParameterInformation {
         label: ParameterLabel::LabelOffsets([span.start, span.end].map(column)),

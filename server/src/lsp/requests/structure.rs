@@ -1,4 +1,6 @@
-use prompt_lsp_analysis::{Columns, Section, Source};
+use base::lines::Columns;
+use base::source::Source;
+use ide::Section;
 use tower_lsp_server::ls_types::{
     DocumentSymbol, DocumentSymbolParams, DocumentSymbolResponse, FoldingRange, FoldingRangeKind,
     FoldingRangeParams, SymbolKind,
@@ -12,7 +14,7 @@ pub(in crate::lsp) fn document_symbols(
     params: DocumentSymbolParams,
 ) -> Option<DocumentSymbolResponse> {
     let source = from_proto::source(view, &params.text_document)?;
-    Some(symbols(&source, view.snapshot.sections(source.path())?, view.columns).into())
+    Some(symbols(&source, ide::sections(&view.snapshot, source.path())?, view.columns).into())
 }
 
 pub(in crate::lsp) fn folding_ranges(
@@ -20,7 +22,7 @@ pub(in crate::lsp) fn folding_ranges(
     params: FoldingRangeParams,
 ) -> Option<Vec<FoldingRange>> {
     let source = from_proto::source(view, &params.text_document)?;
-    let ranges = view.snapshot.folds(source.path())?.into_iter().map(|fold| FoldingRange {
+    let ranges = ide::folds(&view.snapshot, source.path())?.into_iter().map(|fold| FoldingRange {
         start_line: fold.first_line as u32,
         end_line: fold.last_line as u32,
         kind: fold.is_comment.then_some(FoldingRangeKind::Comment),

@@ -1,5 +1,6 @@
-use prompt_lsp_analysis::{TOKENIZER_NOTE, TokenCount};
+use ide::TokenCount;
 use serde_json::json;
+use template::tokens::TOKENIZER_NOTE;
 use tower_lsp_server::ls_types::{
     CodeLens, CodeLensParams, Command, InlayHint, InlayHintLabel, InlayHintParams, InlayHintTooltip,
 };
@@ -21,12 +22,12 @@ pub(in crate::lsp) fn code_lens(view: &View, params: CodeLensParams) -> Option<V
             data: None,
         }
     };
-    Some(view.snapshot.token_totals(source.path()).into_iter().map(lens).collect())
+    Some(ide::token_totals(&view.snapshot, source.path()).into_iter().map(lens).collect())
 }
 
 pub(in crate::lsp) fn inlay_hint(view: &View, params: InlayHintParams) -> Option<Vec<InlayHint>> {
     let source = from_proto::source(view, &params.text_document)?;
-    let within = from_proto::span(&source, params.range, view.columns);
+    let within = from_proto::span(source.lines(), params.range, view.columns);
     let hint = |TokenCount { span, tokens, sample }| InlayHint {
         position: to_proto::range(&source, span, view.columns).end,
         label: InlayHintLabel::String(tokens.to_string()),
@@ -39,5 +40,5 @@ pub(in crate::lsp) fn inlay_hint(view: &View, params: InlayHintParams) -> Option
         text_edits: None,
         data: None,
     };
-    Some(view.snapshot.token_parts(source.path(), within).into_iter().map(hint).collect())
+    Some(ide::token_parts(&view.snapshot, source.path(), within).into_iter().map(hint).collect())
 }

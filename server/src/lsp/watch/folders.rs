@@ -1,82 +1,94 @@
 //! Keeps the system's watcher on the folders that matter, and on none below them.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use notify::event::ModifyKind;
 use notify::{ErrorKind, Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::recording::Dependencies;
-
-/// Paths here have their folder's links resolved, which is how the system reports them.
 pub(super) struct Folders {
-    watcher: RecommendedWatcher,
-    watched: HashSet<PathBuf>,
-    /// The paths that were asked about, and the folders above them.
-    named: HashSet<PathBuf>,
-    /// The folders in which any new name matters.
-    listed: HashSet<PathBuf>,
+    watcher: Option<RecommendedWatcher>,
+    /// Each watched folder with its links resolved, as the system reports it, and its names in the analysis.
+    watched: BTreeMap<PathBuf, Vec<PathBuf>>,
+    /// The folders that the analysis has looked into, found or not, and those above them.
+    known: HashSet<PathBuf>,
+    /// Those of them that it has looked into itself.
+    wanted: HashSet<PathBuf>,
+}
+
+pub(super) enum Effect {
+    /// Something has happened at these paths of the analysis.
+    Paths(Vec<PathBuf>),
+    /// A folder has come or gone, and with it anything below it.
+    FolderMoved,
 }
 
 impl Folders {
-    pub(super) fn new(watcher: RecommendedWatcher) -> Folders {
-        Folders { watcher, watched: HashSet::new(), named: HashSet::new(), listed: HashSet::new() }
+    pub(super) fn new(watcher: Option<RecommendedWatcher>) -> Folders {
+        Folders { watcher, watched: BTreeMap::new(), known: HashSet::new(), wanted: HashSet::new() }
     }
 
-    /// Tells whether the event matters. Also drops the watches that it may have ended.
-    pub(super) fn take_note(&mut self, event: &Event) -> bool {
-        let is_edit =
-            matches!(event.kind, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_)));
+    /// Also drops the watches that the event may have ended.
+    pub(super) fn effect_of(&mut self, event: &Event) -> Effect {
         if event.need_rescan() {
             self.unwatch(|_| true);
-            return true;
+            return Effect::FolderMoved;
         }
-        for path in &event.paths {
-            if !is_edit && self.watched.contains(path) {
-                self.unwatch(|folder| folder.starts_with(path));
-            }
+        let names = |path: &PathBuf| {
+            let folders = self.watched.get(path.parent()?)?;
+            Some(Vec::from_iter(folders.iter().filter_map(|it| Some(it.join(path.file_name()?)))))
+        };
+        let paths: Vec<PathBuf> = event.paths.iter().filter_map(names).flatten().collect();
+        let is_edit = matches!(event.kind, EventKind::Modify(ModifyKind::Data(_)));
+        let is_folder = event.paths.iter().any(|path| self.watched.contains_key(path))
+            || paths.iter().any(|path| self.known.contains(path));
+        if is_edit || !is_folder {
+            return Effect::Paths(paths);
         }
-        event.paths.iter().any(|path| {
-            let is_listed = path.parent().is_some_and(|folder| self.listed.contains(folder));
-            self.named.contains(path) || (is_listed && !is_edit)
-        })
+        self.unwatch(|folder| event.paths.iter().any(|path| folder.starts_with(path)));
+        Effect::FolderMoved
     }
 
-    pub(super) fn watch(&mut self, dependencies: &Dependencies) {
-        let Dependencies { paths, listed } = dependencies;
-        let mut named: HashSet<&Path> = HashSet::new();
-        for path in paths.iter().chain(listed) {
-            _ = path.ancestors().all(|above| named.insert(above));
+    /// Whether these folders are all looked after already.
+    pub(super) fn cover(&self, folders: &HashSet<PathBuf>) -> bool {
+        folders.is_subset(&self.wanted)
+    }
+
+    pub(super) fn watch(&mut self, folders: &HashSet<PathBuf>) {
+        let mut known: HashSet<&Path> = HashSet::new();
+        for folder in folders {
+            _ = folder.ancestors().all(|above| known.insert(above));
         }
-        let parents = named.iter().filter_map(|path| path.parent());
-        let folders: HashSet<&Path> = parents.chain(listed.iter().map(PathBuf::as_path)).collect();
         // A missing folder is left out. The watch above it sees it appear.
-        let mut real: HashMap<&Path, PathBuf> = (folders.into_iter())
-            .filter_map(|folder| Some((folder, folder.canonicalize().ok()?)))
-            .collect();
+        let real: BTreeMap<&Path, PathBuf> =
+            known.iter().filter_map(|it| Some((*it, it.canonicalize().ok()?))).collect();
         // So are the folders above all that was asked about, such as a busy home folder.
-        let homes: HashSet<&Path> = (paths.iter())
-            .filter_map(|path| path.ancestors().skip(1).find(|above| real.contains_key(above)))
+        let homes: HashSet<&Path> = (folders.iter())
+            .filter_map(|folder| folder.ancestors().find(|above| real.contains_key(above)))
             .collect();
-        real.retain(|folder, _| folder.ancestors().any(|above| homes.contains(above)));
-
-        let resolve = |path: &Path| Some(real.get(path.parent()?)?.join(path.file_name()?));
-        self.named = named.into_iter().filter_map(resolve).chain(real.values().cloned()).collect();
-        self.listed = listed.iter().filter_map(|folder| real.get(&**folder)).cloned().collect();
-
-        self.watch_only(real.into_values().collect());
+        let mut names: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
+        for (folder, real) in real {
+            if folder.ancestors().any(|above| homes.contains(above)) {
+                names.entry(real).or_default().push(folder.to_owned());
+            }
+        }
+        self.known = known.into_iter().map(Path::to_owned).collect();
+        self.wanted.clone_from(folders);
+        self.watch_only(names);
     }
 
     /// The order puts a folder before its content, so none can be replaced unseen.
-    fn watch_only(&mut self, wanted: BTreeSet<PathBuf>) {
-        self.unwatch(|folder| !wanted.contains(folder));
+    fn watch_only(&mut self, wanted: BTreeMap<PathBuf, Vec<PathBuf>>) {
+        self.unwatch(|folder| !wanted.contains_key(folder));
+        let Some(watcher) = &mut self.watcher else { return };
         let mut failure = None;
-        for folder in wanted {
-            if self.watched.contains(&folder) {
-                continue;
-            }
-            match self.watcher.watch(&folder, RecursiveMode::NonRecursive) {
-                Ok(()) => drop(self.watched.insert(folder)),
+        for (folder, names) in wanted {
+            let started = match self.watched.contains_key(&folder) {
+                true => Ok(()),
+                false => watcher.watch(&folder, RecursiveMode::NonRecursive),
+            };
+            match started {
+                Ok(()) => drop(self.watched.insert(folder, names)),
                 Err(error) if matches!(error.kind, ErrorKind::PathNotFound) => {}
                 Err(error) => failure = Some(error),
             }
@@ -87,9 +99,9 @@ impl Folders {
     }
 
     fn unwatch(&mut self, should_go: impl Fn(&Path) -> bool) {
-        for folder in self.watched.extract_if(|folder| should_go(folder)) {
+        for (folder, _) in self.watched.extract_if(.., |folder, _| should_go(folder)) {
             // This fails if the folder is gone, and then so is its watch.
-            let _ = self.watcher.unwatch(&folder);
+            _ = self.watcher.as_mut().map(|watcher| watcher.unwatch(&folder));
         }
     }
 }

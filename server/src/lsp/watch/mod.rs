@@ -7,58 +7,95 @@ mod folders;
 mod recording;
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::Duration;
 
 use notify::{Event, EventKind};
 
-use self::folders::Folders;
-pub(super) use self::recording::RecordingDisk;
+use self::folders::{Effect, Folders};
+pub(super) use self::recording::{Asked, RecordingDisk};
 
 /// A save or a checkout is many events. This pause lets them share one look.
 const SETTLE: Duration = Duration::from_millis(20);
 
+pub(super) struct Watcher {
+    pub(super) disk: Arc<RecordingDisk>,
+    signals: Sender<Signal>,
+}
+
 enum Signal {
-    /// What the analysis rests on is no longer the same set of paths.
-    RecordChanged,
+    /// The analysis has asked something for the first time.
+    NewQuestions,
+    DoubtAll,
     Event(Event),
 }
 
-/// Gives a disk, and calls `refresh` whenever something that was read from it may have changed.
-pub(super) fn start(refresh: impl Fn() + Send + 'static) -> Arc<RecordingDisk> {
-    let (sender, signals) = mpsc::channel();
-    let events = sender.clone();
-    // A send fails only if the thread could not watch and has said so.
-    let disk = Arc::new(RecordingDisk::new(move || drop(sender.send(Signal::RecordChanged))));
-    let on_event = move |event: notify::Result<Event>| match event {
-        // Our own reads are such events, so acting on them would never end.
-        Ok(Event { kind: EventKind::Access(_), .. }) => {}
-        Ok(event) => drop(events.send(Signal::Event(event))),
-        Err(error) => tracing::warn!("cannot watch for changes on disk: {error}"),
-    };
+impl Watcher {
+    /// Calls `changed`, on a thread of its own, with the questions whose answers no longer hold.
+    pub(super) fn start(changed: impl Fn(Vec<Asked>) + Send + 'static) -> Watcher {
+        let (signals, received) = mpsc::channel();
+        let (events, news) = (signals.clone(), signals.clone());
+        let disk = Arc::new(RecordingDisk::new(move || drop(news.send(Signal::NewQuestions))));
+        let on_event = move |event: notify::Result<Event>| match event {
+            // Our own reads are such events, so acting on them would never end.
+            Ok(Event { kind: EventKind::Access(_), .. }) => {}
+            Ok(event) => drop(events.send(Signal::Event(event))),
+            Err(error) => tracing::warn!("cannot watch for changes on disk: {error}"),
+        };
+        let watched = Arc::clone(&disk);
+        thread::spawn(move || {
+            let watcher = notify::recommended_watcher(on_event)
+                .inspect_err(|error| tracing::warn!("cannot watch for changes on disk: {error}"));
+            run(&received, &watched, Folders::new(watcher.ok()), changed);
+        });
+        Watcher { disk, signals }
+    }
 
-    let watched = Arc::clone(&disk);
-    thread::spawn(move || match notify::recommended_watcher(on_event) {
-        Ok(watcher) => run(&signals, &watched, Folders::new(watcher), refresh),
-        Err(error) => tracing::warn!("cannot watch for changes on disk: {error}"),
-    });
-    disk
+    /// Has every answer checked in the background, in case an event was missed.
+    pub(super) fn doubt_all(&self) {
+        _ = self.signals.send(Signal::DoubtAll);
+    }
 }
 
-fn run(signals: &Receiver<Signal>, disk: &RecordingDisk, mut folders: Folders, refresh: impl Fn()) {
-    while let Ok(signal) = signals.recv() {
-        if matches!(&signal, Signal::Event(event) if !folders.take_note(event)) {
+fn run(
+    signals: &Receiver<Signal>,
+    disk: &RecordingDisk,
+    mut folders: Folders,
+    changed: impl Fn(Vec<Asked>),
+) {
+    while let Ok(first) = signals.recv() {
+        let (mut doubted, mut doubts_all, mut is_moved) = (Vec::new(), false, false);
+        let mut take = |signal| {
+            match signal {
+                Signal::NewQuestions => {}
+                Signal::DoubtAll => doubts_all = true,
+                Signal::Event(event) => match folders.effect_of(&event) {
+                    Effect::FolderMoved => is_moved = true,
+                    Effect::Paths(paths) => {
+                        let before = doubted.len();
+                        doubted.extend(paths.iter().flat_map(|path| disk.about(path)));
+                        return doubted.len() > before;
+                    }
+                },
+            }
+            true
+        };
+        if !take(first) {
             continue;
         }
         thread::sleep(SETTLE);
-        for signal in signals.try_iter() {
-            if let Signal::Event(event) = signal {
-                folders.take_note(&event);
-            }
+        signals.try_iter().for_each(|signal| _ = take(signal));
+
+        // A new answer is checked after its watch has started, so that no change in between is lost.
+        let news = disk.take_new();
+        if is_moved || doubts_all || !folders.cover(&disk.dependencies(&news)) {
+            folders.watch(&disk.dependencies(&disk.all()));
         }
-        // In this order, a change between a read and the start of its watch is not lost.
-        folders.watch(&disk.dependencies());
-        refresh();
+        doubted.extend(if is_moved || doubts_all { disk.all() } else { news });
+        let outdated = disk.outdated(doubted);
+        if !outdated.is_empty() {
+            changed(outdated);
+        }
     }
 }

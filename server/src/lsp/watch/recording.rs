@@ -1,15 +1,15 @@
 //! A disk that can tell whether the answers it gave are still true.
 
-use std::collections::hash_map;
-use std::ffi::{OsStr, OsString};
+use std::collections::{HashSet, hash_map};
+use std::ffi::OsStr;
 use std::fs::Metadata;
 use std::hash::{BuildHasher, Hash};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
-use std::{io, mem};
+use std::{io, iter, mem};
 
-use prompt_lsp_analysis::{Disk, Entry, Ignored, Listing};
+use db::{Child, Disk, FileKind, Question};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::disk::{RealDisk, read_file};
@@ -18,95 +18,155 @@ use crate::disk::{RealDisk, read_file};
 const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 pub(in crate::lsp) struct RecordingDisk {
-    record: Mutex<FxHashMap<Question, Answer>>,
-    on_new_dependency: Box<dyn Fn() + Send + Sync>,
+    record: Mutex<Record>,
+    on_new_question: Box<dyn Fn() + Send + Sync>,
 }
+
+/// A question and its path, as a plain string, which is much quicker to hash.
+pub(in crate::lsp) type Asked = (Question, Arc<OsStr>);
 
 #[derive(Default)]
-pub(super) struct Dependencies {
-    /// What was read or looked for, found or not.
-    pub(super) paths: Vec<PathBuf>,
-    /// The folders that were walked.
-    pub(super) listed: Vec<PathBuf>,
+struct Record {
+    answers: FxHashMap<Asked, Answer>,
+    /// The questions that the watcher has not yet heard of.
+    new: Vec<Asked>,
+    /// Where each link that was read leads. That file can change with no event in the link's folder.
+    targets: FxHashMap<Asked, PathBuf>,
 }
 
-/// Its path is a plain string, which is much quicker to hash.
-#[derive(PartialEq, Eq, Hash)]
-enum Question {
-    Read(OsString),
-    Entry(OsString),
-    Walk(OsString, Ignored),
-}
-
+#[derive(Clone, Copy)]
 struct Answer {
     /// None if the question got two different answers.
     digest: Option<u64>,
-    /// The files and folders that the answer came from.
-    stamps: Vec<Stamp>,
+    stamp: Option<Stamp>,
 }
 
+/// What a file looks like from outside. While that stays the same, so does its content.
+#[derive(Clone, Copy, PartialEq)]
 struct Stamp {
-    path: PathBuf,
-    is_folder: bool,
-    /// The size and time. None if the path is missing, or so new that its next write may not show.
-    state: Option<(u64, SystemTime)>,
+    size: u64,
+    changed: SystemTime,
 }
 
 impl RecordingDisk {
-    pub(super) fn new(on_new_dependency: impl Fn() + Send + Sync + 'static) -> RecordingDisk {
-        RecordingDisk { record: Mutex::default(), on_new_dependency: Box::new(on_new_dependency) }
+    pub(super) fn new(on_new_question: impl Fn() + Send + Sync + 'static) -> RecordingDisk {
+        RecordingDisk { record: Mutex::default(), on_new_question: Box::new(on_new_question) }
     }
 
-    /// Whether an answer is no longer true. If so the record starts anew, and the caller must then
-    /// drop all that it has read.
-    pub(in crate::lsp) fn reset_if_stale(&self) -> bool {
+    pub(in crate::lsp) fn size(&self) -> usize {
+        self.record().answers.len()
+    }
+
+    pub(in crate::lsp) fn all(&self) -> Vec<Asked> {
+        self.record().answers.keys().cloned().collect()
+    }
+
+    /// The questions whose answers a change at `path` can alter.
+    pub(in crate::lsp) fn about(&self, path: &Path) -> Vec<Asked> {
+        let record = self.record();
+        let own = Question::ALL.map(|question| (question, path));
+        let asked = own.into_iter().chain(path.parent().map(|folder| (Question::List, folder)));
+        let asked = asked.map(|(question, path)| (question, path.as_os_str().into()));
+        let links = record.targets.iter().filter(|(_, target)| *target == path);
+        let links = links.map(|(link, _)| link.clone());
+        asked.filter(|it| record.answers.contains_key(it)).chain(links).collect()
+    }
+
+    /// Those of the `doubted` questions that would now get another answer.
+    pub(in crate::lsp) fn outdated(&self, mut doubted: Vec<Asked>) -> Vec<Asked> {
+        let mut seen = HashSet::new();
+        doubted.retain(|asked| seen.insert(asked.clone()) && !self.confirm(asked));
+        doubted
+    }
+
+    /// The caller must also drop all that rests on these answers.
+    pub(in crate::lsp) fn forget(&self, questions: &[Asked]) {
         let mut record = self.record();
-        let is_stale = record.iter_mut().any(|(question, answer)| !answer.confirm(question));
-        if is_stale {
-            record.clear();
+        for asked in questions {
+            record.answers.remove(asked);
+            record.targets.remove(asked);
         }
-        is_stale
     }
 
-    pub(super) fn dependencies(&self) -> Dependencies {
-        let mut dependencies = Dependencies::default();
-        for (question, answer) in self.record().iter() {
-            let (Question::Read(path) | Question::Entry(path) | Question::Walk(path, _)) = question;
-            dependencies.paths.push(path.into());
-            for stamp in &answer.stamps {
-                let Dependencies { paths, listed } = &mut dependencies;
-                if stamp.is_folder { listed } else { paths }.push(stamp.path.clone());
-            }
-        }
-        dependencies
+    /// Forgets the answers that nothing rests on.
+    pub(in crate::lsp) fn retain(&self, is_needed: impl Fn(&Asked) -> bool) {
+        let mut record = self.record();
+        record.answers.retain(|asked, _| is_needed(asked));
+        record.targets.retain(|asked, _| is_needed(asked));
     }
 
-    fn note<T>(&self, question: Question, (value, answer): (T, Answer)) -> T {
-        match self.record().entry(question) {
-            hash_map::Entry::Occupied(old) if old.get().digest == answer.digest => return value,
+    pub(super) fn take_new(&self) -> Vec<Asked> {
+        mem::take(&mut self.record().new)
+    }
+
+    /// The folders in which a change can alter the answers to these questions.
+    pub(super) fn dependencies(&self, questions: &[Asked]) -> HashSet<PathBuf> {
+        let targets = self.record().targets.clone();
+        let mut folders: HashSet<&Path> = HashSet::new();
+        for asked @ (question, path) in questions {
+            let paths = iter::once(Path::new(path)).chain(targets.get(asked).map(|it| &**it));
+            folders.extend(paths.filter_map(Path::parent));
+            folders.extend((*question == Question::List).then_some(Path::new(path)));
+        }
+        folders.into_iter().map(Path::to_owned).collect()
+    }
+
+    /// Whether the question still has its answer. It is asked again unless a stamp vouches for it.
+    fn confirm(&self, asked: &Asked) -> bool {
+        let Some(old) = self.record().answers.get(asked).copied() else { return true };
+        let path = Path::new(&asked.1);
+        if old.stamp.is_some() && old.stamp == Stamp::of(path.symlink_metadata().ok().as_ref()) {
+            return old.digest.is_some();
+        }
+        let fresh = match asked.0 {
+            Question::Read => read(path).1,
+            Question::Kind => Answer::new(RealDisk.kind(path), None),
+            Question::List => list(path).1,
+        };
+        let mut record = self.record();
+        let answer = record.answers.get_mut(asked).filter(|it| it.digest == fresh.digest);
+        answer.map(|answer| *answer = fresh).is_some()
+    }
+
+    fn note(&self, asked: Asked, answer: Answer) {
+        let mut record = self.record();
+        match record.answers.entry(asked.clone()) {
+            hash_map::Entry::Occupied(old) if old.get().digest == answer.digest => return,
             hash_map::Entry::Occupied(mut old) => old.get_mut().digest = None,
-            hash_map::Entry::Vacant(place) => drop(place.insert(answer)),
+            hash_map::Entry::Vacant(place) => _ = place.insert(answer),
         }
-        (self.on_new_dependency)();
-        value
+        record.new.push(asked);
+        if record.new.len() == 1 {
+            (self.on_new_question)();
+        }
     }
 
-    fn record(&self) -> MutexGuard<'_, FxHashMap<Question, Answer>> {
+    fn record(&self) -> MutexGuard<'_, Record> {
         self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Disk for RecordingDisk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.note(Question::Read(path.into()), read(path))
+        let (content, answer, target) = read(path);
+        let asked = (Question::Read, Arc::from(path.as_os_str()));
+        if let Some(target) = target {
+            self.record().targets.insert(asked.clone(), target);
+        }
+        self.note(asked, answer);
+        content
     }
 
-    fn entry(&self, path: &Path) -> Entry {
-        self.note(Question::Entry(path.into()), entry(path))
+    fn kind(&self, path: &Path) -> FileKind {
+        let kind = RealDisk.kind(path);
+        self.note((Question::Kind, path.as_os_str().into()), Answer::new(kind, None));
+        kind
     }
 
-    fn walk(&self, folder: &Path, ignored: Ignored) -> Listing {
-        self.note(Question::Walk(folder.into(), ignored), walk(folder, ignored))
+    fn list(&self, folder: &Path) -> io::Result<Vec<Child>> {
+        let (children, answer) = list(folder);
+        self.note((Question::List, folder.as_os_str().into()), answer);
+        children
     }
 
     fn real_path(&self, path: &Path) -> PathBuf {
@@ -118,70 +178,54 @@ impl Disk for RecordingDisk {
     }
 }
 
-fn read(path: &Path) -> (io::Result<Vec<u8>>, Answer) {
-    let own = path.symlink_metadata();
-    let is_link = own.as_ref().is_ok_and(Metadata::is_symlink);
-    let stamp =
-        if is_link { Stamp::take(path.into()) } else { Stamp::of(path.into(), own.as_ref().ok()) };
-    let content = own.and_then(|metadata| read_file(path, &metadata));
-    // A link's target can change with no event in the link's folder.
-    let target = is_link.then(|| path.canonicalize().ok()).flatten();
-    let stamps = target.map(Stamp::take).into_iter().chain([stamp]);
-    let answer = Answer::new(content.as_ref().map_err(io::Error::kind), stamps);
-    (content, answer)
+/// Also gives the target of a link, whether or not that exists.
+fn read(path: &Path) -> (io::Result<Vec<u8>>, Answer, Option<PathBuf>) {
+    let metadata = path.symlink_metadata();
+    let stamp = Stamp::of(metadata.as_ref().ok());
+    let target = metadata.as_ref().is_ok_and(Metadata::is_symlink).then(|| {
+        let missing = || Some(crate::disk::absolute(&path.parent()?.join(path.read_link().ok()?)));
+        path.canonicalize().ok().or_else(missing)
+    });
+    let content = metadata.and_then(|metadata| read_file(path, &metadata));
+    let answer = Answer::new(content.as_ref().map_err(io::Error::kind), stamp);
+    (content, answer, target.flatten())
 }
 
-fn entry(path: &Path) -> (Entry, Answer) {
-    let entry = RealDisk.entry(path);
-    (entry, Answer::new(mem::discriminant(&entry), []))
-}
-
-fn walk(folder: &Path, ignored: Ignored) -> (Listing, Answer) {
-    let tree = RealDisk.tree(folder, ignored);
-    let ignore_files =
-        tree.listing.files.iter().filter(|file| file.ends_with(".gitignore")).cloned();
-    let stamps = ignore_files.chain(tree.folders.iter().cloned()).map(Stamp::take);
-    let names: [Vec<&OsStr>; 2] = [&tree.listing.files, &tree.folders]
-        .map(|paths| paths.iter().map(|it| it.as_os_str()).collect());
-    let answer = Answer::new((names, &tree.listing.unlistable), stamps);
-    (tree.listing, answer)
+fn list(folder: &Path) -> (io::Result<Vec<Child>>, Answer) {
+    let stamp = Stamp::of(folder.symlink_metadata().ok().as_ref());
+    let children = RealDisk.list(folder);
+    let answer = Answer::new(children.as_ref().map_err(io::Error::kind), stamp);
+    (children, answer)
 }
 
 impl Answer {
-    fn new(value: impl Hash, stamps: impl IntoIterator<Item = Stamp>) -> Answer {
-        Answer { digest: Some(FxBuildHasher.hash_one(value)), stamps: stamps.into_iter().collect() }
-    }
-
-    /// Whether the question still has this answer. It is asked again unless the stamps vouch for it.
-    fn confirm(&mut self, question: &Question) -> bool {
-        if !self.stamps.is_empty() && self.stamps.iter().all(Stamp::holds) {
-            return self.digest.is_some();
-        }
-        let fresh = match question {
-            Question::Read(path) => read(path.as_ref()).1,
-            Question::Entry(path) => entry(path.as_ref()).1,
-            Question::Walk(folder, ignored) => walk(folder.as_ref(), *ignored).1,
-        };
-        mem::replace(self, fresh).digest == self.digest
+    fn new(value: impl Hash, stamp: Option<Stamp>) -> Answer {
+        Answer { digest: Some(FxBuildHasher.hash_one(value)), stamp }
     }
 }
 
 impl Stamp {
-    fn take(path: PathBuf) -> Stamp {
-        let metadata = path.metadata().ok();
-        Stamp::of(path, metadata.as_ref())
+    /// None for a link, and for a file so new that its next write may not show.
+    fn of(metadata: Option<&Metadata>) -> Option<Stamp> {
+        let metadata = metadata.filter(|metadata| !metadata.is_symlink())?;
+        let changed = last_change(metadata)?;
+        let is_settled = changed.elapsed().is_ok_and(|age| age > CLOCK_TICK);
+        is_settled.then_some(Stamp { size: metadata.len(), changed })
     }
+}
 
-    fn of(path: PathBuf, metadata: Option<&Metadata>) -> Stamp {
-        let state = metadata
-            .and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?)))
-            .filter(|(_, time)| time.elapsed().is_ok_and(|age| age > CLOCK_TICK));
-        Stamp { path, is_folder: metadata.is_some_and(|metadata| metadata.is_dir()), state }
-    }
+/// Unlike the time of the last write, this one moves with a rename or a new mode, and cannot be set back.
+#[cfg(unix)]
+fn last_change(metadata: &Metadata) -> Option<SystemTime> {
+    use std::os::unix::fs::MetadataExt;
+    let age =
+        Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
+    SystemTime::UNIX_EPOCH.checked_add(age)
+}
 
-    fn holds(&self) -> bool {
-        self.state.is_some() && Stamp::take(self.path.clone()).state == self.state
-    }
+#[cfg(not(unix))]
+fn last_change(metadata: &Metadata) -> Option<SystemTime> {
+    metadata.modified().ok()
 }
 
 #[cfg(test)]
@@ -192,38 +236,36 @@ mod tests {
 
     /// Asks about the file `a`, the missing `b` and the folder `sub`, then changes the disk.
     #[track_caller]
-    fn check(change: impl Fn(&Path) -> io::Result<()>, expected_stale: bool) {
-        for age in [Duration::ZERO, CLOCK_TICK * 10] {
-            let folder = tempfile::tempdir().unwrap();
-            let root = folder.path();
-            fs::create_dir_all(root.join("sub/empty")).unwrap();
-            fs::write(root.join("a"), "one").unwrap();
-            let file = fs::File::options().write(true).open(root.join("a")).unwrap();
-            file.set_modified(SystemTime::now() - age).unwrap();
-            drop(file);
+    fn check(change: impl Fn(&Path) -> io::Result<()>, expected: &[&str]) {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path();
+        fs::create_dir(root.join("sub")).unwrap();
+        fs::write(root.join("a"), "one").unwrap();
 
-            let disk = RecordingDisk::new(|| {});
-            disk.read(&root.join("a")).unwrap();
-            disk.entry(&root.join("b"));
-            disk.walk(&root.join("sub"), Ignored::Keep);
-            change(root).unwrap();
+        let disk = RecordingDisk::new(|| {});
+        disk.read(&root.join("a")).unwrap();
+        disk.kind(&root.join("b"));
+        disk.list(&root.join("sub")).unwrap();
+        change(root).unwrap();
 
-            assert_eq!(disk.reset_if_stale(), expected_stale);
-            assert!(!disk.reset_if_stale());
-        }
+        let outdated = disk.outdated(disk.all());
+        let paths: Vec<&Path> = outdated.iter().map(|(_, path)| Path::new(path)).collect();
+        assert_eq!(paths, Vec::from_iter(expected.iter().map(|name| root.join(name))));
+        disk.forget(&outdated);
+        assert_eq!(disk.outdated(disk.all()), []);
     }
 
     #[test]
-    fn a_changed_answer_is_stale() {
-        check(|root| fs::write(root.join("a"), "two"), true);
-        check(|root| fs::remove_file(root.join("a")), true);
-        check(|root| fs::write(root.join("b"), ""), true);
-        check(|root| fs::write(root.join("sub/empty/c"), ""), true);
+    fn a_changed_answer_is_outdated() {
+        check(|root| fs::write(root.join("a"), "two"), &["a"]);
+        check(|root| fs::remove_file(root.join("a")), &["a"]);
+        check(|root| fs::write(root.join("b"), ""), &["b"]);
+        check(|root| fs::write(root.join("sub/c"), ""), &["sub"]);
     }
 
     #[test]
     fn other_changes_are_not() {
-        check(|root| fs::write(root.join("a"), "one"), false);
-        check(|root| fs::write(root.join("unread"), ""), false);
+        check(|root| fs::write(root.join("a"), "one"), &[]);
+        check(|root| fs::write(root.join("unread"), ""), &[]);
     }
 }

@@ -1,0 +1,110 @@
+//! Bounds that keep any input from hanging or exhausting the process.
+
+use std::fmt;
+
+/// The most bytes that are read of one file.
+pub const MAX_FILE_BYTES: usize = 8 << 20;
+/// The stack that a thread needs to run the analysis.
+pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 24 << 20 } else { 8 << 20 };
+
+pub const MAX_NESTING: usize = 200;
+/// The filters, fields and operators that one Jinja value passes through. Jinja2 fails at about 200.
+pub const MAX_LINKS: usize = 400;
+pub const MAX_PARTIAL_DEPTH: usize = 100;
+pub const MAX_OUTPUT_BYTES: usize = 16 << 20;
+pub const MAX_STEPS: usize = 2_000_000;
+/// A simple tag takes the parser about eight steps.
+pub const MAX_PARSE_STEPS: usize = 1_000_000;
+/// In one data file. A key counts too.
+pub const MAX_VALUES: usize = 500_000;
+/// Those that cut one output into messages and their parts.
+pub const MAX_MARKERS: usize = 20_000;
+pub const MAX_FINDINGS: usize = 1000;
+/// A condition on a value that can be more things than this may go either way.
+pub const MAX_FORECAST_VALUES: usize = 16;
+/// So may one on a longer text.
+pub const MAX_FORECAST_BYTES: usize = 100;
+/// In one Go struct, at any depth. One with more accepts any field.
+pub const MAX_EMBEDDED_TYPES: usize = 200;
+/// Those that decide the serde attributes of one Rust type, which is read once for each combination.
+pub const MAX_CFG_OPTIONS: usize = 5;
+/// The most items that a generated list gets, whatever index a template reads.
+pub const MAX_GENERATED_ITEMS: usize = 128;
+/// How deep the shape of undeclared data is guessed.
+pub const MAX_GUESSED_DEPTH: usize = 32;
+/// The templates whose names completion offers. A large entry has shown its names long before this many.
+pub const MAX_FILES_FOR_GUESSES: usize = 200;
+/// How often one listing follows links to the same folder. Folders that all link to each other
+/// have more paths than it could ever list.
+pub const MAX_LINK_VISITS: usize = 64;
+
+/// Runs a partial. Each may nest as deeply as its caller, so together they can outgrow a thread's stack.
+pub fn with_stack<T>(run: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, run)
+}
+
+/// A limit that was passed. Its text is the message for the user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    FileSize,
+    Nesting,
+    PartialDepth,
+    Output,
+    Steps,
+    ParseSteps,
+    Values,
+    Markers,
+    Findings,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Limit::FileSize => {
+                write!(f, "the file is over the size limit of {} MiB", MAX_FILE_BYTES >> 20)
+            }
+            Limit::Nesting => write!(f, "this is past the nesting limit of {MAX_NESTING} levels"),
+            Limit::PartialDepth => {
+                write!(f, "partials call each other past the limit of {MAX_PARTIAL_DEPTH} levels")
+            }
+            Limit::Output => {
+                write!(f, "the text is over the output limit of {} MiB", MAX_OUTPUT_BYTES >> 20)
+            }
+            Limit::Steps => {
+                write!(f, "the template needs more work than the limit of {MAX_STEPS} steps")
+            }
+            Limit::ParseSteps => write!(
+                f,
+                "parsing the file needs more work than the limit of {MAX_PARSE_STEPS} steps"
+            ),
+            Limit::Values => {
+                write!(f, "the file is over the limit of {MAX_VALUES} keys and values")
+            }
+            Limit::Markers => {
+                write!(f, "the prompt is over the limit of {MAX_MARKERS} messages and parts")
+            }
+            Limit::Findings => {
+                write!(f, "the check stops here, at the limit of {MAX_FINDINGS} findings")
+            }
+        }
+    }
+}
+
+/// The work that one render or one check may still do.
+pub struct Budget {
+    steps: usize,
+}
+
+impl Default for Budget {
+    fn default() -> Budget {
+        Budget { steps: MAX_STEPS }
+    }
+}
+
+impl Budget {
+    pub fn spend(&mut self, steps: usize) -> Result<(), Limit> {
+        let left = self.steps.checked_sub(steps);
+        self.steps = left.unwrap_or(0);
+        left.map(drop).ok_or(Limit::Steps)
+    }
+}

@@ -1,0 +1,72 @@
+//! Paths, without asking the disk.
+
+use std::cmp::Ordering;
+use std::path::{Component, Path, PathBuf, is_separator};
+
+/// Removes `.` and `..`.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(normal.pop()),
+            _ => normal.push(component),
+        }
+    }
+    normal
+}
+
+/// Whether an editor, a merge or a file manager has left this file behind. It is never a template.
+pub fn is_litter(path: &Path) -> bool {
+    const NAMES: &[&str] = &[
+        ".DS_Store",
+        "Thumbs.db",
+        "desktop.ini",
+        ".gitkeep",
+        ".keep",
+        ".gitignore",
+        ".gitattributes",
+    ];
+    const STARTS: &[&str] =
+        &[".#", "._", "~$", ".~lock.", ".nfs", ".fuse_hidden", ".goutputstream-"];
+    const ENDS: &[&str] =
+        &["~", ".orig", ".rej", ".bak", ".kate-swp", "___jb_tmp___", "___jb_old___"];
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // Vim counts down from `.swp` when a file has several swap files.
+    let is_swap = name
+        .rsplit_once(".sw")
+        .is_some_and(|(_, last)| matches!(last.as_bytes(), [b'g'..=b'p' | b'x']));
+    let is_emacs_autosave = name.starts_with('#') && name.ends_with('#');
+    is_swap
+        || is_emacs_autosave
+        || NAMES.contains(&&*name)
+        || STARTS.iter().any(|start| name.starts_with(start))
+        || ENDS.iter().any(|end| name.ends_with(end))
+}
+
+/// Whether the name is that of a file of environment variables, which often holds secrets.
+pub fn is_dotenv(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    name.ends_with(".env")
+        || name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_', '~']))
+        || matches!(&*name, ".envrc" | ".flaskenv" | ".dev.vars")
+}
+
+/// Whether a config or a host may take the file for one of its own.
+pub fn is_claimable(path: &Path) -> bool {
+    !is_litter(path) && !is_dotenv(path)
+}
+
+/// Whether the file is passed over where a whole folder is read, as for partials and samples.
+pub fn is_clutter(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    name.starts_with(b".") || !is_claimable(path)
+}
+
+/// Orders normal paths as `Path` does, but far sooner, since it need not split them.
+pub fn order(a: &Path, b: &Path) -> Ordering {
+    let [a, b] = [a, b].map(|path| path.as_os_str().as_encoded_bytes());
+    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let rank = |byte: &u8| if is_separator(char::from(*byte)) { 0 } else { *byte };
+    a.get(shared).map(rank).cmp(&b.get(shared).map(rank))
+}

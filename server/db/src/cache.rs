@@ -1,0 +1,298 @@
+//! Keeps each result with a list of what it read, and reuses it while all of that is unchanged.
+//!
+//! A result is valid for any snapshot in which its reads still hold. So old snapshots, new ones and
+//! "what if" ones share one cache, and a change never has to wait for a reader or cancel it. No lock
+//! is held during a computation: two threads may do the same work, but never wait for each other.
+
+use std::any::{Any, TypeId};
+use std::borrow::Borrow;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::reads::{self, Read};
+use crate::snapshot::{Moment, Revision, Snapshot};
+
+/// What a result is filed under. A borrowed form such as `Path` will do.
+pub trait Key: Hash + Eq + ToOwned<Owned: Hash + Eq + Send + Sync> + 'static {}
+
+impl<K: Hash + Eq + ToOwned<Owned: Hash + Eq + Send + Sync> + ?Sized + 'static> Key for K {}
+
+impl Snapshot {
+    /// The result of `compute`, which runs again only after something that it read has changed.
+    ///
+    /// `compute` must capture nothing, so that all it knows comes from the key and the snapshot.
+    /// It must start other threads with [`in_parallel`](crate::in_parallel), or their reads are lost.
+    pub fn remember<K: Key + ?Sized, V: Send + Sync + 'static>(
+        &self,
+        key: &K,
+        compute: impl Fn(&Snapshot, &K) -> V + Copy + Send + Sync + 'static,
+    ) -> Arc<V> {
+        self.remember_update(key, move |snapshot, key, _| Arc::new(compute(snapshot, key)))
+    }
+
+    /// Like [`Snapshot::remember`], but a result that comes out equal leaves its readers valid.
+    pub fn remember_with_cutoff<K: Key + ?Sized, V: PartialEq + Send + Sync + 'static>(
+        &self,
+        key: &K,
+        compute: impl Fn(&Snapshot, &K) -> V + Copy + Send + Sync + 'static,
+    ) -> Arc<V> {
+        self.remember_update(key, move |snapshot, key, earlier: Option<&Arc<V>>| {
+            let value = compute(snapshot, key);
+            earlier.filter(|earlier| ***earlier == value).cloned().unwrap_or_else(|| value.into())
+        })
+    }
+
+    /// Like [`Snapshot::remember`], but `update` also gets the outdated result, to build on or to
+    /// give back. What it gives must mean the same with or without that.
+    pub fn remember_update<K, V, F>(&self, key: &K, update: F) -> Arc<V>
+    where
+        K: Key + ?Sized,
+        V: Send + Sync + 'static,
+        F: Fn(&Snapshot, &K, Option<&Arc<V>>) -> Arc<V> + Copy + Send + Sync + 'static,
+    {
+        const { assert!(size_of::<F>() == 0, "a remembered computation must capture nothing") };
+        let slot = self.cache().slot(key, update);
+        let (value, state) = slot.current(self, Arc::clone);
+        reads::note([Read::Result(slot, state.changed_in)], state.has_buffer);
+        value
+    }
+}
+
+/// A table for each computation. No two closures have the same type, so that type names the table.
+#[derive(Default)]
+pub(crate) struct Cache(DashMap<TypeId, Box<dyn AnyTable>, FxBuildHasher>);
+
+struct Table<K: Key + ?Sized, V, F>(DashMap<K::Owned, Arc<Slot<K, V, F>>, FxBuildHasher>);
+
+trait AnyTable: Any + Send + Sync {
+    fn sweep(&self, unused_since: Revision);
+}
+
+/// One computation with one key.
+struct Slot<K: Key + ?Sized, V, F> {
+    key: K::Owned,
+    update: F,
+    memo: Mutex<Option<Memo<V>>>,
+}
+
+struct Memo<V> {
+    value: Arc<V>,
+    reads: Arc<[Read]>,
+    state: State,
+    verified_at: Moment,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct State {
+    /// Names the value. It stays the same as long as the value does.
+    changed_in: Revision,
+    has_buffer: bool,
+}
+
+/// A slot, whatever its types.
+pub(crate) trait Query: Send + Sync {
+    /// Makes its result true for `snapshot`.
+    fn refresh(&self, snapshot: &Snapshot) -> State;
+}
+
+impl Cache {
+    fn slot<K, V, F>(&self, key: &K, update: F) -> Arc<Slot<K, V, F>>
+    where
+        K: Key + ?Sized,
+        V: Send + Sync + 'static,
+        F: Copy + Send + Sync + 'static,
+    {
+        let name = TypeId::of::<Table<K, V, F>>();
+        // `entry` alone would make threads wait for each other.
+        let table = self.0.get(&name).unwrap_or_else(|| {
+            let new = || Box::new(Table::<K, V, F>(DashMap::default())) as Box<dyn AnyTable>;
+            self.0.entry(name).or_insert_with(new).downgrade()
+        });
+        let table: &dyn Any = &**table;
+        let Table::<K, V, F>(slots) = table.downcast_ref().expect("a table is under its own type");
+        if let Some(slot) = slots.get(key) {
+            return Arc::clone(&slot);
+        }
+        let new = || Arc::new(Slot { key: key.to_owned(), update, memo: Mutex::new(None) });
+        Arc::clone(&slots.entry(key.to_owned()).or_insert_with(new))
+    }
+
+    /// Drops the results that nobody has asked for since an era.
+    pub(crate) fn sweep(&self, unused_since: Revision) {
+        self.0.iter().for_each(|table| table.sweep(unused_since));
+    }
+}
+
+impl<K, V, F> AnyTable for Table<K, V, F>
+where
+    K: Key + ?Sized,
+    V: Send + Sync + 'static,
+    F: Send + Sync + 'static,
+{
+    fn sweep(&self, unused_since: Revision) {
+        self.0.retain(|_, slot| {
+            slot.memo().as_ref().is_some_and(|memo| memo.verified_at.era >= unused_since)
+        });
+    }
+}
+
+impl<K: Key + ?Sized, V, F> Slot<K, V, F> {
+    fn memo(&self) -> MutexGuard<'_, Option<Memo<V>>> {
+        self.memo.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<K: Key + ?Sized, V, F: Fn(&Snapshot, &K, Option<&Arc<V>>) -> Arc<V>> Slot<K, V, F> {
+    /// What `take` makes of the value that is true for `snapshot`.
+    fn current<T>(&self, snapshot: &Snapshot, take: impl FnOnce(&Arc<V>) -> T) -> (T, State) {
+        let now = snapshot.moment();
+        let earlier = match &*self.memo() {
+            Some(memo) if memo.is_known_to_hold(now) => return (take(&memo.value), memo.state),
+            Some(memo) => Some((Arc::clone(&memo.value), Arc::clone(&memo.reads), memo.state)),
+            None => None,
+        };
+        let verified = earlier.as_ref().and_then(|(value, reads, state)| {
+            let state = State { has_buffer: verify(reads, snapshot)?, ..*state };
+            Some((Arc::clone(value), Arc::clone(reads), state))
+        });
+        let (value, reads, state) = verified.unwrap_or_else(|| {
+            let old_value = earlier.as_ref().map(|(value, ..)| value);
+            let (value, reads) =
+                reads::record(|| (self.update)(snapshot, self.key.borrow(), old_value));
+            let unchanged = earlier.as_ref().filter(|(old, ..)| Arc::ptr_eq(old, &value));
+            let changed_in = unchanged.map_or_else(Revision::next, |(.., state)| state.changed_in);
+            let state = State { changed_in, has_buffer: reads.has_buffer };
+            (value, reads.into_distinct(), state)
+        });
+
+        let mut stored = self.memo();
+        // All readers of one snapshot should get the very same value, so the first to finish wins.
+        if let Some(memo) = stored.as_ref().filter(|memo| memo.is_known_to_hold(now)) {
+            return (take(&memo.value), memo.state);
+        }
+        let taken = take(&value);
+        *stored = Some(Memo { value, reads, state, verified_at: now });
+        (taken, state)
+    }
+}
+
+impl<K, V, F> Query for Slot<K, V, F>
+where
+    K: Key + ?Sized,
+    V: Send + Sync,
+    F: Fn(&Snapshot, &K, Option<&Arc<V>>) -> Arc<V> + Send + Sync,
+{
+    fn refresh(&self, snapshot: &Snapshot) -> State {
+        self.current(snapshot, |_| ()).1
+    }
+}
+
+impl<V> Memo<V> {
+    /// Within an era only the texts of open buffers change, and most results read none of them.
+    fn is_known_to_hold(&self, now: Moment) -> bool {
+        self.verified_at == now || self.verified_at.era == now.era && !self.state.has_buffer
+    }
+}
+
+/// Gives nothing if one of `reads` would now find something else, and else whether one leads to a buffer.
+fn verify(reads: &[Read], snapshot: &Snapshot) -> Option<bool> {
+    let mut has_buffer = false;
+    for read in reads {
+        let holds = match read {
+            Read::Input(input, seen) => {
+                has_buffer |= input.reads_buffer(*seen);
+                !input.is_outdated() && snapshot.overlay_of(input) == *seen
+            }
+            Read::OpenPaths(seen) => snapshot.open_paths_revision() == *seen,
+            Read::Result(query, seen) => {
+                let state = query.refresh(snapshot);
+                has_buffer |= state.has_buffer;
+                state.changed_in == *seen
+            }
+        };
+        holds.then_some(())?;
+    }
+    Some(has_buffer)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+    use std::path::Path;
+
+    use base::source::Source;
+
+    use super::*;
+    use crate::{MemoryDisk, Question, Workspace};
+
+    thread_local! {
+        static RUNS: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
+    }
+
+    /// Twice the length of the file `/a`, and how often each of the two steps ran for that.
+    fn doubled(snapshot: &Snapshot) -> (usize, (usize, usize)) {
+        let value = snapshot.remember(&(), |snapshot, ()| {
+            let length = snapshot.remember_with_cutoff(Path::new("/a"), |snapshot, path| {
+                RUNS.with(|runs| runs.update(|(inner, outer)| (inner + 1, outer)));
+                snapshot.source(path).map_or(0, |source| source.text().len())
+            });
+            RUNS.with(|runs| runs.update(|(inner, outer)| (inner, outer + 1)));
+            2 * *length
+        });
+        (*value, RUNS.take())
+    }
+
+    fn start() -> (Arc<MemoryDisk>, Workspace) {
+        let disk = Arc::new(MemoryDisk::new([("/a", "one")], []));
+        let workspace = Workspace::new(disk.clone());
+        assert_eq!(doubled(&workspace.snapshot()), (6, (1, 1)));
+        (disk, workspace)
+    }
+
+    #[test]
+    fn an_unrelated_change_computes_nothing() {
+        let (_, mut workspace) = start();
+        workspace.set_buffer(Source::new("/b", "other"));
+        workspace.disk_changed([(Question::Read, Path::new("/c"))]);
+        assert_eq!(doubled(&workspace.snapshot()), (6, (0, 0)));
+    }
+
+    #[test]
+    fn an_equal_result_stops_the_recomputation() {
+        let (disk, mut workspace) = start();
+        disk.write("/a", "two");
+        workspace.disk_changed([(Question::Read, Path::new("/a"))]);
+        assert_eq!(doubled(&workspace.snapshot()), (6, (1, 0)));
+        workspace.set_buffer(Source::new("/a", "six"));
+        assert_eq!(doubled(&workspace.snapshot()), (6, (1, 0)));
+        // The outer result has come to rest on a buffer without running again.
+        workspace.set_buffer(Source::new("/a", "three"));
+        assert_eq!(doubled(&workspace.snapshot()), (10, (1, 1)));
+    }
+
+    #[test]
+    fn each_snapshot_keeps_its_own_answer() {
+        let (_, mut workspace) = start();
+        let before = workspace.snapshot();
+        workspace.set_buffer(Source::new("/a", "1"));
+        let what_if = workspace.snapshot().with_buffers([Source::new("/a", "22")]);
+        for _ in 0..2 {
+            let answers = [&before, &workspace.snapshot(), &what_if].map(|it| doubled(it).0);
+            assert_eq!(answers, [6, 2, 4]);
+        }
+    }
+
+    #[test]
+    fn what_nobody_asks_for_is_dropped_in_the_end() {
+        let (_, mut workspace) = start();
+        assert!(workspace.depends_on(Question::Read, Path::new("/a")));
+        for _ in 0..100 {
+            workspace.disk_changed([(Question::Read, Path::new("/c"))]);
+        }
+        assert!(!workspace.depends_on(Question::Read, Path::new("/a")));
+        assert_eq!(doubled(&workspace.snapshot()), (6, (1, 1)));
+    }
+}

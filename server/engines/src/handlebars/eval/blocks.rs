@@ -1,0 +1,174 @@
+//! Runs blocks: the built-in helpers, and sections such as `{{#field}}`.
+
+use std::slice;
+
+use template::output::RegionKind;
+
+use super::calls::{Callee, Head, has_arguments};
+use super::scope::{Body, Frame, Iteration, Scope};
+use super::sum::Printed;
+use super::value::Value;
+use super::{Evaluator, Failure, Outcome};
+use crate::handlebars::ast::{Block, Program};
+
+/// A built-in helper that runs a branch.
+#[derive(Clone, Copy)]
+pub(super) enum Control {
+    If,
+    Unless,
+    With,
+    Each,
+}
+
+/// The two branches of a block.
+struct Branches<'s, 'a> {
+    body: Option<Body<'s, 'a>>,
+    inverse: Option<Body<'s, 'a>>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn block(&mut self, block: &Block, scope: &Scope<'_, 'a>) -> Outcome<Printed> {
+        self.budget.spend(2)?;
+        let start = self.out.bytes.len();
+        let region = self.out.open(RegionKind::Block, scope.source.at(block.span));
+        let mut prepare = |branch: Option<_>| {
+            branch.map(|program: &Program| self.prepare(program, scope)).transpose()
+        };
+        let branches = Branches {
+            body: prepare(block.body.as_ref())?,
+            inverse: prepare(block.inverse.as_ref())?,
+        };
+        let head = Head::of(&block.call);
+        let printed = match self.callee(&head, has_arguments(&block.call), scope)? {
+            Callee::Control(control) => self.control(control, block, &branches, scope)?,
+            callee => {
+                let value = self.apply(callee, &head, &block.call, scope)?;
+                match callee {
+                    Callee::Variable => self.section(&value, &branches, scope)?,
+                    Callee::Host(helper) if helper.signature.is_block => {
+                        let Branches { body, inverse } = &branches;
+                        self.branch(
+                            if value.is_truthy() { body } else { inverse },
+                            scope.this(),
+                            None,
+                        )?
+                    }
+                    Callee::Declared => self.declared_block(&value, block, &branches, scope)?,
+                    _ => self.print(&value, false, block.open, scope)?,
+                }
+            }
+        };
+        self.out.close(region);
+        if self.is_watched(&block.call, scope) {
+            self.record_watched(String::from_utf8_lossy(&self.out.bytes[start..]).into_owned())?;
+        }
+        Ok(printed)
+    }
+
+    fn control(
+        &mut self,
+        control: Control,
+        block: &Block,
+        branches: &Branches<'_, 'a>,
+        scope: &Scope<'_, 'a>,
+    ) -> Outcome<Printed> {
+        let call = &block.call;
+        let [argument] = &call.arguments[..] else {
+            let message = format!("`{}` takes exactly one argument", scope.text(call.head.span()));
+            return Err(Failure::new(scope, block.open, message));
+        };
+        let value = self.expression(argument, scope)?;
+        let includes_zero =
+            self.hash(call, scope)?.get("includeZero").is_some_and(Value::is_truthy);
+        let holds = !value.is_empty() && (includes_zero || value.is_truthy());
+        let this = scope.this();
+        match control {
+            Control::If if holds => self.branch(&branches.body, this, None),
+            Control::Unless if !holds => self.branch(&branches.body, this, None),
+            Control::With if !value.is_empty() => {
+                self.branch(&branches.body, &value, Some(slice::from_ref(&value)))
+            }
+            Control::Each if self.each(&value, &branches.body)? => Ok(Printed::Text),
+            _ => self.branch(&branches.inverse, this, None),
+        }
+    }
+
+    /// A section loops over an array, tests a boolean and enters all else, even `0` and `""`.
+    fn section(
+        &mut self,
+        value: &Value<'a>,
+        branches: &Branches<'_, 'a>,
+        scope: &Scope<'_, 'a>,
+    ) -> Outcome<Printed> {
+        match value {
+            Value::Boolean(true) => self.branch(&branches.body, scope.context, None),
+            Value::Array(..) if self.each(value, &branches.body)? => Ok(Printed::Text),
+            Value::Boolean(false) | Value::Null | Value::Undefined | Value::Array(..) => {
+                self.branch(&branches.inverse, scope.context, None)
+            }
+            _ => self.branch(&branches.body, value, Some(&[])),
+        }
+    }
+
+    /// Shows a marker and the body. The helper may give that body any context, so nothing that is
+    /// missing there is a failure.
+    fn declared_block(
+        &mut self,
+        marker: &Value<'a>,
+        block: &Block,
+        branches: &Branches<'_, 'a>,
+        scope: &Scope<'_, 'a>,
+    ) -> Outcome<Printed> {
+        self.print(marker, false, block.open, scope)?;
+        if let Some(body) = &branches.body {
+            let names = &body.program.block_params;
+            self.budget.spend(names.len())?;
+            let params: Vec<_> =
+                names.iter().map(|it| Value::StandIn(it.text.as_str().into())).collect();
+            self.enter_from(body, &Scope { is_strict: false, ..*scope }, Some(&params))?;
+        }
+        Ok(Printed::Text)
+    }
+
+    fn branch(
+        &mut self,
+        branch: &Option<Body<'_, 'a>>,
+        context: &Value<'a>,
+        params: Option<&[Value<'a>]>,
+    ) -> Outcome<Printed> {
+        branch.as_ref().map_or(Ok(Printed::Text), |body| self.enter(body, context, params))
+    }
+
+    /// Runs `body` for each item, and tells whether there was one.
+    fn each(&mut self, items: &Value<'a>, body: &Option<Body<'_, 'a>>) -> Outcome<bool> {
+        match items {
+            Value::Array(items, ty) => {
+                let items = items.iter().enumerate();
+                self.repeat(body, items.map(|(at, item)| [Value::from_json(item, *ty), at.into()]))
+            }
+            Value::StandIn(_) => self.repeat(body, [[items.clone(), 0.into()]].into_iter()),
+            _ if items.is_object() => {
+                let entries = items.entries(&mut self.budget)?.into_iter();
+                self.repeat(body, entries.map(|(key, item)| [item, Value::String(key)]))
+            }
+            _ => Ok(false),
+        }
+    }
+
+    fn repeat(
+        &mut self,
+        body: &Option<Body<'_, 'a>>,
+        items_and_keys: impl ExactSizeIterator<Item = [Value<'a>; 2]>,
+    ) -> Outcome<bool> {
+        let count = items_and_keys.len();
+        let Some(body) = body else { return Ok(count > 0) };
+        for (index, params) in items_and_keys.enumerate() {
+            self.budget.spend(1)?;
+            let [context, key] = &params;
+            let iteration = Some(Iteration { key, index, is_last: index + 1 == count });
+            let frame = &Frame { iteration, ..body.scope.frame.child() };
+            self.enter_from(body, &Scope { context, frame, ..body.scope }, Some(&params))?;
+        }
+        Ok(count > 0)
+    }
+}

@@ -1,0 +1,181 @@
+//! Gives each branch of a block the scope that it runs in.
+
+use base::finding::Severity;
+use base::types::{Kind, Type};
+use template::checker::Checker;
+use template::operand::Operand;
+use template::rules::values;
+use template::symbol::{Meaning, Symbol};
+
+use super::super::ast::{Block, Program};
+use super::Resolver;
+use super::builtins::{Known, Role};
+use super::calls::{Head, Position};
+use super::fence::Fence;
+use super::scope::{Chain, Context, Frame, Scope};
+
+/// How a block runs its body.
+#[derive(Default)]
+struct Entry {
+    /// Without one, the context stays.
+    context: Option<Context>,
+    frame: Option<Frame>,
+    parameters: Vec<Operand>,
+    /// The values that are there whenever the body runs, or whenever the `else` branch does.
+    present: Vec<Operand>,
+    present_otherwise: Vec<Operand>,
+    /// A helper that we cannot see runs it.
+    is_opaque: bool,
+    /// `if` and `unless` give their block parameters no value.
+    is_condition: bool,
+}
+
+impl Resolver<'_> {
+    pub(super) fn block(&mut self, checker: &mut Checker<'_>, block: &Block, scope: Scope<'_>) {
+        let mut entry =
+            checker.quietly(block.call.is_damaged, |checker| self.entry(checker, block, scope));
+
+        let before = self.fence.clone();
+        if let Some(body) = &block.body {
+            let present = std::mem::take(&mut entry.present);
+            checker.conditionally(&present, |checker| {
+                self.body(checker, block, body, &mut entry, scope)
+            });
+        }
+        let after_body = std::mem::replace(&mut self.fence, before);
+        if let Some(inverse) = &block.inverse {
+            checker.conditionally(&entry.present_otherwise, |checker| {
+                self.program(checker, inverse, scope)
+            });
+        }
+        self.fence = Fence::either(after_body, self.fence.clone());
+    }
+
+    fn entry(&self, checker: &mut Checker<'_>, block: &Block, scope: Scope<'_>) -> Entry {
+        let head = self.head(checker, &block.call, scope, Position::Block);
+        let mut values =
+            self.arguments(checker, &head, &block.call, scope, block.inverse.is_some());
+        let subject = values.first().cloned().unwrap_or_default();
+        let opaque = || Entry {
+            context: Some(Context::uncertain(scope.this().value.untyped())),
+            is_opaque: true,
+            ..Entry::default()
+        };
+        match head {
+            Head::Helper(Known { role, .. }) => match role {
+                Role::If => Entry { present: values, is_condition: true, ..Entry::default() },
+                Role::Unless => {
+                    Entry { present_otherwise: values, is_condition: true, ..Entry::default() }
+                }
+                Role::With => Entry::with(subject),
+                Role::Each if subject.ty.is_scalar() => {
+                    let finding = values::not_iterable(
+                        checker.at(block.call.arguments[0].span()),
+                        &subject,
+                        "the loop never runs",
+                    );
+                    let fails = self.is_crate() && self.engine.strict && block.inverse.is_none();
+                    checker.report(if fails {
+                        finding.with_severity(Severity::Error)
+                    } else {
+                        finding
+                    });
+                    self.each(checker, &Operand::default())
+                }
+                Role::Each => {
+                    Entry { present: std::mem::take(&mut values), ..self.each(checker, &subject) }
+                }
+                Role::Declared => opaque(),
+                Role::Host => Entry { is_condition: true, ..Entry::default() },
+                _ => Entry::default(),
+            },
+            // A section acts as `if`, `each` or `with`, as its value has it.
+            Head::Value(value) => match &value.ty.kind {
+                Kind::Boolean => Entry { present: vec![value], ..Entry::default() },
+                Kind::List(_) => self.each(checker, &value),
+                Kind::Unknown | Kind::Union(_) | Kind::Null => {
+                    checker.use_whole(&value);
+                    Entry { present: vec![value], ..opaque() }
+                }
+                _ => Entry::with(value),
+            },
+            Head::Unknown | Head::Misused => opaque(),
+        }
+    }
+
+    fn each(&self, checker: &mut Checker<'_>, items: &Operand) -> Entry {
+        let item = checker.iterate(items);
+        let (key, has_key) = match items.ty.kind {
+            Kind::List(_) => (Type::INTEGER, !self.is_crate()),
+            Kind::Record(_) => (Type::STRING, true),
+            _ => (Type::UNKNOWN, true),
+        };
+        Entry {
+            context: Some(Context::new(item.clone())),
+            frame: Some(Frame { key: has_key.then(|| key.clone().into()) }),
+            parameters: vec![item, key.into()],
+            ..Entry::default()
+        }
+    }
+
+    fn body(
+        &mut self,
+        checker: &mut Checker<'_>,
+        block: &Block,
+        body: &Program,
+        entry: &mut Entry,
+        mut scope: Scope<'_>,
+    ) {
+        let is_new = |context: &Context| {
+            let (old, new) = (&scope.this().value.path, &context.value.path);
+            self.is_crate() || !context.is_certain || new.is_none() || old != new
+        };
+        let contexts = entry.context.take().filter(is_new).map(|context| {
+            let is_unclosed = is_unclosed(block, scope);
+            Chain::new(Context { is_unclosed, ..context }, Some(scope.contexts))
+        });
+        let frames = match entry.frame.take() {
+            Some(frame) => Some(Chain::new(frame, scope.frames)),
+            None if self.is_crate() && contexts.is_some() => scope.repeated_frame(),
+            None => None,
+        };
+        let mut parameters = Vec::new();
+        for (index, name) in body.block_params.iter().enumerate() {
+            let value = entry.parameters.get(index).cloned().unwrap_or_default();
+            let mut symbol = Symbol::local(name, checker.at(name.span), value);
+            if entry.is_condition {
+                symbol.meaning = Meaning::Keyword;
+            }
+            checker.refer(name.span, || symbol.clone());
+            parameters.push(symbol);
+        }
+        let locals = Chain::new(parameters, scope.locals);
+
+        scope.has_unknown_data |= entry.is_opaque;
+        let scope = Scope {
+            contexts: contexts.as_ref().unwrap_or(scope.contexts),
+            frames: frames.as_ref().or(scope.frames),
+            locals: Some(&locals),
+            ..scope
+        };
+        self.program(checker, body, scope);
+    }
+}
+
+impl Entry {
+    fn with(value: Operand) -> Entry {
+        let there = Operand { ty: Type { nullable: false, ..value.ty.clone() }, ..value.clone() };
+        Entry {
+            context: Some(Context::new(there.clone())),
+            parameters: vec![there],
+            present: vec![value],
+            ..Entry::default()
+        }
+    }
+}
+
+fn is_unclosed(block: &Block, scope: Scope<'_>) -> bool {
+    let blocks = &scope.template.outline.blocks;
+    let index = blocks.binary_search_by_key(&block.open.start, |it| it.open.start);
+    index.is_ok_and(|index| blocks[index].close.is_none())
+}

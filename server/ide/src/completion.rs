@@ -1,0 +1,80 @@
+//! Completion: types a letter at the cursor, and asks the checker what that name could be.
+
+use std::collections::HashSet;
+
+use base::source::Span;
+use db::Snapshot;
+use project::check::{facts_of, roots_of};
+use project::claims::bindings_of;
+use template::assist::{Completion, CompletionKind};
+use template::checker::{Probe, Purpose};
+use template::symbol::{Meaning, Symbol};
+
+use crate::cursor::Bound;
+use crate::guesses;
+
+const PROBE_LETTER: &str = "x";
+/// A few callers show what a partial can see.
+const MOST_CALLERS: usize = 8;
+
+pub(crate) fn complete(snapshot: &Snapshot, bound: &Bound, offset: usize) -> Vec<Completion> {
+    let Bound { binding, template } = bound;
+    let Some((before, after)) = template.source.text().split_at_checked(offset) else {
+        return Vec::new();
+    };
+    let typed = binding.reparse(template, [before, PROBE_LETTER, after].concat());
+    if typed.outline.tag_at(offset).is_none() {
+        return Vec::new();
+    }
+
+    let probe = Probe { template: typed, offset };
+    let mut offers: Vec<(Span, Symbol)> = Vec::new();
+    for root in roots_of(snapshot, bound.id()).iter().take(MOST_CALLERS) {
+        let walks = facts_of(snapshot, root, Purpose::Completion(&probe));
+        for (binding, facts) in bindings_of(snapshot, root).iter().zip(walks) {
+            let guessed = guesses::offers(snapshot, binding, bound.id(), &facts);
+            offers.extend(facts.offers.into_iter().chain(guessed));
+        }
+    }
+    offers.sort_by_key(|(_, symbol)| (symbol.unfilled.is_some(), kind_of(symbol)));
+
+    let mut seen = HashSet::new();
+    offers.retain(|(span, symbol)| {
+        let is_on_one_line = !probe.template.source.text()[span.range()].contains(['\n', '\r']);
+        is_on_one_line && seen.insert((symbol.name.clone(), kind_of(symbol)))
+    });
+    let complete = |(span, symbol): (Span, Symbol)| Completion {
+        label: symbol.name.to_string(),
+        kind: kind_of(&symbol),
+        detail: detail(&symbol),
+        documentation: symbol.documentation(),
+        span: Span::new(span.start, span.end - PROBE_LETTER.len()),
+        text: match symbol.meaning {
+            Meaning::Field(_) => binding.syntax.spell_field(&symbol.name),
+            _ => symbol.name.to_string(),
+        } + binding
+            .syntax
+            .completion_suffix(&symbol, &probe.template.source.text()[span.end..]),
+    };
+    offers.into_iter().map(complete).collect()
+}
+
+fn kind_of(symbol: &Symbol) -> CompletionKind {
+    match symbol.meaning {
+        Meaning::Local(_) if symbol.declared_at.is_some() => CompletionKind::Local,
+        Meaning::Field(_) => CompletionKind::Field,
+        Meaning::Function(_) => CompletionKind::Function,
+        Meaning::Partial => CompletionKind::Partial,
+        // The engine's own names, such as `@index`.
+        Meaning::Local(_) | Meaning::Keyword => CompletionKind::Keyword,
+    }
+}
+
+fn detail(symbol: &Symbol) -> String {
+    match &symbol.meaning {
+        Meaning::Local(value) | Meaning::Field(value) => value.ty.to_string(),
+        Meaning::Function(function) => function.to_string(),
+        Meaning::Partial => "partial".to_owned(),
+        Meaning::Keyword => String::new(),
+    }
+}

@@ -1,0 +1,144 @@
+//! Takes places in files, asks a feature about the template there, and gives places in files.
+//!
+//! A function that gives `None` for a file says that the file is not ours.
+
+use std::path::Path;
+
+use base::source::{Location, Span};
+use db::Snapshot;
+use project::claims::{companion_host, is_claimed};
+use template::assist::{Completion, Hover};
+
+use crate::cursor::Bound;
+use crate::structure::{Fold, Section};
+use crate::{
+    Highlight, Signature, TokenCount, completion, navigation, occurrences, structure, token_counts,
+};
+
+/// What can be written at `offset`, the likeliest first.
+pub fn complete(snapshot: &Snapshot, file: &Path, offset: usize) -> Vec<Completion> {
+    let Some((bound, inner)) = Bound::at(snapshot, file, offset) else {
+        let companion = companion_host(snapshot, file).zip(snapshot.source(file).ok());
+        return companion
+            .map_or(Vec::new(), |(host, it)| host.complete_in_companion(it.text(), offset));
+    };
+    let completions = completion::complete(snapshot, &bound, inner).into_iter();
+    completions.map(|it| Completion { span: in_file(&bound, it.span), ..it }).collect()
+}
+
+pub fn hover(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Hover> {
+    let Some((bound, inner)) = Bound::at(snapshot, file, offset) else {
+        return companion_host(snapshot, file)?
+            .hover_in_companion(snapshot.source(file).ok()?.text(), offset);
+    };
+    let hover = crate::hover::hover(snapshot, &bound, inner)?;
+    Some(Hover { span: in_file(&bound, hover.span), ..hover })
+}
+
+/// The signature of the innermost call around `offset`.
+pub fn signature(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Signature> {
+    let (bound, inner) = Bound::at(snapshot, file, offset)?;
+    crate::signature::signature(&bound.references(snapshot), inner)
+}
+
+/// Where the name at `offset` is declared. In a partial, each caller may give it another meaning.
+pub fn definitions(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Vec<Location>> {
+    let (bound, inner) = Bound::at(snapshot, file, offset)?;
+    Some(in_files(navigation::definitions(snapshot, bound.id(), inner)))
+}
+
+/// Every use in the project of the name at `offset`, which may also be a key in a schema or sample.
+pub fn references(
+    snapshot: &Snapshot,
+    file: &Path,
+    offset: usize,
+    with_declarations: bool,
+) -> Option<Vec<Location>> {
+    let bound = Bound::at(snapshot, file, offset);
+    let (id, inner) = bound.map_or((file.into(), offset), |(it, inner)| (it.id().clone(), inner));
+    navigation::references(snapshot, &id, inner, with_declarations).map(in_files)
+}
+
+/// The other uses in the file of the name at `offset`, or else the tags of the block there.
+pub fn related_spans(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Vec<Span>> {
+    let (bound, inner) = Bound::at(snapshot, file, offset)?;
+    let spans = navigation::related_spans(snapshot, &bound, inner).into_iter();
+    Some(spans.map(|span| in_file(&bound, span)).collect())
+}
+
+/// The name at `offset`, or the reason why it cannot be renamed. `None` if there is no name.
+pub fn renamable(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Result<Span, String>> {
+    let (bound, inner) = Bound::at(snapshot, file, offset)?;
+    Some(crate::rename::renamable(snapshot, bound.id(), inner)?.map(|span| in_file(&bound, span)))
+}
+
+/// In source order. No span overlaps another or a line end.
+pub fn highlights(snapshot: &Snapshot, file: &Path) -> Option<Vec<(Span, Highlight)>> {
+    let mut all = Vec::new();
+    for bound in Bound::all_in(snapshot, file) {
+        let own = crate::highlights::highlights(snapshot, &bound).into_iter();
+        all.extend(own.map(|(span, highlight)| (in_file(&bound, span), highlight)));
+    }
+    all.sort_by_key(|(span, _)| *span);
+    is_claimed(snapshot, file).then_some(all)
+}
+
+/// The outermost sections.
+pub fn sections(snapshot: &Snapshot, file: &Path) -> Option<Vec<Section>> {
+    let mut all = Vec::new();
+    for bound in Bound::all_in(snapshot, file) {
+        let mut own = structure::sections(&bound.template);
+        let mut pending = Vec::from_iter(&mut own);
+        while let Some(Section { head, span, children, .. }) = pending.pop() {
+            (*head, *span) = (in_file(&bound, *head), in_file(&bound, *span));
+            pending.extend(children);
+        }
+        all.extend(own);
+    }
+    all.sort_by_key(|section| section.span);
+    is_claimed(snapshot, file).then_some(all)
+}
+
+/// Each branch of a block, comment and heading that has more than one line.
+pub fn folds(snapshot: &Snapshot, file: &Path) -> Option<Vec<Fold>> {
+    let mut all = Vec::new();
+    for bound in Bound::all_in(snapshot, file) {
+        let lines = |span| {
+            let Location { source, span } = bound.template.source.at(span).in_file();
+            (source.lines().line_of(span.start), source.lines().line_of(span.end))
+        };
+        all.extend(structure::folds(&bound.template, lines));
+    }
+    all.sort_by_key(|fold| (fold.first_line, std::cmp::Reverse(fold.last_line)));
+    (is_claimed(snapshot, file) && snapshot.source(file).is_ok()).then_some(all)
+}
+
+/// One for each template in the file that renders. Of a partial, what it adds to a caller.
+pub fn token_totals(snapshot: &Snapshot, file: &Path) -> Vec<TokenCount> {
+    let total = |bound: Bound| {
+        let total = token_counts::total(snapshot, &bound)?;
+        Some(TokenCount { span: in_file(&bound, total.span), ..total })
+    };
+    Bound::all_in(snapshot, file).into_iter().filter_map(total).collect()
+}
+
+/// One for each block and partial call that opens `within` the file and is reached. All its runs count.
+pub fn token_parts(snapshot: &Snapshot, file: &Path, within: Span) -> Vec<TokenCount> {
+    let mut counts = Vec::new();
+    for bound in Bound::all_in(snapshot, file) {
+        let is_shown = |tag| (within.start..=within.end).contains(&in_file(&bound, tag).end);
+        let own = token_counts::parts(snapshot, &bound, is_shown).into_iter();
+        counts.extend(own.map(|count| TokenCount { span: in_file(&bound, count.span), ..count }));
+    }
+    counts
+}
+
+fn in_file(bound: &Bound, span: Span) -> Span {
+    bound.template.source.map().map_or(span, |map| map.locate(span).span)
+}
+
+fn in_files(places: Vec<Location>) -> Vec<Location> {
+    let mut places = places.iter().map(Location::in_file).collect();
+    occurrences::sort(&mut places);
+    places
+}

@@ -1,0 +1,223 @@
+//! Hover: what a name is, and what the tag under the cursor puts into the prompt.
+
+use std::sync::Arc;
+
+use base::markdown;
+use base::source::{Location, Span, TemplateId};
+use db::Snapshot;
+use project::binding::{Binding, Lens};
+use project::check::{references_from, roots_of};
+use project::claims::binding_of;
+use project::render::{render_with, sample_render, samples_of, stage_of};
+use template::assist::Hover;
+use template::operand::Operand;
+use template::output::{Region, RegionKind, RenderError, Rendered};
+use template::parse::Template;
+use template::symbol::{Meaning, Reference, Symbol};
+use template::tokens::Tokens;
+
+use super::branches;
+use crate::cursor::Bound;
+
+const LONGEST_PREVIEW: usize = 6000;
+const LONGEST_VALUE: usize = 600;
+/// Each try is a render, and the user is waiting.
+const MOST_SAMPLES: usize = 4;
+
+/// The place under the cursor, as one outermost template reaches it.
+struct Subject<'a> {
+    snapshot: &'a Snapshot,
+    binding: Arc<Binding>,
+    root: &'a TemplateId,
+    /// The sample to try first.
+    first_sample: usize,
+}
+
+/// What one run of a tag or a call has printed.
+struct Run {
+    text: String,
+    has_paraphrase: bool,
+}
+
+pub(crate) fn hover(snapshot: &Snapshot, bound: &Bound, offset: usize) -> Option<Hover> {
+    let (id, template) = (bound.id(), &bound.template);
+    let tag = template.outline.tag_at(offset)?;
+    let (roots, stage) = (roots_of(snapshot, id), stage_of(snapshot, id, None));
+    // Names mean what they mean to the check, which may know the file only through its callers.
+    let (root, first_sample) = match stage.root != *id || roots.contains(&stage.root) {
+        true => (stage.root, stage.sample),
+        false => (roots.into_iter().next()?, 0),
+    };
+    let subject =
+        Subject { snapshot, binding: binding_of(snapshot, &root)?, root: &root, first_sample };
+
+    let references = references_from(snapshot, &root);
+    let is_here = |it: &&Reference| it.location.span.contains(offset) && it.location.id() == id;
+    let (span, parts) = match references.iter().find(is_here) {
+        Some(reference) => (reference.location.span, subject.describe(reference, template, tag)),
+        None => (tag, vec![subject.tag_preview(template, tag)?]),
+    };
+    Some(Hover { span, markdown: parts.join("\n\n") })
+}
+
+impl Subject<'_> {
+    fn describe(&self, reference: &Reference, template: &Template, tag: Span) -> Vec<String> {
+        let Symbol { name, meaning, .. } = &reference.symbol;
+        let opens_block = || {
+            let mut blocks = template.outline.blocks.iter();
+            blocks.any(|block| block.name == reference.location.span)
+        };
+        let (heading, example) = match meaning {
+            Meaning::Local(value) | Meaning::Field(value) => {
+                let section = opens_block().then(|| self.tag_preview(template, tag)).flatten();
+                // A value that a caller computes is in no sample, and the user cannot see it here.
+                let is_called = self.root != template.source.id();
+                let printed = || is_called.then(|| self.tag_preview(template, tag)).flatten();
+                let example = section.or_else(|| self.sample_value(value)).or_else(printed);
+                (format!("{name}: {}", value.ty), example)
+            }
+            Meaning::Function(function) if function.is_block || opens_block() => {
+                (function.to_string(), self.tag_preview(template, tag))
+            }
+            Meaning::Function(function) => (function.to_string(), self.result(&reference.location)),
+            Meaning::Partial => (format!("partial {name}"), self.tag_preview(template, tag)),
+            Meaning::Keyword => (name.to_string(), self.tag_preview(template, tag)),
+        };
+        let parts =
+            [Some(markdown::block("", &heading)), reference.symbol.documentation(), example];
+        parts.into_iter().flatten().collect()
+    }
+
+    fn sample_value(&self, value: &Operand) -> Option<String> {
+        let samples = samples_of(self.snapshot, &self.binding);
+        let path = value.path.as_ref()?;
+        let mut samples = self.sample_order(samples.len()).map(|index| &samples[index]);
+        let (sample, found) = samples.find_map(|it| Some((it, path.find_in(&it.data)?)))?;
+        let json = markdown::block("json", &shorten(&format!("{found:#}"), LONGEST_VALUE));
+        Some(format!("In sample {}:\n{json}", markdown::code(&sample.name)))
+    }
+
+    fn sample_order(&self, count: usize) -> impl Iterator<Item = usize> {
+        (self.first_sample..count).chain(0..self.first_sample)
+    }
+
+    fn result(&self, watched: &Location) -> Option<String> {
+        self.preview(|sample| self.watched_runs(sample, watched, None))
+    }
+
+    /// The output of the branch that `tag` starts, or of its block, or else of the tag itself.
+    fn tag_preview(&self, template: &Template, tag: Span) -> Option<String> {
+        let mut blocks = template.outline.blocks.iter();
+        let block =
+            blocks.find(|it| it.open == tag || it.close == Some(tag) || it.middles.contains(&tag));
+        let start = template.source.at(block.map_or(tag, |block| block.open));
+        if self.binding.syntax.leaves_no_region(start.text()) {
+            return None;
+        }
+        let marked = (block.filter(|block| block.middles.contains(&tag)))
+            .map(|block| branches::marked(&self.binding, template, block, tag));
+        self.preview(|sample| {
+            let runs = self.runs(sample, &start, None)?;
+            let Some(marked) = &marked else { return Ok(runs) };
+            let pairs = runs.into_iter().zip(self.runs(sample, &start, Some(marked))?);
+            let own = pairs.filter(|(_, marked)| branches::is_wanted(&marked.text));
+            Ok(own.map(|(run, _)| run).collect())
+        })
+    }
+
+    /// Each run of the tag or block that starts with `tag`.
+    fn runs(
+        &self,
+        sample: usize,
+        tag: &Location,
+        substitute: Option<&Arc<Template>>,
+    ) -> Result<Vec<Run>, RenderError> {
+        if self.binding.syntax.can_focus() {
+            return self.watched_runs(sample, tag, substitute);
+        }
+        let is_it = |region: &&Region| {
+            region.origin.span.start == tag.span.start && region.origin.id() == tag.id()
+        };
+        let runs_in = |rendered: &Rendered| {
+            let mut regions: Vec<&Region> = rendered.regions.iter().filter(is_it).collect();
+            // A stand-in inside its own tag's region is no second run of that tag.
+            regions.dedup_by(|inner, outer| {
+                inner.kind == RegionKind::StandIn && outer.kind != RegionKind::StandIn
+            });
+            let has_any = !rendered.paraphrased_partials(Span::new(0, usize::MAX)).is_empty();
+            let run = |region: &Region| Run {
+                text: rendered.text_of(region).into_owned(),
+                has_paraphrase: has_any && !rendered.paraphrased_partials(region.output).is_empty(),
+            };
+            regions.into_iter().map(run).collect()
+        };
+        if substitute.is_some() {
+            return Ok(runs_in(&self.render(sample, Lens { watch: None, substitute })?));
+        }
+        match &*sample_render(self.snapshot, self.root, sample) {
+            Some((_, rendered)) => rendered.as_ref().map(runs_in).map_err(Clone::clone),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    fn watched_runs(
+        &self,
+        sample: usize,
+        watched: &Location,
+        substitute: Option<&Arc<Template>>,
+    ) -> Result<Vec<Run>, RenderError> {
+        let texts = self.render(sample, Lens { watch: Some(watched), substitute })?.watched;
+        Ok(texts.into_iter().map(|text| Run { text, has_paraphrase: false }).collect())
+    }
+
+    fn render(&self, sample: usize, lens: Lens<'_>) -> Result<Rendered, RenderError> {
+        let samples = samples_of(self.snapshot, &self.binding);
+        render_with(self.snapshot, &self.binding, &samples[sample].data, lens)
+    }
+
+    /// Tries each sample in turn, until one of its `runs` has some text.
+    fn preview(&self, runs: impl Fn(usize) -> Result<Vec<Run>, RenderError>) -> Option<String> {
+        let mut fallback = None;
+        let samples = samples_of(self.snapshot, &self.binding);
+        for index in self.sample_order(samples.len()).take(MOST_SAMPLES) {
+            let intro = format!("With sample {}", markdown::code(&samples[index].name));
+            let remark = match runs(index) {
+                Ok(runs) if runs.is_empty() => "this is not reached.".to_owned(),
+                Ok(runs) => match runs.iter().position(|run| !run.text.is_empty()) {
+                    Some(run) => return Some(show_run(&intro, &runs, run)),
+                    None => "this prints nothing.".to_owned(),
+                },
+                Err(RenderError { location, message }) => {
+                    format!(
+                        "the template fails on line {}: {}",
+                        location.line(),
+                        markdown::prose(&message)
+                    )
+                }
+            };
+            fallback.get_or_insert(format!("{intro} {remark}"));
+        }
+        fallback
+    }
+}
+
+fn show_run(intro: &str, runs: &[Run], index: usize) -> String {
+    let which = match runs.len() {
+        1 => String::new(),
+        count => format!(", run {} of {count}", index + 1),
+    };
+    let Run { text, has_paraphrase } = &runs[index];
+    let caveat = if *has_paraphrase { ", and a stand-in for the host's own text" } else { "" };
+    let shown = markdown::block("text", &shorten(text, LONGEST_PREVIEW));
+    format!(
+        "{intro}{which}{caveat}:\n{shown}\n{} (`o200k_base`; an estimate for other models)",
+        Tokens::of(text)
+    )
+}
+
+fn shorten(text: &str, longest: usize) -> String {
+    match text.split_at(text.floor_char_boundary(longest)) {
+        (all, "") => all.to_owned(),
+        (start, rest) => format!("{start}\n… and {} more characters", rest.chars().count()),
+    }
+}

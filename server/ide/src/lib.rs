@@ -1,0 +1,32 @@
+//! The editor features, as functions of a snapshot. None of them knows LSP, a syntax or a host.
+//!
+//! A feature works on one template, in that template's own offsets. `edge` finds the template at a
+//! place in a file, and translates the answer back.
+
+mod branches;
+mod completion;
+mod cursor;
+mod edge;
+mod guesses;
+mod highlights;
+mod hover;
+mod navigation;
+mod occurrences;
+mod quick_fixes;
+mod rename;
+mod signature;
+mod status;
+mod structure;
+mod token_counts;
+
+pub use self::edge::{
+    complete, definitions, folds, highlights, hover, references, related_spans, renamable,
+    sections, signature, token_parts, token_totals,
+};
+pub use self::highlights::Highlight;
+pub use self::quick_fixes::quick_fixes;
+pub use self::rename::{Rename, rename};
+pub use self::signature::Signature;
+pub use self::status::{Status, previewed_template, status};
+pub use self::structure::{Fold, Section};
+pub use self::token_counts::TokenCount;

@@ -1,0 +1,132 @@
+//! The fixes that only an editor asks for. A check does not pay for them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use base::finding::{Finding, Fix, Target};
+use base::rule::Rule;
+use base::source::{Location, Span};
+use db::Snapshot;
+use project::binding::Binding;
+use project::config::config_for;
+use template::parse::Template;
+use template::suppression;
+
+use crate::cursor::Bound;
+
+/// The finding's own fixes, then those in other files, and last the ways to silence it.
+pub fn quick_fixes(snapshot: &Snapshot, finding: &Finding) -> Vec<Fix> {
+    let mut fixes = finding.fixes.clone();
+    for fix in further_fixes(snapshot, finding).unwrap_or_default() {
+        if !fixes.iter().any(|known| known.title == fix.title) {
+            fixes.push(fix);
+        }
+    }
+    fixes
+}
+
+fn further_fixes(snapshot: &Snapshot, finding: &Finding) -> Option<Vec<Fix>> {
+    let inner = |at: &Location| Bound::at(snapshot, at.path(), at.span.start);
+    // A partial is read by the engine of its caller, and with that caller's settings.
+    let (Bound { binding, template }, _) =
+        inner(finding.callers.first().unwrap_or(&finding.location))?;
+    let (root, file, start) =
+        (Arc::clone(&binding.template.file), finding.location.path(), finding.location.span.start);
+    let (template, offset) = match template.source.offset_of(file, start) {
+        Some(offset) => (template, offset),
+        None => (binding.parse_partial(snapshot, file).ok()?, start),
+    };
+    let config = config_for(snapshot, &root);
+    let name = finding.location.text().trim_matches(['"', '\'', '[', ']']);
+
+    let mut fixes = Vec::from_iter(escape(&binding, &template, finding, offset));
+    fixes.extend(match finding.rule {
+        Rule::UnknownPartial => create_partial(snapshot, &binding, &root, name),
+        Rule::UnknownHelper if binding.host.is_none() && is_word(name) => {
+            config.as_ref().zip(binding.entry()).and_then(|(it, at)| it.declare_helper(at, name))
+        }
+        _ => None,
+    });
+    let located = |fixes: Vec<Fix>| -> Vec<Fix> {
+        fixes.into_iter().filter_map(|fix| fix.in_file(&template.source, file)).collect()
+    };
+    let mut fixes = located(fixes);
+    if finding.rule.is_suppressible() {
+        let style = binding.syntax.comments();
+        let mut comments = style
+            .map(|style| suppression::fixes(style, &template, finding.rule, offset))
+            .unwrap_or_default();
+        comments.retain(|fix| adds_comment(&binding, &template, fix));
+        let comments = located(comments);
+        if comments.is_empty() {
+            fixes.extend(config.and_then(|it| it.turn_off(binding.entry(), finding.rule)));
+        }
+        fixes.extend(comments);
+    }
+    Some(fixes)
+}
+
+/// A new file in the first folder of partials, with the extension of those that are there.
+fn create_partial(
+    snapshot: &Snapshot,
+    binding: &Binding,
+    caller: &Path,
+    name: &str,
+) -> Option<Fix> {
+    let partials = &binding.partials;
+    let folder = partials.folders.first()?;
+    if !name.split('/').all(is_word) {
+        return None;
+    }
+    let sibling = partials.names(snapshot).iter().find_map(|it| partials.path_of(snapshot, it));
+    let extension = sibling.as_deref().unwrap_or(caller).extension().unwrap_or_default();
+    let is_named_so = |file: &String| (partials.naming)(Path::new(file)).as_deref() == Some(name);
+    let extended = Path::new(name).with_added_extension(extension).to_str()?.to_owned();
+    let file = [extended, name.to_owned()].into_iter().find(is_named_so)?;
+    let path = folder.join(&file);
+    (snapshot.kind(&path) == db::FileKind::Missing).then(|| Fix {
+        title: format!("Create the partial `{file}`"),
+        target: Target::New(path),
+        edits: Vec::new(),
+        is_certain: false,
+    })
+}
+
+/// Keeps as text a tag that looks like JSON or like `${{ … }}`, or that makes no sense at all.
+fn escape(binding: &Binding, template: &Template, finding: &Finding, offset: usize) -> Option<Fix> {
+    let tag = template.outline.tag_at(offset)?;
+    let (before, rest) = template.source.text().split_at(tag.start);
+    let (opener, escaped) = binding.syntax.escaped_opener()?;
+    let inside = rest.strip_prefix(opener)?.trim_start();
+    let looks_foreign = before.ends_with('$') || inside.starts_with(['"', '\'']);
+    let is_block =
+        template.outline.blocks.iter().any(|block| {
+            block.open == tag || block.close == Some(tag) || block.middles.contains(&tag)
+        });
+    let may_be_text = match finding.rule {
+        Rule::SyntaxError => looks_foreign || finding.fixes.is_empty(),
+        Rule::UnknownHelper | Rule::UnknownVariable => looks_foreign,
+        _ => false,
+    };
+    let opener = Span::new(tag.start, tag.start + opener.len());
+    (may_be_text && !is_block && !before.ends_with('\\'))
+        .then(|| Fix::new("Keep the braces as text", opener, escaped))
+}
+
+/// In a raw block, for one, a comment would be printed.
+fn adds_comment(binding: &Binding, template: &Template, fix: &Fix) -> bool {
+    // Each answer costs a parse, and a request may need dozens.
+    const MOST_TAG_BYTES: usize = 30_000;
+    if template.outline.tags.iter().map(|tag| tag.len()).sum::<usize>() > MOST_TAG_BYTES {
+        return false;
+    }
+    let edited = binding.reparse(template, template.source.edited(&fix.edits));
+    edited.outline.comments.len() > template.outline.comments.len()
+        && edited.errors.len() <= template.errors.len()
+}
+
+/// Safe as one step of a path: it cannot lead out of a folder.
+fn is_word(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+        && name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c))
+}

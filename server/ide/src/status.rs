@@ -1,0 +1,34 @@
+//! What an editor shows about a file as a whole.
+
+use std::path::Path;
+
+use base::source::TemplateId;
+use db::Snapshot;
+use project::claims::{binding_of, companion_host, is_template};
+use project::render::sample_names;
+
+use crate::cursor::Bound;
+
+pub struct Status {
+    /// The name of the host, or else of the syntax.
+    pub engine: &'static str,
+    /// The default first.
+    pub samples: Vec<String>,
+}
+
+/// `None` if the file is not claimed.
+pub fn status(snapshot: &Snapshot, path: &Path) -> Option<Status> {
+    let template = previewed_template(snapshot, path);
+    let Some(binding) = binding_of(snapshot, &template) else {
+        let host = companion_host(snapshot, path)?;
+        return Some(Status { engine: host.name(), samples: Vec::new() });
+    };
+    Some(Status { engine: binding.engine, samples: sample_names(snapshot, &template) })
+}
+
+/// Picks the last template in the file: in `loop.yaml` that is the pull request's body.
+pub fn previewed_template(snapshot: &Snapshot, path: &Path) -> TemplateId {
+    let last =
+        (!is_template(snapshot, path)).then(|| Bound::all_in(snapshot, path).pop()).flatten();
+    last.map_or_else(|| path.into(), |bound| bound.id().clone())
+}

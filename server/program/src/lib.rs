@@ -1,0 +1,6 @@
+//! Reads the source code of the user's program, and runs none of it.
+//!
+//! Nothing here knows a config or LSP.
+
+mod tree;
+pub mod types;

@@ -1,0 +1,76 @@
+//! The types of the builtins, of the standard library and of Pydantic.
+
+use base::types::Type;
+
+use super::super::reader::Reader;
+use super::super::shape::Shape;
+use super::Site;
+use crate::tree::Node;
+
+pub(super) const MODULES: &[&str] = &[
+    "abc",
+    "attr",
+    "attrs",
+    "builtins",
+    "collections",
+    "dataclasses",
+    "datetime",
+    "enum",
+    "functools",
+    "pydantic",
+    "pydantic_settings",
+    "typing",
+    "typing_extensions",
+];
+
+impl Site<'_> {
+    pub(super) fn library(
+        &self,
+        reader: &mut Reader<'_>,
+        name: &str,
+        given: &[Node<'_>],
+    ) -> Option<Shape> {
+        let mut argument = |index: usize| self.ty(reader, given.get(index).copied());
+        Some(match name {
+            "str" | "LiteralString" | "StrictStr" | "EmailStr" => Type::STRING.into(),
+            "int" | "StrictInt" | "PositiveInt" | "NonNegativeInt" => Type::INTEGER.into(),
+            "float" | "StrictFloat" | "PositiveFloat" | "NonNegativeFloat" => Type::NUMBER.into(),
+            "bool" | "StrictBool" => Type::BOOLEAN.into(),
+            "datetime" | "AwareDatetime" | "NaiveDatetime" => Type::TIME.named("datetime").into(),
+            "date" => Type::TIME.named("date").into(),
+            "Any" | "object" | "Callable" | "Self" | "JsonValue" => Shape::UNKNOWN,
+            "Optional" | "Annotated" | "ClassVar" | "Final" | "Required" | "NotRequired"
+            | "ReadOnly" => argument(0),
+            "list" | "List" | "Sequence" | "MutableSequence" | "Iterable" | "Iterator"
+            | "Collection" | "deque" | "Deque" => Shape::list(argument(0)),
+            "set" | "Set" | "AbstractSet" | "MutableSet" => {
+                Shape::derived([argument(0)], |item| Type::set(item[0].clone()))
+            }
+            "frozenset" | "FrozenSet" => Shape::derived([argument(0)], |item| {
+                Type::set(item[0].clone()).named(&format!("frozenset<{}>", item[0]))
+            }),
+            "dict" | "Dict" | "Mapping" | "MutableMapping" | "OrderedDict" | "defaultdict"
+            | "DefaultDict" => Shape::map(argument(1)),
+            "tuple" | "Tuple" => match given {
+                [] => Shape::derived([Shape::UNKNOWN], tuple_of_any_length),
+                [_, more] if self.file.text(*more) == "..." => {
+                    Shape::derived([argument(0)], tuple_of_any_length)
+                }
+                // With `*Ts` or `()` the number of items is not that of the arguments.
+                _ if given.iter().any(|&it| self.file.text(it).starts_with(['*', '('])) => {
+                    Shape::derived([Shape::UNKNOWN], tuple_of_any_length)
+                }
+                _ => Shape::derived(Vec::from_iter((0..given.len()).map(argument)), |parts| {
+                    Type::tuple(parts.iter().cloned())
+                }),
+            },
+            "Union" => self.any_of(reader, given),
+            "Literal" => self.one_of(given),
+            _ => return None,
+        })
+    }
+}
+
+fn tuple_of_any_length(item: &[Type]) -> Type {
+    Type::list(item[0].clone()).named(&format!("tuple<{}, …>", item[0]))
+}

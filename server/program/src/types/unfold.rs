@@ -1,0 +1,98 @@
+//! Turns shapes into types, one level at a time.
+
+use std::sync::Arc;
+
+use base::limits::with_stack;
+use base::types::{Field, Function, Kind, LazyType, Record, Type};
+
+use super::python::inherit;
+use super::shape::{Declaration, Member, Object, Shape};
+
+/// Aliases, unions and bases are followed at once. Only a cycle of them needs more steps than this.
+const MOST_STEPS: usize = 500;
+
+pub(super) fn unfold(declarations: Arc<[Declaration]>, shape: &Shape) -> Type {
+    Unfolder { declarations, steps: 0 }.ty(shape)
+}
+
+struct Unfolder {
+    declarations: Arc<[Declaration]>,
+    steps: usize,
+}
+
+impl Unfolder {
+    fn ty(&mut self, shape: &Shape) -> Type {
+        match shape {
+            Shape::Known(ty) => ty.clone(),
+            Shape::Declared(_) if self.steps >= MOST_STEPS => Type::UNKNOWN,
+            Shape::Declared(index) => {
+                self.steps += 1;
+                let declarations = Arc::clone(&self.declarations);
+                let Declaration { name, shape } = &declarations[*index];
+                let ty = with_stack(|| self.ty(shape));
+                // The name of a number type has a meaning of its own, such as `int64`.
+                if matches!(ty.kind, Kind::Record(_)) && !name.is_empty() {
+                    ty.named(name)
+                } else {
+                    ty
+                }
+            }
+            Shape::List(item) => Type::list(self.later(item)),
+            Shape::Map(value) => Type::map(self.later(value)),
+            Shape::AnyOf(shapes) => {
+                let ty =
+                    Type::any_of(shapes.iter().map(|shape| self.ty(shape)).collect::<Vec<_>>());
+                Type { nullable: false, ..ty }
+            }
+            Shape::Object(object) => Record { classes: Vec::new(), ..self.record(object) }.into(),
+            Shape::Instance(object, own) => {
+                let record = self.record(object);
+                let class = Arc::new(inherit(own, &record.classes, &record));
+                Record { classes: vec![class], ..record }.into()
+            }
+            Shape::Derived(operands, make) => {
+                make(&Vec::from_iter(operands.iter().map(|shape| self.ty(shape))))
+            }
+            Shape::Method(method) => {
+                let function =
+                    Function { returns: self.ty(&method.returns), ..method.signature.clone() };
+                Kind::Function(Arc::new(function)).into()
+            }
+        }
+    }
+
+    /// The classes of the result are those of the object's bases.
+    fn record(&mut self, object: &Object) -> Record {
+        let fields = object.members.iter().map(|member| self.field(member));
+        let rest = object.rest.as_ref().map(|rest| self.later(rest));
+        let mut record = Record { is_struct: object.is_struct, ..Record::new(fields, rest) };
+        for base in &object.bases {
+            let base = self.ty(base);
+            let Some(inherited) = base.as_record() else {
+                record.rest = record.rest.or(base.is_unknown().then(|| Type::UNKNOWN.into()));
+                continue;
+            };
+            for (name, field) in &inherited.fields {
+                record.fields.entry(name.clone()).or_insert_with(|| Arc::clone(field));
+            }
+            record.rest = record.rest.or(inherited.rest.clone());
+            record.classes.extend(inherited.classes.iter().cloned());
+        }
+        record
+    }
+
+    fn field(&self, member: &Member) -> Field {
+        Field {
+            doc: member.doc.clone(),
+            declared_at: Some(member.declared_at.clone()),
+            optional: member.optional,
+            is_pointer: member.is_pointer,
+            ..Field::new(&member.name, self.later(&member.shape))
+        }
+    }
+
+    fn later(&self, shape: &Shape) -> LazyType {
+        let (declarations, shape) = (Arc::clone(&self.declarations), shape.clone());
+        LazyType::new(move || unfold(declarations, &shape))
+    }
+}

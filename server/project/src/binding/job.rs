@@ -1,0 +1,99 @@
+//! Renders a binding's template with given data.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use base::finding::Finding;
+use base::source::Location;
+use db::Snapshot;
+use serde_json::Value;
+use template::checker::Registered;
+use template::output::{RenderError, Rendered};
+use template::parse::Template;
+use template::syntax::{Job, Partials};
+
+use super::Binding;
+
+/// What a render does with values that are private to the user, such as environment variables.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Secrets {
+    Revealed,
+    Hidden,
+}
+
+/// How a render for a hover differs from a plain one.
+#[derive(Clone, Copy, Default)]
+pub struct Lens<'a> {
+    /// See [`Job::watch`].
+    pub watch: Option<&'a Location>,
+    /// Takes the place of the template that has its id.
+    pub substitute: Option<&'a Arc<Template>>,
+}
+
+impl<'a> Lens<'a> {
+    fn substitute_for(self, template: &Template) -> Option<&'a Arc<Template>> {
+        self.substitute.filter(|substitute| substitute.source.id() == template.source.id())
+    }
+}
+
+impl Binding {
+    /// A render that is safe to show in an editor or a finding.
+    pub fn preview(
+        &self,
+        snapshot: &Snapshot,
+        template: &Template,
+        data: &Value,
+    ) -> Result<Rendered, RenderError> {
+        self.render(snapshot, template, data, Lens::default(), Secrets::Hidden)
+    }
+
+    pub fn render(
+        &self,
+        snapshot: &Snapshot,
+        template: &Template,
+        data: &Value,
+        lens: Lens<'_>,
+        secrets: Secrets,
+    ) -> Result<Rendered, RenderError> {
+        let (watch, reveals_environment) = (lens.watch, secrets == Secrets::Revealed);
+        let template = lens.substitute_for(template).map_or(template, |substitute| substitute);
+        let partials = Loader { snapshot, binding: self, lens, unreadable: RefCell::new(None) };
+        let job =
+            Job { data, context: &self.context, partials: &partials, watch, reveals_environment };
+        let rendered = match self.host {
+            Some(host) => host.render(snapshot, self, template, &job),
+            None => self.syntax.render(template, &job),
+        };
+        partials.unreadable.into_inner().map_or(rendered, |finding| Err(finding.into()))
+    }
+}
+
+struct Loader<'a> {
+    snapshot: &'a Snapshot,
+    binding: &'a Binding,
+    lens: Lens<'a>,
+    /// To the engine such a partial is missing, but the user needs the real cause.
+    unreadable: RefCell<Option<Finding>>,
+}
+
+impl Partials for Loader<'_> {
+    fn names(&self) -> Vec<String> {
+        self.binding.partials.names(self.snapshot)
+    }
+
+    fn has_helper(&self, name: &str) -> bool {
+        let registry = self.binding.registry.as_ref();
+        registry.is_some_and(|it| it.find(self.snapshot, Registered::Helper, name).is_some())
+    }
+
+    fn may_have_helper(&self, name: &str) -> bool {
+        let registry = self.binding.registry.as_ref();
+        registry.is_some_and(|it| it.may_have(self.snapshot, Registered::Helper, name))
+    }
+
+    fn get(&self, name: &str) -> Option<Arc<Template>> {
+        let partial = self.binding.partial(self.snapshot, name)?;
+        let partial = partial.map_err(|finding| self.unreadable.replace(Some(finding))).ok()?;
+        Some(self.lens.substitute_for(&partial).cloned().unwrap_or(partial))
+    }
+}

@@ -1,0 +1,111 @@
+//! One way in which a template is rendered, and so all that decides how it is checked.
+
+mod container;
+mod environment;
+mod host;
+mod job;
+mod partials;
+mod registry;
+mod samples;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use base::finding::{Finding, Note};
+use base::levels::Levels;
+use base::source::TemplateId;
+use base::types::Type;
+use template::checker::Role;
+use template::parse::Template;
+use template::syntax::Syntax;
+
+pub use self::container::Container;
+pub use self::host::{Companion, Description, Host};
+pub use self::job::{Lens, Secrets};
+pub use self::partials::{
+    Naming, PartialSet, StandIn, name_with_extension, name_without_extension,
+};
+pub use self::registry::{Registrations, Registry};
+pub use self::samples::Sample;
+
+/// Config entries and hosts make bindings, and a template may have several. Cheap to clone.
+#[derive(Clone)]
+pub struct Binding {
+    /// It has an empty path while the binding still stands for a whole entry or host.
+    pub template: TemplateId,
+    pub container: Container,
+    /// The engine, with its options and helpers.
+    pub syntax: Arc<dyn Syntax>,
+    /// The name of the host, or else of the syntax.
+    pub engine: &'static str,
+    pub host: Option<&'static dyn Host>,
+    pub origin: Origin,
+    pub role: Role,
+    /// If other templates can call this one, the folder that holds them all.
+    pub callers_below: Option<Arc<Path>>,
+    pub context: Type,
+    /// Where the context comes from, and what of it could not be read. `doctor` shows these.
+    pub context_notes: Arc<[Note]>,
+    pub samples: Arc<[Sample]>,
+    /// Values that the template itself suggests. Made whole, they are the first sample.
+    pub defaults: Option<Arc<serde_json::Value>>,
+    /// Paths with dots between their names.
+    pub required: Arc<[String]>,
+    pub partials: PartialSet,
+    pub registry: Option<Registry>,
+    pub max_tokens: Option<usize>,
+    pub levels: Levels,
+    /// The mistakes in the schema and the samples.
+    pub problems: Arc<[Finding]>,
+}
+
+/// What says that the template is rendered in this way.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// The entry with this index in the nearest config.
+    Entry(usize),
+    /// A host that needs no config.
+    Host,
+}
+
+impl Binding {
+    /// An engine, and nothing known about the data.
+    pub fn new(syntax: Arc<dyn Syntax>) -> Binding {
+        Binding {
+            template: Path::new("").into(),
+            container: Container::WholeFile,
+            syntax,
+            engine: "",
+            host: None,
+            origin: Origin::Host,
+            role: Role::Template,
+            callers_below: None,
+            context: Type::UNKNOWN,
+            context_notes: Arc::default(),
+            samples: Arc::default(),
+            defaults: None,
+            required: Arc::default(),
+            partials: PartialSet::default(),
+            registry: None,
+            max_tokens: None,
+            levels: Levels::default(),
+            problems: Arc::default(),
+        }
+    }
+
+    /// The index of the config entry that claims the template.
+    pub fn entry(&self) -> Option<usize> {
+        match self.origin {
+            Origin::Entry(index) => Some(index),
+            Origin::Host => None,
+        }
+    }
+
+    /// The same binding with what the template's front matter says.
+    pub fn with_front_matter(mut self: Arc<Binding>, template: &Template) -> Arc<Binding> {
+        if let (Some(host), Some(Ok(settings))) = (self.host, &template.front_matter) {
+            host.adapt_to_front_matter(&template.source, settings, Arc::make_mut(&mut self));
+        }
+        self
+    }
+}

@@ -1,0 +1,86 @@
+//! The names that the user's program registers with its host.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use base::source::Location;
+use db::Snapshot;
+use template::checker::Registered;
+
+/// Searching a project is slow. So ask only about a name that is otherwise unknown.
+#[derive(Clone)]
+pub struct Registry {
+    /// The nearest first. A wider one is searched only for a name that the nearer ones lack.
+    projects: Arc<[PathBuf]>,
+    search: Search,
+}
+
+type Search = fn(&Snapshot, &Path) -> Registrations;
+
+/// What the source of one project registers.
+#[derive(Default)]
+pub struct Registrations {
+    names: BTreeMap<Registered, BTreeMap<String, Location>>,
+    computed: BTreeSet<Registered>,
+}
+
+impl Registry {
+    pub fn new(projects: Arc<[PathBuf]>, search: Search) -> Registry {
+        Registry { projects, search }
+    }
+
+    /// Where the source spells the name.
+    pub fn find(&self, snapshot: &Snapshot, kind: Registered, name: &str) -> Option<Location> {
+        self.each(snapshot).find_map(|found| found.names.get(&kind)?.get(name).cloned())
+    }
+
+    /// Also true if the nearest project registers names that only running it would tell.
+    pub fn may_have(&self, snapshot: &Snapshot, kind: Registered, name: &str) -> bool {
+        self.each(snapshot).take(1).any(|found| found.computed.contains(&kind))
+            || self.find(snapshot, kind, name).is_some()
+    }
+
+    /// Those of the nearest project.
+    pub fn names(&self, snapshot: &Snapshot, kind: Registered) -> Vec<String> {
+        let names =
+            |found: Arc<Registrations>| Some(found.names.get(&kind)?.keys().cloned().collect());
+        self.each(snapshot).next().and_then(names).unwrap_or_default()
+    }
+
+    fn each(&self, snapshot: &Snapshot) -> impl Iterator<Item = Arc<Registrations>> {
+        self.projects.iter().map(|project| {
+            let key = (project.clone(), self.search);
+            snapshot.remember(&key, |snapshot, (project, search)| search(snapshot, project))
+        })
+    }
+}
+
+impl Registrations {
+    pub fn add(&mut self, kind: Registered, name: Location) {
+        self.names.entry(kind).or_default().entry(name.text().to_owned()).or_insert(name);
+    }
+
+    pub fn extend(&mut self, more: &Registrations) {
+        for (kind, names) in &more.names {
+            names.values().for_each(|name| self.add(*kind, name.clone()));
+        }
+        self.computed.extend(&more.computed);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty() && self.computed.is_empty()
+    }
+
+    pub fn add_computed(&mut self, kind: Registered) {
+        self.computed.insert(kind);
+    }
+}
+
+/// Most files register nothing, and an edit that keeps it so need not renew any check. A place
+/// holds on to its own version of a text, so no others are equal.
+impl PartialEq for Registrations {
+    fn eq(&self, other: &Registrations) -> bool {
+        self.is_empty() && other.is_empty()
+    }
+}

@@ -1,0 +1,53 @@
+//! The data that previews use.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use template::checker::Need;
+use template::sample::{generate, usage};
+
+use crate::binding::Binding;
+
+#[derive(Clone)]
+pub struct Sample {
+    pub name: Arc<str>,
+    pub data: Arc<Value>,
+}
+
+impl Sample {
+    pub fn new(name: &str, data: Value) -> Sample {
+        Sample { name: name.into(), data: Arc::new(data) }
+    }
+
+    /// A sample that a host brings along.
+    pub fn bundled(name: &str, json: &str) -> Sample {
+        Sample::new(name, serde_json::from_str(json).expect("bundled samples are valid JSON"))
+    }
+}
+
+impl Binding {
+    /// At least one. With none on file or from the host, one is made from the context and the `needs`.
+    pub fn samples_or_generated(&self, needs: impl FnOnce() -> Vec<Need>) -> Arc<[Sample]> {
+        if !self.samples.is_empty() && self.defaults.is_none() {
+            return Arc::clone(&self.samples);
+        }
+        let context = usage::fill_in(&self.context, needs());
+        let mut data = generate::sample(&context);
+        let Some(defaults) = &self.defaults else {
+            return Arc::new([Sample::new("generated", data)]);
+        };
+        overlay(&mut data, defaults);
+        [Sample::new("default", data)].into_iter().chain(self.samples.iter().cloned()).collect()
+    }
+}
+
+fn overlay(data: &mut Value, given: &Value) {
+    match (data, given) {
+        (Value::Object(fields), Value::Object(given)) => {
+            for (key, value) in given {
+                overlay(fields.entry(key).or_insert(Value::Null), value);
+            }
+        }
+        (data, _) => data.clone_from(given),
+    }
+}

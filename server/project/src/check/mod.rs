@@ -1,0 +1,179 @@
+//! Gathers the findings of a set of files.
+
+mod callers;
+mod run;
+mod unasked_fixes;
+mod unchecked;
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use base::finding::Finding;
+use base::limits::{Limit, MAX_FINDINGS};
+use base::paths;
+use base::rule::Rule;
+use base::source::{Span, TemplateId};
+use db::{Snapshot, in_parallel};
+use template::suppression::Suppressions;
+
+pub use self::callers::{outermost_runs, roots_of, templates_below};
+use self::run::contained;
+pub use self::run::{Run, facts_of, references_from, run_of, uses_from};
+pub use self::unasked_fixes::obstacles_to_fixing;
+pub use self::unchecked::not_checked;
+use self::unchecked::unlistable_folder;
+use crate::claims::{
+    bindings_of, companion_of, config_problems, entry_binding, is_template, read_companion,
+};
+use crate::config::{CONFIG_NAME, config_for};
+
+/// The findings of these files, of the partials they call, and of the config, schemas and samples
+/// they rest on, sorted by file and place. Any file may be given.
+pub fn check(snapshot: &Snapshot, paths: &[PathBuf]) -> Vec<Finding> {
+    let (mut templates, mut findings) = (Vec::new(), Vec::new());
+    let gathered = in_parallel(paths, |path| contained(path, || gather(snapshot, path)));
+    for outcome in gathered {
+        let (more_templates, more) = outcome.unwrap_or_else(|it| (Vec::new(), vec![it]));
+        templates.extend(more_templates);
+        findings.extend(more);
+    }
+    let beside = in_parallel(&templates, |template| {
+        let beside =
+            contained(&template.file, || findings_beside(snapshot, template).unwrap_or_default());
+        beside.unwrap_or_else(|failure| vec![failure])
+    });
+    findings.extend(beside.into_iter().flatten());
+    findings.extend(template_findings(snapshot, &templates).into_iter().map(Finding::in_file));
+    let order = |it: &Finding| (it.location.span, it.rule, Reverse(it.severity));
+    findings.sort_by(|a, b| {
+        paths::order(a.location.path(), b.location.path()).then(order(a).cmp(&order(b)))
+    });
+    findings.dedup_by(|later, first| {
+        let repeats = repeats(later, first);
+        if repeats {
+            // A fix is certain only if every caller asks for it.
+            for fix in &mut first.fixes {
+                fix.is_certain &=
+                    later.fixes.iter().any(|it| it.is_certain && it.edits == fix.edits);
+            }
+        }
+        repeats
+    });
+    cut_at_limit(&mut findings);
+    findings
+}
+
+/// The templates that `path` stands for, and the findings that need no template.
+fn gather(snapshot: &Snapshot, path: &Path) -> (Vec<TemplateId>, Vec<Finding>) {
+    let mut findings = config_findings(snapshot, path);
+    if is_template(snapshot, path) {
+        return (vec![path.into()], findings);
+    }
+    let Some(companion) = read_companion(snapshot, path) else {
+        findings.extend(unlistable_folder(snapshot, path));
+        return (Vec::new(), findings);
+    };
+    // Otherwise its findings come with its template.
+    if companion.templates.first().and_then(|it| companion_of(snapshot, it)).is_none() {
+        let levels = config_for(snapshot, path).map(|it| it.levels.clone()).unwrap_or_default();
+        findings.extend(companion.findings.into_iter().filter_map(|it| levels.apply(it)));
+    }
+    (companion.templates, findings)
+}
+
+/// The findings of the template's own companion, at the template's levels.
+fn findings_beside(snapshot: &Snapshot, template: &TemplateId) -> Option<Vec<Finding>> {
+    let findings = read_companion(snapshot, &companion_of(snapshot, template)?)?.findings;
+    let levels = bindings_of(snapshot, template).first()?.levels.clone();
+    Some(findings.into_iter().filter_map(|it| levels.apply(it)).collect())
+}
+
+fn template_findings(snapshot: &Snapshot, templates: &[TemplateId]) -> Vec<Finding> {
+    let wanted: HashSet<&TemplateId> = templates.iter().collect();
+    let mut runs = outermost_runs(snapshot, templates);
+    // Whether a doubt is a mistake depends on the other callers of its partial too.
+    // So does whether a fix is certain.
+    let doubts = runs
+        .iter()
+        .flat_map(|run| run.doubts.iter().chain(run.findings.iter().filter(is_shared_fix)));
+    let doubted = doubts.map(|it| it.location.id()).filter(|id| !wanted.contains(id));
+    let doubted: Vec<TemplateId> = doubted.cloned().collect();
+    if !doubted.is_empty() {
+        runs = outermost_runs(snapshot, &[templates, &doubted].concat());
+    }
+
+    let has_doubts = runs
+        .iter()
+        .any(|run| !run.doubts.is_empty() || run.findings.iter().any(|it| is_shared_fix(&it)));
+    let provided = runs.iter().filter(|_| has_doubts).flat_map(|run| &run.provided);
+    let provided: HashSet<(&TemplateId, Span)> = provided.map(|it| (it.id(), it.span)).collect();
+    let is_mistake = |it: &&Finding| !provided.contains(&(it.location.id(), it.location.span));
+    let is_wanted = |finding: &Finding| {
+        let mut places = finding.callers.iter().chain([&finding.location]);
+        places.any(|place| wanted.contains(place.id()))
+    };
+    let suppressions = Suppressions::new(runs.iter().flat_map(|run| &run.suppressions));
+    let raised =
+        runs.iter().flat_map(|run| run.findings.iter().chain(run.doubts.iter().filter(is_mistake)));
+    // Only of a wanted file are all callers known.
+    let mut findings = suppressions.unused(raised, &wanted);
+    for run in &runs {
+        let all = run.findings.iter().chain(run.doubts.iter().filter(is_mistake));
+        let all = all.filter(|it| !suppressions.silences(it));
+        findings.extend(all.filter(|it| wanted.contains(&run.root) || is_wanted(it)).cloned());
+    }
+    // A name that another caller provides is no slip of the fingers.
+    for finding in findings.iter_mut().filter(|it| !is_mistake(&&**it)) {
+        finding.fixes.iter_mut().for_each(|fix| fix.is_certain = false);
+    }
+    findings
+}
+
+/// The config's mistakes, which concern every file below it, and those of its inputs that concern `path`.
+pub(crate) fn config_findings(snapshot: &Snapshot, path: &Path) -> Vec<Finding> {
+    let Some(config) = config_for(snapshot, path) else { return Vec::new() };
+    let mut findings = Vec::clone(&config_problems(snapshot, &config));
+    let entries: Vec<usize> = if path.ends_with(CONFIG_NAME) {
+        findings.extend(config.gaps(snapshot));
+        (0..config.entries.len()).collect()
+    } else {
+        config
+            .entries_near(path)
+            .filter(|(_, it)| it.is_input(path))
+            .map(|(index, _)| index)
+            .collect()
+    };
+    for index in entries {
+        let binding = entry_binding(snapshot, &config, index);
+        findings.extend(binding.iter().flat_map(|binding| binding.problems.iter().cloned()));
+    }
+    findings
+}
+
+/// Ends each file's list at the limit. The checker stops there by itself, but data files do not.
+fn cut_at_limit(sorted: &mut Vec<Finding>) {
+    for file in sorted.chunk_by_mut(|a, b| a.location.path() == b.location.path()) {
+        if let Some(first_over) = file.get_mut(MAX_FINDINGS) {
+            let location = first_over.location.clone();
+            *first_over = Finding::new(Rule::LimitExceeded, location, Limit::Findings);
+        }
+    }
+    let mut count = 0;
+    sorted.dedup_by(|later, kept| {
+        count = if later.location.path() == kept.location.path() { count + 1 } else { 0 };
+        count > MAX_FINDINGS
+    });
+}
+
+/// Whether `--fix` would edit a partial, which other callers share.
+fn is_shared_fix(finding: &&Finding) -> bool {
+    !finding.callers.is_empty() && finding.fixes.iter().any(|fix| fix.is_certain)
+}
+
+/// Two callers may word one mistake differently, but two required names are two mistakes.
+fn repeats(one: &Finding, other: &Finding) -> bool {
+    let is_in_partial = !one.callers.is_empty() || !other.callers.is_empty();
+    (one.rule, &one.location) == (other.rule, &other.location)
+        && (is_in_partial || one.message == other.message)
+}

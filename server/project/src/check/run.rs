@@ -1,0 +1,143 @@
+//! Runs the checker from one outermost template, and remembers the result.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+use std::sync::Arc;
+
+use base::finding::Finding;
+use base::rule::Rule;
+use base::source::{Location, TemplateId};
+use db::Snapshot;
+use template::checker::{Facts, Purpose};
+use template::operand::Use;
+use template::suppression::Seen;
+use template::symbol::Reference;
+
+use crate::binding::Binding;
+use crate::claims::bindings_of;
+
+/// What a check keeps of one outermost template, over all its bindings.
+pub struct Run {
+    pub root: TemplateId,
+    pub findings: Vec<Finding>,
+    pub(super) doubts: Vec<Finding>,
+    pub(super) provided: Vec<Location>,
+    pub reached: Vec<TemplateId>,
+    pub(super) suppressions: Vec<Seen>,
+}
+
+/// What the editor features keep of one.
+struct Names {
+    references: Arc<Vec<Reference>>,
+    uses: Arc<Vec<Use>>,
+}
+
+pub fn run_of(snapshot: &Snapshot, root: &TemplateId) -> Arc<Run> {
+    snapshot.remember(root, |snapshot, root| {
+        let walks = contained(&root.file, || facts_of(snapshot, root, Purpose::Findings));
+        let walks =
+            walks.unwrap_or_else(|it| vec![Facts { findings: vec![it], ..Facts::default() }]);
+        let (findings, doubts, provided, reached, suppressions) = Default::default();
+        let mut run = Run { root: root.clone(), findings, doubts, provided, reached, suppressions };
+        for facts in walks {
+            run.findings.extend(facts.findings);
+            run.doubts.extend(facts.doubts);
+            run.provided.extend(facts.provided);
+            run.reached.extend(facts.reached);
+            run.suppressions.push(facts.suppressions);
+        }
+        run
+    })
+}
+
+/// The references in `root` and in the partials that it calls.
+pub fn references_from(snapshot: &Snapshot, root: &TemplateId) -> Arc<Vec<Reference>> {
+    Arc::clone(&names_from(snapshot, root).references)
+}
+
+/// What `root` and the partials that it calls read of the context.
+pub fn uses_from(snapshot: &Snapshot, root: &TemplateId) -> Arc<Vec<Use>> {
+    Arc::clone(&names_from(snapshot, root).uses)
+}
+
+fn names_from(snapshot: &Snapshot, root: &TemplateId) -> Arc<Names> {
+    snapshot.remember(root, |snapshot, root| {
+        let first = bindings_of(snapshot, root).first().cloned();
+        let facts = first.map(|binding| walk(snapshot, binding, Purpose::References));
+        let Facts { references, uses, .. } = facts.unwrap_or_default();
+        Names { references: references.into(), uses: uses.into() }
+    })
+}
+
+/// What a walk from `root` finds, for each of its bindings.
+pub fn facts_of(snapshot: &Snapshot, root: &TemplateId, purpose: Purpose<'_>) -> Vec<Facts> {
+    bindings_of(snapshot, root).iter().map(|it| walk(snapshot, Arc::clone(it), purpose)).collect()
+}
+
+fn walk(snapshot: &Snapshot, binding: Arc<Binding>, purpose: Purpose<'_>) -> Facts {
+    let template = match purpose {
+        Purpose::Completion(probe) if *probe.template.source.id() == binding.template => {
+            Ok(Arc::clone(&probe.template))
+        }
+        _ => binding.parse(snapshot),
+    };
+    let problems = Arc::clone(&binding.problems);
+    let mut facts = match template {
+        Ok(template) => binding.with_front_matter(&template).check(snapshot, &template, purpose),
+        Err(unreadable) => {
+            Facts { findings: Vec::from_iter(binding.levels.apply(unreadable)), ..Facts::default() }
+        }
+    };
+    facts.findings.extend(problems.iter().cloned());
+    facts
+}
+
+/// Turns a panic into a finding of the file at `path`, so that the other files are still checked.
+pub(super) fn contained<T>(path: &Path, work: impl FnOnce() -> T) -> Result<T, Finding> {
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|_| {
+        let message = "a bug in prompt-lsp stopped the check of this file; please report it";
+        Finding::of_file(Rule::UnreadableFile, path, message)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io;
+
+    use db::{Child, Disk, FileKind, Workspace};
+
+    use super::*;
+
+    struct FaultyDisk;
+
+    impl Disk for FaultyDisk {
+        fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+            Ok(match path.file_name().and_then(|name| name.to_str()) {
+                Some("prompt-lsp.toml") => "[[templates]]\nfiles = ['*']\nsyntax = 'go'".into(),
+                Some("a") => panic!("a bug"),
+                _ => "{{end}}".into(),
+            })
+        }
+
+        fn kind(&self, _: &Path) -> FileKind {
+            FileKind::File
+        }
+
+        fn list(&self, _: &Path) -> io::Result<Vec<Child>> {
+            Ok(Vec::new())
+        }
+
+        fn env(&self, _: &str) -> Option<String> {
+            None
+        }
+    }
+
+    #[test]
+    fn a_panic_is_a_finding_of_its_file() {
+        let snapshot = Workspace::new(Arc::new(FaultyDisk)).snapshot();
+        let findings = crate::check(&snapshot, &["/a".into(), "/b".into()]);
+        let found: Vec<_> = findings.iter().map(|it| (it.location.path(), it.rule)).collect();
+        let (a, b) = (Path::new("/a"), Path::new("/b"));
+        assert_eq!(found, [(a, Rule::UnreadableFile), (b, Rule::SyntaxError)]);
+    }
+}

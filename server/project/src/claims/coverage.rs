@@ -1,0 +1,168 @@
+//! Finds the files that a config means to have checked, and that no check would reach.
+
+use std::path::{Path, PathBuf};
+
+use base::advice::Advice;
+use base::finding::{Finding, Severity};
+use base::paths::{is_claimable, is_dotenv};
+use base::rule::Rule;
+use base::source::Span;
+use db::{Ignored, Snapshot};
+
+use super::config_problems;
+use crate::claims::is_claimed;
+use crate::config::file::inside_quotes;
+use crate::config::patterns::Pattern;
+use crate::config::{CONFIG_NAME, Config, config_for};
+use crate::hosts::HOSTS;
+
+impl Config {
+    /// The mistakes that show only in a listing of the config's folder.
+    pub fn gaps(&self, snapshot: &Snapshot) -> Vec<Finding> {
+        // An entry that could not be read claims nothing, and its own mistake says so.
+        if config_problems(snapshot, self).iter().any(Finding::is_error) {
+            return Vec::new();
+        }
+        let empty = self
+            .entries
+            .iter()
+            .filter(|entry| entry.written.files.is_empty() && entry.written.partials.is_empty());
+        let empty = empty.map(|entry| {
+            let message = "`files` is empty, so this entry checks nothing";
+            Finding::new(Rule::InvalidConfig, entry.location.clone(), message)
+                .with_severity(Severity::Warning)
+        });
+        let idle = self.patterns().filter_map(|pattern| self.idle_pattern(snapshot, pattern));
+        empty.chain(idle).chain(self.hidden_templates(snapshot)).collect()
+    }
+
+    /// The files that `files` names without a wildcard. These count even if Git ignores them.
+    pub fn named_files(&self, snapshot: &Snapshot) -> Vec<PathBuf> {
+        let plain = self.patterns().filter(|pattern| !pattern.has_wildcard());
+        let files =
+            plain.filter(|it| it.base.starts_with(&self.root) && snapshot.has_file(&it.base));
+        files.map(|pattern| pattern.base.clone()).collect()
+    }
+
+    /// Whether one of its templates or partials could lie below `folder`.
+    pub fn may_reach_into(&self, folder: &Path) -> bool {
+        self.entries.iter().filter(|entry| !entry.exclude.matches(folder)).any(|entry| {
+            entry.is_in_partials(folder)
+                || entry.partial_folders.iter().any(|partials| partials.starts_with(folder))
+                || entry.files.iter().any(|pattern| pattern.may_reach_into(folder))
+        })
+    }
+
+    fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.entries.iter().flat_map(|entry| entry.files.iter())
+    }
+
+    fn idle_pattern(&self, snapshot: &Snapshot, pattern: &Pattern) -> Option<Finding> {
+        let is_inside =
+            pattern.base.starts_with(&self.root) || self.root.starts_with(&pattern.base);
+        let is_named = is_inside && !pattern.has_wildcard() && snapshot.has_file(&pattern.base);
+        let files = snapshot.files_below(&self.root, Ignored::Skip);
+        if is_named && is_claimable(&pattern.base) || matches_any(pattern, &files) {
+            return None;
+        }
+        let unlistable = snapshot.unlistable_below(&self.root, Ignored::Skip);
+        if unlistable.iter().any(|it| pattern.may_reach_into(&it.folder)) {
+            return None;
+        }
+
+        let (written, text) = (&pattern.written, pattern.written.get_ref().as_str());
+        let span = inside_quotes(&self.source, written.span());
+        let idle = self.problem(written, format!("`{text}` matches no template"));
+        let (severity, advice) = if text.contains('\\') {
+            let reason = "a backslash escapes the next character, and `/` separates folders";
+            (Severity::Error, Some(Advice::respell(reason, span, &text.replace('\\', "/"))))
+        } else if !is_inside && text.starts_with('/') {
+            let reason = "a leading `/` is the root of the disk, and paths start at this file";
+            (Severity::Error, Some(Advice::respell(reason, span, text.trim_start_matches('/'))))
+        } else if text.split('/').any(|step| step == "..") || !is_inside {
+            let reason = "`..` cannot be used to leave this folder, since a config applies only \
+                          below itself: move the entry to a config further up";
+            (Severity::Error, Some(Advice::new(reason)))
+        } else {
+            (Severity::Warning, self.why_idle(snapshot, pattern, span, &files))
+        };
+        Some(idle.with_severity(severity).advised(advice))
+    }
+
+    fn why_idle(
+        &self,
+        snapshot: &Snapshot,
+        pattern: &Pattern,
+        span: Span,
+        files: &[PathBuf],
+    ) -> Option<Advice> {
+        let text = pattern.written.get_ref();
+        if text.starts_with('!') {
+            return Some(Advice::new("to leave files out, list them in `exclude`"));
+        }
+        if is_dotenv(&pattern.base) {
+            return Some(Advice::new("a dotenv file may hold secrets, so it is never read"));
+        }
+        if matches_any(pattern, &snapshot.files_below(&pattern.base, Ignored::Keep)) {
+            return Some(Advice::new(
+                "`.gitignore` names all its files: list each without a wildcard to check it",
+            ));
+        }
+        // The part before the first wildcard is compared with the files and folders of its depth.
+        let base = self.relative(&pattern.base);
+        let depth = pattern.base.components().count();
+        let mut peers: Vec<PathBuf> =
+            files.iter().map(|file| file.components().take(depth).collect()).collect();
+        peers.dedup();
+        if peers.contains(&pattern.base) || !text.starts_with(&base) {
+            return None;
+        }
+        let peers: Vec<String> = peers.iter().map(|peer| self.relative(peer)).collect();
+        let span = Span::new(span.start, span.start + base.len());
+        Advice::nearest(&base, span, peers.iter().map(String::as_str))
+    }
+
+    /// Only the nearest config applies, so this one can take templates away from those above it.
+    fn hidden_templates(&self, snapshot: &Snapshot) -> Option<Finding> {
+        let outer = self.outer_configs(snapshot);
+        if outer.is_empty() {
+            return None;
+        }
+        let files = snapshot.files_below(&self.root, Ignored::Skip);
+        let mut hidden = files.iter().filter_map(|path| {
+            let (index, outer) = outer.iter().find_map(|it| Some((it.entry_for(path)?.0, it)))?;
+            let is_ours = config_for(snapshot, path).is_some_and(|it| it.root == self.root);
+            let is_settled =
+                self.entries.iter().any(|it| it.is_input(path) || it.exclude.matches(path));
+            let is_hidden = is_ours && !is_settled && !path.ends_with(CONFIG_NAME);
+            (is_hidden && !is_claimed(snapshot, path) && !HOSTS.iter().any(|it| it.reserves(path)))
+                .then_some((path, outer, index))
+        });
+        let (first, outer, index) = hidden.next()?;
+        let more = match hidden.count() {
+            0 => String::new(),
+            count => format!(" and {count} more"),
+        };
+        let up = "../".repeat(self.root.components().count() - outer.root.components().count());
+        let message = format!(
+            "this config hides `{}`{more} from the entry at `{up}{CONFIG_NAME}:{}`, since only the \
+             nearest config applies; copy that entry here, or add this folder to its `exclude`",
+            self.relative(first),
+            outer.entries[index].location.line(),
+        );
+        let first_line = self.source.text().lines().next().unwrap_or_default();
+        let location = self.source.at(Span::new(0, first_line.len()));
+        Some(Finding::new(Rule::InvalidConfig, location, message).with_severity(Severity::Warning))
+    }
+
+    fn relative(&self, path: &Path) -> String {
+        path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace('\\', "/")
+    }
+}
+
+/// `files` is sorted, so those below the pattern's base stand together.
+fn matches_any(pattern: &Pattern, files: &[PathBuf]) -> bool {
+    let below = &files[files.partition_point(|file| *file < pattern.base)..];
+    let mut below = below.iter().take_while(|file| file.starts_with(&pattern.base));
+    below.any(|file| pattern.matches(file) && is_claimable(file))
+}

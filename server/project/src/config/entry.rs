@@ -1,0 +1,164 @@
+//! One `[[templates]]` entry, validated.
+
+use std::path::{Path, PathBuf};
+
+use base::finding::{Finding, Note};
+use base::levels::Levels;
+use base::paths;
+use base::rule::Rule;
+use base::source::{Location, Span};
+
+use super::file::Templates;
+use super::patterns::{Pattern, Patterns};
+use super::{Config, Spanned, Text};
+
+pub struct Entry {
+    pub written: Templates,
+    /// Its first line.
+    pub location: Location,
+    pub engine: EngineName,
+    pub levels: Levels,
+    pub partial_folders: Vec<PathBuf>,
+    pub samples: Patterns,
+    /// The file that `schema` names, without the place inside it.
+    pub schema: Option<PathBuf>,
+    pub(crate) files: Patterns,
+    pub(crate) exclude: Patterns,
+}
+
+/// The key that chooses an entry's engine, with its value. That may be no engine's name.
+pub enum EngineName {
+    Syntax(Text),
+    Host(Text),
+}
+
+impl Entry {
+    /// Adds each mistake to the config's problems. Only an entry with no engine is of no use.
+    pub(super) fn read(config: &mut Config, templates: Spanned<Templates>) -> Option<Entry> {
+        let start = templates.span().start;
+        let first_line = config.source.text()[start..].lines().next().unwrap_or_default();
+        let location = config.source.at(Span::new(start, start + first_line.len()));
+        let written = templates.into_inner();
+
+        let contexts = [
+            written.schema.as_ref().map(|it| ("schema", it.span())),
+            written.context.as_ref().map(|it| ("context", it.span())),
+            written.variables.as_ref().map(|it| ("variables", it.span())),
+        ];
+        let mut contexts = contexts.into_iter().flatten();
+        if let (Some((first, _)), Some((second, span))) = (contexts.next(), contexts.next()) {
+            let message = format!("`{first}` and `{second}` both give the context; keep one");
+            config.problems.push(Finding::new(
+                Rule::InvalidConfig,
+                config.source.at(span),
+                message,
+            ));
+        }
+        let levels = config.read_levels(&written.rules);
+        let engine = EngineName::read(config, &written, &location)?;
+        Some(Entry {
+            location,
+            engine,
+            levels,
+            partial_folders: written
+                .partials
+                .iter()
+                .map(|to| config.resolve(to.get_ref()))
+                .collect(),
+            samples: Patterns::read(config, &written.samples),
+            schema: written.schema.as_ref().map(|it| config.resolve(split_schema(it.get_ref()).0)),
+            files: Patterns::read(config, &written.files),
+            exclude: Patterns::read(config, &written.exclude),
+            written,
+        })
+    }
+
+    /// Whether `path` is a schema or a sample.
+    pub fn is_input(&self, path: &Path) -> bool {
+        self.schema.as_deref() == Some(path) || self.samples.matches(path)
+    }
+
+    pub fn lists(&self, path: &Path) -> bool {
+        self.files.matches(path) && !self.exclude.matches(path)
+    }
+
+    /// Whether it says anything about the data or the size of its templates.
+    pub fn makes_demands(&self) -> bool {
+        let Templates { schema, context, variables, samples, required, max_tokens, .. } =
+            &self.written;
+        schema.is_some()
+            || context.is_some()
+            || variables.is_some()
+            || max_tokens.is_some()
+            || !samples.is_empty()
+            || !required.is_empty()
+    }
+
+    /// Which of its keys claims `path`.
+    pub fn reason(&self, config: &Config, path: &Path) -> Option<Note> {
+        if let Some(Pattern { written, .. }) = self.files.iter().find(|glob| glob.matches(path)) {
+            return Some(Note::at(config.locate(written), format!("`files` has `{written}`")));
+        }
+        let index = self.partial_folders.iter().position(|folder| path.starts_with(folder))?;
+        let written = &self.written.partials[index];
+        Some(Note::at(config.locate(written), format!("`partials` has `{written}`")))
+    }
+
+    /// The glob without which the entry would claim `path`.
+    pub(crate) fn exclusion(&self, path: &Path) -> Option<&Pattern> {
+        let is_wanted = self.files.matches(path) || self.is_in_partials(path);
+        self.exclude.iter().find(|glob| is_wanted && glob.matches(path))
+    }
+
+    /// Whether `path` is one of the entry's partials.
+    pub(crate) fn calls(&self, path: &Path) -> bool {
+        self.is_in_partials(path) && !paths::is_clutter(path) && !self.exclude.matches(path)
+    }
+
+    /// The file or folder at which each glob of `files` starts.
+    pub(crate) fn bases(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(|pattern| &*pattern.base)
+    }
+
+    pub(crate) fn is_in_partials(&self, path: &Path) -> bool {
+        self.partial_folders.iter().any(|folder| path.starts_with(folder))
+    }
+}
+
+/// Splits `api.json#/components/schemas/Doc` into the file and the place inside it. A `#` that
+/// follows no extension is part of a name, as in `C#/schema.json`.
+pub fn split_schema(written: &str) -> (&str, &str) {
+    let mut splits = written.match_indices('#').map(|(at, _)| (&written[..at], &written[at + 1..]));
+    splits.find(|(file, _)| Path::new(file).extension().is_some()).unwrap_or((written, ""))
+}
+
+impl EngineName {
+    fn read(config: &mut Config, written: &Templates, entry: &Location) -> Option<EngineName> {
+        let problem = match (&written.syntax, &written.host) {
+            (Some(name), None) => return Some(EngineName::Syntax(name.clone())),
+            (None, Some(name)) => return Some(EngineName::Host(name.clone())),
+            (Some(syntax), Some(_)) => {
+                config.problem(syntax, "a host has its own syntax; keep one of `host` and `syntax`")
+            }
+            (None, None) => Finding::new(
+                Rule::InvalidConfig,
+                entry.clone(),
+                "this entry needs `syntax` or `host`",
+            ),
+        };
+        config.problems.push(problem);
+        None
+    }
+
+    pub fn key(&self) -> &'static str {
+        match self {
+            EngineName::Syntax(_) => "syntax",
+            EngineName::Host(_) => "host",
+        }
+    }
+
+    pub fn name(&self) -> &Text {
+        let (EngineName::Syntax(name) | EngineName::Host(name)) = self;
+        name
+    }
+}

@@ -1,0 +1,178 @@
+//! Reads `prompt-lsp.toml`, and tells which of its entries applies to a file.
+
+mod edit;
+mod entry;
+pub(crate) mod file;
+mod index;
+pub(crate) mod patterns;
+mod spanned;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use base::advice::Advice;
+use base::finding::{Finding, Severity};
+use base::levels::Levels;
+use base::paths;
+use base::rule::Rule;
+use base::source::{Location, Source};
+use db::{FileKind, Snapshot};
+use template::checker::Role;
+
+pub use self::entry::{EngineName, Entry, split_schema};
+pub use self::file::Text;
+use self::file::{Level, inside_quotes};
+use self::index::EntryIndex;
+pub use self::spanned::Spanned;
+
+pub const CONFIG_NAME: &str = "prompt-lsp.toml";
+
+pub struct Config {
+    pub source: Arc<Source>,
+    pub root: Arc<Path>,
+    /// Only the entries that can be used.
+    pub entries: Vec<Entry>,
+    pub levels: Levels,
+    /// The mistakes that show without knowing any engine.
+    pub(crate) problems: Vec<Finding>,
+    index: EntryIndex,
+}
+
+/// The nearest config above `path`.
+pub fn config_for(snapshot: &Snapshot, path: &Path) -> Option<Arc<Config>> {
+    config_in(snapshot, path.parent()?)
+}
+
+/// The config of `folder`, or else the nearest one above it.
+pub fn config_in(snapshot: &Snapshot, folder: &Path) -> Option<Arc<Config>> {
+    // A plain string is much quicker to hash than a path.
+    Option::clone(&snapshot.remember(folder.as_os_str(), |snapshot, folder| {
+        let (folder, path) = (Path::new(folder), Path::new(folder).join(CONFIG_NAME));
+        match snapshot.has_file(&path) {
+            true => Some(Arc::new(Config::read(snapshot, &path, folder))),
+            false => config_for(snapshot, folder),
+        }
+    }))
+}
+
+/// The folder of the config, or else of the repository, or else of the file.
+pub fn project_folder(snapshot: &Snapshot, file: &Path) -> PathBuf {
+    if let Some(config) = config_for(snapshot, file) {
+        return config.root.to_path_buf();
+    }
+    repository_of(snapshot, file).or(file.parent()).unwrap_or(file).to_owned()
+}
+
+pub fn repository_of<'a>(snapshot: &Snapshot, file: &'a Path) -> Option<&'a Path> {
+    file.ancestors().skip(1).find(|it| snapshot.kind(&it.join(".git")) != FileKind::Missing)
+}
+
+impl Config {
+    fn read(snapshot: &Snapshot, path: &Path, root: &Path) -> Config {
+        let mut config = Config {
+            source: Source::new(path, ""),
+            root: root.into(),
+            entries: Vec::new(),
+            levels: Levels::default(),
+            problems: Vec::new(),
+            index: EntryIndex::default(),
+        };
+        let parsed = snapshot.source(path).and_then(|source| Ok((file::parse(&source)?, source)));
+        match parsed {
+            Ok((file, source)) => {
+                config.source = source;
+                config.levels = config.read_levels(&file.rules);
+                for templates in file.templates {
+                    let entry = Entry::read(&mut config, templates);
+                    config.entries.extend(entry);
+                }
+                config.index = EntryIndex::new(&config.entries);
+            }
+            Err(problem) => config.problems.push(Finding { rule: Rule::InvalidConfig, ..problem }),
+        }
+        config
+    }
+
+    /// The index of the entry that claims `path`.
+    pub fn entry_for(&self, path: &Path) -> Option<(usize, Role)> {
+        let mut entries = self.entries_near(path);
+        if path == self.source.path()
+            || !paths::is_claimable(path)
+            || entries.clone().any(|(_, entry)| entry.is_input(path))
+        {
+            return None;
+        }
+        let listed = entries.clone().find(|(_, entry)| entry.lists(path));
+        let (index, entry) = listed.or_else(|| entries.find(|(_, entry)| entry.calls(path)))?;
+        let is_partial = self.is_partial(path) && !self.lists_as_template(entry, path);
+        Some((index, if is_partial { Role::Partial } else { Role::Template }))
+    }
+
+    /// The entries that may have to do with `path`, each with its index, the last first.
+    pub fn entries_near(
+        &self,
+        path: &Path,
+    ) -> impl Iterator<Item = (usize, &Entry)> + Clone + use<'_> {
+        self.index.near(path).into_iter().rev().map(|index| (index, &self.entries[index]))
+    }
+
+    /// Some programs keep templates and partials in one folder. But a wide glob that merely takes in
+    /// a folder of partials does not make templates of them.
+    fn lists_as_template(&self, entry: &Entry, path: &Path) -> bool {
+        let is_among_partials =
+            |base| self.entries_near(base).any(|(_, it)| it.is_in_partials(base));
+        entry.lists(path)
+            && (entry.bases().any(|base| base == path) || entry.bases().all(is_among_partials))
+    }
+
+    pub fn is_partial(&self, path: &Path) -> bool {
+        self.entries_near(path).any(|(_, entry)| entry.calls(path))
+    }
+
+    /// The absolute form of a path that the config spells.
+    pub fn resolve(&self, relative: &str) -> PathBuf {
+        base::paths::normalize(&self.root.join(relative))
+    }
+
+    pub fn locate<T>(&self, value: &Spanned<T>) -> Location {
+        self.source.at(value.span())
+    }
+
+    pub fn problem<T>(&self, at: &Spanned<T>, message: impl ToString) -> Finding {
+        Finding::new(Rule::InvalidConfig, self.locate(at), message.to_string())
+    }
+
+    /// Git keeps no empty folder, so a path that finds nothing must not fail a check.
+    pub fn remark(&self, at: &Text, message: impl ToString) -> Finding {
+        self.problem(at, message).with_severity(Severity::Hint)
+    }
+
+    /// Reports a name that is none of the `known` ones of its kind.
+    pub(crate) fn unknown<'a>(
+        &self,
+        kind: &str,
+        name: &Text,
+        known: impl Iterator<Item = &'a str> + Clone,
+    ) -> Finding {
+        let span = inside_quotes(&self.source, name.span());
+        let advice = Advice::one_of(name.get_ref(), span, known);
+        self.problem(name, format!("unknown {kind} `{}`", name.get_ref())).advised(advice)
+    }
+
+    /// The top-level levels, with `rules` on top of them.
+    fn read_levels(&mut self, rules: &BTreeMap<Text, Level>) -> Levels {
+        let mut levels = self.levels.clone();
+        for (name, level) in rules {
+            match Rule::from_name(name.get_ref()) {
+                Some(rule) => levels.set(rule, level.severity()),
+                None => {
+                    let problem =
+                        self.unknown("rule", name, Rule::ALL.iter().map(|rule| rule.name()));
+                    self.problems.push(problem);
+                }
+            }
+        }
+        levels
+    }
+}

@@ -1,0 +1,154 @@
+//! Renders a template as its host does.
+
+mod partial;
+
+use std::sync::Arc;
+
+use base::data;
+use base::finding::Finding;
+use base::source::{Source, TemplateId};
+use db::Snapshot;
+use serde_json::Value;
+use template::checker::Purpose;
+use template::output::{RenderError, Rendered};
+
+pub use self::partial::{Stage, first_run, sample_names, stage_of};
+use crate::binding::{Binding, Lens, Sample, Secrets};
+use crate::check::facts_of;
+use crate::claims::{binding_of, config_problems};
+use crate::config::config_for;
+
+/// The context of a render.
+#[derive(Clone, Copy)]
+pub enum Data<'a> {
+    DefaultSample,
+    Sample(&'a str),
+    /// A JSON or YAML file with the whole context.
+    File(&'a Arc<Source>),
+}
+
+#[derive(Debug)]
+pub enum RenderFailure {
+    NotClaimed,
+    UnknownSample {
+        known: Vec<String>,
+    },
+    /// The config, a schema or the data has a mistake.
+    BadInput(Vec<Finding>),
+    /// The host would fail.
+    Template(RenderError),
+}
+
+type SampleRender = (Arc<str>, Result<Rendered, RenderError>);
+
+/// Exactly what the host sends, with any values from the environment. Not for editors.
+pub fn render(
+    snapshot: &Snapshot,
+    template: &TemplateId,
+    data: Data<'_>,
+) -> Result<Rendered, RenderFailure> {
+    render_as_called(snapshot, template, data, Secrets::Revealed)
+}
+
+/// The same with stand-ins for what is private, since a screen may be shared.
+pub fn preview(
+    snapshot: &Snapshot,
+    template: &TemplateId,
+    data: Data<'_>,
+) -> Result<Rendered, RenderFailure> {
+    render_as_called(snapshot, template, data, Secrets::Hidden).map(Rendered::for_editor)
+}
+
+/// At least one. With none on file or from the host, one is made up for what the template needs.
+pub fn samples_of(snapshot: &Snapshot, binding: &Binding) -> Arc<[Sample]> {
+    binding.samples_or_generated(|| {
+        Vec::clone(&snapshot.remember(&binding.template, |snapshot, template| {
+            let first = facts_of(snapshot, template, Purpose::Needs).into_iter().next();
+            first.map(|facts| facts.needs).unwrap_or_default()
+        }))
+    })
+}
+
+/// The name of the sample at `index`, and what `root` gives with it.
+pub fn sample_render(
+    snapshot: &Snapshot,
+    root: &TemplateId,
+    index: usize,
+) -> Arc<Option<SampleRender>> {
+    snapshot.remember(&(root.clone(), index), |snapshot, (root, index)| {
+        let binding = binding_of(snapshot, root)?;
+        let sample = samples_of(snapshot, &binding).get(*index)?.clone();
+        Some((sample.name, render_with(snapshot, &binding, &sample.data, Lens::default())))
+    })
+}
+
+/// A render of the binding's template that is safe to show in an editor.
+pub fn render_with(
+    snapshot: &Snapshot,
+    binding: &Binding,
+    data: &Value,
+    lens: Lens<'_>,
+) -> Result<Rendered, RenderError> {
+    binding.render(snapshot, &*binding.parse(snapshot)?, data, lens, Secrets::Hidden)
+}
+
+/// A partial gives what it prints inside one of its callers.
+fn render_as_called(
+    snapshot: &Snapshot,
+    template: &TemplateId,
+    data: Data<'_>,
+    secrets: Secrets,
+) -> Result<Rendered, RenderFailure> {
+    let run = |binding: &Binding, data: &Value| {
+        let parsed = binding.parse(snapshot)?;
+        binding.render(snapshot, &parsed, data, Lens::default(), secrets)
+    };
+    let failure = |error: RenderError| {
+        RenderFailure::Template(RenderError { location: error.location.in_file(), ..error })
+    };
+    let own = usable_binding(snapshot, template)?;
+    let name = match data {
+        Data::DefaultSample => None,
+        Data::Sample(name) => Some(name),
+        Data::File(source) => {
+            let node = data::parse(source).map_err(|it| RenderFailure::BadInput(vec![it]))?;
+            return run(&own, &node.to_json()).map_err(failure);
+        }
+    };
+    let Stage { root, sample } = stage_of(snapshot, template, name);
+    let outermost = usable_binding(snapshot, &root)?;
+    let sample = &samples_of(snapshot, &outermost)[sample];
+    if name.is_some_and(|name| *sample.name != *name) {
+        return Err(RenderFailure::UnknownSample { known: sample_names(snapshot, template) });
+    }
+    if root != *template {
+        match run(&outermost, &sample.data) {
+            Ok(rendered) => {
+                if let Some(run) = first_run(&rendered, template) {
+                    return Ok(partial::cut_out(&rendered, run));
+                }
+            }
+            Err(error) if error.location.id() == template => return Err(failure(error)),
+            // A mistake elsewhere in the caller is not this file's.
+            Err(_) => {}
+        }
+    }
+    run(&own, &sample.data).map_err(failure)
+}
+
+fn usable_binding(
+    snapshot: &Snapshot,
+    template: &TemplateId,
+) -> Result<Arc<Binding>, RenderFailure> {
+    let binding = binding_of(snapshot, template);
+    let of_config = config_for(snapshot, &template.file).map(|it| config_problems(snapshot, &it));
+    let problems = of_config
+        .iter()
+        .flat_map(|it| it.iter())
+        .chain(binding.iter().flat_map(|it| &*it.problems));
+    let mistakes: Vec<Finding> = problems.filter(|it| it.is_error()).cloned().collect();
+    if !mistakes.is_empty() {
+        return Err(RenderFailure::BadInput(mistakes));
+    }
+    binding.ok_or(RenderFailure::NotClaimed)
+}

@@ -1,0 +1,39 @@
+//! How things are written in one language, for fixes and editor features that know no language.
+
+use crate::comments::Comments;
+use crate::symbol::Symbol;
+
+pub trait Notation {
+    /// The tag that prints the value at this path.
+    fn placeholder(&self, path: &[&str]) -> String;
+
+    /// How to write the block that Jinja opens with this keyword.
+    fn spelling_of_jinja_block(&self, _keyword: &str) -> Option<&'static str> {
+        None
+    }
+
+    /// How to write a comment, if the language has any.
+    fn comments(&self) -> Option<&'static dyn Comments> {
+        None
+    }
+
+    /// What opens a tag, and what to write for that when it is meant as text.
+    fn escaped_opener(&self) -> Option<(&'static str, &'static str)> {
+        None
+    }
+
+    /// The words of the language that are no names.
+    fn keywords(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The name of a field as it is written in a path.
+    fn spell_field(&self, name: &str) -> String {
+        name.to_owned()
+    }
+
+    /// What completion inserts after `symbol`, where `after` is the text that follows already.
+    fn completion_suffix(&self, _symbol: &Symbol, _after: &str) -> &'static str {
+        ""
+    }
+}

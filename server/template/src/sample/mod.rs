@@ -1,0 +1,4 @@
+//! Makes data for a preview from a context's type and from what a template reads.
+
+pub mod generate;
+pub mod usage;

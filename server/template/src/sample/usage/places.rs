@@ -1,0 +1,188 @@
+//! Sorts the needs of a template by the place in the data that they are about.
+
+use base::limits::Budget;
+use indexmap::{IndexMap, IndexSet};
+use serde_json::Value;
+
+use super::super::generate::MAP_KEYS;
+use crate::checker::{Demand, Need, Sort};
+use crate::operand::{DataPath, Step};
+
+/// Each round carries a sort one step further along a chain such as `a < b` and `b < c`.
+const ROUNDS: usize = 4;
+
+/// A tree of all paths. Computed values hang from the root, beside the names of the context.
+pub(super) struct Places {
+    nodes: Vec<Node>,
+    budget: Budget,
+}
+
+#[derive(Default)]
+struct Node {
+    children: IndexMap<Step, usize>,
+    /// The computed values that this one becomes.
+    becomes: Vec<usize>,
+    demands: Vec<(Demand, bool)>,
+}
+
+/// One place in the data: the nodes of all the paths that can stand for it.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Place(IndexSet<usize>);
+
+impl Places {
+    pub(super) fn new(needs: Vec<Need>) -> Places {
+        let mut places = Places { nodes: vec![Node::default()], budget: Budget::default() };
+        let mut relations = Vec::new();
+        for need in needs {
+            let node = places.node(&need.path);
+            match &need.demand {
+                Demand::Exists => {}
+                Demand::Becomes(other) => {
+                    let other = places.node(other);
+                    places.nodes[node].becomes.push(other);
+                    relations.push(need);
+                }
+                Demand::Matches(_) | Demand::KeyOf(_) => relations.push(need),
+                _ => places.nodes[node].demands.push((need.demand, need.is_firm)),
+            }
+        }
+        for round in 0..ROUNDS {
+            for Need { path, demand, .. } in &relations {
+                match demand {
+                    Demand::Matches(other) => places.pass_sort(other, path),
+                    Demand::Becomes(other) => places.pass_sort(path, other),
+                    Demand::KeyOf(owner) if round == 1 => places.choose_key(path, owner),
+                    _ => {}
+                }
+            }
+        }
+        places
+    }
+
+    pub(super) fn root(&self) -> Place {
+        Place([0].into())
+    }
+
+    /// The place that any of `steps` leads to. Once the budget is spent, nothing is known of any.
+    pub(super) fn inside(&mut self, place: &Place, steps: &[Step]) -> Place {
+        let children = place.0.iter().map(|&node| &self.nodes[node].children);
+        let found = children.flat_map(|all| steps.iter().filter_map(|step| all.get(step)));
+        let mut nodes: IndexSet<usize> = found.copied().collect();
+        let (mut next, mut work) = (0, place.0.len());
+        while let Some(node) = nodes.get_index(next).map(|&node| &self.nodes[node]) {
+            nodes.extend(&node.becomes);
+            work += 1 + node.becomes.len() + node.demands.len() + node.children.len();
+            next += 1;
+        }
+        self.budget.spend(work).map(|()| Place(nodes)).unwrap_or_default()
+    }
+
+    /// The steps that templates take from `place`, each once.
+    pub(super) fn steps(&self, place: &Place) -> IndexSet<Step> {
+        let steps = place.0.iter().flat_map(|&node| self.nodes[node].children.keys());
+        steps.filter(|step| !matches!(step, Step::Computed(_))).cloned().collect()
+    }
+
+    /// Each demand, and whether it is firm.
+    pub(super) fn demands(&self, place: &Place) -> impl Iterator<Item = &(Demand, bool)> {
+        place.0.iter().flat_map(|&node| &self.nodes[node].demands)
+    }
+
+    pub(super) fn asks_for(&self, place: &Place, sort: Sort) -> bool {
+        self.demands(place).any(|(demand, _)| matches!(demand, Demand::Sort(it) if *it == sort))
+    }
+
+    /// The sort that meets the most needs.
+    pub(super) fn sort(&self, place: &Place) -> Option<Sort> {
+        use Sort::{Boolean, Fraction, Integer, List, Mapping, Text};
+        let is_firm = |sort: &Sort| {
+            self.demands(place).any(|it| matches!(it, (Demand::Sort(it), true) if it == sort))
+        };
+        let is_asked = |sort: &Sort| self.asks_for(place, *sort);
+        let steps = self.steps(place);
+        let has_items = steps.iter().any(|step| !matches!(step, Step::Key(_)));
+        let has_only_keys = !steps.is_empty() && !has_items;
+        ([Mapping, List].into_iter().find(is_firm))
+            .or(has_only_keys.then_some(Mapping))
+            .or_else(|| [Integer, Fraction, Text].into_iter().find(is_firm))
+            .or_else(|| [Mapping, List].into_iter().find(is_asked))
+            .or(has_items.then_some(List))
+            .or_else(|| [Integer, Fraction, Text, Boolean].into_iter().find(is_asked))
+    }
+
+    /// The values that a place of this sort must have, or else those that suit it.
+    pub(super) fn examples(&self, place: &Place, sort: Sort, are_firm: bool) -> IndexSet<Value> {
+        let fits = |it: Sort| it == sort || it == Sort::Integer && sort == Sort::Fraction;
+        let examples = self.demands(place).filter_map(|demand| match demand {
+            (Demand::Example(value), is_firm) if *is_firm == are_firm => Some(value),
+            _ => None,
+        });
+        examples.filter(|value| Sort::of_value(value).is_some_and(fits)).cloned().collect()
+    }
+
+    fn node(&mut self, path: &DataPath) -> usize {
+        path.steps().iter().fold(0, |node, step| {
+            let new = self.nodes.len();
+            let child = *self.nodes[node].children.entry(step.clone()).or_insert(new);
+            if child == new {
+                self.nodes.push(Node::default());
+            }
+            child
+        })
+    }
+
+    fn place(&mut self, path: &DataPath) -> Place {
+        let root = self.root();
+        path.steps().iter().fold(root, |place, step| match step {
+            Step::Position(_) => self.inside(&place, &[step.clone(), Step::Item]),
+            _ => self.inside(&place, std::slice::from_ref(step)),
+        })
+    }
+
+    fn sort_at(&mut self, path: &DataPath) -> Option<Sort> {
+        let place = self.place(path);
+        self.sort(&place)
+    }
+
+    fn add(&mut self, path: &DataPath, demand: Demand, is_firm: bool) {
+        let node = self.node(path);
+        self.nodes[node].demands.push((demand, is_firm));
+    }
+
+    fn pass_sort(&mut self, from: &DataPath, to: &DataPath) {
+        let (source, target) = (self.place(from), self.place(to));
+        let Some(sort) = self.sort(&source).filter(|sort| *sort != Sort::Mapping) else { return };
+        // Having items does not yet tell a list from a mapping.
+        let settles_list = self.sort(&target) == Some(Sort::List)
+            && !self.asks_for(&target, Sort::List)
+            && self.asks_for(&source, Sort::List);
+        if settles_list || self.sort(&target).is_none() {
+            self.add(to, sort.into(), false);
+        }
+    }
+
+    /// Makes `owner[key]` find something.
+    fn choose_key(&mut self, key: &DataPath, owner: &DataPath) {
+        let place = self.place(owner);
+        let is_number = self.sort_at(key).is_some_and(Sort::is_number);
+        let is_list = self.sort(&place) == Some(Sort::List) && self.asks_for(&place, Sort::List);
+        if is_number || is_list {
+            self.add(key, Sort::Integer.into(), true);
+            // Generated integers count from 1, so the first two items are not enough.
+            let (owner, third) = (self.node(owner), self.nodes.len());
+            self.nodes.push(Node::default());
+            self.nodes[owner].children.entry(Step::Position(2)).or_insert(third);
+        } else {
+            self.add(owner, Sort::Mapping.into(), false);
+            for name in MAP_KEYS {
+                self.add(key, Demand::Example(name.into()), true);
+            }
+        }
+    }
+}
+
+impl Place {
+    pub(super) fn is_unused(&self) -> bool {
+        self.0.is_empty()
+    }
+}

@@ -1,0 +1,93 @@
+//! Counts tokens as OpenAI's `o200k_base` does. For other models that is an estimate.
+
+use std::fmt;
+
+use crate::label;
+
+/// Says what a count means, wherever there is room for it.
+pub const TOKENIZER_NOTE: &str =
+    "Counted with o200k_base, so an estimate for models with another tokenizer.";
+
+/// The tokenizer overflows its stack on a very long run of one kind of character.
+const LONGEST_CHUNK: usize = 8 << 10;
+/// The rest of a longer text is taken to be like its start.
+const MOST_COUNTED: usize = 1 << 20;
+
+/// Prints as `≈ 1,234 tokens`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tokens(pub usize);
+
+impl Tokens {
+    /// Labels count as nothing. The first call loads the tokenizer, which takes a moment.
+    pub fn of(text: &str) -> Tokens {
+        Tokens::of_part(text, text.len())
+    }
+
+    /// For one of several texts that have `total` bytes together. They share one count's time.
+    pub fn of_part(text: &str, total: usize) -> Tokens {
+        let counted = &text[..text.floor_char_boundary(bytes_to_count(text.len(), total))];
+        Tokens::scaled(counted, text.len())
+    }
+
+    /// For a text of `length` bytes that starts with `counted`.
+    pub fn scaled(counted: &str, length: usize) -> Tokens {
+        let mut count = 0;
+        for mut rest in label::texts_between(counted) {
+            while !rest.is_empty() {
+                let (chunk, after) = rest.split_at(chunk_length(rest));
+                count += tiktoken_rs::o200k_base_singleton().count_ordinary(chunk);
+                rest = after;
+            }
+        }
+        Tokens((count * length).checked_div(counted.len()).unwrap_or(0))
+    }
+}
+
+/// The share of a text of `length` bytes, among texts of `total` bytes.
+pub fn bytes_to_count(length: usize, total: usize) -> usize {
+    const FEWEST: usize = 16;
+    if total <= MOST_COUNTED { length } else { (length * MOST_COUNTED / total).max(FEWEST) }
+}
+
+/// No token spans the end of a word and the white space after it, so a cut there changes no count.
+fn chunk_length(text: &str) -> usize {
+    if text.len() <= LONGEST_CHUNK {
+        return text.len();
+    }
+    let mut pairs = text.as_bytes()[..LONGEST_CHUNK].windows(2);
+    let word_end =
+        pairs.rposition(|pair| pair[0].is_ascii_alphanumeric() && pair[1].is_ascii_whitespace());
+    word_end.map_or(text.floor_char_boundary(LONGEST_CHUNK), |last| last + 1)
+}
+
+impl fmt::Display for Tokens {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "≈ {} token{}", with_commas(self.0), if self.0 == 1 { "" } else { "s" })
+    }
+}
+
+pub fn with_commas(number: usize) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", with_commas(number / 1000), number % 1000),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn chunks_count_as_the_whole_does() {
+        let text = "It's 12345 tokens,  or so.\n\n- `a/b` <|endoftext|> 日本語 x\r\n".repeat(500);
+        let whole = tiktoken_rs::o200k_base_singleton().count_ordinary(&text);
+        assert_eq!(Tokens::of(&text), Tokens(whole));
+        assert_eq!(Tokens(1_002_003).to_string(), "≈ 1,002,003 tokens");
+    }
+
+    #[test]
+    fn a_long_run_of_spaces_is_counted() {
+        assert!(Tokens::of(&" ".repeat(100_000)) > Tokens(100));
+        assert_eq!(Tokens::of(""), Tokens(0));
+    }
+}
