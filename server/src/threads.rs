@@ -3,10 +3,8 @@
 use std::{env, panic, thread};
 
 use anyhow::Context;
-use base::limits::STACK_BYTES;
+use base::limits::{MAX_THREADS, STACK_BYTES};
 
-/// More take longer to start than they save.
-const MOST_THREADS: usize = 8;
 /// What one thread may need for a file that is just inside the limits.
 const BYTES_PER_THREAD: u64 = 400 << 20;
 
@@ -16,7 +14,7 @@ pub(crate) fn run<T: Send + 'static>(
 ) -> anyhow::Result<T> {
     let asked = env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
     let wanted = asked.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
-    let affordable = (address_space() / BYTES_PER_THREAD).clamp(1, MOST_THREADS as u64) as usize;
+    let affordable = (address_space() / BYTES_PER_THREAD).clamp(1, MAX_THREADS as u64) as usize;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(wanted.min(affordable));
     pool.stack_size(STACK_BYTES).build_global().context("cannot start threads")?;
     let thread = thread::Builder::new().stack_size(STACK_BYTES);

@@ -1,6 +1,7 @@
 //! The second half of a message, which says what to do.
 
 use crate::finding::{Finding, Fix};
+use crate::limits::MAX_LISTED_NAMES;
 use crate::source::Span;
 use crate::suggest;
 
@@ -43,14 +44,13 @@ impl Advice {
         span: Span,
         known: impl Iterator<Item = &'a str> + Clone,
     ) -> Option<Advice> {
-        const MOST_LISTED: usize = 14;
         Advice::nearest(wrong, span, known.clone()).or_else(|| {
             let names: Vec<String> =
-                known.take(MOST_LISTED + 1).map(|name| format!("`{name}`")).collect();
+                known.take(MAX_LISTED_NAMES + 1).map(|name| format!("`{name}`")).collect();
             match names.as_slice() {
                 [] => None,
                 [only] => Some(Advice::new(format!("there is only {only}"))),
-                [others @ .., last] => (names.len() <= MOST_LISTED)
+                [others @ .., last] => (names.len() <= MAX_LISTED_NAMES)
                     .then(|| Advice::new(format!("there are {} and {last}", others.join(", ")))),
             }
         })

@@ -1,5 +1,7 @@
 //! Finds the name that a misspelling stands for.
 
+use crate::limits::MAX_COMPARED_NAME_BYTES;
+
 /// A name that is close to a misspelled one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Suggestion<'a> {
@@ -7,9 +9,6 @@ pub struct Suggestion<'a> {
     /// The misspelling cannot be another real name, and cannot stand for another known one.
     pub is_certain: bool,
 }
-
-/// Longer names are not typed by hand, and comparing them is quadratic.
-const LONGEST_NAME: usize = 100;
 
 const SEPARATORS: [char; 2] = ['_', '-'];
 
@@ -30,13 +29,13 @@ pub fn nearest<'a>(
     wrong: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Option<Suggestion<'a>> {
-    if wrong.len() > LONGEST_NAME {
+    if wrong.len() > MAX_COMPARED_NAME_BYTES {
         return None;
     }
     let folded = fold(wrong);
     let mut close: Vec<(usize, &str)> = known
         .into_iter()
-        .filter(|&name| name != wrong && name.len() <= LONGEST_NAME)
+        .filter(|&name| name != wrong && name.len() <= MAX_COMPARED_NAME_BYTES)
         .filter_map(|name| Some((distance(&folded, &fold(name))?, name)))
         .collect();
     close.sort_by_key(|&(distance, _)| distance);
@@ -133,7 +132,7 @@ fn distance(wrong: &str, name: &str) -> Option<usize> {
     let (short, long) = if wrong_length < name_length { (wrong, name) } else { (name, wrong) };
     let is_part =
         wrong_length.min(name_length) >= 4 && (long.starts_with(short) || long.ends_with(short));
-    is_part.then(|| LONGEST_NAME + wrong_length.abs_diff(name_length))
+    is_part.then(|| MAX_COMPARED_NAME_BYTES + wrong_length.abs_diff(name_length))
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use base::limits::MAX_CALLERS_FOR_COMPLETION;
 use base::source::Span;
 use db::Snapshot;
 use project::check::{facts_of, roots_of};
@@ -14,8 +15,6 @@ use crate::cursor::Bound;
 use crate::guesses;
 
 const PROBE_LETTER: &str = "x";
-/// A few callers show what a partial can see.
-const MOST_CALLERS: usize = 8;
 
 pub(crate) fn complete(snapshot: &Snapshot, bound: &Bound, offset: usize) -> Vec<Completion> {
     let Bound { binding, template } = bound;
@@ -29,7 +28,7 @@ pub(crate) fn complete(snapshot: &Snapshot, bound: &Bound, offset: usize) -> Vec
 
     let probe = Probe { template: typed, offset };
     let mut offers: Vec<(Span, Symbol)> = Vec::new();
-    for root in roots_of(snapshot, bound.id()).iter().take(MOST_CALLERS) {
+    for root in roots_of(snapshot, bound.id()).iter().take(MAX_CALLERS_FOR_COMPLETION) {
         let walks = facts_of(snapshot, root, Purpose::Completion(&probe));
         for (binding, facts) in bindings_of(snapshot, root).iter().zip(walks) {
             let guessed = guesses::offers(snapshot, binding, bound.id(), &facts);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use base::limits::{MAX_HOVER_PREVIEW, MAX_HOVER_SAMPLES, MAX_HOVER_VALUE};
 use base::markdown;
 use base::source::{Location, Span, TemplateId};
 use db::Snapshot;
@@ -18,11 +19,6 @@ use template::tokens::Tokens;
 
 use super::branches;
 use crate::cursor::Bound;
-
-const LONGEST_PREVIEW: usize = 6000;
-const LONGEST_VALUE: usize = 600;
-/// Each try is a render, and the user is waiting.
-const MOST_SAMPLES: usize = 4;
 
 /// The place under the cursor, as one outermost template reaches it.
 struct Subject<'a> {
@@ -93,7 +89,7 @@ impl Subject<'_> {
         let path = value.path.as_ref()?;
         let mut samples = self.sample_order(samples.len()).map(|index| &samples[index]);
         let (sample, found) = samples.find_map(|it| Some((it, path.find_in(&it.data)?)))?;
-        let json = markdown::block("json", &shorten(&format!("{found:#}"), LONGEST_VALUE));
+        let json = markdown::block("json", &shorten(&format!("{found:#}"), MAX_HOVER_VALUE));
         Some(format!("In sample {}:\n{json}", markdown::code(&sample.name)))
     }
 
@@ -179,7 +175,7 @@ impl Subject<'_> {
     fn preview(&self, runs: impl Fn(usize) -> Result<Vec<Run>, RenderError>) -> Option<String> {
         let mut fallback = None;
         let samples = samples_of(self.snapshot, &self.binding);
-        for index in self.sample_order(samples.len()).take(MOST_SAMPLES) {
+        for index in self.sample_order(samples.len()).take(MAX_HOVER_SAMPLES) {
             let intro = format!("With sample {}", markdown::code(&samples[index].name));
             let remark = match runs(index) {
                 Ok(runs) if runs.is_empty() => "this is not reached.".to_owned(),
@@ -208,7 +204,7 @@ fn show_run(intro: &str, runs: &[Run], index: usize) -> String {
     };
     let Run { text, has_paraphrase } = &runs[index];
     let caveat = if *has_paraphrase { ", and a stand-in for the host's own text" } else { "" };
-    let shown = markdown::block("text", &shorten(text, LONGEST_PREVIEW));
+    let shown = markdown::block("text", &shorten(text, MAX_HOVER_PREVIEW));
     format!(
         "{intro}{which}{caveat}:\n{shown}\n{} (`o200k_base`; an estimate for other models)",
         Tokens::of(text)

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use base::finding::{Finding, Fix, Target};
+use base::limits::MAX_TAG_BYTES_FOR_TRIALS;
 use base::rule::Rule;
 use base::source::{Location, Span};
 use db::Snapshot;
@@ -115,9 +116,7 @@ fn escape(binding: &Binding, template: &Template, finding: &Finding, offset: usi
 
 /// In a raw block, for one, a comment would be printed.
 fn adds_comment(binding: &Binding, template: &Template, fix: &Fix) -> bool {
-    // Each answer costs a parse, and a request may need dozens.
-    const MOST_TAG_BYTES: usize = 30_000;
-    if template.outline.tags.iter().map(|tag| tag.len()).sum::<usize>() > MOST_TAG_BYTES {
+    if template.outline.tags.iter().map(|tag| tag.len()).sum::<usize>() > MAX_TAG_BYTES_FOR_TRIALS {
         return false;
     }
     let edited = binding.reparse(template, template.source.edited(&fix.edits));

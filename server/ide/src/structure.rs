@@ -1,5 +1,6 @@
 //! The headings and blocks of a file: as a tree, and as lines to fold.
 
+use base::limits::MAX_OUTLINE_TITLE_CHARS;
 use base::markdown;
 use base::source::Span;
 use template::parse::Template;
@@ -25,8 +26,6 @@ pub struct Fold {
     pub last_line: usize,
     pub is_comment: bool,
 }
-
-const LONGEST_TITLE: usize = 100;
 
 enum Mark {
     Heading(usize),
@@ -136,7 +135,7 @@ impl Tree<'_> {
     fn begin(&mut self, head: Span, level: Option<usize>) {
         let written = &self.template.source.text()[head.start + level.unwrap_or(0)..head.end];
         let words: Vec<&str> = written.split_whitespace().collect();
-        let title = words.join(" ").chars().take(LONGEST_TITLE).collect();
+        let title = words.join(" ").chars().take(MAX_OUTLINE_TITLE_CHARS).collect();
         self.open.push(Section { title, level, head, span: head, children: Vec::new() });
     }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 use base::finding::{Finding, Fix, Target};
+use base::limits::{MAX_FIX_ROUNDS, MAX_LISTED_OBSTACLES};
 use base::source::{Edit, Span};
 use project::check::obstacles_to_fixing;
 
@@ -13,10 +14,6 @@ use super::format::human::{counted, harmless};
 use super::paths::WorkingFolder;
 use super::{atomic, snapshot_of_disk, to_stdout};
 use crate::disk::absolute;
-
-/// One fix can uncover another, but two must not undo each other for ever.
-const MOST_ROUNDS: usize = 10;
-const MOST_LISTED_OBSTACLES: usize = 5;
 
 /// Applies the certain fixes of `files`, and writes only at or below the paths that were `asked` for.
 pub(super) fn run(files: &[PathBuf], asked: &[PathBuf], is_for_human: bool) -> anyhow::Result<()> {
@@ -28,7 +25,7 @@ pub(super) fn run(files: &[PathBuf], asked: &[PathBuf], is_for_human: bool) -> a
         return Ok(());
     }
     let (mut log, mut refused) = (String::new(), HashSet::new());
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_FIX_ROUNDS {
         let findings = project::check(&snapshot_of_disk(), files);
         let mut written = HashSet::new();
         for findings in findings.chunk_by(|a, b| a.location.path() == b.location.path()) {
@@ -88,7 +85,7 @@ fn explain(obstacles: &[Finding], folder: &WorkingFolder) {
     warn(&format!(
         "nothing was fixed: a fix could be wrong while the project has {problems} with its config, contexts or files"
     ));
-    for Finding { location, rule, message, .. } in obstacles.iter().take(MOST_LISTED_OBSTACLES) {
+    for Finding { location, rule, message, .. } in obstacles.iter().take(MAX_LISTED_OBSTACLES) {
         warn(&format!("  {} {}: {message}", folder.place(location), rule.name()));
     }
 }

@@ -21,14 +21,12 @@ mod watch;
 
 use std::process::ExitCode;
 
+use base::limits::MAX_PENDING_REQUESTS;
 use tokio::runtime;
 use tower_lsp_server::{LspService, Server};
 
 use self::backend::Backend;
 use self::guard::Guard;
-
-/// How many requests may wait for their answer before a later answer has to wait for them.
-const MAX_PENDING_REQUESTS: usize = 1024;
 
 /// Serves LSP on standard input and output until the client leaves.
 pub(crate) fn serve() -> ExitCode {

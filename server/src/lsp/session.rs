@@ -4,6 +4,7 @@ use std::path::Path;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use base::limits::MAX_CONFIRMED_AT_ONCE;
 use base::lines::Columns;
 use db::Workspace;
 use tokio::sync::Notify;
@@ -15,9 +16,6 @@ use super::documents::Documents;
 use super::uri;
 use super::view::View;
 use super::watch::{Asked, Watcher};
-
-/// Looking at this many answers takes a millisecond or two. More would hold up the next key.
-const MOST_CONFIRMED_AT_ONCE: usize = 1000;
 
 /// No method but [`Session::changed`] is `async`, so a change is complete when its handler returns.
 pub(super) struct Session {
@@ -108,7 +106,7 @@ impl Session {
     /// In a large project only the files that the client names are checked before this returns.
     pub(super) fn refresh_disk<'a>(&self, named: impl IntoIterator<Item = &'a Uri>) {
         let disk = &self.watcher.disk;
-        let doubted = if disk.size() <= MOST_CONFIRMED_AT_ONCE {
+        let doubted = if disk.size() <= MAX_CONFIRMED_AT_ONCE {
             disk.all()
         } else {
             self.watcher.doubt_all();

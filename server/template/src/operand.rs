@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use base::limits::MAX_PATH_STEPS;
 use base::types::Type;
 use ecow::EcoString;
 use serde_json::Value;
@@ -40,9 +41,6 @@ pub struct Use {
 
 type Values<'p, 'v> = Box<dyn Iterator<Item = &'v Value> + 'p>;
 
-/// No real context is deeper, and longer paths would make a long chain of names quadratic.
-const LONGEST_PATH: usize = 32;
-
 impl Operand {
     pub fn root(ty: Type) -> Operand {
         Operand { ty, path: Some(DataPath::default()) }
@@ -58,7 +56,7 @@ impl Operand {
 
     /// The value that is one step further.
     pub fn step(&self, step: Step, ty: Type) -> Operand {
-        let path = self.path.as_ref().filter(|path| path.0.len() < LONGEST_PATH);
+        let path = self.path.as_ref().filter(|path| path.0.len() < MAX_PATH_STEPS);
         Operand {
             ty,
             path: path.map(|path| DataPath(path.0.iter().cloned().chain([step]).collect())),

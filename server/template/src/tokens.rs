@@ -2,16 +2,13 @@
 
 use std::fmt;
 
+use base::limits::{MAX_TOKENIZED_BYTES, MAX_TOKENIZED_CHUNK_BYTES};
+
 use crate::label;
 
 /// Says what a count means, wherever there is room for it.
 pub const TOKENIZER_NOTE: &str =
     "Counted with o200k_base, so an estimate for models with another tokenizer.";
-
-/// The tokenizer overflows its stack on a very long run of one kind of character.
-const LONGEST_CHUNK: usize = 8 << 10;
-/// The rest of a longer text is taken to be like its start.
-const MOST_COUNTED: usize = 1 << 20;
 
 /// Prints as `≈ 1,234 tokens`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,18 +43,22 @@ impl Tokens {
 /// The share of a text of `length` bytes, among texts of `total` bytes.
 pub fn bytes_to_count(length: usize, total: usize) -> usize {
     const FEWEST: usize = 16;
-    if total <= MOST_COUNTED { length } else { (length * MOST_COUNTED / total).max(FEWEST) }
+    if total <= MAX_TOKENIZED_BYTES {
+        length
+    } else {
+        (length * MAX_TOKENIZED_BYTES / total).max(FEWEST)
+    }
 }
 
 /// No token spans the end of a word and the white space after it, so a cut there changes no count.
 fn chunk_length(text: &str) -> usize {
-    if text.len() <= LONGEST_CHUNK {
+    if text.len() <= MAX_TOKENIZED_CHUNK_BYTES {
         return text.len();
     }
-    let mut pairs = text.as_bytes()[..LONGEST_CHUNK].windows(2);
+    let mut pairs = text.as_bytes()[..MAX_TOKENIZED_CHUNK_BYTES].windows(2);
     let word_end =
         pairs.rposition(|pair| pair[0].is_ascii_alphanumeric() && pair[1].is_ascii_whitespace());
-    word_end.map_or(text.floor_char_boundary(LONGEST_CHUNK), |last| last + 1)
+    word_end.map_or(text.floor_char_boundary(MAX_TOKENIZED_CHUNK_BYTES), |last| last + 1)
 }
 
 impl fmt::Display for Tokens {

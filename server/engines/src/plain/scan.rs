@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use base::advice::Advice;
 use base::finding::{Finding, Fix};
+use base::limits::{MAX_BRACE_ERRORS, MAX_BRACE_GROUP_BYTES, MAX_FORMAT_SPEC_BYTES};
 use base::rule::Rule;
 use base::source::{Edit, Source, Span};
 use template::parse::{Name, Outline, Parsed};
 
 use super::{Form, Piece, Placeholder, Plain};
-
-/// Each error looks ahead for its matching brace.
-const MOST_ERRORS: usize = 100;
 
 pub(super) fn scan(engine: &Plain, source: &Arc<Source>) -> Parsed {
     let mut scanner = Scanner {
@@ -58,7 +56,7 @@ impl Scanner<'_> {
             placeholder.as_ref().is_none_or(|it| matches!(it.form, Form::Spaced | Form::Unclosed));
         let mut end = start + 1;
         let is_refused = self.engine.is_python() && self.engine.strict && !rest.starts_with('$');
-        if is_refused && is_text && self.errors.len() < MOST_ERRORS {
+        if is_refused && is_text && self.errors.len() < MAX_BRACE_ERRORS {
             end = self.refuse_braces(start, placeholder.as_ref());
         }
         if let Some(placeholder) = placeholder {
@@ -110,11 +108,10 @@ impl Scanner<'_> {
 
     /// Reports braces that Python's `format` fails on, as one mistake up to the one that matches.
     fn refuse_braces(&mut self, start: usize, placeholder: Option<&Placeholder>) -> usize {
-        const LONGEST_GROUP: usize = 4000;
         let rest = &self.source.text()[start..];
         let mut depth = 0;
         let mut braces = Vec::new();
-        let window = &rest[..rest.floor_char_boundary(LONGEST_GROUP)];
+        let window = &rest[..rest.floor_char_boundary(MAX_BRACE_GROUP_BYTES)];
         for (at, brace) in window.match_indices(['{', '}']) {
             depth += if brace == "{" { 1 } else { -1 };
             braces.push(Edit { span: Span::empty(start + at), text: brace.to_owned() });
@@ -152,8 +149,7 @@ impl Scanner<'_> {
 
 /// The length of `[0]`, `!r` or `:>10` before a closing brace. `{key: value}` is likelier to be code.
 fn format_length(rest: &str) -> usize {
-    const LONGEST_FORMAT: usize = 60;
-    let window = &rest[..rest.floor_char_boundary(LONGEST_FORMAT)];
+    let window = &rest[..rest.floor_char_boundary(MAX_FORMAT_SPEC_BYTES)];
     let is_format = window.starts_with(['[', '!', ':']) && !window.starts_with(": ");
     let end =
         window.find(['{', '}', '\n']).filter(|&end| is_format && window[end..].starts_with('}'));

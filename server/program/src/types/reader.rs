@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use base::finding::Note;
-use base::limits::MAX_NESTING;
+use base::limits::{MAX_DECLARATIONS, MAX_NESTING, MAX_UNRESOLVED_TYPES};
 use base::source::{Location, Source};
 use base::types::Kind;
 use db::Snapshot;
@@ -15,11 +15,6 @@ use db::Snapshot;
 use super::shape::{Declaration, Shape};
 use super::{Cause, Gap, Language, language_of};
 use crate::tree::{Node, Tree};
-
-/// A context that reaches more of its program than this has long shown what templates use.
-const MOST_DECLARATIONS: usize = 5000;
-/// Nobody reads a longer list of unresolved types.
-const MOST_NOTES: usize = 200;
 
 pub(super) struct Reader<'a> {
     pub(super) snapshot: &'a Snapshot,
@@ -64,7 +59,7 @@ impl<'a> Reader<'a> {
             return Shape::Declared(index);
         }
         let index = self.declarations.len();
-        if index >= MOST_DECLARATIONS {
+        if index >= MAX_DECLARATIONS {
             return Shape::UNKNOWN;
         }
         self.indexes.insert(key, index);
@@ -128,7 +123,7 @@ impl<'a> Reader<'a> {
             "`{}` is not resolved, so anything may be in it",
             at.text().lines().next().unwrap_or_default()
         );
-        if self.unresolved.len() < MOST_NOTES
+        if self.unresolved.len() < MAX_UNRESOLVED_TYPES
             && !self.unresolved.iter().any(|note| note.text == text)
         {
             self.unresolved.push(Note::at(at, text));

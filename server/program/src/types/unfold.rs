@@ -2,14 +2,11 @@
 
 use std::sync::Arc;
 
-use base::limits::with_stack;
+use base::limits::{MAX_UNFOLD_STEPS, with_stack};
 use base::types::{Field, Function, Kind, LazyType, Record, Type};
 
 use super::python::inherit;
 use super::shape::{Declaration, Member, Object, Shape};
-
-/// Aliases, unions and bases are followed at once. Only a cycle of them needs more steps than this.
-const MOST_STEPS: usize = 500;
 
 pub(super) fn unfold(declarations: Arc<[Declaration]>, shape: &Shape) -> Type {
     Unfolder { declarations, steps: 0 }.ty(shape)
@@ -24,7 +21,7 @@ impl Unfolder {
     fn ty(&mut self, shape: &Shape) -> Type {
         match shape {
             Shape::Known(ty) => ty.clone(),
-            Shape::Declared(_) if self.steps >= MOST_STEPS => Type::UNKNOWN,
+            Shape::Declared(_) if self.steps >= MAX_UNFOLD_STEPS => Type::UNKNOWN,
             Shape::Declared(index) => {
                 self.steps += 1;
                 let declarations = Arc::clone(&self.declarations);

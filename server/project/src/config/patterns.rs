@@ -2,13 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use base::limits::{MAX_GLOB_BYTES, MAX_GLOB_GROUPS};
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::{Config, Text};
-
-// `globset` panics on a glob whose regular expression is too large or too deep.
-const LONGEST_GLOB: usize = 4096;
-const MOST_GROUPS: usize = 50;
 
 pub struct Patterns(Vec<Pattern>);
 
@@ -25,9 +22,9 @@ impl Patterns {
         let mut patterns = Vec::new();
         for text in written {
             let glob = text.get_ref();
-            if glob.len() > LONGEST_GLOB || glob.matches('{').count() > MOST_GROUPS {
+            if glob.len() > MAX_GLOB_BYTES || glob.matches('{').count() > MAX_GLOB_GROUPS {
                 let message = format!(
-                    "this glob is over the limit of {LONGEST_GLOB} bytes and {MOST_GROUPS} groups"
+                    "this glob is over the limit of {MAX_GLOB_BYTES} bytes and {MAX_GLOB_GROUPS} groups"
                 );
                 config.problems.push(config.problem(text, message));
                 continue;

@@ -1,5 +1,6 @@
 //! Shows a partial as one of its callers runs it, since it has no values of its own.
 
+use base::limits::MAX_PARTIAL_PREVIEW_TRIES;
 use base::rule::Rule;
 use base::source::{Span, TemplateId};
 use db::Snapshot;
@@ -11,9 +12,6 @@ use template::symbol::{Meaning, Reference};
 use super::{sample_render, samples_of};
 use crate::check::{outermost_runs, references_from, roots_of, run_of, templates_below};
 use crate::claims::{binding_of, bindings_of};
-
-/// Each try is a render, and the user is waiting.
-const MOST_TRIES: usize = 16;
 
 /// The template whose render previews a file, and the sample that it gets.
 pub struct Stage {
@@ -37,7 +35,7 @@ pub fn stage_of(snapshot: &Snapshot, template: &TemplateId, name: Option<&str>) 
         let indices = Vec::from_iter((0..samples.len()).filter(is_asked));
         indices.into_iter().map(|sample| Stage { root: root.clone(), sample })
     });
-    let mut stages: Vec<Stage> = stages.take(MOST_TRIES).collect();
+    let mut stages: Vec<Stage> = stages.take(MAX_PARTIAL_PREVIEW_TRIES).collect();
     let reaches = |Stage { root, sample }: &Stage| {
         root == template
             || matches!(&*sample_render(snapshot, root, *sample), Some((_, Ok(it))) if first_run(it, template).is_some())

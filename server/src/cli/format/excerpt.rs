@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
+use base::limits::MAX_SNIPPET_CHARS;
 use base::source::Span;
 
 use super::BOM;
 use super::human::harmless;
 
-/// The most characters that are shown of the span, and of each side of it.
-const MAX_PART: usize = 60;
 const LINE_ENDS: [char; 2] = ['\r', '\n'];
 
 /// The line where a span starts, cut to a readable length and safe for a terminal.
@@ -38,14 +37,14 @@ impl Excerpt {
 /// The start of the first line of `text`, and whether that line goes on.
 fn start_of_line(text: &str) -> (&str, bool) {
     let line = text.chars().take_while(|character| !LINE_ENDS.contains(character));
-    let (kept, rest) = text.split_at(line.take(MAX_PART).map(char::len_utf8).sum());
+    let (kept, rest) = text.split_at(line.take(MAX_SNIPPET_CHARS).map(char::len_utf8).sum());
     (kept, !rest.is_empty() && !rest.starts_with(LINE_ENDS))
 }
 
 /// The end of the last line of `text`, and whether that line starts earlier.
 fn end_of_line(text: &str) -> (&str, bool) {
     let line = text.chars().rev().take_while(|character| !LINE_ENDS.contains(character));
-    let length: usize = line.take(MAX_PART).map(char::len_utf8).sum();
+    let length: usize = line.take(MAX_SNIPPET_CHARS).map(char::len_utf8).sum();
     let (rest, kept) = text.split_at(text.len() - length);
     (kept, !rest.is_empty() && !rest.ends_with(LINE_ENDS))
 }
@@ -72,7 +71,7 @@ mod tests {
 
     #[test]
     fn long_lines_are_cut() {
-        let (long, kept) = ("é".repeat(1000), "é".repeat(MAX_PART));
+        let (long, kept) = ("é".repeat(1000), "é".repeat(MAX_SNIPPET_CHARS));
         check(&format!("{long}<x>{long}"), &format!("…{kept}<x>{kept}…"));
         check(&format!("<{long}>"), &format!("<{kept}>{kept}…"));
     }

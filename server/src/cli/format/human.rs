@@ -6,6 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet,
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use base::finding::{Finding, Severity};
+use base::limits::MAX_MESSAGE_CHARS;
 use base::source::Location;
 use template::output::RenderError;
 
@@ -13,8 +14,6 @@ use super::excerpt::Excerpt;
 use super::{Report, line_and_column};
 use crate::cli::paths::WorkingFolder;
 
-/// The most characters that are shown of a message, which may quote a name of any length.
-const MAX_MESSAGE: usize = 600;
 /// Wider than any excerpt, so that none is cut a second time.
 const WIDTH: usize = 1000;
 
@@ -104,7 +103,7 @@ pub(in crate::cli) fn harmless(text: &str) -> String {
 }
 
 fn title(level: Level<'static>, message: &str) -> Title<'static> {
-    level.primary_title(match message.char_indices().nth(MAX_MESSAGE) {
+    level.primary_title(match message.char_indices().nth(MAX_MESSAGE_CHARS) {
         Some((end, _)) => harmless(&message[..end]) + "…",
         None => harmless(message),
     })

@@ -3,6 +3,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use base::finding::{Finding, Fix, Target};
+use base::limits::MAX_FINDINGS_WITH_ACTIONS;
 use base::source::{Edit, Location, Source};
 use project::check::obstacles_to_fixing;
 use tower_lsp_server::ls_types::{
@@ -13,9 +14,6 @@ use tower_lsp_server::ls_types::{
 
 use crate::lsp::view::View;
 use crate::lsp::{from_proto, to_proto};
-
-/// No menu has room for more, and each costs a parse.
-const MOST_FINDINGS: usize = 20;
 
 /// The fixes of the findings that touch the range.
 pub(in crate::lsp) fn code_action(
@@ -39,7 +37,7 @@ pub(in crate::lsp) fn code_action(
     let is_safe = |finding: &Finding| {
         obstacles.is_empty() || obstacles.iter().any(|it| it.location == finding.location)
     };
-    let actions = touched.take(MOST_FINDINGS).flat_map(|finding| {
+    let actions = touched.take(MAX_FINDINGS_WITH_ACTIONS).flat_map(|finding| {
         ide::quick_fixes(&view.snapshot, finding).into_iter().filter_map(|fix| {
             let fix = Fix { is_certain: fix.is_certain && is_safe(finding), ..fix };
             Some(quick_fix(view, finding, fix)?.into())

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use base::limits::MAX_PREVIEW_REGIONS;
 use base::source::Source;
 use project::render::{Data, RenderFailure};
 use serde::Deserialize;
@@ -17,9 +18,6 @@ use crate::lsp::{to_proto, uri};
 const PREVIEW: &str = "prompt-lsp.preview";
 const STATUS: &str = "prompt-lsp.status";
 pub(in crate::lsp) const COMMANDS: [&str; 2] = [PREVIEW, STATUS];
-
-/// An editor cannot usefully mark more, and each costs it an element.
-const MOST_REGIONS: usize = 20_000;
 
 #[derive(Deserialize)]
 struct Arguments {
@@ -59,8 +57,11 @@ fn add_preview(view: &View, path: &Path, sample: Option<&str>, answer: &mut Valu
     ) {
         Ok(rendered) => {
             let output = Source::new("", rendered.text());
-            let regions =
-                rendered.regions.iter().take(MOST_REGIONS).map(|it| region(view, &output, it));
+            let regions = rendered
+                .regions
+                .iter()
+                .take(MAX_PREVIEW_REGIONS)
+                .map(|it| region(view, &output, it));
             answer["regions"] = regions.collect();
             let messages = rendered.messages.iter().map(|it| message(view, &output, it));
             answer["messages"] = messages.collect();

@@ -11,7 +11,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use base::finding::{Finding, Severity};
-use base::limits::{Budget, Limit, MAX_FINDINGS};
+use base::limits::{Budget, Limit, MAX_FINDINGS, MAX_NAME_COMPARISONS};
 use base::rule::Rule;
 use base::source::{Location, Source, Span, TemplateId};
 use base::types::Type;
@@ -90,9 +90,6 @@ pub struct Facts {
     pub undeclared: Vec<(Span, Operand)>,
 }
 
-/// After this many, missing names are reported without a suggestion.
-const MOST_COMPARISONS: usize = 300_000;
-
 /// A rule at a span of a source. The address of a source is its identity during a walk.
 type Place = (usize, Span, Rule);
 
@@ -128,7 +125,7 @@ pub fn check(
         alternatives: HashMap::new(),
         budget: Some(Budget::default()),
         is_full: false,
-        comparisons: MOST_COMPARISONS,
+        comparisons: MAX_NAME_COMPARISONS,
         facts: Facts::default(),
     };
     checker.check_text(template);

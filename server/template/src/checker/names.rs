@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use base::advice::Advice;
 use base::finding::{Finding, Severity};
+use base::limits::MAX_ASSUMED_GUARDS;
 use base::source::Span;
 use base::types::{Kind, Type};
 
@@ -171,9 +172,7 @@ impl Checker<'_> {
 
     /// Notes that the rest of the innermost conditional code runs only if each of `present` is there.
     pub fn assume(&mut self, present: &[Operand]) {
-        // No real loop has more guards, and each lookup reads them all.
-        const MOST_ASSUMED: usize = 500;
-        if self.assumed.len() < MOST_ASSUMED {
+        if self.assumed.len() < MAX_ASSUMED_GUARDS {
             self.assumed.extend(present.iter().filter_map(|value| value.path.clone()));
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use base::finding::Finding;
-use base::limits::{Limit, MAX_PARTIAL_DEPTH, with_stack};
+use base::limits::{Limit, MAX_CONDITIONAL_VISITS, MAX_PARTIAL_DEPTH, with_stack};
 use base::rule::Rule;
 use base::source::{Location, Span};
 
@@ -13,10 +13,6 @@ use crate::checker::Registered;
 use crate::parse::{Name, Template};
 use crate::rules::unknown_name;
 use crate::symbol::{Meaning, Symbol};
-
-/// How often one call is followed under conditions. Their combinations can be countless even
-/// though each render is short, and the same contexts come round again.
-const MOST_CONDITIONAL_VISITS: usize = 32;
 
 /// Finding a partial and looking for a cycle is far more work than reading a name.
 const STEPS_PER_CALL: usize = 100;
@@ -169,7 +165,7 @@ impl Checker<'_> {
         if conditions > 0 {
             let count = visits.entry((Arc::as_ptr(&self.source).addr(), site)).or_default();
             *count += 1;
-            if *count > MOST_CONDITIONAL_VISITS {
+            if *count > MAX_CONDITIONAL_VISITS {
                 return;
             }
         }

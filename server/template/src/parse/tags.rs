@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use base::limits::MAX_PARSE_STEPS;
+use base::limits::{MAX_PARSE_STEPS, MAX_TAG_BYTES};
 use base::source::Span;
 use tree_sitter::{Language, Node, Tree, TreeCursor};
-
-use super::tree::MOST_TAG_BYTES;
 
 /// A tree, and its nodes in arrays. Walking a tree is slow, so after an edit most are copied.
 pub struct Tags {
@@ -96,7 +94,7 @@ impl Tags {
         self.tags.push((entry(tag), tokens.len() as u32));
         self.tokens.extend(tokens.iter().map(|&it| entry(it).moved(-(tag.span.start as i32))));
         let nodes = self.tags.len() + self.tokens.len();
-        (nodes < MAX_PARSE_STEPS / 16 && tag.span.end <= MOST_TAG_BYTES).then_some(())
+        (nodes < MAX_PARSE_STEPS / 16 && tag.span.end <= MAX_TAG_BYTES).then_some(())
     }
 
     /// Calls `visit` with each node at the top and the tokens in it, in source order.

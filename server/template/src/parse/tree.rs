@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
-use base::limits::MAX_PARSE_STEPS;
+use base::limits::{MAX_PARSE_STEPS, MAX_TAG_BYTES};
 use base::source::Span;
 use tree_sitter::{
     InputEdit, Language, Node, ParseOptions, ParseState, Parser, Point, Range, Tree,
@@ -15,8 +15,6 @@ thread_local! {
 
 /// tree-sitter reports its progress once in this many steps.
 const STEPS_PER_REPORT: usize = 100;
-/// A lowering splits tokens further, so a long path is one step here and many there.
-pub(super) const MOST_TAG_BYTES: usize = 2 * MAX_PARSE_STEPS;
 
 /// Gives a tree and the span that was edited or read again. Before that, the tree is the earlier one.
 ///
@@ -62,10 +60,10 @@ pub(super) fn parse(
 
 fn has_short_tags(tree: &Tree) -> bool {
     let (root, mut cursor) = (tree.root_node(), tree.walk());
-    root.end_byte() <= MOST_TAG_BYTES || {
+    root.end_byte() <= MAX_TAG_BYTES || {
         let is_tag = |node: &Node<'_>| !matches!(node.kind(), "text" | "raw_text" | "comment");
         let tags = root.children(&mut cursor).filter(is_tag);
-        tags.map(|tag| tag.byte_range().len()).sum::<usize>() <= MOST_TAG_BYTES
+        tags.map(|tag| tag.byte_range().len()).sum::<usize>() <= MAX_TAG_BYTES
     }
 }
 

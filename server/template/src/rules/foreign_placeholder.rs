@@ -5,7 +5,7 @@
 
 use base::advice::Advice;
 use base::finding::Finding;
-use base::limits::MAX_FINDINGS;
+use base::limits::{MAX_FINDINGS, MAX_FOREIGN_TAG_BYTES, MAX_SEARCHED_BRACES};
 use base::markdown;
 use base::rule::Rule;
 use base::source::Span;
@@ -13,10 +13,6 @@ use base::types::Type;
 
 use crate::notation::Notation;
 use crate::parse::Template;
-
-const LONGEST_TAG: usize = 200;
-/// A text with more braces is data, and its start is evidence enough.
-const MOST_BRACES: usize = 100_000;
 
 pub fn check(syntax: &dyn Notation, template: &Template, context: &Type) -> Vec<Finding> {
     let text = template.source.text();
@@ -27,11 +23,11 @@ pub fn check(syntax: &dyn Notation, template: &Template, context: &Type) -> Vec<
     for &prose in &template.outline.prose {
         for brace in memchr::memchr_iter(b'{', text[prose.range()].as_bytes()) {
             braces += 1;
-            if braces > MOST_BRACES || findings.len() > MAX_FINDINGS {
+            if braces > MAX_SEARCHED_BRACES || findings.len() > MAX_FINDINGS {
                 return findings;
             }
             let brace = prose.start + brace;
-            let end = text.floor_char_boundary(prose.end.min(brace + LONGEST_TAG));
+            let end = text.floor_char_boundary(prose.end.min(brace + MAX_FOREIGN_TAG_BYTES));
             let rest = &text[brace..end];
             let found = match jinja.opening_tag(rest) {
                 Some((keyword, length)) => {
@@ -87,7 +83,8 @@ fn placeholder<'t>(before: &str, rest: &'t str, context: &Type) -> Option<(Span,
 
 /// Whether the text ends well inside a quoted sentence, as in `Say "The cluster {name} is down."`
 fn is_in_example(before: &str) -> bool {
-    let near = &before[before.ceil_char_boundary(before.len().saturating_sub(LONGEST_TAG))..];
+    let near =
+        &before[before.ceil_char_boundary(before.len().saturating_sub(MAX_FOREIGN_TAG_BYTES))..];
     let line = near.rsplit('\n').next().unwrap_or_default();
     let quoted = line.rsplit('"').next().unwrap_or_default();
     line.matches('"').count() % 2 == 1 && quoted.split_whitespace().count() >= 3

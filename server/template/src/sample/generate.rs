@@ -1,5 +1,6 @@
 //! Makes up readable data of a type, for previews without a sample.
 
+use base::limits::{MAX_GENERATED_BYTES, MAX_GENERATED_DEPTH};
 use base::source::Location;
 use base::types::{Field, Kind, Record, Type};
 use serde_json::{Map, Value};
@@ -7,17 +8,14 @@ use serde_json::{Map, Value};
 /// The keys that a map gets.
 pub(super) const MAP_KEYS: [&str; 2] = ["key1", "key2"];
 
-const MAX_DEPTH: usize = 12;
-/// A sample gets shallower until it is about this small, so that no field starves the later ones.
-const MAX_BYTES: usize = 64 << 10;
 const BYTES_PER_VALUE: usize = 16;
 
 /// A context in which everything optional is present, so that a preview shows the most text.
 pub fn sample(ty: &Type) -> Value {
     let fill = |depth, room| Generator { room, path: Vec::new() }.value(ty, ROOT, depth);
-    (2..=MAX_DEPTH)
+    (2..=MAX_GENERATED_DEPTH)
         .rev()
-        .find_map(|depth| fill(depth, MAX_BYTES))
+        .find_map(|depth| fill(depth, MAX_GENERATED_BYTES))
         .or_else(|| fill(1, usize::MAX))
         .filter(|_| !ty.is_unknown())
         .unwrap_or_else(|| Map::new().into())
@@ -181,6 +179,6 @@ mod tests {
         }
         let value = sample(&wide());
         assert!(value["f29"]["f29"].is_object());
-        assert!(value.to_string().len() < MAX_BYTES);
+        assert!(value.to_string().len() < MAX_GENERATED_BYTES);
     }
 }

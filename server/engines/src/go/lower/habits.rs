@@ -2,6 +2,7 @@
 
 use base::advice::Advice;
 use base::finding::{Finding, Fix};
+use base::limits::MAX_QUOTED_TOKENS;
 use base::source::Span;
 
 use super::Input;
@@ -141,7 +142,7 @@ pub(super) fn in_pipeline(input: Input<'_>, tag: &Written<'_>, at: usize) -> Opt
             format!("a field's name cannot start with a digit; write `index {left} {}`", &text[1..])
         }
         (Kind::OpenParenthesis, _) if follows(Kind::Identifier) || follows(Kind::Fields) => {
-            let rest = tag.tokens[at + 1..].iter().take(MOST_SHOWN);
+            let rest = tag.tokens[at + 1..].iter().take(MAX_QUOTED_TOKENS);
             let arguments = rest.take_while(|token| token.kind != Kind::CloseParenthesis);
             let words = arguments.filter(|token| token.kind != Kind::Comma);
             let call: Vec<&str> =
@@ -183,9 +184,6 @@ pub(super) fn in_pipeline(input: Input<'_>, tag: &Written<'_>, at: usize) -> Opt
     };
     Some(input.error(span, message))
 }
-
-/// The most tokens that a message repeats.
-const MOST_SHOWN: usize = 8;
 
 fn function_for(operator: &str) -> Option<&'static str> {
     Some(match operator {

@@ -18,7 +18,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use base::finding::Finding;
-use base::limits::Limit;
+use base::limits::{Limit, MAX_EXCERPT_BYTES};
 use base::rule::Rule;
 use base::source::{Source, Span};
 use template::parse::{Name, Outline, Parsed, Tags};
@@ -88,9 +88,8 @@ impl<'a> Input<'a> {
 
     /// The start of a span's text, short enough for a message.
     fn excerpt(self, span: Span) -> &'a str {
-        const MAX_BYTES: usize = 80;
         let text = self.slice(span);
-        text[..text.floor_char_boundary(MAX_BYTES)].lines().next().unwrap_or_default()
+        text[..text.floor_char_boundary(MAX_EXCERPT_BYTES)].lines().next().unwrap_or_default()
     }
 
     fn line(self, span: Span) -> usize {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use base::advice::Advice;
 use base::finding::{Finding, Fix};
+use base::limits::MAX_COMPARED_VARIABLES;
 use base::source::Span;
 use base::suggest;
 
@@ -79,8 +80,7 @@ impl<'a> Scope<'a> {
     }
 
     fn nearest(&self, name: &str, span: Span) -> Option<Advice> {
-        const MOST_COMPARED: usize = 20;
-        let known = self.stack[self.floor..].iter().rev().take(MOST_COMPARED);
+        let known = self.stack[self.floor..].iter().rev().take(MAX_COMPARED_VARIABLES);
         let near = suggest::nearest(&name[1..], known.map(|(name, _)| &name[1..]))?;
         let right = format!("${}", near.name);
         let fix = Fix::replace(span, &right).certain_if(near.is_certain);

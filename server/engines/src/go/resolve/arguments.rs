@@ -2,6 +2,7 @@
 
 use base::advice::Advice;
 use base::finding::{Finding, Fix, Severity, Target};
+use base::limits::MAX_QUOTE_BYTES;
 use base::rule::Rule;
 use base::source::{Edit, Span};
 use base::types::{Function, Kind, Parameter, Purpose, Type};
@@ -27,9 +28,8 @@ impl Argument<'_> {
 
     /// Its text and kind for a message, such as "`.Name` is a string".
     pub(super) fn describe(&self, checker: &Checker<'_>) -> String {
-        const LONGEST_QUOTE: usize = 60;
         match checker.text(self.span) {
-            text if text.len() > LONGEST_QUOTE || text.contains(['\n', '`']) => {
+            text if text.len() > MAX_QUOTE_BYTES || text.contains(['\n', '`']) => {
                 format!("this is {}", self.value.kind())
             }
             text => format!("`{text}` is {}", self.value.kind()),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use base::advice::Advice;
 use base::finding::Finding;
+use base::limits::MAX_GUARDS_OF_CALL;
 use base::rule::Rule;
 use base::types::{Function, Kind, Type};
 use template::checker::{Absence, Checker};
@@ -15,9 +16,6 @@ use super::arguments::Argument;
 use super::pipelines::Given;
 use super::value::{Classes, Value};
 use super::{Resolver, Scope, Usage, calls, formats, needs, print};
-
-/// A condition that guards more values than this is not written by hand.
-const MOST_GUARDS: usize = 64;
 
 impl Resolver<'_> {
     pub(super) fn builtin(
@@ -109,7 +107,8 @@ fn logic(
         let results = values().skip(if is_and { arguments.len() - 1 } else { 0 });
         results.for_each(|value| checker.use_whole(&value.operand));
     }
-    let of_all = values().flat_map(|it| it.guards(is_and)).take(MOST_GUARDS).cloned().collect();
+    let of_all =
+        values().flat_map(|it| it.guards(is_and)).take(MAX_GUARDS_OF_CALL).cloned().collect();
     let mut of_each = last.guards(!is_and).to_vec();
     of_each.retain(|guard| {
         values().all(|it| it.guards(!is_and).iter().any(|it| it.path == guard.path))

@@ -2,6 +2,7 @@
 
 use base::advice::Advice;
 use base::finding::Finding;
+use base::limits::MAX_TIME_LAYOUT_BYTES;
 use base::rule::Rule;
 use base::types::Type;
 use template::checker::Checker;
@@ -115,9 +116,9 @@ const FOREIGN_ELEMENTS: &str = "%Y=2006 %y=06 %m=01 %d=02 %e=_2 %H=15 %I=03 %M=0
     HH:MM=15:04 HH:mm=15:04 hh:mm=03:04 MM=01 mm=01 DD=02 dd=02 HH=15 hh=03 SSS=000 ss=05 SS=05";
 
 fn respell(mut layout: &str) -> String {
-    const LONGEST_LAYOUT: usize = 100;
     let mut respelled = String::new();
-    while let Some(first) = layout.chars().next().filter(|_| layout.len() <= LONGEST_LAYOUT) {
+    while let Some(first) = layout.chars().next().filter(|_| layout.len() <= MAX_TIME_LAYOUT_BYTES)
+    {
         let mut elements = FOREIGN_ELEMENTS.split(' ').filter_map(|pair| pair.split_once('='));
         let same = &layout[..first.len_utf8()];
         let (foreign, go) = elements.find(|(it, _)| layout.starts_with(it)).unwrap_or((same, same));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use base::advice::Advice;
 use base::finding::{Finding, Fix, Severity};
+use base::limits::MAX_COMPARED_NAMES;
 use base::rule::Rule;
 use base::source::Span;
 use template::checker::Checker;
@@ -140,12 +141,10 @@ impl Resolver<'_> {
     }
 
     fn defined_names(&self, checker: &Checker<'_>) -> Vec<String> {
-        // Each unknown name is compared with all of these.
-        const MOST_NAMES: usize = 500;
         let partials = self.templates.partials(checker).iter().map(|file| &**file);
         let files = [self.templates.outermost].into_iter().chain(partials);
         let definitions = files.flat_map(|file| &file.tree::<Tree>().definitions);
-        definitions.take(MOST_NAMES).map(|it| it.name.text.to_string()).collect()
+        definitions.take(MAX_COMPARED_NAMES).map(|it| it.name.text.to_string()).collect()
     }
 
     /// Notes the `outcome`, if `value` comes from a dot that the call did not pass.

@@ -3,14 +3,12 @@
 use std::ops::BitOr;
 use std::sync::Arc;
 
+use base::limits::MAX_GUARDS_OF_VARIABLE;
 use base::types::{Kind, Type};
 use ecow::EcoString;
 use template::operand::Operand;
 
 use super::super::ast::{Constant, NumberKind};
-
-/// The most guards that a variable remembers, so that a chain of assignments stays cheap.
-const MOST_GUARDS: usize = 16;
 
 /// The default is a value of which nothing is known.
 #[derive(Clone, Default)]
@@ -86,7 +84,7 @@ impl Value {
             guards.retain(|guard| {
                 self.is_never_true || self.if_true.iter().any(|it| it.path == guard.path)
             });
-            guards.truncate(MOST_GUARDS);
+            guards.truncate(MAX_GUARDS_OF_VARIABLE);
             guards
         };
         let is_never_true = self.is_never_true && new.is_never_true;

@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use base::limits::{Budget, Limit, MAX_NESTING, MAX_OUTPUT_BYTES, MAX_PARTIAL_DEPTH, with_stack};
+use base::limits::{
+    Budget, Limit, MAX_OPEN_PROBES, MAX_OUTPUT_BYTES, MAX_PARTIAL_DEPTH, with_stack,
+};
 use base::source::Location;
 use handlebars::template::{
     ExpressionSpecBuilder, HelperTemplate, Parameter, TemplateElement as Element,
@@ -24,8 +26,6 @@ pub(super) const WATCH_KEY: &str = "(watch)";
 /// The crate needs several times as long for a tag as our own evaluator.
 const STEPS_PER_PROBE: usize = 8;
 const BYTES_PER_STEP: usize = 64;
-/// The most probes inside each other. Blocks add up over partials, and every `else if` is a level.
-const MAX_OPEN_PROBES: usize = 25 * MAX_NESTING;
 /// The helpers that take the same time for an argument of any size.
 const GLANCING: [&str; 9] = ["if", "unless", "each", "with", "lookup", "len", "and", "or", "not"];
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use base::advice::Advice;
 use base::finding::{Finding, Severity};
+use base::limits::MAX_COMPARED_NAMES;
 use base::rule::Rule;
 use base::types::{Function, Kind, Type};
 use template::checker::{Absence, Checker, Demand, Sort};
@@ -19,9 +20,6 @@ use super::forecast::Forecast;
 use super::scopes::{Binding, Outside, ScopeId};
 use super::value::{Form, Value};
 use super::{Resolver, Usage, mismatches, needs, tables};
-
-/// Each unknown name is compared with all of these.
-const MOST_SUGGESTED: usize = 500;
 
 impl<'r> Resolver<'r> {
     pub(super) fn name(
@@ -133,7 +131,7 @@ impl<'r> Resolver<'r> {
                 Some(Advice::respell("Jinja spells it another way", name.span, "none"))
             }
             _ => Advice::nearest(&name.text, name.span, self.visible_names()).or_else(|| {
-                let mut visible = self.scopes.visible(self.place.scope).take(MOST_SUGGESTED);
+                let mut visible = self.scopes.visible(self.place.scope).take(MAX_COMPARED_NAMES);
                 let (owner, _) = visible.find(|(_, binding)| {
                     binding
                         .value
@@ -163,7 +161,7 @@ impl<'r> Resolver<'r> {
     }
 
     fn visible_names(&self) -> impl Iterator<Item = &str> {
-        self.scopes.visible(self.place.scope).take(MOST_SUGGESTED).map(|(name, _)| &**name)
+        self.scopes.visible(self.place.scope).take(MAX_COMPARED_NAMES).map(|(name, _)| &**name)
     }
 
     fn visible_symbols(&self) -> Vec<Symbol> {

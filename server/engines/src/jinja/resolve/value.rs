@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use base::limits::MAX_FORECAST_BYTES;
+use base::limits::{MAX_FORECAST_BYTES, MAX_GUARDS_OF_CONDITION, MAX_LITERAL_DEPTH};
 use base::source::Location;
 use base::types::{Kind, Type};
 use ecow::EcoString;
@@ -61,11 +61,6 @@ pub(super) enum Form<'r> {
     },
 }
 
-/// No real value is deeper, and dropping one recurses.
-const DEEPEST: usize = 8;
-/// No real condition has more, and each step of a longer one would copy them all.
-const MOST_GUARDS: usize = 32;
-
 impl<'r> Value<'r> {
     pub(super) fn new(ty: Type, form: Form<'r>) -> Value<'r> {
         Value { form, ..ty.into() }
@@ -89,8 +84,8 @@ impl<'r> Value<'r> {
         mut if_true: Vec<Operand>,
         mut if_false: Vec<Operand>,
     ) -> Value<'r> {
-        if_true.truncate(MOST_GUARDS);
-        if_false.truncate(MOST_GUARDS);
+        if_true.truncate(MAX_GUARDS_OF_CONDITION);
+        if_false.truncate(MAX_GUARDS_OF_CONDITION);
         let forecast = Forecast::of_answer(truth);
         Value { truth, forecast, if_true, if_false, ..Type::BOOLEAN.into() }
     }
@@ -106,7 +101,7 @@ impl<'r> Value<'r> {
     }
 
     pub(super) fn list(item: Value<'r>) -> Value<'r> {
-        if item.depth >= DEEPEST {
+        if item.depth >= MAX_LITERAL_DEPTH {
             return Value::default();
         }
         let (depth, ty) = (item.depth + 1, Type::list(item.ty().clone()));
@@ -115,7 +110,7 @@ impl<'r> Value<'r> {
 
     pub(super) fn tuple(parts: Vec<Value<'r>>) -> Value<'r> {
         let depth = parts.iter().map(|part| part.depth).max().unwrap_or(0) + 1;
-        if depth > DEEPEST {
+        if depth > MAX_LITERAL_DEPTH {
             return Value::default();
         }
         let ty = Type::tuple(parts.iter().map(|part| part.ty().clone()));

@@ -5,16 +5,13 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use base::limits::MAX_NESTING;
+use base::limits::{MAX_IMPORT_LOOKUPS, MAX_NESTING};
 use indexmap::IndexMap;
 
 use super::super::reader::{File, Reader};
 use super::library;
 use super::nodes::{code_children, dotted, statements, subscripted, undecorated, unwrapped};
 use crate::tree::Node;
-
-/// Only a cycle of imports leads through more files than this.
-const MOST_LOOKUPS: usize = 1000;
 
 pub(super) enum Target {
     Defined(Definition),
@@ -64,7 +61,7 @@ impl Search {
         file: &Arc<File>,
         path: &[String],
     ) -> Option<Target> {
-        if self.seen.len() == MOST_LOOKUPS {
+        if self.seen.len() == MAX_IMPORT_LOOKUPS {
             return Some(Target::Unknown);
         }
         if !self.seen.insert((file.path().to_owned(), path.to_vec())) {

@@ -1,13 +1,11 @@
 //! The attributes and doc comments before an item, a field or a variant.
 
+use base::limits::MAX_ATTRIBUTE_DEPTH;
 use ecow::EcoString;
 
 use super::super::reader::{File, children};
 use super::conditions::{Build, open_options};
 use crate::tree::Node;
-
-/// No attribute of serde's nests deeper, even inside `cfg_attr`.
-const DEEPEST: usize = 8;
 
 pub(super) struct Attributes {
     /// A doc comment counts as `doc = "…"`.
@@ -70,7 +68,9 @@ fn parse(file: &File, node: Node<'_>, depth: usize) -> Vec<Meta> {
                 let plain = || quoted.trim_matches('"').to_owned();
                 metas[last].value = Some(serde_json::from_str(quoted).unwrap_or_else(|_| plain()));
             }
-            "token_tree" if depth < DEEPEST => metas[last].list = parse(file, token, depth + 1),
+            "token_tree" if depth < MAX_ATTRIBUTE_DEPTH => {
+                metas[last].list = parse(file, token, depth + 1)
+            }
             _ => {}
         }
     }

@@ -5,6 +5,7 @@ use std::slice;
 use std::sync::Arc;
 
 use base::data::{Content, Entry, Node};
+use base::limits::MAX_EXAMPLE_BYTES;
 use base::source::Location;
 use base::suggest::did_you_mean;
 use ecow::EcoString;
@@ -13,9 +14,6 @@ use super::kinds::Kinds;
 use super::references::Schema;
 use super::shape::{Certainty, Object, OtherKeys, Part, Property, Shape};
 use super::{Loader, spelling};
-
-/// A longer example is no help in a preview, and would be copied with each use of its field.
-const MAX_EXAMPLE_BYTES: usize = 16 << 10;
 
 impl Loader<'_> {
     pub(super) fn read(&mut self, schema: &Schema, hops: usize) -> Shape {

@@ -1,12 +1,11 @@
 //! `"%s" % value` and `"{}".format(value)`.
 
+use base::limits::MAX_FORMAT_PRECISION;
+
 use super::arguments::Arguments;
 use super::operators::{repeated, whole};
 use super::value::{Py, Shape, defined, expected, int, items, py, string, text_like};
 use super::{Outcome, State, Value, access, error, fail, fits, print, spend};
-
-/// Rust's formatter takes no more digits than this.
-const MAX_PRECISION: usize = 60_000;
 
 #[derive(Default)]
 struct Spec {
@@ -236,8 +235,8 @@ impl Spec {
     fn number(&self, vm: &State, value: &Value) -> Outcome<String> {
         let number = defined(value)?.float().ok_or_else(|| expected("a number", value))?;
         let precision = self.precision.unwrap_or(6);
-        if precision > MAX_PRECISION {
-            return fail(format!("the format is past the limit of {MAX_PRECISION} digits"));
+        if precision > MAX_FORMAT_PRECISION {
+            return fail(format!("the format is past the limit of {MAX_FORMAT_PRECISION} digits"));
         }
         spend(vm, precision)?;
         let kind = self.kind.map(|it| it.to_ascii_lowercase());

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use base::limits::MAX_DRAFT_VALUE_BYTES;
 use base::source::Span;
 use db::Snapshot;
 
@@ -95,12 +96,12 @@ fn byte_before(swaps: &[Swap], offset: usize) -> Span {
 }
 
 fn environment(text: &str, snapshot: &Snapshot) -> Vec<(Span, Cow<'static, str>)> {
-    // Many uses of a long value would make the draft huge.
-    const LONGEST_VALUE: usize = 200;
     let mut swaps = Vec::new();
     for scan::Variable { span, name, default } in scan::variables(text) {
         match (snapshot.env(&text[name.range()]), default) {
-            (Some(value), _) if value.len() > LONGEST_VALUE => swaps.push((span, VALUE.into())),
+            (Some(value), _) if value.len() > MAX_DRAFT_VALUE_BYTES => {
+                swaps.push((span, VALUE.into()))
+            }
             (Some(value), _) => swaps.push((span, value.into())),
             // The default stays where it is, so that a finding can point into it.
             (None, Some(default)) => swaps.extend([

@@ -2,6 +2,7 @@
 
 use base::advice::Advice;
 use base::finding::{Finding, Fix, Severity};
+use base::limits::{MAX_LISTED_PLACEHOLDERS, MAX_QUOTE_BYTES};
 use base::rule::Rule;
 use base::source::Span;
 use base::suggest;
@@ -11,9 +12,6 @@ use crate::hosts::cueloop::files::FILES;
 use crate::hosts::cueloop::placeholders::RETIRED;
 use crate::hosts::cueloop::scan;
 use crate::hosts::cueloop::syntax::braced;
-
-/// Of longer text, a message quotes only the start.
-const LONGEST_QUOTE: usize = 60;
 
 impl Prompt<'_> {
     pub(super) fn leftover(&mut self, span: Span) -> Finding {
@@ -25,7 +23,7 @@ impl Prompt<'_> {
         let inside = written.trim_start_matches('{').trim_end_matches('}').trim();
         let name = inside.trim_matches(['~', '-', '.', '$', ' ']).replace("\\_", "_");
         let is_name = name.starts_with(char::is_alphabetic)
-            && name.len() <= LONGEST_QUOTE
+            && name.len() <= MAX_QUOTE_BYTES
             && name != "else"
             && name.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c));
 
@@ -137,14 +135,13 @@ impl Prompt<'_> {
 
 fn refusal(written: &str) -> String {
     let line = written.lines().next().unwrap_or(written);
-    let start = &line[..line.floor_char_boundary(LONGEST_QUOTE)];
+    let start = &line[..line.floor_char_boundary(MAX_QUOTE_BYTES)];
     format!("CueLoop refuses `{start}{}`", if start.len() < written.len() { "…" } else { "" })
 }
 
 fn list(names: &[&str]) -> String {
-    const MOST_LISTED: usize = 10;
     let mut items: Vec<String> = names.iter().map(|name| format!("`{name}`")).collect();
-    if items.len() > MOST_LISTED {
+    if items.len() > MAX_LISTED_PLACEHOLDERS {
         items.truncate(3);
         items.push(format!("{} other files", names.len() - 3));
     }

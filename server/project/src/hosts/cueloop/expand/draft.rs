@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use base::limits::Limit;
+use base::limits::{Limit, MAX_QUOTE_BYTES};
 use base::source::{Source, Span};
 use template::output::RenderError;
 
 use super::text::{Edit, Shift, Text};
-
-const LONGEST_QUOTE: usize = 60;
 
 #[derive(Clone)]
 pub(super) struct Draft {
@@ -56,7 +54,7 @@ impl Draft {
         let location = self.source.at(span);
         let written = location.text();
         let line = written.lines().next().unwrap_or_default();
-        let quote = &line[..line.floor_char_boundary(LONGEST_QUOTE)];
+        let quote = &line[..line.floor_char_boundary(MAX_QUOTE_BYTES)];
         let more = if quote.len() < written.len() { "…" } else { "" };
         let cause = if is_in_value { "the value of " } else { "" };
         let message = format!(

@@ -7,6 +7,7 @@ use std::ptr;
 use std::sync::Arc;
 
 use base::finding::{Finding, Severity};
+use base::limits::MAX_RANKED_RECORDS;
 use base::rule::Rule;
 use base::source::{Location, Span};
 use db::{Ignored, Snapshot};
@@ -18,9 +19,6 @@ use super::reader::Reading;
 use crate::binding::Companion;
 use crate::config::config_for;
 use crate::hosts::loop_handlebars::records::files::is_loop_template;
-
-/// Each record is compared with each other one.
-const MOST_RANKED: usize = 300;
 
 pub(in super::super) fn companion(snapshot: &Snapshot, path: &Path) -> Option<Companion> {
     let config = config_for(snapshot, is_loop_record(path).then_some(path)?)?;
@@ -114,9 +112,9 @@ impl Catalogue {
 }
 
 fn rivalries(mut records: Vec<Placed<'_>>) -> Vec<Finding> {
-    if let Some(&(_, at)) = records.get(MOST_RANKED) {
+    if let Some(&(_, at)) = records.get(MAX_RANKED_RECORDS) {
         let message =
-            format!("past the limit of {MOST_RANKED} records, their ranks are not compared");
+            format!("past the limit of {MAX_RANKED_RECORDS} records, their ranks are not compared");
         return vec![
             Finding::new(Rule::LimitExceeded, at.clone(), message).with_severity(Severity::Hint),
         ];

@@ -1,6 +1,22 @@
 //! Bounds that keep any input from hanging or exhausting the process.
+//!
+//! Those in this file are reported to the user when they are passed. The others are filed by subject.
+
+mod check;
+mod display;
+mod editor;
+mod input;
+mod program;
+mod render;
 
 use std::fmt;
+
+pub use self::check::*;
+pub use self::display::*;
+pub use self::editor::*;
+pub use self::input::*;
+pub use self::program::*;
+pub use self::render::*;
 
 /// The most bytes that are read of one file.
 pub const MAX_FILE_BYTES: usize = 8 << 20;
@@ -15,28 +31,11 @@ pub const MAX_OUTPUT_BYTES: usize = 16 << 20;
 pub const MAX_STEPS: usize = 2_000_000;
 /// A simple tag takes the parser about eight steps.
 pub const MAX_PARSE_STEPS: usize = 1_000_000;
-/// In one data file. A key counts too.
+/// The keys and values in one data file.
 pub const MAX_VALUES: usize = 500_000;
-/// Those that cut one output into messages and their parts.
+/// The markers that cut one output into messages and their parts.
 pub const MAX_MARKERS: usize = 20_000;
 pub const MAX_FINDINGS: usize = 1000;
-/// A condition on a value that can be more things than this may go either way.
-pub const MAX_FORECAST_VALUES: usize = 16;
-/// So may one on a longer text.
-pub const MAX_FORECAST_BYTES: usize = 100;
-/// In one Go struct, at any depth. One with more accepts any field.
-pub const MAX_EMBEDDED_TYPES: usize = 200;
-/// Those that decide the serde attributes of one Rust type, which is read once for each combination.
-pub const MAX_CFG_OPTIONS: usize = 5;
-/// The most items that a generated list gets, whatever index a template reads.
-pub const MAX_GENERATED_ITEMS: usize = 128;
-/// How deep the shape of undeclared data is guessed.
-pub const MAX_GUESSED_DEPTH: usize = 32;
-/// The templates whose names completion offers. A large entry has shown its names long before this many.
-pub const MAX_FILES_FOR_GUESSES: usize = 200;
-/// How often one listing follows links to the same folder. Folders that all link to each other
-/// have more paths than it could ever list.
-pub const MAX_LINK_VISITS: usize = 64;
 
 /// Runs a partial. Each may nest as deeply as its caller, so together they can outgrow a thread's stack.
 pub fn with_stack<T>(run: impl FnOnce() -> T) -> T {

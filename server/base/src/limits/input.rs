@@ -1,0 +1,20 @@
+//! Bounds on reading templates, globs and folders.
+
+use super::MAX_PARSE_STEPS;
+
+/// The refused braces that are reported in a format string. Each looks ahead for its partner.
+pub const MAX_BRACE_ERRORS: usize = 100;
+/// How far a refused brace looks ahead for its partner.
+pub const MAX_BRACE_GROUP_BYTES: usize = 4000;
+/// How much may follow the name inside a placeholder of a format string.
+pub const MAX_FORMAT_SPEC_BYTES: usize = 60;
+/// `globset` panics on a glob whose regular expression is too large.
+pub const MAX_GLOB_BYTES: usize = 4096;
+/// The `{…}` groups in a glob. `globset` panics on a regular expression that is too deep.
+pub const MAX_GLOB_GROUPS: usize = 50;
+/// The bytes inside the tags of one template. A long path is one step for the parser, but many for
+/// a lowering.
+pub const MAX_TAG_BYTES: usize = 2 * MAX_PARSE_STEPS;
+/// How often one listing follows links to the same folder. Folders that all link to each other
+/// have more paths than it could ever list.
+pub const MAX_LINK_VISITS: usize = 64;
