@@ -7,6 +7,7 @@ pub mod assist;
 pub mod checker;
 pub mod comments;
 pub mod label;
+pub mod lowering;
 pub mod notation;
 pub mod operand;
 pub mod options;

@@ -16,6 +16,13 @@ pub struct Operand {
     pub path: Option<DataPath>,
 }
 
+/// The values that a condition shows to be there, for each of its two outcomes.
+#[derive(Clone, Default)]
+pub struct Guards {
+    pub if_true: Vec<Operand>,
+    pub if_false: Vec<Operand>,
+}
+
 /// The way from the root of the context to a value, however a template spells it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct DataPath(Arc<[Step]>);
@@ -40,6 +47,27 @@ pub struct Use {
 }
 
 type Values<'p, 'v> = Box<dyn Iterator<Item = &'v Value> + 'p>;
+
+impl Guards {
+    /// A condition that shows these values when it has that `truth`, and nothing otherwise.
+    pub fn only(truth: bool, present: Vec<Operand>) -> Guards {
+        Guards::by_outcome(truth, present, Vec::new())
+    }
+
+    /// A condition that shows `present` when it has that `truth`, and else `otherwise`.
+    pub fn by_outcome(truth: bool, present: Vec<Operand>, otherwise: Vec<Operand>) -> Guards {
+        let guards = Guards { if_true: present, if_false: otherwise };
+        if truth { guards } else { guards.negated() }
+    }
+
+    pub fn when(&self, truth: bool) -> &[Operand] {
+        if truth { &self.if_true } else { &self.if_false }
+    }
+
+    pub fn negated(self) -> Guards {
+        Guards { if_true: self.if_false, if_false: self.if_true }
+    }
+}
 
 impl Operand {
     pub fn root(ty: Type) -> Operand {

@@ -8,7 +8,7 @@ use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, parse_to_ast};
 
-use super::{Content, Entries, Entry, Mistake, Node};
+use super::{Content, Entries, MapEntry, Mistake, Node};
 use crate::limits::{Limit, MAX_NESTING, MAX_VALUES};
 use crate::source::Span;
 
@@ -121,7 +121,7 @@ fn convert(value: &Value<'_>, start: usize, depth: usize) -> Result<Node, Mistak
             for property in &object.properties {
                 let key_span = span(property.name.range(), start);
                 let value = convert(&property.value, start, depth + 1)?;
-                entries.insert(property.name.as_str().into(), Entry { key_span, value });
+                entries.insert(property.name.as_str().into(), MapEntry { key_span, value });
             }
             Content::Map(Arc::new(entries))
         }

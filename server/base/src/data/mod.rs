@@ -71,10 +71,10 @@ pub enum Content {
     Map(Arc<Entries>),
 }
 
-pub type Entries = IndexMap<EcoString, Entry, FxBuildHasher>;
+pub type Entries = IndexMap<EcoString, MapEntry, FxBuildHasher>;
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct MapEntry {
     pub key_span: Span,
     pub value: Node,
 }

@@ -9,7 +9,7 @@ use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 use serde_json::Number;
 
 use super::yaml_scalar::Style;
-use super::{Content, Entries, Entry, Mistake, Node};
+use super::{Content, Entries, MapEntry, Mistake, Node};
 use crate::limits::{Limit, MAX_FILE_BYTES, MAX_NESTING, MAX_VALUES};
 use crate::source::Span;
 
@@ -33,7 +33,7 @@ pub(super) fn parse_as(dialect: Dialect, text: &str, start: usize) -> Result<Nod
     if let Some(at) = memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).nth(MAX_VALUES) {
         return Err(Mistake::new(Span::empty(start + at), Limit::Values));
     }
-    let mut reader = Reader {
+    let mut reader = YamlReader {
         dialect,
         parser: Parser::new_from_str(text),
         text,
@@ -60,7 +60,7 @@ pub(super) fn parse_as(dialect: Dialect, text: &str, start: usize) -> Result<Nod
     Ok(document.unwrap_or(Node::new(Span::empty(start), Content::Null)))
 }
 
-struct Reader<'a> {
+struct YamlReader<'a> {
     dialect: Dialect,
     parser: Parser<'a, StrInput<'a>>,
     text: &'a str,
@@ -80,7 +80,7 @@ struct Measured {
     height: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> YamlReader<'a> {
     fn next(&mut self) -> Result<(Event<'a>, Span), Mistake> {
         match self.parser.next_event() {
             Some(Ok((event, span))) => {
@@ -250,7 +250,7 @@ fn map_of_unique_keys(children: Vec<Node>) -> Result<Content, Mistake> {
             Content::List(_) | Content::Map(_) => format!("{:?}", key.span).into(),
             _ => key.to_json().to_string().into(),
         };
-        let entry = Entry { key_span: key.span, value: value.clone() };
+        let entry = MapEntry { key_span: key.span, value: value.clone() };
         if entries.insert(name.clone(), entry).is_some() {
             let message = format!("this is not valid YAML: the key `{name}` is repeated");
             return Err(Mistake::new(key.span, message));
@@ -272,7 +272,7 @@ fn map(children: Vec<Node>) -> Result<Content, Mistake> {
             _ => key.to_json().to_string().into(),
         };
         if &*name != "<<" {
-            entries.insert(name, Entry { key_span: key.span, value: value.clone() });
+            entries.insert(name, MapEntry { key_span: key.span, value: value.clone() });
             continue;
         }
         for merged in value.items().unwrap_or(std::slice::from_ref(value)) {

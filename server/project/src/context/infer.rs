@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::data::{Content, Entries, Entry, Node};
+use base::data::{Content, Entries, MapEntry, Node};
 use base::source::Source;
 use base::types::{Field, Record, Type};
 use indexmap::IndexMap;
@@ -37,7 +37,7 @@ fn type_of(values: Vec<(&Arc<Source>, &Node)>) -> Type {
 }
 
 fn record_of(objects: &[(&Arc<Source>, &Entries)]) -> Type {
-    let mut by_name: IndexMap<&str, Vec<(&Arc<Source>, &Entry)>> = IndexMap::new();
+    let mut by_name: IndexMap<&str, Vec<(&Arc<Source>, &MapEntry)>> = IndexMap::new();
     for &(source, entries) in objects {
         for (name, entry) in entries {
             by_name.entry(name).or_default().push((source, entry));

@@ -13,13 +13,13 @@ pub struct Tags {
     /// The part of the text that they are from.
     pub body: Span,
     /// The nodes at the top, each with its number of tokens.
-    tags: Vec<(Entry, u32)>,
+    tags: Vec<(PackedNode, u32)>,
     /// Their offsets count from the start of their tag.
-    tokens: Vec<Entry>,
+    tokens: Vec<PackedNode>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct Entry {
+struct PackedNode {
     kind_id: u16,
     start: u32,
     end: u32,
@@ -86,13 +86,13 @@ impl Tags {
 
     /// Adds a tag by the grammar's numbers. Fails where the parser's limits may be near.
     pub fn push(&mut self, tag: Token<u16>, tokens: &[Token<u16>]) -> Option<()> {
-        let entry = |Token { kind, span }| Entry {
+        let packed = |Token { kind, span }| PackedNode {
             kind_id: kind,
             start: span.start as u32,
             end: span.end as u32,
         };
-        self.tags.push((entry(tag), tokens.len() as u32));
-        self.tokens.extend(tokens.iter().map(|&it| entry(it).moved(-(tag.span.start as i32))));
+        self.tags.push((packed(tag), tokens.len() as u32));
+        self.tokens.extend(tokens.iter().map(|&it| packed(it).moved(-(tag.span.start as i32))));
         let nodes = self.tags.len() + self.tokens.len();
         (nodes < MAX_PARSE_STEPS / 16 && tag.span.end <= MAX_TAG_BYTES).then_some(())
     }
@@ -107,11 +107,11 @@ impl Tags {
         mut visit: impl FnMut(Token<T>, &[Token<K>]),
     ) {
         let (mut rest, mut tokens) = (&*self.tokens, Vec::new());
-        for &(entry, count) in &self.tags {
+        for &(packed, count) in &self.tags {
             let own = rest.split_off(..count as usize).unwrap_or_default();
-            if let Some(tag) = tag_kinds.token(entry) {
+            if let Some(tag) = tag_kinds.token(packed) {
                 tokens.clear();
-                let placed = own.iter().map(|token| token.moved(entry.start as i32));
+                let placed = own.iter().map(|token| token.moved(packed.start as i32));
                 tokens.extend(placed.filter_map(|token| token_kinds.token(token)));
                 visit(tag, &tokens);
             }
@@ -119,7 +119,7 @@ impl Tags {
     }
 
     pub fn at_top<T: Copy>(&self, kinds: &Kinds<T>) -> impl Iterator<Item = Token<T>> {
-        self.tags.iter().filter_map(|&(entry, _)| kinds.token(entry))
+        self.tags.iter().filter_map(|&(packed, _)| kinds.token(packed))
     }
 
     /// Adds the nodes that follow those which are there, up to the first that `is_known`.
@@ -127,19 +127,19 @@ impl Tags {
         &mut self,
         cursor: &mut TreeCursor<'_>,
         depth: Depth,
-        mut is_known: impl FnMut(Entry) -> bool,
+        mut is_known: impl FnMut(PackedNode) -> bool,
     ) {
         let mut has_node = match self.tags.last() {
             Some((last, _)) => cursor.goto_first_child_for_byte(last.end as usize).is_some(),
             None => cursor.goto_first_child(),
         };
         while has_node {
-            let (tag, first) = (Entry::of(cursor.node()), self.tokens.len());
+            let (tag, first) = (PackedNode::of(cursor.node()), self.tokens.len());
             if is_known(tag) {
                 return;
             }
             if depth == Depth::Tokens && cursor.goto_first_child() {
-                let inside = |node| Entry::of(node).moved(-(tag.start as i32));
+                let inside = |node| PackedNode::of(node).moved(-(tag.start as i32));
                 self.tokens.push(inside(cursor.node()));
                 while cursor.goto_next_sibling() {
                     self.tokens.push(inside(cursor.node()));
@@ -159,18 +159,18 @@ impl Tags {
     }
 }
 
-impl Entry {
-    fn of(node: Node<'_>) -> Entry {
-        Entry {
+impl PackedNode {
+    fn of(node: Node<'_>) -> PackedNode {
+        PackedNode {
             kind_id: node.kind_id(),
             start: node.start_byte() as u32,
             end: node.end_byte() as u32,
         }
     }
 
-    fn moved(self, distance: i32) -> Entry {
+    fn moved(self, distance: i32) -> PackedNode {
         let [start, end] = [self.start, self.end].map(|it| it.wrapping_add_signed(distance));
-        Entry { start, end, ..self }
+        PackedNode { start, end, ..self }
     }
 }
 
@@ -181,8 +181,8 @@ impl<K: Copy> Kinds<K> {
         Kinds { by_id: ids.map(|id| grammar.node_kind_for_id(id).and_then(&kind_of)).collect() }
     }
 
-    fn token(&self, entry: Entry) -> Option<Token<K>> {
-        let kind = (*self.by_id.get(usize::from(entry.kind_id))?)?;
-        Some(Token { kind, span: Span::new(entry.start as usize, entry.end as usize) })
+    fn token(&self, packed: PackedNode) -> Option<Token<K>> {
+        let kind = (*self.by_id.get(usize::from(packed.kind_id))?)?;
+        Some(Token { kind, span: Span::new(packed.start as usize, packed.end as usize) })
     }
 }

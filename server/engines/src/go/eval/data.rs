@@ -17,17 +17,17 @@ use super::value::{
 };
 
 pub(super) fn read(json: &Json, ty: &Type) -> Result<Value, Fault> {
-    Reader { any: ANY.into(), budget: Budget::default(), depth: 0 }.loose(json, ty)
+    DataConverter { any: ANY.into(), budget: Budget::default(), depth: 0 }.loose(json, ty)
 }
 
-struct Reader {
+struct DataConverter {
     any: Rc<str>,
     /// Pays for the fields of structs, which exist whether the data has them or not.
     budget: Budget,
     depth: usize,
 }
 
-impl Reader {
+impl DataConverter {
     /// A value in a place of type `any`. `ty` only tells where the structs and times are.
     fn loose(&mut self, json: &Json, ty: &Type) -> Result<Value, Fault> {
         Ok(match json {

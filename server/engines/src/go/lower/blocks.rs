@@ -5,7 +5,8 @@ use std::mem;
 use base::finding::{Finding, Fix};
 use base::limits::MAX_NESTING;
 use base::source::Span;
-use template::parse::{Block, Outline};
+use template::lowering::BlockStack;
+use template::parse::Outline;
 
 use super::Input;
 use super::scope::{Mark, Scope};
@@ -16,13 +17,11 @@ use crate::go::ast::{Action, Control, Definition, Node, Pipeline, TemplateCall, 
 pub(super) struct Builder<'a> {
     input: Input<'a>,
     scope: Scope<'a>,
-    /// Its body is that of the innermost open branch.
+    /// While a block is open, the body of this tree collects the nodes of its current branch.
     tree: Tree,
     /// For each definition, whether it is only white space, which another may replace.
     are_blank: Vec<bool>,
-    /// The innermost last.
-    open: Vec<Frame>,
-    blocks: Vec<Block>,
+    open: BlockStack<Frame>,
     errors: Vec<Finding>,
     /// Mistakes of nesting, which are only reported if every tag could be read.
     misplaced: Vec<Finding>,
@@ -39,8 +38,6 @@ pub(super) struct Builder<'a> {
 struct Frame {
     kind: BlockKind,
     tag: Tag,
-    /// Its place in the outline.
-    block: usize,
     mark: Mark,
     /// What comes before it in the branch around it.
     siblings: Vec<Node>,
@@ -55,8 +52,7 @@ impl<'a> Builder<'a> {
             scope: Scope::default(),
             tree: Tree::default(),
             are_blank: Vec::new(),
-            open: Vec::new(),
-            blocks: Vec::new(),
+            open: BlockStack::default(),
             errors: Vec::new(),
             misplaced: Vec::new(),
             may_miss_tags: false,
@@ -116,7 +112,7 @@ impl<'a> Builder<'a> {
         if errors.is_empty() || !self.may_miss_tags && self.too_deep.is_none() {
             errors.append(&mut self.misplaced);
         }
-        outline.blocks = self.blocks;
+        outline.blocks = self.open.into_outline();
         self.tree.may_lack_definitions |=
             !errors.is_empty() && (self.may_miss_tags || self.too_deep.is_some());
         self.tree
@@ -159,11 +155,9 @@ impl<'a> Builder<'a> {
     }
 
     fn begin(&mut self, kind: BlockKind, tag: Tag, mark: Mark) {
-        let block = self.blocks.len();
-        self.blocks.push(Block { name: tag.word, open: tag.span, middles: vec![], close: None });
         let mark = if kind.is_definition() { self.scope.isolate() } else { mark };
         let siblings = mem::take(&mut self.tree.body);
-        self.open.push(Frame { kind, tag, block, mark, siblings, body: None });
+        self.open.open(tag.word, tag.span, Frame { kind, tag, mark, siblings, body: None });
     }
 
     fn branch(&mut self, tag: Tag, mark: Mark) -> Option<String> {
@@ -185,10 +179,9 @@ impl<'a> Builder<'a> {
             ));
         }
         frame.body = Some(mem::take(&mut self.tree.body));
-        let block = frame.block;
-        self.blocks[block].middles.push(tag.span);
+        self.open.note_middle(tag.span);
         let Role::Chain(kind) = tag.role else { return None };
-        self.open.push(Frame { kind, tag, block, mark, siblings: Vec::new(), body: None });
+        self.open.chain(Frame { kind, tag, mark, siblings: Vec::new(), body: None });
         let chained = kind.keyword();
         (kind != around).then(|| {
             format!(
@@ -199,11 +192,9 @@ impl<'a> Builder<'a> {
     }
 
     fn end(&mut self, span: Span) -> Option<String> {
-        let Some(&Frame { block, .. }) = self.open.last() else {
+        let Some(open) = self.open.note_close(span) else {
             return Some("this `end` has no open block".to_owned());
         };
-        let open = self.blocks[block].open;
-        self.blocks[block].close = Some(span);
         self.close(span.end);
         if self.open.is_empty() {
             self.uneven = None;
@@ -291,7 +282,7 @@ impl<'a> Builder<'a> {
         frames.any(|frame| frame.kind == BlockKind::Range && frame.body.is_none())
     }
 
-    /// Of a tag that starts its line.
+    /// The width of the white space before a tag, if the tag starts its line.
     fn indent(&self, tag: Span) -> Option<usize> {
         let before = self.input.text[..tag.start].trim_end_matches([' ', '\t']);
         before.ends_with('\n').then_some(tag.start - before.len())

@@ -30,7 +30,7 @@ pub(super) enum Fault {
     TooDeep(Span),
 }
 
-pub(super) struct Reader<'r, 'a> {
+pub(super) struct PipelineParser<'r, 'a> {
     input: Input<'a>,
     tag: &'r Written<'r>,
     scope: &'r mut Scope<'a>,
@@ -40,7 +40,7 @@ pub(super) struct Reader<'r, 'a> {
     pub(super) undeclared: Vec<Span>,
 }
 
-impl<'r, 'a> Reader<'r, 'a> {
+impl<'r, 'a> PipelineParser<'r, 'a> {
     /// Starts after the tag's `keywords`, which are that many tokens.
     pub(super) fn new(
         input: Input<'a>,
@@ -48,15 +48,22 @@ impl<'r, 'a> Reader<'r, 'a> {
         scope: &'r mut Scope<'a>,
         keywords: usize,
     ) -> Self {
-        let mut reader =
-            Reader { input, tag, scope, at: keywords, depth: 0, fault: None, undeclared: vec![] };
-        if let Some(next) = reader.peek()
+        let mut parser = PipelineParser {
+            input,
+            tag,
+            scope,
+            at: keywords,
+            depth: 0,
+            fault: None,
+            undeclared: vec![],
+        };
+        if let Some(next) = parser.peek()
             && tag.is_glued(keywords)
             && !input.slice(next.span).starts_with(['.', '('])
         {
-            reader.note(Fault::Glued(keywords));
+            parser.note(Fault::Glued(keywords));
         }
-        reader
+        parser
     }
 
     pub(super) fn is_done(&self) -> bool {

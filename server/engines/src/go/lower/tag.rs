@@ -4,7 +4,7 @@ use base::finding::Finding;
 use base::source::Span;
 use template::parse::Name;
 
-use super::pipeline::Reader;
+use super::pipeline::PipelineParser;
 use super::scope::Scope;
 use super::tokens::{Kind, Written};
 use super::{Input, habits, mistakes};
@@ -77,20 +77,20 @@ pub(super) fn read<'a>(
     }
     let (meant, misspelling) = habits::misspelled_keyword(input, written).unzip();
     let (role, keywords) = role(input, written, meant);
-    let mut reader = Reader::new(input, written, scope, keywords);
+    let mut parser = PipelineParser::new(input, written, scope, keywords);
     let is_named =
         matches!(role, Role::Template | Role::Open(BlockKind::Define | BlockKind::Block));
-    let name = is_named.then(|| reader.template_name()).flatten();
+    let name = is_named.then(|| parser.template_name()).flatten();
     let has_pipeline = match role {
         Role::Else | Role::End | Role::Break | Role::Continue => false,
         Role::Open(kind) => kind != BlockKind::Define,
-        Role::Template => !reader.is_done(),
+        Role::Template => !parser.is_done(),
         Role::Output | Role::Chain(_) => true,
     };
-    let mut pipeline = has_pipeline.then(|| reader.pipeline(role == Role::Open(BlockKind::Range)));
-    reader.expect_end();
+    let mut pipeline = has_pipeline.then(|| parser.pipeline(role == Role::Open(BlockKind::Range)));
+    parser.expect_end();
 
-    let Reader { fault, undeclared, .. } = reader;
+    let PipelineParser { fault, undeclared, .. } = parser;
     let error = mistakes::in_action(input, written, fault);
     if let Some(pipeline) = &mut pipeline {
         pipeline.is_damaged = error.is_some();

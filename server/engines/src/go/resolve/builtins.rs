@@ -8,6 +8,7 @@ use base::limits::MAX_GUARDS_OF_CALL;
 use base::rule::Rule;
 use base::types::{Function, Kind, Type};
 use template::checker::{Absence, Checker};
+use template::operand::Guards;
 use template::operand::Operand;
 use template::parse::Name;
 
@@ -45,8 +46,7 @@ impl Resolver<'_> {
         let mistake = match word {
             "and" | "or" => return logic(checker, word == "and", &arguments, scope.usage),
             "not" => {
-                let Value { if_true, if_false, .. } = first.value.clone();
-                return Value { if_true: if_false, if_false: if_true, ..result };
+                return Value { guards: first.value.guards.clone().negated(), ..result };
             }
             "eq" | "ne" => return equality(checker, word, first, rest, result),
             "index" => return index(checker, first, rest, scope.usage),
@@ -85,7 +85,7 @@ impl Resolver<'_> {
                 let is_last = index + 1 == given.written.len() && given.piped.is_none();
                 let usage = if is_and && !is_last { Usage::Tested } else { scope.usage };
                 let argument = self.argument(checker, operand, Scope { usage, ..scope });
-                checker.assume(argument.value.guards(is_and));
+                checker.assume(argument.value.guards.when(is_and));
                 arguments.push(argument);
             }
         });
@@ -108,14 +108,14 @@ fn logic(
         results.for_each(|value| checker.use_whole(&value.operand));
     }
     let of_all =
-        values().flat_map(|it| it.guards(is_and)).take(MAX_GUARDS_OF_CALL).cloned().collect();
-    let mut of_each = last.guards(!is_and).to_vec();
+        values().flat_map(|it| it.guards.when(is_and)).take(MAX_GUARDS_OF_CALL).cloned().collect();
+    let mut of_each = last.guards.when(!is_and).to_vec();
     of_each.retain(|guard| {
-        values().all(|it| it.guards(!is_and).iter().any(|it| it.path == guard.path))
+        values().all(|it| it.guards.when(!is_and).iter().any(|it| it.path == guard.path))
     });
-    let (if_true, if_false) = if is_and { (of_all, of_each) } else { (of_each, of_all) };
+    let guards = Guards::by_outcome(is_and, of_all, of_each);
     let when_true = is_and.then(|| Arc::new(last.truthy()));
-    Value { if_true, if_false, when_true, ..Value::any_of(values()) }
+    Value { guards, when_true, ..Value::any_of(values()) }
 }
 
 fn equality(
@@ -143,9 +143,9 @@ fn equality(
         _ => Vec::new(),
     };
     if word == "ne" {
-        Value { if_true: present, ..result }
+        Value { guards: Guards::only(true, present), ..result }
     } else {
-        Value { if_false: present, ..result }
+        Value { guards: Guards::only(false, present), ..result }
     }
 }
 

@@ -24,16 +24,16 @@ impl Resolver<'_> {
         let value = self.pipeline(checker, &control.pipeline, Scope { dot, usage });
         let opened = (usage == Usage::Opened).then(|| value.truthy());
         let inner = opened.as_ref().unwrap_or(dot);
-        let body_jumps = self.guarded(checker, &control.body, inner, &value.if_true);
+        let body_jumps = self.guarded(checker, &control.body, inner, &value.guards.if_true);
         let otherwise = control.otherwise.as_deref().unwrap_or_default();
-        let otherwise_jumps = self.guarded(checker, otherwise, dot, &value.if_false);
+        let otherwise_jumps = self.guarded(checker, otherwise, dot, &value.guards.if_false);
         self.variables.release(mark);
 
         if body_jumps {
-            checker.assume(&value.if_false);
+            checker.assume(&value.guards.if_false);
         }
         if otherwise_jumps {
-            checker.assume(&value.if_true);
+            checker.assume(&value.guards.if_true);
         }
         body_jumps && otherwise_jumps
     }
@@ -52,7 +52,7 @@ impl Resolver<'_> {
         let mut assigned = Vec::new();
         collect_assigned(&control.body, &mut assigned);
         self.variables.enter_loop(&assigned);
-        self.guarded(checker, &control.body, &item, &items.if_true);
+        self.guarded(checker, &control.body, &item, &items.guards.if_true);
         self.variables.leave_loop(&assigned);
         if !pipeline.is_assignment {
             // With no item to take, the variables keep the value of the pipeline.

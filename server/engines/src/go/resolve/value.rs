@@ -6,7 +6,7 @@ use std::sync::Arc;
 use base::limits::MAX_GUARDS_OF_VARIABLE;
 use base::types::{Kind, Type};
 use ecow::EcoString;
-use template::operand::Operand;
+use template::operand::{Guards, Operand};
 
 use super::super::ast::{Constant, NumberKind};
 
@@ -16,9 +16,7 @@ pub(super) struct Value {
     pub(super) operand: Operand,
     /// Its Go type is known. A number from a schema or a sample may be an int or a float.
     pub(super) is_exact: bool,
-    /// The values that are there if it is true, and if it is false.
-    pub(super) if_true: Vec<Operand>,
-    pub(super) if_false: Vec<Operand>,
+    pub(super) guards: Guards,
     /// It is a constant such as `false` or `""`.
     pub(super) is_never_true: bool,
     /// What it is when it is true, if that says more than `operand`.
@@ -38,7 +36,7 @@ pub(super) struct Value {
 impl From<Operand> for Value {
     fn from(operand: Operand) -> Value {
         let if_true = Vec::from_iter(operand.path.is_some().then(|| operand.untyped()));
-        Value { operand, if_true, ..Value::default() }
+        Value { operand, guards: Guards::only(true, if_true), ..Value::default() }
     }
 }
 
@@ -78,17 +76,18 @@ impl Value {
     /// A variable that held this value, after `=` may have set it to `new` where `guards` hold.
     pub(super) fn reassigned(&self, new: &Value, mut guards: Vec<Operand>) -> Value {
         let if_true = if new.is_never_true {
-            self.if_true.clone()
+            self.guards.if_true.clone()
         } else {
-            guards.extend_from_slice(&new.if_true);
+            guards.extend_from_slice(&new.guards.if_true);
             guards.retain(|guard| {
-                self.is_never_true || self.if_true.iter().any(|it| it.path == guard.path)
+                self.is_never_true || self.guards.if_true.iter().any(|it| it.path == guard.path)
             });
             guards.truncate(MAX_GUARDS_OF_VARIABLE);
             guards
         };
         let is_never_true = self.is_never_true && new.is_never_true;
-        Value { if_true, is_never_true, ..Value::any_of([self, new].into_iter()) }
+        let guards = Guards::only(true, if_true);
+        Value { guards, is_never_true, ..Value::any_of([self, new].into_iter()) }
     }
 
     /// The same value, where it is known to be true.
@@ -96,11 +95,6 @@ impl Value {
         let mut value = self.when_true.as_deref().unwrap_or(self).clone();
         value.operand.ty.nullable = false;
         value
-    }
-
-    /// The values that are there if this one has that truth.
-    pub(super) fn guards(&self, truth: bool) -> &[Operand] {
-        if truth { &self.if_true } else { &self.if_false }
     }
 
     /// A field or an item of this value.

@@ -3,6 +3,8 @@
 use base::finding::{Finding, Fix};
 use base::limits::MAX_NESTING;
 use base::source::Span;
+use template::lowering::BlockStack;
+use template::parse;
 
 use super::Input;
 use super::tag::{BlockKind, Escaping, Role, Tag};
@@ -11,6 +13,8 @@ use crate::handlebars::ast::{Expression, Literal};
 pub(super) struct Pairing {
     /// In the order of their opening tags.
     pub(super) blocks: Vec<Block>,
+    /// The same blocks, as the outline has them.
+    pub(super) outlined: Vec<parse::Block>,
     /// The first tag past the nesting limit. Nothing from there on is paired.
     pub(super) too_deep: Option<usize>,
 }
@@ -37,7 +41,7 @@ pub(super) fn pair(input: Input<'_>, tags: &[Tag], errors: &mut Vec<Finding>) ->
         input,
         tags,
         blocks: Vec::new(),
-        open: Vec::new(),
+        open: BlockStack::default(),
         suspects: Vec::new(),
         errors: Vec::new(),
     };
@@ -57,15 +61,15 @@ pub(super) fn pair(input: Input<'_>, tags: &[Tag], errors: &mut Vec<Finding>) ->
         errors.append(&mut pairer.errors);
     }
     errors.extend(too_deep.map(|at| input.too_deep(tags[at].span)));
-    Pairing { blocks: pairer.blocks, too_deep }
+    Pairing { blocks: pairer.blocks, outlined: pairer.open.into_outline(), too_deep }
 }
 
 struct Pairer<'a> {
     input: Input<'a>,
     tags: &'a [Tag],
     blocks: Vec<Block>,
-    /// Indices of `blocks`, the innermost last.
-    open: Vec<usize>,
+    /// Indices of `blocks`.
+    open: BlockStack<usize>,
     /// Tags that already have a finding, which may explain a later closing tag that fits nothing.
     suspects: Vec<usize>,
     errors: Vec<Finding>,
@@ -79,7 +83,7 @@ impl Pairer<'_> {
             Role::Open(_) if depth > MAX_NESTING => return false,
             Role::Else if depth > MAX_NESTING && self.tags[at].call.is_some() => return false,
             Role::Open(kind) => {
-                self.open.push(self.blocks.len());
+                self.open.open(self.tags[at].name_span(), self.tags[at].span, self.blocks.len());
                 let middles = Vec::new();
                 self.blocks.push(Block {
                     kind,
@@ -119,7 +123,8 @@ impl Pairer<'_> {
             }
             BlockKind::Plain | BlockKind::Inverted | BlockKind::Raw => {
                 block.depth += usize::from(is_chained);
-                return block.middles.push(at);
+                block.middles.push(at);
+                return self.open.note_middle(self.tags[at].span);
             }
         };
         self.errors.push(self.input.error(self.tags[at].span, message));
@@ -131,7 +136,8 @@ impl Pairer<'_> {
         let is_raw = self.tags[at].role == Role::RawClose;
         match matching.filter(|&level| !is_raw || level + 1 == self.open.len()) {
             Some(level) => {
-                for inner in self.open.split_off(level + 1) {
+                for inner in self.open[level + 1..].to_vec() {
+                    self.open.pop();
                     self.blocks[inner].end = at;
                     self.suspects.push(self.blocks[inner].open);
                     self.report_unclosed(inner);
@@ -148,6 +154,7 @@ impl Pairer<'_> {
             }
             None => self.report_mismatch(at),
         }
+        self.open.note_close(self.tags[at].span);
         if let Some(block) = self.open.pop() {
             self.blocks[block].end = at;
             self.blocks[block].is_closed = true;

@@ -52,7 +52,7 @@ pub(super) fn parse(input: Input<'_>, lexemes: &[Lexeme], form: Form) -> Content
         parser.fail_here();
     }
     if form == Form::Partial
-        && !input.is_rust()
+        && !input.syntax.is_rust()
         && let Some(second) = call.as_ref().and_then(|call| call.arguments.get(1))
     {
         parser.fail(Fault::SecondContext(second.span()));
@@ -70,7 +70,7 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn call(&mut self, form: Form) -> Option<Box<Call>> {
-        let may_be_computed = form == Form::Partial || self.input.is_rust();
+        let may_be_computed = form == Form::Partial || self.input.syntax.is_rust();
         if self.peek(0) == Some(Kind::OpenParenthesis) && !may_be_computed {
             self.fail_here();
         }
@@ -85,7 +85,7 @@ impl Parser<'_> {
                 self.at += 2;
                 hash.extend(self.expression().map(|value| (key, value)));
             } else if let Some(argument) = self.expression() {
-                if !hash.is_empty() && !self.input.is_rust() {
+                if !hash.is_empty() && !self.input.syntax.is_rust() {
                     self.fail(Fault::ArgumentAfterHash(argument.span()));
                 }
                 // Most calls have one, and a `Vec` would make room for four.
@@ -150,7 +150,7 @@ impl Parser<'_> {
             let is_scope = matches!(written, "this" | "." | "..");
             if is_scope && segments.is_empty() {
                 depth += usize::from(written == "..");
-            } else if is_scope && !self.input.is_rust() {
+            } else if is_scope && !self.input.syntax.is_rust() {
                 self.fail(Fault::LateScope(part));
             } else {
                 segments.push(self.name(part));
@@ -171,8 +171,11 @@ impl Parser<'_> {
                 .collect::<String>()
                 .into(),
         };
-        let is_scoped =
-            if self.input.is_rust() { parts > segments.len() } else { looks_scoped(&original) };
+        let is_scoped = if self.input.syntax.is_rust() {
+            parts > segments.len()
+        } else {
+            looks_scoped(&original)
+        };
         (parts > 0).then_some(Path { span, is_data, depth, is_scoped, segments, original })
     }
 
@@ -198,7 +201,7 @@ impl Parser<'_> {
         if !text.starts_with('[') {
             return text;
         }
-        if text.contains('\\') && !self.input.is_rust() {
+        if text.contains('\\') && !self.input.syntax.is_rust() {
             let pieces: Vec<_> = text.split(r"\\").map(|piece| piece.replace(r"\]", "]")).collect();
             text = pieces.join(r"\").into();
         }
@@ -212,7 +215,7 @@ impl Parser<'_> {
         if !inside.contains('\\') {
             return inside.into();
         }
-        let json = self.input.is_rust().then(|| serde_json::from_str::<String>(quoted).ok());
+        let json = self.input.syntax.is_rust().then(|| serde_json::from_str::<String>(quoted).ok());
         json.flatten().unwrap_or_else(|| inside.replace(&format!("\\{quote}"), quote)).into()
     }
 

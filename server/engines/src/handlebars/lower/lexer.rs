@@ -68,17 +68,17 @@ pub(super) fn split(input: Input<'_>, tokens: &[Lexeme], inside: Span, lexemes: 
         while at < token.span.end {
             let rest = Span::new(at, token.span.end);
             let (kind, len) = match token.kind {
-                Kind::Word if input.is_rust() => {
+                Kind::Word if input.syntax.is_rust() => {
                     crate_lexeme(&input.text[at..inside.end], rest.len(), lexemes.last())
                 }
                 Kind::Word => javascript_lexeme(&input.text[at..], rest.len()),
-                Kind::Json if !input.is_rust() => (Kind::Stray, rest.len()),
+                Kind::Json if !input.syntax.is_rust() => (Kind::Stray, rest.len()),
                 kind => (kind, rest.len()),
             };
             let span = Span::new(at, at + len);
             at = span.end;
             lexemes.push(Lexeme { kind, span });
-            if kind == Kind::Name && !input.is_rust() && at < inside.end {
+            if kind == Kind::Name && !input.syntax.is_rust() && at < inside.end {
                 lexemes.extend(stray_after_name(input, span));
             }
         }

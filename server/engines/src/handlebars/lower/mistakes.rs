@@ -31,7 +31,7 @@ pub(super) fn in_tag(input: Input<'_>, tag: &Written<'_>, fault: Option<Fault>) 
 pub(super) fn in_comment(input: Input<'_>, span: Span) -> Option<Finding> {
     let text = input.slice(span);
     let dashes = text.find('!')? + 1;
-    let is_long = text[dashes..].starts_with("--") && !input.is_rust();
+    let is_long = text[dashes..].starts_with("--") && !input.syntax.is_rust();
     let body = text.strip_suffix("}}").map(|body| body.strip_suffix('~').unwrap_or(body));
     if body.is_some_and(|body| !is_long || body.ends_with("--")) {
         return None;
@@ -59,7 +59,7 @@ pub(super) fn foreign_comment(input: Input<'_>, tag: &Written<'_>) -> Option<Fin
 
 fn spaced_opener(input: Input<'_>, tag: &Written<'_>) -> Option<Finding> {
     let opener = input.slice(tag.opener);
-    if input.is_rust() || !opener.bytes().any(|byte| matches!(byte, b' ' | b'\t')) {
+    if input.syntax.is_rust() || !opener.bytes().any(|byte| matches!(byte, b' ' | b'\t')) {
         return None;
     }
     let joined = opener.replace([' ', '\t'], "");

@@ -14,16 +14,12 @@ mod tests;
 mod text;
 mod whitespace;
 
-use std::fmt::Display;
 use std::sync::Arc;
 
-use base::finding::Finding;
-use base::limits::{Limit, MAX_EXCERPT_BYTES};
-use base::rule::Rule;
 use base::source::{Source, Span};
-use template::parse::{self, Outline, Parsed, Tags};
+use template::parse::{Block, Outline, Parsed, Tags};
 
-use self::blocks::{Block, Pairing};
+use self::blocks::Pairing;
 use self::tag::{Role, Tag};
 pub use self::whitespace::is_space;
 use super::Dialect;
@@ -32,74 +28,47 @@ pub(super) fn lower(source: &Arc<Source>, tree: Option<&Tags>, dialect: Dialect)
     let tree = tree.expect("Handlebars has a grammar");
     let body = tree.body;
     let text = &source.text()[..body.end];
-    let input = Input { source, text, escapes: &text::escapes(text), dialect };
+    let syntax = Lexing { escapes: &text::escapes(text), dialect };
+    let input = Input { source, text, syntax };
     let mut errors = Vec::new();
     let mut tags = tag::read_all(input, tree, &mut errors);
-    let Pairing { blocks, too_deep } = blocks::pair(input, &tags, &mut errors);
+    let Pairing { blocks, outlined, too_deep } = blocks::pair(input, &tags, &mut errors);
     let end = too_deep.map_or(input.text.len(), |first| tags[first].span.start);
     tags.truncate(too_deep.unwrap_or(tags.len()));
 
     let gaps = text::gaps(&tags, Span::new(body.start, end));
     errors.extend(text::find_nul(input, &gaps));
     errors.sort_by_key(|error| error.location.span.start);
-    let outline = outline(input, &tags, &gaps, &blocks);
+    let outline = outline(input, &tags, &gaps, outlined);
     let spacing = whitespace::control(input.text, &tags, &gaps, &blocks);
     let program = program::build(input, tags, &blocks, &spacing, Span::new(body.start, end));
     Parsed { typed_tree: Box::new(program), outline, errors }
 }
 
-fn outline(input: Input<'_>, tags: &[Tag], gaps: &[Span], blocks: &[Block]) -> Outline {
+fn outline(input: Input<'_>, tags: &[Tag], gaps: &[Span], blocks: Vec<Block>) -> Outline {
     let spans = |are_comments: bool| {
         let chosen = tags.iter().filter(|tag| (tag.role == Role::Comment) == are_comments);
         chosen.map(|tag| tag.span).collect()
     };
-    let blocks = blocks.iter().map(|block| parse::Block {
-        name: tags[block.open].name_span(),
-        open: tags[block.open].span,
-        middles: block.middles.iter().map(|&middle| tags[middle].span).collect(),
-        close: block.close().map(|close| tags[close].span),
-    });
     Outline {
         prose: text::prose(input, tags, gaps),
         comments: spans(true),
         tags: spans(false),
-        blocks: blocks.collect(),
+        blocks,
     }
 }
 
-/// The template that is being lowered.
+type Input<'a> = template::lowering::Input<'a, Lexing<'a>>;
+
+/// What decides how a text is read, besides the text itself.
 #[derive(Clone, Copy)]
-struct Input<'a> {
-    source: &'a Arc<Source>,
-    text: &'a str,
+struct Lexing<'a> {
     escapes: &'a [usize],
     dialect: Dialect,
 }
 
-impl<'a> Input<'a> {
+impl Lexing<'_> {
     fn is_rust(self) -> bool {
         self.dialect == Dialect::Rust
-    }
-
-    fn slice(self, span: Span) -> &'a str {
-        &self.text[span.range()]
-    }
-
-    /// The start of a span's text, short enough for a message.
-    fn excerpt(self, span: Span) -> &'a str {
-        let text = self.slice(span);
-        text[..text.floor_char_boundary(MAX_EXCERPT_BYTES)].lines().next().unwrap_or_default()
-    }
-
-    fn line(self, span: Span) -> usize {
-        self.source.at(span).line()
-    }
-
-    fn error(self, span: Span, message: impl Display) -> Finding {
-        Finding::new(Rule::SyntaxError, self.source.at(span), message)
-    }
-
-    fn too_deep(self, span: Span) -> Finding {
-        Finding::new(Rule::LimitExceeded, self.source.at(span), Limit::Nesting)
     }
 }

@@ -21,7 +21,7 @@ pub(super) fn build(
 ) -> Program {
     let count = tags.len();
     let mut builder =
-        Builder { escapes: input.escapes, body, tags, blocks: blocks.iter(), spacing };
+        Builder { escapes: input.syntax.escapes, body, tags, blocks: blocks.iter(), spacing };
     Program { statements: builder.statements(0, count), block_params: Vec::new() }
 }
 

@@ -170,17 +170,17 @@ fn delimit<'a>(
     let mut role = node.kind;
     let mut inside = Span::new(opener.span.end, last.span.start);
     let first = contents.first().map_or(Span::empty(inside.start), |first| first.span);
-    let is_joined_else = input.is_rust() && input.slice(first).starts_with("else");
+    let is_joined_else = input.syntax.is_rust() && input.slice(first).starts_with("else");
     match role {
         Role::Else => inside.start = first.end,
         Role::Output(Escaping::Escaped) if is_joined_else && contents.len() > 1 => {
             role = Role::Else;
             inside.start = first.start + "else".len();
         }
-        Role::Open(BlockKind::Inverted) if contents.is_empty() || input.is_rust() => {
+        Role::Open(BlockKind::Inverted) if contents.is_empty() || input.syntax.is_rust() => {
             role = Role::Else;
         }
-        Role::Output(Escaping::Triple) if input.is_rust() && input.slice(first) == "~" => {
+        Role::Output(Escaping::Triple) if input.syntax.is_rust() && input.slice(first) == "~" => {
             inside.start = first.end;
         }
         _ => {}
@@ -190,7 +190,7 @@ fn delimit<'a>(
     let mut closer = (last.kind == Kind::Closer).then_some(last.span);
     // Here the engine takes just the braces that it needs, and any others are text.
     if let Some(closer) = &mut closer
-        && (input.is_rust() || role == Role::Else && lexemes.is_empty())
+        && (input.syntax.is_rust() || role == Role::Else && lexemes.is_empty())
     {
         let tilde = usize::from(input.slice(*closer).starts_with('~'));
         if input.text[closer.start + tilde..].starts_with(role.braces()) {

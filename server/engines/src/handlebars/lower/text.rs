@@ -37,7 +37,7 @@ pub(super) fn prose(input: Input<'_>, tags: &[Tag], gaps: &[Span]) -> Vec<Span> 
         if before == Some(Role::Open(BlockKind::Raw)) {
             continue;
         }
-        for mut piece in unescape(input.escapes, gap) {
+        for mut piece in unescape(input.syntax.escapes, gap) {
             if let Some(escaped) = input.slice(piece).strip_prefix("{{") {
                 piece.start += escaped.find("}}").map_or("{{".len(), |at| at + "{{}}".len());
             }
@@ -53,5 +53,5 @@ pub(super) fn find_nul(input: Input<'_>, gaps: &[Span]) -> Option<Finding> {
     };
     let at = memchr::memchr_iter(0, input.text.as_bytes()).find(is_in_gap)?;
     let message = "Handlebars.js refuses text that holds a NUL character";
-    (!input.is_rust()).then(|| input.error(Span::new(at, at + 1), message))
+    (!input.syntax.is_rust()).then(|| input.error(Span::new(at, at + 1), message))
 }

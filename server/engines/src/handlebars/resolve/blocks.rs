@@ -3,7 +3,7 @@
 use base::finding::Severity;
 use base::types::{Kind, Type};
 use template::checker::Checker;
-use template::operand::Operand;
+use template::operand::{Guards, Operand};
 use template::rules::values;
 use template::symbol::{Meaning, Symbol};
 
@@ -16,14 +16,13 @@ use super::scope::{Chain, Context, Frame, Scope};
 
 /// How a block runs its body.
 #[derive(Default)]
-struct Entry {
+struct BodyScope {
     /// Without one, the context stays.
     context: Option<Context>,
     frame: Option<Frame>,
     parameters: Vec<Operand>,
     /// The values that are there whenever the body runs, or whenever the `else` branch does.
-    present: Vec<Operand>,
-    present_otherwise: Vec<Operand>,
+    guards: Guards,
     /// A helper that we cannot see runs it.
     is_opaque: bool,
     /// `if` and `unless` give their block parameters no value.
@@ -37,37 +36,43 @@ impl Resolver<'_> {
 
         let before = self.fence.clone();
         if let Some(body) = &block.body {
-            let present = std::mem::take(&mut entry.present);
+            let present = std::mem::take(&mut entry.guards.if_true);
             checker.conditionally(&present, |checker| {
                 self.body(checker, block, body, &mut entry, scope)
             });
         }
         let after_body = std::mem::replace(&mut self.fence, before);
         if let Some(inverse) = &block.inverse {
-            checker.conditionally(&entry.present_otherwise, |checker| {
+            checker.conditionally(&entry.guards.if_false, |checker| {
                 self.program(checker, inverse, scope)
             });
         }
         self.fence = Fence::either(after_body, self.fence.clone());
     }
 
-    fn entry(&self, checker: &mut Checker<'_>, block: &Block, scope: Scope<'_>) -> Entry {
+    fn entry(&self, checker: &mut Checker<'_>, block: &Block, scope: Scope<'_>) -> BodyScope {
         let head = self.head(checker, &block.call, scope, Position::Block);
         let mut values =
             self.arguments(checker, &head, &block.call, scope, block.inverse.is_some());
         let subject = values.first().cloned().unwrap_or_default();
-        let opaque = || Entry {
+        let opaque = || BodyScope {
             context: Some(Context::uncertain(scope.this().value.untyped())),
             is_opaque: true,
-            ..Entry::default()
+            ..BodyScope::default()
         };
         match head {
             Head::Helper(Known { role, .. }) => match role {
-                Role::If => Entry { present: values, is_condition: true, ..Entry::default() },
-                Role::Unless => {
-                    Entry { present_otherwise: values, is_condition: true, ..Entry::default() }
-                }
-                Role::With => Entry::with(subject),
+                Role::If => BodyScope {
+                    guards: Guards::only(true, values),
+                    is_condition: true,
+                    ..BodyScope::default()
+                },
+                Role::Unless => BodyScope {
+                    guards: Guards::only(false, values),
+                    is_condition: true,
+                    ..BodyScope::default()
+                },
+                Role::With => BodyScope::with(subject),
                 Role::Each if subject.ty.is_scalar() => {
                     let finding = values::not_iterable(
                         checker.at(block.call.arguments[0].span()),
@@ -82,39 +87,42 @@ impl Resolver<'_> {
                     });
                     self.each(checker, &Operand::default())
                 }
-                Role::Each => {
-                    Entry { present: std::mem::take(&mut values), ..self.each(checker, &subject) }
-                }
+                Role::Each => BodyScope {
+                    guards: Guards::only(true, std::mem::take(&mut values)),
+                    ..self.each(checker, &subject)
+                },
                 Role::Declared => opaque(),
-                Role::Host => Entry { is_condition: true, ..Entry::default() },
-                _ => Entry::default(),
+                Role::Host => BodyScope { is_condition: true, ..BodyScope::default() },
+                _ => BodyScope::default(),
             },
             // A section acts as `if`, `each` or `with`, as its value has it.
             Head::Value(value) => match &value.ty.kind {
-                Kind::Boolean => Entry { present: vec![value], ..Entry::default() },
+                Kind::Boolean => {
+                    BodyScope { guards: Guards::only(true, vec![value]), ..BodyScope::default() }
+                }
                 Kind::List(_) => self.each(checker, &value),
                 Kind::Unknown | Kind::Union(_) | Kind::Null => {
                     checker.use_whole(&value);
-                    Entry { present: vec![value], ..opaque() }
+                    BodyScope { guards: Guards::only(true, vec![value]), ..opaque() }
                 }
-                _ => Entry::with(value),
+                _ => BodyScope::with(value),
             },
             Head::Unknown | Head::Misused => opaque(),
         }
     }
 
-    fn each(&self, checker: &mut Checker<'_>, items: &Operand) -> Entry {
+    fn each(&self, checker: &mut Checker<'_>, items: &Operand) -> BodyScope {
         let item = checker.iterate(items);
         let (key, has_key) = match items.ty.kind {
             Kind::List(_) => (Type::INTEGER, !self.is_crate()),
             Kind::Record(_) => (Type::STRING, true),
             _ => (Type::UNKNOWN, true),
         };
-        Entry {
+        BodyScope {
             context: Some(Context::new(item.clone())),
             frame: Some(Frame { key: has_key.then(|| key.clone().into()) }),
             parameters: vec![item, key.into()],
-            ..Entry::default()
+            ..BodyScope::default()
         }
     }
 
@@ -123,7 +131,7 @@ impl Resolver<'_> {
         checker: &mut Checker<'_>,
         block: &Block,
         body: &Program,
-        entry: &mut Entry,
+        entry: &mut BodyScope,
         mut scope: Scope<'_>,
     ) {
         let is_new = |context: &Context| {
@@ -162,14 +170,14 @@ impl Resolver<'_> {
     }
 }
 
-impl Entry {
-    fn with(value: Operand) -> Entry {
+impl BodyScope {
+    fn with(value: Operand) -> BodyScope {
         let there = Operand { ty: Type { nullable: false, ..value.ty.clone() }, ..value.clone() };
-        Entry {
+        BodyScope {
             context: Some(Context::new(there.clone())),
             parameters: vec![there],
-            present: vec![value],
-            ..Entry::default()
+            guards: Guards::only(true, vec![value]),
+            ..BodyScope::default()
         }
     }
 }

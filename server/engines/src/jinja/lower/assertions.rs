@@ -13,7 +13,7 @@ impl Builder<'_> {
         if node.is_damaged {
             return;
         }
-        let options = self.input.jinja.options;
+        let options = self.input.syntax.options;
         let refusal = match &node.kind {
             NodeKind::Do(_) => self.needs_extension(tag, options.do_tag, "do", "do"),
             NodeKind::Break | NodeKind::Continue => self
@@ -46,7 +46,7 @@ impl Builder<'_> {
     ) -> Option<(Span, String)> {
         let span = tag.word(self.input.text);
         let word = self.input.slice(span);
-        (!is_on && !self.input.is_declared(word)).then(|| {
+        (!is_on && !self.input.syntax.declares(word)).then(|| {
             let advice = format!("if the program loads it, set `options.{option} = true`");
             (span, format!("`{word}` needs the extension `jinja2.ext.{extension}`; {advice}"))
         })

@@ -8,11 +8,12 @@ use base::finding::{Finding, Fix};
 use base::limits::MAX_NESTING;
 use base::source::Span;
 use ecow::EcoString;
-use template::parse::{Block, Outline, Parsed};
+use template::lowering::BlockStack;
+use template::parse::{Outline, Parsed};
 
 use super::habits::Habits;
 use super::lexer::{self, Token};
-use super::reader::Reader;
+use super::parser::TagParser;
 use super::statement::Statement;
 use super::tags::{Tag, TagKind};
 use super::{Input, mistakes};
@@ -27,7 +28,7 @@ pub(super) struct Builder<'a> {
     pub(super) tree: Tree,
     pub(super) outline: Outline,
     pub(super) errors: Vec<Finding>,
-    pub(super) open: Vec<Open<'a>>,
+    pub(super) open: BlockStack<Open<'a>>,
     pub(super) block_names: HashSet<EcoString>,
     habits: Habits,
     /// After a mistake that may have hidden or ended a block, a tag without a partner is no news.
@@ -41,8 +42,6 @@ pub(super) struct Open<'a> {
     /// The nodes since its last tag.
     pub(super) body: Vec<Node>,
     pub(super) has_else: bool,
-    /// Its index in the outline.
-    pub(super) block: usize,
     /// Its body has read or set `caller`.
     pub(super) has_seen_caller: bool,
 }
@@ -57,7 +56,7 @@ impl<'a> Builder<'a> {
             tree: Tree::default(),
             outline: Outline::default(),
             errors: Vec::new(),
-            open: Vec::new(),
+            open: BlockStack::default(),
             block_names: HashSet::new(),
             habits: Habits::default(),
             is_pairing_in_doubt: false,
@@ -73,7 +72,7 @@ impl<'a> Builder<'a> {
 
     pub(super) fn raw(&mut self, open: &Tag, text: Span, close: Option<&Tag>) {
         let (name, close) = (open.word(self.input.text), close.map(|tag| tag.span));
-        self.outline.blocks.push(Block { name, open: open.span, middles: Vec::new(), close });
+        self.open.note_leaf(name, open.span, close);
         // Jinja2 misses the end only if there is text to look for it in.
         if close.is_none() && !text.is_empty() {
             self.report_unclosed(open.span, "raw", self.input.text.len());
@@ -107,15 +106,16 @@ impl<'a> Builder<'a> {
     pub(super) fn finish(mut self) -> Parsed {
         self.abandon_down_to(0, self.input.text.len());
         self.errors.sort_by_key(|error| error.location.span.start);
-        Parsed { typed_tree: Box::new(self.tree), outline: self.outline, errors: self.errors }
+        let outline = Outline { blocks: self.open.into_outline(), ..self.outline };
+        Parsed { typed_tree: Box::new(self.tree), outline, errors: self.errors }
     }
 
     fn output(&mut self, tag: &Tag) {
         lexer::split(self.input.text, tag, &mut self.tokens);
-        let mut reader = Reader::new(self.input, tag, &self.tokens);
-        let value = reader.tuple(Reader::expression);
-        reader.expect_end();
-        let (error, caller) = (mistakes::in_tag(&reader), reader.caller);
+        let mut parser = TagParser::new(self.input, tag, &self.tokens);
+        let value = parser.tuple(TagParser::expression);
+        parser.expect_end();
+        let (error, caller) = (mistakes::in_tag(&parser), parser.caller);
         if self.habits.take(self.input, tag, error.is_some(), &mut self.errors) {
             self.tree.may_lack_definitions = true;
             self.is_pairing_in_doubt = true;
@@ -134,9 +134,9 @@ impl<'a> Builder<'a> {
 
     fn statement(&mut self, tag: &Tag) {
         lexer::split(self.input.text, tag, &mut self.tokens);
-        let mut reader = Reader::new(self.input, tag, &self.tokens);
-        let statement = reader.statement();
-        let (error, caller) = (mistakes::in_tag(&reader), reader.caller);
+        let mut parser = TagParser::new(self.input, tag, &self.tokens);
+        let statement = parser.statement();
+        let (error, caller) = (mistakes::in_tag(&parser), parser.caller);
         let is_damaged = error.is_some();
         self.errors.extend(error);
         self.check_caller(caller);
@@ -171,7 +171,7 @@ impl<'a> Builder<'a> {
         let is_reported = ended.is_some_and(|it| self.is_pairing_in_doubt && self.count(it) > 0);
         let ends_innermost = ended.is_some() && !is_reported && self.lacks_end();
         self.tree.may_lack_definitions |= ended.is_none();
-        if self.input.is_declared(&name.text) {
+        if self.input.syntax.declares(&name.text) {
             let has_body = self.count(&format!("end{}", name.text)) > 0;
             let node = node(is_damaged, NodeKind::Extension(Extension { name, body: None }));
             return if has_body { self.begin(tag, node) } else { self.add(node) };
@@ -193,10 +193,10 @@ impl<'a> Builder<'a> {
         }
         // A half-typed tag has no end of its own yet, and may take that of the block around it.
         self.is_pairing_in_doubt |= tag.is_cut;
-        let (name, block) = (tag.word(self.input.text), self.outline.blocks.len());
-        self.outline.blocks.push(Block { name, open: tag.span, middles: Vec::new(), close: None });
+        let name = tag.word(self.input.text);
         let (word, body) = (self.input.slice(name), Vec::new());
-        self.open.push(Open { word, node, body, has_else: false, block, has_seen_caller: false });
+        let open = Open { word, node, body, has_else: false, has_seen_caller: false };
+        self.open.open(name, tag.span, open);
     }
 
     pub(super) fn add(&mut self, node: Node) {

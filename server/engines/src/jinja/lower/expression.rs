@@ -5,7 +5,7 @@ use template::parse::Name;
 
 use super::lexer::Kind;
 use super::literals;
-use super::reader::{Reader, Wanted};
+use super::parser::{TagParser, Wanted};
 use crate::jinja::ast::{Comparison, Conditional, Expr, ExprKind, Operator, Unary};
 
 /// How tightly an operator binds, from the loosest.
@@ -21,7 +21,7 @@ enum Level {
     Power,
 }
 
-impl Reader<'_> {
+impl TagParser<'_> {
     /// An item, or several with commas between them and no brackets.
     pub(super) fn tuple(&mut self, item: fn(&mut Self) -> Expr) -> Expr {
         let first = item(self);
@@ -37,9 +37,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn expression(&mut self) -> Expr {
-        self.nested(|reader| {
-            let value = reader.unconditional();
-            reader.conditional(value)
+        self.nested(|parser| {
+            let value = parser.unconditional();
+            parser.conditional(value)
         })
     }
 
@@ -56,12 +56,12 @@ impl Reader<'_> {
         let otherwise = self.eat("else").then(|| self.expression());
         let kind = ExprKind::Conditional(Box::new(Conditional { then, condition, otherwise }));
         let whole = self.expr(start, kind);
-        if self.is_at("if") { self.nested(|reader| reader.conditional(whole)) } else { whole }
+        if self.is_at("if") { self.nested(|parser| parser.conditional(whole)) } else { whole }
     }
 
     fn tighter_than(&mut self, floor: Level) -> Expr {
         let mut left = if floor <= Level::And && self.is_at("not") {
-            self.prefixed(Unary::Not, |reader| reader.tighter_than(Level::And))
+            self.prefixed(Unary::Not, |parser| parser.tighter_than(Level::And))
         } else {
             self.filtered()
         };

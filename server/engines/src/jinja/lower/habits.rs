@@ -6,7 +6,7 @@ use base::source::{Edit, Span};
 
 use super::Input;
 use super::lexer::{Kind, Token};
-use super::reader::{Reader, Wanted};
+use super::parser::{TagParser, Wanted};
 use super::statement::{OPENERS, OTHERS};
 use super::tags::{Tag, TagKind};
 
@@ -131,10 +131,10 @@ fn continuation(content: &str, word: &str) -> Option<String> {
 }
 
 /// Explains the token at `at`, if another language has it there.
-pub(super) fn in_expression(reader: &Reader<'_>, at: usize, wanted: Wanted) -> Option<Finding> {
-    let (input, token) = (reader.input, reader.tokens[at]);
-    let (before, after) = (&reader.tokens[..at], *reader.tokens.get(at + 1)?);
-    if let Some(error) = braces_in_tag(reader, at) {
+pub(super) fn in_expression(parser: &TagParser<'_>, at: usize, wanted: Wanted) -> Option<Finding> {
+    let (input, token) = (parser.input, parser.tokens[at]);
+    let (before, after) = (&parser.tokens[..at], *parser.tokens.get(at + 1)?);
+    if let Some(error) = braces_in_tag(parser, at) {
         return Some(error);
     }
     let is_value = wanted == Wanted::Value;
@@ -184,8 +184,8 @@ pub(super) fn in_expression(reader: &Reader<'_>, at: usize, wanted: Wanted) -> O
 }
 
 /// `{{ name }}` inside another tag, or the `{{{ name }}}` of Handlebars.
-fn braces_in_tag(reader: &Reader<'_>, at: usize) -> Option<Finding> {
-    let (input, tag, tokens) = (reader.input, reader.tag, reader.tokens);
+fn braces_in_tag(parser: &TagParser<'_>, at: usize) -> Option<Finding> {
+    let (input, tag, tokens) = (parser.input, parser.tag, parser.tokens);
     let is_pair = |pair: &[Token<'_>], brace: &str| pair.iter().all(|token| token.text == brace);
     let (span, content) = match tokens.windows(2).take(at + 1).position(|it| is_pair(it, "{")) {
         Some(open) => {

@@ -6,23 +6,23 @@ use base::source::Span;
 use template::parse::Name;
 
 use super::lexer::{Kind, Token};
-use super::reader::{Fault, Reader, Wanted};
+use super::parser::{Fault, TagParser, Wanted};
 use super::statement::{OPENERS, OTHERS};
 use super::tags::{Tag, TagKind};
 use super::{Input, habits, whitespace};
 
-pub(super) fn in_tag(reader: &Reader<'_>) -> Option<Finding> {
-    let (input, tag) = (reader.input, reader.tag);
-    Some(match reader.fault {
+pub(super) fn in_tag(parser: &TagParser<'_>) -> Option<Finding> {
+    let (input, tag) = (parser.input, parser.tag);
+    Some(match parser.fault {
         Some(Fault::TooDeep(span)) => input.too_deep(span),
-        Some(Fault::Wanted(at, wanted)) => misplaced(reader, at, wanted),
+        Some(Fault::Wanted(at, wanted)) => misplaced(parser, at, wanted),
         None if !tag.is_cut => return None,
         Some(Fault::Rule(span, rule)) if tag.has_closer => input.error(span, rule),
         Some(Fault::Spelling(span, word)) => {
             let error = input.error(span, format!("Jinja has no `{}`", input.excerpt(span)));
             error.advised(Advice::respell("it has one word for that", span, word).certain())
         }
-        _ => unclosed(reader),
+        _ => unclosed(parser),
     })
 }
 
@@ -51,7 +51,7 @@ pub(super) fn unknown_tag(input: Input<'_>, name: &Name, innermost: Option<&str>
             Advice::respell(&format!("`{word}` is open"), name.span, &format!("end{word}"))
         }
         None => {
-            let declared = input.jinja.declared.iter().map(String::as_str);
+            let declared = input.syntax.declared.iter().map(String::as_str);
             let known = OPENERS.into_iter().chain(OTHERS).chain(declared);
             let nearest = Advice::nearest(&name.text, name.span, known);
             nearest.map(|advice| advice.doubted_if(true)).unwrap_or_else(|| {
@@ -65,7 +65,7 @@ pub(super) fn unknown_tag(input: Input<'_>, name: &Name, innermost: Option<&str>
 }
 
 fn keep_as_text(input: Input<'_>, span: Span) -> Advice {
-    let options = input.jinja.options;
+    let options = input.syntax.options;
     let open = if options.lstrip_blocks { "{%+ raw %}" } else { "{% raw %}" };
     let close = if options.trim_blocks { "{% endraw +%}" } else { "{% endraw %}" };
     let fix = Fix::new("Wrap in `{% raw %}`", span, [open, input.slice(span), close].concat());
@@ -73,12 +73,12 @@ fn keep_as_text(input: Input<'_>, span: Span) -> Advice {
         .with_fix(fix)
 }
 
-fn unclosed(reader: &Reader<'_>) -> Finding {
-    let (input, tag) = (reader.input, reader.tag);
+fn unclosed(parser: &TagParser<'_>) -> Finding {
+    let (input, tag) = (parser.input, parser.tag);
     let closer = tag.kind.closer();
-    let span = tag.span.to(reader.tokens[reader.tokens.len() - 1].span);
+    let span = tag.span.to(parser.tokens[parser.tokens.len() - 1].span);
     let error = input.error(span, format!("this tag has no closing `{closer}`"));
-    if reader.fault.is_some() || tag.has_closer {
+    if parser.fault.is_some() || tag.has_closer {
         return error.advised(keep_as_text(input, span));
     }
     error.with_fixes([Fix::new(
@@ -89,20 +89,20 @@ fn unclosed(reader: &Reader<'_>) -> Finding {
 }
 
 /// The token at `at` is not what was wanted.
-fn misplaced(reader: &Reader<'_>, at: usize, wanted: Wanted) -> Finding {
-    let (input, tag) = (reader.input, reader.tag);
-    let (before, token) = (reader.tokens[..at].last(), reader.tokens[at]);
-    if let Some(error) = stray_quote(reader, at).or_else(|| wrong_closer(reader, at, wanted)) {
+fn misplaced(parser: &TagParser<'_>, at: usize, wanted: Wanted) -> Finding {
+    let (input, tag) = (parser.input, parser.tag);
+    let (before, token) = (parser.tokens[..at].last(), parser.tokens[at]);
+    if let Some(error) = stray_quote(parser, at).or_else(|| wrong_closer(parser, at, wanted)) {
         return error;
     }
     if !tag.has_closer {
-        return unclosed(reader);
+        return unclosed(parser);
     }
-    if tag.kind == TagKind::Output && is_text(reader, at, wanted) {
+    if tag.kind == TagKind::Output && is_text(parser, at, wanted) {
         let error = input.error(tag.span, "`{{` starts an expression, and this is not one");
         return error.advised(keep_as_text(input, tag.span));
     }
-    if let Some(error) = habits::in_expression(reader, at, wanted) {
+    if let Some(error) = habits::in_expression(parser, at, wanted) {
         return error;
     }
     let what = match wanted {
@@ -142,34 +142,34 @@ fn surplus(input: Input<'_>, token: Token<'_>, before: Option<&Token<'_>>) -> Fi
 }
 
 /// Doubled braces around JSON, or around nothing that Jinja could read.
-fn is_text(reader: &Reader<'_>, at: usize, wanted: Wanted) -> bool {
-    let is_key = at == 1 && reader.tokens[0].kind != Kind::Mark && reader.tokens[1].text == ":";
-    let is_empty = reader.tokens.len() == 1;
+fn is_text(parser: &TagParser<'_>, at: usize, wanted: Wanted) -> bool {
+    let is_key = at == 1 && parser.tokens[0].kind != Kind::Mark && parser.tokens[1].text == ":";
+    let is_empty = parser.tokens.len() == 1;
     is_key && wanted == Wanted::End
         || is_empty
-        || reader.input.excerpt(reader.tag.content).trim() == "..."
+        || parser.input.excerpt(parser.tag.content).trim() == "..."
 }
 
 /// A quote that has no partner in its tag.
-fn stray_quote(reader: &Reader<'_>, at: usize) -> Option<Finding> {
-    let open = reader.tokens.iter().position(|token| token.kind == Kind::OpenString)?;
-    let start = reader.tokens[open].span.start;
+fn stray_quote(parser: &TagParser<'_>, at: usize) -> Option<Finding> {
+    let open = parser.tokens.iter().position(|token| token.kind == Kind::OpenString)?;
+    let start = parser.tokens[open].span.start;
     // Without a closer, a later quote is likely an apostrophe in the prose.
-    (reader.tag.has_closer || open == at).then(|| {
-        reader
+    (parser.tag.has_closer || open == at).then(|| {
+        parser
             .input
             .error(Span::new(start, start + 1), "this string has no closing quote in its tag")
     })
 }
 
-fn wrong_closer(reader: &Reader<'_>, at: usize, wanted: Wanted) -> Option<Finding> {
-    let (input, tag) = (reader.input, reader.tag);
-    let brace = reader.tokens[at];
+fn wrong_closer(parser: &TagParser<'_>, at: usize, wanted: Wanted) -> Option<Finding> {
+    let (input, tag) = (parser.input, parser.tag);
+    let brace = parser.tokens[at];
     if tag.has_closer || brace.text != "}" || matches!(wanted, Wanted::Closing(..)) {
         return None;
     }
-    let percent = reader.tokens[..at].last().filter(|it| it.text == "%").unwrap_or(&brace);
-    let second = Some(&reader.tokens[at + 1]).filter(|it| it.text == "}").unwrap_or(&brace);
+    let percent = parser.tokens[..at].last().filter(|it| it.text == "%").unwrap_or(&brace);
+    let second = Some(&parser.tokens[at + 1]).filter(|it| it.text == "}").unwrap_or(&brace);
     let (span, closer) = (percent.span.to(second.span), tag.kind.closer());
     let message = format!("this tag ends with `{}`, and needs `{closer}`", input.excerpt(span));
     Some(input.error(span, message).with_fixes([Fix::replace(span, closer)]))

@@ -10,7 +10,7 @@ mod lexer;
 mod literals;
 mod mistakes;
 mod pairing;
-mod reader;
+mod parser;
 mod statement;
 mod steps;
 mod tags;
@@ -18,14 +18,10 @@ mod tags;
 mod tests;
 mod whitespace;
 
-use std::fmt::Display;
 use std::sync::Arc;
 
-use base::finding::Finding;
-use base::limits::{Limit, MAX_EXCERPT_BYTES};
-use base::rule::Rule;
 use base::source::{Source, Span};
-use template::parse::{Name, Parsed, Tags};
+use template::parse::{Parsed, Tags};
 
 use self::blocks::Builder;
 pub(super) use self::lexer::is_space;
@@ -33,7 +29,7 @@ use self::tags::TagKind;
 use super::Jinja;
 
 pub(super) fn lower(jinja: &Jinja, source: &Arc<Source>, tree: Option<&Tags>) -> Parsed {
-    let input = Input { jinja, source, text: source.text() };
+    let input = Input { source, text: source.text(), syntax: jinja };
     let tags = tags::of(input.text, tree.expect("Jinja has a grammar"));
     let mut builder = Builder::new(input, &tags);
     let mut before = None;
@@ -53,38 +49,10 @@ pub(super) fn lower(jinja: &Jinja, source: &Arc<Source>, tree: Option<&Tags>) ->
     builder.finish()
 }
 
-/// The template that is being lowered.
-#[derive(Clone, Copy)]
-struct Input<'a> {
-    jinja: &'a Jinja,
-    source: &'a Arc<Source>,
-    text: &'a str,
-}
+type Input<'a> = template::lowering::Input<'a, &'a Jinja>;
 
-impl<'a> Input<'a> {
-    fn slice(self, span: Span) -> &'a str {
-        &self.text[span.range()]
-    }
-
-    fn name(self, span: Span) -> Name {
-        Name { text: self.slice(span).into(), span }
-    }
-
-    fn is_declared(self, word: &str) -> bool {
-        self.jinja.declared.iter().any(|name| name == word)
-    }
-
-    /// The start of a span's text, short enough for a message.
-    fn excerpt(self, span: Span) -> &'a str {
-        let text = self.slice(span);
-        text[..text.floor_char_boundary(MAX_EXCERPT_BYTES)].lines().next().unwrap_or_default()
-    }
-
-    fn error(self, span: Span, message: impl Display) -> Finding {
-        Finding::new(Rule::SyntaxError, self.source.at(span), message)
-    }
-
-    fn too_deep(self, span: Span) -> Finding {
-        Finding::new(Rule::LimitExceeded, self.source.at(span), Limit::Nesting)
+impl Jinja {
+    fn declares(&self, word: &str) -> bool {
+        self.declared.iter().any(|name| name == word)
     }
 }

@@ -27,18 +27,17 @@ impl Builder<'_> {
         {
             self.abandon_down_to(owner + 1, tag.span.start);
         }
-        let Some(open) = self.open.last_mut().filter(|open| takes_it(open)) else {
+        if !self.open.last().is_some_and(takes_it) {
             let message = match self.open.last() {
                 Some(open) if open.has_else => format!("this `{}` has had its `else`", open.word),
                 _ if is_elif => "`elif` must stand directly in an `if`".to_owned(),
                 _ => "`else` must stand directly in an `if` or a `for`".to_owned(),
             };
             return self.report_unpaired(self.input.error(tag.span, message), is_damaged);
-        };
-        self.outline.blocks[open.block].middles.push(tag.span);
-        if matches!(open.node.kind, NodeKind::Extension(_)) {
-            return;
         }
+        self.open.note_middle(tag.span);
+        let has_branches = |open: &&mut Open<'_>| !matches!(open.node.kind, NodeKind::Extension(_));
+        let Some(open) = self.open.last_mut().filter(has_branches) else { return };
         open.store_body();
         match (condition, &mut open.node.kind) {
             (Some(condition), NodeKind::If(chain)) => {
@@ -88,9 +87,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn close(&mut self, closer: Span) {
-        if let Some(open) = self.open.last() {
-            self.outline.blocks[open.block].close = Some(closer);
-        }
+        self.open.note_close(closer);
         self.pop(closer.end);
     }
 

@@ -6,7 +6,7 @@ use template::parse::Name;
 
 use super::lexer::Kind;
 use super::literals;
-use super::reader::{Reader, Wanted};
+use super::parser::{TagParser, Wanted};
 use crate::jinja::ast::{
     Applied, Assignment, Autoescape, Block, Branch, CallBlock, Expr, ExprKind, FilterBlock, For,
     FromImport, If, Import, Imported, Include, Macro, NodeKind, Parameter, SetBlock, Step,
@@ -31,7 +31,7 @@ pub(super) enum Statement {
     Other,
 }
 
-impl Reader<'_> {
+impl TagParser<'_> {
     pub(super) fn statement(&mut self) -> Statement {
         use Statement::{Open, Single};
         if self.peek().kind != Kind::Name {
@@ -137,9 +137,9 @@ impl Reader<'_> {
     }
 
     fn bindings(&mut self) -> Vec<Assignment> {
-        self.listed(|reader| {
-            let target = reader.target(Self::atom);
-            let value = if reader.expect("=") { reader.expression() } else { reader.missing() };
+        self.listed(|parser| {
+            let target = parser.target(Self::atom);
+            let value = if parser.expect("=") { parser.expression() } else { parser.missing() };
             Assignment { target, value }
         })
     }
@@ -217,9 +217,9 @@ impl Reader<'_> {
             self.want(Wanted::Exactly("("));
             return Vec::new();
         }
-        let parameters = self.bracketed(")", |reader| {
-            let name = reader.new_name();
-            Parameter { name, default: reader.eat("=").then(|| reader.expression()) }
+        let parameters = self.bracketed(")", |parser| {
+            let name = parser.new_name();
+            Parameter { name, default: parser.eat("=").then(|| parser.expression()) }
         });
         self.refuse_last_comma();
         let (mut names, mut has_default) = (HashSet::new(), false);

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use template::parse::Name;
 
 use super::lexer::Kind;
-use super::reader::Reader;
+use super::parser::TagParser;
 use crate::jinja::ast::{Applied, Argument, ArgumentKind, Expr, ExprKind, Step, StepKind, Unary};
 
-impl Reader<'_> {
+impl TagParser<'_> {
     /// An operand with all its steps. A sign binds more tightly than a filter.
     pub(super) fn filtered(&mut self) -> Expr {
         let value = self.signed_or_atom();
@@ -98,8 +98,8 @@ impl Reader<'_> {
             (Some(index), false) => return index,
             (start, _) => start,
         };
-        let bound = |reader: &mut Self| {
-            (!matches!(reader.peek().text, ":" | "," | "]")).then(|| reader.expression())
+        let bound = |parser: &mut Self| {
+            (!matches!(parser.peek().text, ":" | "," | "]")).then(|| parser.expression())
         };
         let stop = bound(self);
         let step = if self.eat(":") { bound(self) } else { None };

@@ -10,7 +10,7 @@ const LINE_BREAKS: [&str; 3] = ["\r\n", "\n", "\r"];
 
 /// What is left of the text between two tags. A tag is missing at each end of the file.
 pub(super) fn trim(input: Input<'_>, gap: Span, before: Option<&Tag>, after: Option<&Tag>) -> Span {
-    let options = input.jinja.options;
+    let options = input.syntax.options;
     let text = input.slice(gap);
     let text = match before.map(|tag| (tag.last_sign, tag.kind)) {
         Some((Some('-'), _)) => text.trim_start_matches(is_space),
@@ -36,7 +36,7 @@ pub(super) fn trim(input: Input<'_>, gap: Span, before: Option<&Tag>, after: Opt
 }
 
 pub(super) fn without_final_newline<'a>(input: Input<'_>, text: &'a str) -> &'a str {
-    if input.jinja.options.keep_trailing_newline {
+    if input.syntax.options.keep_trailing_newline {
         return text;
     }
     LINE_BREAKS.iter().find_map(|it| text.strip_suffix(it)).unwrap_or(text)

@@ -102,7 +102,7 @@ impl<'r> Resolver<'r> {
                 }
                 // `a | default([]) | length` asks for `a` as much as `a | default([])` does.
                 result
-                    .guarding(value.guards())
+                    .guarding(value.shown_if_true())
                     .generated(mismatches::gives_generator(&filter.name.text))
             }
             None => {
@@ -148,7 +148,7 @@ impl<'r> Resolver<'r> {
         if let (Some(how), Some(other)) = (comparison_for(test), argument) {
             return self.compare(checker, value, how, other);
         }
-        let present = || value.if_true.iter().chain([&value.operand]).cloned().collect();
+        let present = || value.guards.if_true.iter().chain([&value.operand]).cloned().collect();
         let (if_true, if_false) = match test {
             "undefined" => (Vec::new(), present()),
             "none" => (present(), present()),
@@ -403,7 +403,7 @@ fn or_fallback<'r>(
     value: Value<'r>,
     fallback: Option<Value<'r>>,
 ) -> Value<'r> {
-    let guards = value.guards();
+    let guards = value.shown_if_true();
     match fallback {
         // An empty list adds no kind of item, so the value keeps its type and its path.
         Some(empty)

@@ -32,9 +32,9 @@ impl<'r> Resolver<'r> {
     /// Notes that the rest of the innermost conditional code runs only if `condition` is `truth`.
     pub(super) fn assume(&mut self, checker: &mut Checker<'_>, condition: &Value<'r>, truth: bool) {
         if truth {
-            checker.assume(&condition.guards());
+            checker.assume(&condition.shown_if_true());
         } else {
-            checker.assume(&condition.if_false);
+            checker.assume(&condition.guards.if_false);
             self.narrowed.extend(condition.remainder.clone());
         }
         self.is_ruled_out |= condition.truth == Some(!truth);
@@ -67,9 +67,9 @@ impl<'r> Resolver<'r> {
         self.conditionally(checker, |this, checker| {
             let (mut result, mut truth) = (latest.clone(), latest.truth);
             let mut forecast = latest.forecast.clone();
-            let mut if_false = latest.if_false.clone();
+            let mut if_false = latest.guards.if_false.clone();
             // With `a or b`, either may be the one that is there, and neither is worth a second finding.
-            let mut any = latest.guards();
+            let mut any = latest.shown_if_true();
             let mut is_open = latest.needs_only_known();
             for (index, (_, operand)) in rest.iter().enumerate() {
                 this.assume(checker, &latest, is_and);
@@ -77,8 +77,8 @@ impl<'r> Resolver<'r> {
                     index + 1 == rest.len() && !matches!(usage, Usage::Needed | Usage::Called);
                 latest =
                     this.expression(checker, operand, if is_last { usage } else { Usage::Tested });
-                if_false.extend_from_slice(&latest.if_false);
-                any.extend(latest.guards());
+                if_false.extend_from_slice(&latest.guards.if_false);
+                any.extend(latest.shown_if_true());
                 is_open |= latest.needs_only_known();
                 truth = combined(is_and, truth, latest.truth);
                 forecast = match forecast.truth {
@@ -174,7 +174,7 @@ impl<'r> Resolver<'r> {
             _ => None,
         };
         let forecast = self.narrowed_forecast(left);
-        let guards = [left.guards(), right.guards()].concat();
+        let guards = [left.shown_if_true(), right.shown_if_true()].concat();
         let mut result = Value::condition(truth, guards, Vec::new())
             .answered(forecast.compare(how, &right.forecast));
         if let Some(path) = left.operand.path.clone() {
@@ -183,8 +183,8 @@ impl<'r> Resolver<'r> {
         }
         if let Some((owner, shown)) = self.sampled_tag(checker, left) {
             match shown.compare(how, &right.forecast) {
-                Some(false) => result.if_true.push(unseen_variant(&owner)),
-                Some(true) => result.if_false.push(unseen_variant(&owner)),
+                Some(false) => result.guards.if_true.push(unseen_variant(&owner)),
+                Some(true) => result.guards.if_false.push(unseen_variant(&owner)),
                 None => {}
             }
         }
@@ -204,7 +204,7 @@ impl<'r> Resolver<'r> {
             _ => Forecast::exactly(key).compare(Comparison::In, &owner.forecast),
         };
         let value = owner.clone().typed(owner.operand.step(Step::Key(key.into()), Type::UNKNOWN));
-        Value::condition(None, value.guards(), Vec::new()).answered(answer)
+        Value::condition(None, value.shown_if_true(), Vec::new()).answered(answer)
     }
 
     fn narrowed_forecast(&self, value: &Value<'r>) -> Forecast {

@@ -7,7 +7,7 @@ use base::source::Location;
 use base::types::{Kind, Type};
 use ecow::EcoString;
 use template::checker::Checker;
-use template::operand::{DataPath, Operand, Step};
+use template::operand::{DataPath, Guards, Operand, Step};
 
 use super::builtins::Builtin;
 use super::forecast::Forecast;
@@ -24,9 +24,8 @@ pub(super) struct Value<'r> {
     pub(super) forecast: Forecast,
     /// Of a comparison, the place that it reads and what that can hold if the answer is no.
     pub(super) remainder: Option<Rc<(DataPath, Forecast)>>,
-    /// What must be there if it is true, besides itself.
-    pub(super) if_true: Vec<Operand>,
-    pub(super) if_false: Vec<Operand>,
+    /// What its truth shows to be there, besides the value itself.
+    pub(super) guards: Guards,
     /// It can be looped over, but has no length and does not print its items.
     pub(super) is_generator: bool,
     /// How deep lists and tuples nest in `form`.
@@ -87,7 +86,7 @@ impl<'r> Value<'r> {
         if_true.truncate(MAX_GUARDS_OF_CONDITION);
         if_false.truncate(MAX_GUARDS_OF_CONDITION);
         let forecast = Forecast::of_answer(truth);
-        Value { truth, forecast, if_true, if_false, ..Type::BOOLEAN.into() }
+        Value { truth, forecast, guards: Guards { if_true, if_false }, ..Type::BOOLEAN.into() }
     }
 
     pub(super) fn foreseen(self, forecast: Forecast) -> Value<'r> {
@@ -131,31 +130,35 @@ impl<'r> Value<'r> {
     }
 
     pub(super) fn guarding(self, present: Vec<Operand>) -> Value<'r> {
-        Value { if_true: present, ..self }
+        Value { guards: Guards { if_true: present, ..self.guards }, ..self }
     }
 
     /// All that must be there if the value is true.
-    pub(super) fn guards(&self) -> Vec<Operand> {
+    pub(super) fn shown_if_true(&self) -> Vec<Operand> {
         let own = self.operand.path.is_some().then_some(&self.operand);
-        self.if_true.iter().chain(own).cloned().collect()
+        self.guards.if_true.iter().chain(own).cloned().collect()
     }
 
     /// Whether it can be true with only the data that the context declares.
     pub(super) fn needs_only_known(&self) -> bool {
-        let guards = self.guards();
+        let guards = self.shown_if_true();
         !guards.is_empty() && guards.iter().all(|it| !it.ty.is_unknown())
     }
 
     pub(super) fn negated(&self) -> Value<'r> {
-        Value::condition(self.truth.map(|truth| !truth), self.if_false.clone(), self.guards())
-            .answered(self.forecast.truth.map(|truth| !truth))
+        Value::condition(
+            self.truth.map(|truth| !truth),
+            self.guards.if_false.clone(),
+            self.shown_if_true(),
+        )
+        .answered(self.forecast.truth.map(|truth| !truth))
     }
 
     /// The same value, where it may not be what its type says.
     pub(super) fn untyped(self) -> Value<'r> {
         match self.form {
             Form::Data | Form::Text(_) | Form::List(_) | Form::Tuple(_) => {
-                Value::from(self.operand.untyped()).guarding(self.if_true)
+                Value::from(self.operand.untyped()).guarding(self.guards.if_true)
             }
             _ => self,
         }

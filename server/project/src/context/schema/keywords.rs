@@ -4,7 +4,7 @@
 use std::slice;
 use std::sync::Arc;
 
-use base::data::{Content, Entry, Node};
+use base::data::{Content, MapEntry, Node};
 use base::limits::MAX_EXAMPLE_BYTES;
 use base::source::Location;
 use base::suggest::did_you_mean;
@@ -265,7 +265,7 @@ impl Loader<'_> {
         &mut self,
         schema: &'s Schema,
         keyword: &str,
-    ) -> impl Iterator<Item = (&'s EcoString, &'s Entry)> + use<'s> {
+    ) -> impl Iterator<Item = (&'s EcoString, &'s MapEntry)> + use<'s> {
         self.expect(schema, keyword, "an object", Node::entries).into_iter().flatten()
     }
 

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use base::advice::Advice;
-use base::data::{Content, Entry, Node};
+use base::data::{Content, MapEntry, Node};
 use base::finding::{Finding, Severity};
 use base::rule::Rule;
 use base::source::{Source, Span};
@@ -54,7 +54,7 @@ pub(super) fn findings(source: &Arc<Source>, settings: &Node) -> Vec<Finding> {
 }
 
 impl Keys<'_> {
-    fn at_top(&self, key: &str, entry: &Entry) -> Option<Finding> {
+    fn at_top(&self, key: &str, entry: &MapEntry) -> Option<Finding> {
         let is_known = TOP.iter().any(|(name, _)| *name == key);
         // A template can read any key, as `@metadata.prompt.raw.KEY`.
         let is_read = || self.source.text().contains(&format!("raw.{key}"));
@@ -73,7 +73,7 @@ impl Keys<'_> {
     }
 
     /// Reports a key at the top that belongs below another.
-    fn misplaced(&self, key: &str, entry: &Entry) -> Option<Finding> {
+    fn misplaced(&self, key: &str, entry: &MapEntry) -> Option<Finding> {
         let mut owners = SECTIONS.iter().copied().chain([("config", CONFIG)]);
         let (owner, inner) = match key.split_once('.') {
             Some((outer, inner)) => {
@@ -115,7 +115,7 @@ impl Keys<'_> {
         findings
     }
 
-    fn in_config(&self, config: &Node, key: &str, entry: &Entry) -> Option<Finding> {
+    fn in_config(&self, config: &Node, key: &str, entry: &MapEntry) -> Option<Finding> {
         // Some models take these keys in snake case.
         let is_meant = |known: &&&str| {
             config.get(known).is_none() && fold(key) != fold(known) && is_slip(key, known)
@@ -138,7 +138,7 @@ impl Keys<'_> {
     }
 }
 
-fn entries(node: &Node) -> impl Iterator<Item = (&str, &Entry)> {
+fn entries(node: &Node) -> impl Iterator<Item = (&str, &MapEntry)> {
     node.entries().into_iter().flatten().map(|(key, entry)| (&**key, entry))
 }
 

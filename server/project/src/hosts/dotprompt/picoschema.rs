@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base::advice::Advice;
-use base::data::{Content, Entries, Entry, Node};
+use base::data::{Content, Entries, MapEntry, Node};
 use base::finding::{Finding, Severity};
 use base::rule::Rule;
 use base::source::{Source, Span};
@@ -127,8 +127,10 @@ impl Converter<'_> {
                 required.push(string(name));
             }
             let key_span = self.place_of(name, entry.key_span);
-            properties
-                .insert(name.into(), Entry { key_span, value: schema(entry.key_span, keywords) });
+            properties.insert(
+                name.into(),
+                MapEntry { key_span, value: schema(entry.key_span, keywords) },
+            );
         }
         let mut keywords = vec![
             ("type", string("object")),
@@ -142,10 +144,10 @@ impl Converter<'_> {
     }
 
     /// `wrapper` is what follows the opening parenthesis. Its last character is taken to close it.
-    fn wrapped(&mut self, wrapper: &str, entry: &Entry, is_optional: bool) -> Keywords {
+    fn wrapped(&mut self, wrapper: &str, entry: &MapEntry, is_optional: bool) -> Keywords {
         let inside = &wrapper[..wrapper.floor_char_boundary(wrapper.len() - 1)];
         let (kind, description) = described(inside);
-        let Entry { key_span, value } = entry;
+        let MapEntry { key_span, value } = entry;
         let mut keywords = match (kind, &value.content) {
             ("array", _) => {
                 let items = schema(value.span, self.value(value));
@@ -191,7 +193,7 @@ impl Converter<'_> {
 }
 
 /// Whether an entry is written as only a field of Picoschema would be.
-pub(super) fn looks_like_field(key: &str, entry: &Entry) -> bool {
+pub(super) fn looks_like_field(key: &str, entry: &MapEntry) -> bool {
     key.contains(['(', '?'])
         || entry.value.as_str().is_some_and(|it| SCALARS.contains(&described(it).0))
 }
@@ -226,6 +228,7 @@ fn plain(content: Content) -> Node {
 
 /// The loader tells schemas apart by their spans.
 fn schema(span: Span, keywords: Keywords) -> Node {
-    let entry = |(keyword, value): (&str, Node)| (keyword.into(), Entry { key_span: span, value });
+    let entry =
+        |(keyword, value): (&str, Node)| (keyword.into(), MapEntry { key_span: span, value });
     Node::new(span, Content::Map(Arc::new(keywords.into_iter().map(entry).collect())))
 }

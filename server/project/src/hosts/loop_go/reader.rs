@@ -17,7 +17,7 @@ use super::{constraints, guide, recognition, scalar, shapes};
 
 /// With `None`, the file is another program's.
 pub(super) fn read(snapshot: &Snapshot, source: &Arc<Source>) -> Option<Project> {
-    let mut reader = Reader { snapshot, source, project: Project::default() };
+    let mut reader = ProjectReader { snapshot, source, project: Project::default() };
     match data::parse(source) {
         Ok(root) if recognition::is_project(&root) => reader.read(&root),
         Err(mistake) if recognition::has_project_lines(source.text()) => reader.not_yaml(mistake),
@@ -26,7 +26,7 @@ pub(super) fn read(snapshot: &Snapshot, source: &Arc<Source>) -> Option<Project>
     Some(reader.project)
 }
 
-struct Reader<'a> {
+struct ProjectReader<'a> {
     snapshot: &'a Snapshot,
     source: &'a Arc<Source>,
     project: Project,
@@ -35,7 +35,7 @@ struct Reader<'a> {
 const QUOTE_IT: &str =
     "YAML reads `{{` at the start of a value as a map, so put the template in quotes";
 
-impl Reader<'_> {
+impl ProjectReader<'_> {
     fn read(&mut self, root: &Node) {
         self.repeated_key();
         self.project.findings.extend(shapes::mistakes(self.source, root));

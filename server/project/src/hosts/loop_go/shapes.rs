@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base::advice::Advice;
-use base::data::{Entries, Entry, Node};
+use base::data::{Entries, MapEntry, Node};
 use base::finding::{Finding, Severity};
 use base::rule::Rule;
 use base::source::Source;
@@ -116,7 +116,7 @@ impl ShapeWalk<'_> {
     }
 
     /// Such a key is an extension by custom, or holds an anchor for other keys to use.
-    fn is_ignored_on_purpose(&self, key: &str, entry: &Entry) -> bool {
+    fn is_ignored_on_purpose(&self, key: &str, entry: &MapEntry) -> bool {
         let text = self.source.text();
         let written = text.get(entry.key_span.end..entry.value.span.end).unwrap_or_default();
         let mut anchors = written.split_whitespace().filter_map(|word| word.strip_prefix('&'));
@@ -126,7 +126,7 @@ impl ShapeWalk<'_> {
     }
 }
 
-fn advice_on_key(key: &str, entry: &Entry, section: Shape, entries: &Entries) -> Option<Advice> {
+fn advice_on_key(key: &str, entry: &MapEntry, section: Shape, entries: &Entries) -> Option<Advice> {
     if let Some(part @ ("body" | "title")) = key.replace(['_', '-'], "").strip_prefix("pr") {
         return Some(Advice::new(format!("that template is `{part}` under `pr`")));
     }

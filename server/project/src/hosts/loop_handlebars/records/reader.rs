@@ -27,7 +27,7 @@ const DEFAULT_SPECIFICITY: u8 = 10;
 impl Reading {
     pub(super) fn of(snapshot: &Snapshot, path: &Path) -> Arc<Reading> {
         snapshot.remember(path, |snapshot, path| match parse(snapshot, path) {
-            Ok((source, root)) => Reader { source, findings: Vec::new() }.read(&root),
+            Ok((source, root)) => RecordReader { source, findings: Vec::new() }.read(&root),
             Err(finding) => {
                 Reading { record: Record::default(), slug_at: None, findings: vec![finding] }
             }
@@ -41,12 +41,12 @@ pub(super) fn parse(snapshot: &Snapshot, path: &Path) -> Result<(Arc<Source>, No
     Ok((source, root.map_err(|finding| Finding { rule: Rule::InvalidRecord, ..finding })?))
 }
 
-struct Reader {
+struct RecordReader {
     source: Arc<Source>,
     findings: Vec<Finding>,
 }
 
-impl Reader {
+impl RecordReader {
     fn read(mut self, root: &Node) -> Reading {
         let mut accepted = Value::Null;
         match root.entries() {

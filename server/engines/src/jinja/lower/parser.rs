@@ -9,7 +9,7 @@ use super::lexer::{Kind, Token};
 use super::tags::Tag;
 use crate::jinja::ast::{Expr, ExprKind};
 
-pub(super) struct Reader<'a> {
+pub(super) struct TagParser<'a> {
     pub(super) input: Input<'a>,
     pub(super) tag: &'a Tag,
     /// The last one is the end, which the cursor never passes.
@@ -42,9 +42,9 @@ pub(super) enum Wanted {
     End,
 }
 
-impl<'a> Reader<'a> {
-    pub(super) fn new(input: Input<'a>, tag: &'a Tag, tokens: &'a [Token<'a>]) -> Reader<'a> {
-        Reader { input, tag, tokens, at: 0, depth: 0, fault: None, caller: None }
+impl<'a> TagParser<'a> {
+    pub(super) fn new(input: Input<'a>, tag: &'a Tag, tokens: &'a [Token<'a>]) -> TagParser<'a> {
+        TagParser { input, tag, tokens, at: 0, depth: 0, fault: None, caller: None }
     }
 
     pub(super) fn peek(&self) -> Token<'a> {
