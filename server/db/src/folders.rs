@@ -88,6 +88,11 @@ impl Snapshot {
         self.content(folder, ignored).files.clone()
     }
 
+    /// The folders that are directly in `folder`, apart from links.
+    pub fn folders_in(&self, folder: &Path, ignored: Ignored) -> Vec<PathBuf> {
+        self.content(folder, ignored).folders.clone()
+    }
+
     /// The folders at or below `folder` that cannot be listed.
     pub fn unlistable_below(&self, folder: &Path, ignored: Ignored) -> Vec<Unlistable> {
         self.tree(folder, ignored).unlistable.clone()

@@ -2,5 +2,8 @@
 //!
 //! Nothing here knows a config or LSP.
 
+#[cfg(test)]
+mod fixture;
+pub mod modules;
 mod tree;
 pub mod types;

@@ -165,6 +165,11 @@ impl<'t> Node<'t> {
         (self.index > 0).then(|| self.at(self.stored().parent))
     }
 
+    /// The node itself, and then each one around it.
+    pub(crate) fn ancestors(self) -> impl Iterator<Item = Node<'t>> + Clone {
+        iter::successors(Some(self), |node| node.parent())
+    }
+
     pub(crate) fn children(self) -> impl Iterator<Item = Node<'t>> + Clone {
         let end = self.stored().after.min(self.tree.nodes.len() as u32);
         let child = move |index| (index < end).then(|| self.at(index));

@@ -105,7 +105,8 @@ fn merge_records(records: &[&Record]) -> Record {
     });
     let rests: Vec<&LazyType> = records.iter().filter_map(|record| record.rest.as_ref()).collect();
     let classes = records.iter().flat_map(|record| record.classes.iter().cloned()).collect();
-    Record { classes, ..Record::new(fields, (!rests.is_empty()).then(|| lazily(rests))) }
+    let is_struct = records.iter().all(|record| record.is_struct);
+    Record { classes, is_struct, ..Record::new(fields, (!rests.is_empty()).then(|| lazily(rests))) }
 }
 
 /// Looks at none of the types yet, since they may be recursive.
@@ -155,6 +156,16 @@ mod tests {
             [Type::record([Field::new("a", Type::STRING)]), Type::map(Type::NUMBER)],
             "{a?: string, *: number}",
         );
+    }
+
+    #[test]
+    fn only_structs_merge_into_a_struct() {
+        let is_struct = |other| {
+            let merged = Type::any_of([Type::structure("A", []), other]);
+            merged.as_record().is_some_and(|record| record.is_struct)
+        };
+        assert!(is_struct(Type::structure("B", [])));
+        assert!(!is_struct(Type::record([])));
     }
 
     #[test]

@@ -9,6 +9,8 @@ mod python;
 mod reader;
 mod rust;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod typescript;
 mod unfold;
 
@@ -16,7 +18,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use base::finding::Note;
-use base::source::{Location, Source};
+use base::limits::with_stack;
+use base::source::{Location, Source, Span};
 use base::types::{Kind, Type};
 use db::Snapshot;
 
@@ -36,6 +39,8 @@ struct Language {
     declared: fn(&File) -> Vec<String>,
     /// The type that `name` means in a file, if it means one.
     read: fn(&mut Reader<'_>, &Arc<File>, &str) -> Option<Shape>,
+    /// The type that a node means, wherever in the file it is.
+    written: fn(&mut Reader<'_>, &Arc<File>, Node<'_>) -> Shape,
 }
 
 pub struct Loaded {
@@ -92,6 +97,25 @@ pub fn load(snapshot: &Snapshot, path: &Path, name: &str) -> Option<Loaded> {
     let (declarations, unresolved, gap) = reader.finish();
     let is_damaged = file.root().has_error();
     Some(Loaded { ty: unfold::unfold(declarations, &shape), unresolved, gap, is_damaged })
+}
+
+/// The type that the source writes at `span`, which may be inside a function.
+///
+/// The span is that of a type, of the name in a type's declaration, or of the name of a Zod schema.
+/// A reference, a promise or a `Result` stands for what it holds. What is not understood is unknown.
+pub fn written_at(snapshot: &Snapshot, file: &Path, span: Span) -> Type {
+    Type::clone(&snapshot.remember(&(file.to_owned(), span), |snapshot, (path, span)| {
+        with_stack(|| read_written(snapshot, path, *span)).unwrap_or_default()
+    }))
+}
+
+fn read_written(snapshot: &Snapshot, path: &Path, span: Span) -> Option<Type> {
+    let file = File::at_path(snapshot, path).filter(|it| it.node_of(span).is_some());
+    let file = file.or_else(|| File::with_code(snapshot, path))?;
+    let node = file.node_of(span).filter(|node| !node.has_error())?;
+    let mut reader = Reader::for_annotation(snapshot, &file, node);
+    let shape = (language_of(path)?.written)(&mut reader, &file, node);
+    Some(unfold::unfold(reader.finish().0, &shape))
 }
 
 /// A list with exactly these items.

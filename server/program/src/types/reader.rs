@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use base::finding::Note;
 use base::limits::{MAX_DECLARATIONS, MAX_NESTING, MAX_UNRESOLVED_TYPES};
-use base::source::{Location, Source};
+use base::source::{Location, Source, Span};
 use base::types::Kind;
 use db::Snapshot;
 
@@ -24,13 +24,18 @@ pub(super) struct Reader<'a> {
     unresolved: Vec<Note>,
     /// The unresolved type that is nearest to the root, and its depth.
     outermost_gap: Option<(usize, Gap)>,
+    /// The file of the annotation that is being read, which may have the bodies of its functions.
+    annotated: Option<Arc<File>>,
+    /// Declarations are taken from the cache. One that is read for the cache cannot do that, since
+    /// it may lead back to itself.
+    uses_cache: bool,
 }
 
 pub(super) struct File {
     pub(super) source: Arc<Source>,
     /// It is past the parser's limit, so its tree is empty.
     pub(super) is_refused: bool,
-    /// It lacks the bodies of functions.
+    /// It lacks the bodies of functions, unless it comes from [`File::with_code`].
     tree: Tree,
     index: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
@@ -38,11 +43,38 @@ pub(super) struct File {
 impl<'a> Reader<'a> {
     pub(super) fn new(snapshot: &'a Snapshot) -> Reader<'a> {
         let (declarations, indexes, unresolved) = Default::default();
-        Reader { snapshot, declarations, indexes, depth: 0, unresolved, outermost_gap: None }
+        let (depth, outermost_gap, annotated, uses_cache) = (0, None, None, false);
+        Reader {
+            snapshot,
+            declarations,
+            indexes,
+            depth,
+            unresolved,
+            outermost_gap,
+            annotated,
+            uses_cache,
+        }
+    }
+
+    pub(super) fn for_annotation(snapshot: &'a Snapshot, file: &Arc<File>, node: Node<'_>) -> Self {
+        let uses_cache = node.field_name() != "name";
+        Reader { annotated: Some(Arc::clone(file)), uses_cache, ..Reader::new(snapshot) }
+    }
+
+    /// Whether no config has named the type, so that the value may be of any type that fits it.
+    pub(super) fn reads_annotation(&self) -> bool {
+        self.annotated.is_some()
     }
 
     pub(super) fn file(&self, path: &Path) -> Option<Arc<File>> {
-        File::at_path(self.snapshot, path)
+        let annotated = self.annotated.clone().filter(|file| file.path() == path);
+        annotated.or_else(|| File::at_path(self.snapshot, path))
+    }
+
+    /// The type of a declaration that takes no arguments, read once for all annotations.
+    pub(super) fn cached(&self, file: &File, declaration: Node<'_>) -> Option<Shape> {
+        let name = declaration.child_by_field_name("name").filter(|_| self.uses_cache)?;
+        Some(super::written_at(self.snapshot, file.path(), name.byte_range().into()).into())
     }
 
     /// Reads the type `name` of `file` once. The name of a generic type includes its arguments.
@@ -79,7 +111,12 @@ impl<'a> Reader<'a> {
         let mut key = name.to_owned();
         for argument in &mut arguments {
             let index = match argument {
-                Shape::Known(ty) if !matches!(ty.kind, Kind::Enum(_)) => {
+                Shape::Known(ty)
+                    if !matches!(
+                        ty.kind,
+                        Kind::Enum(_) | Kind::List(_) | Kind::Record(_) | Kind::Union(_)
+                    ) =>
+                {
                     key += &format!(" {ty}");
                     continue;
                 }
@@ -148,6 +185,17 @@ impl File {
         }))
     }
 
+    /// The file with the bodies of its functions.
+    pub(super) fn with_code(snapshot: &Snapshot, path: &Path) -> Option<Arc<File>> {
+        Option::clone(&snapshot.remember(path, |snapshot, path| {
+            let source = Arc::clone(&File::at_path(snapshot, path)?.source);
+            Some(Arc::new(File::parse(
+                &Language { is_code: |_| false, ..*language_of(path)? },
+                source,
+            )))
+        }))
+    }
+
     pub(super) fn parse(language: &Language, source: Arc<Source>) -> File {
         let grammar = (language.grammar)(source.path());
         let tree = Tree::parse(grammar, source.text(), language.is_code);
@@ -187,6 +235,12 @@ impl File {
     /// The innermost named node that has this range.
     pub(super) fn node_at(&self, range: &Range<usize>) -> Node<'_> {
         self.root().named_descendant_for_byte_range(range.start, range.end).unwrap_or(self.root())
+    }
+
+    /// The innermost named node that has just this span, if the tree has one.
+    pub(super) fn node_of(&self, span: Span) -> Option<Node<'_>> {
+        let node = self.root().named_descendant_for_byte_range(span.start, span.end);
+        node.filter(|node| node.byte_range() == span.range())
     }
 
     /// Pairs the names of type parameters with their arguments, or with the unknown type.

@@ -2,6 +2,7 @@
 
 mod comments;
 mod embedding;
+mod locals;
 mod members;
 mod package;
 
@@ -24,6 +25,9 @@ pub(super) const LANGUAGE: Language = Language {
     is_code: |node| node.kind() == "block" && !node.has_error(),
     declared: package::declared,
     read,
+    written: |reader, file, node| {
+        shape(reader, Scope { file, generics: &[], is_addressable: true }, node)
+    },
 };
 
 /// Where a type is written.
@@ -71,7 +75,14 @@ impl Instance {
     }
 
     fn shape(self, reader: &mut Reader<'_>) -> Shape {
-        let name = format!("{}\0{}", self.name(), self.is_addressable);
+        if self.is_addressable
+            && self.arguments.is_empty()
+            && let Some(shape) = reader.cached(&self.spec.file, self.spec.node())
+        {
+            return shape;
+        }
+        let start = self.spec.node().start_byte();
+        let name = format!("{}\0{start} {}", self.name(), self.is_addressable);
         let Instance { spec, arguments, is_addressable } = self;
         reader.instantiate(&Arc::clone(&spec.file), &name, arguments, |reader, arguments| {
             Instance { spec, arguments: arguments.to_vec(), is_addressable }.read(reader)
@@ -84,7 +95,7 @@ impl Instance {
         if underlying(reader, file, written) == Some(Underlying::Struct) {
             return self.structure(reader).with_promoted(reader);
         }
-        let (methods, lacks_some) = Package::of(reader, file).methods(reader, self.name());
+        let (methods, lacks_some) = self.methods(reader);
         if self.spec.is_damaged || lacks_some {
             return Shape::UNKNOWN;
         }
@@ -116,14 +127,21 @@ impl Instance {
         let mut own = own.unwrap_or(Struct { is_open: true, ..Struct::default() });
         // `type D Base` has the fields of `Base` and what they promote, but not its methods.
         own.members.retain(|member| self.is_alias() || !embedding::is_method(member));
-        let (methods, lacks_some) =
-            Package::of(reader, &self.spec.file).methods(reader, self.name());
+        let (methods, lacks_some) = self.methods(reader);
         own.is_open |= self.spec.is_damaged || lacks_some;
         // Each platform may have its own file with the same method.
         let mut names = HashSet::new();
         let methods = methods.iter().filter_map(|it| members::declared_method(reader, it, self));
         own.members.extend(methods.filter(|method| names.insert(method.name.clone())));
         own
+    }
+
+    /// Its methods, and whether a syntax error hides some. A type inside a function has none.
+    fn methods(&self, reader: &Reader<'_>) -> (Vec<Item>, bool) {
+        match self.spec.node().ancestors().any(|it| it.kind() == "block") {
+            true => (Vec::new(), false),
+            false => Package::of(reader, &self.spec.file).methods(reader, self.name()),
+        }
     }
 
     fn is_alias(&self) -> bool {
@@ -154,7 +172,9 @@ fn shape(reader: &mut Reader<'_>, scope: Scope<'_>, node: Node<'_>) -> Shape {
         // Templates and data treat bytes as text, and as a list too.
         "slice_type" if matches!(file.text_of(node, "element"), "byte" | "uint8") => Shape::UNKNOWN,
         "slice_type" => Shape::list(part(reader, element, true)),
-        "array_type" => Shape::list(part(reader, element, scope.is_addressable)),
+        "array_type" | "implicit_length_array_type" => {
+            Shape::list(part(reader, element, scope.is_addressable))
+        }
         "map_type" if has_string_keys(reader, file, node) => {
             Shape::map(part(reader, node.child_by_field_name("value"), false))
         }

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use base::source::Source;
 use db::Ignored;
 
+use super::locals;
 use super::members::bare_name;
+use crate::modules;
 use crate::tree::Node;
 use crate::types::reader::{File, Reader, children};
 
@@ -45,12 +47,17 @@ pub(super) fn declared(file: &File) -> Vec<String> {
 /// The declaration that a plain or qualified name means in `file`.
 pub(super) fn resolve(reader: &Reader<'_>, file: &Arc<File>, node: Node<'_>) -> Option<Item> {
     let (name, qualifier) = (file.text(bare_name(node)), file.text_of(node, "package"));
+    if let Some(local) = qualifier.is_empty().then(|| locals::find(file, node, name)).flatten() {
+        let is_type = matches!(local.kind(), "type_spec" | "type_alias");
+        let (range, is_damaged) = (local.byte_range(), local.has_error());
+        return is_type.then(|| Item { file: Arc::clone(file), range, is_damaged });
+    }
     let imported = |(alias, path): (&str, &str)| {
         let wanted = if qualifier.is_empty() { "." } else { qualifier };
         if alias != wanted && (!alias.is_empty() || qualifier.is_empty()) {
             return None;
         }
-        let folder = folder_of_import(reader, file.path(), path)?;
+        let folder = modules::go::find(reader.snapshot, file.path(), path)?;
         let package = alias.is_empty().then_some(qualifier);
         Package::at(reader, &folder, package).find(reader, file, name)
     };
@@ -238,16 +245,6 @@ fn imports(file: &File) -> impl Iterator<Item = (&str, &str)> {
     specs.map(|it| (file.text_of(it, "name"), file.text_of(it, "path").trim_matches(['"', '`'])))
 }
 
-/// Where a package is, if it is in the module of the file `from`.
-fn folder_of_import(reader: &Reader<'_>, from: &Path, import: &str) -> Option<PathBuf> {
-    let snapshot = reader.snapshot;
-    let root = from.ancestors().skip(1).find(|it| snapshot.has_file(&it.join("go.mod")))?;
-    let manifest = snapshot.source(&root.join("go.mod")).ok()?;
-    let module = after_keyword(manifest.text(), "module")?.trim_matches(['"', '`']);
-    let inside = Path::new(import).strip_prefix(module).ok()?;
-    Some(root.components().chain(inside.components()).collect())
-}
-
 fn package_name(text: &str) -> Option<&str> {
     let mut text = text.trim_start_matches('\u{feff}').trim_start();
     while text.starts_with('/') {
@@ -255,14 +252,6 @@ fn package_name(text: &str) -> Option<&str> {
         text = text.split_once(end)?.1.trim_start();
     }
     words(text.strip_prefix("package")?).next()
-}
-
-/// The word after `keyword` on the first line that starts with it.
-fn after_keyword<'t>(text: &'t str, keyword: &str) -> Option<&'t str> {
-    text.trim_start_matches('\u{feff}').lines().find_map(|line| {
-        let mut words = line.split_whitespace();
-        words.next().filter(|first| *first == keyword).and(words.next())
-    })
 }
 
 fn is_built(path: &Path) -> bool {

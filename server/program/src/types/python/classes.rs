@@ -18,8 +18,14 @@ use crate::tree::Node;
 
 /// Code by which an instance gets attributes that its class does not list.
 static OPENS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"def __get(attr|attribute|item)__|setattr_*\(|__dict__(\.update|\[| *=)|\bextra["']? *[=:] *(["']|[\w.]*Extra\.)allow|\bextra_items *="#;
+    let pattern = r#"def __get(attr|attribute|item)__|setattr_*\(|__dict__(\.update|\[| *=)|\bextra["']? *[=:] *(["']|[\w.]*Extra\.)allow|\bextra_items *=|\bmodel_config *= *([\w.]+\s*\n|(\w+\(|\{)\s*\*\*)"#;
     Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// Code by which a class leaves a part of itself to its subclasses.
+static DEFERS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"@[\w.]*abstract|\bABCMeta\b|raise NotImplementedError")
+        .expect("the pattern is valid")
 });
 
 impl Site<'_> {
@@ -31,8 +37,10 @@ impl Site<'_> {
             members.extend(self.enum_members(node));
         }
         let bases = positional(node).into_iter().filter_map(|it| self.base(reader, it)).collect();
-        let is_open =
-            self.is_open(reader, node) || members.is_empty() && positional(node).is_empty();
+        let is_abstract = || is(&["Protocol", "ABC"]) || DEFERS.is_match(self.file.text(node));
+        let is_open = reader.reads_annotation() && is_abstract()
+            || self.is_open(reader, node)
+            || members.is_empty() && positional(node).is_empty();
         let rest = is_open.then_some(Shape::UNKNOWN);
         let is_iterable = is(&["NamedTuple"]) || self.file.text(node).contains("def __iter__");
         let object = Object { members, bases, rest, is_struct: !is(&["TypedDict"]) };

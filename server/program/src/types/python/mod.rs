@@ -28,6 +28,7 @@ pub(super) const LANGUAGE: Language = Language {
     is_code,
     declared: |file| Index::new(file).declared(),
     read,
+    written,
 };
 
 fn read(reader: &mut Reader<'_>, file: &Arc<File>, name: &str) -> Option<Shape> {
@@ -39,9 +40,27 @@ fn read(reader: &mut Reader<'_>, file: &Arc<File>, name: &str) -> Option<Shape> 
     is_half_typed.then_some(Shape::UNKNOWN)
 }
 
+fn written(reader: &mut Reader<'_>, file: &Arc<File>, node: Node<'_>) -> Shape {
+    if node.field_name() == "name"
+        && let Some(class) = node.parent().filter(|it| it.kind() == "class_definition")
+    {
+        return define(reader, &Definition::at(file, class), &[]);
+    }
+    let (owner, arguments) = (&Definition::at(file, node), &Arguments::default());
+    let site = Site { file, owner, arguments, quoted_at: None };
+    let given = subscripted(unwrapped(node)).1;
+    match site.library_name(reader, Some(node)).as_deref() {
+        Some("Awaitable" | "Coroutine") => site.ty(reader, given.last().copied()),
+        _ => site.ty(reader, Some(node)),
+    }
+}
+
 fn define(reader: &mut Reader<'_>, definition: &Definition, given: &[Argument]) -> Shape {
     let Definition { file, name, .. } = definition;
     let Some(node) = definition.node() else { return Shape::UNKNOWN };
+    if let Some(shape) = given.is_empty().then(|| reader.cached(file, node)).flatten() {
+        return shape;
+    }
     reader.declare(file, &instance_name(name, node, given), |reader| {
         let arguments = Arguments::bind(nodes::type_parameters(file, node), given);
         let site = Site { file, owner: definition, arguments: &arguments, quoted_at: None };

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use base::limits::{MAX_IMPORT_LOOKUPS, MAX_NESTING};
@@ -10,7 +10,10 @@ use indexmap::IndexMap;
 
 use super::super::reader::{File, Reader};
 use super::library;
-use super::nodes::{code_children, dotted, statements, subscripted, undecorated, unwrapped};
+use super::nodes::{
+    code_children, dotted, statements, subscripted, type_parameters, undecorated, unwrapped,
+};
+use crate::modules;
 use crate::tree::Node;
 
 pub(super) enum Target {
@@ -20,7 +23,7 @@ pub(super) enum Target {
     Unknown,
 }
 
-/// A class or an alias.
+/// A class, an alias or an annotation.
 #[derive(Clone)]
 pub(super) struct Definition {
     pub(super) file: Arc<File>,
@@ -30,15 +33,59 @@ pub(super) struct Definition {
 }
 
 impl Definition {
+    pub(super) fn at(file: &Arc<File>, node: Node<'_>) -> Definition {
+        let classes = node.ancestors().filter(|it| it.kind() == "class_definition");
+        let mut names = Vec::from_iter(classes.map(|it| file.text_of(it, "name")));
+        names.reverse();
+        Definition { file: Arc::clone(file), name: names.join("."), range: node.byte_range() }
+    }
+
     pub(super) fn node(&self) -> Option<Node<'_>> {
         self.file.root().named_descendant_for_byte_range(self.range.start, self.range.end)
     }
 
     /// What `name` means inside this definition.
     pub(super) fn resolve(&self, reader: &mut Reader<'_>, name: &str) -> Target {
-        let inner = format!("{}.{name}", self.name);
-        let is_inner = Index::of(&self.file).names.contains_key(&inner);
-        resolve(reader, &self.file, &dotted(if is_inner { &inner } else { name }))
+        let (index, inner) = (Index::of(&self.file), format!("{}.{name}", self.name));
+        let own = Binding::Defined(self.range.clone());
+        if index.names.get(&self.name).is_some_and(|it| it.contains(&own)) {
+            let name = if index.names.contains_key(&inner) { &inner } else { name };
+            return resolve(reader, &self.file, &dotted(name));
+        }
+        let path = dotted(name);
+        self.resolve_locally(reader, &path).unwrap_or_else(|| resolve(reader, &self.file, &path))
+    }
+
+    /// What `path` means, if a function or a class around this definition binds its first name.
+    fn resolve_locally(&self, reader: &mut Reader<'_>, path: &[String]) -> Option<Target> {
+        let (file, node, first) = (&self.file, self.node()?, path.first()?);
+        let mut is_in_function = false;
+        for scope in node.ancestors() {
+            let is_class = scope.kind() == "class_definition";
+            if !is_class && scope.kind() != "function_definition" {
+                continue;
+            }
+            let body = scope.child_by_field_name("body")?;
+            // A signature does not see its function's names, and a body does not see its class's.
+            let is_inside = scope == node || body.start_byte() <= node.start_byte();
+            if is_inside && !(is_class && is_in_function) {
+                is_in_function |= !is_class;
+                let index = Index::of_body(file, body, first);
+                if index.names.contains_key(first) && (!is_class || index.classes.contains(first)) {
+                    let found = Search::default().in_scope(reader, file, &index, path);
+                    return found.or(Some(Target::Unknown));
+                }
+                let mut parameters =
+                    scope.child_by_field_name("parameters").into_iter().flat_map(code_children);
+                if parameters.any(|it| file.text(it.named_child(0).unwrap_or(it)) == first) {
+                    return Some(Target::Unknown);
+                }
+            }
+            if type_parameters(file, scope).contains(first) {
+                return Some(Target::Unknown);
+            }
+        }
+        None
     }
 }
 
@@ -67,7 +114,17 @@ impl Search {
         if !self.seen.insert((file.path().to_owned(), path.to_vec())) {
             return None;
         }
-        let (index, name) = (Index::of(file), path.join("."));
+        self.in_scope(reader, file, &Index::of(file), path)
+    }
+
+    fn in_scope(
+        &mut self,
+        reader: &mut Reader<'_>,
+        file: &Arc<File>,
+        index: &Index,
+        path: &[String],
+    ) -> Option<Target> {
+        let name = path.join(".");
         if let Some([Binding::Defined(range)]) = index.names.get(&name).map(Vec::as_slice) {
             let definition = Definition { file: Arc::clone(file), name, range: range.clone() };
             return Some(Target::Defined(definition));
@@ -104,41 +161,17 @@ impl Search {
         if import.is_library() {
             return path.last().cloned().map(Target::Library);
         }
-        let roots = match import.dots {
-            0 => search_path(reader, from.path()),
-            dots => vec![from.path().ancestors().nth(dots)?.to_owned()],
-        };
         let lengths = usize::from(import.dots == 0)..path.len().min(MAX_NESTING);
-        let (file, inside) = roots.iter().find_map(|root| {
-            lengths.clone().rev().find_map(|length| {
-                let module = root.join(PathBuf::from_iter(&path[..length]));
-                let package = ["__init__.py", "__init__.pyi"].map(|it| module.join(it));
-                let plain = ["py", "pyi"].map(|it| module.with_extension(it));
-                let mut files = package.iter().chain(plain.iter().filter(|_| length > 0));
-                Some((files.find_map(|it| reader.file(it))?, &path[length..]))
-            })
+        let (file, inside) = lengths.rev().find_map(|length| {
+            let module = ".".repeat(import.dots) + &path[..length].join(".");
+            let found = modules::python::find(reader.snapshot, from.path(), &module)?;
+            Some((reader.file(&found)?, &path[length..]))
         })?;
         reader.nested(|reader| self.in_file(reader, &file, inside)).unwrap_or(Some(Target::Unknown))
     }
 }
 
-/// The folders where an absolute import may start, up to the top of the project.
-fn search_path(reader: &Reader<'_>, file: &Path) -> Vec<PathBuf> {
-    let mut roots = Vec::new();
-    for folder in file.ancestors().skip(1) {
-        let has = |name| reader.snapshot.has_file(&folder.join(name));
-        let is_top = has("pyproject.toml") || has("setup.py");
-        if is_top || !has("__init__.py") {
-            roots.extend([folder.to_owned(), folder.join("src")]);
-        }
-        if is_top {
-            break;
-        }
-    }
-    roots
-}
-
-/// The names that one file binds.
+/// The names that one file or one body binds.
 #[derive(Default)]
 pub(super) struct Index {
     names: IndexMap<String, Vec<Binding>>,
@@ -171,8 +204,14 @@ impl Index {
     }
 
     pub(super) fn new(file: &File) -> Index {
+        Index::of_body(file, file.root(), "")
+    }
+
+    /// Only the statements that mention `word` count.
+    fn of_body(file: &File, body: Node<'_>, word: &str) -> Index {
         let mut index = Index::default();
-        for node in statements(file.root()).into_iter().map(undecorated) {
+        let wanted = statements(body).into_iter().filter(|it| file.text(*it).contains(word));
+        for node in wanted.map(undecorated) {
             match node.kind() {
                 "class_definition" => index.class(file, node, "", 0),
                 "function_definition" => index.bind(file.text_of(node, "name"), Binding::Function),

@@ -20,7 +20,8 @@ pub(super) struct Index {
 #[derive(Default)]
 pub(super) struct Scope {
     pub(super) parent: Option<usize>,
-    /// The body of a function, which sees the names around it.
+    range: Range<usize>,
+    /// A block, which sees the names around it.
     pub(super) is_block: bool,
     /// The inline modules that lead here, which are folders to a `mod` inside them.
     pub(super) folders: PathBuf,
@@ -74,6 +75,11 @@ impl Index {
             .collect()
     }
 
+    /// The innermost scope around `node`.
+    pub(super) fn scope_at(&self, node: Node<'_>) -> usize {
+        self.scopes.iter().rposition(|it| it.range.contains(&node.start_byte())).unwrap_or(0)
+    }
+
     fn fill(&mut self, file: &File, body: Node<'_>, scope: usize, depth: usize) {
         if depth > MAX_NESTING {
             return;
@@ -98,11 +104,6 @@ impl Index {
                     let inner = Scope { parent: Some(scope), folders, ..Scope::default() };
                     Declared::InlineModule(self.enter(file, body, inner, depth))
                 }
-                ("function_item" | "impl_item", Some(body)) => {
-                    let inner = Scope { parent: Some(scope), is_block: true, ..Scope::default() };
-                    self.enter(file, body, inner, depth);
-                    continue;
-                }
                 ("use_declaration", _) if is_left_out => {
                     only_in_tests.import(file, node);
                     continue;
@@ -111,7 +112,14 @@ impl Index {
                     self.scopes[scope].import(file, node);
                     continue;
                 }
-                _ => continue,
+                _ => {
+                    for block in outermost_blocks(node) {
+                        let inner =
+                            Scope { parent: Some(scope), is_block: true, ..Scope::default() };
+                        self.enter(file, block, inner, depth);
+                    }
+                    continue;
+                }
             };
             let names = if is_left_out { &mut only_in_tests } else { &mut self.scopes[scope] };
             if !file.text(node).starts_with("pub") {
@@ -124,7 +132,7 @@ impl Index {
 
     fn enter(&mut self, file: &File, body: Node<'_>, scope: Scope, depth: usize) -> usize {
         let index = self.scopes.len();
-        self.scopes.push(scope);
+        self.scopes.push(Scope { range: body.byte_range(), ..scope });
         self.fill(file, body, index, depth + 1);
         index
     }
@@ -178,6 +186,18 @@ impl Scope {
             }
         }
     }
+}
+
+/// The blocks at or below `node` that lie in no other of them, in their order.
+fn outermost_blocks(node: Node<'_>) -> Vec<Node<'_>> {
+    let (mut found, mut pending) = (Vec::new(), vec![node]);
+    while let Some(node) = pending.pop() {
+        match node.kind() {
+            "block" | "declaration_list" => found.push(node),
+            _ => pending.extend(children(node).into_iter().rev()),
+        }
+    }
+    found
 }
 
 pub(super) fn segments(path: &str) -> Vec<String> {

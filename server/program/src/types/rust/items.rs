@@ -26,14 +26,13 @@ pub(super) fn read(
     else {
         return Shape::UNKNOWN;
     };
+    if let Some(shape) = given.is_empty().then(|| reader.cached(&file, node)).flatten() {
+        return shape;
+    }
     let name = instance_name(file.text_of(node, "name"), node, given);
     reader.declare(&file, &name, |reader| {
-        let parameters = node.child_by_field_name("type_parameters").map(children);
-        let parameters = (parameters.into_iter().flatten())
-            .filter(|it| matches!(it.kind(), "type_parameter" | "const_parameter"))
-            .map(|it| file.text_of(it, "name").to_owned());
         let this = reader.declare(&file, &name, |_| Shape::UNKNOWN);
-        let arguments = Arguments::bind(parameters, given);
+        let arguments = Arguments::bind(type_parameters(&file, node), given);
         let mut site = Site { file: &file, module, arguments, this, build: Build::default() };
         if node.kind() == "type_item" {
             return site.ty(reader, node.child_by_field_name("type"));
@@ -63,6 +62,12 @@ pub(super) fn read(
             _ => Shape::AnyOf(shapes.into()),
         }
     })
+}
+
+pub(super) fn type_parameters(file: &File, item: Node<'_>) -> impl Iterator<Item = String> {
+    let listed = item.child_by_field_name("type_parameters").into_iter().flat_map(children);
+    let types = listed.filter(|it| matches!(it.kind(), "type_parameter" | "const_parameter"));
+    types.map(|it| file.text_of(it, "name").to_owned())
 }
 
 /// The options that decide serde's attributes on `node`, and on its variants and fields.

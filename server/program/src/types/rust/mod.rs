@@ -1,8 +1,8 @@
 //! Reads Rust types, as serde serialises them.
 
+mod annotations;
 mod attributes;
 mod conditions;
-mod crates;
 mod index;
 mod items;
 mod library;
@@ -26,6 +26,7 @@ pub(super) const LANGUAGE: Language = Language {
     is_code: |node| matches!(node.kind(), "let_declaration" | "expression_statement"),
     declared: |file| Index::new(file).declared(),
     read,
+    written: annotations::written,
 };
 
 fn read(reader: &mut Reader<'_>, file: &Arc<File>, name: &str) -> Option<Shape> {
@@ -69,7 +70,7 @@ impl Site<'_> {
                 tuple(parts.map(|part| self.ty(reader, Some(part))).collect())
             }
             "unit_type" => Shape::UNKNOWN,
-            "generic_type" => {
+            "generic_type" | "generic_type_with_turbofish" => {
                 let list = node.child_by_field_name("type_arguments").map(children);
                 let given: Vec<Argument> = (list.into_iter().flatten())
                     .filter(|it| it.kind() != "lifetime" && !it.is_extra())
@@ -77,9 +78,11 @@ impl Site<'_> {
                     .collect();
                 self.named(reader, node.child_by_field_name("type").unwrap_or(node), &given)
             }
-            "primitive_type" | "type_identifier" | "scoped_type_identifier" => {
-                self.named(reader, node, &[])
-            }
+            "primitive_type"
+            | "type_identifier"
+            | "scoped_type_identifier"
+            | "identifier"
+            | "scoped_identifier" => self.named(reader, node, &[]),
             "integer_literal" | "boolean_literal" | "block" => Shape::UNKNOWN,
             _ => reader.unresolved(self.file.at(node)),
         }

@@ -10,7 +10,8 @@ use regex::Regex;
 
 use super::super::reader::Reader;
 use super::index::{Declared, Index, Item};
-use super::{crates, library};
+use super::library;
+use crate::modules::rust as crates;
 
 /// A scope of a file, which is not parsed until a name is looked up in it.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -59,10 +60,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
         let module = match name {
             "self" => self.around_blocks(from)?,
             "super" => self.parent(from)?,
-            "crate" => {
-                let file = Module { scope: 0, ..from.clone() };
-                std::iter::successors(Some(file), |it| self.parent(it)).take(MAX_NESTING).last()?
-            }
+            "crate" => return crates::own_root(self.reader.snapshot, &from.path).map(whole),
             _ => {
                 return self.lookup(from, name).or_else(|| {
                     let sibling = crates::dependency(self.reader.snapshot, &from.path, name);
@@ -123,9 +121,11 @@ impl<'r, 'a> Resolver<'r, 'a> {
                 return Target::Module(Module { scope: *scope, ..module.clone() });
             }
             Declared::FileModule(Some(path)) => Some(normalize(&module.path.with_file_name(path))),
-            Declared::FileModule(None) => {
-                crates::child(self.reader.snapshot, &module.path, &inline.join(name))
-            }
+            Declared::FileModule(None) => crates::child(
+                self.reader.snapshot,
+                &module.path,
+                &inline.join(name).to_string_lossy(),
+            ),
         };
         file.map_or(Target::Unknown, whole)
     }

@@ -3,7 +3,7 @@
 use base::types::Type;
 use ecow::EcoString;
 
-use super::{Scope, code_in, has_token, named, operators, parts, shape, unquoted};
+use super::{Scope, code_in, has_token, is_javascript, named, operators, parts, shape, unquoted};
 use crate::tree::Node;
 use crate::types::reader::{File, Reader, children};
 use crate::types::shape::{Member, Object, Shape};
@@ -16,6 +16,12 @@ pub(super) fn add_declaration(
     object: &mut Object,
 ) {
     object.is_struct |= declaration.kind() != "interface_declaration";
+    // JavaScript declares no fields, and an abstract class is not the one that the value has.
+    if is_javascript(scope.file.path())
+        || reader.reads_annotation() && declaration.kind() == "abstract_class_declaration"
+    {
+        object.rest = Some(Shape::UNKNOWN);
+    }
     let mut bases = Vec::new();
     for part in children(declaration) {
         match part.kind() {

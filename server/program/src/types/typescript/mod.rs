@@ -3,6 +3,8 @@
 mod members;
 mod modules;
 mod operators;
+mod outline;
+mod zod;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,18 +12,20 @@ use std::sync::Arc;
 use base::types::Type;
 use serde_json::Value;
 
-use self::modules::Item;
+use self::modules::{Item, Meaning};
+use self::zod::Side;
 use super::reader::{File, Reader, children};
 use super::shape::{Object, Shape};
 use super::{Cause, Language, tuple};
 use crate::tree::{self, Grammar, Node};
 
 pub(super) const LANGUAGE: Language = Language {
-    extensions: &["ts", "tsx", "mts", "cts"],
+    extensions: &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"],
     grammar,
     is_code,
-    declared: modules::declared,
+    declared: outline::declared,
     read,
+    written,
 };
 
 /// Where a type is written.
@@ -33,25 +37,75 @@ struct Scope<'a> {
 }
 
 fn grammar(path: &Path) -> &'static Grammar {
-    match path.extension().is_some_and(|it| it == "tsx") {
+    match path.extension().is_some_and(|it| it == "tsx") || is_javascript(path) {
         true => &tree::TSX,
         false => &tree::TYPESCRIPT,
     }
 }
 
+fn is_javascript(path: &Path) -> bool {
+    matches!(path.extension().and_then(|it| it.to_str()), Some("js" | "jsx" | "mjs" | "cjs"))
+}
+
 fn read(reader: &mut Reader<'_>, file: &Arc<File>, name: &str) -> Option<Shape> {
-    let found = modules::resolve(reader, file, name);
-    let Some(item) = found.or_else(|| modules::exported(reader, file, name)) else {
-        return file.may_hide(name).then_some(Shape::UNKNOWN);
+    let find = |reader: &Reader<'_>, meaning| {
+        let found = modules::resolve(reader, file, file.root(), name, meaning);
+        found.or_else(|| modules::exported(reader, file, name, meaning))
     };
-    // The program may pass any arguments, whatever the defaults are.
+    if let Some(item) = find(reader, Meaning::Type) {
+        return Some(with_any_arguments(reader, &item));
+    }
+    match find(reader, Meaning::Value) {
+        Some(item) => Some(zod::declared(reader, &item, Side::Output)),
+        None => file.may_hide(name).then_some(Shape::UNKNOWN),
+    }
+}
+
+fn written(reader: &mut Reader<'_>, file: &Arc<File>, mut node: Node<'_>) -> Shape {
+    if node.field_name() == "name"
+        && let Some(owner) =
+            node.parent().filter(|it| it.kind() == "class" || it.kind().ends_with("_declaration"))
+    {
+        let item = modules::resolve(reader, file, owner, file.text(node), Meaning::Type);
+        let item =
+            item.filter(|it| Arc::ptr_eq(&it.file, file) && it.nodes().any(|it| it == owner));
+        return item.map_or(Shape::UNKNOWN, |it| with_any_arguments(reader, &it));
+    }
+    if matches!(node.kind(), "identifier" | "shorthand_property_identifier" | "member_expression") {
+        return zod::schema(reader, file, node, Side::Output);
+    }
+    while let Some(inner) = awaited(reader, file, node) {
+        node = inner;
+    }
+    shape(reader, Scope { file, generics: &[] }, node)
+}
+
+/// The type in an annotation, or that of a promise's value.
+fn awaited<'t>(reader: &Reader<'_>, file: &Arc<File>, node: Node<'t>) -> Option<Node<'t>> {
+    match (node.kind(), file.text_of(node, "name")) {
+        ("type_annotation", _) => code_in(node).pop(),
+        ("generic_type", name @ ("Promise" | "PromiseLike" | "Awaited")) => {
+            let is_global = !modules::imports(file, name)
+                && modules::resolve(reader, file, node, name, Meaning::Type).is_none();
+            parts(node, "type_arguments").pop().filter(|_| is_global)
+        }
+        _ => None,
+    }
+}
+
+/// The program may pass any arguments, whatever the defaults are.
+fn with_any_arguments(reader: &mut Reader<'_>, item: &Item) -> Shape {
     let count = item.nodes().next().map_or(0, |node| parts(node, "type_parameters").len());
-    Some(declaration(reader, &item, vec![Shape::UNKNOWN; count]))
+    declaration(reader, item, vec![Shape::UNKNOWN; count])
 }
 
 fn declaration(reader: &mut Reader<'_>, item: &Item, arguments: Vec<Shape>) -> Shape {
     let file = &item.file;
-    reader.instantiate(file, &item.name, arguments, |reader, arguments| {
+    let plain = item.nodes().next().filter(|it| parts(*it, "type_parameters").is_empty());
+    if let Some(shape) = plain.and_then(|node| reader.cached(file, node)) {
+        return shape;
+    }
+    reader.instantiate(file, &item.key(), arguments, |reader, arguments| {
         let is_damaged = item.has_stray_code || item.nodes().any(|node| node.has_error());
         let (mut object, mut values) = (Object::default(), Vec::new());
         for node in item.nodes() {
@@ -153,8 +207,11 @@ fn named(
     if let Some((_, argument)) = scope.generics.iter().find(|(it, _)| *it == name) {
         return argument.clone();
     }
+    if let Some(shape) = zod::inferred(reader, file, node, &arguments) {
+        return shape;
+    }
     let arguments: Vec<Shape> = arguments.into_iter().map(|it| shape(reader, scope, it)).collect();
-    if let Some(item) = modules::resolve(reader, file, name) {
+    if let Some(item) = modules::resolve(reader, file, node, name, Meaning::Type) {
         return declaration(reader, &item, arguments);
     }
     let global = operators::global(name, arguments).filter(|_| !modules::imports(file, name));

@@ -1,0 +1,48 @@
+//! Finds the file that an import means. Only manifests are parsed, and no source.
+//!
+//! Installed packages are never looked at, so an import of one finds nothing.
+
+pub mod go;
+pub mod python;
+pub mod rust;
+#[cfg(test)]
+mod tests;
+pub mod typescript;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use db::{FileKind, Snapshot};
+use toml::Table;
+
+/// The folders around `file`, from the nearest to the top of its Git repository.
+fn folders_around<'p>(snapshot: &Snapshot, file: &'p Path) -> Vec<&'p Path> {
+    let mut folders = Vec::new();
+    for folder in file.ancestors().skip(1) {
+        folders.push(folder);
+        if is_repository(snapshot, folder) {
+            break;
+        }
+    }
+    folders
+}
+
+fn is_repository(snapshot: &Snapshot, folder: &Path) -> bool {
+    snapshot.kind(&folder.join(".git")) != FileKind::Missing
+}
+
+fn is_folder(snapshot: &Snapshot, path: &Path) -> bool {
+    snapshot.kind(path) == FileKind::Folder
+}
+
+/// The text of a file that may well not exist, without its byte order mark.
+fn text_of(snapshot: &Snapshot, path: &Path) -> Option<String> {
+    let source = snapshot.has_file(path).then(|| snapshot.source(path).ok())??;
+    Some(source.text().trim_start_matches('\u{feff}').to_owned())
+}
+
+fn read_toml(snapshot: &Snapshot, path: &Path) -> Option<Arc<Table>> {
+    Option::clone(&snapshot.remember_with_cutoff(path, |snapshot, path| {
+        text_of(snapshot, path)?.parse::<Table>().ok().map(Arc::new)
+    }))
+}
