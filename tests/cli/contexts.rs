@@ -237,7 +237,7 @@ fn a_root_type_that_we_cannot_read_is_a_hint() {
         &[("c.ts", zod)],
         expect![[r#"
         exit 0
-        prompt-lsp.toml hint: `C` gives no names, so none is checked: `z.infer` (c.ts:2) is not resolved; name a type that spells out its fields, or give `schema` or `samples` instead
+        prompt-lsp.toml hint: `C` gives no names, so none is checked: `Schema` (c.ts:2) is not resolved; name a type that spells out its fields, or give `schema` or `samples` instead
     "#]],
     );
     check(
