@@ -148,6 +148,9 @@ fn litter_is_never_a_template_and_a_hidden_file_can_be() {
     {
         project.write(&format!("p/{name}"), "{{");
     }
+    for name in ["4913", "a.hbs.tmp", ".idea/deep/workspace.xml", ".vscode/settings.json"] {
+        project.write(&format!("p/{name}"), "{{");
+    }
     project.write("prompts/.#a.prompt", "---\nmodel: a\n---\n{{");
     project.write(".cueloop/prompts/.#worker.md", "{{");
     check_places(&project, &[], 1, &["p/.system.hbs:1:3 unknown-variable"]);
@@ -158,7 +161,7 @@ fn a_dotenv_file_is_never_read() {
     const SECRET: &str = "KEY=hunter2 {{ oops";
     let config = "[[templates]]\nfiles = ['p']\nsyntax = 'jinja'\n";
     let project = Project::new(&[(CONFIG.0, config), ("p/b.j2", "")]);
-    for name in [".env", ".env.local", "prod.env", ".envrc", ".ENV"] {
+    for name in [".env", ".env.local", "prod.env", ".envrc", ".ENV", "env.local", "a.env.prod"] {
         project.write(&format!("p/{name}"), SECRET);
     }
     check_places(&project, &[], 0, &[]);
@@ -199,4 +202,60 @@ fn an_included_template_keeps_the_context_of_its_own_entry() {
     let expected = ["review.j2:1:1 missing-required", "review.j2:1:11 unknown-variable"];
     check_places(&project, &[], 1, &expected);
     check_places(&project, &["review.j2"], 1, &expected);
+}
+
+#[test]
+fn a_part_of_a_config_that_has_no_effect_is_explained() {
+    let mut report = String::new();
+    let bare = |more| format!("[[templates]]\nfiles = ['p']\nsyntax = 'handlebars'\n{more}");
+    for config in [
+        config("'p/{a,bb}.hbs'"),
+        config("'{p,old}/*.hbs'"),
+        config("'p/*.{hbs,handelbars}'"),
+        config("'p/*.{hbs,mustache}', 'p/{a,b}.hbs'"),
+        config("'p'") + "exclude = ['**/*.h*']",
+        config("'p/a.hbs'") + &config("'p'"),
+        bare("samples = []"),
+        bare("samples = ['{s,t}.json']"),
+        bare("schema = 's.json'"),
+    ] {
+        let project = Project::new(&[
+            (CONFIG.0, &config),
+            (".gitignore", "old"),
+            ("p/a.hbs", ""),
+            ("p/b.hbs", ""),
+            ("p/c.handlebars", ""),
+            ("old/d.hbs", ""),
+            ("s.json", r#"{"type": "object", "required": ["name"]}"#),
+        ]);
+        let outcome = project.run(&["check", "--format", "json"]);
+        let findings = outcome.findings();
+        let messages = String::from_iter(findings.iter().filter_map(|it| it["message"].as_str()));
+        report += format!("{} {messages}", outcome.code.unwrap()).trim_end();
+        report += "\n";
+    }
+    expect![[r#"
+        1 `bb` in `p/{a,bb}.hbs` matches no template; mend or remove it
+        1 `old` in `{p,old}/*.hbs` matches no template; `.gitignore` names all its files: list each without a wildcard to check it
+        1 `handelbars` in `p/*.{hbs,handelbars}` matches no template; did you mean `handlebars`?
+        0
+        2 this entry checks no template: `exclude` has all its files; narrow that
+        1 this entry checks no template: the last entry that matches a file applies, and the one at line 5 takes `p/a.hbs`; move this entry below it
+        1 `samples` is empty, so it gives no context and no name is checked; list a file, or remove the key
+        1 no file matches `t` in `{s,t}.json`
+        1 `s.json` lists no properties, so no name is checked; list them under `properties`, or give example data under `samples` instead
+    "#]].assert_eq(&report);
+}
+
+#[test]
+fn a_named_folder_in_which_nothing_is_claimed_gets_a_hint() {
+    let project = Project::new(&[CONFIG, ("p/a.hbs", ""), ("notes/a.md", "")]);
+    check_places(&project, &["p", "notes"], 0, &["notes:1:1 not-checked"]);
+}
+
+#[test]
+fn a_required_name_that_only_the_caller_uses_gets_a_hint() {
+    let config = "[[templates]]\nfiles = ['*.j2']\nsyntax = 'jinja'\nrequired = ['diff']";
+    let files = [(CONFIG.0, config), ("a.j2", "{% include 'b.j2' %}{{ diff }}"), ("b.j2", "Hi")];
+    check_places(&Project::new(&files), &[], 0, &["b.j2:1:1 missing-required"]);
 }

@@ -91,6 +91,10 @@ fn what_may_be_meant_as_written_stays() {
         ("jinja", "{% set Title = 1 %}{{ titel }}", None),
         ("jinja", "{{ titel | uppre }}", Some("{{ title | upper }}")),
         ("go", "{{ title .content }} {{ title }}", None),
+        ("jinja", "{% for Title in content %}{% endfor %}{{ Title }}", None),
+        ("jinja", "{% macro m(Title) %}{% endmacro %}{{ Title }}", None),
+        ("handlebars", "{{#each content as |Title|}}{{/each}}{{Title}}", None),
+        ("go", "{{ $item := 1 }}{{ if 1 }}{{ $Item := 2 }}{{ end }}{{ $Item }}", None),
         ("go", "{{ $item1 := 1 }}{{ $item2 }}", None),
     ] {
         let files = [
@@ -179,4 +183,46 @@ fn hard_links_and_owners_are_kept() {
     assert_eq!(fs::read_to_string(project.path("b.hbs")).unwrap(), "{{task}}");
     assert_eq!(identities(), before);
     assert_eq!(fs::read_dir(project.root()).unwrap().count(), 4);
+}
+
+#[test]
+fn callers_under_a_sibling_config_have_a_say() {
+    let config = |name, partials| {
+        format!(
+            "[[templates]]\nfiles = ['t.hbs']\nsyntax = 'handlebars'\n\
+             variables = ['{name}']\npartials = ['{partials}']"
+        )
+    };
+    let suppressed = "{{! prompt-lsp: ignore unknown-variable }}\n{{userName}}";
+    for (sibling, before, after) in [
+        (config("user_name", "../a/p"), "{{user_name}}", "{{user_name}}"),
+        (config("other", "../a/p"), suppressed, suppressed),
+        ("?".to_owned(), "{{user_name}}", "{{user_name}}"),
+        (config("userName", "../a/p"), "{{user_name}}", "{{userName}}"),
+    ] {
+        let project = Project::new(&[
+            (".git/HEAD", ""),
+            ("a/prompt-lsp.toml", &config("userName", "p")),
+            ("b/prompt-lsp.toml", &sibling),
+            ("a/t.hbs", "{{> x}}"),
+            ("b/t.hbs", "{{> x}}"),
+            ("a/p/x.hbs", before),
+        ]);
+        assert_eq!(fix(&project, &["a"], "a/p/x.hbs").0, after, "{sibling}");
+    }
+}
+
+#[test]
+fn a_suppression_stays_while_a_part_of_the_context_is_unknown() {
+    let text = "{# prompt-lsp: ignore unknown-variable #}\n{{ user.nick }}";
+    for context in ["context = 'c.ts#C'", "context = 'c.py#C'", "samples = []"] {
+        let config = format!("[[templates]]\nfiles = ['a']\nsyntax = 'jinja'\n{context}");
+        let project = Project::new(&[
+            (CONFIG.0, &config),
+            ("a", text),
+            ("c.ts", "import { User } from './gone';\nexport interface C { user: User }"),
+            ("c.py", "from .gone import User\nclass C:\n    user: User\n"),
+        ]);
+        assert_eq!(fix(&project, &[], "a").0, text, "{context}");
+    }
 }

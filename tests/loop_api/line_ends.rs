@@ -49,3 +49,15 @@ fn a_flag_changes_the_line_ends_in_loop() {
     world.check("push --promote --exact-line-ends", 0, "b: version 3 is active");
     assert_eq!(world.active(1), "B\nB\n");
 }
+
+#[test]
+fn a_byte_order_mark_is_no_change_and_is_not_uploaded() {
+    let world = World::pulled();
+    world.project.write("a.hbs", "\u{feff}A1");
+    world.check("push --promote", 0, "a: up to date");
+    world.check("pull", 0, "up to date");
+    world.check_changes(&[]);
+    world.project.write("a.hbs", "\u{feff}A2");
+    world.check("push --promote", 0, "is active");
+    assert_eq!(world.active(0), "A2");
+}

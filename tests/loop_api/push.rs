@@ -191,3 +191,18 @@ fn nothing_goes_live_if_the_text_is_refused_or_loop_changes_meanwhile() {
         assert_eq!(world.active(0), active);
     }
 }
+
+#[test]
+fn a_key_that_is_left_out_resets_nothing() {
+    let world = World::pulled();
+    let write = |more: &str| {
+        let record = format!(r#"{{"slug": "a", "name": "Name", "conditions": {{}}{more}}}"#);
+        world.project.write("a.loop.json", record);
+    };
+    write(r#", "specificity": 1"#);
+    world.check("push --promote", 0, "a: updated the record");
+    write("");
+    world.check("push --promote --fail-on error", 1, "the record lacks `specificity`");
+    write(r#", "specificity": 10"#);
+    world.check("push --promote --fail-on error", 0, "a: updated the record");
+}

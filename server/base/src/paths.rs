@@ -26,11 +26,23 @@ pub fn is_litter(path: &Path) -> bool {
         ".keep",
         ".gitignore",
         ".gitattributes",
+        // Vim writes this file to learn whether it may write in a folder.
+        "4913",
     ];
     const STARTS: &[&str] =
         &[".#", "._", "~$", ".~lock.", ".nfs", ".fuse_hidden", ".goutputstream-"];
-    const ENDS: &[&str] =
-        &["~", ".orig", ".rej", ".bak", ".kate-swp", "___jb_tmp___", "___jb_old___"];
+    const ENDS: &[&str] = &[
+        "~",
+        ".orig",
+        ".rej",
+        ".bak",
+        ".tmp",
+        ".crswap",
+        ".kate-swp",
+        "___jb_tmp___",
+        "___jb_old___",
+    ];
+    const FOLDERS: &[&str] = &[".idea", ".vs", ".ipynb_checkpoints", "__pycache__", "__MACOSX"];
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     // Vim counts down from `.swp` when a file has several swap files.
     let is_swap = name
@@ -42,14 +54,24 @@ pub fn is_litter(path: &Path) -> bool {
         || NAMES.contains(&&*name)
         || STARTS.iter().any(|start| name.starts_with(start))
         || ENDS.iter().any(|end| name.ends_with(end))
+        || path.iter().any(|step| FOLDERS.iter().any(|folder| step == *folder))
+        // Whole projects lie further down in this one, as the editor's extensions.
+        || path.parent().is_some_and(|folder| folder.ends_with(".vscode"))
 }
 
 /// Whether the name is that of a file of environment variables, which often holds secrets.
 pub fn is_dotenv(path: &Path) -> bool {
+    const STAGES: &str = "local dev development test testing ci qa uat stage staging preview prod \
+        production live docker secret secrets private default defaults example sample dist bak backup";
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    // Only a stage may follow, since `env.j2` and `env_notes.md` are templates.
+    let is_stage = |word: &str| STAGES.split(' ').any(|stage| stage == word);
+    let stages = ["env.", "env-", "env_"].iter().find_map(|start| name.strip_prefix(start));
+    let stages = stages.or_else(|| Some(name.split_once(".env.")?.1));
     name.ends_with(".env")
+        || stages.is_some_and(|it| it.split(['.', '-', '_']).all(is_stage))
         || name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_', '~']))
-        || matches!(&*name, ".envrc" | ".flaskenv" | ".dev.vars")
+        || matches!(&*name, ".envrc" | ".flaskenv" | ".dev.vars" | "dotenv")
 }
 
 /// Whether a config or a host may take the file for one of its own.

@@ -15,15 +15,23 @@ const SEPARATORS: [char; 2] = ['_', '-'];
 /// A shorter word is often a code, and then its letters in another order are one too: `es` and `se`.
 const SHORTEST_SWAPPED_WORD: usize = 4;
 
-/// Common words that turn into each other when two letters are swapped.
-#[rustfmt::skip]
-const SWAPPED_WORDS: &[[&str; 2]] = &[
-    ["angel", "angle"], ["beat", "beta"], ["board", "broad"], ["casual", "causal"],
-    ["complaint", "compliant"], ["dairy", "diary"], ["does", "dose"], ["field", "filed"],
-    ["form", "from"], ["marital", "martial"], ["meat", "meta"], ["nuclear", "unclear"],
-    ["perfect", "prefect"], ["quiet", "quite"], ["tier", "tire"], ["tired", "tried"],
-    ["trail", "trial"], ["trails", "trials"], ["warp", "wrap"],
-];
+/// Words that two swapped letters turn into other words. Each is meant as written, in any form.
+const SWAPPABLE_WORDS: &str = "able acre action acts alien alter altitude amid ample amps angel angle \
+    apps arise arts barely barley barn beast beat best beta blot board bolt boast boat boost boot \
+    brunt broad bugle bulge burnt busy buys calm came cane care carve cast casual casually cation cats \
+    causal causally center centre clam closest closet coal coast coat code cola cold colt compiled \
+    compiles complaint compliant complied complies corp cost crave crop curse cures dairies dairy \
+    diaries diary discreet discrete does door dose east eats ears eras etch ever evil exist exit farmer \
+    farmed farming fast feast feat fiber fibre field filed files fiend fined fired fires fist fits flies \
+    form forth framed framer framing fried fries from gaps gasp grab grid infarction infraction inches \
+    just labs lair last later latitude lets liar lien lies life line lion lira liter litre lost lots \
+    maid maple maps marital martial meat meet meta meter metre mine minute mono moon nest nets niches \
+    nose nuclear odor ones option opts parse past perfect pets pest polo pool post potion pots prefect \
+    pride quiet quite raid raise reserve resp reps retired retires retried retries reverse rogue role \
+    root rose rouge runs sacred salt scared sign signed signer silver sing singer sites slat slave \
+    sliver soldier sole spares sparse spilt split stain star sued tech theater theatre there three tide \
+    tied tier tilde tiled tilted timber timbre tire titled tours torus trail trap trial tried tries \
+    uint unclear unit unite untie untied used uses waits waist warp west worth wrap";
 
 pub fn nearest<'a>(
     wrong: &str,
@@ -60,12 +68,19 @@ fn is_slip(wrong: &str, name: &str) -> bool {
         return false;
     }
     if fold(wrong) == fold(name) {
-        return true;
+        return !differs_in_case_of_symbols(wrong, name);
     }
     let mut changed = wrong_words.iter().zip(&words).filter(|(wrong, word)| wrong != word);
     wrong_words.len() == words.len()
         && changed.next().is_some_and(|(wrong, word)| has_swapped_letters(wrong, word))
         && changed.next().is_none()
+}
+
+/// Whether only letters that stand alone differ, as with `N` and `n`, which are often two things.
+fn differs_in_case_of_symbols(one: &str, other: &str) -> bool {
+    let parts = |name| str::split(name, |it: char| !it.is_alphabetic());
+    one.to_lowercase() == other.to_lowercase()
+        && parts(one).zip(parts(other)).all(|(a, b)| a == b || a.chars().count() == 1)
 }
 
 fn has_swapped_letters(wrong: &str, word: &str) -> bool {
@@ -75,7 +90,9 @@ fn has_swapped_letters(wrong: &str, word: &str) -> bool {
         letters.swap(at - 1, at);
         String::from_iter(letters)
     };
-    let is_real = SWAPPED_WORDS.iter().any(|pair| pair.contains(&wrong) && pair.contains(&word));
+    let is_real = SWAPPABLE_WORDS
+        .split(' ')
+        .any(|stem| matches!(wrong.strip_prefix(stem), Some("" | "s" | "d" | "ed" | "ing")));
     letters.len() >= SHORTEST_SWAPPED_WORD
         && !is_real
         && (1..letters.len()).any(|at| swapped(at) == wrong)
@@ -183,6 +200,12 @@ mod tests {
             ("_id", "id"),
             ("type_", "type"),
             ("from_data", "form_data"),
+            ("max_tries", "max_tires"),
+            ("alter", "later"),
+            ("uint", "unit"),
+            ("units", "uints"),
+            ("N", "n"),
+            ("matrix_A", "matrix_a"),
         ] {
             assert!(!is_certain(wrong, &[name]), "{wrong}");
         }

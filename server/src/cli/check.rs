@@ -61,10 +61,16 @@ impl Check {
         let snapshot = ManuallyDrop::new(snapshot_of_disk());
         let files = self.files(&snapshot)?;
         let mut findings = project::check(&snapshot, &files);
-        let named = self.paths.iter().filter(|path| !path.is_dir());
-        findings.extend(named.filter_map(|path| not_checked(&snapshot, &absolute(path))));
+        let claimed: Vec<&PathBuf> =
+            files.par_iter().filter(|it| is_claimed(&snapshot, it)).collect();
+        let templates = claimed.len();
+        // With no template at all, the refusal below names the folders.
+        let is_passed_over = |path: &PathBuf| {
+            !path.is_dir() || templates > 0 && !claimed.iter().any(|it| it.starts_with(path))
+        };
+        let named = self.paths.iter().map(|path| absolute(path)).filter(is_passed_over);
+        findings.extend(named.filter_map(|path| not_checked(&snapshot, &path)));
         findings.sort_by(|a, b| a.location.path().cmp(b.location.path()));
-        let templates = files.par_iter().filter(|file| is_claimed(&snapshot, file)).count();
         let config_errors = || findings.iter().filter(|finding| is_config_error(finding));
         let is_config_broken = config_errors().next().is_some();
 

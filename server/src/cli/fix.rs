@@ -8,7 +8,8 @@ use anyhow::anyhow;
 use base::finding::{Finding, Fix, Target};
 use base::limits::{MAX_FIX_ROUNDS, MAX_LISTED_OBSTACLES};
 use base::source::{Edit, Span};
-use project::check::obstacles_to_fixing;
+use db::Ignored;
+use project::check::{confirm_with_all_callers, obstacles_to_fixing};
 
 use super::format::human::{counted, harmless};
 use super::paths::WorkingFolder;
@@ -25,8 +26,16 @@ pub(super) fn run(files: &[PathBuf], asked: &[PathBuf], is_for_human: bool) -> a
         return Ok(());
     }
     let (mut log, mut refused) = (String::new(), HashSet::new());
-    for _ in 0..MAX_FIX_ROUNDS {
-        let findings = project::check(&snapshot_of_disk(), files);
+    for round in 0..MAX_FIX_ROUNDS {
+        let snapshot = snapshot_of_disk();
+        let mut findings = project::check(&snapshot, files);
+        let broken_configs = confirm_with_all_callers(&snapshot, &mut findings, &[], Ignored::Keep);
+        if let Some(config) = broken_configs.first().filter(|_| round == 0) {
+            warn(&format!(
+                "no file that others can include was fixed: {} has a mistake, which may hide callers",
+                folder.relative(config.source.path())
+            ));
+        }
         let mut written = HashSet::new();
         for findings in findings.chunk_by(|a, b| a.location.path() == b.location.path()) {
             let source = &findings[0].location.source;

@@ -53,8 +53,9 @@ pub struct Job<'a> {
     /// The name in a call, or the tag, whose results go to [`Rendered::watched`]. The render may
     /// then leave out the text of other tags.
     pub watch: Option<&'a Location>,
-    /// Whether the output may hold what is private to the user, such as the values of variables.
-    pub reveals_environment: bool,
+    /// Whether the output is exactly what the host sends. Otherwise it is for a screen, with
+    /// stand-ins for what is private to the user, and labels for roles and media.
+    pub is_verbatim: bool,
 }
 
 /// Finds what a template can call.

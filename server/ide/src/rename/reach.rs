@@ -1,14 +1,12 @@
 //! Finds every template that a rename can affect, whichever config claims it.
 
-use std::cmp::Reverse;
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use db::{Ignored, Snapshot, in_parallel};
+use db::{Ignored, Snapshot};
 use project::binding::Binding;
-use project::claims::{config_problems, is_claimed};
-use project::config::{CONFIG_NAME, Config, config_for, project_folder, repository_of};
+use project::check::{Surroundings, surroundings, widest_folder};
+use project::config::Config;
 use template::symbol::Meaning;
 
 use super::{Walk, check_owner, occurrences};
@@ -31,58 +29,18 @@ pub(super) fn reach_of_rename(
     let walks = walks_through(snapshot, template);
     let named = occurrences::at(&walks, template, offset);
     // Nothing calls this file, so no other template can see a name that it declares.
-    let is_private = binding.callers_below.is_none()
-        && !binding.syntax.calls_files_by_path()
+    let is_private = !binding.is_callable()
         && named.iter().all(|it| matches!(it.reference.symbol.meaning, Meaning::Local(_)));
     if is_private || named.is_empty() || named.iter().any(|it| check_owner(*it).is_err()) {
         return Reach { walks, broken_configs: Vec::new() };
     }
 
     // The program renders a template whether Git ignores it or not.
-    let all = snapshot
-        .files_below(&widest_folder(snapshot, file, binding, editor_folders), Ignored::Keep);
-    let claimed = in_parallel(&all, |path| is_claimed(snapshot, path).then(|| path.clone()));
-    let files = without_mirrors(snapshot, claimed.into_iter().flatten().collect(), file);
-    let configs = all.iter().filter(|path| path.ends_with(CONFIG_NAME));
-    let configs = configs.filter_map(|path| config_for(snapshot, path));
-    let broken_configs =
-        configs.filter(|it| config_problems(snapshot, it).iter().any(|it| it.is_error()));
-    Reach { walks: walks_over(snapshot, files), broken_configs: broken_configs.collect() }
-}
-
-/// A link to a whole project, as in `node_modules`, shows each of its files a second time.
-/// Keeps `file`, and of each other one the path that is nearest to it.
-fn without_mirrors(snapshot: &Snapshot, mut files: Vec<PathBuf>, file: &Path) -> Vec<PathBuf> {
-    files.insert(0, file.to_owned());
-    files.sort_by_key(|path| Reverse(path.iter().zip(file).take_while(|(a, b)| a == b).count()));
-    let mut seen = HashSet::new();
-    files.retain(|path| {
-        let config = config_for(snapshot, path);
-        let root = config.as_ref().map(|it| &*it.root).or(path.parent()).unwrap_or(path);
-        seen.insert((snapshot.real_path(root), path.strip_prefix(root).ok().map(Path::to_owned)))
-    });
-    files
-}
-
-/// The outermost folder above `file` that is known to belong to the user's project.
-fn widest_folder(
-    snapshot: &Snapshot,
-    file: &Path,
-    binding: &Binding,
-    editor_folders: &[PathBuf],
-) -> PathBuf {
-    let (own, repository) = (project_folder(snapshot, file), repository_of(snapshot, file));
-    let is_known = |folder: &&Path| {
-        *folder == own
-            || Some(*folder) == repository
-            || editor_folders.iter().any(|it| it == folder)
-            || snapshot.has_file(&folder.join(CONFIG_NAME))
-    };
-    // With `partials = ["../shared"]`, the folder beside this one is likely to have them too.
-    let shared = binding.partials.folders.iter().filter_map(|partials| {
-        let common = file.ancestors().skip(1).find(|folder| partials.starts_with(folder))?;
-        (repository.is_none() && common.parent().is_some()).then_some(common)
-    });
-    let known = file.ancestors().skip(1).filter(is_known).chain(shared);
-    known.min_by_key(|folder| folder.as_os_str().len()).unwrap_or(&own).to_owned()
+    let Surroundings { files, broken_configs } = surroundings(
+        snapshot,
+        &widest_folder(snapshot, binding, editor_folders),
+        file,
+        Ignored::Keep,
+    );
+    Reach { walks: walks_over(snapshot, files), broken_configs }
 }

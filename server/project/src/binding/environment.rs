@@ -32,7 +32,7 @@ impl Binding {
         };
         let mut facts =
             checker::check(expected, &World { snapshot, binding: self }, template, purpose);
-        facts.suppressions.is_inconclusive |= !self.problems.is_empty();
+        facts.suppressions.is_inconclusive |= self.has_context_gaps || !self.problems.is_empty();
         facts
     }
 }

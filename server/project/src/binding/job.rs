@@ -55,11 +55,10 @@ impl Binding {
         lens: Lens<'_>,
         secrets: Secrets,
     ) -> Result<Rendered, RenderError> {
-        let (watch, reveals_environment) = (lens.watch, secrets == Secrets::Revealed);
+        let (watch, is_verbatim) = (lens.watch, secrets == Secrets::Revealed);
         let template = lens.substitute_for(template).map_or(template, |substitute| substitute);
         let partials = Loader { snapshot, binding: self, lens, unreadable: RefCell::new(None) };
-        let job =
-            Job { data, context: &self.context, partials: &partials, watch, reveals_environment };
+        let job = Job { data, context: &self.context, partials: &partials, watch, is_verbatim };
         let rendered = match self.host {
             Some(host) => host.render(snapshot, self, template, &job),
             None => self.syntax.render(template, &job),

@@ -46,6 +46,8 @@ pub struct Binding {
     pub context: Type,
     /// Where the context comes from, and what of it could not be read. `doctor` shows these.
     pub context_notes: Arc<[Note]>,
+    /// A part of the context's declaration could not be read, so mistakes in that part pass.
+    pub has_context_gaps: bool,
     pub samples: Arc<[Sample]>,
     /// Values that the template itself suggests. Made whole, they are the first sample.
     pub defaults: Option<Arc<serde_json::Value>>,
@@ -82,6 +84,7 @@ impl Binding {
             callers_below: None,
             context: Type::UNKNOWN,
             context_notes: Arc::default(),
+            has_context_gaps: false,
             samples: Arc::default(),
             defaults: None,
             required: Arc::default(),
@@ -99,6 +102,11 @@ impl Binding {
             Origin::Entry(index) => Some(index),
             Origin::Host => None,
         }
+    }
+
+    /// Whether another template may call this one, under any config.
+    pub fn is_callable(&self) -> bool {
+        self.callers_below.is_some() || self.syntax.calls_files_by_path()
     }
 
     /// The same binding with what the template's front matter says.

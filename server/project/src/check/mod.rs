@@ -2,6 +2,7 @@
 
 mod callers;
 mod run;
+mod surroundings;
 mod unasked_fixes;
 mod unchecked;
 
@@ -20,9 +21,11 @@ use template::suppression::Suppressions;
 pub use self::callers::{outermost_runs, roots_of, templates_below};
 use self::run::contained;
 pub use self::run::{Run, facts_of, references_from, run_of, uses_from};
-pub use self::unasked_fixes::obstacles_to_fixing;
+pub use self::surroundings::{Surroundings, surroundings, widest_folder};
+pub use self::unasked_fixes::{confirm_with_all_callers, obstacles_to_fixing};
+use self::unasked_fixes::{doubt_fixes, doubt_real_names, has_certain_fix};
 pub use self::unchecked::not_checked;
-use self::unchecked::unlistable_folder;
+use self::unchecked::{unlistable_folder, waived_requirements};
 use crate::claims::{
     bindings_of, companion_of, config_problems, entry_binding, is_template, read_companion,
 };
@@ -103,9 +106,8 @@ fn template_findings(snapshot: &Snapshot, templates: &[TemplateId]) -> Vec<Findi
         runs = outermost_runs(snapshot, &[templates, &doubted].concat());
     }
 
-    let has_doubts = runs
-        .iter()
-        .any(|run| !run.doubts.is_empty() || run.findings.iter().any(|it| is_shared_fix(&it)));
+    let has_doubts =
+        runs.iter().any(|run| !run.doubts.is_empty() || run.findings.iter().any(has_certain_fix));
     let provided = runs.iter().filter(|_| has_doubts).flat_map(|run| &run.provided);
     let provided: HashSet<(&TemplateId, Span)> = provided.map(|it| (it.id(), it.span)).collect();
     let is_mistake = |it: &&Finding| !provided.contains(&(it.location.id(), it.location.span));
@@ -117,16 +119,17 @@ fn template_findings(snapshot: &Snapshot, templates: &[TemplateId]) -> Vec<Findi
     let raised =
         runs.iter().flat_map(|run| run.findings.iter().chain(run.doubts.iter().filter(is_mistake)));
     // Only of a wanted file are all callers known.
-    let mut findings = suppressions.unused(raised, &wanted);
+    let waived = waived_requirements(snapshot, templates, &runs);
+    let mut findings = suppressions.unused(raised.chain(&waived), &wanted);
+    findings.extend(waived.into_iter().filter(|it| !suppressions.silences(it)));
     for run in &runs {
         let all = run.findings.iter().chain(run.doubts.iter().filter(is_mistake));
         let all = all.filter(|it| !suppressions.silences(it));
         findings.extend(all.filter(|it| wanted.contains(&run.root) || is_wanted(it)).cloned());
     }
     // A name that another caller provides is no slip of the fingers.
-    for finding in findings.iter_mut().filter(|it| !is_mistake(&&**it)) {
-        finding.fixes.iter_mut().for_each(|fix| fix.is_certain = false);
-    }
+    findings.iter_mut().filter(|it| !is_mistake(&&**it)).for_each(doubt_fixes);
+    doubt_real_names(snapshot, &mut findings);
     findings
 }
 
@@ -168,7 +171,7 @@ fn cut_at_limit(sorted: &mut Vec<Finding>) {
 
 /// Whether `--fix` would edit a partial, which other callers share.
 fn is_shared_fix(finding: &&Finding) -> bool {
-    !finding.callers.is_empty() && finding.fixes.iter().any(|fix| fix.is_certain)
+    !finding.callers.is_empty() && has_certain_fix(finding)
 }
 
 /// Two callers may word one mistake differently, but two required names are two mistakes.

@@ -1,15 +1,17 @@
-//! Decides whether any fix may be applied unasked.
+//! Decides which fixes may be applied unasked.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use base::finding::Finding;
 use base::rule::Rule;
-use db::Snapshot;
+use base::source::TemplateId;
+use db::{Ignored, Snapshot};
 
-use super::check;
-use crate::claims::discover;
-use crate::config::{config_for, project_folder};
+use super::{check, references_from, surroundings, widest_folder};
+use crate::claims::{bindings_of, discover};
+use crate::config::{Config, config_for, project_folder};
 
 /// The problems that keep every fix in `files` from being certain.
 ///
@@ -39,4 +41,66 @@ pub fn obstacles_to_fixing(snapshot: &Snapshot, files: &[PathBuf]) -> Vec<Findin
         )
     });
     findings
+}
+
+/// Leaves a fix in a file that others can call certain only if the callers under every config agree.
+///
+/// Gives the configs whose mistakes may hide such callers. No fix near one of them is certain.
+pub fn confirm_with_all_callers(
+    snapshot: &Snapshot,
+    findings: &mut [Finding],
+    editor_folders: &[PathBuf],
+    ignored: Ignored,
+) -> Vec<Arc<Config>> {
+    let mut by_folder: BTreeMap<PathBuf, Vec<&mut Finding>> = BTreeMap::new();
+    for finding in findings.iter_mut().filter(|it| has_certain_fix(it)) {
+        let bindings = bindings_of(snapshot, finding.location.id());
+        if let Some(binding) = bindings.iter().find(|it| it.is_callable()) {
+            let folder = widest_folder(snapshot, binding, editor_folders);
+            by_folder.entry(folder).or_default().push(finding);
+        }
+    }
+    let mut broken_configs = Vec::new();
+    for (folder, shared) in by_folder {
+        let around = surroundings(snapshot, &folder, shared[0].location.path(), ignored);
+        let own = shared.iter().map(|it| it.location.path().to_owned());
+        let files = BTreeSet::from_iter(own.chain(around.files));
+        let all = check(snapshot, &Vec::from_iter(files));
+        let agreed: HashSet<_> = (all.iter().filter(|it| has_certain_fix(it)))
+            .map(|it| (it.location.path(), it.location.span, it.rule))
+            .collect();
+        for finding in shared {
+            let place = (finding.location.path(), finding.location.span, finding.rule);
+            if !around.broken_configs.is_empty() || !agreed.contains(&place) {
+                doubt_fixes(finding);
+            }
+        }
+        broken_configs.extend(around.broken_configs);
+    }
+    broken_configs
+}
+
+/// A name that means something elsewhere in its file is out of scope, and not misspelled.
+pub(super) fn doubt_real_names(snapshot: &Snapshot, findings: &mut [Finding]) {
+    let bare = |name: &str| name.trim_start_matches(['$', '.']).to_owned();
+    let mut names_by_root: HashMap<TemplateId, HashSet<(TemplateId, String)>> = HashMap::new();
+    let is_respelling = |it: &&mut Finding| it.rule == Rule::UnknownVariable && has_certain_fix(it);
+    for finding in findings.iter_mut().filter(is_respelling) {
+        let root = finding.callers.first().unwrap_or(&finding.location).id();
+        let names = names_by_root.entry(root.clone()).or_insert_with(|| {
+            let references = references_from(snapshot, root);
+            references.iter().map(|it| (it.location.id().clone(), bare(&it.symbol.name))).collect()
+        });
+        if names.contains(&(finding.location.id().clone(), bare(finding.location.text()))) {
+            doubt_fixes(finding);
+        }
+    }
+}
+
+pub(super) fn has_certain_fix(finding: &Finding) -> bool {
+    finding.fixes.iter().any(|fix| fix.is_certain)
+}
+
+pub(super) fn doubt_fixes(finding: &mut Finding) {
+    finding.fixes.iter_mut().for_each(|fix| fix.is_certain = false);
 }

@@ -1,16 +1,31 @@
 //! Says what a check has passed over, so that a clean result means that all was checked.
 
+use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use base::finding::{Finding, Severity};
 use base::rule::Rule;
+use base::source::TemplateId;
 use db::{FileKind, Ignored, Snapshot};
 
-use crate::claims::{is_claimed, why_unclaimed};
-use crate::config::{CONFIG_NAME, config_for};
+use super::{Run, run_of};
+use crate::claims::{bindings_of, discover, is_claimed, why_unclaimed};
+use crate::config::{CONFIG_NAME, config_for, config_in};
 
-/// A hint for a file that the user asked to have checked, if a check has nothing to do with it.
+/// A hint for a file or folder that the user asked to have checked, if a check has nothing to do with it.
 pub fn not_checked(snapshot: &Snapshot, path: &Path) -> Option<Finding> {
+    if snapshot.kind(path) == FileKind::Folder {
+        let is_idle = !discover(snapshot, path).iter().any(|it| is_claimed(snapshot, it));
+        let message = format!(
+            "nothing in this folder is checked: no `{CONFIG_NAME}` or host claims a file in it"
+        );
+        let hint = is_idle.then(|| Finding::of_file(Rule::NotChecked, path, message))?;
+        return config_in(snapshot, path)
+            .map(|it| it.levels.clone())
+            .unwrap_or_default()
+            .apply(hint);
+    }
     let config = config_for(snapshot, path);
     let is_input = config.iter().flat_map(|it| &it.entries).any(|entry| entry.is_input(path));
     if is_input || path.ends_with(CONFIG_NAME) || is_claimed(snapshot, path) {
@@ -23,6 +38,29 @@ pub fn not_checked(snapshot: &Snapshot, path: &Path) -> Option<Finding> {
     let message = format!("this file is not checked: {reason}");
     let hint = Finding::of_file(Rule::NotChecked, path, message);
     config.map(|it| it.levels.clone()).unwrap_or_default().apply(hint)
+}
+
+/// Hints for the required names that are missing from templates which only their callers' `runs` check.
+pub(super) fn waived_requirements(
+    snapshot: &Snapshot,
+    templates: &[TemplateId],
+    runs: &[Arc<Run>],
+) -> Vec<Finding> {
+    let roots: HashSet<&TemplateId> = runs.iter().map(|run| &run.root).collect();
+    let requires = |it| bindings_of(snapshot, it).iter().any(|it| !it.required.is_empty());
+    let mut hints = Vec::new();
+    for template in templates.iter().filter(|it| !roots.contains(it) && requires(it)) {
+        let run = run_of(snapshot, template);
+        for missing in run.findings.iter().filter(|it| it.rule == Rule::MissingRequired) {
+            let message = format!(
+                "{}. This passes because a template of the same entry includes the file: give it \
+                 an entry of its own if the program renders it too, or move it to `partials`",
+                missing.message
+            );
+            hints.push(Finding { message, ..missing.clone() }.with_severity(Severity::Hint));
+        }
+    }
+    hints
 }
 
 pub(super) fn unlistable_folder(snapshot: &Snapshot, path: &Path) -> Option<Finding> {

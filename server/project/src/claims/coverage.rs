@@ -7,14 +7,17 @@ use base::finding::{Finding, Severity};
 use base::paths::{is_claimable, is_dotenv};
 use base::rule::Rule;
 use base::source::Span;
+use base::suggest;
 use db::{Ignored, Snapshot};
 
 use super::config_problems;
 use crate::claims::is_claimed;
 use crate::config::file::inside_quotes;
-use crate::config::patterns::Pattern;
+use crate::config::patterns::{Choice, Pattern};
 use crate::config::{CONFIG_NAME, Config, config_for};
 use crate::hosts::HOSTS;
+
+const IGNORED: &str = "`.gitignore` names all its files: list each without a wildcard to check it";
 
 impl Config {
     /// The mistakes that show only in a listing of the config's folder.
@@ -33,7 +36,14 @@ impl Config {
                 .with_severity(Severity::Warning)
         });
         let idle = self.patterns().filter_map(|pattern| self.idle_pattern(snapshot, pattern));
-        empty.chain(idle).chain(self.hidden_templates(snapshot)).collect()
+        let choices = self.patterns().flat_map(|pattern| self.idle_choices(snapshot, pattern));
+        let overruled = (0..self.entries.len()).filter_map(|it| self.overruled_entry(snapshot, it));
+        empty
+            .chain(idle)
+            .chain(choices)
+            .chain(overruled)
+            .chain(self.hidden_templates(snapshot))
+            .collect()
     }
 
     /// The files that `files` names without a wildcard. These count even if Git ignores them.
@@ -89,6 +99,79 @@ impl Config {
         Some(idle.with_severity(severity).advised(advice))
     }
 
+    /// The alternatives in `{a,b}` that match no template, where others of the glob do.
+    fn idle_choices(&self, snapshot: &Snapshot, whole: &Pattern) -> Vec<Finding> {
+        let (choices, files) =
+            (whole.choices(self), snapshot.files_below(&self.root, Ignored::Skip));
+        if choices.is_empty() || !matches_any(whole, &files) {
+            return Vec::new();
+        }
+        let unlistable = snapshot.unlistable_below(&self.root, Ignored::Skip);
+        let judge = |Choice { text, is_extension, pattern }: &Choice| {
+            if matching(pattern, &files).any(|file| whole.matches(file))
+                || unlistable.iter().any(|it| pattern.may_reach_into(&it.folder))
+            {
+                return None;
+            }
+            let advice = if *is_extension {
+                // A list of extensions may well provide for files to come.
+                let unclaimed = files
+                    .iter()
+                    .filter(|it| whole.may_reach_into(it.parent().unwrap_or(it)))
+                    .filter(|it| pattern.matches(&it.with_extension(text.trim_start_matches('.'))))
+                    .filter(|it| !is_claimed(snapshot, it));
+                let extensions = unclaimed.filter_map(|it| it.extension()?.to_str());
+                let near = suggest::nearest(text.trim_start_matches('.'), extensions)?;
+                Advice::new(format!("did you mean `{}`?", near.name))
+            } else if is_ignored(snapshot, pattern, whole) {
+                Advice::new(IGNORED)
+            } else {
+                Advice::new("mend or remove it")
+            };
+            let message = format!("`{text}` in `{}` matches no template", whole.written);
+            Some(
+                self.problem(&whole.written, message)
+                    .with_severity(Severity::Warning)
+                    .advised(advice),
+            )
+        };
+        choices.iter().filter_map(judge).collect()
+    }
+
+    /// Reports an entry whose patterns match files, of which it gets none.
+    fn overruled_entry(&self, snapshot: &Snapshot, index: usize) -> Option<Finding> {
+        let (entry, files) =
+            (&self.entries[index], snapshot.files_below(&self.root, Ignored::Skip));
+        let named = entry.files.iter().filter(|it| !it.has_wildcard()).map(|it| &it.base);
+        let matched = (entry.files.iter().flat_map(|pattern| matching(pattern, &files)))
+            .chain(named.filter(|it| is_claimable(it) && snapshot.has_file(it)));
+        let mut cause = None;
+        for path in matched {
+            match self.entry_for(path) {
+                _ if !entry.lists(path) => {
+                    cause.get_or_insert_with(|| {
+                        "`exclude` has all its files; narrow that".to_owned()
+                    });
+                }
+                Some((winner, _)) if winner == index => return None,
+                Some((winner, _)) => {
+                    cause = Some(format!(
+                        "the last entry that matches a file applies, and the one at line {} takes \
+                         `{}`; move this entry below it",
+                        self.entries[winner].location.line(),
+                        self.relative(path)
+                    ));
+                }
+                None => {
+                    cause.get_or_insert_with(|| "its files are samples or schemas".to_owned());
+                }
+            }
+        }
+        let message = format!("this entry checks no template: {}", cause?);
+        let finding = Finding::new(Rule::InvalidConfig, entry.location.clone(), message);
+        Some(finding.with_severity(Severity::Warning))
+    }
+
     fn why_idle(
         &self,
         snapshot: &Snapshot,
@@ -103,10 +186,8 @@ impl Config {
         if is_dotenv(&pattern.base) {
             return Some(Advice::new("a dotenv file may hold secrets, so it is never read"));
         }
-        if matches_any(pattern, &snapshot.files_below(&pattern.base, Ignored::Keep)) {
-            return Some(Advice::new(
-                "`.gitignore` names all its files: list each without a wildcard to check it",
-            ));
+        if is_ignored(snapshot, pattern, pattern) {
+            return Some(Advice::new(IGNORED));
         }
         // The part before the first wildcard is compared with the files and folders of its depth.
         let base = self.relative(&pattern.base);
@@ -160,9 +241,19 @@ impl Config {
     }
 }
 
-/// `files` is sorted, so those below the pattern's base stand together.
+/// Whether `part`, which is `whole` or one of its choices, would match if Git ignored nothing.
+fn is_ignored(snapshot: &Snapshot, part: &Pattern, whole: &Pattern) -> bool {
+    let files = snapshot.files_below(&whole.base, Ignored::Keep);
+    matching(part, &files).any(|file| whole.matches(file))
+}
+
 fn matches_any(pattern: &Pattern, files: &[PathBuf]) -> bool {
+    matching(pattern, files).next().is_some()
+}
+
+/// `files` is sorted, so those below the pattern's base stand together.
+fn matching<'a>(pattern: &'a Pattern, files: &'a [PathBuf]) -> impl Iterator<Item = &'a PathBuf> {
     let below = &files[files.partition_point(|file| *file < pattern.base)..];
-    let mut below = below.iter().take_while(|file| file.starts_with(&pattern.base));
-    below.any(|file| pattern.matches(file) && is_claimable(file))
+    let below = below.iter().take_while(|file| file.starts_with(&pattern.base));
+    below.filter(|file| pattern.matches(file) && is_claimable(file))
 }

@@ -40,6 +40,7 @@ fn read(snapshot: &Snapshot, config: &Config, index: usize) -> Option<Binding> {
     match declared.or_else(inferred) {
         Some(Ok(declared)) => {
             (binding.context, binding.context_notes) = (declared.context, declared.notes.into());
+            binding.has_context_gaps = declared.has_gaps;
             problems.extend(declared.problems);
         }
         Some(Err(mistakes)) => {
@@ -79,6 +80,8 @@ pub(super) struct Declared {
     /// Where it comes from.
     pub(super) notes: Vec<Note>,
     pub(super) problems: Vec<Finding>,
+    /// Some of the types that it refers to are unknown.
+    pub(super) has_gaps: bool,
 }
 
 fn declared_context(
@@ -112,7 +115,12 @@ fn declared_context(
                 })
             });
         let notes = vec![Note::at(location, format!("the schema `{written}`"))];
-        return Some(loaded.map(|(context, problems)| Declared { context, notes, problems }));
+        return Some(loaded.map(|(context, problems)| Declared {
+            context,
+            notes,
+            problems,
+            has_gaps: false,
+        }));
     }
     if let Some(written) = &entry.written.context {
         return Some(
@@ -127,5 +135,5 @@ fn declared_context(
     });
     let context = Record::new(fields, None).into();
     let notes = vec![Note::at(config.locate(variables), "the names in `variables`")];
-    Some(Ok(Declared { context, notes, problems: Vec::new() }))
+    Some(Ok(Declared { context, notes, problems: Vec::new(), has_gaps: false }))
 }

@@ -55,8 +55,9 @@ pub(super) fn load(
     };
     let origin = Note::at(config.locate(written), format!("the type `{name}` in `{file}`"));
     let problems = Vec::from_iter(check_yield(config, written, name, &loaded));
+    let has_gaps = loaded.gap.is_some() || loaded.is_damaged;
     let notes = [origin].into_iter().chain(loaded.unresolved).collect();
-    Ok(Declared { context: loaded.ty, notes, problems })
+    Ok(Declared { context: loaded.ty, notes, problems, has_gaps })
 }
 
 /// Says why a misspelled name would pass, if the root type is not known in full.

@@ -23,7 +23,7 @@ pub(super) fn from_file(source: &Source, node: &Node) -> Sample {
 /// The context that the entry's `samples` show.
 pub(super) fn context(config: &Config, entry: &Entry, samples: &[(Arc<Source>, Node)]) -> Declared {
     let context = infer::from_samples(samples);
-    let globs = entry.written.samples.iter();
+    let globs = entry.samples.iter().map(|pattern| &pattern.written);
     let note = |glob| Note::at(config.locate(glob), format!("the samples `{glob}`"));
     let problem = |(source, node): &(Arc<Source>, Node)| {
         let message = "this sample is empty, so it gives no context and no name is checked";
@@ -31,7 +31,7 @@ pub(super) fn context(config: &Config, entry: &Entry, samples: &[(Arc<Source>, N
         Finding::new(Rule::InvalidConfig, source.at(node.span), message).advised(advice)
     };
     let problems = samples.iter().filter(|_| names_nothing(&context)).map(problem).collect();
-    Declared { context, notes: globs.map(note).collect(), problems }
+    Declared { context, notes: globs.map(note).collect(), problems, has_gaps: false }
 }
 
 /// The entry's sample files, in the order of its globs.
@@ -45,6 +45,12 @@ pub(super) fn read(
     // Where samples only serve previews, generated data can stand in for them.
     let severity = if give_context { Severity::Error } else { Severity::Warning };
     let mut samples: Vec<(Arc<Source>, Node)> = Vec::new();
+    let empty = entry.written.samples.as_ref().filter(|it| give_context && it.get_ref().is_empty());
+    problems.extend(empty.map(|written| {
+        let message = "`samples` is empty, so it gives no context and no name is checked; \
+                       list a file, or remove the key";
+        config.problem(written, message).with_severity(Severity::Warning)
+    }));
     for pattern in entry.samples.iter() {
         let written = &pattern.written;
         let is_folder = snapshot.kind(&pattern.base) == db::FileKind::Folder;
@@ -60,6 +66,12 @@ pub(super) fn read(
             let advice = advice_on_path(snapshot, config, written.get_ref(), &pattern.base)
                 .unwrap_or_else(|| Advice::new("add a sample there, or remove the pattern"));
             problems.push(problem.with_severity(severity).advised(advice));
+        }
+        for choice in pattern.choices(config).iter().filter(|it| !it.is_extension) {
+            if !paths.is_empty() && !paths.iter().any(|path| choice.pattern.matches(path)) {
+                let message = format!("no file matches `{}` in `{written}`", choice.text);
+                problems.push(config.problem(written, message).with_severity(Severity::Warning));
+            }
         }
         for path in paths {
             if samples.iter().any(|(source, _)| source.path() == path) {

@@ -65,7 +65,10 @@ impl Entry {
                 .iter()
                 .map(|to| config.resolve(to.get_ref()))
                 .collect(),
-            samples: Patterns::read(config, &written.samples),
+            samples: Patterns::read(
+                config,
+                written.samples.as_ref().map_or(&[], |it| it.get_ref()),
+            ),
             schema: written.schema.as_ref().map(|it| config.resolve(split_schema(it.get_ref()).0)),
             files: Patterns::read(config, &written.files),
             exclude: Patterns::read(config, &written.exclude),
@@ -90,7 +93,7 @@ impl Entry {
             || context.is_some()
             || variables.is_some()
             || max_tokens.is_some()
-            || !samples.is_empty()
+            || samples.as_ref().is_some_and(|it| !it.get_ref().is_empty())
             || !required.is_empty()
     }
 

@@ -46,8 +46,7 @@ pub struct Templates {
     /// The context, as names alone.
     pub variables: Option<Spanned<Vec<Spanned<String>>>>,
     /// Globs of JSON or YAML files with data for previews. They give the context if nothing else does.
-    #[serde(default)]
-    pub samples: Vec<Text>,
+    pub samples: Option<Spanned<Vec<Text>>>,
     /// Names that each template, or one of its partials, must use.
     #[serde(default)]
     pub required: Vec<String>,

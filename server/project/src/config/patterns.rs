@@ -1,5 +1,6 @@
 //! The globs of a config.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use base::limits::{MAX_GLOB_BYTES, MAX_GLOB_GROUPS};
@@ -17,6 +18,15 @@ pub struct Pattern {
     below_base: Option<GlobMatcher>,
 }
 
+/// One alternative between the braces of a glob.
+pub(crate) struct Choice {
+    pub(crate) text: String,
+    /// It ends the glob and follows a dot, as in `*.{j2,jinja}`.
+    pub(crate) is_extension: bool,
+    /// The glob with this alternative alone.
+    pub(crate) pattern: Pattern,
+}
+
 impl Patterns {
     pub(super) fn read(config: &mut Config, written: &[Text]) -> Patterns {
         let mut patterns = Vec::new();
@@ -29,7 +39,7 @@ impl Patterns {
                 config.problems.push(config.problem(text, message));
                 continue;
             }
-            match Pattern::new(config, text) {
+            match Pattern::new(config, text, glob) {
                 Ok(pattern) => patterns.push(pattern),
                 Err(error) => {
                     let message =
@@ -51,8 +61,7 @@ impl Patterns {
 }
 
 impl Pattern {
-    fn new(config: &Config, written: &Text) -> Result<Pattern, globset::Error> {
-        let text = written.get_ref().as_str();
+    fn new(config: &Config, written: &Text, text: &str) -> Result<Pattern, globset::Error> {
         let (base, glob) = match text.find(['*', '?', '[', '{', '\\']) {
             Some(wildcard) => text.split_at(text[..wildcard].rfind('/').map_or(0, |at| at + 1)),
             None => (text, ""),
@@ -62,6 +71,21 @@ impl Pattern {
             _ => Some(GlobBuilder::new(glob).literal_separator(true).build()?.compile_matcher()),
         };
         Ok(Pattern { written: written.clone(), base: config.resolve(base), below_base })
+    }
+
+    pub(crate) fn choices(&self, config: &Config) -> Vec<Choice> {
+        let glob = self.written.get_ref();
+        let choice = |(group, own): (Range<usize>, Range<usize>)| {
+            let (before, text, after) = (&glob[..group.start], &glob[own], &glob[group.end..]);
+            let pattern = Pattern::new(config, &self.written, &format!("{before}{text}{after}"));
+            let is_extension = after.is_empty() && (before.ends_with('.') || text.starts_with('.'));
+            Some(Choice { text: text.to_owned(), is_extension, pattern: pattern.ok()? })
+        };
+        alternatives(glob)
+            .into_iter()
+            .filter(|(_, own)| !own.is_empty())
+            .filter_map(choice)
+            .collect()
     }
 
     pub fn has_wildcard(&self) -> bool {
@@ -83,4 +107,27 @@ impl Pattern {
         path.strip_prefix(&self.base)
             .is_ok_and(|below| self.below_base.as_ref().is_none_or(|glob| glob.is_match(below)))
     }
+}
+
+/// Each alternative of the outermost groups of `glob`: the range of its group, and its own.
+fn alternatives(glob: &str) -> Vec<(Range<usize>, Range<usize>)> {
+    let (mut found, mut marks, mut depth) = (Vec::new(), Vec::new(), 0);
+    let mut bytes = glob.bytes().enumerate();
+    while let Some((at, byte)) = bytes.next() {
+        match (byte, depth) {
+            (b'\\', _) => _ = bytes.next(),
+            (b'[', _) => _ = bytes.by_ref().skip(1).find(|(_, it)| *it == b']'),
+            (b'{', 0) => (marks, depth) = (vec![at], 1),
+            (b'{', _) => depth += 1,
+            (b',', 1) => marks.push(at),
+            (b'}', 1) => {
+                marks.push(at);
+                found.extend(marks.windows(2).map(|it| (marks[0]..at + 1, it[0] + 1..it[1])));
+                depth = 0;
+            }
+            (b'}', 2..) => depth -= 1,
+            _ => {}
+        }
+    }
+    found
 }

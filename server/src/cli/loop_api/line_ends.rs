@@ -1,4 +1,11 @@
 //! Git converts line ends between LF and CRLF, in both directions, so they are no sign of an edit.
+//! Nor is the byte order mark that some editors add or drop.
+
+pub(super) const BOM: &str = "\u{feff}";
+
+pub(super) fn without_bom(text: &str) -> &str {
+    text.strip_prefix(BOM).unwrap_or(text)
+}
 
 pub(super) fn with_lf(text: &str) -> String {
     text.replace("\r\n", "\n")
@@ -9,11 +16,13 @@ pub(super) fn with_crlf(text: &str) -> String {
 }
 
 pub(super) fn are_alike(one: &str, other: &str) -> bool {
-    with_lf(one) == with_lf(other)
+    with_lf(without_bom(one)) == with_lf(without_bom(other))
 }
 
-/// Gives `text` the line ends of `model`, or LF if that has none.
+/// Gives `text` the line ends of `model`, or LF if that has none, and its byte order mark.
 pub(super) fn like(model: &str, text: &str) -> String {
+    let mark = if model.starts_with(BOM) { BOM } else { "" };
+    let text = &format!("{mark}{}", without_bom(text));
     let counts = |text: &str| {
         let crlf = text.matches("\r\n").count();
         (text.matches('\n').count() - crlf, crlf)

@@ -142,10 +142,12 @@ impl Outgoing {
                 missing.next()?
             ));
         }
-        missing.any(|key| key == "conditions").then(|| {
-            "the record lacks `conditions`, which would erase Loop's; \
-             to match every issue, write `\"conditions\": {}`"
-                .into()
-        })
+        let (key, how_to_reset) = missing.find_map(|key| match key {
+            "conditions" => Some((key, "to match every issue, write `\"conditions\": {}`")),
+            "specificity" => Some((key, "for the default, write `\"specificity\": 10`")),
+            // A record leaves out the others to say that it has none, as `pull` writes it.
+            _ => None,
+        })?;
+        Some(format!("the record lacks `{key}`, which would erase Loop's; {how_to_reset}"))
     }
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use sha2::{Digest as _, Sha256};
 
 use super::folder::{File, Folder};
-use super::line_ends::{are_alike, with_crlf, with_lf};
+use super::line_ends::{BOM, are_alike, with_crlf, with_lf, without_bom};
 use super::routes::{Id, Template, Version};
 
 const FORMAT: u64 = 1;
@@ -67,11 +67,13 @@ impl Base {
         Base { version: active.id.clone(), content, record, draft }
     }
 
-    /// Whether `text` is the agreed text, whatever its line ends.
+    /// Whether `text` is the agreed text, whatever its line ends and byte order mark.
     pub(super) fn has_content(&self, text: &str) -> bool {
         // A stored digest may also be of the exact bytes that Loop had.
+        let text = without_bom(text);
         let forms = [&with_lf(text), text, &with_crlf(text)];
-        forms.iter().any(|form| Digest::of(form.as_bytes()) == self.content)
+        let is_agreed = |text: String| Digest::of(text.as_bytes()) == self.content;
+        forms.iter().any(|form| ["", BOM].iter().any(|mark| is_agreed(format!("{mark}{form}"))))
     }
 
     /// Whether Loop's `row` still has the agreed version and record.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use base::finding::{Finding, Fix, Target};
 use base::limits::MAX_FINDINGS_WITH_ACTIONS;
 use base::source::{Edit, Location, Source};
-use project::check::obstacles_to_fixing;
+use db::Ignored;
+use project::check::{confirm_with_all_callers, obstacles_to_fixing};
 use tower_lsp_server::ls_types::{
     CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, CreateFile,
     CreateFileOptions, DocumentChangeOperation, DocumentChanges, ResourceOp, TextEdit, Uri,
@@ -32,12 +33,15 @@ pub(in crate::lsp) fn code_action(
             && location.span.start <= asked.end
             && asked.start <= location.span.end
     });
+    let mut touched = Vec::from_iter(touched.take(MAX_FINDINGS_WITH_ACTIONS).cloned());
+    // The folders that Git ignores are too many to watch, or to search as the cursor moves.
+    confirm_with_all_callers(&view.snapshot, &mut touched, &view.folders, Ignored::Skip);
     let obstacles = LazyCell::new(|| obstacles_to_fixing(&view.snapshot, &[source.path().into()]));
     // Editors apply a preferred fix without showing it, so it follows the rule of `--fix`.
     let is_safe = |finding: &Finding| {
         obstacles.is_empty() || obstacles.iter().any(|it| it.location == finding.location)
     };
-    let actions = touched.take(MAX_FINDINGS_WITH_ACTIONS).flat_map(|finding| {
+    let actions = touched.iter().flat_map(|finding| {
         ide::quick_fixes(&view.snapshot, finding).into_iter().filter_map(|fix| {
             let fix = Fix { is_certain: fix.is_certain && is_safe(finding), ..fix };
             Some(quick_fix(view, finding, fix)?.into())

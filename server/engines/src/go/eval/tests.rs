@@ -47,7 +47,7 @@ fn render(text: &str) -> Result<Rendered, RenderError> {
             context: &context,
             partials: &NoPartials,
             watch: watch.as_ref(),
-            reveals_environment: false,
+            is_verbatim: false,
         },
     )
 }

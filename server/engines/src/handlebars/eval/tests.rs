@@ -48,7 +48,7 @@ fn render(text: &str, partials: &[(&str, &str)], data: &Json) -> Result<Rendered
         context: &context,
         partials: &Files(partials),
         watch: watch.as_ref(),
-        reveals_environment: false,
+        is_verbatim: false,
     };
     engine().render(&Template::parse(&engine(), source, None), &job)
 }

@@ -38,7 +38,7 @@ fn render(text: &str) -> Vec<String> {
         )]),
         partials: &engine,
         watch: watch.as_ref(),
-        reveals_environment: false,
+        is_verbatim: false,
     };
     match engine.render(&Template::parse(&engine, source, None), &job) {
         Ok(out) => (out.regions.iter())

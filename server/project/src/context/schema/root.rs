@@ -10,7 +10,7 @@ use base::types::Type;
 
 use super::references::{Resources, Schema, definitions};
 use super::spelling;
-use crate::context::names_nothing;
+use crate::context::{accepts_any_name, names_nothing};
 
 /// The value of `schema` in a config.
 pub(crate) struct Named<'a> {
@@ -60,7 +60,11 @@ impl Named<'_> {
 
     /// Says why no name is checked, if `ty`, which was read from `node`, knows none.
     pub(super) fn check_yield(&self, node: &Node, ty: &Type, has_url: bool) -> Option<Finding> {
-        if !names_nothing(ty) {
+        // `required` alone makes names known, but lets every other name pass too.
+        let only_requires = node.get("required").is_some()
+            && accepts_any_name(ty)
+            && !TELLING_KEYWORDS.split(' ').any(|keyword| node.get(keyword).is_some());
+        if !names_nothing(ty) && !only_requires {
             return None;
         }
         if has_url {

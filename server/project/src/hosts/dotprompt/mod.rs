@@ -101,8 +101,7 @@ impl Host for Dotprompt {
         }
         let rendered = binding.syntax.render(template, job)?;
         // Only `render` on the command line reveals everything, and it prints the engine's bytes.
-        let split =
-            if job.reveals_environment { messages::split } else { messages::split_and_label };
+        let split = if job.is_verbatim { messages::split } else { messages::split_and_label };
         split(rendered).map_err(|limit| RenderError::new(template.start(), limit))
     }
 }

@@ -14,11 +14,11 @@ pub(super) fn read(
     snapshot: &Snapshot,
     root: &Path,
     settings: &Settings,
-    reveals_environment: bool,
+    is_verbatim: bool,
 ) -> Result<Text, RenderError> {
     let mut text = Text::default();
     for file in &settings.instruction_files {
-        let section = match file.read(snapshot, root, reveals_environment)? {
+        let section = match file.read(snapshot, root, is_verbatim)? {
             Some(source) => {
                 let (path, content) = (file.path.display(), source.text().trim());
                 Text::plain(format!("### Source: {path}\n\n{content}"))

@@ -52,7 +52,7 @@ pub(super) fn render(
     if let Some(problem) = settings.problems.first() {
         return Err(problem.clone().into());
     }
-    let instructions = instructions::read(snapshot, root, &settings, job.reveals_environment)?;
+    let instructions = instructions::read(snapshot, root, &settings, job.is_verbatim)?;
     let expansion = Expansion { snapshot, job, settings: &settings, instructions };
     let body = expansion.file(file, source)?;
     let prompt = expansion.with_preamble(file, body).map_err(|limit| passed(source, limit))?;
@@ -96,7 +96,7 @@ impl Expansion<'_> {
         draft.apply(variables(&text).map(|variable| {
             let name = &text[variable.name.range()];
             let value = match self.snapshot.env(name) {
-                Some(value) if self.job.reveals_environment => Text::plain(value),
+                Some(value) if self.job.is_verbatim => Text::plain(value),
                 Some(_) => Text::stand_in(format_args!("the value of {name}")),
                 None => Text::plain(&text[variable.default.unwrap_or(variable.span).range()]),
             };
