@@ -7,6 +7,7 @@ mod cueloop_config;
 mod cueloop_preview;
 mod dotprompt;
 mod dotprompt_settings;
+mod facts;
 mod fixture;
 mod fuzzed;
 #[path = "../support/generate/mod.rs"]
@@ -15,6 +16,7 @@ mod generated_data;
 mod go;
 mod half_typed;
 mod handlebars;
+mod helper_kinds;
 mod hover;
 mod jinja;
 mod jinja_preview;

@@ -80,7 +80,7 @@ fn helper_in_config(
     let Meaning::Function(function) = &reference.symbol.meaning else { return None };
     let config = config_for(snapshot, &walk.root.file)?;
     let helpers = &config.entries.get(walk.binding.entry()?)?.written.helpers;
-    Some(config.locate(helpers.iter().find(|it| **it.get_ref() == *function.name)?))
+    Some(config.locate(helpers.names().find(|it| **it.get_ref() == *function.name)?))
 }
 
 fn declarations(occurrences: &[Occurrence<'_>]) -> Vec<Location> {

@@ -153,7 +153,7 @@ fn profile(snapshot: &Snapshot, binding: &Binding) -> Profile {
     if let Some((config, index)) = config_for(snapshot, path).zip(binding.entry()) {
         let entry = &config.entries[index];
         profile.reasons.extend(entry.reason(&config, path));
-        profile.helpers = entry.written.helpers.iter().map(ToString::to_string).collect();
+        profile.helpers = entry.written.helpers.names().map(ToString::to_string).collect();
         profile.options = option_values(&config, entry);
     }
     if let Some(host) = binding.host {

@@ -7,7 +7,40 @@ use std::collections::BTreeMap;
 pub struct Settings {
     pub options: Options,
     /// The helpers, functions or filters that it registers.
-    pub helpers: Vec<String>,
+    pub helpers: Vec<Helper>,
+    /// It also registers some whose names we cannot tell.
+    pub has_unknown_helpers: bool,
+}
+
+/// A helper, function or filter that the user's program registers.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Helper {
+    pub name: String,
+    pub kind: HelperKind,
+}
+
+/// What a helper does with its block. Only Handlebars has such blocks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum HelperKind {
+    /// It may run the block with any context.
+    #[default]
+    Unknown,
+    /// It gives a value, and runs no block.
+    Value,
+    /// It runs the block or its `else`, and keeps the context.
+    If,
+    /// It runs the block for each item of its first argument.
+    Each,
+    /// It runs the block with its first argument as the context.
+    With,
+}
+
+/// The helpers of the user's program, as an engine asks about them. We cannot run any of them.
+#[derive(Clone, Default)]
+pub struct Declared {
+    helpers: Vec<Helper>,
+    /// A name that is called and that the engine lacks is taken to be one of them.
+    pub is_open: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -25,6 +58,41 @@ pub struct Options(BTreeMap<&'static str, OptionValue>);
 pub enum OptionValue {
     Switch(bool),
     Word(String),
+}
+
+impl Settings {
+    pub fn declared(&self) -> Declared {
+        Declared { helpers: self.helpers.clone(), is_open: self.has_unknown_helpers }
+    }
+}
+
+impl Declared {
+    /// Helpers of which only the names are known.
+    pub fn named(names: &[&str]) -> Declared {
+        let helper = |&name: &&str| Helper { name: name.to_owned(), kind: HelperKind::Unknown };
+        Declared { helpers: names.iter().map(helper).collect(), is_open: false }
+    }
+
+    /// Of two helpers with one name, the later replaces the earlier.
+    pub fn kind_of(&self, name: &str) -> Option<HelperKind> {
+        self.helpers.iter().rfind(|it| it.name == name).map(|it| it.kind)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.kind_of(name).is_some()
+    }
+
+    pub fn may_have(&self, name: &str) -> bool {
+        self.is_open || self.has(name)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Helper> + Clone {
+        self.helpers.iter()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.iter().map(|it| it.name.as_str())
+    }
 }
 
 impl EngineOption {

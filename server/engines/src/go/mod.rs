@@ -16,7 +16,7 @@ use base::source::Source;
 use base::types::Field;
 use template::checker::Checker;
 use template::comments::Comments;
-use template::options::EngineOption;
+use template::options::{Declared, EngineOption};
 use template::output::{RenderError, Rendered};
 use template::parse::{Parsed, Tags, Template};
 use template::syntax::{Job, Language, Syntax};
@@ -27,7 +27,7 @@ pub(super) const LANGUAGE: Language = Language {
     engine: |settings| {
         let strict = settings.options.is_on(EngineOption::STRICT);
         let missing_key = if strict { MissingKey::Error } else { MissingKey::NoValue };
-        Arc::new(Go { missing_key, declared: settings.helpers.clone(), ..Go::default() })
+        Arc::new(Go { missing_key, declared: settings.declared(), ..Go::default() })
     },
 };
 
@@ -39,7 +39,7 @@ pub struct Go {
     /// The methods of a host's types, which we can run.
     pub methods: Vec<eval::HostMethod>,
     /// The functions that the user's program adds, which we cannot.
-    pub declared: Vec<String>,
+    pub declared: Declared,
 }
 
 /// What reading a key that a map lacks gives: Go's `missingkey` option.

@@ -18,7 +18,7 @@ use base::source::{Source, Span};
 use base::types::Field;
 use template::checker::Checker;
 use template::comments::Comments;
-use template::options::{EngineOption, Settings};
+use template::options::{Declared, EngineOption, Settings};
 use template::output::{RenderError, Rendered};
 use template::parse::{Parsed, Tags, Template};
 use template::syntax::{Job, Language, Syntax};
@@ -32,7 +32,7 @@ pub(super) const JAVASCRIPT: Language = Language {
     name: "handlebars",
     options: Options::DECLARED,
     engine: |settings| {
-        let declared = settings.helpers.clone();
+        let declared = settings.declared();
         Arc::new(Handlebars { options: Options::read(settings), declared, ..Handlebars::default() })
     },
 };
@@ -41,7 +41,7 @@ pub(super) const RUST: Language = Language {
     name: "handlebars-rust",
     options: Options::DECLARED,
     engine: |settings| {
-        let declared = settings.helpers.clone();
+        let declared = settings.declared();
         Arc::new(HandlebarsRust { options: Options::read(settings), declared })
     },
 };
@@ -57,7 +57,7 @@ pub struct Handlebars {
     /// The helpers that a host adds, which we can run.
     pub helpers: Vec<Helper>,
     /// The helpers that the user's program adds, which we cannot.
-    pub declared: Vec<String>,
+    pub declared: Declared,
     /// The compiler option `knownHelpersOnly`: it settles while compiling which names are helpers.
     pub knows_all_helpers: bool,
     pub data: Option<Data>,
@@ -126,6 +126,7 @@ impl Syntax for Handlebars {
         let engine = resolve::Engine {
             dialect: Dialect::JavaScript,
             strict: self.options.strict,
+            escape: self.options.escape,
             helpers: &self.helpers,
             declared: &self.declared,
             knows_all_helpers: self.knows_all_helpers,

@@ -15,7 +15,7 @@ pub use self::ast::Tree;
 use base::source::Source;
 use template::checker::Checker;
 use template::comments::Comments;
-use template::options::EngineOption;
+use template::options::{Declared, EngineOption};
 use template::output::{RenderError, Rendered};
 use template::parse::{Depth, Parsed, Tags, Template};
 use template::syntax::{Job, Language, Syntax};
@@ -48,7 +48,7 @@ pub(super) const LANGUAGE: Language = Language {
             do_tag: is_on(DO),
             loop_controls: is_on(LOOP_CONTROLS),
         };
-        Arc::new(Jinja { options, declared: settings.helpers.clone() })
+        Arc::new(Jinja { options, declared: settings.declared() })
     },
 };
 
@@ -56,7 +56,7 @@ pub(super) const LANGUAGE: Language = Language {
 pub struct Jinja {
     options: Options,
     /// The filters, tests, globals and tags that the user's program adds.
-    declared: Vec<String>,
+    declared: Declared,
 }
 
 /// How the program sets up its `Environment`.

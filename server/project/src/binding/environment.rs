@@ -27,6 +27,7 @@ impl Binding {
             role: self.role,
             context: &self.context,
             required: &self.required,
+            wants_uses: false,
             levels: &self.levels,
             host: self.host.map(|host| host.name()),
         };

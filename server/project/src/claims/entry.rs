@@ -24,10 +24,11 @@ pub fn entry_binding(snapshot: &Snapshot, config: &Config, index: usize) -> Arc<
 fn read(snapshot: &Snapshot, config: &Config, index: usize) -> Option<Binding> {
     let entry = config.entries.get(index)?;
     let engine = Engine::of(entry)?;
-    let helpers = Vec::from_iter(entry.written.helpers.iter().map(|it| it.get_ref().clone()));
+    let helpers = entry.written.helpers.with_kinds();
     let (options, _) = engine.read_options(config, entry);
     let keeps_extension = options.is_on(EngineOption::PARTIAL_EXTENSION);
-    let mut binding = engine.start(snapshot, Settings { options, helpers });
+    let mut binding =
+        engine.start(snapshot, Settings { options, helpers, has_unknown_helpers: false });
     let mut problems = Vec::new();
 
     let declared = declared_context(snapshot, config, entry);

@@ -18,6 +18,9 @@ impl Config {
         let table = self.table_of(document.get_ref(), entry)?;
         let quoted = toml::Value::from(name).to_string();
         let (at, text) = match table.get_ref().get("helpers") {
+            Some(kinds) if kinds.get_ref().is_table() => {
+                self.new_pair("helpers", kinds, format!("{quoted} = \"unknown\""))?
+            }
             Some(list) => match list.get_ref().as_array()?.last() {
                 Some(last) => (last.span().end, format!(", {quoted}")),
                 None => (list.span().start + 1, quoted),
@@ -42,15 +45,7 @@ impl Config {
         }
         let pair = format!("{name} = \"off\"");
         let (at, text) = match (rules, table) {
-            (Some(rules), _) => {
-                let start = rules.span().start;
-                match text.as_bytes().get(start)? {
-                    b'{' if rules.get_ref().as_table()?.is_empty() => (start + 1, pair),
-                    b'{' => (start + 1, format!(" {pair},")),
-                    b'[' => (self.line_end(start), format!("{newline}{pair}")),
-                    _ => (start, format!("rules.{pair}{newline}")),
-                }
-            }
+            (Some(rules), _) => self.new_pair("rules", rules, pair)?,
             (None, Some(table)) => self.new_key(table, &format!("rules = {{ {pair} }}"))?,
             (None, None) => (text.len(), format!("{newline}[rules]{newline}{pair}{newline}")),
         };
@@ -71,6 +66,17 @@ impl Config {
         Some(match self.source.text()[table.span()].starts_with('{') {
             true => (end, format!(", {pair}")),
             false => (self.line_end(end), format!("{}{pair}", self.source.newline())),
+        })
+    }
+
+    /// Where and how to add `pair` to the `table` under `key`, however that is written.
+    fn new_pair(&self, key: &str, table: &Value<'_>, pair: String) -> Option<(usize, String)> {
+        let (start, newline) = (table.span().start, self.source.newline());
+        Some(match self.source.text().as_bytes().get(start)? {
+            b'{' if table.get_ref().as_table()?.is_empty() => (start + 1, pair),
+            b'{' => (start + 1, format!(" {pair},")),
+            b'[' => (self.line_end(start), format!("{newline}{pair}")),
+            _ => (start, format!("{key}.{pair}{newline}")),
         })
     }
 

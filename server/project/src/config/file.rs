@@ -10,7 +10,7 @@ use base::rule::Rule;
 use base::source::{Source, Span};
 use serde::Deserialize;
 
-use super::Spanned;
+use super::{Helpers, Spanned};
 
 pub type Text = Spanned<String>;
 
@@ -53,9 +53,9 @@ pub struct Templates {
     /// Folders of partials.
     #[serde(default)]
     pub partials: Vec<Text>,
-    /// The helpers, functions or filters that the program registers.
+    /// The helpers, functions or filters that the program registers: their names, or the kind of each.
     #[serde(default)]
-    pub helpers: Vec<Spanned<String>>,
+    pub helpers: Helpers,
     /// The most tokens that a prompt may have, with any sample.
     pub max_tokens: Option<usize>,
     /// The options that the program gives its engine.

@@ -3,6 +3,7 @@
 mod edit;
 mod entry;
 pub(crate) mod file;
+mod helpers;
 mod index;
 pub(crate) mod patterns;
 mod spanned;
@@ -23,6 +24,7 @@ use template::checker::Role;
 pub use self::entry::{EngineName, Entry, split_schema};
 pub use self::file::Text;
 use self::file::{Level, inside_quotes};
+pub use self::helpers::Helpers;
 use self::index::EntryIndex;
 pub use self::spanned::Spanned;
 

@@ -20,6 +20,8 @@ pub struct Expectations<'a> {
     pub context: &'a Type,
     /// Paths with dots between their names.
     pub required: &'a [String],
+    /// A search for findings is to keep [`Facts::uses`](super::Facts::uses).
+    pub wants_uses: bool,
     pub levels: &'a Levels,
     /// The name of the program that renders it, if we know all of that program's helpers.
     pub host: Option<&'static str>,

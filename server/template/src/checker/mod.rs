@@ -2,7 +2,9 @@
 //! it meets. The checker looks names up, follows partials, and keeps what the caller came for:
 //! findings, references, completions, or what the data must be.
 
+mod absences;
 mod environment;
+mod escaping;
 mod names;
 mod needs;
 mod partials;
@@ -16,7 +18,9 @@ use base::rule::Rule;
 use base::source::{Location, Source, Span, TemplateId};
 use base::types::Type;
 
+pub use self::absences::Absent;
 pub use self::environment::{Environment, Expectations, Registered, Registry, Role};
+pub use self::escaping::{Escaped, may_hold_any};
 pub use self::names::Absence;
 pub use self::needs::{Demand, Need, Sort};
 use self::partials::Calls;
@@ -38,6 +42,11 @@ pub struct Checker<'a> {
     is_muted: bool,
     /// No data that the context declares takes the walk here, so nothing is sure to fail.
     is_unreached: bool,
+    /// The walk is in a definition that nothing calls.
+    is_uncalled: bool,
+    /// The index of each place in [`Facts::absences`].
+    absent_places: HashMap<Spot, usize>,
+    escaped_places: HashSet<Spot>,
     /// A partial is walked once for each call, but reports each place once, at its gravest.
     reported: HashMap<Place, Severity>,
     /// The values of which the template has asked what sort they are.
@@ -80,8 +89,12 @@ pub struct Facts {
     /// The calls whose partial is named by the data, and which may thus enter any file.
     pub computed_calls: Vec<Location>,
     pub suppressions: Seen,
-    /// A search for findings keeps these only if a rule reads them.
+    /// A search for findings keeps these only if a rule reads them, or the caller wants them.
     pub uses: Vec<Use>,
+    /// Each place once, at its gravest.
+    pub absences: Vec<Absent>,
+    /// Each place once. Only a search for findings keeps these.
+    pub escaped: Vec<Escaped>,
     pub needs: Vec<Need>,
     pub references: Vec<Reference>,
     /// Each symbol that can replace a span at the probe.
@@ -92,6 +105,9 @@ pub struct Facts {
 
 /// A rule at a span of a source. The address of a source is its identity during a walk.
 type Place = (usize, Span, Rule);
+
+/// A span of a source.
+type Spot = (usize, Span);
 
 fn place_of(Finding { location, rule, .. }: &Finding) -> Place {
     (Arc::as_ptr(&location.source).addr(), location.span, *rule)
@@ -119,6 +135,9 @@ pub fn check(
         assumed: Vec::new(),
         is_muted: matches!(purpose, Purpose::Needs),
         is_unreached: false,
+        is_uncalled: false,
+        absent_places: HashMap::new(),
+        escaped_places: HashSet::new(),
         reported: HashMap::new(),
         sorts_tested: HashSet::new(),
         computed_values: 0,
@@ -167,6 +186,10 @@ impl Checker<'_> {
 
     pub fn at(&self, span: Span) -> Location {
         self.source.at(span)
+    }
+
+    fn spot(&self, span: Span) -> Spot {
+        (Arc::as_ptr(&self.source).addr(), span)
     }
 
     pub fn text(&self, span: Span) -> &str {

@@ -76,6 +76,7 @@ impl Checker<'_> {
         absence: Absence,
         advice: impl FnOnce(&Self) -> Option<Advice>,
     ) -> Operand {
+        self.note_absence(owner, name, absence);
         let value = owner.step(Step::Key(name.text.clone()), Type::UNKNOWN);
         let place =
             (Arc::as_ptr(&self.source).addr(), name.span, base::rule::Rule::UnknownVariable);
@@ -140,7 +141,10 @@ impl Checker<'_> {
     fn note_use(&mut self, value: &Operand, is_whole: bool) {
         if self.is_guessing() {
             self.note_need(value, Demand::Exists, true);
-        } else if !self.wants_findings() || !self.expected.required.is_empty() {
+        } else if !self.wants_findings()
+            || self.expected.wants_uses
+            || !self.expected.required.is_empty()
+        {
             self.facts.uses.extend(value.path.clone().map(|path| Use { path, is_whole }));
         }
     }
@@ -159,6 +163,17 @@ impl Checker<'_> {
         self.assumed.truncate(outer);
         self.is_unreached = was_unreached;
         result
+    }
+
+    /// Walks a definition that nothing calls. Its mistakes count, but it adds nothing to the prompt.
+    pub fn uncalled(&mut self, walk: impl FnOnce(&mut Self)) {
+        let was_uncalled = std::mem::replace(&mut self.is_uncalled, true);
+        self.conditionally(&[], walk);
+        self.is_uncalled = was_uncalled;
+    }
+
+    pub(super) fn never_runs(&self) -> bool {
+        self.is_unreached || self.is_uncalled
     }
 
     /// Notes that no data which the context declares runs the rest of the innermost conditional code.

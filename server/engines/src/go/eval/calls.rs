@@ -46,9 +46,7 @@ impl<'a> Evaluator<'a> {
         let engine = self.engine;
         match engine.functions.iter().find(|function| function.signature.name == name.text) {
             Some(function) => Callee::Code(&function.signature, function.run, None),
-            None if engine.declared.iter().any(|declared| **declared == *name.text) => {
-                Callee::Foreign(None)
-            }
+            None if engine.declared.has(&name.text) => Callee::Foreign(None),
             None => builtin(&name.text).map_or(Callee::Foreign(None), Callee::Builtin),
         }
     }

@@ -38,5 +38,5 @@ fn in_pipeline<'t>(engine: &Go, pipeline: &'t Pipeline) -> Option<&'t Name> {
 fn is_known(engine: &Go, name: &str) -> bool {
     builtin(name).is_some()
         || engine.functions.iter().any(|function| *function.signature.name == *name)
-        || engine.declared.iter().any(|declared| declared == name)
+        || engine.declared.may_have(name)
 }

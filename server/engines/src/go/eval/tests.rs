@@ -25,7 +25,7 @@ impl Partials for NoPartials {
 
 /// Watches the first `len`.
 fn render(text: &str) -> Result<Rendered, RenderError> {
-    let engine = Go { declared: vec!["upper".to_owned()], ..Go::default() };
+    let engine = Go { declared: template::options::Declared::named(&["upper"]), ..Go::default() };
     let source = Source::new("main", text);
     let template = Template::parse(&engine, Arc::clone(&source), None);
     let context = Type::structure(

@@ -16,7 +16,7 @@ pub(super) fn foreign_tag(input: Input<'_>, tag: &Written<'_>) -> Option<(Role, 
     let sign = input.slice(first.span);
     let is_foreign = match first.kind {
         Kind::Stray => true,
-        Kind::Identifier => tag.closer.is_some() && !input.syntax.declares(sign),
+        Kind::Identifier => tag.closer.is_some() && !input.syntax.may_have(sign),
         _ => false,
     };
     if !is_foreign {
@@ -101,7 +101,7 @@ pub(super) fn misspelled_keyword(
     };
     let keyword =
         ["if", "else", "end", "range", "with", "define", "block"].into_iter().find(is_slip_of)?;
-    (!input.syntax.declares(word)).then(|| {
+    (!input.syntax.may_have(word)).then(|| {
         let error = input.error(span, format!("`{word}` is no keyword; did you mean `{keyword}`?"));
         (keyword, error.with_fixes([Fix::replace(span, keyword)]))
     })

@@ -17,14 +17,15 @@ mod tokens;
 use std::sync::Arc;
 
 use base::source::{Source, Span};
+use template::options::Declared;
 use template::parse::{Outline, Parsed, Tags};
 
 use self::blocks::Builder;
 use self::tokens::{SPACES, Written};
 
 /// A word such as `endif` is a mistake unless it is among the `declared` functions.
-pub(super) fn lower(source: &Arc<Source>, tree: Option<&Tags>, declared: &[String]) -> Parsed {
-    let input = Input { source, text: source.text(), syntax: Declared(declared) };
+pub(super) fn lower(source: &Arc<Source>, tree: Option<&Tags>, declared: &Declared) -> Parsed {
+    let input = Input { source, text: source.text(), syntax: declared };
     let mut builder = Builder::new(input);
     let mut outline = Outline::default();
     let mut errors = Vec::new();
@@ -57,17 +58,7 @@ pub(super) fn lower(source: &Arc<Source>, tree: Option<&Tags>, declared: &[Strin
     Parsed { typed_tree: Box::new(tree), outline, errors }
 }
 
-type Input<'a> = template::lowering::Input<'a, Declared<'a>>;
-
-/// The functions that the user's program adds.
-#[derive(Clone, Copy)]
-struct Declared<'a>(&'a [String]);
-
-impl Declared<'_> {
-    fn declares(self, word: &str) -> bool {
-        self.0.iter().any(|name| name == word)
-    }
-}
+type Input<'a> = template::lowering::Input<'a, &'a Declared>;
 
 fn trim(input: Input<'_>, span: Span, at_start: bool, at_end: bool) -> Span {
     let text = input.slice(span);

@@ -79,14 +79,20 @@ impl Resolver<'_> {
         given: Given<'t>,
         scope: Scope<'_>,
     ) -> Vec<Argument<'t>> {
-        let mut arguments = Vec::new();
+        let mut read = |checker: &mut Checker<'_>, index: usize| {
+            let is_last = index + 1 == given.written.len() && given.piped.is_none();
+            let usage = match scope.usage {
+                _ if is_and && !is_last => Usage::Tested,
+                Usage::Used if !is_last => Usage::Defaulted,
+                usage => usage,
+            };
+            Some(self.argument(checker, given.written.get(index)?, Scope { usage, ..scope }))
+        };
+        let mut arguments = Vec::from_iter(read(checker, 0));
         checker.conditionally(&[], |checker| {
-            for (index, operand) in given.written.iter().enumerate() {
-                let is_last = index + 1 == given.written.len() && given.piped.is_none();
-                let usage = if is_and && !is_last { Usage::Tested } else { scope.usage };
-                let argument = self.argument(checker, operand, Scope { usage, ..scope });
-                checker.assume(argument.value.guards.when(is_and));
-                arguments.push(argument);
+            for index in 1..given.written.len() {
+                checker.assume(arguments[index - 1].value.guards.when(is_and));
+                arguments.extend(read(checker, index));
             }
         });
         arguments.extend(given.piped.map(Argument::piped));

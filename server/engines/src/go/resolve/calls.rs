@@ -43,10 +43,11 @@ impl<'r> Resolver<'r> {
             return call(checker, function, name, given, &arguments)
                 .unwrap_or_else(|| failed(given));
         }
-        if self.engine.declared.iter().any(|declared| **declared == *name.text) {
+        let (declared, builtin) = (&self.engine.declared, eval::builtins().find(has_name));
+        if declared.has(&name.text) || declared.is_open && builtin.is_none() {
             checker.refer(name.span, || Symbol::function(&Function::declared(&name.text)));
             given.refer(checker, name.span);
-        } else if let Some(function) = eval::builtins().find(has_name) {
+        } else if let Some(function) = builtin {
             checker.refer(name.span, || Symbol::function(function));
             given.refer(checker, name.span);
             return self.builtin(checker, function, name, given, scope);
@@ -67,7 +68,7 @@ impl<'r> Resolver<'r> {
     /// All that can stand where a bare word is being typed. After `|` that is only functions.
     fn words(&self, given: Given<'_>, scope: Scope<'_>) -> Vec<Symbol> {
         let declared =
-            self.engine.declared.iter().map(|it| Symbol::function(&Function::declared(it)));
+            self.engine.declared.names().map(|it| Symbol::function(&Function::declared(it)));
         let mut words: Vec<Symbol> =
             self.host_functions().map(Symbol::function).chain(declared).collect();
         words.extend(eval::builtins().map(Symbol::function));
@@ -99,7 +100,7 @@ impl<'r> Resolver<'r> {
             let is_field = **field == *word && given.is_empty() && checker.expected.host.is_some();
             return advice.certain().doubted_if(!is_field);
         }
-        let declared = self.engine.declared.iter().map(String::as_str);
+        let declared = self.engine.declared.names();
         let known = self.host_functions().map(|it| &*it.name).chain(declared);
         let builtins: Vec<&str> = eval::builtins().map(|it| &*it.name).collect();
         let is_value = given.is_empty() && scope.dot.operand.ty.is_unknown();

@@ -46,7 +46,9 @@ impl Resolver<'_> {
             let absence = match scope.usage {
                 _ if self.is_strict() || !owner.can_be(Classes::MAP) => Absence::AlwaysFails,
                 Usage::Used => Absence::Passes,
-                Usage::Tested | Usage::Opened | Usage::Ranged => Absence::IsTested,
+                Usage::Tested | Usage::Opened | Usage::Ranged | Usage::Defaulted => {
+                    Absence::IsTested
+                }
             };
             let starts_at_dot = index == 0 && operand.term == Term::Dot;
             let missing =

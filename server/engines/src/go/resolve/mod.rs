@@ -56,6 +56,8 @@ enum Usage {
     /// `with` tests it, and makes it dot.
     Opened,
     Ranged,
+    /// `or` has another value to take its place.
+    Defaulted,
     Used,
 }
 

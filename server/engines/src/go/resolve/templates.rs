@@ -123,7 +123,7 @@ impl Resolver<'_> {
             }
             checker.refer(definition.name.span, || symbol(self.template, definition));
             if self.templates.note_walk(self.template, definition) {
-                checker.conditionally(&[], |checker| {
+                checker.uncalled(|checker| {
                     self.run(checker, self.template, definition, &Value::default())
                 });
             }

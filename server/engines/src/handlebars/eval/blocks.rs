@@ -2,6 +2,7 @@
 
 use std::slice;
 
+use template::options::HelperKind;
 use template::output::RegionKind;
 
 use super::calls::{Callee, Head, has_arguments};
@@ -53,7 +54,11 @@ impl<'a> Evaluator<'a> {
                             None,
                         )?
                     }
-                    Callee::Declared => self.declared_block(&value, block, &branches, scope)?,
+                    Callee::Declared(kind) => {
+                        self.print(&value, false, block.open, scope)?;
+                        self.declared_block(kind, block, &branches, scope)?;
+                        Printed::Text
+                    }
                     _ => self.print(&value, false, block.open, scope)?,
                 }
             }
@@ -110,24 +115,36 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Shows a marker and the body. The helper may give that body any context, so nothing that is
-    /// missing there is a failure.
+    /// Runs the block of one of the program's helpers, as far as its kind tells how.
     fn declared_block(
         &mut self,
-        marker: &Value<'a>,
+        kind: HelperKind,
         block: &Block,
         branches: &Branches<'_, 'a>,
         scope: &Scope<'_, 'a>,
     ) -> Outcome<Printed> {
-        self.print(marker, false, block.open, scope)?;
-        if let Some(body) = &branches.body {
-            let names = &body.program.block_params;
-            self.budget.spend(names.len())?;
-            let params: Vec<_> =
-                names.iter().map(|it| Value::StandIn(it.text.as_str().into())).collect();
-            self.enter_from(body, &Scope { is_strict: false, ..*scope }, Some(&params))?;
+        match (kind, block.call.arguments.first(), &branches.body) {
+            (HelperKind::Value, ..) | (.., None) => Ok(Printed::Text),
+            (HelperKind::Each | HelperKind::With, Some(argument), body) => {
+                let value = self.expression(argument, scope)?;
+                match kind {
+                    HelperKind::Each if self.each(&value, body)? => Ok(Printed::Text),
+                    HelperKind::With if !value.is_empty() => {
+                        self.branch(body, &value, Some(slice::from_ref(&value)))
+                    }
+                    _ => self.branch(&branches.inverse, scope.this(), None),
+                }
+            }
+            // The helper may skip the body or give it another context, so nothing that is missing
+            // there is a failure.
+            (.., Some(body)) => {
+                let names = &body.program.block_params;
+                self.budget.spend(names.len())?;
+                let params: Vec<_> =
+                    names.iter().map(|it| Value::StandIn(it.text.as_str().into())).collect();
+                self.enter_from(body, &Scope { is_strict: false, ..*scope }, Some(&params))
+            }
         }
-        Ok(Printed::Text)
     }
 
     fn branch(

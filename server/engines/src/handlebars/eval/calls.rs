@@ -4,6 +4,7 @@ use std::ops::Deref;
 
 use base::limits::Limit;
 use indexmap::IndexMap;
+use template::options::HelperKind;
 use template::parse::Name;
 
 use super::blocks::Control;
@@ -23,7 +24,7 @@ pub(super) enum Callee<'a> {
     Lookup,
     Log,
     Host(&'a Helper),
-    Declared,
+    Declared(HelperKind),
     Missing,
 }
 
@@ -98,9 +99,14 @@ impl<'a> Evaluator<'a> {
         }
         Ok(match (needs_helper, is_settled) {
             // It has compiled, so the program registers the name.
-            (true, true) => Callee::Declared,
+            (true, true) => Callee::Declared(HelperKind::Unknown),
+            (true, false) if is_plain && self.engine.declared.is_open => {
+                Callee::Declared(HelperKind::Unknown)
+            }
             (true, false) => Callee::Missing,
-            (false, true) if self.is_bare_helper(head, scope)? => Callee::Declared,
+            (false, true) if self.is_bare_helper(head, scope)? => {
+                Callee::Declared(HelperKind::Unknown)
+            }
             (false, _) => Callee::Variable,
         })
     }
@@ -109,7 +115,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn added(&self, name: &str) -> Option<Callee<'a>> {
         let Handlebars { helpers, declared, .. } = self.engine;
         let host = helpers.iter().find(|helper| &*helper.signature.name == name).map(Callee::Host);
-        host.or_else(|| declared.iter().any(|it| it == name).then_some(Callee::Declared))
+        host.or_else(|| declared.kind_of(name).map(Callee::Declared))
     }
 
     /// The program's source is searched only for a name that the data lacks.
@@ -154,7 +160,7 @@ impl<'a> Evaluator<'a> {
             }
             Callee::Control(_) => fail(needs_block(name)),
             Callee::Log => Ok(Value::Undefined),
-            Callee::Declared => self.stand_in(call, scope),
+            Callee::Declared(_) => self.stand_in(call, scope),
             Callee::Lookup | Callee::Host(_) if arguments.iter().any(Value::is_stand_in) => {
                 self.stand_in(call, scope)
             }

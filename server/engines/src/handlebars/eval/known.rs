@@ -55,6 +55,7 @@ impl Evaluator<'_> {
         }
         let is_known = built_in(name).is_some()
             || self.added(name).is_some()
+            || self.engine.declared.is_open
             || self.job.partials.may_have_helper(name);
         if is_known { self.unknown_in_parts(call, params) } else { Some(call) }
     }

@@ -22,7 +22,7 @@ fn engine() -> Handlebars {
     Handlebars {
         options,
         helpers: vec![json],
-        declared: vec!["upper".to_owned()],
+        declared: template::options::Declared::named(&["upper"]),
         ..Handlebars::default()
     }
 }

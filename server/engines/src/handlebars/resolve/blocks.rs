@@ -4,6 +4,7 @@ use base::finding::Severity;
 use base::types::{Kind, Type};
 use template::checker::Checker;
 use template::operand::{Guards, Operand};
+use template::options::HelperKind;
 use template::rules::values;
 use template::symbol::{Meaning, Symbol};
 
@@ -23,7 +24,7 @@ struct BodyScope {
     parameters: Vec<Operand>,
     /// The values that are there whenever the body runs, or whenever the `else` branch does.
     guards: Guards,
-    /// A helper that we cannot see runs it.
+    /// A helper that we cannot see runs it, and may set any `@` name.
     is_opaque: bool,
     /// `if` and `unless` give their block parameters no value.
     is_condition: bool,
@@ -91,7 +92,7 @@ impl Resolver<'_> {
                     guards: Guards::only(true, std::mem::take(&mut values)),
                     ..self.each(checker, &subject)
                 },
-                Role::Declared => opaque(),
+                Role::Declared(kind) => self.declared(checker, kind, values).unwrap_or_else(opaque),
                 Role::Host => BodyScope { is_condition: true, ..BodyScope::default() },
                 _ => BodyScope::default(),
             },
@@ -109,6 +110,23 @@ impl Resolver<'_> {
             },
             Head::Unknown | Head::Misused => opaque(),
         }
+    }
+
+    /// How a helper of the program runs its block, if that is known.
+    fn declared(
+        &self,
+        checker: &mut Checker<'_>,
+        kind: HelperKind,
+        values: Vec<Operand>,
+    ) -> Option<BodyScope> {
+        let (scope, if_false) = match (kind, values.first()) {
+            // Either branch may be the one for values that are there.
+            (HelperKind::If, _) => (BodyScope::default(), values.clone()),
+            (HelperKind::Each, Some(items)) => (self.each(checker, items), Vec::new()),
+            (HelperKind::With, Some(value)) => (BodyScope::with(value.clone()), Vec::new()),
+            _ => return None,
+        };
+        Some(BodyScope { guards: Guards { if_true: values, if_false }, is_opaque: true, ..scope })
     }
 
     fn each(&self, checker: &mut Checker<'_>, items: &Operand) -> BodyScope {

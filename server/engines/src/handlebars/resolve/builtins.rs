@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use base::types::{Function, Type};
+use template::options::HelperKind;
 
 use super::super::{Dialect, Helper};
 use super::Engine;
@@ -26,7 +27,7 @@ pub(super) enum Role {
     /// Any other that comes with the engine.
     Plain,
     Host,
-    Declared,
+    Declared(HelperKind),
 }
 
 pub(super) struct Known<'e> {
@@ -39,15 +40,15 @@ impl Engine<'_> {
     /// A helper that the program registers replaces a built-in one.
     pub(super) fn helper(&self, name: &str) -> Option<Known<'_>> {
         let has_name = |known: &Known<'_>| &*known.signature.name == name;
-        let declared = self.declared.iter().find(|declared| *declared == name);
+        let declared = self.declared.kind_of(name);
         let of_host = self.of_host().find(has_name);
         of_host
-            .or_else(|| declared.map(|name| Known::declared(name)))
+            .or_else(|| declared.map(|kind| Known::declared(name, kind)))
             .or_else(|| self.built_in().find(has_name))
     }
 
     pub(super) fn all_helpers(&self) -> impl Iterator<Item = Known<'_>> {
-        let declared = self.declared.iter().map(|name| Known::declared(name));
+        let declared = self.declared.iter().map(|it| Known::declared(&it.name, it.kind));
         self.of_host().chain(declared).chain(self.built_in())
     }
 
@@ -75,13 +76,17 @@ impl Known<'_> {
         self.role == Role::Equality || self.hosted.is_some_and(|helper| helper.tests_equality)
     }
 
-    pub(super) fn declared(name: &str) -> Self {
+    pub(super) fn declared(name: &str, kind: HelperKind) -> Self {
         Known {
-            role: Role::Declared,
+            role: Role::Declared(kind),
             signature: Cow::Owned(Function::declared(name)),
             hosted: None,
         }
     }
+}
+
+pub(in crate::handlebars) fn is_built_into_crate(name: &str) -> bool {
+    COMMON.iter().chain(&*CRATE_ONLY).any(|(_, signature)| signature.name == name)
 }
 
 static COMMON: LazyLock<Vec<(Role, Function)>> = LazyLock::new(|| {

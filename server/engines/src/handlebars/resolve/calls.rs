@@ -7,6 +7,7 @@ use base::source::Edit;
 use base::types::{Kind, Type};
 use template::checker::{Absence, Checker};
 use template::operand::Operand;
+use template::options::HelperKind;
 use template::parse::Name;
 use template::rules::{arguments, unknown_name};
 use template::symbol::{Meaning, Symbol};
@@ -99,9 +100,11 @@ impl<'e> Resolver<'e> {
         };
         if let Some(name) = simple {
             checker.offer(name.span, |checker| {
-                let fits = |it: &Known<'_>| {
-                    it.role == Role::Declared
-                        || it.signature.is_block == (position == Position::Block)
+                let fits = |it: &Known<'_>| match it.role {
+                    Role::Declared(kind) => {
+                        kind != HelperKind::Value || position != Position::Block
+                    }
+                    _ => it.signature.is_block == (position == Position::Block),
                 };
                 self.engine
                     .all_helpers()
@@ -116,10 +119,19 @@ impl<'e> Resolver<'e> {
         // In the crate, a block parameter hides no helper.
         let is_local = !self.is_crate()
             && simple.is_some_and(|name| scope.locals().any(|it| it.name == name.text));
+        let allows_value = match position {
+            Position::Tag => true,
+            Position::Block => !self.is_crate(),
+            Position::Parentheses => false,
+        };
         let helper = simple.filter(|_| !is_local).and_then(|name| {
             let needs_helper = !is_bare || position == Position::Parentheses;
             let known = self.engine.helper(&name.text).map(|helper| (helper, None));
-            known.or_else(|| Self::registered(checker, name, needs_helper, scope))
+            known.or_else(|| Self::registered(checker, name, needs_helper, scope)).or_else(|| {
+                let is_called = !(is_bare && allows_value || checker.is_probed(name.span));
+                (is_called && self.engine.declared.is_open)
+                    .then(|| (Known::declared(&name.text, HelperKind::Unknown), None))
+            })
         });
         if let Some((helper, declared_at)) = helper {
             checker
@@ -137,13 +149,12 @@ impl<'e> Resolver<'e> {
             checker.report(misuse);
             return Head::Helper(helper);
         }
-        let allows_value = match position {
-            Position::Tag => true,
-            Position::Block => !self.is_crate(),
-            Position::Parentheses => false,
-        };
         if is_local || is_bare && allows_value {
-            return Head::Value(self.path(checker, path, scope, self.absence()));
+            let absence = match self.absence() {
+                Absence::Passes if position == Position::Block => Absence::IsTested,
+                absence => absence,
+            };
+            return Head::Value(self.path(checker, path, scope, absence));
         }
         // In a tag that is typed into a sentence, the words after the cursor look like arguments.
         if position == Position::Tag
@@ -177,7 +188,7 @@ impl<'e> Resolver<'e> {
         };
         let role = helper.map(|helper| helper.role);
         let absence = self.absence_for(role, has_else);
-        let takes_whole = matches!(role, None | Some(Role::Host | Role::Declared));
+        let takes_whole = matches!(role, None | Some(Role::Host | Role::Declared(_)));
         let mut values = Vec::new();
         for (index, argument) in call.arguments.iter().enumerate() {
             let value = self.expression(checker, argument, scope, absence);
@@ -213,6 +224,9 @@ impl<'e> Resolver<'e> {
                 Absence::Fails
             }
             Some(Role::If | Role::Unless | Role::Each | Role::With | Role::Logic | Role::Not) => {
+                Absence::IsTested
+            }
+            Some(Role::Declared(HelperKind::If | HelperKind::Each | HelperKind::With)) => {
                 Absence::IsTested
             }
             _ => Absence::Passes,
@@ -263,7 +277,11 @@ impl<'e> Resolver<'e> {
         let fails = hosted.is_none_or(|helper| helper.is_strict) && (is_short || !is_rust);
         let severity = |fails| if fails { Severity::Error } else { Severity::Warning };
 
-        if given == 0 && call.hash.is_empty() && *role != Role::Declared && scope.this().has(name) {
+        if given == 0
+            && call.hash.is_empty()
+            && !matches!(role, Role::Declared(_))
+            && scope.this().has(name)
+        {
             let message = format!("`{name}` calls the helper of that name");
             let advice = Advice::respell("to read the field", at.span, &format!("this.{name}"));
             let finding = Finding::new(Rule::WrongArguments, at, message).advised(advice);

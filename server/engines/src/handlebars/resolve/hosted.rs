@@ -5,6 +5,7 @@ use base::finding::{Finding, Severity};
 use base::rule::Rule;
 use base::source::Location;
 use template::checker::{Checker, Registered};
+use template::options::HelperKind;
 use template::parse::Name;
 use template::symbol::{Meaning, Symbol};
 
@@ -32,13 +33,13 @@ impl<'e> Resolver<'e> {
             || needs_helper
                 && !checker.is_probed(name.span)
                 && registry.may_have(Registered::Helper, &name.text);
-        is_known.then(|| (Known::declared(&name.text), place))
+        is_known.then(|| (Known::declared(&name.text, HelperKind::Unknown), place))
     }
 
     pub(super) fn all_registered(checker: &Checker<'_>) -> Vec<Known<'e>> {
         let registry = checker.environment.registry().into_iter();
         let names = registry.flat_map(|it| it.names(Registered::Helper));
-        names.map(|name| Known::declared(&name)).collect()
+        names.map(|name| Known::declared(&name, HelperKind::Unknown)).collect()
     }
 }
 

@@ -13,22 +13,28 @@ mod scope;
 use base::advice::Advice;
 use base::finding::Fix;
 use base::source::Span;
-use template::checker::{Absence, Checker};
+use template::checker::{Absence, Checker, may_hold_any};
+use template::options::Declared;
 use template::parse::{Name, Template};
 use template::rules::values;
 use template::symbol::{Meaning, Symbol};
 
+pub(super) use self::builtins::is_built_into_crate;
 use self::fence::Fence;
 use self::scope::{Chain, Context, Scope};
 use super::ast::{Mustache, Program, Statement};
 use super::{Data, Dialect, Helper};
 
+/// What both engines replace in `{{x}}`.
+const ESCAPED_CHARACTERS: &str = "&<>\"'`=";
+
 /// What the walk needs to know about the program's engine.
 pub(super) struct Engine<'e> {
     pub(super) dialect: Dialect,
     pub(super) strict: bool,
+    pub(super) escape: bool,
     pub(super) helpers: &'e [Helper],
-    pub(super) declared: &'e [String],
+    pub(super) declared: &'e Declared,
     pub(super) knows_all_helpers: bool,
     pub(super) data: Option<&'e Data>,
 }
@@ -78,6 +84,9 @@ impl Resolver<'_> {
             checker.quietly(call.is_damaged, |checker| self.inline_call(checker, call, scope));
         let Some(value) = value.filter(|_| !call.is_damaged) else { return };
         checker.use_whole(&value);
+        if self.engine.escape && mustache.escaped && may_hold_any(&value.ty, ESCAPED_CHARACTERS) {
+            checker.note_escaped(mustache.span, &value);
+        }
         let printed_as = match self.engine.dialect {
             Dialect::JavaScript => "`[object Object]`",
             Dialect::Rust => "`[object]`",

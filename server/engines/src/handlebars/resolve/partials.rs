@@ -244,7 +244,7 @@ impl Resolver<'_> {
             if !body.was_called.get() {
                 let contexts = Chain::new(Context::uncertain(Operand::default()), None);
                 let scope = Scope { contexts: &contexts, has_unknown_data: true, ..scope };
-                checker.conditionally(&[], |checker| self.program(checker, body.program, scope));
+                checker.uncalled(|checker| self.program(checker, body.program, scope));
             }
         }
         self.fence = fence;
@@ -257,7 +257,7 @@ impl Resolver<'_> {
         checker
             .offer(head, |_| [Symbol::new("inline", Meaning::Keyword).doc("Defines a partial.")]);
         let name = checker.text(head);
-        let is_declared = self.engine.declared.iter().any(|declared| declared == name);
+        let is_declared = self.engine.declared.may_have(name);
         if !is_inline(decorator) && !is_declared && !decorator.call.is_damaged {
             let message = format!("there is no decorator `{name}`; there is only `inline`");
             checker.report(Finding::new(Rule::UnknownHelper, checker.at(head), message));

@@ -7,17 +7,19 @@ use std::mem;
 
 use base::source::{Location, Span};
 use handlebars::Template as Compiled;
-use handlebars::template::{Parameter, TemplateElement as Element};
+use handlebars::template::{HelperTemplate, Parameter, TemplateElement as Element};
+use template::options::{Declared, HelperKind};
 use template::output::{RegionKind, stand_in};
 use template::parse::Template;
 
 use super::compile::Places;
 use super::probe::{self, Site};
 use crate::handlebars::ast::{Call, Expression, Program, Statement};
+use crate::handlebars::resolve::is_built_into_crate;
 
 pub(super) struct Instrumenter<'a> {
     template: &'a Template,
-    declared: &'a [String],
+    declared: &'a Declared,
     watch: Option<Span>,
     places: Places<'a>,
     /// The crate knows only where a tag starts. Our own tree, by that offset, knows the rest.
@@ -37,7 +39,7 @@ impl<'a> Instrumenter<'a> {
     pub(super) fn new(
         template: &'a Template,
         places: Places<'a>,
-        declared: &'a [String],
+        declared: &'a Declared,
         watch: Option<&Location>,
         sites: &'a mut Vec<Site>,
     ) -> Instrumenter<'a> {
@@ -91,9 +93,14 @@ impl<'a> Instrumenter<'a> {
                     }
                 }
                 Some(kind) => {
-                    elements.extend(self.marker(parts.name, call).map(Element::RawString));
-                    if kind == RegionKind::Value && !elements.is_empty() {
-                        region = Some(RegionKind::StandIn);
+                    let is_block = kind == RegionKind::Block;
+                    if let Some((helper, marker)) = self.replace_helper(&mut parts, call, is_block)
+                    {
+                        elements.push(Element::RawString(marker));
+                        match &mut element {
+                            Element::HelperBlock(block) => run_as(helper, block),
+                            _ => region = Some(RegionKind::StandIn),
+                        }
                     }
                 }
                 None => {}
@@ -151,7 +158,7 @@ impl<'a> Instrumenter<'a> {
             _ => None,
         };
         self.arguments(&mut parts, call);
-        if let Some(marker) = self.marker(parts.name, call) {
+        if let Some((_, marker)) = self.replace_helper(&mut parts, call, true) {
             parts.hash.insert(probe::MARKER_KEY.to_owned(), Parameter::Literal(marker.into()));
         }
         if self.is_watched(call) {
@@ -159,11 +166,21 @@ impl<'a> Instrumenter<'a> {
         }
     }
 
-    /// The stand-in for a call, if its helper is one of the program's own.
-    fn marker(&self, name: &Parameter, call: Option<&Call>) -> Option<String> {
-        let name = name.as_name().filter(|name| self.declared.iter().any(|it| it == name))?;
-        let text = call.map_or(name, |call| &self.template.source.text()[call.span.range()]);
-        Some(stand_in(text))
+    /// If the helper is one of the program's own, calls our stand-in for it. Gives its kind and its marker.
+    fn replace_helper(
+        &self,
+        parts: &mut Parts<'_>,
+        call: Option<&Call>,
+        needs_helper: bool,
+    ) -> Option<(HelperKind, String)> {
+        let name = parts.name.as_name()?;
+        let is_called = needs_helper || !parts.params.is_empty() || !parts.hash.is_empty();
+        let is_unknown = self.declared.is_open && is_called && !is_built_into_crate(name);
+        let kind = self.declared.kind_of(name).or(is_unknown.then_some(HelperKind::Unknown))?;
+        let marker =
+            stand_in(call.map_or(name, |call| &self.template.source.text()[call.span.range()]));
+        *parts.name = Parameter::Name(probe::STAND_IN.to_owned());
+        Some((kind, marker))
     }
 
     fn is_watched(&self, call: Option<&Call>) -> bool {
@@ -177,6 +194,19 @@ impl<'a> Instrumenter<'a> {
         self.sites.push(site);
         probe::around(self.sites.len() - 1, elements)
     }
+}
+
+/// Hands the block of one of the program's helpers to the built-in helper of its kind.
+fn run_as(kind: HelperKind, block: &mut HelperTemplate) {
+    let built_in = match kind {
+        HelperKind::Each if !block.params.is_empty() => "each",
+        HelperKind::With if !block.params.is_empty() => "with",
+        HelperKind::Value => return block.template = None,
+        _ => return,
+    };
+    block.name = Parameter::Name(built_in.to_owned());
+    // With an `else`, strict mode lets the value be missing.
+    block.inverse.get_or_insert_with(Compiled::new);
 }
 
 fn parts_of(element: &mut Element) -> Option<Parts<'_>> {

@@ -15,6 +15,7 @@ use base::source::Source;
 use template::checker::Checker;
 use template::comments::Comments;
 use template::notation::Notation;
+use template::options::Declared;
 use template::output::{RenderError, Rendered};
 use template::parse::{Grammar, Parsed, Tags, Template};
 use template::syntax::{Job, Syntax};
@@ -25,7 +26,7 @@ use super::{Dialect, Options, is_decorator, lower, placeholder, resolve, spell_f
 pub struct HandlebarsRust {
     pub options: Options,
     /// The helpers that the user's program adds.
-    pub declared: Vec<String>,
+    pub declared: Declared,
 }
 
 impl Grammar for HandlebarsRust {
@@ -72,6 +73,7 @@ impl Syntax for HandlebarsRust {
         let engine = resolve::Engine {
             dialect: Dialect::Rust,
             strict: self.options.strict,
+            escape: self.options.escape,
             helpers: &[],
             declared: &self.declared,
             knows_all_helpers: false,

@@ -20,6 +20,7 @@ use template::output::{RegionKind, Rendered};
 
 // No template can spell these names.
 pub(super) const NAME: &str = "(probe)";
+pub(super) const STAND_IN: &str = "(stand-in)";
 pub(super) const MARKER_KEY: &str = "(marker)";
 pub(super) const WATCH_KEY: &str = "(watch)";
 

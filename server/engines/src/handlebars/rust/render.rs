@@ -9,7 +9,7 @@ use handlebars::{
     Context, Handlebars, Helper, HelperDef, HelperResult, Output, RenderContext,
     RenderErrorReason as Reason, Renderable, ScopedJson, Template as Compiled,
 };
-use template::output::{RenderError, Rendered, stand_in};
+use template::output::{RenderError, Rendered};
 use template::parse::Template;
 use template::syntax::Job;
 
@@ -59,9 +59,7 @@ impl<'a> Program<'a> {
         if !engine.options.escape {
             registry.register_escape_fn(handlebars::no_escape);
         }
-        for name in &engine.declared {
-            registry.register_helper(name, Box::new(StandIn));
-        }
+        registry.register_helper(probe::STAND_IN, Box::new(StandIn));
         registry.register_helper(probe::NAME, Box::new(probe));
         Program { engine, job, probe, registry, called_partials: Vec::new() }
     }
@@ -140,7 +138,7 @@ impl HelperDef for StandIn {
         _: &mut RenderContext<'reg, 'rc>,
     ) -> Result<ScopedJson<'rc>, handlebars::RenderError> {
         let marker = helper.hash_get(probe::MARKER_KEY).map(|marker| marker.render());
-        Ok(ScopedJson::Derived(marker.unwrap_or_else(|| stand_in(helper.name())).into()))
+        Ok(ScopedJson::Derived(marker.unwrap_or_default().into()))
     }
 
     /// The marker of a whole tag is already in the template, as the text before it.

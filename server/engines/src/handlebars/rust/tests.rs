@@ -23,7 +23,8 @@ impl Partials for Files {
 
 /// Renders the first file, and watches its first `lookup`. The program declares `upper`.
 fn render(options: Options, files: &[(&str, &str)], data: &Value) -> Result<Rendered, RenderError> {
-    let engine = HandlebarsRust { options, declared: vec!["upper".to_owned()] };
+    let engine =
+        HandlebarsRust { options, declared: template::options::Declared::named(&["upper"]) };
     let parse = |&(name, text): &(&str, &str)| {
         (name.to_owned(), Arc::new(Template::parse(&engine, Source::new(name, text), None)))
     };

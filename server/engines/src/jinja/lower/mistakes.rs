@@ -51,7 +51,7 @@ pub(super) fn unknown_tag(input: Input<'_>, name: &Name, innermost: Option<&str>
             Advice::respell(&format!("`{word}` is open"), name.span, &format!("end{word}"))
         }
         None => {
-            let declared = input.syntax.declared.iter().map(String::as_str);
+            let declared = input.syntax.declared.names();
             let known = OPENERS.into_iter().chain(OTHERS).chain(declared);
             let nearest = Advice::nearest(&name.text, name.span, known);
             nearest.map(|advice| advice.doubted_if(true)).unwrap_or_else(|| {

@@ -53,6 +53,6 @@ type Input<'a> = template::lowering::Input<'a, &'a Jinja>;
 
 impl Jinja {
     fn declares(&self, word: &str) -> bool {
-        self.declared.iter().any(|name| name == word)
+        self.declared.has(word)
     }
 }

@@ -272,6 +272,6 @@ fn all_options() -> impl Iterator<Item = Options> + Clone {
 }
 
 fn parse(options: Options, text: &str) -> Template {
-    let jinja = Jinja { options, declared: vec!["chat".to_owned()] };
+    let jinja = Jinja { options, declared: template::options::Declared::named(&["chat"]) };
     Template::parse(&jinja, Source::new("template", text), None)
 }

@@ -306,7 +306,11 @@ impl<'a> Walk<'a, '_> {
 
     fn applied(&mut self, what: &str, is_built_in: fn(&str) -> bool, applied: &'a Applied) {
         let Name { text, span } = &applied.name;
-        if !self.place.is_conditional && !is_built_in(text) && !self.vm.declares(text) {
+        if !self.place.is_conditional
+            && !is_built_in(text)
+            && !self.vm.declares(text)
+            && !self.vm.has_unknown_helpers()
+        {
             self.error.get_or_insert_with(|| (*span, library::unknown(what, text)));
         }
         self.arguments(&applied.arguments);

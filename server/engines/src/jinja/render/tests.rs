@@ -27,7 +27,8 @@ impl Partials for Jinja {
 
 /// A line for each region and each result of the first `length`, or else the failure.
 fn render(text: &str) -> Vec<String> {
-    let engine = Jinja { declared: vec!["shout".to_owned()], ..Jinja::default() };
+    let engine =
+        Jinja { declared: template::options::Declared::named(&["shout"]), ..Jinja::default() };
     let source = Source::new("main", text);
     let watch = text.find("length").map(|at| source.at(Span::new(at, at + "length".len())));
     let job = Job {

@@ -20,7 +20,7 @@ use super::names::{filter_for, is_identifier};
 use super::scopes::Outside;
 use super::statements::looped_by;
 use super::value::{Form, Value, is_text};
-use super::{Resolver, Usage, arguments, mismatches, needs};
+use super::{Resolver, Usage, arguments, escaping, mismatches, needs};
 
 impl<'r> Resolver<'r> {
     /// `at` is the name that is called.
@@ -35,7 +35,7 @@ impl<'r> Resolver<'r> {
         arguments::refer(checker, at, arguments);
         match &callee.form {
             Form::Macro(routine) => {
-                return self.call_macro(checker, routine, at, arguments, caller);
+                return self.call_macro(checker, routine, at, arguments, caller).verbatim_if(true);
             }
             Form::Builtin(builtin, receiver)
                 if receiver.ty().is_unknown() && receiver.operand.path.is_some() =>
@@ -60,11 +60,14 @@ impl<'r> Resolver<'r> {
             _ => {}
         }
         let values = self.opaque_arguments(checker, arguments);
+        let is_markup = callee.is_verbatim
+            || matches!(callee.form, Form::Block { .. })
+            || callee.ty().name.as_deref() == Some("loop");
         match &callee.ty().kind {
             Kind::Function(method) => {
                 // A method of the program may take `**` keywords, which its type does not tell.
                 checker.report(arguments::check(checker, at, method, true, arguments));
-                return method.returns.clone().into();
+                return Value::from(method.returns.clone()).verbatim_if(is_markup);
             }
             Kind::Record(_) if callee.ty().name.as_deref() == Some("loop") => {
                 values.iter().for_each(|it| it.becomes(checker, &looped_by(&callee.operand)));
@@ -83,7 +86,7 @@ impl<'r> Resolver<'r> {
             }
             _ => {}
         }
-        Value::default()
+        Value::default().verbatim_if(is_markup)
     }
 
     pub(super) fn filter(
@@ -102,13 +105,14 @@ impl<'r> Resolver<'r> {
                 }
                 // `a | default([]) | length` asks for `a` as much as `a | default([])` does.
                 result
+                    .verbatim_if(escaping::gives_verbatim(&filter.name.text, &value))
                     .guarding(value.shown_if_true())
                     .generated(mismatches::gives_generator(&filter.name.text))
             }
             None => {
                 value.use_whole(checker);
                 self.opaque_arguments(checker, &filter.arguments);
-                Value::default()
+                Value::default().verbatim_if(true)
             }
         }
     }
@@ -184,7 +188,8 @@ impl<'r> Resolver<'r> {
             self.declared_symbols().chain(table.values().map(Builtin::symbol))
         });
         checker.keep_offers(name.span, is_identifier);
-        if self.is_declared(&name.text) {
+        let is_unknown = self.engine.declared.is_open && !table.contains_key(&*name.text);
+        if self.is_declared(&name.text) || is_unknown {
             checker.refer(name.span, || Symbol::function(&Function::declared(&name.text)));
             return None;
         }
@@ -194,8 +199,7 @@ impl<'r> Resolver<'r> {
         }
         // A template may ask `"name" is filter` first.
         if !self.tolerated.contains(&(None, name.text.clone())) {
-            let known =
-                table.keys().copied().chain(self.engine.declared.iter().map(String::as_str));
+            let known = table.keys().copied().chain(self.engine.declared.names());
             let advice = match (what, &*name.text, filter_for(&name.text)) {
                 ("test", "empty", _) => {
                     Advice::new("an empty value is false, so write `not value`")
@@ -413,7 +417,7 @@ fn or_fallback<'r>(
             value
         }
         Some(fallback) => value.or(fallback, checker).guarding(guards),
-        None => Value::from(value.operand),
+        None => Value::from(value.operand).verbatim_if(value.is_verbatim),
     }
 }
 

@@ -99,7 +99,11 @@ impl<'r> Resolver<'r> {
             }
             let if_false = if is_and { Vec::new() } else { if_false };
             let condition = Value::condition(truth, any, if_false).foreseen(forecast);
-            if usage == Usage::Tested { condition } else { condition.typed(result.operand) }
+            if usage == Usage::Tested {
+                condition
+            } else {
+                condition.typed(result.operand).verbatim_if(result.is_verbatim)
+            }
         })
     }
 

@@ -153,7 +153,8 @@ impl<'r> Resolver<'r> {
             checker.report(mismatches::arithmetic(checker, *operator, (a, b), gap));
             let result =
                 needs::arithmetic(checker, *operator, (&left, &right), result_of(*operator, a, b));
-            (left, before) = (result.into(), operand.span);
+            let is_verbatim = !left.may_be_escaped() && !right.may_be_escaped();
+            (left, before) = (Value::from(result).verbatim_if(is_verbatim), operand.span);
         }
         left
     }

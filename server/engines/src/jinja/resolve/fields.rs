@@ -133,7 +133,9 @@ impl<'r> Resolver<'r> {
         let is_excused = usage == Usage::Guarded
             || checker.is_assumed(&unknown)
             || self.tolerated.contains(&(path.clone(), name.text.clone()));
-        if !is_excused {
+        if is_excused {
+            checker.note_absence(&owner.operand, name, Absence::IsTested);
+        } else {
             let is_unseen = checker.is_assumed(&unseen_variant(&owner.operand));
             let absence = if is_unseen { Absence::IsTested } else { self.absence(usage) };
             checker.missing(&owner.operand, name, absence, |_| advice(owner.ty(), name));

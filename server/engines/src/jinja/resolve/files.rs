@@ -217,7 +217,8 @@ impl<'r> Resolver<'r> {
         let mut loaded = None;
         checker.enter_file(file, site, None, |checker| {
             let entry = self.place.entry.or(Some(site));
-            self.at(Place { entry, ..self.place }, |this| this.page(checker, file, scope));
+            let escapes = self.engine.options.escape;
+            self.at(Place { entry, escapes, ..self.place }, |this| this.page(checker, file, scope));
             loaded = Some(scope);
         });
         loaded

@@ -255,11 +255,13 @@ impl<'r> Resolver<'r> {
             let may_lack_names = self.may_lack_names;
             self.may_lack_names |= routine.place.entry.is_some();
             let mut run = |checker: &mut Checker<'_>| {
-                self.conditionally(checker, |this, checker| match routine.code {
-                    Code::Macro { .. } => this.run_macro(checker, &routine, &[], None, None),
-                    Code::Block(..) => {
-                        checker.unsent(|it| this.run_block(it, &routine, routine.place.scope))
-                    }
+                checker.uncalled(|checker| {
+                    self.conditionally(checker, |this, checker| match routine.code {
+                        Code::Macro { .. } => this.run_macro(checker, &routine, &[], None, None),
+                        Code::Block(..) => {
+                            checker.unsent(|it| this.run_block(it, &routine, routine.place.scope))
+                        }
+                    })
                 });
             };
             match routine.place.entry {

@@ -5,6 +5,7 @@ mod builtins;
 mod call_needs;
 mod calls;
 mod conditions;
+mod escaping;
 mod expressions;
 mod fields;
 mod files;
@@ -45,7 +46,14 @@ pub(super) fn resolve(engine: &Jinja, template: &Template, checker: &mut Checker
         engine,
         shelf,
         scopes,
-        place: Place { file: template, scope, page: 0, block_scope: scope, entry: None },
+        place: Place {
+            file: template,
+            scope,
+            page: 0,
+            block_scope: scope,
+            entry: None,
+            escapes: engine.options.escape,
+        },
         pages: Vec::new(),
         routines: Routines::default(),
         conditions: 0,
@@ -98,6 +106,8 @@ struct Place<'r> {
     block_scope: ScopeId,
     /// The tag of the outermost template that led into another file.
     entry: Option<Span>,
+    /// The program has `autoescape` on, and no tag around the place may turn it off.
+    escapes: bool,
 }
 
 /// What becomes of a value, which decides what it costs if it is undefined.

@@ -77,9 +77,11 @@ impl<'r> Resolver<'r> {
         let is_listed = record.is_some_and(|it| it.fields.contains_key(&name.text));
         let is_closed = record.is_some_and(|it| it.rest.is_none());
         if !is_listed || !self.sees_context() {
-            if self.is_declared(&name.text) {
+            let is_unknown_call =
+                usage == Usage::Called && !is_listed && !GLOBALS.contains_key(&*name.text);
+            if self.is_declared(&name.text) || self.engine.declared.is_open && is_unknown_call {
                 checker.refer(name.span, || Symbol::function(&Function::declared(&name.text)));
-                return Value::default();
+                return Value::default().verbatim_if(true);
             }
             // A context may well have a `namespace` or a `range` of its own.
             if let Some(builtin) =
@@ -101,6 +103,9 @@ impl<'r> Resolver<'r> {
         let is_excused =
             self.may_lack_names || usage == Usage::Guarded || checker.is_assumed(&unknown);
         if is_excused || !is_listed && !is_closed {
+            if is_undefined && !is_listed {
+                checker.note_absence(&root, name, Absence::IsTested);
+            }
             return Value::from(unknown).foreseen(forecast);
         }
         let at = checker.at(name.span);
@@ -116,6 +121,7 @@ impl<'r> Resolver<'r> {
                 Absence::IsTested | Absence::Passes => finding,
             });
         } else if usage == Usage::Called {
+            checker.note_absence(&root, name, Absence::Fails);
             let advice = self.function_advice(name);
             checker.report(unknown_name::function(at, "function", &name.text, Some(advice)));
         } else {
@@ -153,7 +159,7 @@ impl<'r> Resolver<'r> {
             ("enumerate", _) => Advice::new("inside `for`, `loop.index0` counts the items"),
             _ => {
                 let known = self.visible_names().chain(GLOBALS.keys().copied());
-                let known = known.chain(self.engine.declared.iter().map(String::as_str));
+                let known = known.chain(self.engine.declared.names());
                 Advice::nearest(&name.text, name.span, known)
                     .unwrap_or_else(unknown_name::declare_it)
             }
@@ -173,11 +179,11 @@ impl<'r> Resolver<'r> {
     }
 
     pub(super) fn declared_symbols(&self) -> impl Iterator<Item = Symbol> {
-        self.engine.declared.iter().map(|name| Symbol::function(&Function::declared(name)))
+        self.engine.declared.names().map(|name| Symbol::function(&Function::declared(name)))
     }
 
     pub(super) fn is_declared(&self, name: &str) -> bool {
-        self.engine.declared.iter().any(|declared| declared == name)
+        self.engine.declared.has(name)
     }
 
     pub(super) fn sees_context(&self) -> bool {

@@ -52,8 +52,11 @@ impl<'r> Resolver<'r> {
                 });
             }
             NodeKind::Autoescape(block) => {
-                checker.quietly(is_damaged, |checker| self.condition(checker, &block.is_on));
-                self.scoped(|this| this.nodes(checker, &block.body));
+                let is_on = checker.quietly(is_damaged, |it| self.condition(it, &block.is_on));
+                let escapes = self.engine.options.escape && is_on.forecast.truth == Some(true);
+                self.at(Place { escapes, ..self.place }, |this| {
+                    this.scoped(|this| this.nodes(checker, &block.body))
+                });
             }
             NodeKind::Extension(tag) => {
                 // Its arguments are not parsed, and may use anything.
@@ -89,6 +92,9 @@ impl<'r> Resolver<'r> {
     fn print(&mut self, checker: &mut Checker<'_>, expr: &'r Expr) {
         let value = self.expression(checker, expr, Usage::Read);
         value.use_whole(checker);
+        if self.place.escapes && value.may_be_escaped() {
+            checker.note_escaped(expr.span, &value.operand);
+        }
         if value.is_function() {
             let outcome = "the prompt gets Python's description of it";
             checker.report(uncalled(checker, Rule::ObjectPrinted, expr.span, outcome));
@@ -120,9 +126,9 @@ impl<'r> Resolver<'r> {
         self.scoped(|this| {
             this.nodes(checker, body);
             checker.quietly(is_damaged, |checker| {
-                filters
-                    .iter()
-                    .fold(Type::STRING.into(), |value, it| this.filter(checker, value, it))
+                filters.iter().fold(Value::from(Type::STRING).verbatim_if(true), |value, it| {
+                    this.filter(checker, value, it)
+                })
             })
         })
     }
@@ -197,7 +203,8 @@ impl<'r> Resolver<'r> {
                     None => {
                         let either = forecast.or(&Forecast::undefined());
                         let value = match binding.value.truth {
-                            Some(_) => binding.value.operand.into(),
+                            Some(_) => Value::from(binding.value.operand)
+                                .verbatim_if(binding.value.is_verbatim),
                             None => binding.value,
                         };
                         Binding { value: value.foreseen(either), ..binding }

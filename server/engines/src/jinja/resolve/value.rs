@@ -10,6 +10,7 @@ use template::checker::Checker;
 use template::operand::{DataPath, Guards, Operand, Step};
 
 use super::builtins::Builtin;
+use super::escaping;
 use super::forecast::Forecast;
 use super::macros::Routine;
 use super::scopes::ScopeId;
@@ -28,6 +29,8 @@ pub(super) struct Value<'r> {
     pub(super) guards: Guards,
     /// It can be looped over, but has no length and does not print its items.
     pub(super) is_generator: bool,
+    /// `autoescape` leaves it alone, or only the user's program knows whether it does.
+    pub(super) is_verbatim: bool,
     /// How deep lists and tuples nest in `form`.
     depth: usize,
 }
@@ -75,7 +78,11 @@ impl<'r> Value<'r> {
             _ => Forecast::of_truth(Some(true)),
         };
         let constant = Self::constant(Type::STRING, forecast);
-        Value { form: Form::Text(text.clone()), ..constant }
+        Value {
+            form: Form::Text(text.clone()),
+            is_verbatim: escaping::is_harmless(text),
+            ..constant
+        }
     }
 
     pub(super) fn condition(
@@ -156,9 +163,12 @@ impl<'r> Value<'r> {
 
     /// The same value, where it may not be what its type says.
     pub(super) fn untyped(self) -> Value<'r> {
+        let is_verbatim = !self.may_be_escaped();
         match self.form {
             Form::Data | Form::Text(_) | Form::List(_) | Form::Tuple(_) => {
-                Value::from(self.operand.untyped()).guarding(self.guards.if_true)
+                Value::from(self.operand.untyped())
+                    .guarding(self.guards.if_true)
+                    .verbatim_if(is_verbatim)
             }
             _ => self,
         }
@@ -220,8 +230,11 @@ impl<'r> Value<'r> {
             false => Type::any_of([self.ty().clone(), other.ty().clone()]),
         };
         let forecast = self.forecast.or(&other.forecast);
+        let is_verbatim = !self.may_be_escaped() && !other.may_be_escaped();
         if self.operand.path.is_some() && self.operand.path == other.operand.path {
-            return Value::from(Operand { ty, ..self.operand }).foreseen(forecast);
+            return Value::from(Operand { ty, ..self.operand })
+                .foreseen(forecast)
+                .verbatim_if(is_verbatim);
         }
         let either = checker.either(&self.operand, ty);
         self.becomes(checker, &either);
@@ -229,7 +242,7 @@ impl<'r> Value<'r> {
         // What is read from it can no longer be traced.
         self.use_whole(checker);
         other.use_whole(checker);
-        Value::from(either).foreseen(forecast)
+        Value::from(either).foreseen(forecast).verbatim_if(is_verbatim)
     }
 
     /// Notes that all of it may reach the prompt.

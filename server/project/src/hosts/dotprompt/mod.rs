@@ -38,7 +38,7 @@ impl Host for Dotprompt {
     fn start(&self, settings: &Settings) -> Binding {
         let engine = Handlebars {
             helpers: helpers::all(),
-            declared: settings.helpers.clone(),
+            declared: settings.declared(),
             knows_all_helpers: true,
             data: Some(Data { names: metadata::names(), values: metadata::values }),
             ..Handlebars::default()

@@ -46,7 +46,7 @@ impl Host for LoopGo {
             missing_key: MissingKey::Zero,
             functions: functions::functions(),
             methods: functions::methods(),
-            declared: settings.helpers.clone(),
+            declared: settings.declared(),
         }))
     }
 

@@ -31,7 +31,7 @@ impl Host for LoopHandlebars {
     fn start(&self, settings: &Settings) -> Binding {
         let engine = Handlebars {
             helpers: helpers::all(),
-            declared: settings.helpers.clone(),
+            declared: settings.declared(),
             ..Handlebars::default()
         };
         Binding {

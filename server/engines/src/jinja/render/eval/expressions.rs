@@ -228,15 +228,17 @@ impl<'a> Evaluator<'a> {
         span: Span,
     ) -> Run {
         let name = &applied.name;
-        let result = if self.vm.declares(&name.text) {
-            let code = &scope.file.source.text()[span.range()];
-            value::stand_in(&code[..code.floor_char_boundary(200)])
-        } else {
-            let arguments = self.arguments(scope, &applied.arguments)?;
-            self.finish_loop(scope, input, span)?;
-            self.vm.is_escaping = self.contexts[scope.context].escapes;
-            run(&self.vm, &name.text, input, arguments).at(scope, applied.span)?
-        };
+        let is_unknown = || !library::is_filter(&name.text) && !library::is_test(&name.text);
+        let result =
+            if self.vm.declares(&name.text) || self.vm.has_unknown_helpers() && is_unknown() {
+                let code = &scope.file.source.text()[span.range()];
+                value::stand_in(&code[..code.floor_char_boundary(200)])
+            } else {
+                let arguments = self.arguments(scope, &applied.arguments)?;
+                self.finish_loop(scope, input, span)?;
+                self.vm.is_escaping = self.contexts[scope.context].escapes;
+                run(&self.vm, &name.text, input, arguments).at(scope, applied.span)?
+            };
         self.watch(scope, name.span, result)
     }
 

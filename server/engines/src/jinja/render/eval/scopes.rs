@@ -168,6 +168,7 @@ impl<'a> Evaluator<'a> {
             .map(|it| if is_called { access::callee(&self.vm, &self.data, text, it) } else { it })
             .or_else(|| self.vm.declares(text).then(|| value::stand_in(text)))
             .or_else(|| calls::global(text))
+            .or_else(|| (is_called && self.vm.has_unknown_helpers()).then(|| value::stand_in(text)))
             .unwrap_or_else(unknown))
     }
 

@@ -48,6 +48,7 @@ pub(super) fn filter(vm: &State, name: &str, input: &Value, arguments: Arguments
         _ if holds(text::NAMES, name) => text::filter(vm, name, input, arguments),
         _ if holds(sequences::NAMES, name) => sequences::filter(vm, name, input, arguments),
         _ if holds(numbers::NAMES, name) => numbers::filter(vm, name, input, arguments),
+        _ if vm.has_unknown_helpers() => Ok(stand_in(name)),
         _ => fail(unknown("filter", name)),
     }
 }
@@ -55,7 +56,7 @@ pub(super) fn filter(vm: &State, name: &str, input: &Value, arguments: Arguments
 pub(super) fn test(vm: &State, name: &str, input: &Value, arguments: Arguments) -> Outcome {
     spend(vm, 4)?;
     match name {
-        _ if vm.declares(name) => Ok(stand_in(name)),
+        _ if vm.declares(name) || vm.has_unknown_helpers() && !is_test(name) => Ok(stand_in(name)),
         _ if !is_test(name) => fail(unknown("test", name)),
         "defined" | "undefined" => arguments
             .finish()

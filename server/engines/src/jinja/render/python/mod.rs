@@ -22,6 +22,7 @@ use std::fmt;
 
 use base::limits::{Budget, Limit, MAX_NESTING, MAX_OUTPUT_BYTES};
 use base::types::Type;
+use template::options::Declared;
 
 pub(super) use self::representation::Value;
 use crate::jinja::Jinja;
@@ -36,7 +37,7 @@ const BYTES_PER_STEP: usize = 128;
 /// What an operation on values needs to know of the render that it is part of.
 pub(super) struct State {
     budget: RefCell<Budget>,
-    declared: Vec<String>,
+    declared: Declared,
     context: Type,
     is_context_sampled: OnceCell<bool>,
     is_strict: bool,
@@ -64,7 +65,12 @@ impl State {
 
     /// Whether the user's program registers a filter, a test or a function of this name.
     pub(super) fn declares(&self, name: &str) -> bool {
-        self.declared.iter().any(|it| it == name)
+        self.declared.has(name)
+    }
+
+    /// Whether it registers some whose names we cannot tell.
+    pub(super) fn has_unknown_helpers(&self) -> bool {
+        self.declared.is_open
     }
 }
 
