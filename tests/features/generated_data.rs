@@ -196,3 +196,31 @@ fn a_budget_counts_a_prompt_that_calls_a_method() {
     assert_eq!(Vec::from_iter(findings.iter().map(|it| it.rule.name())), ["max-tokens"]);
     assert!(findings[0].message.contains("4 tokens"), "{}", findings[0].message);
 }
+
+#[test]
+fn dates_sets_and_searches_get_data_that_fits() {
+    all_render(
+        "syntax = 'jinja'",
+        [
+            "{% if due < now %}{{ due.strftime('%d %B') }}{% endif %}",
+            "{% for e in events | sort(attribute='at') %}{{ e.at.isoformat() }}{{ e.at >= start }}{% endfor %}",
+            "{{ a.year }}{{ a > b }}",
+            "{{ (a - b).days + 1 }}{{ (c - d).total_seconds() // 60 > limit }}",
+            "{% set age = now - doc.at %}{{ age.days > limit }}",
+            "{{ a.strftime('%Y') }}{{ a - b }}",
+            "{{ (wanted - found) | join(', ') }}{{ (a - b) | length }}",
+            "{% for it in wanted - found %}{{ it.upper() }}{% endfor %}",
+            "{{ (table.keys() - seen) | sort }}",
+            "{{ xs.index(y) }}{{ zs.index('a') }}{{ ns.index(3) }}{{ ['a', 'b'].index(w) }}",
+            "{{ xs.remove(y) }}{{ ns.remove(n) }}{{ n + 1 }}",
+            "{{ text.upper() }}{{ text.index(':') }}",
+            "{{ rows | map('sum') | max > limit }}",
+        ],
+    );
+    all_render(
+        "syntax = 'jinja'\nschema = 's.yaml'",
+        ["{{ lines.index(team) }}{{ lines.remove(team) }}"],
+    );
+    jinja("{{ (wanted - found) | join(', ') }}")
+        .preview(expect!["sample wanted 1, sample wanted 2"]);
+}

@@ -484,3 +484,39 @@ fn completion_offers_what_fits() {
     jinja("{% import 'lib.j2' as lib %}{{ lib.$0 }}").completions(expect!["title count"]);
     jinja("{% extends 'base.j2' %}{% block $0 %}{% endblock %}").completions(expect!["row intro"]);
 }
+
+#[test]
+fn only_a_recursive_loop_can_be_called() {
+    let context = CONTEXTS[0];
+    assert_eq!(errors_in_turns(context, "{{ loop(turns) }}"), "loop");
+    let inner =
+        "{% for a in turns recursive %}{% for b in turns %}{{ loop([]) }}{% endfor %}{% endfor %}";
+    assert_eq!(errors_in_turns(context, inner), "loop");
+    let kept = "{% for a in turns recursive %}{% set outer = loop %}{% for b in turns %}{{ outer([]) }}{% endfor %}{% endfor %}";
+    assert_eq!(errors_in_turns(context, kept), "");
+}
+
+#[test]
+fn a_test_for_none_does_not_guard_an_absent_name() {
+    for context in CONTEXTS {
+        for (template, errors) in [
+            ("{% if h is not none %}{{ h.x }}{% endif %}", "h"),
+            ("{% if t.h is none %}{% else %}{{ t.h.x }}{% endif %}", "h"),
+            ("{% if h is defined and h is not none %}{{ h.x }}{% endif %}", ""),
+            ("{% if h | default(none) is not none %}{{ h.x }}{% endif %}", ""),
+            ("{% if t.get('h') is not none %}{{ t.h.x }}{% endif %}", ""),
+        ] {
+            assert_eq!(errors_in_turns(context, template), errors, "{template}");
+        }
+    }
+}
+
+#[test]
+fn an_empty_alternative_keeps_the_type_of_the_items() {
+    for items in ["docs or []", "docs or ()", "(docs if n else [])", "([] if n else docs)"] {
+        let project = jinja(&format!("{{% for d in {items} %}}{{{{ d.titel }}}}{{% endfor %}}"));
+        let found =
+            Vec::from_iter(project.all_findings().iter().map(|it| it.location.text().to_owned()));
+        assert_eq!(found, ["titel"], "{items}");
+    }
+}

@@ -3,6 +3,7 @@
 //! The expected texts are those of Jinja2 3.1.6, with Pydantic 2.14 on Python 3.11.
 
 use base::source::Source;
+use expect_test::expect;
 use project::render::{Data, RenderFailure};
 
 use crate::fixture::Fixture;
@@ -397,4 +398,82 @@ class C(BaseModel):
         ("dict(a=1)", "{'a': 1}"),
     ];
     check_values(&program(source), None, &cases);
+}
+
+const LIBRARY_CLASSES: &str = "context = 'm.py#Context'
+//- m.py
+from datetime import timedelta
+from decimal import Decimal
+from pathlib import Path
+from uuid import UUID
+from pydantic import BaseModel, RootModel, SecretStr
+class Tags(RootModel[list[str]]):
+    pass
+class Order(BaseModel):
+    tags: Tags
+    key: SecretStr | None
+    price: Decimal
+    by_id: dict[int, str]
+    path: Path
+    id: UUID
+    wait: timedelta
+class Context(BaseModel):
+    m: Order
+    waits: list[timedelta]
+    n: int";
+
+#[test]
+fn the_classes_of_libraries_print_as_in_python() {
+    let data = r#"{"waits": [0, -1, "PT1M30S", "P1Y35D"], "m": {"tags": ["a"], "key": "hunter2",
+        "price": "1.50", "by_id": {"1": "x"}, "path": "a/b.txt",
+        "id": "12345678-1234-5678-1234-567812345678", "wait": 90061.5}}"#;
+    check_values(
+        LIBRARY_CLASSES,
+        Some(data),
+        &[
+            (
+                "m",
+                "tags=Tags(root=['a']) key=SecretStr('**********') price=Decimal('1.50') by_id={1: 'x'} path=PosixPath('a/b.txt') id=UUID('12345678-1234-5678-1234-567812345678') wait=datetime.timedelta(days=1, seconds=3661, microseconds=500000)",
+            ),
+            (
+                "m.model_dump_json()",
+                r#"{"tags":["a"],"key":"**********","price":"1.50","by_id":{"1":"x"},"path":"a/b.txt","id":"12345678-1234-5678-1234-567812345678","wait":"P1DT1H1M1.5S"}"#,
+            ),
+            ("m.tags ~ m.tags.root[0] ~ m.tags.model_dump()", "root=['a']a['a']"),
+            ("m.key ~ m.key.get_secret_value()", "**********hunter2"),
+            ("m.price ~ (m.price > 1) ~ '%.1f' % m.price", "1.50True1.5"),
+            ("m.by_id[1] ~ m.path.stem ~ m.path.suffix ~ m.id.hex[:4]", "xb.txt1234"),
+            ("m.wait ~ ' ' ~ m.wait.total_seconds()", "1 day, 1:01:01.500000 90061.5"),
+            ("waits | sort | join('; ')", "-1 day, 23:59:59; 0:00:00; 0:01:30; 400 days, 0:00:00"),
+        ],
+    );
+}
+
+#[test]
+fn generated_data_fits_the_classes_of_libraries() {
+    check_values(
+        LIBRARY_CLASSES,
+        None,
+        &[
+            ("m.by_id[n] ~ (m.by_id | first + 1)", "sample 12"),
+            ("m.by_id[7].upper()", "SAMPLE 7"),
+            ("m.key ~ m.price ~ m.wait.seconds ~ m.path.name", "**********1.5090path.txt"),
+            ("m.tags.root | length", "2"),
+        ],
+    );
+}
+
+#[test]
+fn a_partial_that_no_sample_reaches_gets_made_up_values() {
+    let project = |partial: &str| {
+        Fixture::new(&format!(
+            "//- prompt-lsp.toml\n[[templates]]\nfiles = ['a.j2']\nsyntax = 'jinja'\nsamples = ['s.yaml']\npartials = ['p']
+//- s.yaml\n{{name: Ann, docs: [], user: null}}
+//- a.j2\n{{% for d in docs %}}{{% include 'row.j2' %}}{{% endfor %}}
+//- p/row.j2\n{partial}"
+        ))
+    };
+    project("{{ name }}: {{ d.title }}, {{ user.role }}")
+        .preview(expect!["Ann: sample title, user"]);
+    project("{{ d }}").preview(expect!["sample d"]);
 }

@@ -71,6 +71,9 @@ impl Class {
     pub const ALIASES: &str = "alias_generator";
     /// Any code of the program that changes what a model dumps.
     pub const SERIALIZER: &str = "model_serializer";
+    /// Marks a `RootModel`, which data and dumps spell as its one field.
+    pub const ROOT_MODEL: &str = "__pydantic_root_model__";
+    pub const ROOT_FIELD: &str = "root";
 
     pub fn defines(&self, name: &str) -> bool {
         self.definitions.iter().any(|it| it == name)

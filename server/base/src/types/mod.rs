@@ -2,6 +2,7 @@
 
 mod class;
 mod function;
+mod library;
 mod merge;
 mod outline;
 
@@ -15,6 +16,7 @@ use serde_json::Value;
 
 pub use self::class::{Attribute, Class, ClassKind, Initial, Role};
 pub use self::function::{Function, Parameter, Purpose};
+pub use self::library::{DATETIME_KEY, LibraryClass, SET_KEY};
 use crate::rule::Rule;
 use crate::source::Location;
 
@@ -65,6 +67,8 @@ pub struct Record {
     pub fields: IndexMap<EcoString, Arc<Field>, FxBuildHasher>,
     /// The type of every other key. A closed record has none, and a map has nothing else.
     pub rest: Option<LazyType>,
+    /// What the keys of a map are in the program, though data spells each as a text.
+    pub key: Option<LazyType>,
     /// The program holds a struct or an instance of a class, not a map that happens to have these keys.
     pub is_struct: bool,
     /// The Python classes of which a value may be an instance. Only a union has several.
@@ -320,9 +324,14 @@ impl Record {
         Record {
             fields: fields.into_iter().map(|field| (field.name.clone(), Arc::new(field))).collect(),
             rest,
+            key: None,
             is_struct: false,
             classes: Vec::new(),
         }
+    }
+
+    pub fn has_integer_keys(&self) -> bool {
+        self.key.as_ref().is_some_and(|key| matches!(key.get().kind, Kind::Integer))
     }
 
     /// The type of the value under `key`, if the record can have one.

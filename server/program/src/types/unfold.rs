@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base::limits::{MAX_UNFOLD_STEPS, with_stack};
-use base::types::{Field, Function, Kind, LazyType, Record, Type};
+use base::types::{Field, Function, Kind, LazyType, LibraryClass, Record, Type};
 
 use super::python::inherit;
 use super::shape::{Declaration, Member, Object, Shape};
@@ -37,8 +37,16 @@ impl Unfolder {
             Shape::List(item) => Type::list(self.later(item)),
             Shape::Map(value) => Type::map(self.later(value)),
             Shape::AnyOf(shapes) => {
-                let ty =
-                    Type::any_of(shapes.iter().map(|shape| self.ty(shape)).collect::<Vec<_>>());
+                let all = Vec::from_iter(shapes.iter().map(|shape| self.ty(shape)));
+                // A merge would forget the class of an unknown type, and so print a secret.
+                let is_kept = |it: &&Type| match LibraryClass::of(it) {
+                    Some(LibraryClass::Secret) => true,
+                    class => {
+                        class.is_some()
+                            && all.iter().filter(|it| !matches!(it.kind, Kind::Null)).count() == 1
+                    }
+                };
+                let ty = all.iter().find(is_kept).cloned().unwrap_or_else(|| Type::any_of(all));
                 Type { nullable: false, ..ty }
             }
             Shape::Object(object) => Record { classes: Vec::new(), ..self.record(object) }.into(),

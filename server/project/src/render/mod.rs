@@ -7,10 +7,12 @@ use std::sync::Arc;
 use base::data;
 use base::finding::Finding;
 use base::source::{Source, TemplateId};
+use base::types::Type;
 use db::Snapshot;
 use serde_json::Value;
-use template::checker::Purpose;
+use template::checker::{Need, Purpose, Role};
 use template::output::{RenderError, Rendered};
+use template::sample::{generate, usage};
 
 pub use self::partial::{Stage, first_run, sample_names, stage_of};
 use crate::binding::{Binding, Lens, Sample, Secrets};
@@ -61,12 +63,14 @@ pub fn preview(
 
 /// At least one. With none on file or from the host, one is made up for what the template needs.
 pub fn samples_of(snapshot: &Snapshot, binding: &Binding) -> Arc<[Sample]> {
-    binding.samples_or_generated(|| {
-        Vec::clone(&snapshot.remember(&binding.template, |snapshot, template| {
-            let first = facts_of(snapshot, template, Purpose::Needs).into_iter().next();
-            first.map(|facts| facts.needs).unwrap_or_default()
-        }))
-    })
+    binding.samples_or_generated(|| needs_of(snapshot, &binding.template))
+}
+
+fn needs_of(snapshot: &Snapshot, template: &TemplateId) -> Vec<Need> {
+    Vec::clone(&snapshot.remember(template, |snapshot, template| {
+        let first = facts_of(snapshot, template, Purpose::Needs).into_iter().next();
+        first.map(|facts| facts.needs).unwrap_or_default()
+    }))
 }
 
 /// The name of the sample at `index`, and what `root` gives with it.
@@ -133,7 +137,14 @@ fn render_as_called(
             Err(_) => {}
         }
     }
-    run(&own, &sample.data).map_err(failure)
+    if root == *template && own.role == Role::Template {
+        return run(&own, &sample.data).map_err(failure);
+    }
+    // No caller gives it values, so those that it reads are made up.
+    let made_up = generate::sample(&usage::fill_in(&Type::UNKNOWN, needs_of(snapshot, template)));
+    run(&own, &partial::completed(&sample.data, &made_up))
+        .or_else(|error| run(&own, &made_up).map_err(|_| error))
+        .map_err(failure)
 }
 
 fn usable_binding(

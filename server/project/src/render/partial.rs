@@ -4,9 +4,10 @@ use base::limits::MAX_PARTIAL_PREVIEW_TRIES;
 use base::rule::Rule;
 use base::source::{Span, TemplateId};
 use db::Snapshot;
-use serde_json::json;
+use serde_json::{Value, json};
 use template::checker::Role;
 use template::output::{Message, Region, RegionKind, Rendered};
+use template::sample::generate::is_blank;
 use template::symbol::{Meaning, Reference};
 
 use super::{sample_render, samples_of};
@@ -106,6 +107,21 @@ pub fn first_run(rendered: &Rendered, template: &TemplateId) -> Option<usize> {
     };
     let calls = (0..rendered.regions.len()).filter(enters);
     calls.min_by_key(|&index| rendered.regions[index].output.is_empty())
+}
+
+/// `sample`, with the values of `made_up` where it has none or empty ones.
+pub(super) fn completed(sample: &Value, made_up: &Value) -> Value {
+    match (sample, made_up) {
+        (Value::Object(given), Value::Object(more)) => {
+            let mut all = given.clone();
+            for (key, value) in more {
+                all.insert(key.clone(), completed(given.get(key).unwrap_or(&Value::Null), value));
+            }
+            all.into()
+        }
+        _ if is_blank(sample) => made_up.clone(),
+        _ => sample.clone(),
+    }
 }
 
 /// What the region at `index` has printed, as a render of its own.

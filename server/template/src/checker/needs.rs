@@ -26,7 +26,7 @@ pub enum Demand {
     Length(usize),
     /// If it is a list, it has this many items or more.
     AtLeast(usize),
-    /// It has a method that texts or lists have too, but it may be an object with its own.
+    /// It has a method that texts, lists or dates have too, but it may be an object with its own.
     Method(EcoString),
     /// It is false, so that a recursion ends.
     Empty,
@@ -46,6 +46,9 @@ pub enum Sort {
     Text,
     List,
     Mapping,
+    /// A `datetime` of Python.
+    Time,
+    Set,
 }
 
 impl Sort {
@@ -54,6 +57,9 @@ impl Sort {
             Kind::Boolean => Some(Sort::Boolean),
             Kind::Integer => Some(Sort::Integer),
             Kind::Number => Some(Sort::Fraction),
+            Kind::Time if matches!(ty.name.as_deref(), Some("datetime" | "date")) => {
+                Some(Sort::Time)
+            }
             Kind::String | Kind::Time => Some(Sort::Text),
             Kind::Enum(values) => Sort::of_value(values.first()?),
             Kind::List(_) => Some(Sort::List),

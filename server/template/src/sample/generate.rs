@@ -2,7 +2,7 @@
 
 use base::limits::{MAX_GENERATED_BYTES, MAX_GENERATED_DEPTH};
 use base::source::Location;
-use base::types::{Field, Kind, Record, Type};
+use base::types::{Field, Kind, LibraryClass, Record, SET_KEY, Type};
 use serde_json::{Map, Value};
 
 /// The keys that a map gets.
@@ -46,6 +46,13 @@ impl<'a> Generator<'a> {
             Kind::Boolean => (index == 0).into(),
             Kind::Integer => (index + 1).into(),
             Kind::Number => (index as f64 + 1.5).into(),
+            Kind::Unknown if let Some(class) = LibraryClass::of(ty) => match class {
+                LibraryClass::Decimal => format!("{}.50", index + 1).into(),
+                LibraryClass::Duration => (90 * (index + 1)).into(),
+                LibraryClass::Path => format!("{}.txt", text(place).replace(' ', "/")).into(),
+                LibraryClass::Secret => text(place).into(),
+                LibraryClass::Uuid => format!("00000000-0000-4000-8000-{:012}", index + 1).into(),
+            },
             Kind::String | Kind::Unknown => text(place).into(),
             Kind::Time => time(index + 1).into(),
             Kind::Enum(values) => {
@@ -89,11 +96,15 @@ impl<'a> Generator<'a> {
             }
             let outer = self.path.len();
             self.path.extend(&field.declared_at);
-            object.insert(field.name.to_string(), self.field(field, place.number, depth)?);
+            let value = match &*field.name {
+                SET_KEY => self.value(field.ty.get(), place, depth)?,
+                _ => self.field(field, place.number, depth)?,
+            };
+            object.insert(field.name.to_string(), value);
             self.path.truncate(outer);
         }
         if let Some(rest) = record.rest.as_ref().filter(|_| record.fields.is_empty()) {
-            for (key, number) in MAP_KEYS.into_iter().zip(1..) {
+            for (key, number) in map_keys(record).into_iter().zip(1..) {
                 let place = Place { number: Some(number), ..place };
                 object.insert(key.to_owned(), self.value(rest.get(), place, depth)?);
             }
@@ -115,8 +126,12 @@ impl<'a> Generator<'a> {
     }
 }
 
+pub(super) fn map_keys(map: &Record) -> [&'static str; 2] {
+    if map.has_integer_keys() { ["1", "2"] } else { MAP_KEYS }
+}
+
 /// Such a value is a common default, and shows nothing in a preview.
-fn is_blank(value: &Value) -> bool {
+pub fn is_blank(value: &Value) -> bool {
     match value {
         Value::Null => true,
         Value::String(text) => text.is_empty(),
@@ -145,7 +160,7 @@ fn date(day: usize) -> String {
     format!("2026-01-{:02}", (day - 1) % 31 + 1)
 }
 
-fn time(day: usize) -> String {
+pub(super) fn time(day: usize) -> String {
     format!("{}T09:30:00.000Z", date(day))
 }
 

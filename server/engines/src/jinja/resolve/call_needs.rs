@@ -8,7 +8,7 @@ use super::super::ast::{Argument, ArgumentKind, ExprKind};
 use super::arguments;
 use super::builtins::{self, Builtin};
 use super::formats::{self, Slot};
-use super::needs::{inside, prefer_example};
+use super::needs::{inside, prefer_example, search};
 use super::value::{Form, Value};
 
 /// The call of a built-in filter, method or function.
@@ -45,11 +45,17 @@ impl<'r> Call<'_, 'r> {
             ("map", Some(Value { form: Form::Text(filter), .. })) if self.picked.is_none() => {
                 let item = item(checker);
                 filter_input(checker, filter, &item.operand);
+                if filter == "sum" {
+                    let term = item.item(checker);
+                    checker.need(&term.operand, Sort::Integer);
+                }
             }
             ("select" | "reject" | "selectattr" | "rejectattr", _) => {
                 let item = item(checker);
                 self.selection(checker, &item);
             }
+            ("index" | "rindex" | "remove", Some(sought)) => search(checker, input, sought),
+            ("join" | "length" | "count", _) => input.need_operands(checker, Sort::Set),
             ("append", Some(added)) => added.becomes_item(checker, &input.operand, &[0, 1]),
             ("extend" | "update", Some(added))
                 if self.arguments[0].kind == ArgumentKind::Positional =>

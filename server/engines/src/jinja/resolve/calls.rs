@@ -54,6 +54,13 @@ impl<'r> Resolver<'r> {
             Form::Builtin(builtin, receiver) => {
                 return self.apply(checker, builtin, receiver, at, arguments);
             }
+            Form::FlatLoop => {
+                let message = "this loop is not recursive, so `loop` cannot be called";
+                let advice = Advice::new("add `recursive` at the end of its `for` tag");
+                checker.report(
+                    Finding::new(Rule::WrongArguments, checker.at(at), message).advised(advice),
+                );
+            }
             Form::Block { name, level } => {
                 self.show_block(checker, name, *level, self.place.block_scope, at)
             }
@@ -155,6 +162,8 @@ impl<'r> Resolver<'r> {
         let present = || value.guards.if_true.iter().chain([&value.operand]).cloned().collect();
         let (if_true, if_false) = match test {
             "undefined" => (Vec::new(), present()),
+            // An undefined value is not `none` either, so this test does not guard it.
+            "none" if value.forecast.is_defined == Some(false) => (present(), Vec::new()),
             "none" => (present(), present()),
             _ => (present(), Vec::new()),
         };
@@ -301,7 +310,12 @@ impl<'r> Resolver<'r> {
                     input.use_whole(checker);
                     let filter = text("filter")
                         .and_then(|name| self.builtin(checker, &FILTERS, "filter", name));
-                    filter.map(|it| it.gives.ty()).unwrap_or_default().into()
+                    match filter {
+                        Some(it) if checker.is_guessing() && &*it.function.name == "sum" => {
+                            Type::INTEGER.into()
+                        }
+                        _ => filter.map(|it| it.gives.ty()).unwrap_or_default().into(),
+                    }
                 }
             }),
             Gives::Keys => Value::list(Value::default()),

@@ -7,7 +7,7 @@ use template::operand::Operand;
 
 use super::super::ast::{Expr, ExprKind, Operator, Step, StepKind, Unary};
 use super::forecast::Forecast;
-use super::value::{Value, is_number, is_text};
+use super::value::{Form, Value, is_number, is_text};
 use super::{Resolver, Usage, mismatches, needs};
 
 impl<'r> Resolver<'r> {
@@ -153,8 +153,15 @@ impl<'r> Resolver<'r> {
             checker.report(mismatches::arithmetic(checker, *operator, (a, b), gap));
             let result =
                 needs::arithmetic(checker, *operator, (&left, &right), result_of(*operator, a, b));
+            let form = match operator {
+                Operator::Subtract if checker.is_guessing() => {
+                    Form::Difference([left.operand.clone(), right.operand.clone()].into())
+                }
+                _ => Form::Data,
+            };
             let is_verbatim = !left.may_be_escaped() && !right.may_be_escaped();
-            (left, before) = (Value::from(result).verbatim_if(is_verbatim), operand.span);
+            let result = Value::new(Type::UNKNOWN, form).typed(result);
+            (left, before) = (result.verbatim_if(is_verbatim), operand.span);
         }
         left
     }

@@ -28,6 +28,12 @@ impl<'r> Resolver<'r> {
     ) -> Value<'r> {
         let field = owner.ty().as_record().and_then(|record| record.fields.get(&name.text));
         self.has_changed_a_list |= matches!(&*name.text, "append" | "extend" | "insert");
+        if checker.is_guessing() {
+            needs::attribute(checker, &owner, &name.text);
+            if matches!(owner.form, Form::Difference(_)) {
+                return Type::INTEGER.into();
+            }
+        }
         let is_data = matches!(owner.form, Form::Data);
         let value = match method_of(owner.ty(), name) {
             Some(_) if field.is_some_and(|it| !it.is_method()) && usage != Usage::Called => {

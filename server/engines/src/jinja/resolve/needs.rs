@@ -59,6 +59,13 @@ impl Value<'_> {
         }
     }
 
+    /// If it is a difference, notes what its operands must be.
+    pub(super) fn need_operands(&self, checker: &mut Checker<'_>, sort: Sort) {
+        if let Form::Difference(operands) = &self.form {
+            operands.iter().for_each(|operand| checker.need(operand, sort));
+        }
+    }
+
     pub(super) fn sort(&self) -> Option<Sort> {
         Sort::of(self.ty())
     }
@@ -66,6 +73,40 @@ impl Value<'_> {
 
 pub(super) fn inside(owner: &Operand, step: Step) -> Operand {
     owner.step(step, Type::UNKNOWN)
+}
+
+/// Notes what `owner.name` says about a value that may be a date, or the time between two.
+pub(super) fn attribute(checker: &mut Checker<'_>, owner: &Value<'_>, name: &str) {
+    match name {
+        "days" | "seconds" | "microseconds" | "total_seconds" => {
+            return owner.need_operands(checker, Sort::Time);
+        }
+        "strftime" | "isoformat" | "weekday" | "isoweekday" => {
+            checker.need(&owner.operand, Sort::Time)
+        }
+        "year" | "month" | "day" | "hour" | "minute" | "second" | "date" | "timestamp" => {}
+        _ => return,
+    }
+    checker.need(&owner.operand, Demand::Method(name.into()));
+}
+
+/// Notes what makes `owner.index(sought)` find something.
+pub(super) fn search(checker: &mut Checker<'_>, owner: &Value<'_>, sought: &Value<'_>) {
+    let item = owner.item(checker);
+    if item.operand.path.is_some() && item.operand.path == sought.operand.path {
+        return;
+    }
+    checker.need_alike(&item.operand, &sought.operand);
+    let written = sought.forecast.only().or_else(|| owner.forecast.only()?.get(0));
+    let any = [Json::from("sample item"), Json::from(1), Json::from(1.5)];
+    for example in written.map_or(&any[..], std::slice::from_ref) {
+        for value in [&item, sought] {
+            checker.need(&value.operand, Demand::Example(example.clone()));
+        }
+        if let Some(part) = example.as_str() {
+            checker.need(&owner.operand, Demand::Example(format!("first{part}second").into()));
+        }
+    }
 }
 
 /// Gives the result, whose type is `ty` as far as that is certain.
@@ -109,11 +150,22 @@ pub(super) fn arithmetic(
                 checker.need(&value, sort.map_or(Demand::Exists, Demand::Sort));
             }
         }
+        Operator::Subtract
+            if left.sort() == Some(Sort::List) || right.sort() == Some(Sort::List) =>
+        {
+            checker.need(&left.operand, Sort::Set);
+            checker.need(&right.operand, Sort::Set);
+            left.becomes(checker, &result);
+        }
+        Operator::Subtract if [left, right].iter().any(|it| it.sort() == Some(Sort::Time)) => {
+            checker.need_alike(&left.operand, &right.operand);
+        }
         _ if is_sequence(left) => {}
         _ => {
             checker.need(&left.operand, Sort::Integer);
             checker.need(&right.operand, Sort::Integer);
             if operator == Operator::Subtract {
+                checker.need_alike(&left.operand, &right.operand);
                 left.becomes(checker, &result);
             } else if operator != Operator::Power && right.operand.is_computed() {
                 // Two generated integers are equal, so their difference would be a divisor of zero.
@@ -157,7 +209,12 @@ pub(super) fn comparison(
                 prefer_example(checker, left, first.filter(|_| how == Comparison::In));
             }
         },
-        _ => checker.need_alike(&left.operand, &right.operand),
+        _ => {
+            checker.need_alike(&left.operand, &right.operand);
+            // An object whose fields are those of a date has an order only if it is one.
+            checker.prefer(&left.operand, Sort::Time);
+            checker.prefer(&right.operand, Sort::Time);
+        }
     }
 }
 

@@ -15,7 +15,7 @@ use super::super::ast::{Applied, Expr, ExprKind, For, If, Node, NodeKind};
 use super::builtins::loop_type;
 use super::forecast::Forecast;
 use super::scopes::{Binding, ScopeId};
-use super::value::{Value, is_number};
+use super::value::{Form, Value, is_number};
 use super::{Place, Resolver, Usage, keywords, mismatches, needs};
 
 impl<'r> Resolver<'r> {
@@ -252,6 +252,7 @@ impl<'r> Resolver<'r> {
             item = item.untyped();
         }
         state.ty = loop_type(item.ty());
+        let form = if node.is_recursive { Form::Data } else { Form::FlatLoop };
         self.conditionally(checker, |this, checker| {
             this.assume(checker, &items, true);
             this.scoped(|this| {
@@ -263,7 +264,7 @@ impl<'r> Resolver<'r> {
                 this.scopes.provide(
                     this.place.scope,
                     "loop",
-                    state.into(),
+                    Value::new(Type::UNKNOWN, form).typed(state),
                     "Where the innermost loop stands.",
                 );
                 this.nodes(checker, &node.body);

@@ -6,7 +6,7 @@ use base::limits::{MAX_FORECAST_BYTES, MAX_GUARDS_OF_CONDITION, MAX_LITERAL_DEPT
 use base::source::Location;
 use base::types::{Kind, Type};
 use ecow::EcoString;
-use template::checker::Checker;
+use template::checker::{Checker, Sort};
 use template::operand::{DataPath, Guards, Operand, Step};
 
 use super::builtins::Builtin;
@@ -52,6 +52,10 @@ pub(super) enum Form<'r> {
         name: EcoString,
         level: usize,
     },
+    /// The `loop` of a loop that is not recursive.
+    FlatLoop,
+    /// While guessing, `a - b`. Only its use tells whether they are numbers, dates or sets.
+    Difference(Rc<[Operand; 2]>),
     /// `self`
     Blocks,
     Module(ScopeId),
@@ -183,6 +187,10 @@ impl<'r> Value<'r> {
                 self.becomes(checker, &list);
                 checker.iterate(&list).into()
             }
+            (Form::Difference(operands), _) => {
+                self.need_operands(checker, Sort::Set);
+                checker.iterate(&operands[0]).into()
+            }
             _ if is_text(self.ty()) => Type::STRING.into(),
             _ if self.ty().is_unknown() || self.ty().list_item().is_some() => {
                 checker.iterate(&self.operand).into()
@@ -222,11 +230,18 @@ impl<'r> Value<'r> {
         matches!(self.form, Form::Tuple(_)) || self.ty().tuple_parts().is_some()
     }
 
+    fn is_empty_list(&self) -> bool {
+        self.forecast.only().and_then(|it| it.as_array()).is_some_and(Vec::is_empty)
+    }
+
     /// A value that is one of the two.
     pub(super) fn or(self, other: Value<'r>, checker: &mut Checker<'_>) -> Value<'r> {
         // Two signatures do not merge into one.
         let ty = match self.is_function() || other.is_function() {
             true => Type::UNKNOWN,
+            // An empty list adds no kind of item.
+            false if other.is_empty_list() && self.ty().list_item().is_some() => self.ty().clone(),
+            false if self.is_empty_list() && other.ty().list_item().is_some() => other.ty().clone(),
             false => Type::any_of([self.ty().clone(), other.ty().clone()]),
         };
         let forecast = self.forecast.or(&other.forecast);

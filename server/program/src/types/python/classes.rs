@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
 use base::limits::MAX_NESTING;
-use base::types::{ClassKind, Function, Kind, Type};
+use base::types::{Class, ClassKind, Function, Kind, Type};
 use regex::Regex;
 
 use super::super::reader::Reader;
@@ -94,8 +94,9 @@ impl Site<'_> {
     }
 
     fn base(&self, reader: &mut Reader<'_>, node: Node<'_>) -> Option<Shape> {
-        let kind = match self.library_name(reader, Some(node)).as_deref() {
-            Some("BaseModel" | "BaseSettings" | "GenericModel") => ClassKind::Model,
+        let name = self.library_name(reader, Some(node));
+        let kind = match name.as_deref() {
+            Some("BaseModel" | "BaseSettings" | "GenericModel" | "RootModel") => ClassKind::Model,
             Some("NamedTuple") => ClassKind::NamedTuple,
             Some(
                 "object" | "Generic" | "Protocol" | "ABC" | "TypedDict" | "str" | "int" | "Enum"
@@ -111,7 +112,14 @@ impl Site<'_> {
         });
         let members = (methods.chain(others.iter().map(|name| (name, Shape::UNKNOWN))))
             .map(|(name, shape)| Member::new(name, shape, self.at(node)));
-        Some(Object { members: members.collect(), ..Object::default() }.into())
+        let mut object = Object { members: members.collect(), ..Object::default() };
+        if name.as_deref() == Some("RootModel") {
+            let root = self.ty(reader, subscripted(node).1.first().copied());
+            object.members.push(Member::new(Class::ROOT_FIELD, root, self.at(node)));
+            // The program may pass its dump instead, which has other names.
+            object.bases.push(self.unresolved(reader, node));
+        }
+        Some(object.into())
     }
 
     fn is_open(&self, reader: &mut Reader<'_>, node: Node<'_>) -> bool {

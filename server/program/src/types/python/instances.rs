@@ -44,14 +44,16 @@ impl Site<'_> {
             )
         });
         let kind = match () {
-            () if is(&["TypedDict", "dict", "Dict", "Mapping", "MutableMapping", "RootModel"]) => {
+            () if is(&["TypedDict", "dict", "Dict", "Mapping", "MutableMapping"]) => {
                 return None;
             }
             () if is(&["OrderedDict", "defaultdict", "UserDict", "Counter"]) => return None,
             () if is(&["StrEnum", "IntEnum", "IntFlag"]) => ClassKind::ValueEnum,
             () if is(&["Enum", "Flag"]) && is(&["str", "int"]) => ClassKind::MixedEnum,
             () if is(&["Enum", "Flag"]) => ClassKind::Enum,
-            () if is(&["BaseModel", "BaseSettings", "GenericModel"]) => ClassKind::Model,
+            () if is(&["BaseModel", "BaseSettings", "GenericModel", "RootModel"]) => {
+                ClassKind::Model
+            }
             () if is(&["NamedTuple"]) => ClassKind::NamedTuple,
             () if maker.is_some() => ClassKind::Dataclass,
             () => ClassKind::Plain,
@@ -82,6 +84,12 @@ impl Site<'_> {
             }
         }
 
+        if is(&["RootModel"]) {
+            class.definitions.push(Class::ROOT_MODEL.into());
+            if class.fields().next().is_none() {
+                class.attributes.push(bare(Class::ROOT_FIELD, Role::Field, Initial::Required));
+            }
+        }
         let option = |name| maker.and_then(|it| self.switch(it, name));
         let settings = SETTINGS.iter().filter(|(_, code)| code.is_match(self.file.text(node)));
         class.definitions.extend(settings.map(|&(name, _)| EcoString::from(name)));

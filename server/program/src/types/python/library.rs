@@ -1,6 +1,6 @@
 //! The types of the builtins, of the standard library and of Pydantic.
 
-use base::types::Type;
+use base::types::{LibraryClass, Record, Type};
 
 use super::super::reader::Reader;
 use super::super::shape::Shape;
@@ -15,12 +15,15 @@ pub(super) const MODULES: &[&str] = &[
     "collections",
     "dataclasses",
     "datetime",
+    "decimal",
     "enum",
     "functools",
+    "pathlib",
     "pydantic",
     "pydantic_settings",
     "typing",
     "typing_extensions",
+    "uuid",
 ];
 
 impl Site<'_> {
@@ -38,6 +41,15 @@ impl Site<'_> {
             "bool" | "StrictBool" => Type::BOOLEAN.into(),
             "datetime" | "AwareDatetime" | "NaiveDatetime" => Type::TIME.named("datetime").into(),
             "date" => Type::TIME.named("date").into(),
+            "timedelta" => LibraryClass::Duration.ty().into(),
+            "Decimal" => LibraryClass::Decimal.ty().into(),
+            "SecretStr" => LibraryClass::Secret.ty().into(),
+            "UUID" | "UUID1" | "UUID3" | "UUID4" | "UUID5" | "UUID7" => {
+                LibraryClass::Uuid.ty().into()
+            }
+            "Path" | "PosixPath" | "FilePath" | "DirectoryPath" | "NewPath" => {
+                LibraryClass::Path.ty().into()
+            }
             "Any" | "object" | "Callable" | "Self" | "JsonValue" => Shape::UNKNOWN,
             "Optional" | "Annotated" | "ClassVar" | "Final" | "Required" | "NotRequired"
             | "ReadOnly" => argument(0),
@@ -50,7 +62,9 @@ impl Site<'_> {
                 Type::set(item[0].clone()).named(&format!("frozenset<{}>", item[0]))
             }),
             "dict" | "Dict" | "Mapping" | "MutableMapping" | "OrderedDict" | "defaultdict"
-            | "DefaultDict" => Shape::map(argument(1)),
+            | "DefaultDict" => {
+                Shape::derived([Shape::map(argument(0)), Shape::map(argument(1))], keyed)
+            }
             "tuple" | "Tuple" => match given {
                 [] => Shape::derived([Shape::UNKNOWN], tuple_of_any_length),
                 [_, more] if self.file.text(*more) == "..." => {
@@ -69,6 +83,12 @@ impl Site<'_> {
             _ => return None,
         })
     }
+}
+
+/// Takes a map of the keys and one of the values, which keeps both from being unfolded at once.
+fn keyed(maps: &[Type]) -> Type {
+    let inside = |index: usize| maps[index].as_record().and_then(|it| it.rest.clone());
+    Record { key: inside(0), ..Record::new([], inside(1)) }.into()
 }
 
 fn tuple_of_any_length(item: &[Type]) -> Type {

@@ -7,13 +7,13 @@ mod places;
 use std::sync::Arc;
 
 use base::limits::{MAX_GENERATED_ITEMS, MAX_GUESSED_DEPTH};
-use base::types::{Field, Kind, Record, Type};
+use base::types::{DATETIME_KEY, Field, Kind, LibraryClass, Record, SET_KEY, Type};
 use ecow::EcoString;
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use self::places::{Place, Places};
-use super::generate::MAP_KEYS;
+use super::generate::{map_keys, time};
 use crate::checker::{Demand, Need, Sort};
 use crate::operand::Step;
 
@@ -38,6 +38,7 @@ impl Filler {
             return declared.clone();
         }
         let sort = match declared.kind {
+            Kind::Unknown if LibraryClass::of(declared).is_some() => return declared.clone(),
             Kind::Unknown => self.places.sort(&place),
             Kind::Integer | Kind::Number | Kind::String | Kind::List(_) | Kind::Record(_) => {
                 Sort::of(declared)
@@ -58,6 +59,8 @@ impl Filler {
         let filled = match sort {
             Some(Sort::List) => self.list(declared, &place),
             Some(Sort::Mapping) => self.record(declared, &place).into(),
+            Some(Sort::Time) => Type::one_of([1, 2].map(|day| json!({DATETIME_KEY: time(day)}))),
+            Some(Sort::Set) => Type::record([Field::new(SET_KEY, self.list(declared, &place))]),
             _ => self.scalar(declared, &place, sort),
         };
         self.outer.pop();
@@ -129,11 +132,17 @@ impl Filler {
                 _ => None,
             }));
         }
+        for step in steps.iter().filter(|_| record.has_integer_keys()) {
+            if let Step::Position(number) = step {
+                keys.extend(map_keys(record).map(EcoString::from));
+                keys.insert(number.to_string().into());
+            }
+        }
         let mut filled = record.clone();
         if steps.contains(&Step::Item) {
             let has_fields = !keys.is_empty() || !record.fields.is_empty();
             if has_fields && self.places.asks_for(place, Sort::Mapping) {
-                keys.extend(MAP_KEYS.map(EcoString::from));
+                keys.extend(map_keys(record).map(EcoString::from));
             }
             keys.extend(record.fields.keys().cloned());
             let values = self.places.inside(place, &[Step::Item]);

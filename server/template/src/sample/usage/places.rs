@@ -94,7 +94,7 @@ impl Places {
 
     /// The sort that meets the most needs.
     pub(super) fn sort(&self, place: &Place) -> Option<Sort> {
-        use Sort::{Boolean, Fraction, Integer, List, Mapping, Text};
+        use Sort::{Boolean, Fraction, Integer, List, Mapping, Set, Text, Time};
         let is_firm = |sort: &Sort| {
             self.demands(place).any(|it| matches!(it, (Demand::Sort(it), true) if it == sort))
         };
@@ -102,7 +102,13 @@ impl Places {
         let steps = self.steps(place);
         let has_items = steps.iter().any(|step| !matches!(step, Step::Key(_)));
         let has_only_keys = !steps.is_empty() && !has_items;
-        ([Mapping, List].into_iter().find(is_firm))
+        let is_method = |step: &Step| {
+            self.demands(place).any(|it| matches!((it, step), ((Demand::Method(name), _), Step::Key(key)) if name == key))
+        };
+        if (is_firm(&Time) || has_only_keys && is_asked(&Time)) && steps.iter().all(is_method) {
+            return Some(Time);
+        }
+        ([Set, Mapping, List].into_iter().find(is_firm))
             .or(has_only_keys.then_some(Mapping))
             .or_else(|| [Integer, Fraction, Text].into_iter().find(is_firm))
             .or_else(|| [Mapping, List].into_iter().find(is_asked))
@@ -152,6 +158,10 @@ impl Places {
     fn pass_sort(&mut self, from: &DataPath, to: &DataPath) {
         let (source, target) = (self.place(from), self.place(to));
         let Some(sort) = self.sort(&source).filter(|sort| *sort != Sort::Mapping) else { return };
+        // These two go before the number that a subtraction would otherwise need.
+        if matches!(sort, Sort::Time | Sort::Set) {
+            return self.add(to, sort.into(), true);
+        }
         // Having items does not yet tell a list from a mapping.
         let settles_list = self.sort(&target) == Some(Sort::List)
             && !self.asks_for(&target, Sort::List)

@@ -6,13 +6,15 @@ use std::sync::Arc;
 
 use base::data::{self, Content};
 use base::limits::{MAX_NESTING, MAX_VALUES};
-use base::types::{Attribute, Class, ClassKind, Initial, Kind, Role, Type};
+use base::types::{
+    Attribute, Class, ClassKind, DATETIME_KEY, Initial, Kind, LibraryClass, Role, SET_KEY, Type,
+};
 use serde_json::{Map, Value as Json};
 
 use super::instance::{Instance, Member};
 use super::time::Time;
 use super::value::{Callable, Dict, Shape, Value, list, sequence, stand_in};
-use super::{models, sets};
+use super::{library, models, sets};
 
 type Object = Map<String, Json>;
 
@@ -27,7 +29,10 @@ pub(crate) fn from_json(json: &Json, ty: &Type) -> Value {
 pub(crate) fn member(root: &Value, name: &str) -> Option<Value> {
     match root {
         Value::Dict(dict) => dict.field(name),
-        Value::Instance(it) => it.attributes.field(name),
+        Value::Instance(it) => it.attributes.field(name).or_else(|| {
+            let is_wrapper = it.class.defines(Class::ROOT_MODEL);
+            member(&it.attributes.field(Class::ROOT_FIELD).filter(|_| is_wrapper)?, name)
+        }),
         _ => None,
     }
 }
@@ -59,6 +64,9 @@ impl Converter {
         if let Some(instance) = self.instance(json, ty) {
             return instance;
         }
+        if let Some(value) = LibraryClass::of(ty).and_then(|it| library::from_json(it, json)) {
+            return value;
+        }
         match json {
             Json::Null => Value::None,
             Json::Bool(it) => (*it).into(),
@@ -74,8 +82,33 @@ impl Converter {
                 let ty = ty.alternatives().iter().find(|it| it.list_item().is_some());
                 self.collection(items, ty.unwrap_or(&UNKNOWN))
             }
-            Json::Object(object) => self.dict(object, ty, |_| true).into(),
+            Json::Object(object) => {
+                self.marked(object).unwrap_or_else(|| self.dict(object, ty, |_| true).into())
+            }
         }
+    }
+
+    /// The date or set that an object stands for by its only key.
+    fn marked(&mut self, object: &Object) -> Option<Value> {
+        match object.iter().next().filter(|_| object.len() == 1)? {
+            (key, Json::String(text)) if key == DATETIME_KEY => {
+                Time::parse(text, "datetime").map(Value::from)
+            }
+            (key, Json::Array(items)) if key == SET_KEY => {
+                Some(self.collection(items, &Type::set(Type::UNKNOWN)))
+            }
+            _ => None,
+        }
+    }
+
+    /// The key of a dict, which data can spell only as a text.
+    fn key(&mut self, text: &str, ty: &Type) -> Value {
+        let takes = |is_it: fn(&Kind) -> bool| ty.alternatives().iter().any(|it| is_it(&it.kind));
+        let is_scalar = takes(|it| matches!(it, Kind::Integer | Kind::Number | Kind::Boolean))
+            && !takes(|it| matches!(it, Kind::String));
+        let scalar = is_scalar.then(|| text.parse::<Json>().ok()).flatten();
+        let scalar = scalar.filter(|it| it.is_number() || it.is_boolean());
+        self.value(&scalar.unwrap_or_else(|| text.into()), ty)
     }
 
     fn collection(&mut self, items: &[Json], ty: &Type) -> Value {
@@ -104,7 +137,11 @@ impl Converter {
                 continue;
             }
             let value = self.value(json, ty);
-            dict.entries().insert(key.as_str().into(), value);
+            let key = match record.and_then(|it| it.key.as_ref()) {
+                Some(ty) => self.key(key, ty.get()),
+                None => key.as_str().into(),
+            };
+            dict.entries().insert(key, value);
         }
         for field in record.iter().flat_map(|it| it.fields.values()) {
             if let Kind::Function(function) = &field.ty.get().kind
@@ -125,6 +162,18 @@ impl Converter {
         let mut enums = record.classes.iter().filter(|it| it.is_enum());
         if let Some((class, member)) = enums.find_map(|it| Some((it, member_for(it, json)?))) {
             return Some(self.enum_member(class, member, json, ty));
+        }
+        if let [class] = &record.classes[..]
+            && class.defines(Class::ROOT_MODEL)
+            && !json.is_null()
+            && self.depth < MAX_NESTING
+        {
+            let is_own =
+                |key: &String| key == Class::ROOT_FIELD || models::is_inherited(class, key);
+            let is_wrapped = json.as_object().is_some_and(|it| it.keys().all(is_own));
+            let root = json.get(Class::ROOT_FIELD).filter(|_| is_wrapped).unwrap_or(json);
+            let object = Object::from_iter([(Class::ROOT_FIELD.to_owned(), root.clone())]);
+            return Some(self.of_class(class, &object, ty));
         }
         let mut classes = record.classes.iter();
         match json {

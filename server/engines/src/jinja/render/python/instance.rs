@@ -26,6 +26,8 @@ pub(crate) struct Instance {
     /// The built-in value that it also is, such as the tuple of a `NamedTuple`.
     pub(super) base: Option<Value>,
     pub(super) member: Option<Member>,
+    /// What an instance of a library's class, such as a `UUID`, is in JSON.
+    pub(super) json_text: Option<String>,
 }
 
 /// A member of an enum.
@@ -76,6 +78,8 @@ impl Instance {
         let base = if class.kind == ClassKind::NamedTuple {
             let values = class.fields().filter_map(|it| attributes.field(&it.name));
             Some(sequence(Shape::Tuple, values.collect()))
+        } else if class.defines(Class::ROOT_MODEL) {
+            attributes.field(Class::ROOT_FIELD).filter(|_| is_container)
         } else {
             is_container.then(|| Value::Dict(Rc::clone(&attributes)))
         };
@@ -87,6 +91,7 @@ impl Instance {
             is_open,
             base,
             member: None,
+            json_text: None,
         }
     }
 
@@ -94,6 +99,16 @@ impl Instance {
         let base = (class.kind != ClassKind::Enum).then(|| member.value.clone());
         let instance = Instance::new(class, Rc::new(attributes), Vec::new(), Vec::new(), false);
         Instance { base, member: Some(member), ..instance }
+    }
+
+    pub(super) fn of_library(
+        class: &Arc<Class>,
+        attributes: Rc<Dict>,
+        base: Option<Value>,
+        json_text: String,
+    ) -> Instance {
+        let instance = Instance::new(class, attributes, Vec::new(), Vec::new(), false);
+        Instance { base, json_text: Some(json_text), ..instance }
     }
 
     /// The fields that `is_wanted`, in the order in which Python prints them.
@@ -131,7 +146,9 @@ impl Instance {
             return Some(models::attribute(self, this, name));
         }
         // A property or a decorated method is in the type as a plain field, and the data may lack it.
-        let is_code = class.defines(name) || matches!(name, "__class__" | "__dict__");
+        let is_code = class.defines(name)
+            || self.json_text.is_some()
+            || matches!(name, "__class__" | "__dict__");
         self.attributes.field(name).or_else(|| is_code.then(|| stand_in(name)))
     }
 

@@ -7,6 +7,7 @@ pub(super) mod containers;
 pub(super) mod data;
 pub(super) mod format;
 mod instance;
+mod library;
 pub(super) mod looping;
 pub(super) mod models;
 pub(super) mod operators;

@@ -123,6 +123,9 @@ impl Dumper<'_> {
         let (vm, depth) = (self.vm, descend(self.vm, depth)?);
         if let Some(instance) = value.as_instance() {
             match (&instance.member, instance.class.kind) {
+                _ if let Some(text) = &instance.json_text => {
+                    return Ok(if self.is_json { text.as_str().into() } else { value.clone() });
+                }
                 (Some(member), _) if self.is_json => return Ok(member.value.clone()),
                 (None, ClassKind::Model | ClassKind::Dataclass) => {
                     return self.instance(instance, selection, depth);
@@ -134,7 +137,10 @@ impl Dumper<'_> {
         match py(value) {
             Py::Time(time) if self.is_json => Ok(time.as_json().into()),
             Py::Dict(entries) => {
-                dict(vm, self.selected(entries.pairs(vm)?, selection, depth)?, false)
+                let whole = Selection { include: None, exclude: None };
+                let entries = self.selected(entries.pairs(vm)?, selection, depth)?.into_iter();
+                let entries = entries.map(|(key, it)| Ok((self.value(&key, &whole, depth)?, it)));
+                dict(vm, entries.collect::<Outcome<_>>()?, false)
             }
             Py::Sequence(shape, _) => {
                 let numbered = value::items(vm, value)?.into_iter().enumerate();
@@ -151,6 +157,11 @@ impl Dumper<'_> {
         let class = &instance.class;
         if class.defines(Class::SERIALIZER) || (self.by_alias && class.defines(Class::ALIASES)) {
             return Ok(stand_in(format!("{}.model_dump()", class.name)));
+        }
+        if class.defines(Class::ROOT_MODEL)
+            && let Some(root) = instance.attributes.field(Class::ROOT_FIELD)
+        {
+            return self.value(&root, selection, depth);
         }
         let declared =
             |name: &Value| class.attributes.iter().find(|it| name.as_str() == Some(&it.name));

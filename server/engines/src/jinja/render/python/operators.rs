@@ -4,7 +4,9 @@ use super::compare::are_alike;
 use super::value::{
     Py, Shape, count, defined, describe, expected, items, py, sequence, stand_in, text_like,
 };
-use super::{Error, Outcome, State, Value, error, fail, format, print, reserve, sets, spend};
+use super::{
+    Error, Outcome, State, Value, error, fail, format, library, print, reserve, sets, spend,
+};
 
 /// `operator` is spelled as in a template.
 pub(crate) fn binary(vm: &State, left: &Value, operator: &str, right: &Value) -> Outcome {
@@ -32,9 +34,14 @@ pub(crate) fn binary(vm: &State, left: &Value, operator: &str, right: &Value) ->
             }
             sets::difference(vm, if a == Shape::FrozenSet { a } else { Shape::Set }, left, right)
         }
-        (Py::Time(_), "-", Py::Time(_)) => Ok(stand_in("timedelta")),
+        (Py::Time(a), "-", Py::Time(b)) => {
+            Ok(library::duration((a.nanoseconds() - b.nanoseconds()) / 1000))
+        }
         (Py::Str(_) | Py::Sequence(..), "*", Py::Int(_) | Py::Bool(_)) => repeat(vm, left, right),
         (Py::Int(_) | Py::Bool(_), "*", Py::Str(_) | Py::Sequence(..)) => repeat(vm, right, left),
+        _ if library::is_instance(left) || library::is_instance(right) => {
+            Ok(stand_in(format!("… {operator} …")))
+        }
         _ => fail(format!(
             "`{operator}` does not work on {} and {}",
             describe(left),

@@ -98,6 +98,7 @@ impl Value {
             Py::Time(it) => Key::Moment(it.nanoseconds()),
             // Data spells a key that is a member of an enum as that member's value.
             Py::Instance(it) if let Some(member) = &it.member => member.value.key(),
+            Py::Instance(it) if let Some(text) = &it.json_text => Key::Text(text),
             _ => Key::Object(self.address()),
         }
     }
