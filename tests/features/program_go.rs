@@ -189,6 +189,43 @@ fn what_may_hold_more_raises_nothing() {
     go(source, "{{.Row.Own}} {{.Row.ID}}").preview(expect!["1 sample id"]);
 }
 
+const NAMED: &str = "type Data struct { Level Level; Role Role; Tags Tags; Env Env; Bare Bare; ByKey map[string]Tags; Items Items; ByRole map[Role]int }
+    type Level int\nfunc (Level) String() string { return `` }
+    type Role string\nfunc (Role) Title() string { return `` }
+    type Tags []string\nfunc (Tags) Join(by string) string { return `` }\nfunc (*Tags) Sort() Tags { return nil }
+    type Env map[string]Item\nfunc (Env) Keys() Tags { return nil }
+    type Items []Item\nfunc (Items) String() string { return `` }
+    type Bare Tags\ntype Item struct{ Name string }";
+
+#[test]
+fn a_named_type_with_methods_keeps_its_shape() {
+    check(
+        NAMED,
+        r#"{{.Level.String}}{{eq .Level 1}}{{printf "%s %d" .Level .Level}}{{.Role.Title}}{{eq .Role "a"}}
+        {{.Tags.Sort.Join ","}}{{(slice .Tags 1).Join ","}}{{(slice .Role 1).Title}}{{len .Tags}}
+        {{.Env.Keys.Join ","}}{{.Env.other.Name}}{{range .Env}}{{.Name}}{{end}}{{.Items}}
+        {{range .Level}}{{.String}}{{end}}{{(or .Role "none").Title}}
+        {{range $role, $count := .ByRole}}{{$role.Title}}{{end}}"#,
+        "",
+    );
+    check(
+        NAMED,
+        r#"{{.Level.A}}{{.Role.B}}{{range .Tags}}{{.C}}{{end}}{{.Env.other.D}}{{range .Items}}{{.E}}{{end}}
+        {{.Bare.Join ","}}{{.ByKey.a.Sort}}{{eq .Level "high"}}"#,
+        r#"A B C D E Join Sort "high""#,
+    );
+    go(NAMED, "{{.Tags.$0}}").completions(expect!["Join Sort"]);
+}
+
+#[test]
+fn a_named_type_previews_as_its_value_unless_a_method_prints_it() {
+    let template = r#"{{.Role}} {{.Tags}} {{len .Tags}} {{eq .Role .Role}} {{index .Tags .Level}}
+{{.Level}} {{printf "%d %s" .Level .Level}} {{(slice .Tags 1).Join ","}}"#;
+    go(NAMED, template).preview(expect![[r#"
+        user [sample tags 1 sample tags 2 sample tags 3] 3 true sample tags 2
+        ⟦stand-in: Level.String⟧ 1 ⟦stand-in: Level.String⟧ ⟦stand-in: (slice .Tags 1).Join ","⟧"#]]);
+}
+
 #[test]
 fn a_half_typed_source_raises_nothing() {
     let source = "type Data struct {\n\tA string\n\tB []Item\n}\n\ntype Item struct {\n\tC int\n}\n\n\

@@ -173,3 +173,42 @@ fn only_a_tuple_of_fixed_length_types_each_item() {
         assert!(hover.markdown.contains(&format!("{name}: {ty}\n")), "{}", hover.markdown);
     }
 }
+
+#[test]
+fn a_zod_schema_of_another_package_is_a_context() {
+    let fixture = |template: &str| {
+        Fixture::new(&format!(
+            r#"//- prompt-lsp.toml
+[[templates]]
+files = ['*.hbs']
+syntax = 'handlebars'
+context = 'app/review.mjs#Review'
+//- package.json
+{{"workspaces": ["core"]}}
+//- core/package.json
+{{"name": "core", "main": "dist/index.js"}}
+//- core/src/index.ts
+import {{ z }} from "zod";
+export const User = z.object({{ name: z.string().describe("As they spell it.") }});
+//- app/review.mjs
+import {{ z }} from "zod";
+import {{ User }} from "core";
+export const Review = z.object({{ author: User }});
+//- a.hbs
+{template}"#
+        ))
+    };
+    let findings = fixture("{{author.name}} {{author.nmae}}").all_findings();
+    assert_eq!(Vec::from_iter(findings.iter().map(|it| it.location.text())), ["nmae"]);
+    fixture("{{author.na$0me}}").hover(expect![[r#"
+        ```
+        name: string
+        ```
+
+        As they spell it.
+
+        In sample `generated`:
+        ```json
+        "sample name"
+        ```"#]]);
+}

@@ -26,6 +26,12 @@ impl Type {
                 }
             }
         }
+        // Which methods the value has would depend on the alternative.
+        let mut owners =
+            by_kind.values().flatten().map(|ty| ty.methods.as_ref().map(|it| &it.name));
+        if owners.next().is_some_and(|first| owners.any(|other| other != first)) {
+            return Type::UNKNOWN;
+        }
         let merged: Vec<Type> = by_kind.values().map(|group| merge_same_kind(group)).collect();
         let members: Vec<Type> = merged
             .iter()
@@ -74,7 +80,13 @@ fn merge_same_kind(group: &[Type]) -> Type {
         kind => kind.clone(),
     };
     let name = first.name.clone().filter(|_| group.iter().all(|ty| ty.name == first.name));
-    Type { kind, name, nullable: false, collection: merge_collections(group) }
+    Type {
+        kind,
+        name,
+        nullable: false,
+        collection: merge_collections(group),
+        methods: first.methods.clone(),
+    }
 }
 
 /// Tuples of one length merge item by item. Any other mixture is a list.

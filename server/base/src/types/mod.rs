@@ -29,6 +29,8 @@ pub struct Type {
     pub nullable: bool,
     /// What the program holds if `kind` is a list. Data spells each of these as an array.
     pub collection: Collection,
+    /// Those of a Go type that is no struct, as a struct with the type's name.
+    pub methods: Option<Arc<Type>>,
 }
 
 #[derive(Clone, Default)]
@@ -137,7 +139,7 @@ impl Type {
     pub const TIME: Type = Type::plain(Kind::Time);
 
     const fn plain(kind: Kind) -> Type {
-        Type { kind, name: None, nullable: false, collection: Collection::List }
+        Type { kind, name: None, nullable: false, collection: Collection::List, methods: None }
     }
 
     pub fn list(item: impl Into<LazyType>) -> Type {
@@ -214,6 +216,12 @@ impl Type {
             Kind::Record(record) => Some(&**record),
             _ => None,
         })
+    }
+
+    /// The entries of [`Type::methods`].
+    pub fn method_fields(&self) -> impl Iterator<Item = &Field> {
+        let record = self.methods.as_deref().and_then(Type::as_record);
+        record.into_iter().flat_map(|record| record.fields.values().map(|field| &**field))
     }
 
     /// The items of the list that a value can be.

@@ -13,7 +13,7 @@ use template::parse::Grammar;
 
 pub use self::ast::Tree;
 use base::source::Source;
-use base::types::Field;
+use base::types::{Field, Kind, Type};
 use template::checker::Checker;
 use template::comments::Comments;
 use template::options::{Declared, EngineOption};
@@ -122,4 +122,18 @@ impl Syntax for Go {
 /// Whether `field` is a method with a pointer receiver, of a value whose address cannot be taken.
 fn lacks_receiver(field: &Field) -> bool {
     field.is_pointer && field.is_method()
+}
+
+/// The method `name` of a value of this type, if a template can call it.
+fn callable<'t>(ty: &'t Type, name: &str) -> Option<&'t Field> {
+    let field = ty.methods.as_deref().unwrap_or(ty).as_record()?.fields.get(name)?;
+    (field.is_method() && !lacks_receiver(field)).then_some(field)
+}
+
+/// The method that `fmt` asks for the text of such a value.
+fn text_method(ty: &Type) -> Option<&Field> {
+    // `Format` counts only with the two parameters of `fmt.Formatter`.
+    let formats =
+        |it: &&Field| matches!(&it.ty.get().kind, Kind::Function(it) if it.parameters.len() == 2);
+    (callable(ty, "Format").filter(formats)).or(callable(ty, "Error")).or(callable(ty, "String"))
 }

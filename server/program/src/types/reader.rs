@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use base::finding::Note;
 use base::limits::{MAX_DECLARATIONS, MAX_NESTING, MAX_UNRESOLVED_TYPES};
 use base::source::{Location, Source, Span};
-use base::types::Kind;
+use base::types::{Kind, Type};
 use db::Snapshot;
 
 use super::shape::{Declaration, Shape};
@@ -111,12 +111,7 @@ impl<'a> Reader<'a> {
         let mut key = name.to_owned();
         for argument in &mut arguments {
             let index = match argument {
-                Shape::Known(ty)
-                    if !matches!(
-                        ty.kind,
-                        Kind::Enum(_) | Kind::List(_) | Kind::Record(_) | Kind::Union(_)
-                    ) =>
-                {
+                Shape::Known(ty) if is_told_by_its_text(ty) => {
                     key += &format!(" {ty}");
                     continue;
                 }
@@ -171,6 +166,12 @@ impl<'a> Reader<'a> {
     pub(super) fn finish(self) -> (Arc<[Declaration]>, Vec<Note>, Option<Gap>) {
         (self.declarations.into(), self.unresolved, self.outermost_gap.map(|(_, gap)| gap))
     }
+}
+
+/// Whether no other type is shown just as this one is.
+fn is_told_by_its_text(ty: &Type) -> bool {
+    ty.methods.is_none()
+        && !matches!(ty.kind, Kind::Enum(_) | Kind::List(_) | Kind::Record(_) | Kind::Union(_))
 }
 
 fn shown(name: &str) -> &str {

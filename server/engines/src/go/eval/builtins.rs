@@ -189,7 +189,7 @@ fn escaped(
 }
 
 fn item(owner: &Value, key: &Value, budget: &mut Budget) -> Result<Value, Fault> {
-    Ok(match (owner, key) {
+    Ok(match (owner, key.underlying()) {
         (Value::Map(map), Value::String(key)) => {
             budget.spend(key.len() / BYTES_PER_STEP)?;
             map.entries.get(key).unwrap_or(&map.zero).clone()
@@ -206,7 +206,7 @@ fn item(owner: &Value, key: &Value, budget: &mut Budget) -> Result<Value, Fault>
 }
 
 fn slice(slots: &[Slot]) -> Result<Value, Fault> {
-    let whole = slots[0].value.target();
+    let (named, whole) = (slots[0].value.pointee(), slots[0].value.target());
     let (length, capacity, most_positions) = match whole {
         Value::String(bytes) => (bytes.len(), bytes.len(), 2),
         Value::List(list) => (list.window.len(), list.capacity_end - list.window.start, 3),
@@ -228,15 +228,15 @@ fn slice(slots: &[Slot]) -> Result<Value, Fault> {
         return Err("a position is less than the one before it".into());
     }
     let Value::List(list) = whole else {
-        return Ok(Value::string(&whole.bytes()[bounds[0]..bounds[1]]));
+        return Ok(named.lend_methods(Value::string(&whole.bytes()[bounds[0]..bounds[1]])));
     };
     let [start, end, capacity_end] = bounds.map(|bound| list.window.start + bound);
-    Ok(Value::List(List { window: start..end, capacity_end, ..list.clone() }))
+    Ok(named.lend_methods(Value::List(List { window: start..end, capacity_end, ..list.clone() })))
 }
 
 /// `value` as a number from 0 that is less than `end`.
 fn position(value: &Value, end: usize) -> Result<usize, Fault> {
-    let Value::Integer(number, _) = *value else {
+    let Value::Integer(number, _) = *value.underlying() else {
         return Err(format!("a position must be an integer, not {}", value.describe()).into());
     };
     let position = usize::try_from(number).ok().filter(|&position| position < end);

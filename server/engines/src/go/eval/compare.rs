@@ -11,6 +11,7 @@ use super::value::{Struct, Value};
 
 pub(super) fn equals(left: &Value, right: &Value, budget: &mut Budget) -> Result<bool, Fault> {
     use Value::*;
+    let (left, right) = (left.underlying(), right.underlying());
     Ok(match (left, right) {
         (Nil, other) | (other, Nil) => other.is_nil(),
         (Bool(left), Bool(right)) => left == right,
@@ -37,6 +38,7 @@ pub(super) fn equals(left: &Value, right: &Value, budget: &mut Budget) -> Result
 }
 
 pub(super) fn order(left: &Value, right: &Value, budget: &mut Budget) -> Result<Ordering, Fault> {
+    let (left, right) = (left.underlying(), right.underlying());
     let float = |value: &Value| match *value {
         Value::Float(number) => Some(number),
         Value::Float32(number) => Some(number.into()),
@@ -57,7 +59,7 @@ pub(super) fn order(left: &Value, right: &Value, budget: &mut Budget) -> Result<
 fn is_comparable(object: &Struct, budget: &mut Budget) -> Result<bool, Fault> {
     budget.spend(object.values.len())?;
     for value in object.values.iter().flatten() {
-        match value {
+        match value.underlying() {
             Value::List(_) | Value::Map(_) => return Ok(false),
             Value::Struct(inner) if !is_comparable(inner, budget)? => return Ok(false),
             _ => {}

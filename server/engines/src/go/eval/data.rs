@@ -13,7 +13,7 @@ use serde_json::Value as Json;
 use super::function::Fault;
 use super::time::Time;
 use super::value::{
-    ANY, IntegerType, List, Map, Pointer, Struct, Value, is_pointer_item, type_name,
+    ANY, IntegerType, List, Map, Named, Pointer, Struct, Value, is_pointer_item, type_name,
 };
 
 pub(super) fn read(json: &Json, ty: &Type) -> Result<Value, Fault> {
@@ -31,6 +31,7 @@ impl DataConverter {
     /// A value in a place of type `any`. `ty` only tells where the structs and times are.
     fn loose(&mut self, json: &Json, ty: &Type) -> Result<Value, Fault> {
         Ok(match json {
+            _ if ty.methods.is_some() => return self.typed(json, ty),
             Json::Null => Value::Nil,
             Json::Bool(truth) => Value::Bool(*truth),
             Json::Number(number) => (number.as_i64())
@@ -62,6 +63,10 @@ impl DataConverter {
 
     /// A value of type `ty`. Null gives the type's zero value.
     fn typed(&mut self, json: &Json, ty: &Type) -> Result<Value, Fault> {
+        if ty.methods.is_some() {
+            let value = self.typed(json, &Type { methods: None, ..ty.clone() })?;
+            return Ok(Value::Named(Rc::new(Named { ty: ty.clone(), value })));
+        }
         let name = type_name(ty);
         if name == ANY {
             return self.loose(json, ty);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use base::types::{Kind, Type};
 
+use super::super::text_method;
 use super::text::characters;
 use super::value::IntegerType;
 
@@ -224,6 +225,9 @@ fn fits_parts(verb: char, ty: &Type, depth: usize) -> bool {
     let part_fits =
         |part: &Type| if depth == 0 { fits_any } else { fits_parts(verb, part, depth - 1) };
     match &ty.kind {
+        _ if text_method(ty).is_some_and(|it| it.name == "Format" || among(&[STRING_VERBS])) => {
+            true
+        }
         Kind::Null => false,
         Kind::Boolean => among(&[BOOLEAN_VERBS]),
         Kind::Integer if IntegerType::of(ty).has_text() => among(&[INTEGER_VERBS, STRING_VERBS]),

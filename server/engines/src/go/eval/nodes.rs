@@ -6,7 +6,7 @@ use base::limits::with_stack;
 use base::source::Span;
 use template::output::RegionKind;
 
-use super::print::{print, shown};
+use super::print::{print, shown, text_call};
 use super::value::{ANY, Slot, Value};
 use super::{Evaluator, Outcome};
 use crate::go::ast::{Action, Control, Node};
@@ -61,8 +61,11 @@ impl<'a> Evaluator<'a> {
         if !action.pipeline.variables.is_empty() {
             return Ok(());
         }
-        let kind =
-            if let Value::StandIn(_) = value { RegionKind::StandIn } else { RegionKind::Value };
+        let kind = if matches!(value, Value::StandIn(_)) || text_call(&value, 'v').is_some() {
+            RegionKind::StandIn
+        } else {
+            RegionKind::Value
+        };
         let region = self.out.open(kind, self.file.source.at(action.span));
         let text = self.text_of(&value, action.span)?;
         self.write(&text, action.span)?;
@@ -80,7 +83,7 @@ impl<'a> Evaluator<'a> {
         let value = self.pipeline(&control.pipeline, dot)?;
         let otherwise = control.otherwise.as_deref().unwrap_or_default();
         let flow = match node {
-            Node::Range(_) if self.range(control, value.target())? => Flow::Done,
+            Node::Range(_) if self.range(control, value.pointee())? => Flow::Done,
             // A `break` in the `else` of a range ends only that range, but `continue` gets out.
             Node::Range(_) => match self.nodes(otherwise, dot)? {
                 Flow::Break => Flow::Done,
@@ -126,6 +129,7 @@ impl<'a> Evaluator<'a> {
 fn rounds(value: &Value, needs_keys: bool) -> Result<Rounds<'_>, String> {
     let slot =
         |item: &Value, item_type: &str| Slot { value: item.clone(), is_any: item_type == ANY };
+    let (named, value) = (value, value.underlying());
     Ok(match value {
         Value::Nil => Box::new(std::iter::empty()),
         Value::List(list) => {
@@ -140,9 +144,9 @@ fn rounds(value: &Value, needs_keys: bool) -> Result<Rounds<'_>, String> {
         Value::Integer(..) if needs_keys => {
             return Err("a `range` over a number sets one variable, not two".to_owned());
         }
-        Value::Integer(count, ty) => {
-            Box::new((0..*count).map(|at| (Value::Nil, Value::Integer(at, *ty).into())))
-        }
+        Value::Integer(count, ty) => Box::new(
+            (0..*count).map(|at| (Value::Nil, named.lend_methods(Value::Integer(at, *ty)).into())),
+        ),
         Value::StandIn(_) => Box::new(std::iter::once((value.clone(), value.clone().into()))),
         _ => return Err(format!("`range` cannot go over {}", value.describe())),
     })

@@ -5,7 +5,7 @@ use base::types::Kind;
 use template::output::RenderError;
 use template::parse::Name;
 
-use super::super::lacks_receiver;
+use super::super::{callable, lacks_receiver};
 use super::calls::{Arguments, Callee};
 use super::value::{ANY, Slot, Value};
 use super::{BYTES_PER_STEP, Evaluator, Outcome, time};
@@ -120,6 +120,12 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome<Slot> {
         let (key, target) = (&*name.text, owner.value.target());
         self.spend(key.len() / BYTES_PER_STEP, name.span)?;
+        if let Value::Named(named) = owner.value.pointee()
+            && let Some(Kind::Function(method)) =
+                callable(&named.ty, key).map(|it| &it.ty.get().kind)
+        {
+            return self.call(Callee::Foreign(Some(method)), name, arguments, dot).map(Slot::from);
+        }
         let found = match target {
             Value::Nil if !owner.is_any && self.engine.missing_key != MissingKey::Error => {
                 return Ok(Value::Nil.into());

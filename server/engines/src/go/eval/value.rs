@@ -29,6 +29,7 @@ pub enum Value {
     Map(Rc<Map>),
     Struct(Rc<Struct>),
     Pointer(Rc<Pointer>),
+    Named(Rc<Named>),
     Time(Time),
     Zone(Zone),
     /// The result of this code, which only the user's program can run.
@@ -78,6 +79,12 @@ pub struct Pointer {
     pub(super) target: Option<Value>,
 }
 
+/// A value of a type that has methods, but is no struct.
+pub struct Named {
+    pub(super) ty: Type,
+    pub(super) value: Value,
+}
+
 impl Value {
     pub fn string(bytes: impl AsRef<[u8]>) -> Value {
         Value::String(bytes.as_ref().into())
@@ -109,8 +116,24 @@ impl Value {
         index.and_then(|index| object.values[index].as_ref()).unwrap_or(&Value::Nil)
     }
 
-    /// What a pointer points to. A nil pointer and any other value give themselves.
+    /// The value behind any pointer, without its methods.
     pub(super) fn target(&self) -> &Value {
+        self.pointee().underlying()
+    }
+
+    /// The value without the methods of its type.
+    pub(super) fn underlying(&self) -> &Value {
+        if let Value::Named(named) = self { &named.value } else { self }
+    }
+
+    /// `other`, with the methods that this value has.
+    pub(super) fn lend_methods(&self, other: Value) -> Value {
+        let Value::Named(named) = self else { return other };
+        Value::Named(Rc::new(Named { ty: named.ty.clone(), value: other }))
+    }
+
+    /// What a pointer points to. A nil pointer and any other value give themselves.
+    pub(super) fn pointee(&self) -> &Value {
         match self {
             Value::Pointer(pointer) => pointer.target.as_ref().unwrap_or(self),
             _ => self,
@@ -129,6 +152,7 @@ impl Value {
             Value::List(list) => !list.window.is_empty(),
             Value::Map(map) => !map.entries.is_empty(),
             Value::Pointer(pointer) => pointer.target.is_some(),
+            Value::Named(named) => named.value.is_true(),
             Value::Struct(_) | Value::Time(_) | Value::Zone(_) | Value::StandIn(_) => true,
         }
     }
@@ -139,6 +163,7 @@ impl Value {
             Value::List(list) => list.is_nil,
             Value::Map(map) => map.is_nil,
             Value::Pointer(pointer) => pointer.target.is_none(),
+            Value::Named(named) => named.value.is_nil(),
             _ => false,
         }
     }
@@ -157,6 +182,7 @@ impl Value {
             Value::Map(map) => return format!("map[string]{}", map.item_type).into(),
             Value::Struct(object) => &object.name,
             Value::Pointer(pointer) => return format!("*{}", pointer.target_type).into(),
+            Value::Named(named) => named.type_name(),
             Value::Time(_) => "time.Time",
             Value::Zone(_) => "*time.Location",
             Value::StandIn(_) => ANY,
@@ -204,6 +230,12 @@ fn spell_type(ty: &Type, depth: usize) -> Cow<'_, str> {
 /// Whether a list or map holds pointers. Nothing else lets a struct in it be nil.
 pub(super) fn is_pointer_item(item: &Type) -> bool {
     item.nullable && matches!(&item.kind, Kind::Record(record) if record.is_struct)
+}
+
+impl Named {
+    pub(super) fn type_name(&self) -> &str {
+        self.ty.methods.as_ref().and_then(|it| it.name.as_deref()).unwrap_or_default()
+    }
 }
 
 impl From<Value> for Slot {

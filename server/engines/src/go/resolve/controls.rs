@@ -92,7 +92,8 @@ fn key_and_item(checker: &mut Checker<'_>, pipeline: &Pipeline, items: &Value) -
                 let at = checker.at(first.span.to(second.span));
                 checker.report(Finding::new(Rule::WrongArguments, at, message));
             }
-            let ty = Type { name: items.operand.ty.name.clone(), ..Type::INTEGER };
+            let Type { name, methods, .. } = items.operand.ty.clone();
+            let ty = Type { name, methods, ..Type::INTEGER };
             return (Value::default(), Value::exact(ty));
         }
         _ => Type::UNKNOWN,

@@ -4,7 +4,7 @@ use base::advice::Advice;
 use base::finding::{Finding, Severity};
 use base::rule::Rule;
 use base::source::Span;
-use base::types::{Field, Kind, Type};
+use base::types::{Field, Kind, Record, Type};
 use template::checker::{Absence, Checker};
 use template::operand::Operand;
 use template::parse::Name;
@@ -178,8 +178,19 @@ pub(super) fn has(ty: &Type, name: &str) -> bool {
     ty.as_record().is_some_and(|record| record.fields.contains_key(name))
 }
 
-/// Makes the methods of Go's own types look like those of a host's.
+/// Makes the methods of Go's own types, and of the program's types that are no structs, look like a struct's.
 fn with_methods(owner: &Operand) -> Operand {
+    if let Some(methods) = &owner.ty.methods {
+        let ty = match owner.ty.as_record() {
+            // Where Go finds no method to call, it looks for a key.
+            Some(map) => {
+                let methods = owner.ty.method_fields().filter(|it| !lacks_receiver(it));
+                Record::new(methods.cloned(), map.rest.clone()).into()
+            }
+            None => Type::clone(methods),
+        };
+        return Operand { ty, path: owner.path.clone() };
+    }
     let methods: Vec<Field> = eval::methods_of(&owner.ty).cloned().map(Field::method).collect();
     if methods.is_empty() {
         return owner.clone();

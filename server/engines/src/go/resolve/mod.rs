@@ -25,7 +25,7 @@ use self::templates::{Omission, Templates};
 use self::value::Value;
 use self::variables::Variables;
 use super::ast::{Action, Node, Tree};
-use super::{Go, MissingKey, lacks_receiver};
+use super::{Go, MissingKey, text_method};
 
 pub(super) fn resolve(engine: &Go, template: &Template, checker: &mut Checker<'_>) {
     let dot = Value::from(checker.root());
@@ -115,15 +115,14 @@ fn print(checker: &mut Checker<'_>, value: &Value, span: Span) {
 
 /// What the objects in a value look like in print. A map of plain values reads well enough.
 fn dump_of(ty: &Type, depth: usize) -> Option<&'static str> {
+    if text_method(ty).is_some() {
+        return None;
+    }
     if let Kind::List(item) = &ty.kind {
         return dump_of(item.get(), depth.checked_sub(1)?);
     }
     let record = ty.as_record()?;
-    let method = |name: &str| {
-        record.fields.get(name).is_some_and(|it| it.is_method() && !lacks_receiver(it))
-    };
     match &record.rest {
-        _ if method("String") || method("Error") => None,
         // What is not known of a struct may include such a method.
         Some(_) if record.is_struct => None,
         _ if record.is_struct => Some("its bare values in `{…}`"),

@@ -70,6 +70,16 @@ pub(super) fn interface(reader: &mut Reader<'_>, scope: Scope<'_>, node: Node<'_
     object.into()
 }
 
+/// Joins a type, a struct of its methods, and a type that only bears its name.
+pub(super) fn with_methods(parts: &[Type]) -> Type {
+    let [own, methods, name] = parts else { return Type::UNKNOWN };
+    if own.is_unknown() || own.as_record().is_some_and(|record| record.is_struct) {
+        return Type::UNKNOWN;
+    }
+    let methods = Type { name: name.name.clone(), ..methods.clone() };
+    Type { methods: Some(methods.into()), ..own.clone() }
+}
+
 /// A method of `owner`. It has `is_pointer` if it needs a pointer that a template cannot get.
 pub(super) fn declared_method(
     reader: &mut Reader<'_>,

@@ -15,7 +15,7 @@ use base::types::{Kind, Type};
 use self::embedding::Struct;
 use self::package::{Item, Package};
 use super::reader::{File, Reader, children};
-use super::shape::{Object, Shape};
+use super::shape::{Member, Object, Shape};
 use super::{Cause, Language};
 use crate::tree::{self, Node};
 
@@ -99,10 +99,23 @@ impl Instance {
         if self.spec.is_damaged || lacks_some {
             return Shape::UNKNOWN;
         }
-        // Only a record can have methods, and no call of them may pass for a mistake.
-        if !methods.is_empty() {
-            return reader.unresolved(file.at(node.child_by_field_name("name").unwrap_or(node)));
+        let own = self.without_own_methods(reader, written);
+        if methods.is_empty() {
+            return own;
         }
+        // An alias would give its methods to the type that it names.
+        if self.is_alias() {
+            return reader.unresolved(file.at(written));
+        }
+        let members = self.members_of(reader, &methods);
+        let methods = Object { members, is_struct: true, ..Object::default() };
+        let name = Type::UNKNOWN.named(self.name());
+        Shape::derived([own, methods.into(), name.into()], members::with_methods)
+    }
+
+    /// What a type that is no struct gets from the type at `written`.
+    fn without_own_methods(&self, reader: &mut Reader<'_>, written: Node<'_>) -> Shape {
+        let file = &self.spec.file;
         // A new type does not get the methods of the one that it is made from.
         let of_time = standard(file, written)
             .filter(|_| !self.is_alias() && written.kind() == "qualified_type");
@@ -112,7 +125,11 @@ impl Instance {
                 Type::INTEGER.named("int64").into()
             }
             Some(_) => Type::INTEGER.into(),
-            None => self.in_scope(|scope| shape(reader, scope, written)),
+            None if self.is_alias() => self.in_scope(|scope| shape(reader, scope, written)),
+            None => {
+                let source = self.in_scope(|scope| shape(reader, scope, written));
+                Shape::derived([source], |it| Type { methods: None, ..it[0].clone() })
+            }
         }
     }
 
@@ -129,11 +146,15 @@ impl Instance {
         own.members.retain(|member| self.is_alias() || !embedding::is_method(member));
         let (methods, lacks_some) = self.methods(reader);
         own.is_open |= self.spec.is_damaged || lacks_some;
+        own.members.extend(self.members_of(reader, &methods));
+        own
+    }
+
+    fn members_of(&self, reader: &mut Reader<'_>, methods: &[Item]) -> Vec<Member> {
         // Each platform may have its own file with the same method.
         let mut names = HashSet::new();
         let methods = methods.iter().filter_map(|it| members::declared_method(reader, it, self));
-        own.members.extend(methods.filter(|method| names.insert(method.name.clone())));
-        own
+        methods.filter(|method| names.insert(method.name.clone())).collect()
     }
 
     /// Its methods, and whether a syntax error hides some. A type inside a function has none.
@@ -176,7 +197,12 @@ fn shape(reader: &mut Reader<'_>, scope: Scope<'_>, node: Node<'_>) -> Shape {
             Shape::list(part(reader, element, scope.is_addressable))
         }
         "map_type" if has_string_keys(reader, file, node) => {
-            Shape::map(part(reader, node.child_by_field_name("value"), false))
+            let key = part(reader, node.child_by_field_name("key"), false);
+            let map = Shape::map(part(reader, node.child_by_field_name("value"), false));
+            // The keys of a record are plain strings, on which a call would pass for a mistake.
+            Shape::derived([key, map], |it| {
+                if it[0].methods.is_some() { Type::UNKNOWN } else { it[1].clone() }
+            })
         }
         "struct_type" => anonymous_struct(reader, scope, node),
         "interface_type" => members::interface(reader, scope, node),

@@ -8,6 +8,7 @@ use std::mem;
 use base::limits::{Budget, Limit};
 use template::output::stand_in;
 
+use super::super::text_method;
 use super::format::{Action, Directive, Directives, Flags, MAX_SIZE, STRING_VERBS, Size};
 use super::function::check_size;
 use super::value::{ANY, IntegerType, Pointer, Value};
@@ -18,7 +19,7 @@ type Printed = Result<(), Limit>;
 /// `print`: a space goes between two neighbours if neither is a string.
 pub(super) fn print(values: &[Value], budget: &mut Budget) -> Result<Vec<u8>, Limit> {
     let mut printer = Printer::new(budget);
-    let is_string = |at: usize| matches!(values[at], Value::String(_));
+    let is_string = |at: usize| matches!(values[at].underlying(), Value::String(_));
     for (at, value) in values.iter().enumerate() {
         if at > 0 && !is_string(at - 1) && !is_string(at) {
             printer.write(" ")?;
@@ -62,8 +63,16 @@ pub(super) fn printf(
 pub(super) fn shown(value: &Value) -> Value {
     match value {
         Value::Nil => Value::string("<no value>"),
-        _ => value.target().clone(),
+        _ => value.pointee().clone(),
     }
+}
+
+/// The call that gives the text of `value` under `verb`, if only the program can make it.
+pub(super) fn text_call(value: &Value, verb: char) -> Option<String> {
+    let Value::Named(named) = value.pointee() else { return None };
+    let method = text_method(&named.ty)?;
+    (method.name == "Format" || STRING_VERBS.contains(verb))
+        .then(|| format!("{}.{}", named.type_name(), method.name))
 }
 
 struct Printer<'b> {
@@ -117,7 +126,7 @@ impl<'b> Printer<'b> {
         let size = |size| match size {
             Size::Unset => None,
             Size::Fixed(size) => Some(size as i128),
-            Size::Star(argument) => match values[argument?] {
+            Size::Star(argument) => match *values[argument?].underlying() {
                 Value::Integer(size, _) if size.abs() <= MAX_SIZE as i128 => Some(size),
                 _ => None,
             },
@@ -161,6 +170,7 @@ impl<'b> Printer<'b> {
                 self.address(value, verb)
             }
             (_, 'p') => self.complain(value, verb),
+            (Value::Pointer(_), _) if text_call(value, verb).is_some() => self.value(value, verb),
             (Value::Pointer(_), _)
                 if matches!(value.target(), Value::Struct(_) | Value::List(_) | Value::Map(_)) =>
             {
@@ -172,6 +182,12 @@ impl<'b> Printer<'b> {
     }
 
     fn value(&mut self, value: &Value, verb: char) -> Printed {
+        if let Some(call) =
+            text_call(value, verb).filter(|_| !self.is_complaining && !self.style.as_source)
+        {
+            return self.write(stand_in(&call));
+        }
+        let value = value.underlying();
         if let Some(text) = self.own_text(value, verb) {
             let text = text.as_bytes();
             return if self.style.as_source { self.plain(text) } else { self.string(text, verb) };
