@@ -102,7 +102,7 @@ impl<'a> Site<'a> {
     }
 
     /// What a dotted name is called in Zod, such as `coerce.date` for `z.coerce.date`.
-    fn library_name<'n>(self, written: &'n str) -> Option<&'n str> {
+    fn library_name(self, written: &str) -> Option<&str> {
         let is_name = |it: char| it.is_alphanumeric() || it.is_whitespace() || "._$".contains(it);
         written.chars().all(is_name).then_some(())?;
         let (first, rest) = written.split_once('.').unwrap_or((written, ""));
