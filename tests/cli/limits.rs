@@ -202,7 +202,7 @@ fn jinja_runs_long_chains_and_deep_bodies_as_written() {
 }
 
 #[test]
-fn long_prose_does_not_slow_the_handlebars_crate() {
+fn prose_does_not_count_against_the_step_limit_of_the_handlebars_crate() {
     let (engine, prose) = (&SYNTAXES[1], "A line of { prose } with a \\ in it.\n".repeat(20));
     let block = format!("{{{{#if list}}}}\n{prose}{{{{else}}}}\n{prose}{{{{/if}}}}\n");
     works(engine, &engine.project("", &block.repeat(300)), prose.repeat(300).trim_end());

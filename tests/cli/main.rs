@@ -11,6 +11,7 @@ mod explain;
 mod fix;
 mod formats;
 mod init;
+mod keys;
 mod limits;
 mod loop_recognition;
 mod loop_records;

@@ -7,8 +7,9 @@ use std::process::ExitCode;
 use anyhow::{Context, bail};
 use base::finding::{Finding, Severity};
 use base::rule::Rule;
+use base::source::TemplateId;
 use db::Snapshot;
-use project::check::not_checked;
+use project::check::{check_with_keyed, not_checked};
 use project::claims::{discover, is_claimed};
 use rayon::prelude::*;
 
@@ -18,7 +19,7 @@ use crate::disk::absolute;
 
 #[derive(clap::Args)]
 pub(crate) struct Check {
-    /// The files and folders to check
+    /// The files and folders to check, or FILE#KEY for one template inside a file
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
 
@@ -53,22 +54,23 @@ impl FailOn {
 
 impl Check {
     pub(crate) fn run(&self) -> anyhow::Result<ExitCode> {
+        let (whole, keyed) = self.whole_and_keyed()?;
         if self.fix {
-            let files = self.files(&snapshot_of_disk())?;
-            super::fix::run(&files, &self.paths, self.format == Format::Human)?;
+            let files = Check::files(&snapshot_of_disk(), &whole)?;
+            super::fix::run(&files, &keyed, &whole, self.format == Format::Human)?;
         }
         // The process ends next, and frees it at once.
         let snapshot = ManuallyDrop::new(snapshot_of_disk());
-        let files = self.files(&snapshot)?;
-        let mut findings = project::check(&snapshot, &files);
+        let files = Check::files(&snapshot, &whole)?;
+        let mut findings = check_with_keyed(&snapshot, &files, &keyed);
         let claimed: Vec<&PathBuf> =
             files.par_iter().filter(|it| is_claimed(&snapshot, it)).collect();
-        let templates = claimed.len();
+        let templates = claimed.len() + keyed.len();
         // With no template at all, the refusal below names the folders.
         let is_passed_over = |path: &PathBuf| {
             !path.is_dir() || templates > 0 && !claimed.iter().any(|it| it.starts_with(path))
         };
-        let named = self.paths.iter().map(|path| absolute(path)).filter(is_passed_over);
+        let named = whole.iter().map(|path| absolute(path)).filter(is_passed_over);
         findings.extend(named.filter_map(|path| not_checked(&snapshot, &path)));
         findings.sort_by(|a, b| a.location.path().cmp(b.location.path()));
         let config_errors = || findings.iter().filter(|finding| is_config_error(finding));
@@ -95,9 +97,23 @@ impl Check {
         Ok(exit_code(&findings, self.fail_on.threshold()))
     }
 
-    fn files(&self, snapshot: &Snapshot) -> anyhow::Result<Vec<PathBuf>> {
-        let mut files = Vec::new();
+    /// Parts the arguments into paths, as they were typed, and the templates that have a key.
+    fn whole_and_keyed(&self) -> anyhow::Result<(Vec<PathBuf>, Vec<TemplateId>)> {
+        let (snapshot, mut whole, mut keyed) = (snapshot_of_disk(), Vec::new(), Vec::new());
         for given in &self.paths {
+            match paths::file_and_key(given)?.key {
+                Some(_) => keyed.push(paths::template(&snapshot, given)?),
+                None => whole.push(given.clone()),
+            }
+        }
+        keyed.sort();
+        keyed.dedup();
+        Ok((whole, keyed))
+    }
+
+    fn files(snapshot: &Snapshot, whole: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        for given in whole {
             let path = paths::existing(given)?;
             if path.is_dir() {
                 // A walk passes over what it cannot list, but this folder was asked for.

@@ -17,7 +17,7 @@ use super::{CANNOT_RUN, HOW_TO_CLAIM, snapshot_of_disk, to_stderr, to_stdout};
 
 #[derive(clap::Args)]
 pub(crate) struct Doctor {
-    /// The file to explain, or a folder to sum up
+    /// The file or FILE#KEY to explain, or a folder to sum up
     #[arg(value_name = "FILE", default_value = ".")]
     path: PathBuf,
 }

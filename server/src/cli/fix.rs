@@ -7,20 +7,28 @@ use std::path::{Path, PathBuf};
 use anyhow::anyhow;
 use base::finding::{Finding, Fix, Target};
 use base::limits::{MAX_FIX_ROUNDS, MAX_LISTED_OBSTACLES};
-use base::source::{Edit, Span};
+use base::source::{Edit, Span, TemplateId};
 use db::Ignored;
-use project::check::{confirm_with_all_callers, obstacles_to_fixing};
+use project::check::{check_with_keyed, confirm_with_all_callers, obstacles_to_fixing};
 
 use super::format::human::{counted, harmless};
 use super::paths::WorkingFolder;
 use super::{atomic, snapshot_of_disk, to_stdout};
 use crate::disk::absolute;
 
-/// Applies the certain fixes of `files`, and writes only at or below the paths that were `asked` for.
-pub(super) fn run(files: &[PathBuf], asked: &[PathBuf], is_for_human: bool) -> anyhow::Result<()> {
-    let asked: Vec<PathBuf> = asked.iter().map(|path| absolute(path)).collect();
+/// Applies the certain fixes of `files` and of the `keyed` templates. It writes only to the files
+/// of those templates, and at or below the paths that were `asked` for.
+pub(super) fn run(
+    files: &[PathBuf],
+    keyed: &[TemplateId],
+    asked: &[PathBuf],
+    is_for_human: bool,
+) -> anyhow::Result<()> {
+    let holders = || keyed.iter().map(|it| it.file.to_path_buf());
+    let asked: Vec<PathBuf> = asked.iter().map(|path| absolute(path)).chain(holders()).collect();
+    let involved = Vec::from_iter(files.iter().cloned().chain(holders()));
     let folder = WorkingFolder::current();
-    let obstacles = obstacles_to_fixing(&snapshot_of_disk(), files);
+    let obstacles = obstacles_to_fixing(&snapshot_of_disk(), &involved);
     if !obstacles.is_empty() {
         explain(&obstacles, &folder);
         return Ok(());
@@ -28,7 +36,7 @@ pub(super) fn run(files: &[PathBuf], asked: &[PathBuf], is_for_human: bool) -> a
     let (mut log, mut refused) = (String::new(), HashSet::new());
     for round in 0..MAX_FIX_ROUNDS {
         let snapshot = snapshot_of_disk();
-        let mut findings = project::check(&snapshot, files);
+        let mut findings = check_with_keyed(&snapshot, files, keyed);
         let broken_configs = confirm_with_all_callers(&snapshot, &mut findings, &[], Ignored::Keep);
         if let Some(config) = broken_configs.first().filter(|_| round == 0) {
             warn(&format!(

@@ -42,6 +42,9 @@ pub(super) fn template(snapshot: &Snapshot, given: &Path) -> anyhow::Result<Temp
         (None, [only]) => Ok(only.clone()),
         (None, _) => bail!("{file} holds several templates; name one of these\n\n{}", list()),
         (Some(key), []) => bail!("{file} holds no template, so it has no `{}`", harmless(key)),
+        (Some(_), [whole]) if whole.key.is_none() => {
+            bail!("{file} is one template, so it takes no key")
+        }
         (Some(key), _) => {
             bail!("{file} has no template `{}`; name one of these\n\n{}", harmless(key), list())
         }

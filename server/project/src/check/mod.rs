@@ -34,7 +34,18 @@ use crate::config::{CONFIG_NAME, config_for};
 /// The findings of these files, of the partials they call, and of the config, schemas and samples
 /// they rest on, sorted by file and place. Any file may be given.
 pub fn check(snapshot: &Snapshot, paths: &[PathBuf]) -> Vec<Finding> {
-    let (mut templates, mut findings) = (Vec::new(), Vec::new());
+    check_with_keyed(snapshot, paths, &[])
+}
+
+/// Like [`check`], and also checks the `keyed` templates, but not the rest of their files.
+pub fn check_with_keyed(
+    snapshot: &Snapshot,
+    paths: &[PathBuf],
+    keyed: &[TemplateId],
+) -> Vec<Finding> {
+    let mut templates = keyed.to_vec();
+    let mut findings =
+        Vec::from_iter(keyed.iter().flat_map(|it| config_findings(snapshot, &it.file)));
     let gathered = in_parallel(paths, |path| contained(path, || gather(snapshot, path)));
     for outcome in gathered {
         let (more_templates, more) = outcome.unwrap_or_else(|it| (Vec::new(), vec![it]));
