@@ -1,6 +1,7 @@
 //! The features of the analysis, on small workspaces in memory.
 
 mod budget;
+mod caching;
 mod config;
 mod cueloop;
 mod cueloop_config;

@@ -10,8 +10,7 @@ use base::paths;
 
 use crate::disk::FileKind;
 use crate::gitignore::IgnoreRules;
-use crate::reads::in_parallel;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Snapshot, in_parallel};
 
 /// What a listing does with the files that `.gitignore` names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,7 +39,7 @@ struct Content {
 
 #[derive(Default, PartialEq)]
 struct Tree {
-    /// Its root, and every folder below that.
+    /// The root of the tree, and every folder below it.
     folders: Vec<PathBuf>,
     unlistable: Vec<Unlistable>,
 }

@@ -2,19 +2,15 @@
 //!
 //! Nothing here knows what a template is.
 
-mod cache;
 mod disk;
 mod folders;
 mod gitignore;
-mod inputs;
 mod memory;
-mod reads;
 mod snapshot;
 mod workspace;
 
 pub use crate::disk::{Child, Disk, FileKind, Question};
 pub use crate::folders::{Ignored, Unlistable};
 pub use crate::memory::MemoryDisk;
-pub use crate::reads::in_parallel;
-pub use crate::snapshot::{SUBSTITUTE, Snapshot};
+pub use crate::snapshot::{SUBSTITUTE, Snapshot, in_parallel};
 pub use crate::workspace::Workspace;

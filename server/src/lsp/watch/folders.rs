@@ -12,7 +12,7 @@ pub(super) struct Folders {
     watched: BTreeMap<PathBuf, Vec<PathBuf>>,
     /// The folders that the analysis has looked into, found or not, and those above them.
     known: HashSet<PathBuf>,
-    /// Those of them that it has looked into itself.
+    /// The folders that the analysis has looked into, without those above them.
     wanted: HashSet<PathBuf>,
 }
 

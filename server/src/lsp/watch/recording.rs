@@ -36,7 +36,7 @@ struct Record {
 
 #[derive(Clone, Copy)]
 struct Answer {
-    /// None if the question got two different answers.
+    /// The hash of the answer, or `None` if the question got two different ones.
     digest: Option<u64>,
     stamp: Option<Stamp>,
 }
@@ -119,7 +119,13 @@ impl RecordingDisk {
             return old.digest.is_some();
         }
         let fresh = match asked.0 {
-            Question::Read => read(path).1,
+            Question::Read => match read(path) {
+                // The same text in another place needs another watch.
+                (_, _, target) if target.as_ref() != self.record().targets.get(asked) => {
+                    return false;
+                }
+                (_, answer, _) => answer,
+            },
             Question::Kind => Answer::new(RealDisk.kind(path), None),
             Question::List => list(path).1,
         };
@@ -261,6 +267,16 @@ mod tests {
         check(|root| fs::remove_file(root.join("a")), &["a"]);
         check(|root| fs::write(root.join("b"), ""), &["b"]);
         check(|root| fs::write(root.join("sub/c"), ""), &["sub"]);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_file_that_becomes_a_link_to_the_same_text_is_outdated() {
+        let relink = |root: &Path| {
+            fs::rename(root.join("a"), root.join("target"))?;
+            std::os::unix::fs::symlink("target", root.join("a"))
+        };
+        check(relink, &["a"]);
     }
 
     #[test]

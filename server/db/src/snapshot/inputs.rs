@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
+use super::Revision;
 use crate::disk::Question;
-use crate::snapshot::Revision;
 
 /// A table for each kind of question. A plain string is much quicker to hash than a path.
 #[derive(Default)]

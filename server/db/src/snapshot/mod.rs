@@ -1,4 +1,10 @@
-//! The open buffers and the disk at one moment.
+//! The open buffers and the disk at one moment, and the cache of what is computed from them.
+
+mod cache;
+mod inputs;
+mod reads;
+#[cfg(test)]
+mod tests;
 
 use std::ffi::OsString;
 use std::io;
@@ -14,10 +20,11 @@ use base::rule::Rule;
 use base::source::{Source, Span};
 use rustc_hash::FxHashMap;
 
-use crate::cache::Cache;
+use self::cache::Cache;
+use self::inputs::{Input, Inputs};
+use self::reads::Read;
+pub use self::reads::in_parallel;
 use crate::disk::{Child, Disk, FileKind, Question};
-use crate::inputs::{Input, Inputs};
-use crate::reads::{self, Read};
 
 /// In a buffer, this ASCII character stands for a byte of its file that is not UTF-8.
 pub const SUBSTITUTE: u8 = 0x1a;
@@ -178,6 +185,8 @@ impl Snapshot {
     }
 
     pub(crate) fn list(&self, folder: &Path) -> io::Result<Vec<Child>> {
+        // Inputs are told apart by their bytes, and no change is ever reported with a final slash.
+        let folder = folder.components().as_path();
         self.note(Question::List, folder);
         self.shared.disk.list(folder)
     }

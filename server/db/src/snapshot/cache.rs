@@ -7,13 +7,14 @@
 use std::any::{Any, TypeId};
 use std::borrow::Borrow;
 use std::hash::Hash;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::reads::{self, Read};
-use crate::snapshot::{Moment, Revision, Snapshot};
+use super::reads::{self, Read};
+use super::{Moment, Revision, Snapshot};
 
 /// What a result is filed under. A borrowed form such as `Path` will do.
 pub trait Key: Hash + Eq + ToOwned<Owned: Hash + Eq + Send + Sync> + 'static {}
@@ -197,7 +198,7 @@ impl<V> Memo<V> {
     }
 }
 
-/// Gives nothing if one of `reads` would now find something else, and else whether one leads to a buffer.
+/// Checks that all of `reads` would find the same again. If so, tells whether any leads to a buffer.
 fn verify(reads: &[Read], snapshot: &Snapshot) -> Option<bool> {
     let mut has_buffer = false;
     for read in reads {
@@ -208,7 +209,9 @@ fn verify(reads: &[Read], snapshot: &Snapshot) -> Option<bool> {
             }
             Read::OpenPaths(seen) => snapshot.open_paths_revision() == *seen,
             Read::Result(query, seen) => {
-                let state = query.refresh(snapshot);
+                // A panic must surface inside the computation that reads this, which may catch it.
+                let state =
+                    panic::catch_unwind(AssertUnwindSafe(|| query.refresh(snapshot))).ok()?;
                 has_buffer |= state.has_buffer;
                 state.changed_in == *seen
             }
@@ -216,83 +219,4 @@ fn verify(reads: &[Read], snapshot: &Snapshot) -> Option<bool> {
         holds.then_some(())?;
     }
     Some(has_buffer)
-}
-
-#[cfg(test)]
-mod tests {
-    use std::cell::Cell;
-    use std::path::Path;
-
-    use base::source::Source;
-
-    use super::*;
-    use crate::{MemoryDisk, Question, Workspace};
-
-    thread_local! {
-        static RUNS: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
-    }
-
-    /// Twice the length of the file `/a`, and how often each of the two steps ran for that.
-    fn doubled(snapshot: &Snapshot) -> (usize, (usize, usize)) {
-        let value = snapshot.remember(&(), |snapshot, ()| {
-            let length = snapshot.remember_with_cutoff(Path::new("/a"), |snapshot, path| {
-                RUNS.with(|runs| runs.update(|(inner, outer)| (inner + 1, outer)));
-                snapshot.source(path).map_or(0, |source| source.text().len())
-            });
-            RUNS.with(|runs| runs.update(|(inner, outer)| (inner, outer + 1)));
-            2 * *length
-        });
-        (*value, RUNS.take())
-    }
-
-    fn start() -> (Arc<MemoryDisk>, Workspace) {
-        let disk = Arc::new(MemoryDisk::new([("/a", "one")], []));
-        let workspace = Workspace::new(disk.clone());
-        assert_eq!(doubled(&workspace.snapshot()), (6, (1, 1)));
-        (disk, workspace)
-    }
-
-    #[test]
-    fn an_unrelated_change_computes_nothing() {
-        let (_, mut workspace) = start();
-        workspace.set_buffer(Source::new("/b", "other"));
-        workspace.disk_changed([(Question::Read, Path::new("/c"))]);
-        assert_eq!(doubled(&workspace.snapshot()), (6, (0, 0)));
-    }
-
-    #[test]
-    fn an_equal_result_stops_the_recomputation() {
-        let (disk, mut workspace) = start();
-        disk.write("/a", "two");
-        workspace.disk_changed([(Question::Read, Path::new("/a"))]);
-        assert_eq!(doubled(&workspace.snapshot()), (6, (1, 0)));
-        workspace.set_buffer(Source::new("/a", "six"));
-        assert_eq!(doubled(&workspace.snapshot()), (6, (1, 0)));
-        // The outer result has come to rest on a buffer without running again.
-        workspace.set_buffer(Source::new("/a", "three"));
-        assert_eq!(doubled(&workspace.snapshot()), (10, (1, 1)));
-    }
-
-    #[test]
-    fn each_snapshot_keeps_its_own_answer() {
-        let (_, mut workspace) = start();
-        let before = workspace.snapshot();
-        workspace.set_buffer(Source::new("/a", "1"));
-        let what_if = workspace.snapshot().with_buffers([Source::new("/a", "22")]);
-        for _ in 0..2 {
-            let answers = [&before, &workspace.snapshot(), &what_if].map(|it| doubled(it).0);
-            assert_eq!(answers, [6, 2, 4]);
-        }
-    }
-
-    #[test]
-    fn what_nobody_asks_for_is_dropped_in_the_end() {
-        let (_, mut workspace) = start();
-        assert!(workspace.depends_on(Question::Read, Path::new("/a")));
-        for _ in 0..100 {
-            workspace.disk_changed([(Question::Read, Path::new("/c"))]);
-        }
-        assert!(!workspace.depends_on(Question::Read, Path::new("/a")));
-        assert_eq!(doubled(&workspace.snapshot()), (6, (1, 1)));
-    }
 }

@@ -1,14 +1,16 @@
 //! Notes what the computation that runs on this thread reads.
 
 use std::cell::RefCell;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
+use std::thread;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::cache::Query;
-use crate::inputs::Input;
-use crate::snapshot::Revision;
+use super::Revision;
+use super::cache::Query;
+use super::inputs::Input;
 
 /// Something that a computation has read, and the revision in which it found it.
 pub(crate) enum Read {
@@ -39,18 +41,32 @@ pub fn in_parallel<'a, T: Sync, R: Send>(
     if items.len() <= 1 {
         return items.iter().map(map).collect();
     }
-    let (results, reads): (Vec<R>, Vec<Reads>) =
-        items.par_iter().map(|item| record(|| map(item))).unzip();
+    let (results, reads): (Vec<_>, Vec<Reads>) =
+        items.par_iter().map(|item| record_outcome(|| map(item))).unzip();
     for Reads { all, has_buffer } in reads {
         note(all, has_buffer);
     }
-    results
+    results.into_iter().map(|it| it.unwrap_or_else(|cause| panic::resume_unwind(cause))).collect()
 }
 
 /// Gives what `compute` reads, apart from the reads of any computation around it.
+///
+/// After a panic the reads go to that outer computation. It may catch the panic and be remembered,
+/// and must then run again when the cause changes.
 pub(crate) fn record<T>(compute: impl FnOnce() -> T) -> (T, Reads) {
-    let _outer = Outer(INNERMOST.replace(Some(Reads::default())));
-    (compute(), INNERMOST.take().unwrap_or_default())
+    match record_outcome(compute) {
+        (Ok(value), reads) => (value, reads),
+        (Err(cause), Reads { all, has_buffer }) => {
+            note(all, has_buffer);
+            panic::resume_unwind(cause)
+        }
+    }
+}
+
+fn record_outcome<T>(compute: impl FnOnce() -> T) -> (thread::Result<T>, Reads) {
+    let outer = INNERMOST.replace(Some(Reads::default()));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(compute));
+    (outcome, INNERMOST.replace(outer).unwrap_or_default())
 }
 
 pub(crate) fn note(more: impl IntoIterator<Item = Read>, has_buffer: bool) {
@@ -84,14 +100,5 @@ impl Read {
             Read::OpenPaths(revision) => (0, Some(*revision)),
             Read::Result(query, revision) => (Arc::as_ptr(query).addr(), Some(*revision)),
         }
-    }
-}
-
-/// Puts back the reads of the enclosing computation, after a panic too.
-struct Outer(Option<Reads>);
-
-impl Drop for Outer {
-    fn drop(&mut self) {
-        INNERMOST.set(self.0.take());
     }
 }
