@@ -45,7 +45,8 @@ pub(crate) fn ask(input: &Input<'_>) -> Corpus {
     ask_at_cursor(&snapshot, &path, text, input.cursor);
     _ = diagnose(&snapshot, &template.as_path().into());
     if let Ok(issue) = snapshot.source(&memory::path("issue.json")) {
-        _ = loop_select(&snapshot, &memory::path(""), &issue);
+        let root = memory::path("");
+        _ = loop_select(&snapshot, &root, &project::claims::discover(&snapshot, &root), &issue);
     }
 
     let shorter = [&text[..input.cursor], &text[input.edit_end..]].concat();

@@ -80,7 +80,7 @@ impl Pull {
         }
 
         let mut state = State::read(&folder)?;
-        let local = loop_templates(&snapshot, &folder.path);
+        let local = loop_templates(&snapshot, &discover(&snapshot, &folder.path));
         let places = Places::new(&snapshot, &folder, &local, self.force)?;
         let rows = server.templates()?;
         let gone = Vec::from_iter(state.bases.keys().filter(|it| !rows.contains_key(*it)).cloned());

@@ -66,7 +66,7 @@ impl Push {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
         let folder = Folder::at(&paths::existing(&self.folder)?)?;
         let snapshot = snapshot_of_disk();
-        let templates = loop_templates(&snapshot, &folder.path);
+        let templates = loop_templates(&snapshot, &discover(&snapshot, &folder.path));
         let skipped = skipped_files(&snapshot, &folder, &templates);
         to_stdout(|out| skipped.iter().try_for_each(|line| writeln!(out, "{}", harmless(line))))?;
         let code = self.check(&snapshot, &folder, &templates)?;

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 use base::finding::Finding;
+use project::claims::discover;
 use project::hosts::loop_records::{LoopSelection, loop_select};
 
 use crate::cli::format::human::harmless;
@@ -32,7 +33,9 @@ impl Select {
         let snapshot = snapshot_of_disk();
         let context = if data.is_file() { snapshot.source(&data) } else { Ok(read_pipe(&data)?) };
         let context = context.map_err(|mistake| vec![mistake]);
-        match context.and_then(|context| loop_select(&snapshot, &folder, &context)) {
+        match context.and_then(|context| {
+            loop_select(&snapshot, &folder, &discover(&snapshot, &folder), &context)
+        }) {
             Ok(selection) => self.print(&selection),
             Err(mistakes) => Ok(refuse(&mistakes)),
         }

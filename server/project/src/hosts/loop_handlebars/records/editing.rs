@@ -66,7 +66,7 @@ pub(in super::super) fn hover(text: &str, offset: usize) -> Option<Hover> {
     Some(Hover { span: word.span, markdown: format!("{heading}\n\n{}", field.doc) })
 }
 
-/// As JSON.
+/// The values to offer for the field, each spelled as JSON.
 fn values(field: &Field) -> Vec<String> {
     let quoted = |names: &[&str]| names.iter().map(|name| format!("\"{name}\"")).collect();
     match field.shape {

@@ -10,7 +10,6 @@ use template::checker::Role;
 use super::super::LoopHandlebars;
 use super::reader;
 use crate::binding::Host;
-use crate::claims::discover;
 use crate::config::{EngineName, Entry, config_for};
 
 /// A template of the host `loop-handlebars`.
@@ -46,9 +45,8 @@ pub(super) fn is_loop_entry(entry: &Entry) -> bool {
     matches!(&entry.engine, EngineName::Host(name) if name.get_ref() == LoopHandlebars.name())
 }
 
-/// The templates of the host `loop-handlebars` below `folder`, sorted by path.
-pub fn loop_templates(snapshot: &Snapshot, folder: &Path) -> Vec<LoopTemplate> {
-    let files = discover(snapshot, folder);
+/// The templates of the host `loop-handlebars` among `files`, in the same order.
+pub fn loop_templates(snapshot: &Snapshot, files: &[PathBuf]) -> Vec<LoopTemplate> {
     let with_record = |path: &PathBuf| {
         let record_path = loop_record_path(path);
         let read = || reader::parse(snapshot, &record_path).map(|(_, root)| root.to_json());

@@ -68,7 +68,8 @@ impl Record {
         })
     }
 
-    /// Of the issues that both match, those with the fewest rivals. Any further project only helps rivals.
+    /// The issues that both records match and that the fewest other records do. Other projects are
+    /// not tried, since they could only add rivals.
     pub(super) fn best_chances<'a>(&'a self, other: &'a Record) -> Vec<Issue<'a>> {
         self.conditions.plainest_issues(&other.conditions, self.project.as_deref())
     }

@@ -28,14 +28,16 @@ pub struct LoopSelection {
     pub without_record: Vec<PathBuf>,
 }
 
-/// What Loop would choose among the templates below `folder`, for the issue in a template's `context`.
+/// What Loop would choose among the `files` found below `folder`, for the issue in a template's
+/// `context`.
 pub fn loop_select(
     snapshot: &Snapshot,
     folder: &Path,
+    files: &[PathBuf],
     context: &Arc<Source>,
 ) -> Result<LoopSelection, Vec<Finding>> {
     let (templates, without_record): (Vec<_>, Vec<_>) =
-        loop_templates(snapshot, folder).into_iter().partition(|it| it.record.is_some());
+        loop_templates(snapshot, files).into_iter().partition(|it| it.record.is_some());
     let config = config_for(snapshot, &folder.join(CONFIG_NAME));
     let mut mistakes = config.map(|config| config.problems.clone()).unwrap_or_default();
     let companions = templates.iter().filter_map(|it| companion(snapshot, &it.record_path));
