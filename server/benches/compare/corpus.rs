@@ -97,6 +97,36 @@ impl Project {
         project
     }
 
+    /// One Dotprompt file whose helper the last source file registers, so that its check rests on
+    /// a search of them all.
+    pub(crate) fn beside_source_files(count: usize) -> Project {
+        let project = Project::generate(Syntax::Dotprompt, 1, 4);
+        project.append(&project.prompt(0), "{{shout user.name}}\n");
+        project.write("package.json", "{}");
+        let function = |at| format!("export function step{at}(a: number) {{ return a + {at}; }}\n");
+        let code: String = (0..40).map(function).collect();
+        (0..count).for_each(|index| project.write(project.source_file(index), &code));
+        project.append(&project.source_file(count - 1), "ai.defineHelper('shout', shout);\n");
+        project
+    }
+
+    /// Jinja prompts that all include the first, which reads a name that only they give it.
+    pub(crate) fn with_callers(count: usize) -> Project {
+        let project = Project::generate(Syntax::Jinja, count + 1, 4);
+        project.append(&project.prompt(0), "{{ topic }}\n");
+        let call = "{% set topic = 'tests' %}{% include 'task-00000.j2' %}\n";
+        (1..=count).for_each(|index| project.append(&project.prompt(index), call));
+        project
+    }
+
+    pub(crate) fn source_file(&self, index: usize) -> PathBuf {
+        self.root().join(format!("src/part-{}/file-{index}.ts", index / 20))
+    }
+
+    pub(crate) fn append(&self, path: &Path, text: &str) {
+        self.write(path, &(fs::read_to_string(path).unwrap() + text));
+    }
+
     pub(crate) fn root(&self) -> &Path {
         self.folder.path()
     }

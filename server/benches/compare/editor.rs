@@ -27,7 +27,7 @@ pub(crate) struct Editor {
     has_typo: bool,
     /// How many findings the server last published for the file.
     shown: Option<usize>,
-    shown_without_typo: usize,
+    pub(crate) shown_without_typo: usize,
 }
 
 impl Editor {
@@ -72,9 +72,11 @@ impl Editor {
     pub(crate) fn open(&mut self, path: &Path) {
         let text = fs::read_to_string(path).unwrap();
         let item = json!({"uri": uri_of(path), "languageId": "jinja", "version": 1, "text": text});
-        self.send(&frame(
-            json!({"method": "textDocument/didOpen", "params": {"textDocument": item}}),
-        ));
+        self.notify("textDocument/didOpen", json!({"textDocument": item}));
+    }
+
+    pub(crate) fn notify(&mut self, method: &str, params: Value) -> Instant {
+        self.send(&frame(json!({"method": method, "params": params})))
     }
 
     /// Misspells the variable or mends it, and tells how long the diagnostics took to follow.
@@ -96,7 +98,7 @@ impl Editor {
         };
         let document = json!({"uri": self.uri, "version": self.version});
         let params = json!({"textDocument": document, "contentChanges": [change]});
-        self.send(&frame(json!({"method": "textDocument/didChange", "params": params})))
+        self.notify("textDocument/didChange", params)
     }
 
     pub(crate) fn await_diagnostics(&mut self) {

@@ -10,9 +10,11 @@ use std::env;
 use std::time::Duration;
 
 use crate::corpus::{Project, Syntax};
+use crate::measure::Disturbance;
 use crate::tool::Tool;
 
-const TABLES: &[(&str, fn())] = &[("rivals", rivals), ("syntaxes", syntaxes), ("server", server)];
+const TABLES: &[(&str, fn())] =
+    &[("rivals", rivals), ("syntaxes", syntaxes), ("server", server), ("scale", scale)];
 
 fn main() {
     let wanted: Vec<String> = env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
@@ -97,6 +99,24 @@ fn server() {
     row(&["A preview that runs into the step limit", &ms(preview)]);
     row(&["Key to diagnostics, 4 KB, while such previews run", &ms(key)]);
     row(&["Completion, 4 KB, while such previews run", &ms(completion)]);
+}
+
+fn scale() {
+    heading(&["A key to diagnostics, 4 KB", "Time", "Target"]);
+    let project = Project::beside_source_files(5000);
+    for (when, disturbance) in [
+        ("and nothing else happens", Disturbance::Nothing),
+        ("after one is opened", Disturbance::Open),
+        ("after one is edited", Disturbance::Edit),
+        ("after one is saved", Disturbance::Save),
+    ] {
+        let time = measure::key_after(&project, disturbance);
+        let verdict = if time < Duration::from_millis(10) { "" } else { ", **missed**" };
+        let work = format!("Beside 5,000 source files, {when}");
+        row(&[&work, &ms(time), &format!("10 ms{verdict}")]);
+    }
+    let time = measure::key_in_partial(&Project::with_callers(1000));
+    row(&["In a partial with 1,000 callers", &ms(time), ""]);
 }
 
 fn heading(cells: &[&str]) {

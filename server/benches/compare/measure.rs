@@ -13,6 +13,7 @@ use crate::tool::Tool;
 
 /// Each timing is repeated for this long.
 const PATIENCE: Duration = Duration::from_millis(500);
+const PAUSE: Duration = Duration::from_millis(25);
 const ROUNDS: usize = 5;
 const REQUESTS: usize = 1000;
 
@@ -47,7 +48,7 @@ pub(crate) fn grep(project: &Project) -> Duration {
     median(|| timed(|| assert!(grep.output().unwrap().status.success())).1)
 }
 
-/// In bytes.
+/// The most bytes that a check of the project has resident.
 pub(crate) fn peak_memory_of_check(project: &Project) -> u64 {
     let check = Tool::ours().check(project).stdout(Stdio::null()).spawn();
     let ended = check.unwrap().wait4().unwrap();
@@ -64,6 +65,62 @@ pub(crate) fn key(tool: &Tool, project: &Project) -> Duration {
     // A tool may still be indexing the project.
     thread::sleep(PATIENCE);
     median(|| editor.key_to_diagnostics())
+}
+
+/// What happens to a source file that has nothing to do with the prompt.
+#[derive(Clone, Copy)]
+pub(crate) enum Disturbance {
+    Nothing,
+    Open,
+    Edit,
+    Save,
+}
+
+/// Each key follows a disturbance at once, so it also waits for the work that this causes.
+pub(crate) fn key_after(project: &Project, disturbance: Disturbance) -> Duration {
+    let mut editor = start_clean(project);
+    let (edited, mut round) = (project.source_file(0), 1);
+    editor.open(&edited);
+    editor.key_to_diagnostics();
+    median(|| {
+        round += 1;
+        let (document, other) =
+            (json!({"uri": uri_of(&edited), "version": round}), project.source_file(round));
+        match disturbance {
+            Disturbance::Nothing => {}
+            Disturbance::Open => editor.open(&other),
+            Disturbance::Edit => {
+                let changes = [json!({"text": format!("let round = {round};")})];
+                let params = json!({"textDocument": document, "contentChanges": changes});
+                editor.notify("textDocument/didChange", params);
+            }
+            Disturbance::Save => {
+                project.append(&edited, "\n");
+                editor.notify("textDocument/didSave", json!({"textDocument": document}));
+            }
+        }
+        let time = editor.key_to_diagnostics();
+        if matches!(disturbance, Disturbance::Open) {
+            editor
+                .notify("textDocument/didClose", json!({"textDocument": {"uri": uri_of(&other)}}));
+        }
+        // This leaves the watcher time to act, as it has between a person's keys.
+        thread::sleep(PAUSE);
+        time
+    })
+}
+
+pub(crate) fn key_in_partial(project: &Project) -> Duration {
+    let mut editor = start_clean(project);
+    median(|| editor.key_to_diagnostics())
+}
+
+/// Opens a prompt that is free of findings only if the server has read the rest of the project.
+fn start_clean(project: &Project) -> Editor {
+    let (editor, _) = Editor::start(&Tool::ours(), project);
+    assert_eq!(editor.shown_without_typo, 0);
+    thread::sleep(PATIENCE);
+    editor
 }
 
 /// Each request follows a key at once, as in an editor, so nothing is left from the last one.

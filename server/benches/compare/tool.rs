@@ -1,5 +1,6 @@
 //! The programs that are timed.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -14,12 +15,10 @@ pub(crate) struct Tool {
 }
 
 impl Tool {
+    /// `PROMPT_LSP` names another build to time, such as an older one.
     pub(crate) fn ours() -> Tool {
-        Tool {
-            name: "prompt-lsp",
-            program: env!("CARGO_BIN_EXE_prompt-lsp").into(),
-            serve: "--stdio",
-        }
+        let program = env::var_os("PROMPT_LSP").unwrap_or(env!("CARGO_BIN_EXE_prompt-lsp").into());
+        Tool { name: "prompt-lsp", program: program.into(), serve: "--stdio" }
     }
 
     /// Each other tool, with the syntax that it reads.
