@@ -72,7 +72,7 @@ pub fn renamable(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Resu
     Some(crate::rename::renamable(snapshot, bound.id(), inner)?.map(|span| in_file(&bound, span)))
 }
 
-/// In source order. No span overlaps another or a line end.
+/// The spans to colour, in source order. No span overlaps another or a line end.
 pub fn highlights(snapshot: &Snapshot, file: &Path) -> Option<Vec<(Span, Highlight)>> {
     let mut all = Vec::new();
     for bound in Bound::all_in(snapshot, file) {
@@ -113,7 +113,7 @@ pub fn folds(snapshot: &Snapshot, file: &Path) -> Option<Vec<Fold>> {
     (is_claimed(snapshot, file) && snapshot.source(file).is_ok()).then_some(all)
 }
 
-/// One for each template in the file that renders. Of a partial, what it adds to a caller.
+/// The token count of each template in the file that renders. A partial counts what it adds to a caller.
 pub fn token_totals(snapshot: &Snapshot, file: &Path) -> Vec<TokenCount> {
     let total = |bound: Bound| {
         let total = token_counts::total(snapshot, &bound)?;
@@ -122,7 +122,8 @@ pub fn token_totals(snapshot: &Snapshot, file: &Path) -> Vec<TokenCount> {
     Bound::all_in(snapshot, file).into_iter().filter_map(total).collect()
 }
 
-/// One for each block and partial call that opens `within` the file and is reached. All its runs count.
+/// The token count of each block and partial call that opens `within` this span and is reached. One
+/// that runs several times counts them all.
 pub fn token_parts(snapshot: &Snapshot, file: &Path, within: Span) -> Vec<TokenCount> {
     let mut counts = Vec::new();
     for bound in Bound::all_in(snapshot, file) {

@@ -114,7 +114,7 @@ fn escape(binding: &Binding, template: &Template, finding: &Finding, offset: usi
         .then(|| Fix::new("Keep the braces as text", opener, escaped))
 }
 
-/// In a raw block, for one, a comment would be printed.
+/// Whether the fix really adds a comment. In a raw block, for example, its text would be printed.
 fn adds_comment(binding: &Binding, template: &Template, fix: &Fix) -> bool {
     if template.outline.tags.iter().map(|tag| tag.len()).sum::<usize>() > MAX_TAG_BYTES_FOR_TRIALS {
         return false;

@@ -26,7 +26,7 @@ pub enum Diagnosis {
         templates: Vec<TemplateId>,
         findings: Vec<Finding>,
     },
-    /// With no reason, no entry of the nearest config has to do with the file.
+    /// The file is not checked. There is no reason if no entry of the nearest config concerns it.
     Unclaimed {
         config: Option<PathBuf>,
         reason: Option<Note>,

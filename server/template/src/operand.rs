@@ -34,7 +34,7 @@ pub enum Step {
     Item,
     /// The item at this index. Only the walk that gathers needs tells it from the others.
     Position(usize),
-    /// In that walk, the first step to a value that the template computes.
+    /// The first step to a value that the template computes. Only the walk that gathers needs has it.
     Computed(usize),
 }
 

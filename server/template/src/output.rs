@@ -19,7 +19,7 @@ pub struct Rendered {
     pub regions: Vec<Region>,
     /// The messages that a chat host cuts `bytes` into, in order. Empty for other hosts.
     pub messages: Vec<Message>,
-    /// Those messages with their parts, as the host's library returns them.
+    /// The messages with their parts, as the host's library returns them.
     pub json: Option<serde_json::Value>,
     /// Each result of the call or tag that `Job::watch` names.
     pub watched: Vec<String>,

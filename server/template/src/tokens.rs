@@ -20,13 +20,13 @@ impl Tokens {
         Tokens::of_part(text, text.len())
     }
 
-    /// For one of several texts that have `total` bytes together. They share one count's time.
+    /// Counts one of several texts that have `total` bytes together. They share the limit of one count.
     pub fn of_part(text: &str, total: usize) -> Tokens {
         let counted = &text[..text.floor_char_boundary(bytes_to_count(text.len(), total))];
         Tokens::scaled(counted, text.len())
     }
 
-    /// For a text of `length` bytes that starts with `counted`.
+    /// Estimates the tokens in a text of `length` bytes that starts with `counted`.
     pub fn scaled(counted: &str, length: usize) -> Tokens {
         let mut count = 0;
         for mut rest in label::texts_between(counted) {

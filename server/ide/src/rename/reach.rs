@@ -18,7 +18,7 @@ pub(super) struct Reach {
     pub(super) broken_configs: Vec<Arc<Config>>,
 }
 
-/// For the name at `offset` in the binding's template.
+/// Finds how far a rename of the name at `offset` in the binding's template reaches.
 pub(super) fn reach_of_rename(
     snapshot: &Snapshot,
     binding: &Binding,

@@ -34,7 +34,8 @@ struct Parser {
 type Parse = Result<Arc<Template>, Finding>;
 
 impl Binding {
-    /// Its own template. The parse of a closed file is not kept, so that memory does not grow with the project.
+    /// Parses the binding's own template. The parse of a closed file is not kept, so that memory does
+    /// not grow with the project.
     pub fn parse(&self, snapshot: &Snapshot) -> Parse {
         self.parse_leniently(snapshot).and_then(usable)
     }
@@ -49,12 +50,12 @@ impl Binding {
         }
     }
 
-    /// A file that its template calls. Many others may call it too, so the parse is kept.
+    /// Parses a file that the template calls. Many others may call it too, so the parse is kept.
     pub fn parse_partial(&self, snapshot: &Snapshot, path: &Path) -> Parse {
         self.parser().remembered(snapshot, path).and_then(usable)
     }
 
-    /// Its own template, or a file that this calls.
+    /// Parses either the binding's own template or a file that it calls.
     pub fn parse_any(&self, snapshot: &Snapshot, template: &TemplateId) -> Parse {
         match *template == self.template {
             true => self.parse(snapshot),

@@ -71,7 +71,7 @@ struct Loader<'a> {
     snapshot: &'a Snapshot,
     binding: &'a Binding,
     lens: Lens<'a>,
-    /// To the engine such a partial is missing, but the user needs the real cause.
+    /// Why a partial could not be read. The engine only sees it missing, but the user needs the cause.
     unreadable: RefCell<Option<Finding>>,
 }
 

@@ -41,7 +41,7 @@ impl Registry {
             || self.find(snapshot, kind, name).is_some()
     }
 
-    /// Those of the nearest project.
+    /// The names that the nearest project registers.
     pub fn names(&self, snapshot: &Snapshot, kind: Registered) -> Vec<String> {
         let names =
             |found: Arc<Registrations>| Some(found.names.get(&kind)?.keys().cloned().collect());

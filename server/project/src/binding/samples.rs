@@ -26,7 +26,8 @@ impl Sample {
 }
 
 impl Binding {
-    /// At least one. With none on file or from the host, one is made from the context and the `needs`.
+    /// Gives at least one sample. If neither a file nor the host has one, it is generated from the
+    /// context and the `needs`.
     pub fn samples_or_generated(&self, needs: impl FnOnce() -> Vec<Need>) -> Arc<[Sample]> {
         if !self.samples.is_empty() && self.defaults.is_none() {
             return Arc::clone(&self.samples);

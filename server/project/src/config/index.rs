@@ -24,7 +24,7 @@ impl EntryIndex {
         EntryIndex(by_start)
     }
 
-    /// In ascending order.
+    /// The indexes of the entries that may concern `path`, in ascending order.
     pub(super) fn near(&self, path: &Path) -> Vec<usize> {
         let found = path.ancestors().filter_map(|above| self.0.get(above.as_os_str()));
         let mut indexes: Vec<usize> = found.flatten().copied().collect();

@@ -61,7 +61,8 @@ pub fn preview(
     render_as_called(snapshot, template, data, Secrets::Hidden).map(Rendered::for_editor)
 }
 
-/// At least one. With none on file or from the host, one is made up for what the template needs.
+/// Gives at least one sample. If neither a file nor the host has one, it is generated from what the
+/// template needs.
 pub fn samples_of(snapshot: &Snapshot, binding: &Binding) -> Arc<[Sample]> {
     binding.samples_or_generated(|| needs_of(snapshot, &binding.template))
 }

@@ -22,7 +22,7 @@ pub struct Stage {
 
 /// The first caller and sample that reach `template`, or `template` itself if it needs no caller.
 ///
-/// With a `name`, only samples of that name are tried.
+/// Picks the caller and the sample that show `template`. With a `name`, only such samples are tried.
 pub fn stage_of(snapshot: &Snapshot, template: &TemplateId, name: Option<&str>) -> Stage {
     let roots = if needs_caller(snapshot, template) {
         callers_of(snapshot, template)

@@ -104,7 +104,8 @@ fn unsigned(text: &str) -> &str {
     text.strip_prefix(['+', '-']).unwrap_or(text)
 }
 
-/// In lower case. An underscore must follow a digit or a prefix such as `0x`, and precede a digit.
+/// Gives the number in lower case and without underscores, if each of those follows a digit or a
+/// prefix such as `0x`, and precedes a digit.
 fn without_separators(text: &str) -> Option<String> {
     let mut text = text.to_ascii_lowercase();
     let radix = if text.starts_with("0x") { 16 } else { 10 };

@@ -15,7 +15,7 @@ pub(super) struct Tag {
     /// Its first word.
     pub(super) word: Span,
     pub(super) role: Role,
-    /// Of the template that it defines or calls.
+    /// The name of the template that the tag defines or calls.
     pub(super) name: Option<Name>,
     pub(super) pipeline: Option<Pipeline>,
     /// Its one mistake of syntax.

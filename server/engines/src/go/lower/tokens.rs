@@ -34,7 +34,7 @@ pub(super) enum Kind {
 /// An action as the grammar found it.
 pub(super) struct Written<'a> {
     pub(super) span: Span,
-    /// Without the delimiters.
+    /// The tokens between the tag's delimiters.
     pub(super) tokens: &'a [Token],
     pub(super) closer: Option<Span>,
 }

@@ -119,7 +119,8 @@ impl Resolver<'_> {
     }
 }
 
-/// Of a value that may have several types, the method may be within reach in another.
+/// Whether the method cannot be called. This is false for a value that may have several types,
+/// since the method may be within reach in one of them.
 fn is_out_of_reach(owner: &Type, method: &str) -> bool {
     let record = owner.as_record().filter(|record| record.is_struct);
     record.and_then(|record| record.fields.get(method)).is_some_and(|field| lacks_receiver(field))

@@ -23,7 +23,7 @@ pub(super) struct Templates<'t> {
     outermost: &'t Template,
     partials: OnceCell<Vec<Arc<Template>>>,
     walked: RefCell<HashSet<(usize, Span)>>,
-    /// Of the innermost call that has no argument.
+    /// What is known about the innermost `template` call that has no argument.
     omission: Cell<Omission>,
 }
 

@@ -195,7 +195,7 @@ impl Parser<'_> {
         Name { text: self.text(span).into(), span }
     }
 
-    /// Without the brackets and escapes of `[a b]`.
+    /// The text of a name, without the brackets and escapes of `[a b]`.
     fn text(&self, span: Span) -> Cow<'_, str> {
         let mut text = Cow::Borrowed(self.input.slice(span));
         if !text.starts_with('[') {

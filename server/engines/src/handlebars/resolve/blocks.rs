@@ -18,7 +18,7 @@ use super::scope::{Chain, Context, Frame, Scope};
 /// How a block runs its body.
 #[derive(Default)]
 struct BodyScope {
-    /// Without one, the context stays.
+    /// The context inside the body. `None` keeps the one around the block.
     context: Option<Context>,
     frame: Option<Frame>,
     parameters: Vec<Operand>,

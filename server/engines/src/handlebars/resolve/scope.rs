@@ -37,7 +37,7 @@ pub(super) struct Context {
     pub(super) value: Operand,
     /// The `key=value` arguments of a partial, which act as fields.
     pub(super) arguments: Vec<Symbol>,
-    /// Without it, nothing is known about where `../` leads from here.
+    /// Whether it is known where `../` leads from here.
     pub(super) is_certain: bool,
     /// Its block lacks the closing tag, so the names that follow may be meant for the outer context.
     pub(super) is_unclosed: bool,

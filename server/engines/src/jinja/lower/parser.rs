@@ -172,7 +172,7 @@ impl<'a> TagParser<'a> {
         items
     }
 
-    /// For the lists that cannot end with a comma. Call it after their closer.
+    /// Reports a comma at the end of a list that may not have one. Call it after the closing bracket.
     pub(super) fn refuse_last_comma(&mut self) {
         if let [.., comma, _] = self.tokens[..self.at]
             && comma.text == ","

@@ -191,7 +191,7 @@ pub(super) fn spread(checker: &mut Checker<'_>, argument: &Argument, value: &Val
 
 /// The method of a dict, text or list that fits this call on a value of unknown type.
 ///
-/// With `None` it is a method of the program's own, whose result the data holds under its name.
+/// Gives `None` for a method of the user's program, whose result the data holds under its name.
 pub(super) fn method(
     checker: &mut Checker<'_>,
     receiver: &Operand,

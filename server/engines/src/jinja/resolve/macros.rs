@@ -188,7 +188,7 @@ impl<'r> Resolver<'r> {
         Type::STRING.into()
     }
 
-    /// With no `call`, nothing is known of the arguments.
+    /// Walks the body of a macro. If there is no `call`, nothing is known of its arguments.
     fn run_macro(
         &mut self,
         checker: &mut Checker<'_>,

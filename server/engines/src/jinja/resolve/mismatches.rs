@@ -33,7 +33,7 @@ pub(super) fn arithmetic(
     })
 }
 
-/// For `<`, `>` and their like.
+/// Reports two values that `<`, `>` and their like cannot compare.
 pub(super) fn order(
     checker: &Checker<'_>,
     (left, right): (&Type, &Type),

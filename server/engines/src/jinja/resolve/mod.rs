@@ -89,7 +89,7 @@ struct Resolver<'r> {
     may_lack_names: bool,
     /// Fields that were asked for where no condition can remember it, with the path of their owner.
     tolerated: HashSet<(Option<DataPath>, EcoString)>,
-    /// From then on, the items of no list are foreseen.
+    /// Once the template has changed a list, the walk stops predicting the items of any list.
     has_changed_a_list: bool,
     /// The dicts of the context to which the template adds keys.
     changed: HashSet<DataPath>,

@@ -23,7 +23,7 @@ pub(super) struct Value<'r> {
     /// Whether it is true, if that does not depend on the data.
     pub(super) truth: Option<bool>,
     pub(super) forecast: Forecast,
-    /// Of a comparison, the place that it reads and what that can hold if the answer is no.
+    /// For a comparison: the place that it reads, and what that place can hold when it is false.
     pub(super) remainder: Option<Rc<(DataPath, Forecast)>>,
     /// What its truth shows to be there, besides the value itself.
     pub(super) guards: Guards,

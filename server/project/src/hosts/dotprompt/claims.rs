@@ -44,7 +44,7 @@ fn is_prompt(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "prompt")
 }
 
-/// Of all the files below `prompts`, or of those that are directly in `only`.
+/// Gathers the evidence of all the files below `prompts`, or of those that are directly in `only`.
 fn of_folder(snapshot: &Snapshot, prompts: &Path, only: Option<&Path>) -> Evidence {
     *snapshot.remember_with_cutoff(
         &(prompts.to_owned(), only.map(Path::to_owned)),

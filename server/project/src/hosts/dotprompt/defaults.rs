@@ -83,7 +83,7 @@ impl Defaults<'_> {
     }
 }
 
-/// For a value that has no fields or items to look at.
+/// Whether a value has this type, without a look at its fields or items.
 fn fits(node: &Node, ty: &Type) -> bool {
     ty.alternatives().iter().any(|alternative| match (&alternative.kind, &node.content) {
         (_, Content::Null) if ty.nullable => true,

@@ -32,7 +32,7 @@ struct Conversation {
 /// A marker, or the text between two.
 struct Piece<'a> {
     span: Span,
-    /// Of a marker, without its end.
+    /// The text of the marker, without the characters that end it.
     text: &'a str,
 }
 

@@ -104,7 +104,7 @@ fn unregistered(
     Some(Finding::new(Rule::InvalidFrontMatter, source.at(*span), message).advised(advice))
 }
 
-/// As JavaScript sees it.
+/// Whether JavaScript takes the value for true.
 pub(super) fn is_truthy(node: &Node) -> bool {
     match &node.content {
         Content::Null => false,

@@ -53,7 +53,7 @@ impl Project {
         })
     }
 
-    /// With `None`, there is no such file or it is another program's.
+    /// Gives `None` if there is no such file, or if it is another program's.
     pub(super) fn read(snapshot: &Snapshot, path: &Path) -> Option<Arc<Project>> {
         let read = |snapshot: &Snapshot, path: &Path| {
             if !snapshot.has_file(path) && snapshot.kind(path) != FileKind::BrokenLink {

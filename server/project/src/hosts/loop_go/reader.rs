@@ -15,7 +15,7 @@ use super::kinds::{KEYS, Kind};
 use super::project::{Named, Project};
 use super::{constraints, guide, recognition, scalar, shapes};
 
-/// With `None`, the file is another program's.
+/// Gives `None` if the file is another program's.
 pub(super) fn read(snapshot: &Snapshot, source: &Arc<Source>) -> Option<Project> {
     let mut reader = ProjectReader { snapshot, source, project: Project::default() };
     match data::parse(source) {

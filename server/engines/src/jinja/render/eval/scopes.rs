@@ -45,7 +45,7 @@ pub(super) struct Scope<'a> {
 pub(super) struct Context<'a> {
     /// What has been set at the top level.
     own: Names<'a>,
-    /// Those of its own names that an import gets.
+    /// The names of this scope that an `import` of the file can see.
     pub(super) exports: Names<'a>,
     /// The names of the place from which it was started.
     given: Names<'a>,

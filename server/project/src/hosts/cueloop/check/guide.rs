@@ -19,7 +19,7 @@ const STANDARD: &[&Placeholder] = &[
     CONFLICT_FILES,
 ];
 
-/// For a placeholder that `file` lacks.
+/// What to add about CueLoop's guide when `file` lacks a placeholder.
 pub(super) fn on_absence(file: &File, slot: &Slot) -> &'static str {
     let is_not_in_example =
         file.name == PHASE_1 && [TOTAL_PHASES, PLAN_PATH].contains(&slot.placeholder);
@@ -39,7 +39,7 @@ pub(super) fn on_absence(file: &File, slot: &Slot) -> &'static str {
     }
 }
 
-/// For a placeholder that only other files accept.
+/// What to add about CueLoop's guide when a placeholder is one that only other files accept.
 pub(super) fn on_foreign(name: &str) -> &'static str {
     let is_standard = STANDARD.iter().any(|placeholder| placeholder.name == name);
     if is_standard { ", although its guide lists it as a standard placeholder" } else { "" }

@@ -23,7 +23,7 @@ pub(in crate::hosts::cueloop) struct InstructionFile {
     is_local: bool,
 }
 
-/// Those of the agent at `keys`, which is `agent` or a profile.
+/// The instruction files of the agent at `keys`, which is `agent` or a profile.
 pub(super) fn of_agent(
     snapshot: &Snapshot,
     root: &Path,
