@@ -107,6 +107,12 @@ impl<F> BlockStack<F> {
         self.frames.pop()
     }
 
+    /// Removes all but the `kept` outermost frames, and gives them with the innermost last.
+    pub fn split_off(&mut self, kept: usize) -> Vec<F> {
+        self.owners.truncate(kept);
+        self.frames.split_off(kept)
+    }
+
     /// Every block that was opened, in source order.
     pub fn into_outline(self) -> Vec<Block> {
         self.outline

@@ -136,8 +136,7 @@ impl Pairer<'_> {
         let is_raw = self.tags[at].role == Role::RawClose;
         match matching.filter(|&level| !is_raw || level + 1 == self.open.len()) {
             Some(level) => {
-                for inner in self.open[level + 1..].to_vec() {
-                    self.open.pop();
+                for inner in self.open.split_off(level + 1) {
                     self.blocks[inner].end = at;
                     self.suspects.push(self.blocks[inner].open);
                     self.report_unclosed(inner);
