@@ -1,11 +1,11 @@
-//! Against Go's `text/template`.
+//! Against Go's `text/template` and `html/template`.
 
 use std::collections::BTreeMap;
 use std::process::Command;
 
 use serde_json::Value;
 
-use crate::generate::{go, loop_go};
+use crate::generate::{go, go_html, loop_go};
 use crate::harness::{Case, compare};
 
 #[test]
@@ -27,6 +27,15 @@ fn with_the_structs_times_and_functions_of_loop() {
         // Other damage could print the root, which holds memory addresses.
         let text = if rng.u8(..100) < 13 { text + "{{upper .Project}}" } else { text };
         case(r#"host = "loop-go""#, text, loop_go::data(rng))
+    });
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn html_template_on_prose() {
+    compare(oracle(), 3000, |rng| {
+        let case = case(r#"syntax = "go""#, go_html::template(rng), go_html::data(rng));
+        Case { options: BTreeMap::from([("escape", true)]), ..case }
     });
 }
 

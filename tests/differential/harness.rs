@@ -63,7 +63,7 @@ pub(crate) fn compare(oracle: Command, count: usize, mut generate: impl FnMut(&m
     println!("seed {seed}: {printed} print, {refused} refused, {failed} fail, {crashed} crash");
 
     let mut disagreements: Vec<_> =
-        (0..count).filter(|&at| !agree(&theirs[at], &ours[at])).collect();
+        (0..count).filter(|&at| !agree(&cases[at], &theirs[at], &ours[at])).collect();
     disagreements.sort_by_key(|&at| cases[at].template.len());
     for &at in disagreements.iter().take(10) {
         println!("\n{}\nengine: {:?}\nours:   {:?}", json!(cases[at]), theirs[at], ours[at]);
@@ -75,12 +75,30 @@ pub(crate) fn compare(oracle: Command, count: usize, mut generate: impl FnMut(&m
     assert!(crashed <= count / 200, "too many cases are not compared");
 }
 
-fn agree(theirs: &Answer, ours: &Answer) -> bool {
+fn agree(case: &Case, theirs: &Answer, ours: &Answer) -> bool {
+    // Of all that the oracles print, we leave out only Go's escaping for scripts and styles.
+    let has_stand_ins = case.engine == r#"syntax = "go""# && case.options.contains_key("escape");
+    let is_same = ours.text == theirs.text || has_stand_ins && fits(&ours.text, &theirs.text);
     match theirs.verdict {
-        Verdict::Printed => ours.verdict == Verdict::Printed && ours.text == theirs.text,
+        Verdict::Printed => ours.verdict == Verdict::Printed && is_same,
         Verdict::Crashed => ours.verdict != Verdict::Refused,
         verdict => ours.verdict == verdict,
     }
+}
+
+/// Whether the texts are the same, but for what a stand-in of ours takes the place of.
+fn fits(ours: &str, theirs: &str) -> bool {
+    let mut parts = ours.split(['⟦', '⟧']).step_by(2);
+    let Some(rest) = parts.next().and_then(|first| theirs.strip_prefix(first)) else {
+        return false;
+    };
+    let Some(last) = Vec::from_iter(parts.clone()).pop() else { return rest.is_empty() };
+    let inner = parts.clone().count() - 1;
+    let rest = rest.strip_suffix(last);
+    rest.and_then(|rest| {
+        parts.take(inner).try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))
+    })
+    .is_some()
 }
 
 fn ask(mut oracle: Command, cases: &[Case]) -> Vec<Answer> {

@@ -94,3 +94,29 @@ fn escaped_values_in_jinja() {
         ["text|trim", "'<'", "text or 'a'", "list|join", "sign"]
     );
 }
+
+#[test]
+fn escaped_values_and_text_in_go() {
+    let kept = "<a>{{.count}}{{.mode}}{{own .text}}{{$v := own}}{{$v}}{{.text | html}}{{\"a\"}}\
+                {{printf \"%d\" .count}}</a>{{define \"unused\"}}<{{.}}{{end}}";
+    assert_eq!(escaped("go", kept, ""), [""; 0]);
+    let changed = "{{.text}} a < b <!-- c -->{{template \"p\" .}}";
+    assert_eq!(
+        escaped("go", changed, "<|{{.sign}}"),
+        ["{{.text}}", "<", "<!-- c -->", "<", "{{.sign}}"]
+    );
+    assert!(facts("go", "", changed, "").escaped.is_empty());
+}
+
+#[test]
+fn go_keeps_a_value_whose_type_says_that_it_is_html() {
+    let Fixture { snapshot, path, .. } = Fixture::new(
+        "//- prompt-lsp.toml\n[[templates]]\nfiles = ['a']\nsyntax = 'go'\ncontext = 'a.go#Data'\n\
+         options = { escape = true }\n\
+         //- a.go\npackage a\nimport \"html/template\"\ntype Data struct { Safe template.HTML }\n\
+         //- a\n{{.Safe}}{{printf \"%s\" .Safe}}",
+    );
+    let facts = project::check::facts_of(&snapshot, &path.as_path().into(), Purpose::Findings);
+    let places = Vec::from_iter(facts[0].escaped.iter().map(|it| it.location.text()));
+    assert_eq!(places, ["{{printf \"%s\" .Safe}}"]);
+}

@@ -71,6 +71,14 @@ fn a_misspelled_kind_is_a_mistake_in_the_config() {
 }
 
 #[test]
+fn the_fix_for_an_unknown_helper_adds_it_to_the_table() {
+    let Fixture { snapshot, path, .. } = with_kinds("handlebars", "{{shout task}}");
+    let config = project::config::config_for(&snapshot, &path).unwrap();
+    let edited = config.source.edited(&config.declare_helper(0, "shout").unwrap().edits);
+    assert!(edited.contains(r#"helpers = { "shout" = "unknown", list = "each","#), "{edited}");
+}
+
+#[test]
 fn with_unknown_helpers_any_name_can_be_called() {
     let handlebars = ("{{shout a}} {{#if (odd a)}}{{a}}{{/if}}", "⟦stand-in: shout a⟧ x");
     let cases = [

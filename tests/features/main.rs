@@ -15,6 +15,7 @@ mod fuzzed;
 mod generate;
 mod generated_data;
 mod go;
+mod go_html;
 mod half_typed;
 mod handlebars;
 mod helper_kinds;

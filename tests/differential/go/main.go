@@ -1,10 +1,12 @@
-// Answers the cases of harness.rs with text/template.
+// Answers the cases of harness.rs with text/template and html/template.
 package main
 
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	html "html/template"
 	"io"
 	"log"
 	"os"
@@ -38,6 +40,9 @@ func main() {
 }
 
 func answer(c testCase) (verdict, text string) {
+	if c.Options["escape"] {
+		return answerAsHTML(c)
+	}
 	engine, isLoop := template.New("main"), strings.Contains(c.Engine, "loop-go")
 	var data any
 	if isLoop {
@@ -58,6 +63,24 @@ func answer(c testCase) (verdict, text string) {
 	}
 	if isLoop {
 		return "printed", strings.TrimSpace(out.String()) + "\n"
+	}
+	return "printed", out.String()
+}
+
+// answerAsHTML counts a fault in the markup as a refusal, since no data gets past it.
+func answerAsHTML(c testCase) (verdict, text string) {
+	engine, err := html.New("main").Parse(c.Template)
+	if err != nil {
+		return "refused", err.Error()
+	}
+	var out strings.Builder
+	err = engine.Execute(&out, plainData(c.Data))
+	var fault *html.Error
+	if errors.As(err, &fault) {
+		return "refused", err.Error()
+	}
+	if err != nil {
+		return "failed", err.Error()
 	}
 	return "printed", out.String()
 }

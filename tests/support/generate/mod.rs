@@ -4,6 +4,7 @@
 pub(crate) mod cueloop;
 pub(crate) mod dotprompt;
 pub(crate) mod go;
+pub(crate) mod go_html;
 pub(crate) mod handlebars;
 pub(crate) mod jinja;
 pub(crate) mod loop_go;

@@ -152,7 +152,24 @@ pub enum NumberKind {
     Complex,
 }
 
+impl Node {
+    /// Of a block, its opening tag.
+    pub fn span(&self) -> Span {
+        match self {
+            Node::Text(span) | Node::Break(span) | Node::Continue(span) => *span,
+            Node::Action(action) => action.span,
+            Node::If(control) | Node::With(control) | Node::Range(control) => control.open,
+            Node::Template(call) => call.span,
+        }
+    }
+}
+
 impl Tree {
+    /// What a call of `name` runs in this file: the definition of that name, or else the whole file.
+    pub fn body_of(&self, name: &str) -> &[Node] {
+        self.definition(name).map_or(&self.body, |definition| &definition.body)
+    }
+
     pub fn definition(&self, name: &str) -> Option<&Definition> {
         self.definitions.get(*self.in_force.get(name)?)
     }

@@ -1,8 +1,9 @@
-//! Go's `text/template`, as Go 1.26 runs it.
+//! Go's `text/template` and `html/template`, as Go 1.26 runs them.
 
 mod ast;
 mod comments;
 pub mod eval;
+mod html;
 mod lower;
 mod resolve;
 
@@ -23,17 +24,20 @@ use template::syntax::{Job, Language, Syntax};
 
 pub(super) const LANGUAGE: Language = Language {
     name: "go",
-    options: &[EngineOption::STRICT],
+    options: &[EngineOption::STRICT, EngineOption::ESCAPE],
     engine: |settings| {
         let strict = settings.options.is_on(EngineOption::STRICT);
         let missing_key = if strict { MissingKey::Error } else { MissingKey::NoValue };
-        Arc::new(Go { missing_key, declared: settings.declared(), ..Go::default() })
+        let escapes = settings.options.is_on(EngineOption::ESCAPE);
+        Arc::new(Go { missing_key, escapes, declared: settings.declared(), ..Go::default() })
     },
 };
 
 #[derive(Default)]
 pub struct Go {
     pub missing_key: MissingKey,
+    /// The program uses `html/template`.
+    pub escapes: bool,
     /// The functions that a host adds, which we can run.
     pub functions: Vec<eval::HostFunction>,
     /// The methods of a host's types, which we can run.

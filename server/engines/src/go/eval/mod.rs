@@ -6,6 +6,7 @@ mod builtins;
 mod calls;
 mod compare;
 mod data;
+mod escaping;
 mod format;
 mod function;
 mod names;
@@ -36,6 +37,7 @@ use self::value::Slot;
 pub use self::value::Value;
 use super::Go;
 use super::ast::Tree;
+use super::html::{self, Plan};
 
 /// Copying or comparing this much text costs one step.
 const BYTES_PER_STEP: usize = 32;
@@ -50,9 +52,13 @@ pub(super) fn render(
     compile(engine, template)?;
     let root = data::read(job.data, job.context)
         .map_err(|fault| RenderError::new(template.start(), fault))?;
+    let files = &Files::new(template, job.partials);
+    let plan =
+        engine.escapes.then(|| html::plan(template, &|name| files.find(name))).transpose()?;
     let mut evaluator = Evaluator {
         engine,
-        files: &Files::new(template, job.partials),
+        files,
+        html: plan.as_ref().map(|plan| (plan, 0)),
         file: template,
         watch: job.watch,
         out: Rendered::default(),
@@ -81,6 +87,8 @@ struct Evaluator<'a> {
     files: &'a Files<'a>,
     /// The one that holds the running template.
     file: &'a Template,
+    /// For `html/template`, the plan and the index of the running template's reading in it.
+    html: Option<(&'a Plan, usize)>,
     watch: Option<&'a Location>,
     out: Rendered,
     budget: Budget,

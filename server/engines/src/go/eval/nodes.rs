@@ -33,9 +33,7 @@ impl<'a> Evaluator<'a> {
         for node in nodes {
             let mut flow = Flow::Done;
             match node {
-                Node::Text(span) => {
-                    self.write(self.file.source.text()[span.range()].as_bytes(), *span)?
-                }
+                Node::Text(span) => self.text(*span)?,
                 Node::Action(action) => self.action(action, dot)?,
                 Node::Template(call) => with_stack(|| self.call_template(call, dot))?,
                 Node::If(control) | Node::With(control) | Node::Range(control) => {
@@ -51,13 +49,16 @@ impl<'a> Evaluator<'a> {
         Ok(Flow::Done)
     }
 
-    fn write(&mut self, text: &[u8], span: Span) -> Outcome<()> {
+    pub(super) fn write(&mut self, text: &[u8], span: Span) -> Outcome<()> {
         self.spend(1, span)?;
         self.out.write(text).map_err(|limit| self.error(span, limit))
     }
 
     fn action(&mut self, action: &'a Action, dot: &Slot) -> Outcome<()> {
-        let value = self.pipeline(&action.pipeline, dot)?;
+        let value = match self.reading().and_then(|it| it.escapers.get(&action.span.start)) {
+            Some(steps) => self.escaped(action, steps, dot)?,
+            None => self.pipeline(&action.pipeline, dot)?,
+        };
         if !action.pipeline.variables.is_empty() {
             return Ok(());
         }

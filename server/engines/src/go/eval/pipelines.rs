@@ -10,24 +10,11 @@ use super::calls::{Arguments, Callee};
 use super::value::{ANY, Slot, Value};
 use super::{BYTES_PER_STEP, Evaluator, Outcome, time};
 use crate::go::MissingKey;
-use crate::go::ast::{Constant, NumberKind, Operand, Pipeline, Term};
+use crate::go::ast::{Command, Constant, NumberKind, Operand, Pipeline, Term};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn pipeline(&mut self, pipeline: &'a Pipeline, dot: &Slot) -> Outcome<Value> {
-        let mut piped = None;
-        for command in &pipeline.commands {
-            if let Term::Constant(Constant::Nil) = command.head.term {
-                return Err(self.error(command.head.span, "`nil` can only be an argument"));
-            }
-            let span = if piped.is_some() {
-                pipeline.commands[0].span.to(command.span)
-            } else {
-                command.span
-            };
-            let arguments = Arguments { written: &command.arguments, piped, span };
-            piped = Some(self.operand(&command.head, arguments, dot)?.value);
-        }
-        let value = piped.unwrap_or(Value::Nil);
+        let value = self.commands(&pipeline.commands, dot)?;
         for name in &pipeline.variables {
             if pipeline.is_assignment {
                 self.assign(name, value.clone().into())?;
@@ -36,6 +23,20 @@ impl<'a> Evaluator<'a> {
             }
         }
         Ok(value)
+    }
+
+    pub(super) fn commands(&mut self, commands: &'a [Command], dot: &Slot) -> Outcome<Value> {
+        let mut piped = None;
+        for command in commands {
+            if let Term::Constant(Constant::Nil) = command.head.term {
+                return Err(self.error(command.head.span, "`nil` can only be an argument"));
+            }
+            let span =
+                if piped.is_some() { commands[0].span.to(command.span) } else { command.span };
+            let arguments = Arguments { written: &command.arguments, piped, span };
+            piped = Some(self.operand(&command.head, arguments, dot)?.value);
+        }
+        Ok(piped.unwrap_or(Value::Nil))
     }
 
     pub(super) fn assign(&mut self, name: &Name, slot: Slot) -> Outcome<()> {

@@ -27,6 +27,14 @@ impl<'a> Files<'a> {
     pub(super) fn new(outermost: &'a Template, partials: &'a dyn Partials) -> Files<'a> {
         Files { outermost, partials, found: RefCell::default() }
     }
+
+    /// The partial with this name, or else the first that defines it.
+    pub(super) fn find(&self, name: &Name) -> Option<Arc<Template>> {
+        let partials = self.partials;
+        partials.get(&name.text).or_else(|| {
+            partials.names().iter().filter_map(|it| partials.get(it)).find(|it| defines(it, name))
+        })
+    }
 }
 
 impl<'a> Evaluator<'a> {
@@ -45,8 +53,8 @@ impl<'a> Evaluator<'a> {
                 &partial
             }
         };
-        let tree = file.tree::<Tree>();
-        let body = tree.definition(&name.text).map_or(&tree.body, |definition| &definition.body);
+        let body = file.tree::<Tree>().body_of(&name.text);
+        let reading = self.reading().and_then(|it| it.calls.get(&call.span.start).copied());
         let argument = match &call.argument {
             Some(pipeline) => self.pipeline(pipeline, dot)?,
             None => Value::Nil,
@@ -55,6 +63,7 @@ impl<'a> Evaluator<'a> {
         let region = self.out.open(RegionKind::Partial, self.file.source.at(call.span));
         let mut called = Evaluator {
             file,
+            html: self.html.map(|(plan, _)| plan).zip(reading),
             out: mem::take(&mut self.out),
             budget: mem::take(&mut self.budget),
             variables: Vec::new(),
@@ -67,16 +76,12 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// The partial with this name, or else the first that defines it.
     fn partial(&self, name: &Name) -> Outcome<Arc<Template>> {
-        let Files { partials, found, .. } = self.files;
+        let found = &self.files.found;
         if let Some(file) = found.borrow().get(&name.text) {
             return Ok(Arc::clone(file));
         }
-        let defining = || {
-            partials.names().iter().filter_map(|it| partials.get(it)).find(|it| defines(it, name))
-        };
-        let Some(file) = partials.get(&name.text).or_else(defining) else {
+        let Some(file) = self.files.find(name) else {
             return Err(self.error(name.span, format!("no template is named `{}`", name.text)));
         };
         if !found.borrow().values().any(|known| Arc::ptr_eq(known, &file)) {

@@ -68,7 +68,11 @@ impl Resolver<'_> {
             }
         };
         checker.report(mistake);
-        result
+        let is_verbatim = match word {
+            "html" | "call" => true,
+            _ => !arguments.iter().any(|it| it.value.may_be_escaped() || it.value.is_html()),
+        };
+        Value { is_verbatim, ..result }
     }
 
     /// Each argument of `and` runs only if those before it are true, and of `or` if they are false.

@@ -58,7 +58,7 @@ impl<'r> Resolver<'r> {
         }
         let arguments = self.arguments(checker, given, scope);
         arguments.iter().for_each(|it| checker.use_whole(&it.value.operand));
-        Value::default()
+        Value { is_verbatim: true, ..Value::default() }
     }
 
     fn host_functions(&self) -> impl Iterator<Item = &'r Function> + use<'r> {

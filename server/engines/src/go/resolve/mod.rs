@@ -4,6 +4,7 @@ mod arguments;
 mod builtins;
 mod calls;
 mod controls;
+mod escaping;
 mod fields;
 mod formats;
 mod keywords;
@@ -21,6 +22,7 @@ use template::checker::Checker;
 use template::parse::Template;
 use template::rules::values;
 
+use self::escaping::Changes;
 use self::templates::{Omission, Templates};
 use self::value::Value;
 use self::variables::Variables;
@@ -30,13 +32,19 @@ use super::{Go, MissingKey, text_method};
 pub(super) fn resolve(engine: &Go, template: &Template, checker: &mut Checker<'_>) {
     let dot = Value::from(checker.root());
     let templates = &Templates::new(template);
-    Resolver { engine, templates, template, variables: Variables::new(&dot) }.file(checker, &dot);
+    let changes = &match engine.escapes {
+        true => escaping::read_as_html(checker, template, templates),
+        false => Changes::new(),
+    };
+    Resolver { engine, templates, changes, template, variables: Variables::new(&dot) }
+        .file(checker, &dot);
 }
 
 /// Walks one run of a file or of a named template.
 struct Resolver<'r> {
     engine: &'r Go,
     templates: &'r Templates<'r>,
+    changes: &'r Changes,
     /// The file that holds the nodes.
     template: &'r Template,
     variables: Variables,
@@ -72,11 +80,11 @@ impl Resolver<'_> {
     fn nodes(&mut self, checker: &mut Checker<'_>, nodes: &[Node], dot: &Value) -> bool {
         let mut jumps = false;
         for node in nodes {
-            if !checker.step(span_of(node)) {
+            if !checker.step(node.span()) {
                 break;
             }
             match node {
-                Node::Text(_) => {}
+                Node::Text(span) => self.note_changed_text(checker, *span),
                 Node::Action(action) => self.action(checker, action, dot),
                 Node::If(control) => jumps |= self.branch(checker, control, dot, Usage::Tested),
                 Node::With(control) => jumps |= self.branch(checker, control, dot, Usage::Opened),
@@ -98,6 +106,7 @@ impl Resolver<'_> {
         let value = self.pipeline(checker, pipeline, Scope { dot, usage: Usage::Used });
         if pipeline.variables.is_empty() && !pipeline.is_damaged {
             self.note_omission(&value, Omission::Read);
+            self.note_escaped_value(checker, action, &value);
             print(checker, &value, pipeline.span);
         }
     }
@@ -128,15 +137,6 @@ fn dump_of(ty: &Type, depth: usize) -> Option<&'static str> {
         _ if record.is_struct => Some("its bare values in `{…}`"),
         Some(rest) if record.fields.is_empty() => dump_of(rest.get(), depth.checked_sub(1)?),
         _ => Some("`map[…]`"),
-    }
-}
-
-fn span_of(node: &Node) -> Span {
-    match node {
-        Node::Text(span) | Node::Break(span) | Node::Continue(span) => *span,
-        Node::Action(action) => action.span,
-        Node::If(control) | Node::With(control) | Node::Range(control) => control.open,
-        Node::Template(call) => call.span,
     }
 }
 

@@ -46,7 +46,7 @@ impl<'t> Templates<'t> {
         }
     }
 
-    fn partials(&self, checker: &Checker<'_>) -> &[Arc<Template>] {
+    pub(super) fn partials(&self, checker: &Checker<'_>) -> &[Arc<Template>] {
         self.partials.get_or_init(|| checker.partial_files())
     }
 
@@ -136,8 +136,8 @@ impl Resolver<'_> {
     }
 
     fn called<'c>(&'c self, template: &'c Template, dot: &Value) -> Resolver<'c> {
-        let Resolver { engine, templates, .. } = *self;
-        Resolver { engine, templates, template, variables: Variables::new(dot) }
+        let Resolver { engine, templates, changes, .. } = *self;
+        Resolver { engine, templates, changes, template, variables: Variables::new(dot) }
     }
 
     fn defined_names(&self, checker: &Checker<'_>) -> Vec<String> {

@@ -31,6 +31,8 @@ pub(super) struct Value {
     pub(super) is_omitted: bool,
     /// It is a call that lacks its arguments, which the call around it has probably got.
     pub(super) lacks_arguments: bool,
+    /// `html/template` leaves it alone, or only the user's program knows whether it does.
+    pub(super) is_verbatim: bool,
 }
 
 impl From<Operand> for Value {
@@ -70,7 +72,8 @@ impl Value {
         let has_one_name = integers.next().is_none_or(|first| integers.all(|name| name == first));
         let has_floats = types().any(|ty| matches!(ty.kind, Kind::Number));
         let is_exact = has_one_name && !has_floats && values.clone().all(|value| value.is_exact);
-        Value { is_exact, ..Operand::from(Type::any_of(types().cloned())).into() }
+        let is_verbatim = !values.clone().any(Value::may_be_escaped);
+        Value { is_exact, is_verbatim, ..Operand::from(Type::any_of(types().cloned())).into() }
     }
 
     /// A variable that held this value, after `=` may have set it to `new` where `guards` hold.

@@ -244,17 +244,18 @@ fn without_arguments(name: Node<'_>) -> Node<'_> {
     name.child_by_field_name("type").unwrap_or(name)
 }
 
-/// The predeclared types and those of package `time`, by the names that the evaluator knows.
+/// The predeclared types, those of package `time` and `template.HTML`, by the names that the evaluator knows.
 fn standard(file: &File, node: Node<'_>) -> Option<Type> {
     if node.kind() == "qualified_type" {
-        let ty = match file.text_of(node, "name") {
-            "Time" => Type::TIME,
+        let (path, ty) = match file.text_of(node, "name") {
+            "HTML" => ("html/template", Type::STRING.named("template.HTML")),
+            "Time" => ("time", Type::TIME),
             name @ ("Duration" | "Month" | "Weekday") => {
-                Type::INTEGER.named(&format!("time.{name}"))
+                ("time", Type::INTEGER.named(&format!("time.{name}")))
             }
             _ => return None,
         };
-        return package::imports_as(file, "time", file.text_of(node, "package")).then_some(ty);
+        return package::imports_as(file, path, file.text_of(node, "package")).then_some(ty);
     }
     Some(match file.text(node) {
         "string" => Type::STRING,

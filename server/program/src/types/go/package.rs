@@ -78,8 +78,9 @@ pub(super) fn is_undeclared(reader: &Reader<'_>, file: &File, node: Node<'_>) ->
 
 /// Whether `qualifier` stands for a package at the top of the standard library.
 pub(super) fn imports_as(file: &File, package: &str, qualifier: &str) -> bool {
+    let name = package.rsplit('/').next().unwrap_or(package);
     imports(file).any(|(alias, path)| {
-        path == package && qualifier == if alias.is_empty() { package } else { alias }
+        path == package && qualifier == if alias.is_empty() { name } else { alias }
     })
 }
 

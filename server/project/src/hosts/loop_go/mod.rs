@@ -46,6 +46,7 @@ impl Host for LoopGo {
             missing_key: MissingKey::Zero,
             functions: functions::functions(),
             methods: functions::methods(),
+            escapes: false,
             declared: settings.declared(),
         }))
     }
