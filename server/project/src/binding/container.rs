@@ -40,6 +40,14 @@ impl Binding {
         self.parse_leniently(snapshot).and_then(usable)
     }
 
+    /// Like [`Binding::parse`], but the parse of a closed file is kept too.
+    pub(crate) fn parse_and_keep(&self, snapshot: &Snapshot) -> Parse {
+        match self.container {
+            Container::Value(_) => self.parse(snapshot),
+            _ => self.parse_partial(snapshot, &self.template.file),
+        }
+    }
+
     /// Like [`Binding::parse`], but a text that is past the parser's limit gives an empty template.
     pub fn parse_leniently(&self, snapshot: &Snapshot) -> Parse {
         let (parser, path) = (self.parser(), &self.template.file);

@@ -10,6 +10,7 @@ use base::source::{Location, TemplateId};
 use db::Snapshot;
 use template::checker::{Facts, Purpose};
 use template::operand::Use;
+use template::parse::Template;
 use template::suppression::Seen;
 use template::symbol::Reference;
 
@@ -33,8 +34,15 @@ struct Names {
 }
 
 pub fn run_of(snapshot: &Snapshot, root: &TemplateId) -> Arc<Run> {
-    snapshot.remember(root, |snapshot, root| {
-        let walks = contained(&root.file, || facts_of(snapshot, root, Purpose::Findings));
+    snapshot.remember_update(root, |snapshot, root, earlier: Option<&Arc<Run>>| {
+        // Each key in an open partial checks its callers again, so their parses are worth keeping.
+        let calls_open_file =
+            earlier.is_some_and(|run| run.reached.iter().any(|it| snapshot.is_open(&it.file)));
+        let parse = if calls_open_file { Binding::parse_and_keep } else { Binding::parse };
+        let walks = contained(&root.file, || {
+            let findings = |it: &Arc<Binding>| walk(snapshot, it, Purpose::Findings, parse);
+            bindings_of(snapshot, root).iter().map(findings).collect()
+        });
         let walks =
             walks.unwrap_or_else(|it| vec![Facts { findings: vec![it], ..Facts::default() }]);
         let (findings, doubts, provided, reached, suppressions) = Default::default();
@@ -46,7 +54,7 @@ pub fn run_of(snapshot: &Snapshot, root: &TemplateId) -> Arc<Run> {
             run.reached.extend(facts.reached);
             run.suppressions.push(facts.suppressions);
         }
-        run
+        Arc::new(run)
     })
 }
 
@@ -63,7 +71,8 @@ pub fn uses_from(snapshot: &Snapshot, root: &TemplateId) -> Arc<Vec<Use>> {
 fn names_from(snapshot: &Snapshot, root: &TemplateId) -> Arc<Names> {
     snapshot.remember(root, |snapshot, root| {
         let first = bindings_of(snapshot, root).first().cloned();
-        let facts = first.map(|binding| walk(snapshot, binding, Purpose::References));
+        let facts =
+            first.map(|binding| walk(snapshot, &binding, Purpose::References, Binding::parse));
         let Facts { references, uses, .. } = facts.unwrap_or_default();
         Names { references: references.into(), uses: uses.into() }
     })
@@ -71,19 +80,29 @@ fn names_from(snapshot: &Snapshot, root: &TemplateId) -> Arc<Names> {
 
 /// What a walk from `root` finds, for each of its bindings.
 pub fn facts_of(snapshot: &Snapshot, root: &TemplateId, purpose: Purpose<'_>) -> Vec<Facts> {
-    bindings_of(snapshot, root).iter().map(|it| walk(snapshot, Arc::clone(it), purpose)).collect()
+    bindings_of(snapshot, root)
+        .iter()
+        .map(|it| walk(snapshot, it, purpose, Binding::parse))
+        .collect()
 }
 
-fn walk(snapshot: &Snapshot, binding: Arc<Binding>, purpose: Purpose<'_>) -> Facts {
+fn walk(
+    snapshot: &Snapshot,
+    binding: &Arc<Binding>,
+    purpose: Purpose<'_>,
+    parse: fn(&Binding, &Snapshot) -> Result<Arc<Template>, Finding>,
+) -> Facts {
     let template = match purpose {
         Purpose::Completion(probe) if *probe.template.source.id() == binding.template => {
             Ok(Arc::clone(&probe.template))
         }
-        _ => binding.parse(snapshot),
+        _ => parse(binding, snapshot),
     };
     let problems = Arc::clone(&binding.problems);
     let mut facts = match template {
-        Ok(template) => binding.with_front_matter(&template).check(snapshot, &template, purpose),
+        Ok(template) => {
+            Arc::clone(binding).with_front_matter(&template).check(snapshot, &template, purpose)
+        }
         Err(unreadable) => {
             Facts { findings: Vec::from_iter(binding.levels.apply(unreadable)), ..Facts::default() }
         }
