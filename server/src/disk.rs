@@ -171,3 +171,10 @@ mod tests {
         assert_eq!(absolute(&root.join("link/../x")), root.join("a/x"));
     }
 }
+
+/// Those of `folders` that can be a project's. Searching all of a home folder for calls would take minutes.
+pub(crate) fn working_folders(folders: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let shared = [std::env::home_dir(), Some(std::env::temp_dir())];
+    let is_too_wide = |folder: &PathBuf| shared.iter().flatten().any(|it| it.starts_with(folder));
+    folders.into_iter().filter(|folder| !is_too_wide(folder)).collect()
+}

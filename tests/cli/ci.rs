@@ -55,7 +55,7 @@ fn github_prints_a_broken_config_only_as_a_command() {
         expect![[r#"
         exit 2
         -- stdout
-        ::error file=prompt-lsp.toml,line=1,endLine=1,col=1,endColumn=5,title=invalid-config::prompt-lsp.toml:1:1: unknown key `oops`; there are `templates` and `rules`
+        ::error file=prompt-lsp.toml,line=1,endLine=1,col=1,endColumn=5,title=invalid-config::prompt-lsp.toml:1:1: unknown key `oops`; there are `discover`, `exclude`, `renderers`, `templates` and `rules`
         Checked 0 files: 1 error, 0 warnings
     "#]],
     );

@@ -17,6 +17,8 @@ pub struct Finding {
     pub message: String,
     /// The calls of partials that led here, outermost first.
     pub callers: Vec<Location>,
+    /// Other places that bear on it, such as the calls that render the template.
+    pub related: Vec<Note>,
     pub fixes: Vec<Fix>,
 }
 
@@ -41,7 +43,7 @@ pub enum Target {
 }
 
 /// A remark on why a file is treated as it is.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Note {
     /// Plain text. It may quote the user's text.
     pub text: String,
@@ -57,6 +59,7 @@ impl Finding {
             location,
             message,
             callers: Vec::new(),
+            related: Vec::new(),
             fixes: Vec::new(),
         }
     }
@@ -78,6 +81,11 @@ impl Finding {
             fixes,
             ..self
         }
+    }
+
+    /// Each of the related places in its file, with what it has to do with the finding.
+    pub fn related_places(&self) -> impl Iterator<Item = (Location, &str)> {
+        self.related.iter().filter_map(|it| Some((it.location.as_ref()?.in_file(), &*it.text)))
     }
 
     pub fn is_error(&self) -> bool {

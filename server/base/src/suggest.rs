@@ -54,6 +54,14 @@ pub fn nearest<'a>(
     Some(Suggestion { name, is_certain: is_slip(wrong, name) && !close.iter().any(is_rival) })
 }
 
+/// Like [`nearest`], but a name of which the other is only a part does not count, nor one that is far off.
+pub fn misspelled<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let most = if wrong.chars().count() < 10 { 1 } else { 2 };
+    nearest(wrong, known)
+        .map(|it| it.name)
+        .filter(|name| distance(&fold(wrong), &fold(name)).is_some_and(|it| it <= most))
+}
+
 /// Whether `wrong` is `name` with other letter case or separators, or with two letters swapped.
 ///
 /// A letter more, less or other makes a real name too often: `rtrim`, `context`, `answer_b`.

@@ -92,6 +92,13 @@ impl Snapshot {
         self.content(folder, ignored).folders.clone()
     }
 
+    /// Whether `.gitignore` names the file at `path`, which need not exist.
+    pub fn is_ignored(&self, path: &Path) -> bool {
+        path.parent()
+            .and_then(|it| IgnoreRules::of(self, it))
+            .is_some_and(|it| it.ignore(path, false))
+    }
+
     /// The folders at or below `folder` that cannot be listed.
     pub fn unlistable_below(&self, folder: &Path, ignored: Ignored) -> Vec<Unlistable> {
         self.tree(folder, ignored).unlistable.clone()

@@ -31,6 +31,11 @@ impl Workspace {
         self.current.clone()
     }
 
+    pub fn set_working_folders(&mut self, folders: Vec<std::path::PathBuf>) {
+        self.current = self.current.with_working_folders(folders);
+        self.start_era();
+    }
+
     /// Opens or changes a buffer.
     pub fn set_buffer(&mut self, source: Arc<Source>) {
         let is_new = self.current.set_buffer(source);

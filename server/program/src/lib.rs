@@ -2,8 +2,12 @@
 //!
 //! Nothing here knows a config or LSP.
 
+mod code;
 #[cfg(test)]
 mod fixture;
-pub mod modules;
+pub mod layout;
+mod modules;
+mod readers;
+pub mod trace;
 mod tree;
 pub mod types;

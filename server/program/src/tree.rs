@@ -117,6 +117,11 @@ impl Tree {
         Tree { grammar, nodes: vec![Stored { after: 1, ..Stored::default() }] }
     }
 
+    /// Every node, each before its children.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        (0..self.nodes.len() as u32).map(|index| Node { tree: self, index })
+    }
+
     pub(crate) fn root(&self) -> Node<'_> {
         Node { tree: self, index: 0 }
     }

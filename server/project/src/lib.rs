@@ -6,6 +6,8 @@ pub mod config;
 
 mod context;
 
+mod prose;
+
 pub mod binding;
 
 pub mod hosts;

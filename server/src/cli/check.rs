@@ -10,11 +10,14 @@ use base::rule::Rule;
 use base::source::TemplateId;
 use db::Snapshot;
 use project::check::{check_with_keyed, not_checked};
-use project::claims::{discover, is_claimed};
+use project::claims::{discover, is_claimed, templates_of_source};
 use rayon::prelude::*;
 
 use super::format::{Format, Report};
-use super::{CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_of_disk, to_stderr, to_stdout};
+use super::{
+    CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_for, snapshot_of_disk, to_stderr,
+    to_stdout,
+};
 use crate::disk::absolute;
 
 #[derive(clap::Args)]
@@ -56,16 +59,22 @@ impl Check {
     pub(crate) fn run(&self) -> anyhow::Result<ExitCode> {
         let (whole, keyed) = self.whole_and_keyed()?;
         if self.fix {
-            let files = Check::files(&snapshot_of_disk(), &whole)?;
+            let files = Check::files(&snapshot_for(&whole), &whole)?;
             super::fix::run(&files, &keyed, &whole, self.format == Format::Human)?;
         }
         // The process ends next, and frees it at once.
-        let snapshot = ManuallyDrop::new(snapshot_of_disk());
+        let snapshot = ManuallyDrop::new(snapshot_for(&whole));
         let files = Check::files(&snapshot, &whole)?;
         let mut findings = check_with_keyed(&snapshot, &files, &keyed);
         let claimed: Vec<&PathBuf> =
             files.par_iter().filter(|it| is_claimed(&snapshot, it)).collect();
-        let templates = claimed.len() + keyed.len();
+        let in_sources = files.iter().flat_map(|it| templates_of_source(&snapshot, it));
+        let others = in_sources.filter(|it| {
+            it.as_file()
+                .is_none_or(|it| files.binary_search_by(|file| file.as_path().cmp(it)).is_err())
+        });
+        let templates = claimed.len()
+            + std::collections::BTreeSet::from_iter(others.chain(keyed.iter().cloned())).len();
         // With no template at all, the refusal below names the folders.
         let is_passed_over = |path: &PathBuf| {
             !path.is_dir() || templates > 0 && !claimed.iter().any(|it| it.starts_with(path))
@@ -80,7 +89,8 @@ impl Check {
             to_stdout(|out| self.format.write(out, &Report { findings: &findings, templates }))?;
         }
         // A broken config claims nothing, and its mistake is the better explanation.
-        if templates == 0 && !is_config_broken {
+        let has_missing = findings.iter().any(|it| it.rule == Rule::MissingTemplate);
+        if templates == 0 && !is_config_broken && !has_missing {
             let places: Vec<_> = self.paths.iter().map(|path| paths::quoted(path)).collect();
             bail!(
                 "nothing to check: found no template in {}\n\n{HOW_TO_CLAIM}\n\

@@ -55,7 +55,15 @@ pub(crate) fn completions(shell: Shell, mut command: clap::Command) -> anyhow::R
 }
 
 fn snapshot_of_disk() -> Snapshot {
-    Workspace::new(Arc::new(RealDisk)).snapshot()
+    snapshot_for(&[])
+}
+
+/// The disk for a user who has named these paths. Outside Git, they tell where a project ends.
+fn snapshot_for(paths: &[std::path::PathBuf]) -> Snapshot {
+    let named = paths.iter().map(|it| &**it).filter(|it| it.is_dir());
+    let folders = named.chain([".".as_ref()]).map(crate::disk::absolute);
+    let snapshot = Workspace::new(Arc::new(RealDisk)).snapshot();
+    snapshot.with_working_folders(crate::disk::working_folders(folders))
 }
 
 /// A reader such as `head` may leave early. That is no failure, and keeps the exit code.

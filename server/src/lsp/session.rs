@@ -70,6 +70,9 @@ impl Session {
     }
 
     pub(super) fn set_folders(&self, folders: Arc<[PathBuf]>) {
+        self.state()
+            .workspace
+            .set_working_folders(crate::disk::working_folders(folders.iter().cloned()));
         self.state().folders = folders;
     }
 

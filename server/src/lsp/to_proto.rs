@@ -10,10 +10,11 @@ use super::view::View;
 const BOM: char = '\u{feff}';
 
 pub(super) fn diagnostic(view: &View, finding: &Finding) -> lsp::Diagnostic {
-    let callers = finding.callers.iter().filter_map(|caller| {
+    let callers = finding.callers.iter().map(|it| (it.clone(), "reached through this call"));
+    let callers = callers.chain(finding.related_places()).filter_map(|(place, message)| {
         Some(lsp::DiagnosticRelatedInformation {
-            location: location(view, caller)?,
-            message: "reached through this call".into(),
+            location: location(view, &place)?,
+            message: message.into(),
         })
     });
     lsp::Diagnostic {

@@ -8,6 +8,7 @@ mod editor;
 mod input;
 mod program;
 mod render;
+mod tracing;
 
 use std::fmt;
 
@@ -17,6 +18,7 @@ pub use self::editor::*;
 pub use self::input::*;
 pub use self::program::*;
 pub use self::render::*;
+pub use self::tracing::*;
 
 /// The most bytes that are read of one file.
 pub const MAX_FILE_BYTES: usize = 8 << 20;

@@ -46,6 +46,9 @@ rules! {
     UnknownVariable "unknown-variable" Warning "The context has no such name.",
     UnknownHelper "unknown-helper" Error "The program registers no such helper, function or filter.",
     UnknownPartial "unknown-partial" Error "No partial has this name.",
+    MissingTemplate "missing-template" Error "A call renders a template file that does not exist.",
+    UnusedValue "unused-value" Warning "A call passes a value that its template never reads.",
+    HtmlEscaped "html-escaped" Warning "The engine escapes HTML in the text of a prompt.",
     MissingRequired "missing-required" Error "A required placeholder is never used.",
     WrongArguments "wrong-arguments" Error "A call has the wrong number or kind of arguments.",
     ObjectPrinted "object-printed" Warning "An object is printed whole.",
@@ -78,7 +81,7 @@ rules! {
     UnusedSuppression "unused-suppression" Warning "A suppression comment silences nothing.",
     LimitExceeded "limit-exceeded" Error "The template is past a limit on size, nesting or work.",
     UnreadableFile "unreadable-file" Error "A template cannot be read as UTF-8 text, or a folder cannot be listed.",
-    NotChecked "not-checked" Hint "A file that the command names is no known template.",
+    NotChecked "not-checked" Hint "A file that the command names is no known template, or a source file cannot be read.",
     InvalidConfig "invalid-config" Error "A config, schema or sample file has a mistake.",
 }
 

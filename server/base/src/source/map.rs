@@ -78,6 +78,19 @@ impl Decoded {
         self.push(written, text, false);
     }
 
+    /// Adds the `part` of the text of `other`, which is one string.
+    pub fn append(&mut self, other: &Decoded, part: Span) {
+        self.map.pieces.extend(other.map.pieces.first().cloned());
+        for segment in &other.map.segments {
+            let kept =
+                Span::new(segment.text.start.max(part.start), segment.text.end.min(part.end));
+            if kept.start < kept.end {
+                let written = Span::new(segment.start_of(kept.start), segment.end_of(kept.end));
+                self.push(written, &other.text[kept.range()], segment.is_verbatim);
+            }
+        }
+    }
+
     fn push(&mut self, written: Span, added: &str, is_verbatim: bool) {
         let (start, piece) = (self.text.len(), self.map.pieces.len() - 1);
         self.text.push_str(added);

@@ -42,6 +42,7 @@ pub struct Snapshot {
 /// What all the snapshots of one workspace have in common.
 pub(crate) struct Shared {
     disk: Arc<dyn Disk>,
+    working_folders: Vec<PathBuf>,
     pub(crate) inputs: Inputs,
     pub(crate) cache: Cache,
 }
@@ -151,11 +152,22 @@ impl Snapshot {
 
     /// The same buffers over another disk, with a cache of its own.
     pub fn with_disk(&self, disk: Arc<dyn Disk>) -> Snapshot {
-        Snapshot { shared: Snapshot::new(disk).shared, ..self.clone() }
+        let shared = Shared::new(disk, self.working_folders().to_vec());
+        Snapshot { shared, ..self.clone() }
+    }
+
+    /// The folders that the user works in: those of the editor, or of the command line.
+    pub fn working_folders(&self) -> &[PathBuf] {
+        &self.shared.working_folders
+    }
+
+    /// The same files for a user who works in `folders`, with a cache of its own.
+    pub fn with_working_folders(&self, folders: Vec<PathBuf>) -> Snapshot {
+        Snapshot { shared: Shared::new(Arc::clone(&self.shared.disk), folders), ..self.clone() }
     }
 
     pub(crate) fn new(disk: Arc<dyn Disk>) -> Snapshot {
-        let shared = Arc::new(Shared { disk, inputs: Inputs::default(), cache: Cache::default() });
+        let shared = Shared::new(disk, Vec::new());
         let revision = Revision::next();
         let moment = Moment { era: revision, revision };
         Snapshot { shared, buffers: Arc::default(), moment, open_paths_revision: revision }
@@ -218,6 +230,17 @@ impl Snapshot {
         let overlay = self.overlay_of(&input);
         let has_buffer = input.reads_buffer(overlay);
         reads::note([Read::Input(input, overlay)], has_buffer);
+    }
+}
+
+impl Shared {
+    fn new(disk: Arc<dyn Disk>, working_folders: Vec<PathBuf>) -> Arc<Shared> {
+        Arc::new(Shared {
+            disk,
+            working_folders,
+            inputs: Inputs::default(),
+            cache: Cache::default(),
+        })
     }
 }
 

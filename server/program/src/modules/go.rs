@@ -9,7 +9,7 @@ use db::Snapshot;
 use super::{is_folder, text_of};
 
 /// The folder of the package that the file `from` imports as `import`.
-pub fn find(snapshot: &Snapshot, from: &Path, import: &str) -> Option<PathBuf> {
+pub(crate) fn find(snapshot: &Snapshot, from: &Path, import: &str) -> Option<PathBuf> {
     let modules = visible_modules(snapshot, from.parent()?);
     modules.iter().find_map(|(name, root)| {
         let inside = Path::new(import).strip_prefix(name).ok()?;

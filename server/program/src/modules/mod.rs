@@ -2,12 +2,12 @@
 //!
 //! Installed packages are never looked at, so an import of one finds nothing.
 
-pub mod go;
-pub mod python;
-pub mod rust;
+pub(crate) mod go;
+pub(crate) mod python;
+pub(crate) mod rust;
 #[cfg(test)]
 mod tests;
-pub mod typescript;
+pub(crate) mod typescript;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -11,7 +11,7 @@ use toml::{Table, Value};
 use super::{read_toml, text_of};
 
 /// The file of `mod name;` in the file `from`. Inside inline modules, `name` is like `outer/name`.
-pub fn child(snapshot: &Snapshot, from: &Path, name: &str) -> Option<PathBuf> {
+pub(crate) fn child(snapshot: &Snapshot, from: &Path, name: &str) -> Option<PathBuf> {
     let owns_folder = from.ends_with("mod.rs") || parent(snapshot, from).is_none();
     let folder = if owns_folder { from.parent()?.to_owned() } else { from.with_extension("") };
     let base = folder.join(name.strip_prefix("r#").unwrap_or(name));
@@ -19,7 +19,7 @@ pub fn child(snapshot: &Snapshot, from: &Path, name: &str) -> Option<PathBuf> {
 }
 
 /// The file that declares `from` as a module. The root of a crate has none.
-pub fn parent(snapshot: &Snapshot, from: &Path) -> Option<PathBuf> {
+pub(crate) fn parent(snapshot: &Snapshot, from: &Path) -> Option<PathBuf> {
     Option::clone(&snapshot.remember_with_cutoff(from, |snapshot, file| {
         let module = if file.ends_with("mod.rs") { file.parent()? } else { file };
         let (folder, name) = (module.parent()?, module.file_stem()?.to_str()?);
@@ -36,12 +36,12 @@ pub fn parent(snapshot: &Snapshot, from: &Path) -> Option<PathBuf> {
 }
 
 /// The file that `crate` means in the file `from`.
-pub fn own_root(snapshot: &Snapshot, from: &Path) -> Option<PathBuf> {
+pub(crate) fn own_root(snapshot: &Snapshot, from: &Path) -> Option<PathBuf> {
     std::iter::successors(Some(from.to_owned()), |it| parent(snapshot, it)).take(MAX_NESTING).last()
 }
 
 /// The root of the crate that `from` knows by that name, if it is its own library or has a `path`.
-pub fn dependency(snapshot: &Snapshot, from: &Path, crate_name: &str) -> Option<PathBuf> {
+pub(crate) fn dependency(snapshot: &Snapshot, from: &Path, crate_name: &str) -> Option<PathBuf> {
     let key = (from.parent()?.to_owned(), crate_name.to_owned());
     Option::clone(&snapshot.remember_with_cutoff(&key, |snapshot, (folder, name)| {
         let mut manifests = folder.ancestors().filter_map(|it| Some((it, manifest(snapshot, it)?)));

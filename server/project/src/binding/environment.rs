@@ -27,7 +27,7 @@ impl Binding {
             role: self.role,
             context: &self.context,
             required: &self.required,
-            wants_uses: false,
+            wants_uses: self.calls.is_some(),
             levels: &self.levels,
             host: self.host.map(|host| host.name()),
         };

@@ -1,5 +1,6 @@
 //! One way in which a template is rendered, and so all that decides how it is checked.
 
+mod calls;
 mod container;
 mod environment;
 mod host;
@@ -19,6 +20,7 @@ use template::checker::Role;
 use template::parse::Template;
 use template::syntax::Syntax;
 
+pub use self::calls::Calls;
 pub use self::container::Container;
 pub use self::host::{Companion, Description, Host};
 pub use self::job::{Lens, Secrets};
@@ -28,7 +30,7 @@ pub use self::partials::{
 pub use self::registry::{Registrations, Registry};
 pub use self::samples::Sample;
 
-/// Config entries and hosts make bindings, and a template may have several. Cheap to clone.
+/// Config entries, hosts and render calls make bindings, and a template may have several. Cheap to clone.
 #[derive(Clone)]
 pub struct Binding {
     /// It has an empty path while the binding still stands for a whole entry or host.
@@ -48,6 +50,8 @@ pub struct Binding {
     pub context_notes: Arc<[Note]>,
     /// A part of the context's declaration could not be read, so mistakes in that part pass.
     pub has_context_gaps: bool,
+    /// The calls that render it, if the program's source shows any.
+    pub calls: Option<Arc<Calls>>,
     pub samples: Arc<[Sample]>,
     /// Values that the template itself suggests. Made whole, they are the first sample.
     pub defaults: Option<Arc<serde_json::Value>>,
@@ -68,6 +72,8 @@ pub enum Origin {
     Entry(usize),
     /// A host that needs no config.
     Host,
+    /// The program's own calls.
+    Calls,
 }
 
 impl Binding {
@@ -85,6 +91,7 @@ impl Binding {
             context: Type::UNKNOWN,
             context_notes: Arc::default(),
             has_context_gaps: false,
+            calls: None,
             samples: Arc::default(),
             defaults: None,
             required: Arc::default(),
@@ -100,7 +107,7 @@ impl Binding {
     pub fn entry(&self) -> Option<usize> {
         match self.origin {
             Origin::Entry(index) => Some(index),
-            Origin::Host => None,
+            Origin::Host | Origin::Calls => None,
         }
     }
 

@@ -22,6 +22,10 @@ pub struct PartialSet {
     pub is_by_path: bool,
     pub ignored: Ignored,
     pub stand_ins: &'static [StandIn],
+    /// Those that the program registers by name, each with its file if it has one.
+    pub registered: Arc<BTreeMap<String, Option<PathBuf>>>,
+    /// The program may have others, whose names we cannot tell.
+    pub is_open: bool,
 }
 
 /// Gives the name of the partial at a path inside its folder.
@@ -46,6 +50,8 @@ impl Default for PartialSet {
             is_by_path: false,
             ignored: Ignored::Keep,
             stand_ins: &[],
+            registered: Arc::default(),
+            is_open: false,
         }
     }
 }
@@ -53,6 +59,9 @@ impl Default for PartialSet {
 impl PartialSet {
     /// The file of a partial. No name can reach outside the folders.
     pub fn path_of(&self, snapshot: &Snapshot, name: &str) -> Option<PathBuf> {
+        if let Some(file) = self.registered.get(name) {
+            return file.clone();
+        }
         if !self.is_by_path {
             return self.indexes(snapshot).find_map(|index| index.0.get(name).cloned());
         }
@@ -82,6 +91,7 @@ impl PartialSet {
 
     pub fn names(&self, snapshot: &Snapshot) -> Vec<String> {
         let mut names: Vec<String> = self.stand_ins.iter().map(|it| it.name.to_owned()).collect();
+        names.extend(self.registered.keys().cloned());
         for index in self.indexes(snapshot) {
             names.extend(index.0.keys().filter(|name| self.stand_in(name).is_none()).cloned());
         }
@@ -122,7 +132,13 @@ impl Binding {
 
     /// A stand-in for a partial whose text is in the user's program.
     fn registered_partial(&self, snapshot: &Snapshot, name: &str) -> Option<Arc<Template>> {
-        self.registry.as_ref().filter(|it| it.may_have(snapshot, Registered::Partial, name))?;
+        let is_registered = || {
+            self.registry
+                .as_ref()
+                .is_some_and(|it| it.may_have(snapshot, Registered::Partial, name))
+        };
+        (self.partials.is_open || self.partials.registered.contains_key(name) || is_registered())
+            .then_some(())?;
         // With braces in it, the name could be read as a tag.
         let text = output::stand_in(format_args!("the partial {}", name.replace('{', "")));
         Some(self.parse_stand_in(snapshot, name, &text))

@@ -10,7 +10,7 @@ use db::{Ignored, Snapshot, in_parallel};
 use template::checker::Role;
 
 use super::run::{Run, run_of};
-use crate::claims::{bindings_of, is_template};
+use crate::claims::{bindings_of, is_template, traced};
 use crate::config::{config_for, config_in};
 
 /// The outermost templates that reach `template`. If it is one itself, it comes first.
@@ -69,6 +69,9 @@ fn outermost_runs_of(snapshot: &Snapshot, candidates: Vec<TemplateId>) -> Vec<Ar
         let callers = callers.get(&run.root).map_or(&[][..], Vec::as_slice);
         callers.iter().all(|caller| run.reached.contains(caller))
             || has_own_context(snapshot, &run.root.file, callers)
+            || bindings_of(snapshot, &run.root)
+                .iter()
+                .any(|it| it.calls.as_ref().is_some_and(|it| it.certain().next().is_some()))
     };
     runs.iter().filter(is_outermost).cloned().collect()
 }
@@ -89,6 +92,12 @@ fn folder_of_callers(snapshot: &Snapshot, template: &TemplateId) -> Option<Arc<P
 
 fn with_possible_callers(snapshot: &Snapshot, templates: &[TemplateId]) -> Vec<TemplateId> {
     let mut known: BTreeSet<TemplateId> = templates.iter().cloned().collect();
+    known.extend(
+        templates
+            .iter()
+            .filter_map(TemplateId::as_file)
+            .flat_map(|it| traced::callers_of(snapshot, it)),
+    );
     let folders: BTreeSet<Arc<Path>> =
         templates.iter().filter_map(|it| folder_of_callers(snapshot, it)).collect();
     for folder in folders {

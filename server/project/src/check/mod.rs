@@ -1,6 +1,7 @@
 //! Gathers the findings of a set of files.
 
 mod callers;
+mod calls;
 mod run;
 mod surroundings;
 mod unasked_fixes;
@@ -43,6 +44,8 @@ pub fn check_with_keyed(
     paths: &[PathBuf],
     keyed: &[TemplateId],
 ) -> Vec<Finding> {
+    // Otherwise every thread would start the same trace.
+    paths.first().and_then(|path| crate::claims::traced::discovering(snapshot, path));
     let mut templates = keyed.to_vec();
     let mut findings =
         Vec::from_iter(keyed.iter().flat_map(|it| config_findings(snapshot, &it.file)));
@@ -66,6 +69,14 @@ pub fn check_with_keyed(
     findings.dedup_by(|later, first| {
         let repeats = repeats(later, first);
         if repeats {
+            let is_new = |it: &base::finding::Note| {
+                first.related.iter().all(|known| known.location != it.location)
+            };
+            let more = Vec::from_iter(later.related.drain(..).filter(is_new));
+            first.related.extend(
+                more.into_iter()
+                    .take(base::limits::MAX_LISTED_NAMES.saturating_sub(first.related.len())),
+            );
             // A fix is certain only if every caller asks for it.
             for fix in &mut first.fixes {
                 fix.is_certain &=
@@ -74,6 +85,7 @@ pub fn check_with_keyed(
         }
         repeats
     });
+    calls::once_for_each_setup(&mut findings);
     cut_at_limit(&mut findings);
     findings
 }
@@ -86,7 +98,8 @@ fn gather(snapshot: &Snapshot, path: &Path) -> (Vec<TemplateId>, Vec<Finding>) {
     }
     let Some(companion) = read_companion(snapshot, path) else {
         findings.extend(unlistable_folder(snapshot, path));
-        return (Vec::new(), findings);
+        findings.extend(calls::source_findings(snapshot, path));
+        return (crate::claims::templates_of_source(snapshot, path), findings);
     };
     // Otherwise its findings come with its template.
     if companion.templates.first().and_then(|it| companion_of(snapshot, it)).is_none() {

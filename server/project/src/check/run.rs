@@ -101,7 +101,12 @@ fn walk(
     let problems = Arc::clone(&binding.problems);
     let mut facts = match template {
         Ok(template) => {
-            Arc::clone(binding).with_front_matter(&template).check(snapshot, &template, purpose)
+            let binding = Arc::clone(binding).with_front_matter(&template);
+            let mut facts = binding.check(snapshot, &template, purpose);
+            if matches!(purpose, Purpose::Findings) {
+                super::calls::review(snapshot, &binding, &template, &mut facts);
+            }
+            facts
         }
         Err(unreadable) => {
             Facts { findings: Vec::from_iter(binding.levels.apply(unreadable)), ..Facts::default() }

@@ -28,7 +28,11 @@ pub fn not_checked(snapshot: &Snapshot, path: &Path) -> Option<Finding> {
     }
     let config = config_for(snapshot, path);
     let is_input = config.iter().flat_map(|it| &it.entries).any(|entry| entry.is_input(path));
-    if is_input || path.ends_with(CONFIG_NAME) || is_claimed(snapshot, path) {
+    if is_input
+        || path.ends_with(CONFIG_NAME)
+        || is_claimed(snapshot, path)
+        || crate::claims::is_rendering_source(snapshot, path)
+    {
         return None;
     }
     let reason = match why_unclaimed(snapshot, path) {

@@ -30,6 +30,9 @@ pub fn config_problems(snapshot: &Snapshot, config: &Config) -> Arc<Vec<Finding>
                 None => problems.push(unknown_engine(&config, &entry.engine)),
             }
         }
+        for renderer in &config.renderers {
+            problems.extend(super::renderers::problems(snapshot, &config, renderer));
+        }
         problems
     })
 }
@@ -94,7 +97,7 @@ impl Engine {
         LANGUAGES.iter().map(Engine::Language).chain(HOSTS.iter().copied().map(Engine::Host))
     }
 
-    fn named(name: &str) -> Option<Engine> {
+    pub(super) fn named(name: &str) -> Option<Engine> {
         Engine::all().find(|engine| engine.name() == name)
     }
 

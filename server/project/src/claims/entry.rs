@@ -24,11 +24,9 @@ pub fn entry_binding(snapshot: &Snapshot, config: &Config, index: usize) -> Arc<
 fn read(snapshot: &Snapshot, config: &Config, index: usize) -> Option<Binding> {
     let entry = config.entries.get(index)?;
     let engine = Engine::of(entry)?;
-    let helpers = entry.written.helpers.with_kinds();
-    let (options, _) = engine.read_options(config, entry);
-    let keeps_extension = options.is_on(EngineOption::PARTIAL_EXTENSION);
-    let mut binding =
-        engine.start(snapshot, Settings { options, helpers, has_unknown_helpers: false });
+    let settings = settings_of(engine, config, entry);
+    let keeps_extension = settings.options.is_on(EngineOption::PARTIAL_EXTENSION);
+    let mut binding = engine.start(snapshot, settings);
     let mut problems = Vec::new();
 
     let declared = declared_context(snapshot, config, entry);
@@ -73,6 +71,12 @@ fn read(snapshot: &Snapshot, config: &Config, index: usize) -> Option<Binding> {
         problems: problems.into(),
         ..binding
     })
+}
+
+pub(super) fn settings_of(engine: Engine, config: &Config, entry: &Entry) -> Settings {
+    let (options, helpers) =
+        (engine.read_options(config, entry).0, entry.written.helpers.with_kinds());
+    Settings { options, helpers, has_unknown_helpers: false }
 }
 
 /// A context that could be loaded.

@@ -1,4 +1,5 @@
-//! Decides which files hold templates, and binds each: by the nearest config first, and then by asking each host.
+//! Decides which files hold templates, and binds each: by the nearest config first, then by
+//! asking each host, and last by the program's own calls.
 
 mod coverage;
 mod engine;
@@ -6,7 +7,9 @@ mod entry;
 #[cfg(test)]
 mod json_schema;
 mod program_context;
+mod renderers;
 mod samples;
+pub mod traced;
 mod unclaimed;
 
 use std::path::{Path, PathBuf};
@@ -27,8 +30,12 @@ use crate::hosts::HOSTS;
 
 /// The paths that a check of `folder` has something to say about, sorted.
 pub fn discover(snapshot: &Snapshot, folder: &Path) -> Vec<PathBuf> {
+    // Otherwise every thread that asks about a file would start the same trace.
+    traced::discovering(snapshot, &folder.join(CONFIG_NAME));
     let mut found = Vec::clone(&snapshot.files_where(folder, Ignored::Skip, |snapshot, path| {
-        path.ends_with(CONFIG_NAME) || is_claimed(snapshot, path)
+        path.ends_with(CONFIG_NAME)
+            || is_claimed(snapshot, path)
+            || is_rendering_source(snapshot, path)
     }));
     let configs = found.iter().filter(|path| path.ends_with(CONFIG_NAME));
     let mut configs: Vec<Arc<Config>> = configs.filter_map(|it| config_for(snapshot, it)).collect();
@@ -56,7 +63,29 @@ pub fn is_claimed(snapshot: &Snapshot, path: &Path) -> bool {
 
 /// Whether the whole file is a template.
 pub fn is_template(snapshot: &Snapshot, path: &Path) -> bool {
-    claiming_entry(snapshot, path).is_some() || claiming_host(snapshot, &path.into()).is_some()
+    claiming_entry(snapshot, path).is_some()
+        || claiming_host(snapshot, &path.into()).is_some()
+        || traced::is_rendered(snapshot, &path.into())
+        || !traced::callers_of(snapshot, path).is_empty()
+}
+
+/// The checked templates that the source file at `path` renders or holds.
+pub fn templates_of_source(snapshot: &Snapshot, path: &Path) -> Vec<TemplateId> {
+    let mut templates = traced::templates_of_source(snapshot, path);
+    templates.retain(|it| {
+        it.as_file()
+            .map_or_else(|| traced::is_rendered(snapshot, it), |it| is_template(snapshot, it))
+    });
+    templates
+}
+
+/// Whether a check has something to say about the calls in the file at `path`.
+pub fn is_rendering_source(snapshot: &Snapshot, path: &Path) -> bool {
+    let has_faults = |it: Arc<traced::Traced>| {
+        it.missing.iter().any(|it| it.at.path() == path) || it.skipped.iter().any(|it| it == path)
+    };
+    !templates_of_source(snapshot, path).is_empty()
+        || traced::discovering(snapshot, path).is_some_and(has_faults)
 }
 
 /// The file itself if it is a template, and else the templates that have a key in it.
@@ -65,16 +94,17 @@ pub fn templates_in(snapshot: &Snapshot, path: &Path) -> Vec<TemplateId> {
         return vec![path.into()];
     }
     let named = read_companion(snapshot, path).unwrap_or_default().templates;
-    named.into_iter().filter(|template| *template.file == *path).collect()
+    let named = named.into_iter().chain(templates_of_source(snapshot, path));
+    named.filter(|template| *template.file == *path).collect()
 }
 
 pub fn read_companion(snapshot: &Snapshot, path: &Path) -> Option<Companion> {
-    hosts_for(path).iter().find_map(|host| host.companion(snapshot, path))
+    hosts_for(snapshot, path).iter().find_map(|host| host.companion(snapshot, path))
 }
 
 /// The host that reads `path` as a companion.
 pub fn companion_host(snapshot: &Snapshot, path: &Path) -> Option<&'static dyn Host> {
-    hosts_for(path).iter().copied().find(|host| host.companion(snapshot, path).is_some())
+    hosts_for(snapshot, path).iter().copied().find(|host| host.companion(snapshot, path).is_some())
 }
 
 /// The companion that is about `template` alone.
@@ -100,29 +130,41 @@ pub fn binding_of(snapshot: &Snapshot, template: &TemplateId) -> Option<Arc<Bind
     })
 }
 
-fn bind(snapshot: &Snapshot, template: &TemplateId) -> Option<Binding> {
+fn bind(snapshot: &Snapshot, template: &TemplateId) -> Vec<Binding> {
     let path = &*template.file;
-    let mut binding = match template.as_file().and_then(|path| claiming_entry(snapshot, path)) {
-        Some((config, index, role)) => {
-            let mut binding = Option::clone(&entry_binding(snapshot, &config, index))?;
-            let is_callable = binding.partials.fall_back_beside(path) || config.is_partial(path);
-            Binding {
-                role,
-                callers_below: is_callable.then(|| Arc::clone(&config.root)),
-                ..binding
-            }
-        }
-        None => {
-            let engine = Engine::Host(claiming_host(snapshot, template)?);
-            let levels = config_for(snapshot, path).map(|it| it.levels.clone()).unwrap_or_default();
-            Binding { levels, ..engine.start(snapshot, Settings::default()) }
-        }
+    let adapted = |binding: Binding| {
+        let mut binding = Binding { template: template.clone(), ..binding };
+        binding.host.inspect(|host| host.adapt(snapshot, &mut binding));
+        binding
     };
-    binding.template = template.clone();
-    if let Some(host) = binding.host {
-        host.adapt(snapshot, &mut binding);
+    if let Some((config, index, role)) =
+        template.as_file().and_then(|path| claiming_entry(snapshot, path))
+    {
+        let Some(binding) = Option::clone(&entry_binding(snapshot, &config, index)) else {
+            return Vec::new();
+        };
+        let mut bindings = traced::complete(
+            snapshot,
+            &config,
+            &config.entries[index],
+            adapted(Binding { role, ..binding }),
+        );
+        for binding in &mut bindings {
+            let is_callable = binding.partials.fall_back_beside(path)
+                || binding.calls.is_some()
+                || config.is_partial(path);
+            binding.callers_below = binding
+                .callers_below
+                .take()
+                .or_else(|| is_callable.then(|| Arc::clone(&config.root)));
+        }
+        return bindings;
     }
-    Some(binding)
+    let Some(host) = claiming_host(snapshot, template) else {
+        return traced::bind(snapshot, template);
+    };
+    let levels = config_for(snapshot, path).map(|it| it.levels.clone()).unwrap_or_default();
+    vec![adapted(Binding { levels, ..Engine::Host(host).start(snapshot, Settings::default()) })]
 }
 
 /// The nearest config, the index of its entry that claims `path`, and what that makes of the file.
@@ -134,10 +176,11 @@ fn claiming_entry(snapshot: &Snapshot, path: &Path) -> Option<(Arc<Config>, usiz
 }
 
 fn claiming_host(snapshot: &Snapshot, template: &TemplateId) -> Option<&'static dyn Host> {
-    hosts_for(&template.file).iter().copied().find(|host| host.claims(snapshot, template))
+    hosts_for(snapshot, &template.file).iter().copied().find(|host| host.claims(snapshot, template))
 }
 
 /// The hosts that may be asked whether `path` is theirs.
-fn hosts_for(path: &Path) -> &'static [&'static dyn Host] {
-    if paths::is_claimable(path) { HOSTS } else { &[] }
+fn hosts_for(snapshot: &Snapshot, path: &Path) -> &'static [&'static dyn Host] {
+    let is_excluded = config_for(snapshot, path).is_some_and(|it| it.excludes(path));
+    if paths::is_claimable(path) && !is_excluded { HOSTS } else { &[] }
 }

@@ -85,6 +85,11 @@ impl Entry {
         self.files.matches(path) && !self.exclude.matches(path)
     }
 
+    pub fn declares_context(&self) -> bool {
+        let Templates { schema, context, variables, samples, .. } = &self.written;
+        schema.is_some() || context.is_some() || variables.is_some() || samples.is_some()
+    }
+
     /// Whether it says anything about the data or the size of its templates.
     pub fn makes_demands(&self) -> bool {
         let Templates { schema, context, variables, samples, required, max_tokens, .. } =

@@ -18,6 +18,14 @@ pub type Text = Spanned<String>;
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ConfigFile {
+    /// Whether the program's own calls claim templates. With `false`, only entries and hosts do.
+    pub(crate) discover: Option<bool>,
+    /// Globs of files and folders in which nothing is traced or checked.
+    #[serde(default)]
+    pub(crate) exclude: Vec<Text>,
+    /// Functions of the program that render templates, and that tracing cannot follow.
+    #[serde(default)]
+    pub(crate) renderers: Vec<super::renderer::WrittenRenderer>,
     /// Groups of templates. The last entry that matches a file applies to it.
     #[serde(default)]
     pub(crate) templates: Vec<Spanned<Templates>>,

@@ -6,6 +6,7 @@ pub(crate) mod file;
 mod helpers;
 mod index;
 pub(crate) mod patterns;
+mod renderer;
 mod spanned;
 
 use std::collections::BTreeMap;
@@ -26,6 +27,7 @@ pub use self::file::Text;
 use self::file::{Level, inside_quotes};
 pub use self::helpers::Helpers;
 use self::index::EntryIndex;
+pub use self::renderer::Renderer;
 pub use self::spanned::Spanned;
 
 pub const CONFIG_NAME: &str = "prompt-lsp.toml";
@@ -36,6 +38,10 @@ pub struct Config {
     /// Only the entries that can be used.
     pub entries: Vec<Entry>,
     pub levels: Levels,
+    /// The program's own calls may claim templates.
+    pub discovers: bool,
+    pub renderers: Vec<Renderer>,
+    pub(crate) excluded: patterns::Patterns,
     /// The mistakes that show without knowing any engine.
     pub(crate) problems: Vec<Finding>,
     index: EntryIndex,
@@ -77,6 +83,9 @@ impl Config {
             root: root.into(),
             entries: Vec::new(),
             levels: Levels::default(),
+            discovers: true,
+            renderers: Vec::new(),
+            excluded: patterns::Patterns::default(),
             problems: Vec::new(),
             index: EntryIndex::default(),
         };
@@ -85,13 +94,23 @@ impl Config {
             Ok((file, source)) => {
                 config.source = source;
                 config.levels = config.read_levels(&file.rules);
+                config.discovers = file.discover.unwrap_or(true);
+                config.excluded = patterns::Patterns::read(&mut config, &file.exclude);
+                for written in file.renderers {
+                    let renderer = Renderer::read(&mut config, written);
+                    config.renderers.extend(renderer);
+                }
                 for templates in file.templates {
                     let entry = Entry::read(&mut config, templates);
                     config.entries.extend(entry);
                 }
                 config.index = EntryIndex::new(&config.entries);
             }
-            Err(problem) => config.problems.push(Finding { rule: Rule::InvalidConfig, ..problem }),
+            Err(problem) => {
+                // It may well say that nothing is to be discovered.
+                config.discovers = false;
+                config.problems.push(Finding { rule: Rule::InvalidConfig, ..problem });
+            }
         }
         config
     }
@@ -101,6 +120,7 @@ impl Config {
         let mut entries = self.entries_near(path);
         if path == self.source.path()
             || !paths::is_claimable(path)
+            || self.excludes(path)
             || entries.clone().any(|(_, entry)| entry.is_input(path))
         {
             return None;
@@ -126,6 +146,11 @@ impl Config {
             |base| self.entries_near(base).any(|(_, it)| it.is_in_partials(base));
         entry.lists(path)
             && (entry.bases().any(|base| base == path) || entry.bases().all(is_among_partials))
+    }
+
+    pub fn excludes(&self, path: &Path) -> bool {
+        self.excluded.iter().next().is_some()
+            && path.ancestors().any(|it| self.excluded.matches(it))
     }
 
     pub fn is_partial(&self, path: &Path) -> bool {

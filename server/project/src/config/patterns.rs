@@ -8,6 +8,7 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use super::{Config, Text};
 
+#[derive(Default)]
 pub struct Patterns(Vec<Pattern>);
 
 /// A glob, split where its first wildcard is. One with no wildcard names a file or a whole folder.
@@ -71,6 +72,11 @@ impl Pattern {
             _ => Some(GlobBuilder::new(glob).literal_separator(true).build()?.compile_matcher()),
         };
         Ok(Pattern { written: written.clone(), base: config.resolve(base), below_base })
+    }
+
+    pub(crate) fn absolute_glob(&self) -> String {
+        let base = globset::escape(&self.base.to_string_lossy());
+        self.below_base.as_ref().map_or(base.clone(), |below| format!("{base}/{}", below.glob()))
     }
 
     pub(crate) fn choices(&self, config: &Config) -> Vec<Choice> {

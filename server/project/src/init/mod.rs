@@ -26,6 +26,7 @@ use self::program::Program;
 use self::selection::Selection;
 use crate::check::check;
 use crate::config::CONFIG_NAME;
+use crate::prose::pattern;
 
 /// What `init` makes of a folder.
 pub struct Proposal {
@@ -149,14 +150,3 @@ fn extension_of(path: &Path) -> &str {
 fn nearness(a: &Path, b: &Path) -> usize {
     a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }
-
-/// A regular expression that is compiled on first use.
-macro_rules! pattern {
-    ($($part:literal)+) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-            regex::Regex::new(concat!($($part),+)).expect("the pattern is valid")
-        });
-        &*PATTERN
-    }};
-}
-use pattern;

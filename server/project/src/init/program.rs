@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::candidates::{Candidate, is_for_tests, is_vendored};
 use super::marks::{Family, Marks};
 use super::{extension_of, folder_of, name_of, pattern, relative};
+use crate::prose::names_model_library;
 
 #[derive(Default)]
 pub(super) struct Program {
@@ -165,14 +166,4 @@ fn engine_of(path: &Path, text: &str, is_manifest: bool) -> Option<Family> {
         return Some(Family::Go);
     }
     Some(if uses.captures(text)?.get(1).is_some() { Family::Handlebars } else { Family::Jinja })
-}
-
-fn names_model_library(text: &str) -> bool {
-    pattern!(
-        r"(?i-u)openai|anthropic|langchain|langgraph|litellm|llama[-_.]?(?:index|cpp)|ollama|genai"
-        r"|generative-?ai|vertexai|bedrock|mistralai|cohere\b|groq|@ai-sdk|openrouter|genkit|dspy"
-        r"|pydantic[-_]ai|semantic[-_.]?kernel|crewai|autogen\b|haystack|rig-core|vllm|transformers"
-        r"|modelcontextprotocol|\brmcp\b|mcp-go|fastmcp|tiktoken|\bllm\b"
-    )
-    .is_match(text)
 }

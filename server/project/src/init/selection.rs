@@ -9,6 +9,7 @@ use super::candidates::{Candidate, is_for_tests};
 use super::marks::Marks;
 use super::program::Program;
 use super::{extension_of, folder_of, name_of, pattern};
+use crate::prose::{cues, is_html, is_mail, is_named_mail, is_prose};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Verdict {
@@ -185,61 +186,9 @@ fn by_place(candidate: &Candidate) -> Option<Verdict> {
     }
 }
 
-/// In how many ways the text speaks to a model.
-fn cues(text: &str) -> usize {
-    let ways = [
-        pattern!(
-            r"(?m)(?:^|[.>}:] ?)\s*(?:You(?: are|'re) (?:an? |the |[A-Z{])|Act as |You will be (?:given|provided))"
-            r"|你是|あなたは|당신은|Du bist |Tu es |Eres un|Você é |Ты — "
-        ),
-        pattern!(r"(?i-u)your (?:\w+ )?(?:task|job|goal|role|objective|mission) is|you are tasked"),
-        pattern!(
-            r"(?i-u)(?:respond|reply|answer|output|return) (?:only|(?:with|in) (?:only|valid|json|a json))"
-            r"|(?:output|response) format|step[- ]by[- ]step|your (?:response|answer|output)"
-        ),
-        pattern!(
-            r"(?i-u)</(?:instructions?|task|context|examples?|rules|system|role|thinking|user_\w+)>"
-        ),
-        pattern!(
-            r"(?i-u)\bthe user(?:'s| asks| has| wants| is)|\btool calls?\b|\b(?:this|the [\w`-]+) tool\b"
-        ),
-        pattern!(
-            r"(?mi-u)^(?:please )?(?:summari[sz]e|classify|translate|extract|analy[sz]e|rewrite|evaluate"
-            r"|answer|given|review|generate) (?:the|this|these|an?) "
-        ),
-        pattern!(r"(?-u)\b(?:IMPORTANT|CRITICAL|NEVER|ALWAYS|MUST|DO NOT|Do NOT)\b"),
-    ];
-    ways.iter().filter(|way| way.is_match(text)).count()
-}
-
-fn is_html(text: &str) -> bool {
-    pattern!(
-        r"(?i)<!doctype html|<html[ >]|<[a-z][a-z0-9]*\s(?:[^<>]*\s)?(?:class|href|src|style|viewBox)="
-        r"|</(?:div|span|td|li|p|h[1-6]|form|button|svg|body)>|\{\{!<"
-    )
-    .is_match(text)
-}
-
-fn is_mail(text: &str) -> bool {
-    pattern!(
-        r"(?mi)\A\s*(?:subject:|(?:dear|hi|hello|hey) [^\n]{0,60},\s*$)|unsubscribe"
-        r"|^(?:(?:best|kind|warm) regards|sincerely|cheers),|receiv(?:ed|ing) this e-?mail"
-    )
-    .is_match(text)
-}
-
-fn is_named_mail(place: &str) -> bool {
-    pattern!(r"(?:^|[^a-z])(?:e-?)?mail(?:s|ers?)?[^a-z]|newsletter").is_match(place)
-}
-
 fn is_in_documentation(place: &str) -> bool {
     pattern!(r"(?:^|/)(?:docs?(?:[-_][a-z]+)?|documentation|website|wiki|blog|_posts|plans|specs|adrs?|rfcs?)/")
         .is_match(place)
-}
-
-/// Whether it has sentences, as code and configuration do not outside their comments.
-fn is_prose(text: &str) -> bool {
-    pattern!(r"(?m)^[\s*>\d.-]*(?:\{[^\n]*\})?\p{L}[^\s=;]*(?: [^\s=;]+){4}").is_match(text)
 }
 
 /// Whether it has a tag outside of Markdown's code.

@@ -42,7 +42,12 @@ impl<'a> Terminal<'a> {
             Severity::Hint => Level::HELP.with_name("hint"),
         };
         let title = title(level.clone(), &finding.message).id(finding.rule.name());
-        self.snippet(level, title, &finding.location, &finding.callers)?;
+        let callers =
+            finding.callers.iter().rev().map(|it| format!("called from {}", self.folder.place(it)));
+        let related = finding
+            .related_places()
+            .map(|(place, text)| format!("{text}: {}", self.folder.place(&place)));
+        self.snippet(level, title, &finding.location, &Vec::from_iter(callers.chain(related)))?;
         writeln!(self.out)
     }
 
@@ -62,7 +67,7 @@ impl<'a> Terminal<'a> {
         level: Level<'_>,
         title: Title<'_>,
         location: &Location,
-        callers: &[Location],
+        notes: &[String],
     ) -> io::Result<()> {
         // The place is rendered apart from the excerpt, whose columns are not those of the file.
         let (line, column) = line_and_column(&location.source, location.span.start);
@@ -72,9 +77,7 @@ impl<'a> Terminal<'a> {
 
         let Excerpt { text, marked } = Excerpt::new(location.source.text(), location.span);
         let mark = AnnotationKind::Primary.span(marked);
-        let notes = callers.iter().rev().map(|caller| {
-            Level::NOTE.message(format!("called from {}", harmless(&self.folder.place(caller))))
-        });
+        let notes = notes.iter().map(|note| Level::NOTE.message(harmless(note)));
         let snippet = Snippet::source(text).line_start(line).annotation(mark);
         let body = Group::with_level(level).element(snippet).elements(notes);
         writeln!(self.out, "{head}\n{}", self.renderer.render(&[body]))

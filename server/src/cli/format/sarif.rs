@@ -57,11 +57,12 @@ fn result(finding: &Finding, folder: &WorkingFolder) -> Value {
     });
     // A stand-in has no file to point at.
     let callers = finding.callers.iter().rev().filter(|caller| !caller.source.is_stand_in());
-    let related = Vec::from_iter(callers.enumerate().map(|(id, caller)| {
+    let places = callers.map(|it| (it.clone(), "called from here")).chain(finding.related_places());
+    let related = Vec::from_iter(places.enumerate().map(|(id, (place, text))| {
         json!({
             "id": id,
-            "message": {"text": "called from here"},
-            "physicalLocation": physical_location(caller, folder),
+            "message": {"text": text},
+            "physicalLocation": physical_location(&place, folder),
         })
     }));
     if !related.is_empty() {

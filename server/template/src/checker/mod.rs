@@ -88,6 +88,8 @@ pub struct Facts {
     pub reached: Vec<TemplateId>,
     /// The calls whose partial is named by the data, and which may thus enter any file.
     pub computed_calls: Vec<Location>,
+    /// A partial was entered whose text only the host or the program has.
+    pub has_unread_partials: bool,
     pub suppressions: Seen,
     /// A search for findings keeps these only if a rule reads them, or the caller wants them.
     pub uses: Vec<Use>,

@@ -133,6 +133,7 @@ impl Checker<'_> {
         self.enter(template.start(), site, block, |checker| {
             let address = Arc::as_ptr(&template.source).addr();
             let is_new = checker.calls.entered.insert(address, Arc::clone(template)).is_none();
+            checker.facts.has_unread_partials |= template.source.is_stand_in();
             if is_new && !template.source.is_stand_in() {
                 checker.facts.reached.push(template.source.id().clone());
                 checker.check_text(template);

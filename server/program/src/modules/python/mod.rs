@@ -11,7 +11,7 @@ use self::projects::Project;
 use super::{folders_around, is_folder, text_of};
 
 /// The file of `module`, as an import in the file `from` spells it. A namespace package is a folder.
-pub fn find(snapshot: &Snapshot, from: &Path, module: &str) -> Option<PathBuf> {
+pub(crate) fn find(snapshot: &Snapshot, from: &Path, module: &str) -> Option<PathBuf> {
     let key = (from.to_owned(), module.to_owned());
     Option::clone(&snapshot.remember_with_cutoff(&key, |snapshot, (from, module)| {
         let dots = module.len() - module.trim_start_matches('.').len();

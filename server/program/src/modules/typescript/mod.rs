@@ -16,7 +16,7 @@ const ENDINGS: &[&str] =
     &[".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".json"];
 
 /// The file that the file `from` imports as `specifier`.
-pub fn find(snapshot: &Snapshot, from: &Path, specifier: &str) -> Option<PathBuf> {
+pub(crate) fn find(snapshot: &Snapshot, from: &Path, specifier: &str) -> Option<PathBuf> {
     let key = (from.parent()?.to_owned(), specifier.split('?').next()?.to_owned());
     Option::clone(&snapshot.remember_with_cutoff(&key, |snapshot, (folder, specifier)| {
         if is_relative(specifier) {
@@ -32,7 +32,7 @@ pub fn find(snapshot: &Snapshot, from: &Path, specifier: &str) -> Option<PathBuf
     }))
 }
 
-pub fn is_relative(specifier: &str) -> bool {
+pub(crate) fn is_relative(specifier: &str) -> bool {
     matches!(specifier.split('/').next(), Some("." | ".."))
 }
 

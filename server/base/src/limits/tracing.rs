@@ -1,0 +1,29 @@
+//! The bounds of tracing. Past any of them a value is unknown, which costs findings but makes none.
+
+/// How often the search goes on from the leads that it has found, and so how many wrappers it follows.
+pub const MAX_SEARCH_ROUNDS: usize = 12;
+/// A name that more files mention is followed only in its own folder.
+pub const MAX_FILES_PER_LEAD: usize = 300;
+/// The work that evaluating one function may take, with all that it calls.
+pub const MAX_STEPS_PER_FUNCTION: usize = 200_000;
+/// The work that evaluating all functions once may take.
+pub const MAX_STEPS_PER_ROUND: usize = 20_000_000;
+/// The work that finding the type of one passed value may take.
+pub const MAX_STEPS_PER_VALUE: usize = 5_000;
+/// The calls that are followed into one another.
+pub const MAX_CALL_DEPTH: usize = 12;
+/// The calls and waiting values that are worked out inside one another.
+pub const MAX_TRACE_DEPTH: usize = 400;
+/// The things that one value can be.
+pub const MAX_ALTERNATIVES: usize = 64;
+/// The items for which a loop is run one by one. A loop inside it gets a quarter of that.
+pub const MAX_UNROLLED_ITEMS: usize = 512;
+/// How deep the maps and lists inside a passed value are described.
+pub const MAX_VALUE_DEPTH: usize = 5;
+/// The strings and unknown values of which one text is made.
+pub const MAX_TEXT_PIECES: usize = 2_000;
+pub const MAX_TRACED_TEXT_BYTES: usize = 256 << 10;
+/// A large source file whose lines are this long on average is a bundle, and is not read.
+pub const MAX_SOURCE_LINE_BYTES: usize = 500;
+/// The calls of one template that are each checked by themselves. The others count only together.
+pub const MAX_CALLS_CHECKED_ALONE: usize = 64;

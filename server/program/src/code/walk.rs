@@ -1,0 +1,65 @@
+//! Visits every expression inside one.
+
+use super::{Expr, Item, Kind};
+
+impl Expr {
+    /// Shows `see` this expression and all that is inside it, the outer ones first.
+    pub(crate) fn walk<'a>(&'a self, see: &mut dyn FnMut(&'a Expr)) {
+        see(self);
+        self.each_child(&mut |child| child.walk(see));
+    }
+
+    pub(crate) fn each_child<'a>(&'a self, see: &mut dyn FnMut(&'a Expr)) {
+        match &self.kind {
+            Kind::Opaque(parts) | Kind::Joined(parts) | Kind::Block(parts) => {
+                parts.iter().for_each(see)
+            }
+            Kind::Index(parts) | Kind::Binary(_, parts) => parts.iter().for_each(see),
+            Kind::If(parts) | Kind::For(parts) => parts.iter().for_each(see),
+            Kind::Member(inner, _)
+            | Kind::Not(inner)
+            | Kind::Declared(inner, _)
+            | Kind::ImportAll(inner)
+            | Kind::Lazy(inner)
+            | Kind::Return(inner) => see(inner),
+            Kind::Call(callee, items) => {
+                see(callee);
+                items.iter().flat_map(Item::parts).for_each(see);
+            }
+            Kind::List(items) | Kind::Map(items) | Kind::Struct(_, items) => {
+                items.iter().flat_map(Item::parts).for_each(see);
+            }
+            Kind::Function(function) => {
+                function.decorators.iter().for_each(&mut *see);
+                function.parameters.iter().flat_map(|it| &it.default).for_each(&mut *see);
+                see(&function.body);
+            }
+            Kind::Class(class) => class.members.iter().flat_map(|it| &it.value).for_each(see),
+            Kind::Assign(assignment) => {
+                [&assignment.target, &assignment.value].into_iter().for_each(see)
+            }
+            Kind::Try(body, handlers) => [&**body].into_iter().chain(handlers).for_each(see),
+            Kind::Damaged
+            | Kind::Null
+            | Kind::Boolean(_)
+            | Kind::Integer(_)
+            | Kind::Text(_)
+            | Kind::Constant(_)
+            | Kind::Name(_)
+            | Kind::Builtin(_)
+            | Kind::Import(_)
+            | Kind::Raise
+            | Kind::Skip => {}
+        }
+    }
+}
+
+impl Item {
+    fn parts(&self) -> impl Iterator<Item = &Expr> {
+        let (key, value) = match self {
+            Item::Keyed(key, value) => (Some(key), value),
+            Item::Plain(value) | Item::Spread(value) | Item::SpreadKeys(value) => (None, value),
+        };
+        key.into_iter().chain([value])
+    }
+}

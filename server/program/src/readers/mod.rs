@@ -1,0 +1,46 @@
+//! Lowers source files to [`Code`]. Only these modules look at a language's statements.
+
+mod go;
+mod lowering;
+mod python;
+mod rust;
+mod typescript;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use base::source::Source;
+use db::Snapshot;
+
+use crate::code::{Code, Language};
+
+pub(crate) fn language_of(path: &Path) -> Option<Language> {
+    Some(match path.extension()?.to_str()? {
+        "py" => Language::Python,
+        "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs" => Language::TypeScript,
+        "go" => Language::Go,
+        "rs" => Language::Rust,
+        _ => return None,
+    })
+}
+
+/// The code of a file, unless that cannot be read or is past the parser's limit.
+pub(crate) fn code_of(snapshot: &Snapshot, path: &Path) -> Option<Arc<Code>> {
+    type Read = Arc<Option<Arc<Code>>>;
+    Option::clone(&snapshot.remember_update(path, |snapshot, path, earlier: Option<&Read>| {
+        let source = snapshot.source(path).ok();
+        let text = source.as_ref().map(|it| it.text());
+        // Opening or saving a file leaves its text as it was, and so must not start a new trace.
+        let same = earlier.filter(|it| Option::as_ref(it).map(|code| code.source.text()) == text);
+        same.cloned().unwrap_or_else(|| Arc::new(source.and_then(read).map(Arc::new)))
+    }))
+}
+
+fn read(source: Arc<Source>) -> Option<Code> {
+    match language_of(source.path())? {
+        Language::Python => python::read(&source),
+        Language::TypeScript => typescript::read(&source),
+        Language::Go => go::read(&source),
+        Language::Rust => rust::read(&source),
+    }
+}

@@ -1,0 +1,449 @@
+//! Follows a call into one of the program's own functions, or gives up on it.
+
+use std::rc::Rc;
+
+use base::limits::MAX_CALL_DEPTH;
+
+use super::heap::{Effect, Keys, Slot};
+use super::leads::address;
+use super::libraries;
+use super::thunks::Recipe;
+use super::tracer::{Caller, Circumstances, Exit, Flow, Frame, Tracer};
+use super::value::{Closure, Content, Definition, Origin, Value};
+use crate::code::{Expr, Item, Kind, Language, Name, Parameter, Place, Role, Takes};
+
+/// An argument, or a part of a list or map, as it is written.
+#[derive(Clone)]
+pub(super) enum Argument<'a> {
+    Plain(Value<'a>),
+    /// A key and a value, the key's bare name if it has one, and its place.
+    Keyed(Value<'a>, Value<'a>, Option<&'a Name>, Place<'a>),
+    Spread(Value<'a>),
+    SpreadKeys(Value<'a>),
+}
+
+/// The arguments of a call, with their spreads undone.
+#[derive(Clone)]
+pub(super) struct Call<'a> {
+    pub(super) at: Place<'a>,
+    pub(super) positional: Vec<Value<'a>>,
+    /// What each further argument may be, if their number is not known.
+    pub(super) more: Option<Value<'a>>,
+    pub(super) named: Keys<'a>,
+}
+
+impl<'a> Argument<'a> {
+    pub(super) fn value(&self) -> &Value<'a> {
+        let (Argument::Plain(it)
+        | Argument::Keyed(_, it, ..)
+        | Argument::Spread(it)
+        | Argument::SpreadKeys(it)) = self;
+        it
+    }
+}
+
+impl<'a> Call<'a> {
+    pub(super) fn new(at: Place<'a>, positional: Vec<Value<'a>>) -> Call<'a> {
+        Call { at, positional, more: None, named: Keys::default() }
+    }
+
+    /// A call from anywhere.
+    pub(super) fn unknown(at: Place<'a>, origin: Origin<'a>) -> Call<'a> {
+        Call {
+            at,
+            positional: Vec::new(),
+            more: Some(Value::Unknown(origin)),
+            named: Keys::open(origin),
+        }
+    }
+
+    /// The argument at `index`, or else the one of that name.
+    pub(super) fn find(&self, index: usize, name: &str) -> Option<Value<'a>> {
+        let named = || self.named.known.get(name).map(|slot| &slot.value);
+        self.positional.get(index).or_else(named).or(self.more.as_ref()).cloned()
+    }
+
+    pub(super) fn get(&self, index: usize) -> Value<'a> {
+        self.find(index, "").unwrap_or(Value::Null)
+    }
+
+    pub(super) fn values(&self) -> impl Iterator<Item = &Value<'a>> {
+        self.positional
+            .iter()
+            .chain(&self.more)
+            .chain(self.named.known.values().map(|slot| &slot.value))
+    }
+}
+
+impl<'a> Tracer<'_, 'a> {
+    pub(super) fn call_expression(
+        &mut self,
+        written: &'a Expr,
+        items: &'a [Item],
+        at: Place<'a>,
+    ) -> Flow<'a> {
+        let (callee, arguments) = (self.evaluate(written)?, self.arguments(items)?);
+        if let Some(value) = libraries::call_that_reads_the_frame(self, written, &arguments, at) {
+            return Ok(value);
+        }
+        let receiver = self.as_member(&callee);
+        if let (Some((owner, "get" | "pop")), Some(key)) = (&receiver, arguments.first()) {
+            self.note_read(owner, key.value());
+        }
+        let passes_live = arguments.iter().any(|it| self.is_live(it.value()));
+        if let (true, Kind::Member(owner, name)) = (passes_live, &written.kind)
+            && libraries::keeps_its_argument(name)
+        {
+            self.note_holder(owner);
+        }
+        self.note_unfollowed(written, &callee, &arguments);
+        let is_needed = passes_live
+            || self.is_live(&callee)
+            || arguments
+                .iter()
+                .map(Argument::value)
+                .chain([&callee])
+                .any(|it| self.is_hot_callback(it))
+            || matches!(self.peek(&callee), Value::Class(it) if self.is_sought(it))
+            || matches!(
+                self.peek(&callee),
+                Value::Declared(..) | Value::Unknown(_) | Value::Any(_)
+            ) && self.is_call_of_a_lead(written)
+            || self.now.is_asked_for()
+                && written.last_name().is_some_and(|name| libraries::is_cheap_test(name))
+            || [&callee]
+                .into_iter()
+                .chain(receiver.iter().map(|(owner, _)| owner))
+                .any(|it| matches!(it, Value::Super(_)))
+            || self.is_constructing(receiver.as_ref());
+        let result = self.compute(at, Recipe::Call(callee.clone(), arguments.clone()), is_needed);
+        if let (Value::Thunk(thunk), false) = (&result, is_needed) {
+            // A spread is a copy, so the callee cannot change what it was made from.
+            let passed = arguments
+                .iter()
+                .filter(|it| matches!(it, Argument::Plain(_) | Argument::Keyed(..)));
+            let touched = passed
+                .map(Argument::value)
+                .chain(receiver.iter().map(|(owner, _)| owner))
+                .chain([&callee]);
+            for value in touched {
+                self.attach_to_reachable(Effect { thunk: *thunk, member: None }, value);
+            }
+        }
+        Ok(result)
+    }
+
+    /// A constructor's calls of its own object's methods may set fields from its arguments.
+    fn is_constructing(&mut self, receiver: Option<&(Value<'a>, &'a str)>) -> bool {
+        let is_constructor = self
+            .now
+            .callers()
+            .next()
+            .is_some_and(|it| it.callee.function.role == Role::Constructor);
+        let own = self.frame().receiver.clone();
+        is_constructor && receiver.zip(own).is_some_and(|((owner, _), own)| owner.is_same(&own))
+    }
+
+    fn is_call_of_a_lead(&self, callee: &Expr) -> bool {
+        callee.last_name().is_some_and(|name| self.leads.names.contains(name))
+    }
+
+    /// Whether it is a function inside another that touches an engine.
+    fn is_hot_callback(&mut self, value: &Value<'a>) -> bool {
+        matches!(value, Value::Function(it)
+            if (it.definition.function.name.is_empty() || self.heap[it.scope].outer.is_some()) && self.is_hot(it.definition.place()))
+    }
+
+    /// A function can change the variables that it captures.
+    fn attach_to_reachable(&mut self, effect: Effect<'a>, value: &Value<'a>) {
+        match value {
+            Value::Function(closure)
+                if closure.definition.function.name.is_empty()
+                    || self.heap[closure.scope].outer.is_some() =>
+            {
+                for (_, captured) in self.variables_mentioned(closure.definition.place()) {
+                    self.attach(effect, &captured);
+                }
+            }
+            _ if self.as_member(value).is_some() && self.is_callee_of(effect, value) => {}
+            _ => self.attach(effect, value),
+        }
+    }
+
+    fn is_callee_of(&self, effect: Effect<'a>, value: &Value<'a>) -> bool {
+        matches!(&*self.heap[effect.thunk].recipe, Recipe::Call(callee, _) if callee.is_same(value))
+    }
+
+    pub(super) fn call_written(
+        &mut self,
+        callee: &Value<'a>,
+        arguments: &[Argument<'a>],
+        at: Place<'a>,
+    ) -> Value<'a> {
+        let call = self.gather(arguments, at);
+        let Some((owner, name)) = self.as_member(callee) else { return self.call(callee, &call) };
+        // The receiver is taken apart first, so that each alternative keeps its own members.
+        let receivers = self.receivers(&owner);
+        let is_single = receivers.alternatives().len() == 1;
+        self.for_alternatives(&receivers, |this, receiver| {
+            let method = this.member(receiver, name);
+            match this.force(&method) {
+                unknown if unknown.is_unknown() && !matches!(unknown, Value::External(_)) => {
+                    libraries::unknown_method(
+                        this,
+                        if is_single { &owner } else { receiver },
+                        name,
+                        &call,
+                    )
+                }
+                _ => this.call(&method, &call),
+            }
+        })
+    }
+
+    pub(super) fn gather(&mut self, arguments: &[Argument<'a>], at: Place<'a>) -> Call<'a> {
+        let mut call = Call::new(at, Vec::new());
+        for argument in arguments {
+            let (items, is_vague) = match argument {
+                Argument::Plain(value) => (vec![value.clone()], false),
+                Argument::Spread(list) => self.turns(list),
+                Argument::Keyed(key, value, _, at) => {
+                    match self.exact(key) {
+                        Some(key) => call
+                            .named
+                            .set(key.into(), Slot { at: Some(*at), ..Slot::new(value.clone()) }),
+                        None => call.named.add_gap(None),
+                    }
+                    continue;
+                }
+                Argument::SpreadKeys(map) => {
+                    // Python refuses a keyword that is given twice, so none is replaced.
+                    let Keys { known, gaps } = self.keys_of(map);
+                    known.into_iter().for_each(|(key, slot)| call.named.set(key, slot));
+                    gaps.into_iter().for_each(|origin| call.named.add_gap(origin));
+                    continue;
+                }
+            };
+            match is_vague || call.more.is_some() {
+                true => call.more = Some(Value::any_of(call.more.take().into_iter().chain(items))),
+                false => call.positional.extend(items),
+            }
+        }
+        call
+    }
+
+    pub(super) fn call(&mut self, callee: &Value<'a>, call: &Call<'a>) -> Value<'a> {
+        let callee = self.force(callee);
+        let result = self.deeper(|this| {
+            this.for_alternatives(&callee, |this, callee| match callee {
+                Value::Null => Value::never(),
+                Value::Function(closure) => this.invoke(closure, call),
+                Value::Class(class) => this.construct(*class, call),
+                Value::Partial(partial) => {
+                    let (function, mut all) = (
+                        &partial.0,
+                        Call { at: call.at, more: call.more.clone(), ..partial.1.clone() },
+                    );
+                    all.positional.extend(call.positional.iter().cloned());
+                    all.named.update(call.named.clone(), true);
+                    this.call(function, &all)
+                }
+                Value::Module(path) => {
+                    let exports = this.in_module(path, "default").filter(|it| !it.is_same(callee));
+                    this.call(&exports.unwrap_or(Value::UNKNOWN), call)
+                }
+                Value::Super(view) => {
+                    let constructor = this.base_member(view.0, &view.1, "constructor");
+                    this.call(&constructor, call)
+                }
+                Value::Instance(instance) => {
+                    let method = this.instance_member(*instance, "__call__");
+                    this.call(&method, call)
+                }
+                _ => libraries::call(this, callee, call).unwrap_or_else(|| this.give_up(call)),
+            })
+        });
+        result.unwrap_or(Value::UNKNOWN)
+    }
+
+    /// The result of a call that we cannot follow.
+    pub(super) fn give_up(&mut self, call: &Call<'a>) -> Value<'a> {
+        call.values().for_each(|value| self.escape(value));
+        Value::UNKNOWN
+    }
+
+    /// Code that we cannot see gets the value, and may change it or call it.
+    pub(super) fn escape(&mut self, value: &Value<'a>) {
+        for alternative in self.peek(value).alternatives() {
+            match self.peek(alternative) {
+                Value::Map(map) => self.heap[map].keys.add_gap(None),
+                Value::List(list) => self.append(list, Value::UNKNOWN),
+                Value::Handle(handle) => self.heap[handle.fields].keys.add_gap(None),
+                Value::Function(closure)
+                    if self.heap[closure.scope].outer.is_some()
+                        || closure.definition.function.name.is_empty() =>
+                {
+                    let call = Call::unknown(closure.definition.place(), None);
+                    self.perhaps(|this| this.invoke(&closure, &call));
+                }
+                // It matters only if the value is ever worked out.
+                thunk @ Value::Thunk(_) => {
+                    let at = self.frame().body;
+                    let store = Recipe::Store {
+                        owner: thunk.clone(),
+                        key: Value::UNKNOWN,
+                        value: Value::UNKNOWN,
+                    };
+                    let effect = Effect { thunk: self.defer(at, store), member: None };
+                    self.attach(effect, &thunk);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn is_wrapper(&self, definition: Definition<'a>) -> bool {
+        self.leads.has_subject(definition.function) || self.renderer_of(definition).is_some()
+    }
+
+    pub(super) fn invoke(&mut self, closure: &Closure<'a>, call: &Call<'a>) -> Value<'a> {
+        let definition @ Definition { function, class, .. } = closure.definition;
+        let callers = Vec::from_iter(self.now.callers().map(|it| it.callee));
+        // One level of recursion is how a folder and its subfolders are walked.
+        if callers.len() >= MAX_CALL_DEPTH
+            || callers.iter().filter(|it| **it == definition).count() > 1
+        {
+            return self.give_up(call);
+        }
+        let mut call = call.clone();
+        let takes_receiver =
+            function.role != Role::Plain && definition.code.language != Language::TypeScript;
+        let receiver = closure.receiver.clone().or_else(|| {
+            (takes_receiver && function.receiver.is_some() && !call.positional.is_empty())
+                .then(|| call.positional.remove(0))
+        });
+        let is_generic = call.at == definition.place();
+        if !is_generic && !self.now.is_muted || function.name.is_empty() {
+            self.entries.called.insert(address(function));
+        }
+        let site = (!is_generic && !function.name.is_empty())
+            .then(|| (call.at, self.frames.last().map_or(call.at, |it| it.body)));
+        let caller =
+            Some(Rc::new(Caller { callee: definition, site, outer: self.now.caller.clone() }));
+        let scope = self.new_scope(Some(closure.scope));
+        self.heap[scope].variables.extend(
+            function
+                .receiver
+                .as_deref()
+                .map(|name| (name, receiver.clone().unwrap_or(Value::UNKNOWN))),
+        );
+        let frame = Frame { class, receiver, ..Frame::new(definition.place(), scope) };
+        self.sought_file = None;
+        let (result, frame) =
+            self.under(Circumstances { caller, loops: 0, ..self.now.clone() }, |this| {
+                this.in_frame(frame, |this| {
+                    this.bind(definition, call.clone())?;
+                    if this.render_as_declared(definition, call.at) {
+                        return Ok(Value::UNKNOWN);
+                    }
+                    let value = this.evaluate(&function.body);
+                    let returned = std::mem::take(&mut this.frame().returned);
+                    match value {
+                        Err(exit) if exit == Exit::Exhausted || returned.is_empty() => Err(exit),
+                        value => Ok(this.declared(
+                            Value::any_of(returned.into_iter().chain(value)),
+                            function.returns.as_ref(),
+                        )),
+                    }
+                })
+            });
+        match (result, self.sought_file.take()) {
+            (Ok(value), _) => value,
+            (Err(Exit::Exhausted), _) => Value::UNKNOWN,
+            // A loader that fails for want of a file stands for that file, which a render call then reports.
+            (Err(_), Some(path)) => Value::Content(Rc::new(Content {
+                path,
+                at: frame.body,
+                is_optional: self.now.is_forgiving,
+            })),
+            // The conditions that led here may rest on values that we know too well.
+            (Err(_), None) => Value::UNKNOWN,
+        }
+    }
+
+    fn bind(&mut self, definition: Definition<'a>, mut call: Call<'a>) -> Result<(), Exit> {
+        let mut positional = std::mem::take(&mut call.positional).into_iter();
+        let has_keywords = definition.code.language == Language::Python;
+        for parameter @ Parameter { target, takes, annotation, .. } in
+            &definition.function.parameters
+        {
+            let value = match takes {
+                Takes::Rest => self.new_list(
+                    positional.by_ref().chain(call.more.clone()).collect(),
+                    call.more.is_some(),
+                ),
+                Takes::RestByName => {
+                    if self.has_own_decorator(definition) {
+                        call.named.add_gap(None);
+                    }
+                    Value::Map(self.new_map(std::mem::take(&mut call.named)))
+                }
+                Takes::One | Takes::OneByName => {
+                    let by_place =
+                        (*takes == Takes::One).then(|| positional.next()).flatten().map(Slot::new);
+                    let by_name = || {
+                        target
+                            .last_name()
+                            .filter(|_| has_keywords)
+                            .and_then(|it| call.named.known.shift_remove(it))
+                    };
+                    let given = by_place.or_else(by_name);
+                    self.argument_or_default(parameter, given, &call)?
+                }
+            };
+            let value = self.declared(value, annotation.as_ref());
+            self.assign(target, value, true)?;
+        }
+        Ok(())
+    }
+
+    fn argument_or_default(
+        &mut self,
+        parameter: &'a Parameter,
+        given: Option<Slot<'a>>,
+        call: &Call<'a>,
+    ) -> Flow<'a> {
+        // JavaScript takes the default for `undefined` too.
+        let is_undefined = |it: &Slot<'a>| {
+            matches!(it.value, Value::Null) && call.at.code.language == Language::TypeScript
+        };
+        if let Some(Slot { value, is_sure: true, .. }) =
+            given.as_ref().filter(|it| !is_undefined(it))
+        {
+            return Ok(value.clone());
+        }
+        let hidden = call
+            .more
+            .clone()
+            .into_iter()
+            .chain(call.named.gaps.iter().map(|it| Value::Unknown(*it)));
+        let mut values = Vec::from_iter(given.map(|it| it.value).into_iter().chain(hidden));
+        match &parameter.default {
+            Some(default) => values.push(self.evaluate(default)?),
+            None if values.is_empty() => values.push(Value::Null),
+            None => {}
+        }
+        Ok(Value::any_of(values))
+    }
+
+    /// Such a decorator may add keywords of its own. Those of libraries cache, trace or retry.
+    fn has_own_decorator(&mut self, definition: Definition<'a>) -> bool {
+        definition.function.decorators.iter().any(|decorator| {
+            let name = match &decorator.kind {
+                Kind::Call(callee, _) => callee,
+                _ => decorator,
+            };
+            self.evaluate(name).is_ok_and(|it| matches!(self.force(&it), Value::Function(_)))
+        })
+    }
+}

@@ -1,0 +1,239 @@
+//! Runs blocks, branches and loops, and keeps the variables.
+
+use base::limits::MAX_UNROLLED_ITEMS;
+
+use super::heap::{ScopeId, Variables};
+use super::thunks::Recipe;
+use super::tracer::{Circumstances, Exit, Flow, Tracer};
+use super::value::Value;
+use crate::code::{Expr, Language, Place};
+
+type Arm<'r, 't, 'a> = &'r dyn Fn(&mut Tracer<'t, 'a>) -> Flow<'a>;
+
+impl<'t, 'a> Tracer<'t, 'a> {
+    pub(super) fn variable(&mut self, name: &'a str, at: Place<'a>) -> Value<'a> {
+        let own = self.frame().scope;
+        let is_lead = self.leads.names.contains(name);
+        let found =
+            self.scope_with(name).map(|scope| (scope, self.heap[scope].variables[name].clone()));
+        match found {
+            Some((scope, value)) if scope == own || self.heap[scope].outer.is_some() => {
+                if is_lead && self.heap[scope].outer.is_none() {
+                    self.force(&value);
+                }
+                value
+            }
+            found => {
+                let is_needed = is_lead
+                    || found.is_some_and(|(_, value)| self.is_live(&value))
+                    || self.is_from_a_library(at.code, name);
+                self.compute(at, Recipe::Global(name), is_needed)
+            }
+        }
+    }
+
+    pub(super) fn set_variable(&mut self, name: &'a str, value: Value<'a>, declares: bool) {
+        let (own, code) = (self.frame().scope, self.code());
+        if self.is_live(&value) {
+            self.make_hot(code, name);
+        }
+        let scope = match self.scope_with(name) {
+            _ if declares => own,
+            Some(scope) => scope,
+            None => self.scope_of_global(code, name),
+        };
+        let earlier = self.heap[scope].variables.remove(name);
+        let value = match earlier {
+            // Other code may have run since, or may not run this.
+            Some(earlier) if scope != own => earlier.or(value),
+            Some(earlier) if declares && code.language != Language::Python => {
+                self.frame().hidden.push((name, earlier));
+                value
+            }
+            _ => value,
+        };
+        self.heap[scope].variables.insert(name, value);
+    }
+
+    fn scopes(&self, innermost: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(innermost), |scope| self.heap[*scope].outer)
+    }
+
+    fn scope_with(&mut self, name: &str) -> Option<ScopeId> {
+        let own = self.frame().scope;
+        self.scopes(own).find(|scope| self.heap[*scope].variables.contains_key(name))
+    }
+
+    /// The variables of the running function, and of those around it, that the code at `place` mentions.
+    pub(super) fn variables_mentioned(&mut self, place: Place<'a>) -> Vec<(&'a str, Value<'a>)> {
+        let own = self.frame().scope;
+        let scopes =
+            self.scopes(own).filter(|scope| *scope == own || self.heap[*scope].outer.is_some());
+        let variables = scopes.flat_map(|scope| &self.heap[scope].variables);
+        variables
+            .filter(|(name, _)| place.mentions(name))
+            .map(|(name, value)| (*name, value.clone()))
+            .collect()
+    }
+
+    pub(super) fn block(&mut self, parts: &'a [Expr]) -> Flow<'a> {
+        let outer = self.frame().hidden.len();
+        let result = parts.iter().try_fold(Value::Null, |_, part| self.evaluate(part));
+        let (scope, hidden) = (self.frame().scope, self.frame().hidden.split_off(outer));
+        // A module's globals outlive its body.
+        if self.heap[scope].outer.is_some() || !std::ptr::eq(parts, self.code().statements()) {
+            self.heap[scope].variables.extend(hidden.into_iter().rev());
+        }
+        result
+    }
+
+    pub(super) fn conditional(&mut self, [condition, then, otherwise]: &'a [Expr; 3]) -> Flow<'a> {
+        let condition = self.evaluate(condition)?;
+        match self.truth(&condition) {
+            Some(truth) => self.evaluate(if truth { then } else { otherwise }),
+            None => {
+                self.branch(vec![&|this| this.evaluate(then), &|this| this.evaluate(otherwise)])
+            }
+        }
+    }
+
+    /// Runs each arm from the same variables, and merges what those leave that go on.
+    pub(super) fn branch(&mut self, arms: Vec<Arm<'_, 't, 'a>>) -> Flow<'a> {
+        let scope = self.frame().scope;
+        let before = self.heap[scope].variables.clone();
+        self.spend(before.len() / 8)?;
+        let (mut values, mut merged, mut exit) = (Vec::new(), None, Exit::Raise);
+        for arm in arms {
+            let result = self.perhaps(arm);
+            let after = std::mem::replace(&mut self.heap[scope].variables, before.clone());
+            match result {
+                Ok(value) => {
+                    values.push(value);
+                    merged = Some(merge(merged, after));
+                }
+                Err(Exit::Exhausted) => return result,
+                Err(other) => {
+                    self.frame().skipped.extend((other == Exit::Skip).then_some(after));
+                    exit = exit.max(other);
+                }
+            }
+        }
+        self.heap[scope].variables = merged.ok_or(exit)?;
+        Ok(Value::any_of(values))
+    }
+
+    pub(super) fn attempt(&mut self, body: &'a Expr, handlers: &'a [Expr]) -> Flow<'a> {
+        let is_forgiving = self.now.is_forgiving || !handlers.iter().all(Expr::ends_in_raise);
+        let scope = self.frame().scope;
+        let before = self.heap[scope].variables.clone();
+        let result = self
+            .under(Circumstances { is_forgiving, ..self.now.clone() }, |this| this.evaluate(body));
+        let after = self.heap[scope].variables.clone();
+        self.heap[scope].variables = merge(Some(before), after.clone());
+        let succeeds = |this: &mut Self| {
+            this.heap[scope].variables = after.clone();
+            result.clone()
+        };
+        let handlers =
+            Vec::from_iter(handlers.iter().map(|it| move |this: &mut Self| this.evaluate(it)));
+        self.branch(
+            [&succeeds as Arm<'_, 't, 'a>]
+                .into_iter()
+                .chain(handlers.iter().map(|it| it as Arm<'_, 't, 'a>))
+                .collect(),
+        )
+    }
+
+    pub(super) fn repeat(
+        &mut self,
+        [target, items, body]: &'a [Expr; 3],
+        at: Place<'a>,
+    ) -> Flow<'a> {
+        let items = self.evaluate(items)?;
+        // A list is worth working out for a loop that touches an engine, or in a call that was asked for.
+        let is_hot = self.is_hot(at);
+        let is_wanted = is_hot || self.now.is_asked_for();
+        let is_at_hand =
+            matches!(self.peek(&items), Value::List(list) if self.heap[list].effects.is_empty());
+        let (turns, is_vague) = match is_wanted || is_at_hand {
+            true => self.turns(&items),
+            false => (vec![self.compute(at, Recipe::Item(items), false)], true),
+        };
+        let too_many = turns.len() > MAX_UNROLLED_ITEMS >> (2 * self.now.loops.min(4));
+        let (mut turns, mut is_vague) =
+            if too_many { (vec![Value::any_of(turns)], true) } else { (turns, is_vague) };
+        if is_vague {
+            self.forget_what_changes(at);
+            // What one turn adds to a map is there for the render call of the next.
+            if let (Some(first), true) = (turns.first(), is_hot && self.now.loops < 2) {
+                let muted = Circumstances { is_muted: true, ..self.now.clone() };
+                self.under(muted, |this| this.turn(target, first.clone(), body, true)).0?;
+            }
+        }
+        let mut values = Vec::new();
+        for item in turns.drain(..) {
+            let (value, has_skipped) = self.turn(target, item, body, is_vague);
+            values.extend(Some(value?).filter(|it| !it.alternatives().is_empty()));
+            // After a `break`, the later turns may not happen.
+            is_vague |= has_skipped;
+        }
+        Ok(self.new_list(values, is_vague))
+    }
+
+    /// The body's value, and whether the body may have been left early.
+    fn turn(
+        &mut self,
+        target: &'a Expr,
+        item: Value<'a>,
+        body: &'a Expr,
+        is_optional: bool,
+    ) -> (Flow<'a>, bool) {
+        let outer = std::mem::take(&mut self.frame().skipped);
+        let run = |this: &mut Self| {
+            this.assign(target, item.clone(), true)?;
+            this.under(Circumstances { loops: this.now.loops + 1, ..this.now.clone() }, |this| {
+                this.evaluate(body)
+            })
+        };
+        let result =
+            if is_optional { self.branch(vec![&run, &|_| Ok(Value::never())]) } else { run(self) };
+        let (scope, mut skipped) =
+            (self.frame().scope, std::mem::replace(&mut self.frame().skipped, outer));
+        let has_skipped = !skipped.is_empty() || matches!(result, Err(Exit::Skip));
+        if result.is_ok() || skipped.is_empty() {
+            skipped.push(std::mem::take(&mut self.heap[scope].variables));
+        }
+        self.heap[scope].variables =
+            skipped.into_iter().fold(None, |all, it| Some(merge(all, it))).unwrap_or_default();
+        match result {
+            Err(Exit::Skip | Exit::Return | Exit::Raise) if has_skipped => {
+                (Ok(Value::never()), true)
+            }
+            result => (result, has_skipped),
+        }
+    }
+
+    /// A flag or a counter that a loop assigns may have any value when a turn starts.
+    fn forget_what_changes(&mut self, Place { code, span }: Place<'a>) {
+        let scope = self.frame().scope;
+        let changing = self.heap[scope].variables.iter().filter(|(name, value)| {
+            code.index.assigned_variables.has(name, span)
+                && self.peek(value).alternatives().iter().any(Value::is_scalar)
+        });
+        let changed =
+            Vec::from_iter(changing.map(|(name, value)| (*name, value.clone().or(Value::UNKNOWN))));
+        self.heap[scope].variables.extend(changed);
+    }
+}
+
+/// A variable that only one side has keeps its value, since reading it on the other side would fail.
+fn merge<'a>(first: Option<Variables<'a>>, mut second: Variables<'a>) -> Variables<'a> {
+    for (name, value) in first.into_iter().flatten() {
+        match second.get_mut(name) {
+            Some(other) if other.is_same(&value) => {}
+            Some(other) => *other = value.or(other.clone()),
+            None => drop(second.insert(name, value)),
+        }
+    }
+    second
+}

@@ -1,0 +1,306 @@
+//! Evaluates an expression, as far as that must be done at once.
+
+use std::rc::Rc;
+
+use super::calls::Argument;
+use super::heap::{Effect, Keys, Slot};
+use super::leads::Lead;
+use super::libraries;
+use super::text::Text;
+use super::thunks::Recipe;
+use super::tracer::{Exit, Flow, Tracer};
+use super::value::{Closure, Definition, Value};
+use crate::code::{Annotation, Assignment, Expr, Item, Kind, Language, Operator, Place};
+
+impl<'a> Tracer<'_, 'a> {
+    pub(super) fn evaluate(&mut self, expr: &'a Expr) -> Flow<'a> {
+        self.spend(1)?;
+        let at = self.code().at(expr.span);
+        Ok(match &expr.kind {
+            Kind::Opaque(operands) => {
+                operands.iter().try_for_each(|it| self.evaluate(it).map(drop))?;
+                Value::UNKNOWN
+            }
+            Kind::Damaged => self.damage(at),
+            Kind::Null => Value::Null,
+            Kind::Boolean(it) => Value::Boolean(*it),
+            Kind::Integer(it) => Value::Integer(*it),
+            Kind::Text(literal) => Value::Text(Text::written(at.code, literal)),
+            Kind::Constant(text) => Value::text(text),
+            Kind::Joined(parts) => {
+                let parts = parts.iter().map(|it| self.evaluate(it)).collect::<Result<_, _>>()?;
+                self.compute(at, Recipe::Joined(parts), false)
+            }
+            Kind::Name(name) => self.variable(name, at),
+            Kind::Builtin(name) => libraries::builtin(self, at.code, name),
+            Kind::Member(owner, name) => {
+                let owner = self.evaluate(owner)?;
+                self.read_member(owner, name, at)
+            }
+            Kind::Index(parts) => {
+                let (owner, key) = (self.evaluate(&parts[0])?, self.evaluate(&parts[1])?);
+                self.note_read(&owner, &key);
+                let is_needed = self.is_live(&owner);
+                self.compute(at, Recipe::Index(owner, key), is_needed)
+            }
+            Kind::Call(callee, items) => self.call_expression(callee, items, at)?,
+            Kind::List(items) => self.list(items, at)?,
+            Kind::Map(items) => self.map(items, at)?,
+            Kind::Struct(annotation, items) => self.struct_expression(annotation, items, at)?,
+            Kind::Function(function) => {
+                let definition = Definition { code: at.code, function, class: None };
+                let closure =
+                    Rc::new(Closure { definition, scope: self.frame().scope, receiver: None });
+                self.note_defined(Value::Function(closure))
+            }
+            Kind::Class(class) => {
+                let class =
+                    super::value::ClassRef { code: at.code, class, scope: self.frame().scope };
+                self.note_defined(Value::Class(class))
+            }
+            Kind::Binary(operator @ (Operator::Or | Operator::And), parts) => {
+                self.short_circuit(*operator, parts, at)?
+            }
+            Kind::Binary(operator, parts) => {
+                let (left, right) = (self.evaluate(&parts[0])?, self.evaluate(&parts[1])?);
+                match operator {
+                    Operator::Equal | Operator::In => self.compare(*operator, &left, &right),
+                    _ => self.compute(at, Recipe::Binary(*operator, left, right), false),
+                }
+            }
+            Kind::Not(operand) => {
+                let operand = self.evaluate(operand)?;
+                Value::truth(self.truth(&operand).map(|it| !it))
+            }
+            Kind::Declared(value, annotation) => {
+                let value = self.evaluate(value)?;
+                self.declared(value, Some(annotation))
+            }
+            Kind::Import(specifier) => {
+                let is_needed = libraries::is_imported_by(at.code.language, specifier);
+                self.compute(at, Recipe::Import(specifier), is_needed)
+            }
+            Kind::ImportAll(module) => {
+                let module = self.evaluate(module)?;
+                self.import_all(module)
+            }
+            Kind::Lazy(inner) => {
+                self.compute(at, Recipe::Expression(inner), libraries::is_named_by(inner))
+            }
+            Kind::Assign(assignment) => self.assignment(assignment)?,
+            Kind::Block(parts) => self.block(parts)?,
+            Kind::If(parts) => self.conditional(parts)?,
+            Kind::Try(body, handlers) => self.attempt(body, handlers)?,
+            Kind::For(parts) => self.repeat(parts, at)?,
+            Kind::Return(value) => {
+                let value = self.evaluate(value)?;
+                self.frame().returned.push(value);
+                return Err(Exit::Return);
+            }
+            Kind::Raise => return Err(Exit::Raise),
+            Kind::Skip => return Err(Exit::Skip),
+        })
+    }
+
+    pub(super) fn declared(
+        &mut self,
+        value: Value<'a>,
+        annotation: Option<&'a Annotation>,
+    ) -> Value<'a> {
+        let (Some(annotation), code) = (annotation, self.code()) else { return value };
+        self.compute(code.at(annotation.span), Recipe::Declared(value, code, annotation), false)
+    }
+
+    fn read_member(&mut self, owner: Value<'a>, name: &'a str, at: Place<'a>) -> Value<'a> {
+        self.note_read(&owner, &Value::text(name));
+        let is_needed = self.leads.names.contains(name) || self.is_live(&owner);
+        self.compute(at, Recipe::Member(owner, name), is_needed)
+    }
+
+    /// A value that the program reads from a map is used, whatever the template does.
+    pub(super) fn note_read(&mut self, owner: &Value<'a>, key: &Value<'a>) {
+        if let (Value::Map(map), Value::Text(key)) = (self.peek(owner), self.peek(key)) {
+            let at = self.heap[map].keys.known.get(&*key.spelled()).and_then(|slot| slot.at);
+            self.heap.read_keys.extend(at.map(Place::identity));
+        }
+    }
+
+    pub(super) fn arguments(&mut self, items: &'a [Item]) -> Result<Vec<Argument<'a>>, Exit> {
+        let code = self.code();
+        let argument = |item: &'a Item| {
+            Ok(match item {
+                Item::Plain(value) => Argument::Plain(self.evaluate(value)?),
+                Item::Keyed(key, value) => Argument::Keyed(
+                    self.evaluate(key)?,
+                    self.evaluate(value)?,
+                    key.last_name(),
+                    code.at(key.span),
+                ),
+                Item::Spread(list) => Argument::Spread(self.evaluate(list)?),
+                Item::SpreadKeys(map) => Argument::SpreadKeys(self.evaluate(map)?),
+            })
+        };
+        items.iter().map(argument).collect()
+    }
+
+    fn list(&mut self, items: &'a [Item], at: Place<'a>) -> Flow<'a> {
+        let items = self.arguments(items)?;
+        Ok(match items.iter().all(|it| matches!(it, Argument::Plain(_))) {
+            true => self.new_list(items.iter().map(|it| it.value().clone()).collect(), false),
+            false => self.compute(at, Recipe::List(items), false),
+        })
+    }
+
+    fn map(&mut self, items: &'a [Item], at: Place<'a>) -> Flow<'a> {
+        let entries = self.arguments(items)?;
+        Ok(self.map_from(entries, at))
+    }
+
+    pub(super) fn map_from(&mut self, entries: Vec<Argument<'a>>, at: Place<'a>) -> Value<'a> {
+        let map = self.new_map(Keys::default());
+        for entry in entries {
+            // After an entry that has to wait, all must, since the last one with a key wins.
+            let may_store = self.heap[map].effects.is_empty();
+            self.heap[map].is_live |= self.is_live(entry.value());
+            let thunk = match entry {
+                Argument::Keyed(Value::Text(key), value, _, at)
+                    if may_store && key.exact().is_some() =>
+                {
+                    self.put(map, &key.spelled(), Slot { at: Some(at), ..Slot::new(value) });
+                    continue;
+                }
+                Argument::Keyed(key, value, _, at) => {
+                    self.defer(at, Recipe::Store { owner: Value::Map(map), key, value })
+                }
+                other => self.defer(at, Recipe::Merge { into: map, from: other.value().clone() }),
+            };
+            self.heap[map].effects.push(Effect { thunk, member: None });
+        }
+        Value::Map(map)
+    }
+
+    fn struct_expression(
+        &mut self,
+        annotation: &'a Annotation,
+        items: &'a [Item],
+        at: Place<'a>,
+    ) -> Flow<'a> {
+        let class = annotation.class.as_ref().map_or(Ok(Value::UNKNOWN), |it| self.evaluate(it))?;
+        let fields = self.arguments(items)?;
+        let is_needed = fields.iter().any(|it| self.is_live(it.value()))
+            || matches!(self.peek(&class), Value::Class(it) if self.leads.has_subject(it.class));
+        Ok(self.compute(at, Recipe::Struct(class, annotation, fields), is_needed))
+    }
+
+    fn assignment(&mut self, Assignment { target, value, declares }: &'a Assignment) -> Flow<'a> {
+        let value = self.evaluate(value)?;
+        self.assign(target, value.clone(), *declares)?;
+        Ok(value)
+    }
+
+    pub(super) fn assign(
+        &mut self,
+        target: &'a Expr,
+        value: Value<'a>,
+        declares: bool,
+    ) -> Result<(), Exit> {
+        let at = self.code().at(target.span);
+        match &target.kind {
+            Kind::Name(name) => self.set_variable(name, value, declares),
+            Kind::Member(owner, name) => {
+                let owner = self.evaluate(owner)?;
+                self.write(target, owner, Value::text(name), value, Some(name));
+            }
+            Kind::Index(parts) => {
+                let (owner, key) = (self.evaluate(&parts[0])?, self.evaluate(&parts[1])?);
+                self.write(target, owner, key, value, None);
+            }
+            Kind::Binary(Operator::Or, parts) => {
+                let default = self.evaluate(&parts[1])?;
+                let value = self.compute(at, Recipe::Binary(Operator::Or, value, default), false);
+                self.assign(&parts[0], value, declares)?;
+            }
+            Kind::List(items) | Kind::Map(items) => {
+                for (index, item) in items.iter().enumerate() {
+                    let is_needed = self.is_live(&value);
+                    let (target, part) = match item {
+                        Item::Plain(target) => (
+                            target,
+                            self.compute(
+                                at,
+                                Recipe::Index(value.clone(), Value::Integer(index as i64)),
+                                is_needed,
+                            ),
+                        ),
+                        Item::Keyed(Expr { kind: Kind::Constant(name), .. }, target) => {
+                            (target, self.read_member(value.clone(), name, at))
+                        }
+                        Item::Keyed(_, target) | Item::Spread(target) => (target, Value::UNKNOWN),
+                        // The rest is taken to have every key, which can only hide a finding.
+                        Item::SpreadKeys(target) => (target, value.clone()),
+                    };
+                    self.assign(target, part, declares)?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn write(
+        &mut self,
+        target: &'a Expr,
+        owner: Value<'a>,
+        key: Value<'a>,
+        value: Value<'a>,
+        member: Option<&'a str>,
+    ) {
+        let at = self.code().at(target.span);
+        let is_live = self.is_live(&value);
+        if is_live {
+            self.note_holder(target);
+        }
+        let is_at_hand = match self.peek(&owner) {
+            Value::Map(map) => self.heap[map].effects.is_empty() && matches!(key, Value::Text(_)),
+            other => matches!(other, Value::Instance(_)),
+        };
+        let is_needed = is_live || is_at_hand || self.is_live(&owner);
+        let store = self.compute(at, Recipe::Store { owner: owner.clone(), key, value }, is_needed);
+        if let (Value::Thunk(thunk), false) = (store, is_needed) {
+            self.attach(Effect { thunk, member }, &owner);
+        }
+    }
+
+    /// Makes a lead of the member in which `target` keeps something live.
+    pub(super) fn note_holder(&mut self, target: &'a Expr) {
+        match &target.kind {
+            Kind::Index(parts) => self.note_holder(&parts[0]),
+            Kind::Member(owner, name) => {
+                let owner = self.evaluate(owner).map(|it| self.force(&it));
+                match owner {
+                    Ok(Value::Instance(instance)) => self.note_live_field(instance.class, name),
+                    Ok(Value::Class(class)) => self.note_live_field(class, name),
+                    Ok(Value::Handle(_)) => {}
+                    _ => {
+                        let lead = Lead::field(self.code(), None, name);
+                        self.add_lead(lead);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Code that could not be read may have done anything to the variables that it mentions.
+    fn damage(&mut self, at: Place<'a>) -> Value<'a> {
+        for (name, value) in self.variables_mentioned(at) {
+            self.escape(&value);
+            if !self.is_live(&value)
+                && (at.code.language == Language::Python || self.peek(&value).is_scalar())
+            {
+                self.set_variable(name, value.or(Value::UNKNOWN), false);
+            }
+        }
+        Value::UNKNOWN
+    }
+}

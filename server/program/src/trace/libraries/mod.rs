@@ -1,0 +1,150 @@
+//! What the code outside a project does: the template libraries, and the parts of each language's
+//! own library through which names, paths and maps pass.
+//!
+//! A new template library is one file here and one line in [`LIBRARIES`].
+
+mod collections;
+pub(super) mod declared;
+mod go_templates;
+mod handlebars_js;
+mod handlebars_rust;
+mod jinja2;
+mod paths;
+mod registry;
+mod standard;
+mod texts;
+
+use std::rc::Rc;
+
+pub(super) use self::collections::{is_method_of_maps, keeps_its_argument};
+pub(super) use self::standard::{
+    builtin, call_that_reads_the_frame, is_cheap_test, unknown_method,
+};
+pub(super) use self::texts::{print_format, suffix};
+use super::calls::Call;
+use super::events::Event;
+use super::report::Engine;
+use super::tracer::Tracer;
+use super::value::{Handle, Value};
+use crate::code::{Expr, Kind, Language};
+
+pub(super) const LIBRARIES: &[&Library] =
+    &[&jinja2::LIBRARY, &handlebars_js::LIBRARY, &go_templates::LIBRARY, &handlebars_rust::LIBRARY];
+
+pub(super) struct Library {
+    pub(super) language: Language,
+    /// A file that uses the library has one of these words.
+    pub(super) markers: &'static [&'static str],
+    /// The names by which it is imported.
+    modules: &'static [&'static str],
+    /// The names that matter among those which importing all of it brings.
+    exports: &'static [&'static str],
+    /// What importing it gives, unless that is just its name.
+    import: for<'a> fn(&mut Tracer<'_, 'a>, &str) -> Option<Value<'a>>,
+    /// Calls one of its functions, given by its dotted name.
+    function: for<'a> fn(&mut Tracer<'_, 'a>, &str, &Call<'a>) -> Value<'a>,
+    /// Calls a method of one of its objects. The object itself is called by the empty name.
+    method: for<'a> fn(&mut Tracer<'_, 'a>, Handle<'a>, &str, &Call<'a>) -> Value<'a>,
+    /// How a template is rendered. This is asked last, when all that sets an engine up has been seen.
+    pub(super) engine: for<'a> fn(&mut Tracer<'_, 'a>, &Event<'a>) -> Engine<'a>,
+}
+
+impl Library {
+    fn has(&self, name: &str) -> bool {
+        self.modules.iter().any(|module| {
+            name.strip_prefix(module)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '/']))
+        })
+    }
+}
+
+/// The template library to which a dotted name belongs.
+pub(super) fn owner_of(name: &str) -> Option<&'static Library> {
+    LIBRARIES.iter().copied().find(|library| library.has(name))
+}
+
+/// Whether an import brings in a template library, or a plug-in for one.
+pub(super) fn is_imported_by(language: Language, specifier: &str) -> bool {
+    let mut libraries = LIBRARIES.iter().filter(|library| library.language == language);
+    libraries.any(|library| library.modules.iter().any(|module| specifier.contains(module)))
+}
+
+/// Whether a path starts with the name of a template library, as it may in Rust with no import.
+pub(super) fn is_named_by(path: &Expr) -> bool {
+    match &path.kind {
+        Kind::Member(owner, _) => is_named_by(owner),
+        Kind::Name(name) => owner_of(name).is_some(),
+        _ => false,
+    }
+}
+
+/// The names that importing all of a library brings.
+pub(super) fn exports_of(name: &str) -> impl Iterator<Item = &'static str> {
+    LIBRARIES
+        .iter()
+        .filter(move |library| library.has(name))
+        .flat_map(|library| library.exports)
+        .copied()
+}
+
+pub(super) fn import<'a>(tracer: &mut Tracer<'_, 'a>, specifier: &str) -> Value<'a> {
+    let language = tracer.code().language;
+    let mut libraries = LIBRARIES.iter().filter(|library| library.language == language);
+    libraries
+        .find_map(|library| (library.import)(tracer, specifier))
+        .unwrap_or_else(|| Value::External(specifier.into()))
+}
+
+/// A member of a value that is not the program's own.
+pub(super) fn member<'a>(tracer: &mut Tracer<'_, 'a>, owner: &Value<'a>, name: &str) -> Value<'a> {
+    let known = match owner {
+        // A module of CommonJS is its own default export.
+        Value::External(_) | Value::Handle(_) | Value::Content(_)
+            if name == "default" && tracer.code().language == Language::TypeScript =>
+        {
+            Some(owner.clone())
+        }
+        Value::External(path) => Some(standard::constant(&format!("{path}.{name}"))),
+        Value::Handle(handle) => tracer.slot(handle.fields, name).map(|slot| slot.value),
+        Value::Path(path) => paths::member(tracer, path, name),
+        Value::Text(_) => texts::member(tracer, owner, name),
+        _ => None,
+    };
+    known.unwrap_or_else(|| Value::Method(Rc::new((owner.clone(), name.into()))))
+}
+
+/// Calls what is not the program's own. It gives nothing if we do not know what that does.
+pub(super) fn call<'a>(
+    tracer: &mut Tracer<'_, 'a>,
+    callee: &Value<'a>,
+    call: &Call<'a>,
+) -> Option<Value<'a>> {
+    let language = tracer.code().language;
+    match callee {
+        Value::External(name) => {
+            match LIBRARIES.iter().find(|it| it.language == language && it.has(name)) {
+                Some(library) => Some((library.function)(tracer, name, call)),
+                None => standard::function(tracer, name, call),
+            }
+        }
+        Value::Handle(handle) => Some((handle.library.method)(tracer, *handle, "", call)),
+        Value::Method(method) => {
+            let (receiver, name) = &**method;
+            standard::method_of_anything(tracer, receiver, name, call).or_else(|| match receiver {
+                Value::Handle(handle) => Some((handle.library.method)(tracer, *handle, name, call)),
+                Value::Text(text) => Some(texts::method(tracer, text, name, call)),
+                Value::Path(path) => Some(paths::method(tracer, path, name, call)),
+                Value::Content(_) => {
+                    texts::keeps_a_template(tracer, name, call).then(|| receiver.clone())
+                }
+                Value::Map(map) => Some(collections::map_method(tracer, *map, name, call)),
+                Value::List(list) => collections::list_method(tracer, *list, name, call),
+                Value::Class(class) => {
+                    Some(tracer.construct(*class, &Call::unknown(call.at, None)))
+                }
+                _ => None,
+            })
+        }
+        _ => None,
+    }
+}

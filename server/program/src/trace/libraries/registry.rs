@@ -1,0 +1,170 @@
+//! What the models of the template libraries share: objects with fields, and tables of names.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use template::options::{Helper, HelperKind};
+
+use super::super::files::Located;
+use super::super::heap::{Keys, MapId, Slot};
+use super::super::text::Text;
+use super::super::tracer::Tracer;
+use super::super::value::{Handle, Origin, Value};
+use super::Library;
+use crate::code::Place;
+
+/// The table of an engine's helpers, functions or filters.
+pub(super) const HELPERS: &str = "helpers";
+/// The table of the templates that an engine knows by name.
+pub(super) const PARTIALS: &str = "partials";
+
+impl<'a> Tracer<'_, 'a> {
+    pub(super) fn new_handle(
+        &mut self,
+        library: &'static Library,
+        kind: &'static str,
+        at: Place<'a>,
+        fields: Keys<'a>,
+    ) -> Handle<'a> {
+        Handle { library, kind, fields: self.new_map(fields), at }
+    }
+
+    /// An engine with empty tables of these names.
+    pub(super) fn new_engine(
+        &mut self,
+        library: &'static Library,
+        at: Place<'a>,
+        tables: &[&str],
+    ) -> Handle<'a> {
+        let engine = self.new_handle(library, "engine", at, Keys::default());
+        for name in tables {
+            let table = self.new_map(Keys::default());
+            self.heap[table].is_live = true;
+            self.set_field(engine, name, Value::Map(table));
+        }
+        engine
+    }
+
+    pub(super) fn set_field(&mut self, handle: Handle<'a>, name: &str, value: Value<'a>) {
+        self.heap[handle.fields].keys.set(name.into(), Slot::new(value));
+    }
+
+    /// It is null if the object lacks it.
+    pub(super) fn field(&mut self, handle: Handle<'a>, name: &str) -> Value<'a> {
+        self.slot(handle.fields, name).map_or(Value::Null, |slot| self.force(&slot.value))
+    }
+
+    /// Whether the field is sure to be true.
+    pub(super) fn is_on(&mut self, handle: Handle<'a>, name: &str) -> bool {
+        let value = self.field(handle, name);
+        self.truth(&value) == Some(true)
+    }
+
+    /// The engine of a template, or else the engine itself.
+    pub(super) fn engine_of(&mut self, handle: Handle<'a>) -> Handle<'a> {
+        if let Value::Handle(engine) = self.field(handle, "environment") { engine } else { handle }
+    }
+
+    /// A table of an engine. If the program has put another in its place, that is merged with it.
+    pub(super) fn table(&mut self, engine: Handle<'a>, name: &str) -> MapId {
+        match self.field(engine, name) {
+            Value::Map(table) => table,
+            other => {
+                let keys = self.keys_of(&other);
+                let table = self.new_map(keys);
+                self.heap[table].is_live = true;
+                self.set_field(engine, name, Value::Map(table));
+                table
+            }
+        }
+    }
+
+    pub(super) fn register(
+        &mut self,
+        engine: Handle<'a>,
+        table: &str,
+        name: &Value<'a>,
+        value: Value<'a>,
+    ) {
+        let table = self.table(engine, table);
+        self.follow(self.peek(&value).origin().filter(|_| self.heap[table].is_live));
+        self.put_under(table, name, value, None);
+    }
+
+    pub(super) fn register_all(&mut self, engine: Handle<'a>, table: &str, entries: &Value<'a>) {
+        let (table, entries) = (self.table(engine, table), self.keys_of(entries));
+        self.put_all(table, entries);
+    }
+
+    /// The entries of a table, and whether it may have others.
+    pub(super) fn entries_in(&mut self, engine: Handle<'a>, table: &str) -> (Keys<'a>, bool) {
+        let table = self.table(engine, table);
+        let mut keys = self.keys(table);
+        // Where all the callers of a function are known, they have told what it registers.
+        let is_unknown = |origin: &Origin<'a>| origin.is_none_or(|it| !self.are_callers_known(it));
+        keys.gaps.retain(is_unknown);
+        if !self.heap[engine.fields].keys.gaps.is_empty() {
+            keys.add_gap(None);
+        }
+        let is_open = !keys.gaps.is_empty();
+        (keys, is_open)
+    }
+
+    pub(super) fn helpers_in(&mut self, engine: Handle<'a>, table: &str) -> (Vec<Helper>, bool) {
+        let (keys, is_open) = self.entries_in(engine, table);
+        (
+            keys.known
+                .keys()
+                .map(|name| Helper { name: name.to_string(), kind: HelperKind::Unknown })
+                .collect(),
+            is_open,
+        )
+    }
+
+    /// The templates that an engine knows by name, each with its file if it has one.
+    pub(super) fn partials_of(
+        &mut self,
+        engine: Handle<'a>,
+    ) -> (BTreeMap<String, Option<PathBuf>>, bool) {
+        let (keys, is_open) = self.entries_in(engine, PARTIALS);
+        (
+            keys.known
+                .iter()
+                .map(|(name, slot)| (name.to_string(), self.file_of(&slot.value)))
+                .collect(),
+            is_open,
+        )
+    }
+
+    fn file_of(&mut self, source: &Value<'a>) -> Option<PathBuf> {
+        let source = self.each(source, |this, it| match it {
+            Value::Handle(compiled) => this.field(*compiled, "source"),
+            other => other.clone(),
+        });
+        let mut files = source.alternatives().iter().filter_map(|it| match it {
+            Value::Content(content) => match self.locate(&content.path, content.at.code) {
+                Located::File(file) => Some(file),
+                _ => None,
+            },
+            _ => None,
+        });
+        files.next().filter(|first| files.all(|it| it == *first))
+    }
+
+    /// The template that an engine knows as `name`. Where its table is not all known, a file of that name will do.
+    pub(super) fn registered(
+        &mut self,
+        engine: Handle<'a>,
+        name: &Text<'a>,
+        at: Place<'a>,
+    ) -> Option<Value<'a>> {
+        let table = self.table(engine, PARTIALS);
+        let Some(exact) = name.exact() else { return Some(self.lookup(table, name)) };
+        if let Some(slot) = self.slot(table, &exact) {
+            return Some(slot.value);
+        }
+        let is_open = !self.heap[table].keys.gaps.is_empty()
+            || !self.heap[engine.fields].keys.gaps.is_empty();
+        is_open.then(|| self.read_file(&Value::Text(Text::gap(None).slash(name)), at))
+    }
+}

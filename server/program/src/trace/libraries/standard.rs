@@ -1,0 +1,258 @@
+//! The functions of the languages' own libraries, by their dotted names.
+
+use std::rc::Rc;
+
+use base::types::Type;
+
+use super::super::calls::{Argument, Call};
+use super::super::heap::{Keys, Slot};
+use super::super::text::Text;
+use super::super::tracer::Tracer;
+use super::super::value::Value;
+use super::{collections, paths, texts};
+use crate::code::{Code, Expr, Kind, Language, Place};
+
+/// These only look at their arguments. They are known by their last name, whoever owns them.
+const OBSERVERS: &[&str] = &[
+    "Debug",
+    "Debugf",
+    "Error",
+    "Errorf",
+    "Info",
+    "Infof",
+    "Marshal",
+    "MarshalIndent",
+    "Print",
+    "Printf",
+    "Println",
+    "Warn",
+    "Warnf",
+    "all",
+    "any",
+    "bool",
+    "critical",
+    "debug",
+    "dump",
+    "dumps",
+    "error",
+    "exception",
+    "format",
+    "hasattr",
+    "info",
+    "isArray",
+    "isinstance",
+    "log",
+    "pformat",
+    "pprint",
+    "print",
+    "repr",
+    "safe_dump",
+    "stringify",
+    "trace",
+    "type",
+    "warn",
+    "warning",
+];
+
+/// What a name means that the program does not define.
+pub(in super::super) fn builtin<'a>(
+    tracer: &mut Tracer<'_, 'a>,
+    code: &'a Code,
+    name: &str,
+) -> Value<'a> {
+    let file = Text::of_path(code.source.path());
+    match name {
+        "__file__" | "__filename" => Value::Text(file),
+        "__dirname" => Value::Text(paths::parent(&file)),
+        "__package__" | "embed.files" => Value::Path(paths::parent(&file)),
+        "import.meta" => {
+            let (folder, file) = (Value::Text(paths::parent(&file)), Value::Text(file));
+            let names = [
+                ("url", file.clone()),
+                ("filename", file),
+                ("dirname", folder.clone()),
+                ("dir", folder),
+            ];
+            Value::Map(tracer.map_of(names))
+        }
+        _ => Value::External(name.into()),
+    }
+}
+
+pub(super) fn constant<'a>(name: &str) -> Value<'a> {
+    match name {
+        "os.sep" | "os.path.sep" | "path.sep" => Value::text("/"),
+        "os.pardir" | "os.path.pardir" => Value::text(".."),
+        _ if name.len() > 200 => Value::UNKNOWN,
+        _ => Value::External(name.into()),
+    }
+}
+
+/// Whether a call is worth making at once, since a condition may be about to ask for it.
+pub(in super::super) fn is_cheap_test(name: &str) -> bool {
+    matches!(
+        name,
+        "HasPrefix"
+            | "HasSuffix"
+            | "IsDir"
+            | "endsWith"
+            | "ends_with"
+            | "endswith"
+            | "exists"
+            | "existsSync"
+            | "is_file"
+            | "isfile"
+            | "startsWith"
+            | "starts_with"
+            | "startswith"
+    )
+}
+
+/// `locals()` and `super()`, which cannot wait, since they ask about the running function.
+pub(in super::super) fn call_that_reads_the_frame<'a>(
+    tracer: &mut Tracer<'_, 'a>,
+    callee: &'a Expr,
+    arguments: &[Argument<'a>],
+    at: Place<'a>,
+) -> Option<Value<'a>> {
+    let is_python = at.code.language == Language::Python;
+    let name = match &callee.kind {
+        Kind::Name(name) if is_python => &**name,
+        Kind::Builtin(name) => name,
+        _ => return None,
+    };
+    match name {
+        "locals" | "vars" if arguments.is_empty() => {
+            let scope = tracer.frame().scope;
+            let mut variables = Vec::from_iter(tracer.heap[scope].variables.clone());
+            variables.sort_by_key(|(name, _)| *name);
+            let known = variables
+                .into_iter()
+                .map(|(name, value)| (name.into(), Slot::new(value)))
+                .collect();
+            Some(Value::Map(tracer.new_map(Keys { known, gaps: Vec::new() })))
+        }
+        "super" => Some(match (tracer.frame().class, tracer.frame().receiver.clone()) {
+            (Some(class), Some(receiver)) => Value::Super(Rc::new((class, receiver))),
+            _ => Value::UNKNOWN,
+        }),
+        _ => None,
+    }
+}
+
+pub(super) fn function<'a>(
+    tracer: &mut Tracer<'_, 'a>,
+    name: &str,
+    call: &Call<'a>,
+) -> Option<Value<'a>> {
+    let (first, last_name) = (call.get(0), name.rsplit('.').next().unwrap_or_default());
+    let own = match name {
+        "conversion"
+        | "Object.freeze"
+        | "Promise.resolve"
+        | "types.MappingProxyType"
+        | "serde_json.to_value"
+        | "serde_json.Value.Object" => first,
+        "typing.cast" => call.get(1),
+        "len" => Value::OfType(Rc::new(Type::INTEGER)),
+        "getattr" => {
+            let found = tracer
+                .exact(&call.get(1))
+                .map_or(Value::UNKNOWN, |name| tracer.member(&first, &name));
+            Value::any_of([found].into_iter().chain(call.find(2, "")))
+        }
+        "functools.partial" => partial(first, call),
+        "functools.cache" | "functools.lru_cache" if !call.positional.is_empty() => first,
+        "asyncio.to_thread" => tracer.call(&first, &after_first(call)),
+        "cmp.Or" => Value::any_of(call.values().cloned()),
+        "dataclasses.asdict" | "attr.asdict" | "attrs.asdict" | "vars" => dump(tracer, &first),
+        "dataclasses.field" | "pydantic.Field" => {
+            match (call.find(0, "default"), call.named.known.get("default_factory")) {
+                (Some(default), _) => default,
+                (_, Some(factory)) => tracer.call(&factory.value, &Call::new(call.at, Vec::new())),
+                _ => Value::UNKNOWN,
+            }
+        }
+        "sync.OnceValue" | "sync.OnceValues" => first,
+        _ if ["Lazy.new", "LazyLock.new"].iter().any(|it| name.ends_with(it)) => {
+            tracer.call(&first, &Call::new(call.at, Vec::new()))
+        }
+        _ if ["Mutex.new", "RwLock.new", "RefCell.new"].iter().any(|it| name.ends_with(it)) => {
+            first
+        }
+        _ => {
+            let known = paths::function(tracer, name, call)
+                .or_else(|| texts::function(tracer, name, call))
+                .or_else(|| collections::function(tracer, name, call));
+            return known.or_else(|| OBSERVERS.contains(&last_name).then_some(Value::UNKNOWN));
+        }
+    };
+    Some(own)
+}
+
+/// The methods that mean the same whatever they are called on.
+pub(super) fn method_of_anything<'a>(
+    tracer: &mut Tracer<'_, 'a>,
+    receiver: &Value<'a>,
+    name: &str,
+    call: &Call<'a>,
+) -> Option<Value<'a>> {
+    let is_callable = matches!(receiver, Value::Function(_) | Value::Handle(_) | Value::Method(_));
+    let result_of = |tracer: &mut Tracer<'_, 'a>| {
+        tracer.perhaps(|it| it.call(&call.get(0), &Call::new(call.at, Vec::new())))
+    };
+    Some(match (call.at.code.language, name) {
+        (Language::TypeScript, "bind") if is_callable => partial(receiver.clone(), call),
+        (Language::TypeScript, "call") if is_callable => tracer.call(receiver, &after_first(call)),
+        (Language::TypeScript, "then") => {
+            tracer.call(&call.get(0), &Call::new(call.at, vec![receiver.clone()]))
+        }
+        (Language::Rust, "unwrap_or") => receiver.clone().or(call.get(0)),
+        (Language::Rust, "unwrap_or_else") => receiver.clone().or(result_of(tracer)),
+        (Language::Rust, "get_or_init" | "get_or_try_init") => result_of(tracer),
+        _ => return None,
+    })
+}
+
+/// Calls a method that the program does not define, on an object of which at most the type is known.
+pub(in super::super) fn unknown_method<'a>(
+    tracer: &mut Tracer<'_, 'a>,
+    receiver: &Value<'a>,
+    name: &str,
+    call: &Call<'a>,
+) -> Value<'a> {
+    if let Some(value) = method_of_anything(tracer, receiver, name, call) {
+        return value;
+    }
+    // Other options may rename the fields, or leave some out.
+    let is_plain = call.positional.is_empty()
+        && call.named.known.keys().all(|it| it == "mode" || it.starts_with("exclude_"));
+    match name {
+        "model_dump" | "dict" | "_asdict"
+            if is_plain && call.at.code.language == Language::Python =>
+        {
+            dump(tracer, receiver)
+        }
+        _ if OBSERVERS.contains(&name) => Value::UNKNOWN,
+        "read_text" | "read_bytes" => tracer.read_file(receiver, call.at),
+        _ => {
+            tracer.give_up(call);
+            Value::Unknown(tracer.force(receiver).origin())
+        }
+    }
+}
+
+/// The fields of an object as a new map.
+fn dump<'a>(tracer: &mut Tracer<'_, 'a>, object: &Value<'a>) -> Value<'a> {
+    let origin = tracer.force(object).origin();
+    let keys = tracer.keys_of_type(object, origin);
+    Value::Map(tracer.new_map(keys))
+}
+
+fn partial<'a>(function: Value<'a>, call: &Call<'a>) -> Value<'a> {
+    Value::Partial(Rc::new((function, after_first(call))))
+}
+
+pub(super) fn after_first<'a>(call: &Call<'a>) -> Call<'a> {
+    Call { positional: call.positional.iter().skip(1).cloned().collect(), ..call.clone() }
+}

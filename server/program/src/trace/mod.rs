@@ -1,0 +1,97 @@
+//! Finds the calls that render templates, and what they pass, by evaluating the program in the abstract.
+//!
+//! The search starts at the files that mention a template library. Each function there that touches
+//! the library is evaluated with unknown arguments. If what it renders depends on those arguments,
+//! or if it hands an engine or a template on, its name becomes a *lead*: the files that mention the
+//! name join the search, and calls of it are followed. That repeats until no lead is new.
+//!
+//! Evaluation is lazy. Only what touches an engine or a lead runs at once. Everything else becomes
+//! a *thunk*, which is worked out if a render call turns out to need it.
+
+mod calls;
+mod classes;
+mod conditions;
+mod control;
+mod entries;
+mod events;
+mod expressions;
+mod files;
+mod heap;
+mod leads;
+mod libraries;
+mod members;
+mod modules;
+mod report;
+mod sources;
+mod text;
+mod thunks;
+mod tracer;
+mod typing;
+mod value;
+
+use std::path::PathBuf;
+
+use base::limits::MAX_SEARCH_ROUNDS;
+use db::Snapshot;
+use typed_arena::Arena;
+
+use self::leads::Leads;
+pub use self::report::{Lost, MissingTemplate, NamedValue, RenderCall, Setup, Trace};
+use self::sources::Sources;
+use self::tracer::Tracer;
+use crate::readers::code_of;
+
+/// What is traced.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Project {
+    pub root: PathBuf,
+    /// Absolute globs. A folder stands for all that is below it.
+    pub excluded: Vec<String>,
+    pub renderers: Vec<Renderer>,
+}
+
+/// A function that the user declares to render templates, so that its body is not followed.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Renderer {
+    pub file: PathBuf,
+    /// With its class, as in `Prompts.load`.
+    pub name: String,
+    /// An absolute path, in which `{name}` stands for the argument of that parameter.
+    pub template: String,
+    /// The parameter that carries the values.
+    pub values: Option<String>,
+    pub syntax: String,
+}
+
+pub fn trace(snapshot: &Snapshot, project: &Project) -> Trace {
+    let arena = Arena::new();
+    let mut sources = Sources::new(snapshot, project, &arena);
+    let mut leads = Leads::start(&mut sources);
+    for round in 1.. {
+        // A new lead changes what runs at once, so each round starts afresh.
+        let mut tracer = Tracer::new(&mut sources, &leads);
+        let may_go_on = round < MAX_SEARCH_ROUNDS;
+        tracer.run_entries();
+        // The second pass sees what the first has stored in globals and has constructed.
+        if !may_go_on || tracer.new_leads.is_empty() {
+            tracer.run_entries_again();
+        }
+        if !may_go_on || tracer.new_leads.is_empty() {
+            return tracer.report();
+        }
+        let new_leads = std::mem::take(&mut tracer.new_leads);
+        leads.follow(new_leads, &mut sources);
+    }
+    unreachable!("the last round returns")
+}
+
+/// The names of the parameters of a declared renderer, if its file has such a function.
+pub fn parameters_of(snapshot: &Snapshot, renderer: &Renderer) -> Option<Vec<String>> {
+    let (code, name) = (code_of(snapshot, &renderer.file)?, renderer.name.rsplit('.').next()?);
+    let mut found = None;
+    for body in code.detached.iter().filter_map(|(_, it)| it.value.as_ref()).chain([&code.body]) {
+        body.walk(&mut |it| found = found.or(it.as_function().filter(|it| it.name == name)));
+    }
+    let names = found?.parameters.iter().filter_map(|it| it.target.last_name());
+    Some(names.map(ToString::to_string).collect())
+}

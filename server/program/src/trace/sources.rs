@@ -1,0 +1,167 @@
+//! The project's source files: which of them mention a word, and their code.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use aho_corasick::AhoCorasick;
+use base::limits::MAX_SOURCE_LINE_BYTES;
+use db::{FileKind, Ignored, Snapshot, in_parallel};
+use globset::{GlobBuilder, GlobSet};
+use rustc_hash::FxHashMap;
+use typed_arena::Arena;
+
+use super::Project;
+use crate::code::{Code, Language, Name};
+use crate::layout;
+use crate::readers::{code_of, language_of};
+
+pub(super) struct Sources<'a> {
+    pub(super) snapshot: &'a Snapshot,
+    pub(super) project: &'a Project,
+    /// The files that a search has found, but that could not be read.
+    pub(super) skipped: Vec<PathBuf>,
+    excluded: GlobSet,
+    /// The folders that have source files, which is what a search runs over.
+    folders: Vec<(PathBuf, Language)>,
+    arena: &'a Arena<Arc<Code>>,
+    read: FxHashMap<PathBuf, Option<&'a Code>>,
+}
+
+/// What to look for in the files of one language.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Search {
+    pub(super) language: Language,
+    pub(super) words: Arc<[Name]>,
+}
+
+/// A file, and the index of each word of a search that it has.
+pub(super) type Hit = (PathBuf, Vec<usize>);
+
+impl<'a> Sources<'a> {
+    pub(super) fn new(
+        snapshot: &'a Snapshot,
+        project: &'a Project,
+        arena: &'a Arena<Arc<Code>>,
+    ) -> Sources<'a> {
+        let globs = project.excluded.iter().flat_map(|glob| [glob.clone(), format!("{glob}/**")]);
+        let globs =
+            globs.filter_map(|glob| GlobBuilder::new(&glob).literal_separator(true).build().ok());
+        let excluded = GlobSet::new(globs).unwrap_or_default();
+        let (skipped, folders, read) = Default::default();
+        let mut sources = Sources { snapshot, project, skipped, excluded, folders, arena, read };
+        let all = snapshot.remember_with_cutoff(&*project.root, |snapshot, root| {
+            let files =
+                snapshot.files_where(root, Ignored::Skip, |_, path| language_of(path).is_some());
+            let own = files
+                .iter()
+                .filter(|path| !layout::is_left_out(path.strip_prefix(root).unwrap_or(path)));
+            let folders =
+                own.filter_map(|path| Some((path.parent()?.to_owned(), language_of(path)?)));
+            Vec::from_iter(indexmap::IndexSet::<_>::from_iter(folders))
+        });
+        sources.folders =
+            all.iter().filter(|(folder, _)| !sources.excluded.is_match(folder)).cloned().collect();
+        sources
+    }
+
+    /// Whether the file is part of the project's own program, or of its own templates.
+    pub(super) fn is_own(&self, path: &Path) -> bool {
+        path.strip_prefix(&self.project.root).is_ok_and(|it| !layout::is_left_out(it))
+            && !self.excluded.is_match(path)
+    }
+
+    pub(super) fn search(&self, search: &Search) -> Vec<Hit> {
+        let folders = Vec::from_iter(
+            self.folders.iter().filter(|(_, language)| *language == search.language),
+        );
+        let snapshot = self.snapshot;
+        let hits = in_parallel(&folders, |(folder, _)| search_folder(snapshot, folder, search));
+        hits.iter()
+            .flat_map(|hits| hits.iter())
+            .filter(|(path, _)| self.is_own(path))
+            .cloned()
+            .collect()
+    }
+
+    /// The files of a Go package that mention `name`.
+    pub(super) fn search_package(
+        &self,
+        folder: &Path,
+        name: &str,
+        language: Language,
+    ) -> Vec<PathBuf> {
+        let hits =
+            search_folder(self.snapshot, folder, &Search { language, words: [name.into()].into() });
+        hits.iter()
+            .map(|(path, _)| path.clone())
+            .filter(|path| !layout::is_for_tests(Path::new(path.file_name().unwrap_or_default())))
+            .collect()
+    }
+
+    /// Parses several files at once.
+    pub(super) fn prepare(&mut self, paths: &[PathBuf]) {
+        let snapshot = self.snapshot;
+        for (path, code) in paths.iter().zip(in_parallel(paths, |path| code_of(snapshot, path))) {
+            self.skipped.extend(code.is_none().then(|| path.clone()));
+        }
+    }
+
+    pub(super) fn code(&mut self, path: &Path) -> Option<&'a Code> {
+        if let Some(code) = self.read.get(path) {
+            return *code;
+        }
+        let code = code_of(self.snapshot, path).map(|code| &**self.arena.alloc(code));
+        self.read.insert(path.to_owned(), code);
+        code
+    }
+
+    /// Opening a template changes nothing about it that a trace reads, so the answer is cut off.
+    pub(super) fn kind(&self, path: &Path) -> FileKind {
+        match path.starts_with(&self.project.root) {
+            true => *self.snapshot.remember_with_cutoff(path, |snapshot, path| snapshot.kind(path)),
+            false => FileKind::Missing,
+        }
+    }
+}
+
+fn search_folder(snapshot: &Snapshot, folder: &Path, search: &Search) -> Arc<Vec<Hit>> {
+    snapshot.remember_with_cutoff(
+        &(folder.to_owned(), search.clone()),
+        |snapshot, (folder, search)| {
+            let finder = snapshot.remember(&search.words, |_, words| {
+                AhoCorasick::new(words.iter().map(|it| it.as_bytes())).ok()
+            });
+            let mut files = snapshot.files_in(folder, Ignored::Skip);
+            files.retain(|path| language_of(path) == Some(search.language));
+            let hit = |path: PathBuf| {
+                let words = match snapshot.source(&path) {
+                    Ok(source) if is_minified(source.text()) => Vec::new(),
+                    Ok(source) => whole_words(Option::as_ref(&finder)?, source.text().as_bytes()),
+                    // Such a file cannot be parsed either, but that must be said if it matters.
+                    Err(_) => whole_words(Option::as_ref(&finder)?, &snapshot.bytes(&path)?),
+                };
+                (!words.is_empty()).then_some((path, words))
+            };
+            files.into_iter().filter_map(hit).collect()
+        },
+    )
+}
+
+fn whole_words(finder: &AhoCorasick, text: &[u8]) -> Vec<usize> {
+    let is_letter = |at: Option<usize>| {
+        at.and_then(|at| text.get(at)).is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'_')
+    };
+    let found = finder
+        .find_overlapping_iter(text)
+        .filter(|it| !is_letter(it.start().checked_sub(1)) && !is_letter(Some(it.end())));
+    let mut words: Vec<usize> = found.map(|it| it.pattern().as_usize()).collect();
+    words.sort_unstable();
+    words.dedup();
+    words
+}
+
+fn is_minified(text: &str) -> bool {
+    text.len() > 20 * MAX_SOURCE_LINE_BYTES
+        && text.len() / (memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1)
+            > MAX_SOURCE_LINE_BYTES
+}

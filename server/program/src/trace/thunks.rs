@@ -1,0 +1,274 @@
+//! Values that are worked out only when something needs them.
+
+use std::rc::Rc;
+
+use super::calls::Argument;
+use super::heap::{Effect, MapId, ScopeId, ThunkId};
+use super::libraries;
+use super::tracer::{Circumstances, Frame, Tracer};
+use super::value::Value;
+use crate::code::{Annotation, Code, Expr, Operator, Place};
+
+pub(super) struct Thunk<'a> {
+    pub(super) recipe: Rc<Recipe<'a>>,
+    /// A limit stopped it, so it may not have done all that it does.
+    pub(super) is_cut_short: bool,
+    pub(super) at: Place<'a>,
+    scope: ScopeId,
+    circumstances: Circumstances<'a>,
+    state: State<'a>,
+    /// They pass to its value.
+    effects: Vec<Effect<'a>>,
+}
+
+enum State<'a> {
+    Waiting,
+    Running,
+    /// The value may be a thunk again.
+    Done(Value<'a>),
+}
+
+/// The operands are values already, so a later change of a variable does not reach them.
+pub(super) enum Recipe<'a> {
+    Global(&'a str),
+    Import(&'a str),
+    /// An expression that reads only globals.
+    Expression(&'a Expr),
+    Member(Value<'a>, &'a str),
+    Index(Value<'a>, Value<'a>),
+    /// Any item of a list.
+    Item(Value<'a>),
+    Call(Value<'a>, Vec<Argument<'a>>),
+    Struct(Value<'a>, &'a Annotation, Vec<Argument<'a>>),
+    Joined(Vec<Value<'a>>),
+    Binary(Operator, Value<'a>, Value<'a>),
+    Declared(Value<'a>, &'a Code, &'a Annotation),
+    /// A list with spreads in it.
+    List(Vec<Argument<'a>>),
+    Store {
+        owner: Value<'a>,
+        key: Value<'a>,
+        value: Value<'a>,
+    },
+    Merge {
+        into: MapId,
+        from: Value<'a>,
+    },
+}
+
+impl<'a> Tracer<'_, 'a> {
+    pub(super) fn defer(&mut self, at: Place<'a>, recipe: Recipe<'a>) -> ThunkId {
+        let circumstances = Circumstances { is_muted: true, ..self.now.clone() };
+        let (recipe, scope) = (Rc::new(recipe), self.frame().scope);
+        Thunk {
+            recipe,
+            is_cut_short: false,
+            at,
+            scope,
+            circumstances,
+            state: State::Waiting,
+            effects: Vec::new(),
+        }
+        .stored_in(&mut self.heap)
+    }
+
+    /// Works the value out at once if it is needed, and else when it comes to be.
+    pub(super) fn compute(
+        &mut self,
+        at: Place<'a>,
+        recipe: Recipe<'a>,
+        is_needed: bool,
+    ) -> Value<'a> {
+        let thunk = self.defer(at, recipe);
+        if is_needed {
+            self.heap[thunk].circumstances.is_muted = self.now.is_muted;
+            self.force(&Value::Thunk(thunk));
+        }
+        Value::Thunk(thunk)
+    }
+
+    /// The value with no thunk at its top.
+    pub(super) fn force(&mut self, value: &Value<'a>) -> Value<'a> {
+        let forced = match value {
+            Value::Thunk(thunk) => self.deeper(|this| {
+                let next = this.step(*thunk);
+                match (this.force(&next), &*this.heap[*thunk].recipe) {
+                    (forced, &Recipe::Declared(_, code, annotation)) => {
+                        Value::any_of(forced.alternatives().iter().map(|it| match it {
+                            // The first annotation on its way is the most precise, unless it names no class.
+                            Value::Unknown(origin) => Value::Declared(*origin, code, annotation),
+                            Value::Declared(origin, _, inner) if inner.class.is_none() => {
+                                Value::Declared(*origin, code, annotation)
+                            }
+                            known => known.clone(),
+                        }))
+                    }
+                    (forced, _) => forced,
+                }
+            }),
+            Value::Any(alternatives)
+                if alternatives.iter().any(|it| matches!(it, Value::Thunk(_))) =>
+            {
+                Some(Value::any_of(Vec::from_iter(alternatives.iter().map(|it| self.force(it)))))
+            }
+            _ => Some(value.clone()),
+        };
+        forced.unwrap_or(Value::UNKNOWN)
+    }
+
+    /// What is known of a value without any work.
+    pub(super) fn peek(&self, value: &Value<'a>) -> Value<'a> {
+        let mut current = value;
+        // Only a cycle of globals is longer than this.
+        for _ in 0..base::limits::MAX_TRACE_DEPTH {
+            let Value::Thunk(thunk) = current else { break };
+            current = match (&self.heap[*thunk].state, &*self.heap[*thunk].recipe) {
+                (State::Done(next), _) | (_, Recipe::Declared(next, ..)) => next,
+                _ => break,
+            };
+        }
+        current.clone()
+    }
+
+    /// Whether it is, or holds, an engine or a template, or a function that leads to one. All that is
+    /// done with such a value is done at once.
+    pub(super) fn is_live(&self, value: &Value<'a>) -> bool {
+        let is_live = |value: &Value<'a>| match value {
+            Value::Handle(_) => true,
+            Value::Method(method) => self.is_live(&method.0),
+            Value::Partial(partial) => self.is_live(&partial.0),
+            Value::Map(map) => self.heap[*map].is_live,
+            Value::List(list) => self.heap[*list].is_live,
+            Value::External(name) => libraries::owner_of(name).is_some(),
+            Value::Function(closure) => self.is_wrapper(closure.definition),
+            _ => false,
+        };
+        self.peek(value)
+            .alternatives()
+            .iter()
+            .any(|it| self.peek(it).alternatives().iter().any(is_live))
+    }
+
+    /// The next form of a thunk's value.
+    pub(super) fn step(&mut self, id: ThunkId) -> Value<'a> {
+        let thunk = &mut self.heap[id];
+        match &thunk.state {
+            State::Done(value) => return value.clone(),
+            State::Running => return Value::UNKNOWN,
+            State::Waiting => thunk.state = State::Running,
+        }
+        let (recipe, at, circumstances) =
+            (Rc::clone(&thunk.recipe), thunk.at, thunk.circumstances.clone());
+        let (scope, body) = (thunk.scope, self.frames.last().map(|it| it.body));
+        let frame = Frame::new(body.filter(|body| body.covers(at)).unwrap_or(at), scope);
+        let value = self.deeper(|this| {
+            this.under(circumstances, |this| this.in_frame(frame, |this| this.cook(&recipe, at)).0)
+        });
+        let value = value.filter(|_| self.steps > 0);
+        self.heap[id].is_cut_short = value.is_none();
+        let value = value.unwrap_or(Value::UNKNOWN);
+        self.resolve(id, value.clone());
+        value
+    }
+
+    pub(super) fn resolve(&mut self, thunk: ThunkId, value: Value<'a>) {
+        self.heap[thunk].state = State::Done(value.clone());
+        for effect in std::mem::take(&mut self.heap[thunk].effects) {
+            self.attach(effect, &value);
+        }
+    }
+
+    /// What a thunk has come to, if it has run.
+    pub(super) fn result_of(&self, thunk: ThunkId) -> Option<Value<'a>> {
+        match &self.heap[thunk].state {
+            State::Done(value) => Some(value.clone()),
+            State::Waiting | State::Running => None,
+        }
+    }
+
+    fn cook(&mut self, recipe: &Recipe<'a>, at: Place<'a>) -> Value<'a> {
+        match recipe {
+            Recipe::Global(name) => self.global(at.code, name),
+            Recipe::Import(specifier) => self.import(at.code, specifier),
+            Recipe::Expression(expr) => self.evaluate_global(expr),
+            Recipe::Member(owner, name) => self.member(owner, name),
+            Recipe::Index(owner, key) => self.index(owner, key),
+            Recipe::Item(list) => Value::any_of(self.turns(list).0),
+            Recipe::Call(callee, arguments) => self.call_written(callee, arguments, at),
+            Recipe::Struct(class, annotation, fields) => {
+                self.structure(class, annotation, fields, at)
+            }
+            Recipe::Joined(parts) => self.concatenate(parts),
+            Recipe::Binary(operator, left, right) => self.operate(*operator, left, right),
+            Recipe::Declared(value, ..) => value.clone(),
+            Recipe::List(items) => {
+                let call = self.gather(items, at);
+                let is_vague = call.more.is_some();
+                self.new_list(call.positional.into_iter().chain(call.more).collect(), is_vague)
+            }
+            Recipe::Store { owner, key, value } => {
+                self.store(owner, key, value, at);
+                Value::Null
+            }
+            Recipe::Merge { into, from } => {
+                let keys = self.keys_of(from);
+                self.put_all(*into, keys);
+                Value::Null
+            }
+        }
+    }
+
+    /// Notes that the effect may change `value`, so that it runs before that is read.
+    pub(super) fn attach(&mut self, effect: Effect<'a>, value: &Value<'a>) {
+        self.deeper(|this| match value {
+            Value::Map(map) => this.heap[*map].effects.push(effect),
+            Value::List(list) => this.heap[*list].effects.push(effect),
+            Value::Handle(handle) => this.heap[handle.fields].effects.push(effect),
+            // The methods of its class are consulted whenever one of its members is read.
+            Value::Instance(instance) => {
+                this.heap[instance.fields].effects.extend(effect.member.map(|_| effect))
+            }
+            Value::Any(alternatives) => alternatives.iter().for_each(|it| this.attach(effect, it)),
+            Value::Thunk(thunk) => this.attach_to_thunk(effect, *thunk),
+            _ => {}
+        });
+    }
+
+    fn attach_to_thunk(&mut self, effect: Effect<'a>, thunk: ThunkId) {
+        if let State::Done(value) = &self.heap[thunk].state {
+            return self.attach(effect, &value.clone());
+        }
+        match &*Rc::clone(&self.heap[thunk].recipe) {
+            Recipe::Declared(value, ..) => return self.attach(effect, value),
+            // Other code may come to the same value by reading its owner again.
+            Recipe::Member(owner, name) => {
+                self.attach(Effect { member: Some(name), ..effect }, owner)
+            }
+            Recipe::Index(owner, _) | Recipe::Item(owner) => {
+                self.attach(Effect { member: None, ..effect }, owner)
+            }
+            Recipe::Binary(Operator::Or | Operator::And, left, right) => {
+                [left, right].into_iter().for_each(|it| self.attach(effect, it))
+            }
+            // So may `values.get("key")` or `values.setdefault("key", {})`.
+            Recipe::Call(callee, _) => {
+                if let Some((owner, "get" | "setdefault" | "values" | "items")) =
+                    self.as_member(callee)
+                {
+                    self.attach(Effect { member: None, ..effect }, &owner);
+                }
+            }
+            _ => {}
+        }
+        self.heap[thunk].effects.push(effect);
+    }
+
+    /// The owner and the name, if the value was written as a member of something.
+    pub(super) fn as_member(&self, value: &Value<'a>) -> Option<(Value<'a>, &'a str)> {
+        let Value::Thunk(thunk) = value else { return None };
+        match &*self.heap[*thunk].recipe {
+            Recipe::Member(owner, name) => Some((owner.clone(), name)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! The state of one round of evaluation.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use base::limits::{MAX_TRACE_DEPTH, with_stack};
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::classes::Classes;
+use super::entries::Entries;
+use super::events::Event;
+use super::heap::{Heap, ScopeId, Variables};
+use super::leads::{Lead, Leads, address};
+use super::modules::Module;
+use super::sources::Sources;
+use super::text::Text;
+use super::value::{ClassRef, Definition, Handle, Origin, Value};
+use crate::code::{Code, Name, Place};
+
+pub(super) struct Tracer<'t, 'a> {
+    pub(super) sources: &'t mut Sources<'a>,
+    pub(super) leads: &'t Leads,
+    pub(super) new_leads: IndexSet<Lead>,
+    pub(super) heap: Heap<'a>,
+    pub(super) modules: FxHashMap<usize, Module<'a>>,
+    pub(super) imports: FxHashMap<(PathBuf, Name), Value<'a>>,
+    pub(super) classes: Classes<'a>,
+    pub(super) entries: Entries<'a>,
+    pub(super) events: Vec<Event<'a>>,
+    /// The engines of which a program has just one, by their library's name.
+    pub(super) singletons: FxHashMap<&'static str, Handle<'a>>,
+    pub(super) frames: Vec<Frame<'a>>,
+    pub(super) now: Circumstances<'a>,
+    /// The work that the current entry may still do.
+    pub(super) steps: usize,
+    /// Only types are wanted now, so nothing is a lead.
+    pub(super) is_typing: bool,
+    /// The last file that the program looked for in vain.
+    pub(super) sought_file: Option<Text<'a>>,
+    depth: usize,
+    regions: usize,
+    /// Where each file mentions a lead or a live variable, in order.
+    hot_offsets: FxHashMap<usize, (FxHashSet<Name>, Vec<usize>)>,
+}
+
+/// A function or a module that is running.
+pub(super) struct Frame<'a> {
+    pub(super) body: Place<'a>,
+    pub(super) scope: ScopeId,
+    pub(super) class: Option<ClassRef<'a>>,
+    pub(super) receiver: Option<Value<'a>>,
+    pub(super) returned: Vec<Value<'a>>,
+    /// The variables as each `break` or `continue` of the innermost loop left them.
+    pub(super) skipped: Vec<Variables<'a>>,
+    /// The variables that the open blocks hide.
+    pub(super) hidden: Vec<(&'a str, Value<'a>)>,
+}
+
+/// How the running code was reached. A thunk keeps these for the time when it runs.
+#[derive(Clone, Default)]
+pub(super) struct Circumstances<'a> {
+    /// A stretch of code that runs as a whole or not at all.
+    pub(super) region: usize,
+    /// An error here would be caught, and the program would go on.
+    pub(super) is_forgiving: bool,
+    /// What is rendered now is recorded when its own function is evaluated.
+    pub(super) is_muted: bool,
+    pub(super) loops: usize,
+    pub(super) caller: Option<Rc<Caller<'a>>>,
+}
+
+/// One of the calls that lead to the running code.
+pub(super) struct Caller<'a> {
+    pub(super) callee: Definition<'a>,
+    /// The call, and the function around it. A callback has none.
+    pub(super) site: Option<(Place<'a>, Place<'a>)>,
+    pub(super) outer: Option<Rc<Caller<'a>>>,
+}
+
+/// Why code does not go on to what follows it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Exit {
+    Raise,
+    Return,
+    Skip,
+    Exhausted,
+}
+
+pub(super) type Flow<'a> = Result<Value<'a>, Exit>;
+
+impl<'t, 'a> Tracer<'t, 'a> {
+    pub(super) fn new(sources: &'t mut Sources<'a>, leads: &'t Leads) -> Tracer<'t, 'a> {
+        let (new_leads, heap, modules, imports, classes, entries, events, singletons, frames, now) =
+            Default::default();
+        Tracer {
+            sources,
+            leads,
+            new_leads,
+            heap,
+            modules,
+            imports,
+            classes,
+            entries,
+            events,
+            singletons,
+            frames,
+            now,
+            steps: 0,
+            is_typing: false,
+            sought_file: None,
+            depth: 0,
+            regions: 0,
+            hot_offsets: FxHashMap::default(),
+        }
+    }
+
+    pub(super) fn frame(&mut self) -> &mut Frame<'a> {
+        self.frames.last_mut().expect("code runs in a frame")
+    }
+
+    pub(super) fn code(&mut self) -> &'a Code {
+        self.frame().body.code
+    }
+
+    pub(super) fn in_frame<T>(
+        &mut self,
+        frame: Frame<'a>,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Frame<'a>) {
+        self.frames.push(frame);
+        let result = run(self);
+        (result, self.frames.pop().expect("the frame was just pushed"))
+    }
+
+    pub(super) fn under<T>(
+        &mut self,
+        circumstances: Circumstances<'a>,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = std::mem::replace(&mut self.now, circumstances);
+        let result = run(self);
+        self.now = outer;
+        result
+    }
+
+    /// Runs code that the program may or may not run.
+    pub(super) fn perhaps<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.regions += 1;
+        self.under(Circumstances { region: self.regions, ..self.now.clone() }, run)
+    }
+
+    /// Runs code that nothing is known to lead to, with steps of its own.
+    pub(super) fn apart<T>(&mut self, steps: usize, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.steps, steps);
+        let result = self.under(Circumstances::default(), |this| this.perhaps(run));
+        self.steps = outer;
+        result
+    }
+
+    /// Every recursion goes through here. It gives nothing past the limits on depth and work.
+    pub(super) fn deeper<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth >= MAX_TRACE_DEPTH {
+            self.steps = 0;
+        }
+        self.spend(1).ok()?;
+        self.depth += 1;
+        let result = with_stack(|| run(self));
+        self.depth -= 1;
+        Some(result)
+    }
+
+    pub(super) fn spend(&mut self, steps: usize) -> Result<(), Exit> {
+        self.steps = self.steps.saturating_sub(steps);
+        if self.steps == 0 { Err(Exit::Exhausted) } else { Ok(()) }
+    }
+
+    pub(super) fn add_lead(&mut self, lead: Lead) {
+        if !self.is_typing && !self.leads.has(&lead) {
+            self.new_leads.insert(lead);
+        }
+    }
+
+    /// Asks for the callers of the function on whose arguments something depends.
+    pub(super) fn follow(&mut self, origin: Origin<'a>) {
+        if let Some(lead) = origin.and_then(Lead::function) {
+            self.add_lead(lead);
+        }
+    }
+
+    /// Whether this code mentions a lead or a variable that is [live](Tracer::is_live).
+    pub(super) fn is_hot(&mut self, place: Place<'a>) -> bool {
+        let (_, offsets) = self.hot_offsets_of(place.code);
+        offsets
+            .get(offsets.partition_point(|it| *it < place.span.start))
+            .is_some_and(|it| *it < place.span.end)
+    }
+
+    pub(super) fn make_hot(&mut self, code: &'a Code, name: &str) {
+        let (names, offsets) = self.hot_offsets_of(code);
+        if names.insert(name.into()) {
+            offsets.extend(code.index.mentions.of(name));
+            offsets.sort_unstable();
+        }
+    }
+
+    fn hot_offsets_of(&mut self, code: &'a Code) -> &mut (FxHashSet<Name>, Vec<usize>) {
+        self.hot_offsets.entry(address(code)).or_insert_with(|| {
+            let mut offsets = Vec::from_iter(
+                self.leads.names.iter().flat_map(|it| code.index.mentions.of(it)).copied(),
+            );
+            offsets.sort_unstable();
+            (FxHashSet::default(), offsets)
+        })
+    }
+}
+
+impl<'a> Frame<'a> {
+    pub(super) fn new(body: Place<'a>, scope: ScopeId) -> Frame<'a> {
+        let (returned, skipped, hidden) = Default::default();
+        Frame { body, scope, class: None, receiver: None, returned, skipped, hidden }
+    }
+}
+
+impl<'a> Circumstances<'a> {
+    /// Whether this code runs for a particular caller, and not as if any might call it.
+    pub(super) fn is_asked_for(&self) -> bool {
+        self.is_muted || self.callers().any(|it| it.site.is_some())
+    }
+
+    /// The innermost first.
+    pub(super) fn callers(&self) -> impl Iterator<Item = &Caller<'a>> {
+        std::iter::successors(self.caller.as_deref(), |it| it.outer.as_deref())
+    }
+}

@@ -1,0 +1,193 @@
+//! Works out the type of a value: from annotations where there are some, and else from the value itself.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use base::limits::{MAX_STEPS_PER_VALUE, MAX_VALUE_DEPTH};
+use base::types::{Field, Kind, LazyType, Record, Type};
+
+use super::heap::{Keys, Slot};
+use super::thunks::Recipe;
+use super::tracer::Tracer;
+use super::value::{Origin, Value};
+use crate::code::{Code, Language};
+use crate::types;
+
+impl<'a> Tracer<'_, 'a> {
+    /// The field that a template sees for a passed value.
+    pub(super) fn field_of(&mut self, name: &str, slot: &Slot<'a>, depth: usize) -> Field {
+        let describe =
+            |this: &mut Self| (this.type_of(&slot.value, depth), this.constant_of(&slot.value));
+        let (ty, example) =
+            if depth == 0 { self.apart(MAX_STEPS_PER_VALUE, describe) } else { describe(self) };
+        Field { declared_at: slot.at.map(|it| it.location()), example, ..Field::new(name, ty) }
+    }
+
+    fn constant_of(&self, value: &Value<'a>) -> Option<serde_json::Value> {
+        match self.peek(value) {
+            Value::Text(text) => text.exact().map(Into::into),
+            Value::Integer(number) => Some(number.into()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn record_of(&mut self, keys: &Keys<'a>, depth: usize) -> Type {
+        let fields =
+            Vec::from_iter(keys.known.iter().map(|(name, slot)| self.field_of(name, slot, depth)));
+        // An empty map is a default, for which other callers give a full one.
+        let is_open = !keys.gaps.is_empty() || depth > 0 && fields.is_empty();
+        Record::new(fields, is_open.then(|| Type::UNKNOWN.into())).into()
+    }
+
+    pub(super) fn type_of(&mut self, value: &Value<'a>, depth: usize) -> Type {
+        let declared = self.declared_type(value).unwrap_or_default();
+        if is_informative(&declared) || depth > MAX_VALUE_DEPTH {
+            return declared;
+        }
+        let alternatives = match self.peek(value) {
+            Value::Any(alternatives) => alternatives,
+            _ => self.force(value).alternatives().into(),
+        };
+        let is_empty = |this: &Self, it: &Value<'a>| match this.peek(it) {
+            Value::List(list) => {
+                this.heap[list].items.is_empty() && this.heap[list].effects.is_empty()
+            }
+            other => matches!(other, Value::Null),
+        };
+        let telling = Vec::from_iter(alternatives.iter().filter(|it| !is_empty(self, it)));
+        let types = Vec::from_iter(
+            telling
+                .into_iter()
+                .map(|it| self.deeper(|this| this.type_of_one(it, depth)).unwrap_or_default()),
+        );
+        // Alternatives of different kinds would make every use of the value look wrong for one of them.
+        match Type::any_of(types) {
+            ty if self.steps > 0 && !matches!(ty.kind, Kind::Unknown | Kind::Union(_)) => ty,
+            _ => declared,
+        }
+    }
+
+    fn type_of_one(&mut self, value: &Value<'a>, depth: usize) -> Type {
+        match value {
+            Value::Thunk(_) => self.type_of(value, depth),
+            Value::Boolean(_) => Type::BOOLEAN,
+            Value::Integer(_) => Type::INTEGER,
+            Value::Text(_) | Value::Content(_) => Type::STRING,
+            Value::Map(map) => {
+                let keys = self.keys(*map);
+                self.record_of(&keys, depth + 1)
+            }
+            Value::List(list) => {
+                let items = Value::any_of(self.items(*list).0);
+                Type::list(self.type_of(&items, depth + 1))
+            }
+            _ => self.declared_type(value).unwrap_or_default(),
+        }
+    }
+
+    /// The type that annotations give the value. Nothing runs for this, but names are looked up.
+    pub(super) fn declared_type(&mut self, value: &Value<'a>) -> Option<Type> {
+        let thunk = match value {
+            Value::OfType(ty) => return Some(Type::clone(ty)),
+            Value::Declared(_, code, annotation) => return self.written(code, annotation.span),
+            Value::Instance(it) => return self.written(it.class.code, it.class.class.span),
+            Value::Thunk(thunk) => *thunk,
+            _ => return None,
+        };
+        self.deeper(|this| {
+            let own = match &*Rc::clone(&this.heap[thunk].recipe) {
+                Recipe::Declared(inner, code, annotation) => {
+                    // What is passed may be of a subclass, or have more keys than an interface asks for.
+                    let inner = this
+                        .declared_type(inner)
+                        .filter(|it| it.as_record().is_some() && is_informative(it));
+                    return inner.or_else(|| this.written(code, annotation.span));
+                }
+                Recipe::Member(owner, name) => this
+                    .declared_type(owner)
+                    .and_then(|it| Some(it.as_record()?.fields.get(*name)?.ty.get().clone())),
+                Recipe::Item(list) => {
+                    this.declared_type(list).and_then(|it| it.list_item().cloned())
+                }
+                Recipe::Call(callee, _) => match this.force(callee) {
+                    Value::Function(it) => it
+                        .definition
+                        .function
+                        .returns
+                        .as_ref()
+                        .and_then(|ty| this.written(it.definition.code, ty.span)),
+                    Value::Class(it) => this.written(it.code, it.class.span),
+                    _ => None,
+                },
+                Recipe::Global(_) | Recipe::Expression(_) | Recipe::Struct(..) => {
+                    let next = this.step(thunk);
+                    this.declared_type(&next)
+                }
+                Recipe::Joined(_) => Some(Type::STRING),
+                _ => None,
+            };
+            own.filter(|it| !matches!(it.kind, Kind::Function(_))).or_else(|| {
+                let next = this.result_of(thunk)?;
+                this.declared_type(&next)
+            })
+        })?
+    }
+
+    fn written(&self, code: &Code, span: base::source::Span) -> Option<Type> {
+        let ty = types::written_at(self.sources.snapshot, code.source.path(), span);
+        (!matches!(ty.kind, Kind::Unknown | Kind::Null)).then_some(ty)
+    }
+
+    /// An item of a list of which only the type may be known.
+    pub(super) fn unknown_item(&mut self, list: &Value<'a>, origin: Origin<'a>) -> Value<'a> {
+        let at = self.frame().body;
+        let item = self.defer(at, Recipe::Item(list.clone()));
+        self.resolve(item, Value::Unknown(origin));
+        Value::Thunk(item)
+    }
+
+    /// The fields of an object as the keys of a map.
+    pub(super) fn keys_of_type(&mut self, object: &Value<'a>, origin: Origin<'a>) -> Keys<'a> {
+        let ty = self.declared_type(object).unwrap_or_default();
+        let Kind::Record(record) = as_data(&ty).kind else { return Keys::open(origin) };
+        let slot = |field: &Field| Slot {
+            is_sure: !field.optional,
+            ..Slot::new(Value::OfType(Rc::new(field.ty.get().clone())))
+        };
+        let known = record.fields.iter().map(|(name, field)| (name.clone(), slot(field))).collect();
+        // An object of TypeScript may have more keys than its type, which only its callers can tell.
+        let may_have_more = record.rest.is_some()
+            || origin.is_some() && self.code().language == Language::TypeScript;
+        Keys { known, gaps: Vec::from_iter(may_have_more.then_some(origin)) }
+    }
+}
+
+/// Whether it says more than that the value is some list or map.
+fn is_informative(ty: &Type) -> bool {
+    match &ty.kind {
+        Kind::Unknown => false,
+        Kind::List(item) => !item.get().is_unknown(),
+        Kind::Record(record) => {
+            !record.fields.is_empty()
+                || record.rest.as_ref().is_some_and(|it| !it.get().is_unknown())
+        }
+        _ => true,
+    }
+}
+
+/// The type of the plain maps and lists that an object is dumped to.
+fn as_data(ty: &Type) -> Type {
+    let later = |ty: &LazyType| {
+        let ty = ty.clone();
+        LazyType::new(move || as_data(ty.get()))
+    };
+    match &ty.kind {
+        Kind::List(item) => Type::list(later(item)),
+        Kind::Record(record) => {
+            let fields = record.fields.values().filter(|it| !it.is_method());
+            let fields = fields.map(|it| Field { ty: later(&it.ty), ..Field::clone(it) });
+            Kind::Record(Arc::new(Record::new(fields, record.rest.as_ref().map(later)))).into()
+        }
+        _ => ty.clone(),
+    }
+}

@@ -1,0 +1,79 @@
+//! Holds a template against the calls that render it.
+
+mod escaping;
+mod names;
+mod sources;
+mod unused;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use base::finding::{Finding, Note};
+use base::source::Location;
+use db::Snapshot;
+use program::trace::RenderCall;
+use template::checker::Facts;
+use template::parse::Template;
+
+pub(super) use self::escaping::once_for_each_setup;
+pub(super) use self::sources::source_findings;
+use crate::binding::{Binding, Calls};
+use crate::claims::traced::root_of;
+
+/// One template, with what is known of its calls.
+struct Review<'a> {
+    snapshot: &'a Snapshot,
+    binding: &'a Binding,
+    calls: &'a Calls,
+    template: &'a Arc<Template>,
+    /// Messages give paths from here.
+    root: PathBuf,
+}
+
+/// Adds to the `facts` of a walk what only the calls can tell, and rewords what they bear on.
+pub(super) fn review(
+    snapshot: &Snapshot,
+    binding: &Binding,
+    template: &Arc<Template>,
+    facts: &mut Facts,
+) {
+    let Some(calls) = &binding.calls else { return };
+    let root =
+        binding.template.file.parent().and_then(|it| root_of(snapshot, it)).unwrap_or_default();
+    let review = Review { snapshot, binding, calls, template, root };
+    let mut more = Vec::from_iter(review.escaping(facts));
+    // What is left of a template that cannot be parsed says nothing about its names.
+    if calls.give_context
+        && !facts.findings.iter().any(|it| it.is_error() && !it.rule.is_suppressible())
+    {
+        let has_wrong_name = review.names(facts);
+        more.extend(if has_wrong_name { Vec::new() } else { review.unused_values(facts) });
+    }
+    facts.findings.extend(more.into_iter().filter_map(|it| binding.levels.apply(it)));
+}
+
+impl Review<'_> {
+    /// `app.py:7`
+    fn place(&self, location: &Location) -> String {
+        let path = location.path().strip_prefix(&self.root).unwrap_or(location.path());
+        format!("{}:{}", path.to_string_lossy().replace('\\', "/"), location.line())
+    }
+
+    /// The template as a message at one of its calls names it.
+    fn name(&self) -> String {
+        let template = &self.binding.template;
+        let file = template.file.file_name().unwrap_or_default().to_string_lossy();
+        format!("`{}`", template.key.as_deref().unwrap_or(&file))
+    }
+}
+
+fn with_calls<'a>(
+    mut finding: Finding,
+    calls: impl Iterator<Item = &'a Arc<RenderCall>>,
+) -> Finding {
+    let notes = calls
+        .take(base::limits::MAX_LISTED_NAMES)
+        .map(|call| Note::at(call.chain[0].clone(), "rendered by this call"));
+    finding.related.extend(notes);
+    finding
+}

@@ -1,0 +1,194 @@
+//! The names that a template reads and that its calls, or some of them, do not pass.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use base::finding::{Finding, Note, Severity};
+use base::limits::MAX_CALLS_CHECKED_ALONE;
+use base::rule::Rule;
+use base::source::Location;
+use base::suggest;
+use base::types::Type;
+use program::trace::RenderCall;
+use template::checker::{Absent, Facts, Purpose};
+use template::operand::Step;
+
+use super::{Review, with_calls};
+use crate::binding::Binding;
+
+/// One missing name, as the walk with one call's values has found it.
+struct Lack<'a> {
+    call: &'a Arc<RenderCall>,
+    absent: Absent,
+    finding: Finding,
+}
+
+impl Review<'_> {
+    /// Tells whether a name is wrong.
+    pub(super) fn names(&self, facts: &mut Facts) -> bool {
+        let is_about_a_name = |it: &Finding| it.rule == Rule::UnknownVariable;
+        let (mut findings, mut doubts) =
+            (std::mem::take(&mut facts.findings), std::mem::take(&mut facts.doubts));
+        for finding in findings.iter_mut().chain(&mut doubts).filter(|it| is_about_a_name(it)) {
+            if let Some(absent) = facts.absences.iter().find(|it| it.location == finding.location) {
+                *finding = self.passed_by_none(finding.clone(), absent, facts);
+            }
+        }
+        for lacks in self.lacks_of_each_call(facts).into_values() {
+            findings.extend(self.passed_by_some(&lacks));
+        }
+        (facts.findings, facts.doubts) = (findings, doubts);
+        facts
+            .findings
+            .iter()
+            .chain(&facts.doubts)
+            .any(|it| is_about_a_name(it) && it.severity > Severity::Hint)
+    }
+
+    /// Rewords a finding of the walk with every call's values.
+    fn passed_by_none(&self, finding: Finding, absent: &Absent, facts: &Facts) -> Finding {
+        let calls = Vec::from_iter(self.calls.certain());
+        let mut finding = self.reworded(finding, absent, &calls);
+        // A name that the template guards may be an option that no call needs yet.
+        let is_spare = self.is_guarded(absent) || !self.calls.all.iter().any(|it| it.is_certain);
+        if is_spare && !resembles_an_unused_name(absent, facts) {
+            finding.severity = Severity::Hint;
+            finding.fixes.iter_mut().for_each(|fix| fix.is_certain = false);
+        }
+        finding
+    }
+
+    fn reworded(
+        &self,
+        mut finding: Finding,
+        absent: &Absent,
+        calls: &[&Arc<RenderCall>],
+    ) -> Finding {
+        if let (true, Some(first)) = (absent.owner.is_root(), calls.first()) {
+            let (place, name) = (self.place(&first.chain[0]), &absent.name);
+            let subject = match calls.len() {
+                1 => format!("the call at {place} passes no `{name}`"),
+                count => format!(
+                    "none of the {count} calls, such as the one at {place}, passes `{name}`"
+                ),
+            };
+            let advice = finding.message.split_once("; ").map(|(_, advice)| format!("; {advice}"));
+            finding.message = subject + &advice.unwrap_or_default();
+        }
+        with_calls(finding, calls.iter().copied())
+    }
+
+    /// What each call proves about itself, by the place that reads the name. The walk with all their values has missed it.
+    fn lacks_of_each_call(&self, shared: &Facts) -> BTreeMap<(String, usize), Vec<Lack<'_>>> {
+        let mut lacks: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let is_alone = self.calls.all.len() == 1 && is_closed(&self.binding.context);
+        let is_possible_only = self.calls.certain().next().is_none();
+        let calls = self.calls.own().filter(|it| {
+            !is_alone && (it.is_certain || is_possible_only) && !it.context.is_unknown()
+        });
+        for call in calls.take(MAX_CALLS_CHECKED_ALONE) {
+            let binding =
+                Binding { context: call.context.clone(), max_tokens: None, ..self.binding.clone() };
+            let own = binding.check(self.snapshot, self.template, Purpose::Findings);
+            for absent in own
+                .absences
+                .iter()
+                .filter(|it| shared.absences.iter().all(|known| known.location != it.location))
+            {
+                // Under a condition the name may be meant for other calls, unless it is a misspelling of this one's.
+                let is_proven =
+                    call.is_certain && !absent.is_conditional && !self.is_guarded(absent);
+                let is_misspelled =
+                    resembles_an_unused_name(absent, shared) && !self.is_passed_by_any(absent);
+                let finding =
+                    own.findings.iter().chain(&own.doubts).find(|it| {
+                        it.rule == Rule::UnknownVariable && it.location == absent.location
+                    });
+                if let (true, Some(finding)) = (is_proven || is_misspelled, finding) {
+                    let key = (format!("{:?}", absent.location.id()), absent.location.span.start);
+                    lacks.entry(key).or_default().push(Lack {
+                        call,
+                        absent: absent.clone(),
+                        finding: finding.clone(),
+                    });
+                }
+            }
+        }
+        lacks
+    }
+
+    /// If another call is known to pass the name, the fault is that of each call that lacks it.
+    fn passed_by_some(&self, lacks: &[Lack<'_>]) -> Vec<Finding> {
+        let Lack { absent, finding, .. } = &lacks[0];
+        if !self.calls.certain().any(|call| passes(call, absent)) {
+            let mut finding = self.reworded(
+                finding.clone(),
+                absent,
+                &Vec::from_iter(lacks.iter().map(|it| it.call)),
+            );
+            // A call that we cannot see into may pass just this name.
+            finding.fixes.iter_mut().for_each(|fix| fix.is_certain = false);
+            return vec![finding];
+        }
+        let at_call = |Lack { call, absent, finding }: &Lack<'_>| {
+            let path = absent.owner.step(Step::Key(absent.name.clone()), Type::UNKNOWN).describe();
+            let message = format!("this call passes no {path}, which {} reads", self.name());
+            let mut at_call = Finding::new(Rule::UnknownVariable, call.chain[0].clone(), message)
+                .with_severity(finding.severity);
+            at_call.related.push(Note::at(absent.location.clone(), "read here"));
+            at_call
+        };
+        lacks.iter().map(at_call).collect()
+    }
+
+    fn is_passed_by_any(&self, absent: &Absent) -> bool {
+        self.calls.all.iter().any(|call| passes(call, absent))
+    }
+
+    /// One of the program's own helpers may be a guard too, which only its name tells.
+    fn is_guarded(&self, absent: &Absent) -> bool {
+        let setup = &self.calls.setup;
+        let may_guard = |word: &str| {
+            let is_own =
+                setup.helpers.iter().any(|it| it.name == word) || setup.has_unknown_helpers;
+            is_own && word != absent.name && crate::prose::pattern!(
+                r"^(?:(?:if|is|has|unless)(?:[A-Z_]\w*)?|or|and|not|eq|ne|when|\w*(?i:default|empty|exists|defined|optional|fallback|coalesce|ternary)\w*)$"
+            ).is_match(word)
+        };
+        absent.is_guarded || !absent.fails && words_of_tag(&absent.location).any(may_guard)
+    }
+}
+
+/// The words of the tag around a name.
+fn words_of_tag(Location { source, span }: &Location) -> impl Iterator<Item = &str> {
+    let text = source.text();
+    let start = text[..span.start].rfind('{').unwrap_or(span.start);
+    let end = text[span.end..].find('}').map_or(span.end, |at| span.end + at);
+    text[start..end].split(|it: char| !it.is_alphanumeric() && it != '_')
+}
+
+fn is_closed(context: &Type) -> bool {
+    context.as_record().is_some_and(|it| it.rest.is_none())
+}
+
+/// Whether the call is known to pass the name.
+fn passes(call: &RenderCall, absent: &Absent) -> bool {
+    let Some(path) = &absent.owner.path else { return false };
+    let owner = path.steps().iter().try_fold(&call.context, |ty, step| match step {
+        Step::Key(key) => ty.as_record()?.type_of(key),
+        _ => ty.list_item(),
+    });
+    owner.and_then(Type::as_record).is_some_and(|it| it.fields.contains_key(&absent.name))
+}
+
+/// Whether its owner has a name like it, which the template does not read as well.
+fn resembles_an_unused_name(absent: &Absent, facts: &Facts) -> bool {
+    let is_read = |name: &str| {
+        facts.uses.iter().any(|it| {
+            it.path.steps().iter().any(|step| matches!(step, Step::Key(key) if key == name))
+        })
+    };
+    let names =
+        absent.owner.ty.as_record().into_iter().flat_map(|it| it.fields.keys()).map(|it| &**it);
+    suggest::misspelled(&absent.name, names.filter(|it| !is_read(it))).is_some()
+}
