@@ -137,6 +137,38 @@ fn what_the_program_registers_is_known() {
 }
 
 #[test]
+fn only_code_registers_and_unread_code_may_register_anything() {
+    let with = |file: &str, source: &str| {
+        Fixture::new(&format!(
+            "//- {file}\n{source}\n//- prompts/a.prompt\n{{{{role 'user'}}}}{{{{loud 1}}}}"
+        ))
+    };
+    for (file, source) in [
+        ("a.py", "Dotprompt(helpers={'loud': f}, partials=None)"),
+        (
+            "a.go",
+            "package a\nvar o = &dotprompt.DotpromptOptions{Helpers: map[string]any{\"loud\": f}}",
+        ),
+        ("b.go", "package a\nfunc (a *App) Start() { genkit.DefineHelper(a.g, \"loud\", f) }"),
+        ("a.ts", "const options = { helpers: { ...more } }; new Dotprompt(options);"),
+        ("broken.ts", "ai.defineHelper('loud', (text) => "),
+        ("A.java", "class A { void f() { prompts.defineHelper(name, f); } }"),
+    ] {
+        with(file, source).is_clean();
+    }
+    for (file, source) in [
+        ("a.ts", "// ai.defineHelper('loud', f);\nconst s = \"ai.defineHelper('loud', f)\";"),
+        ("a.py", "def define_helper(name, fn):\n    pass"),
+        ("a.kt", "ai.definePartial(\"loud\", text)"),
+    ] {
+        let Fixture { snapshot, .. } = with(file, source);
+        let findings = project::check(&snapshot, &[memory::path("prompts/a.prompt")]);
+        let rules = Vec::from_iter(findings.iter().map(|it| it.rule.name()));
+        assert_eq!(rules, ["unknown-helper"], "{file}");
+    }
+}
+
+#[test]
 fn a_partial_anywhere_in_the_folder_is_checked_for_each_caller() {
     Fixture::new(&format!(
         "//- prompts/parts/_sign.prompt\n{{{{name}}}} {{{{style}}}}

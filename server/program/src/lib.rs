@@ -8,6 +8,7 @@ mod fixture;
 pub mod layout;
 mod modules;
 mod readers;
+pub mod registrations;
 pub mod trace;
 mod tree;
 pub mod types;

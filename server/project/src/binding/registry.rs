@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use base::source::Location;
 use db::Snapshot;
+use program::registrations::Registration;
 use template::checker::Registered;
 
 /// Searching a project is slow. So ask only about a name that is otherwise unknown.
@@ -23,6 +24,7 @@ type Search = fn(&Snapshot, &Path) -> Registrations;
 pub struct Registrations {
     names: BTreeMap<Registered, BTreeMap<String, Location>>,
     computed: BTreeSet<Registered>,
+    unread: BTreeSet<Registered>,
 }
 
 impl Registry {
@@ -35,10 +37,12 @@ impl Registry {
         self.each(snapshot).find_map(|found| found.names.get(&kind)?.get(name).cloned())
     }
 
-    /// Also true if the nearest project registers names that only running it would tell.
+    /// Also true if the nearest project registers names that only running it would tell, or if
+    /// any project registers some in source that cannot be read.
     pub fn may_have(&self, snapshot: &Snapshot, kind: Registered, name: &str) -> bool {
         self.each(snapshot).take(1).any(|found| found.computed.contains(&kind))
             || self.find(snapshot, kind, name).is_some()
+            || self.each(snapshot).any(|found| found.unread.contains(&kind))
     }
 
     /// The names that the nearest project registers.
@@ -57,23 +61,26 @@ impl Registry {
 }
 
 impl Registrations {
-    pub fn add(&mut self, kind: Registered, name: Location) {
-        self.names.entry(kind).or_default().entry(name.text().to_owned()).or_insert(name);
+    pub fn add(&mut self, kind: Registered, registration: Registration) {
+        match registration {
+            Registration::Named(name) => {
+                self.names.entry(kind).or_default().entry(name.text().to_owned()).or_insert(name);
+            }
+            Registration::Computed => _ = self.computed.insert(kind),
+            Registration::Unread => _ = self.unread.insert(kind),
+        }
     }
 
     pub fn extend(&mut self, more: &Registrations) {
         for (kind, names) in &more.names {
-            names.values().for_each(|name| self.add(*kind, name.clone()));
+            names.values().for_each(|name| self.add(*kind, Registration::Named(name.clone())));
         }
         self.computed.extend(&more.computed);
+        self.unread.extend(&more.unread);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.names.is_empty() && self.computed.is_empty()
-    }
-
-    pub fn add_computed(&mut self, kind: Registered) {
-        self.computed.insert(kind);
+        self.names.is_empty() && self.computed.is_empty() && self.unread.is_empty()
     }
 }
 
