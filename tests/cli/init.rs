@@ -7,46 +7,54 @@ use expect_test::{Expect, expect};
 use crate::project::Project;
 use crate::{CONFIG, check, check_places};
 
+const RENDER: (&str, &str) = (
+    "bot.py",
+    "from jinja2 import Environment, FileSystemLoader, StrictUndefined
+env = Environment(loader=FileSystemLoader('prompts'), undefined=StrictUndefined)
+env.get_template('ask.j2').render(task='x')",
+);
+
 /// Compares the entries that `init` writes, and then the findings of a check with them.
 #[track_caller]
-fn check_config(files: &[(&str, &str)], findings: &[&str], expected: Expect) {
+fn check_config(files: &[(&str, &str)], code: i32, findings: &[&str], expected: Expect) {
     let project = Project::new(files);
     let outcome = project.run(&["init"]);
     assert_eq!(outcome.code, Some(0), "{outcome:#?}");
     let config = fs::read_to_string(project.path(CONFIG.0)).unwrap();
     let lines = config.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
     expected.assert_eq(&String::from_iter(lines.map(|line| format!("{line}\n"))));
-    check_places(&project, &[], i32::from(!findings.is_empty()), findings);
+    check_places(&project, &[], code, findings);
+}
+
+#[track_caller]
+fn check_writes_nothing(files: &[(&str, &str)], expected: Expect) {
+    let project = Project::new(files);
+    let outcome = project.run(&["init"]);
+    assert_eq!(outcome.code, Some(0), "{outcome:#?}");
+    assert!(!project.path(CONFIG.0).exists(), "{outcome:#?}");
+    expected.assert_eq(&outcome.stdout);
 }
 
 #[test]
 fn says_what_it_chose_and_what_comes_next() {
-    let code = "import Handlebars from 'handlebars';
-        Handlebars.registerHelper('shout', (text) => text.toUpperCase());
-        export const render = (text) => Handlebars.compile(text, { noEscape: true, strict: true });";
     check(
         &[
-            ("src/render.ts", code),
-            ("prompts/review.hbs", "You are a reviewer. {{> tone}} {{shout task}}"),
-            ("prompts/parts/tone.hbs", "Be brief."),
-            ("views/home.hbs", "<div>{{title}}</div>"),
+            RENDER,
+            ("prompts/ask.j2", "You are a poet. {{ task }}"),
+            ("prompts/review.hbs", "You are a reviewer. {{#if task}}"),
+            ("prompts/title.md", "You are an editor. Name {{ article }}."),
         ],
         &["init"],
         expect![[r#"
             exit 0
             -- stdout
-            2 prompt templates
-              files     prompts/**/*.hbs
-              syntax    handlebars, since src/render.ts uses it
-              partials  prompts/parts, where the called files are
-              helpers   shout, which the source registers
-              options   strict = true, as in src/render.ts
+            Checked with no new entry: 1 template
+            An entry for handlebars: 1 template
+              prompts/review.hbs
+            Left out, since the syntax is in doubt: 1 file
+              prompts/title.md
 
-            Left out
-                 1  web pages
-
-            Wrote prompt-lsp.toml. Next, run `prompt-lsp --check`.
-            Names are checked only where an entry has `context`, `schema` or `variables`.
+            Wrote prompt-lsp.toml. Next, run `prompt-lsp --check`, which finds 1 problem in its templates.
         "#]],
     );
 }
@@ -62,157 +70,178 @@ fn never_overwrites_or_hides_a_config() {
 }
 
 #[test]
-fn claims_no_other_kind_of_template() {
-    let files = [
-        ("package.json", r#"{"dependencies": {"openai": "4", "handlebars": "4"}}"#),
-        (".gitignore", "out/\n"),
-        ("out/prompts/a.hbs", "You are a poet. {{task}}"),
-        ("node_modules/x/prompts/a.hbs", "You are a poet. {{task}}"),
-        ("tests/fixtures/prompt.hbs", "You are a poet. {{task}}"),
-        ("views/prompt.hbs", "<div class=\"box\">{{title}}</div>"),
-        ("messages/welcome.j2", "Hello {{ name }},\n\nYou are a member of our club now.\n"),
-        ("chart/Chart.yaml", "name: agent"),
-        ("chart/templates/_helpers.tpl", "{{ define \"name\" }}{{ .Chart.Name }}{{ end }}"),
-        ("agent/Dockerfile.j2", "FROM {{ image }}"),
-        ("docs/prompts.md", "Write `{{#if x}}` to test a value. You are a poet."),
-        (".github/ISSUE_TEMPLATE/bug.md", "Version {{ version }}"),
-        ("CHANGELOG.md.hbs", "{{#each commits}}{{subject}}{{/each}}"),
-    ];
-    check(
-        &files,
-        &["init"],
-        expect![[r#"
-        exit 0
-        -- stdout
-        Left out
-             1  documentation
-             1  e-mails
-             2  templates of changelogs, issues or workflows
-             2  templates of code or configuration
-             1  test data
-             1  web pages
-
-        Found no prompt template, and wrote nothing.
-
-        Name your templates in a `prompt-lsp.toml`, in their folder or above it:
-
-            [[templates]]
-            files = ["prompts/**/*.hbs"]
-            syntax = "handlebars"
-    "#]],
-    );
-    let project = Project::new(&files);
-    project.run(&["init"]);
-    assert!(!project.path(CONFIG.0).exists());
-}
-
-#[test]
-fn a_host_needs_no_entry() {
-    check(
-        &[("prompts/a.prompt", "You are a poet. {{task}}")],
-        &["init"],
-        expect![[r#"
-        exit 0
-        -- stdout
-        dotprompt needs no entry: 1 template
-
-        No config is needed here, so none was written. Next, run `prompt-lsp --check`.
-    "#]],
-    );
-}
-
-#[test]
-fn markdown_for_the_handlebars_crate() {
-    let code = r#"use handlebars::{Handlebars, no_escape};
-        fn engine() { let mut it = Handlebars::new(); it.set_strict_mode(true); it.register_helper("inc", inc); }"#;
-    check_config(
+fn calls_and_hosts_need_no_entry() {
+    check_writes_nothing(
         &[
-            ("Cargo.toml", "[dependencies]\nhandlebars = \"6\"\nasync-openai = \"1\""),
-            ("src/engine.rs", code),
-            ("templates/system.md", "You are a coder. {{> rules.md}} {{inc n}} {{incr n}}"),
-            ("templates/rules.md", "{{#if (eq mode \"safe\")}}Ask first.{{/if}}"),
-            ("templates/README.md", "Write {{#if like this."),
+            RENDER,
+            ("prompts/ask.j2", "You are a poet. {{ task }} {% include 'tone.j2' %}"),
+            ("prompts/tone.j2", "Be brief."),
+            ("genkit/a.prompt", "You are a poet. {{task}}"),
         ],
-        &["templates/system.md:1:45 unknown-helper"],
         expect![[r#"
-            [[templates]]
-            files = ["templates/*.md"]
-            exclude = ["templates/README.md"]
-            syntax = "handlebars-rust"
-            partials = ["templates"]
-            helpers = ["inc"]
-            options = { strict = true, partial-extension = true }
+            Checked with no new entry: 3 templates
+
+            No config is needed here, so none was written. Next, run `prompt-lsp --check`.
         "#]],
     );
 }
 
 #[test]
-fn jinja_with_a_loader_root() {
-    let code = "from jinja2 import Environment, StrictUndefined
-env = Environment(undefined=StrictUndefined, trim_blocks=True, extensions=['jinja2.ext.do'])
-env.filters['money'] = str";
+fn an_entry_leaves_a_traced_neighbour_to_its_call() {
     check_config(
         &[
-            ("app/prompts/__init__.py", code),
-            ("app/prompts/chat/ask.j2", "{% include 'shared/tone.j2' %}{% do seen.append(1) %}"),
-            ("app/prompts/shared/tone.j2", "{{ price | money }}"),
+            RENDER,
+            ("prompts/ask.j2", "You are a poet. {{ taks }}"),
+            ("prompts/b.j2", "{{ b }}"),
+            ("prompts/c.j2", "{{ c }}"),
         ],
-        &[],
+        1,
+        &["prompts/ask.j2:1:20 unknown-variable"],
         expect![[r#"
             [[templates]]
-            files = ["app/prompts/**/*.j2"]
-            exclude = ["app/prompts/**/*.py"]
+            files = ["prompts/b.j2", "prompts/c.j2"]
             syntax = "jinja"
-            partials = ["app/prompts"]
-            helpers = ["money"]
-            options = { strict = true, trim-blocks = true, do = true }
         "#]],
     );
 }
 
 #[test]
-fn go_with_sprig_and_a_linked_type() {
-    let code = r#"package agent
-import ("text/template"; "github.com/Masterminds/sprig/v3")
-//go:embed coder.md.tpl
-var text string
-type PromptData struct { Folder string; Task string }
-var prompt = template.New("").Option("missingkey=error").Funcs(sprig.FuncMap())"#;
+fn claims_no_other_kind_of_template() {
+    check_writes_nothing(
+        &[
+            (".gitignore", "out/\n"),
+            ("out/prompts/a.hbs", "You are a poet. {{task}}"),
+            ("node_modules/x/prompts/a.hbs", "You are a poet. {{task}}"),
+            ("tests/fixtures/prompt.hbs", "You are a poet. {{task}}"),
+            ("views/prompt.hbs", "<div class=\"box\">{{title}}</div>"),
+            ("messages/welcome.j2", "Hello {{ name }},\n\nYou are a member of our club now.\n"),
+            ("prompter/Chart.yaml", "name: agent"),
+            ("prompter/templates/_helpers.tpl", "{{ define \"name\" }}{{ .Chart.Name }}{{ end }}"),
+            ("agent/Dockerfile.j2", "FROM {{ image }}"),
+            ("docs/prompts.md", "Write {{#if x}} to test a value. You are a poet."),
+            ("prompts/guide.md", "You are a teacher of `{{#if x}}`.\n```\n{% if x %}\n```"),
+            (".github/ISSUE_TEMPLATE/bug.md", "Version {{ .Version }}"),
+            ("CHANGELOG.md.hbs", "{{#each commits}}{{subject}}{{/each}}"),
+        ],
+        expect![[r#"
+            Found no prompt template, and wrote nothing.
+
+            Name your templates in a `prompt-lsp.toml`, in their folder or above it:
+
+                [[templates]]
+                files = ["prompts/**/*.hbs"]
+                syntax = "handlebars"
+        "#]],
+    );
+}
+
+#[test]
+fn a_syntax_in_doubt_is_said_and_not_guessed() {
+    check_writes_nothing(
+        &[
+            ("package.json", r#"{"dependencies": {"openai": "4", "handlebars": "4"}}"#),
+            ("prompts/extended.j2", "{% message role='user' %}Hi{% endmessage %}"),
+            ("prompts/home-made.md", "{{#if a}}Reply.{{/endif}}"),
+            ("prompts/liquid.md", "{% if a %}{{ a | append: 'x' }}{% endif %}"),
+            ("prompts/mixed.tmpl", "{{ .A }} {% if b %}{% endif %}"),
+            ("prompts/names.md", "Answer {{ question }}."),
+            ("prompts/nunjucks.njk", "{% if a === 1 %}{% endif %}"),
+        ],
+        expect![[r#"
+            Left out, since the syntax is in doubt: 6 files
+              prompts/extended.j2
+              prompts/home-made.md
+              prompts/liquid.md
+              prompts/mixed.tmpl
+              prompts/names.md
+              prompts/nunjucks.njk
+
+            Wrote nothing.
+
+            Name your templates in a `prompt-lsp.toml`, in their folder or above it:
+
+                [[templates]]
+                files = ["prompts/**/*.hbs"]
+                syntax = "handlebars"
+        "#]],
+    );
+}
+
+#[test]
+fn the_extension_or_the_tags_tell_the_syntax() {
     check_config(
         &[
-            ("go.mod", "module example.com/agent"),
-            ("agent/agent.go", code),
-            ("agent/coder.md.tpl", "You are a coder who works in {{.Folder}}. {{.Task | trim}}"),
+            ("agent/coder.md.tpl", "You are a coder who works in {{.Folder}}."),
+            ("crate/Cargo.toml", ""),
+            ("crate/prompts/system.md", "\u{feff}{{#if (eq mode \"safe\")}}Ask first.{{/if}}\r\n"),
+            ("prompts/a.hbs", "{{a}}"),
+            ("prompts/b.hbs", "{{b}}"),
+            ("prompts/loop.j2", "{% for a in b %}{% do c.append(a) %}{% break %}{% endfor %}"),
+            ("prompts/review.prompt", "{% for file in files %}{{ file }}{% endfor %}"),
         ],
+        0,
         &[],
         expect![[r#"
             [[templates]]
             files = ["agent/coder.md.tpl"]
             syntax = "go"
-            helpers = ["trim"]
-            options = { strict = true }
-            context = "agent/agent.go#PromptData"
+            [[templates]]
+            files = ["prompts/*.hbs"]
+            syntax = "handlebars"
+            [[templates]]
+            files = ["crate/prompts/system.md"]
+            syntax = "handlebars-rust"
+            [[templates]]
+            files = ["prompts/review.prompt"]
+            syntax = "jinja"
+            [[templates]]
+            files = ["prompts/loop.j2"]
+            syntax = "jinja"
+            options = { do = true, loop-controls = true }
         "#]],
     );
 }
 
 #[test]
-fn placeholders_with_no_engine_are_plain() {
+fn what_only_the_program_knows_is_a_hint_and_other_faults_stay() {
     check_config(
         &[
-            ("a/prompts/ask.txt", "Answer the question: {question}"),
-            ("b/prompts/ask.md", "Answer the question: {{ question }}"),
+            ("prompts/broken.tmpl", "{{ if .A }}"),
+            ("prompts/go.tmpl", "{{ .A | trim }}"),
+            ("prompts/item.hbs", "{{../title}} {{@index}}"),
+            ("prompts/list.hbs", "{{#each items}}{{> item}}{{/each}}"),
+            ("prompts/outer.j2", "{% include 'price.j2' %}"),
+            ("prompts/price.j2", "{{ price | money }}"),
         ],
-        &[],
+        1,
+        &[
+            "prompts/broken.tmpl:1:1 syntax-error",
+            "prompts/go.tmpl:1:9 unknown-helper",
+            "prompts/item.hbs:1:3 unknown-variable",
+            "prompts/item.hbs:1:16 unknown-variable",
+            "prompts/list.hbs:1:20 unknown-partial",
+            "prompts/price.j2:1:12 unknown-helper",
+        ],
         expect![[r#"
             [[templates]]
-            files = ["a/prompts/*.txt"]
-            syntax = "plain"
-            options = { delimiters = "{ }" }
+            files = ["prompts/broken.tmpl"]
+            syntax = "go"
             [[templates]]
-            files = ["b/prompts/*.md"]
-            syntax = "plain"
-            options = { spaces = true }
+            files = ["prompts/go.tmpl"]
+            syntax = "go"
+            rules = { unknown-helper = "hint" }
+            [[templates]]
+            files = ["prompts/list.hbs"]
+            syntax = "handlebars"
+            rules = { unknown-partial = "hint" }
+            [[templates]]
+            files = ["prompts/item.hbs"]
+            syntax = "handlebars"
+            rules = { unknown-variable = "hint" }
+            [[templates]]
+            files = ["prompts/*.j2"]
+            syntax = "jinja"
+            rules = { unknown-helper = "hint" }
         "#]],
     );
 }
@@ -221,71 +250,15 @@ fn placeholders_with_no_engine_are_plain() {
 fn file_names_stay_text() {
     check_config(
         &[
-            ("[id]/{a,b}'s prompts/é.j2", "{{ a | nothing }}"),
-            ("i/a's prompts/page.html.j2", "{{ a | nothing }}"),
+            ("[id]/{a,b}'s prompts/é.j2", "{% if a %}"),
+            ("i/a's prompts/page.html.j2", "{% if a %}"),
         ],
-        &["[id]/{a,b}'s prompts/é.j2:1:8 unknown-helper"],
+        1,
+        &["[id]/{a,b}'s prompts/é.j2:1:1 syntax-error"],
         expect![[r#"
             [[templates]]
-            files = ["[[]id[]]/[{]a,b[}]'s prompts/*.j2"]
+            files = ["[[]id[]]/[{]a,b[}]'s prompts/é.j2"]
             syntax = "jinja"
         "#]],
-    );
-}
-
-#[test]
-fn python_format_keeps_double_braces_as_text() {
-    check_config(
-        &[
-            ("agent.py", "prompt = open('prompts/ask.md').read().format(task=task)"),
-            ("prompts/ask.md", "You are a planner. Do {task}, and end with <step_{{number}}>."),
-        ],
-        &[],
-        expect![[r#"
-            [[templates]]
-            files = ["prompts/*.md"]
-            syntax = "plain"
-            options = { delimiters = "{ }", strict = true }
-        "#]],
-    );
-}
-
-#[test]
-fn markdown_for_minijinja() {
-    check_config(
-        &[
-            ("Cargo.toml", "[dependencies]\nminijinja = \"2\""),
-            ("src/prompts/system.md", "{% for line in notes | lines %}{{ line }}{% endfor %}"),
-            ("src/prompts/plan.md", "Plan {{ task }}."),
-            ("specs/prompt-engine/design.md", "Our prompts call `{{> header}}`."),
-        ],
-        &[],
-        expect![[r#"
-            [[templates]]
-            files = ["src/prompts/*.md"]
-            syntax = "jinja"
-            helpers = ["lines"]
-            options = { do = true }
-        "#]],
-    );
-}
-
-#[test]
-fn prompt_files_that_are_jinja_get_an_entry() {
-    let files = [
-        (
-            "prompts/review.prompt",
-            "You are a reviewer.\n{% for file in files %}{{ file }}{% endfor %}",
-        ),
-        ("prompts/system.prompt", "Be brief."),
-    ];
-    check_config(
-        &files,
-        &[],
-        expect![[r#"
-        [[templates]]
-        files = ["prompts/*.prompt"]
-        syntax = "jinja"
-    "#]],
     );
 }

@@ -24,8 +24,17 @@ pub(crate) fn is_near_models(place: &str) -> bool {
     pattern!(r"(?:^|[^a-z])(?:agents?|llms?|ai|instructions?|personas?|system|assistants?|tools|skills)[^a-z]").is_match(place)
 }
 
+/// Whether the text is a page, a mail, code or a project's own notes. `place` is its lowercase path,
+/// and `made` is that without a template's extension.
+pub(crate) fn has_other_use(place: &str, made: &str, text: &str, is_named_prompt: bool) -> bool {
+    // A prompt may well ask for a page or an e-mail, and show one.
+    let has_other_look = is_html(text) || is_mail(text) || is_named_mail(place);
+    is_named_for_other_use(made, is_named_prompt)
+        || has_other_look && cues(text) < if is_named_prompt { 1 } else { 2 }
+}
+
 /// Whether the lowercase path of what a template makes is that of a page, a mail, code or a project's own notes.
-pub(crate) fn is_named_for_other_use(made: &str, is_named_prompt: bool) -> bool {
+fn is_named_for_other_use(made: &str, is_named_prompt: bool) -> bool {
     let is_other = pattern!(
         r"\.(?:html?|gohtml|mjml|eml|[cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|c|h|cpp|swift|php|sh|bash|zsh|ps1|sql|tf|hcl|s?css"
         r"|ini|cfg|conf|env|service|properties|proto|gradle|mod|lock|vue|svelte|svg|plist|nix)$"
@@ -61,7 +70,7 @@ pub(crate) fn cues(text: &str) -> usize {
     usize::from(addresses_a_model(text)) + ways.iter().filter(|way| way.is_match(text)).count()
 }
 
-pub(crate) fn is_html(text: &str) -> bool {
+fn is_html(text: &str) -> bool {
     pattern!(
         r"(?i)<!doctype html|<html[ >]|<[a-z][a-z0-9]*\s(?:[^<>]*\s)?(?:class|href|src|style|viewBox)="
         r"|</(?:div|span|td|li|p|h[1-6]|form|button|svg|body)>|\{\{!<"
@@ -69,7 +78,7 @@ pub(crate) fn is_html(text: &str) -> bool {
     .is_match(text)
 }
 
-pub(crate) fn is_mail(text: &str) -> bool {
+fn is_mail(text: &str) -> bool {
     pattern!(
         r"(?mi)\A\s*(?:subject:|(?:dear|hi|hello|hey) [^\n]{0,60},\s*$)|unsubscribe"
         r"|^(?:(?:best|kind|warm) regards|sincerely|cheers),|receiv(?:ed|ing) this e-?mail"
@@ -77,7 +86,7 @@ pub(crate) fn is_mail(text: &str) -> bool {
     .is_match(text)
 }
 
-pub(crate) fn is_named_mail(place: &str) -> bool {
+fn is_named_mail(place: &str) -> bool {
     pattern!(r"(?:^|[^a-z])(?:e-?)?mail(?:s|ers?)?[^a-z]|newsletter").is_match(place)
 }
 

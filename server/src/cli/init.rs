@@ -7,12 +7,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use project::config::CONFIG_NAME;
-use project::doctor::{Survey, survey};
-use project::init::{Proposal, propose};
+use project::doctor::survey;
+use project::init::{Choice, Proposal, propose};
 
 use super::format::human::{counted, harmless};
 use super::paths::{self, WorkingFolder, quoted};
-use super::{HOW_TO_CLAIM, snapshot_of_disk, to_stdout};
+use super::{HOW_TO_CLAIM, snapshot_for, to_stdout};
 
 #[derive(clap::Args)]
 pub(crate) struct Init {
@@ -32,7 +32,7 @@ impl Init {
             "`{name}` exists already, and is left as it is"
         );
 
-        let snapshot = snapshot_of_disk();
+        let snapshot = snapshot_for(std::slice::from_ref(&root));
         let survey = survey(&snapshot, &root);
         for (outer, entries) in survey.configs.iter().filter(|(it, _)| !it.starts_with(&root)) {
             ensure!(
@@ -47,49 +47,46 @@ impl Init {
                 File::create_new(&config).and_then(|mut it| it.write_all(text.as_bytes()));
             written.with_context(|| format!("cannot write `{name}`"))?;
         }
-        to_stdout(|out| out.write_all(report(&name, &proposal, &survey).as_bytes()))?;
+        to_stdout(|out| out.write_all(report(&name, &proposal, &folder).as_bytes()))?;
         Ok(ExitCode::SUCCESS)
     }
 }
 
-fn report(config: &str, proposal: &Proposal, survey: &Survey) -> String {
-    let mut paragraphs = Vec::new();
-    for choice in &proposal.choices {
-        let rows = choice.reasons.iter().map(|(key, why)| format!("\n  {key:9} {}", harmless(why)));
-        paragraphs.push(counted(choice.templates, "prompt template") + &String::from_iter(rows));
+fn report(config: &str, proposal: &Proposal, folder: &WorkingFolder) -> String {
+    let mut lines = Vec::new();
+    if proposal.claimed > 0 {
+        lines.push(format!("Checked with no new entry: {}", counted(proposal.claimed, "template")));
     }
-    for (host, templates) in &survey.hosts {
-        paragraphs.push(format!("{host} needs no entry: {}", counted(*templates, "template")));
+    for Choice { templates, syntax, globs } in &proposal.choices {
+        lines.push(format!("An entry for {syntax}: {}", counted(*templates, "template")));
+        lines.extend(globs.iter().map(|glob| format!("  {}", harmless(glob))));
     }
-    if !proposal.left_out.is_empty() {
-        let rows = proposal.left_out.iter().map(|(kind, count)| format!("\n  {count:4}  {kind}"));
-        paragraphs.push(format!("Left out{}", String::from_iter(rows)));
+    if !proposal.doubtful.is_empty() {
+        let count = counted(proposal.doubtful.len(), "file");
+        lines.push(format!("Left out, since the syntax is in doubt: {count}"));
+        let paths = proposal.doubtful.iter().map(|path| folder.relative(path));
+        lines.extend(paths.map(|path| format!("  {}", harmless(&path))));
     }
-    paragraphs.push(outcome(config, proposal, survey));
-    paragraphs.join("\n\n") + "\n"
+    lines.extend((!lines.is_empty()).then(String::new));
+    lines.push(outcome(config, proposal));
+    lines.join("\n") + "\n"
 }
 
-fn outcome(config: &str, proposal: &Proposal, survey: &Survey) -> String {
-    let mut entries = survey.configs.values().flatten();
-    if proposal.config.is_none() {
-        return match survey.hosts.is_empty() && entries.all(|entry| entry.templates == 0) {
-            true => format!(
-                "Found no prompt template, and wrote nothing.\n\n{}",
-                HOW_TO_CLAIM.trim_end()
-            ),
-            false => {
-                "No config is needed here, so none was written. Next, run `prompt-lsp --check`."
-                    .to_owned()
-            }
-        };
+fn outcome(config: &str, proposal: &Proposal) -> String {
+    let next = "Next, run `prompt-lsp --check`";
+    let how = HOW_TO_CLAIM.trim_end();
+    match (&proposal.config, proposal.faults) {
+        (Some(_), 0) => format!("Wrote {config}. {next}."),
+        (Some(_), faults) => {
+            format!(
+                "Wrote {config}. {next}, which finds {} in its templates.",
+                counted(faults, "problem")
+            )
+        }
+        _ if !proposal.doubtful.is_empty() => format!("Wrote nothing.\n\n{how}"),
+        _ if proposal.claimed > 0 => {
+            format!("No config is needed here, so none was written. {next}.")
+        }
+        _ => format!("Found no prompt template, and wrote nothing.\n\n{how}"),
     }
-    let mut text = format!("Wrote {config}. Next, run `prompt-lsp --check`");
-    if proposal.faults > 0 {
-        text += &format!(", which finds {}", counted(proposal.faults, "problem"));
-    }
-    text += ".";
-    if proposal.choices.iter().any(|choice| !choice.has_context) {
-        text += "\nNames are checked only where an entry has `context`, `schema` or `variables`.";
-    }
-    text
 }

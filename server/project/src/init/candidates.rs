@@ -1,78 +1,67 @@
-//! The files that may be templates.
+//! Finds the prompt files that nothing claims.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use base::paths;
-use base::source::Source;
-use db::Snapshot;
+use base::source::{Source, TemplateId};
+use db::{Ignored, Snapshot};
+use program::layout;
 use rayon::prelude::*;
 
-use super::marks::{Family, Marks};
-use super::{extension_of, pattern, relative};
+use super::syntax::is_named_template;
+use super::{extension_of, relative};
 use crate::claims::is_claimed;
+use crate::claims::traced::{Traced, root_of};
 use crate::config::config_for;
+use crate::prose::{self, pattern};
 
-pub(super) struct Candidate {
-    source: Arc<Source>,
-    /// Its path from the root, in lower case.
-    pub(super) place: String,
-    pub(super) marks: Marks,
-    /// Whether the extension says that it is a template, as `.j2` does and `.md` does not.
-    pub(super) is_named_template: bool,
-}
+const TEXTS: &[&str] = &["md", "markdown", "txt", "xml"];
+/// The templates below one of these make a project or a deployment.
+const GENERATORS: &[&str] = &["Chart.yaml", "cookiecutter.json", "copier.yaml", "copier.yml"];
 
-const TEMPLATES: &[&str] = &["tmpl", "tpl", "template", "gohtml", "prompt"];
-const TEXTS: &[&str] = &["md", "markdown", "txt", "xml", "html", "htm"];
-
-pub(super) fn read(snapshot: &Snapshot, root: &Path, files: &[PathBuf]) -> Vec<Candidate> {
+pub(super) fn prompts(snapshot: &Snapshot, root: &Path, traced: &Traced) -> Vec<Arc<Source>> {
+    let files = snapshot.files_below(root, Ignored::Skip);
+    let generators = files.iter().filter(|path| GENERATORS.iter().any(|it| path.ends_with(it)));
+    let generators = Vec::from_iter(generators.filter_map(|it| it.parent()));
+    let project = root_of(snapshot, root).unwrap_or_else(|| root.to_owned());
+    // An entry would override what a call has shown about a template's engine, or about its use.
+    let has_call = |template: TemplateId| {
+        let mut unsupported = traced.lost.iter().flat_map(|it| &it.unsupported);
+        traced.calls.contains_key(&template) || unsupported.any(|it| it.0 == template)
+    };
     let read = |path: &PathBuf| {
-        let extension = extension_of(path).to_lowercase();
-        let family = Family::of_extension(&extension);
-        let is_named_template = family.is_some() || TEMPLATES.contains(&&*extension);
-        if !is_named_template && !TEXTS.contains(&&*extension) {
-            return None;
-        }
-        let place = relative(root, path).to_lowercase();
-        // A config can spell only names that are text.
-        let is_open_to_us = path.strip_prefix(root).ok()?.to_str().is_some()
-            && !is_vendored(&place)
+        let inside = path.strip_prefix(root).ok()?;
+        let is_open_to_us = (is_named_template(path) || TEXTS.contains(&extension_of(path)))
+            // A config can spell only names that are text.
+            && inside.to_str().is_some()
+            && !layout::is_left_out(inside)
             && !paths::is_clutter(path)
-            && config_for(snapshot, path).is_none_or(|it| !it.root.starts_with(root))
+            && !generators.iter().any(|it| path.starts_with(it))
+            && config_for(snapshot, path)
+                .is_none_or(|it| !it.root.starts_with(root) && !it.excludes(path))
+            && !has_call(path.as_path().into())
             && !is_claimed(snapshot, path);
         let source = is_open_to_us.then(|| snapshot.source(path))?.ok()?;
-        let marks = family.map_or_else(|| Marks::of(source.text()), Marks::Of);
-        Some(Candidate { source, place, marks, is_named_template })
+        is_prompt(&relative(&project, path).to_lowercase(), &source).then_some(source)
     };
     files.par_iter().filter_map(read).collect()
 }
 
-impl Candidate {
-    pub(super) fn path(&self) -> &Path {
-        self.source.path()
+/// No call speaks for the file, so its place or its own words must.
+fn is_prompt(place: &str, source: &Source) -> bool {
+    let (text, is_named_template) = (source.text(), is_named_template(source.path()));
+    let is_documentation = pattern!(
+        r"(?:^|/)(?:docs?(?:[-_][a-z]+)?|documentation|website|wiki|blog|_posts|plans|specs|adrs?|rfcs?)/"
+    );
+    if !is_named_template && (!text.contains('{') || is_documentation.is_match(place)) {
+        return false;
     }
-
-    pub(super) fn text(&self) -> &str {
-        self.source.text()
-    }
-
-    pub(super) fn looks_like_template(&self) -> bool {
-        self.is_named_template || self.marks.has_double_braces()
-    }
-}
-
-pub(super) fn is_vendored(place: &str) -> bool {
-    pattern!(
-        r"(?:^|/)(?:node_modules|bower_components|_?vendor(?:ed)?|third[-_]?party|site-packages"
-        r"|\.?venv|\.yarn|\.next|dist)/"
-    )
-    .is_match(place)
-}
-
-pub(super) fn is_for_tests(place: &str) -> bool {
-    pattern!(
-        r"(?:^|/)_*(?:tests?|test[-_]?data|fixtures?|snapshots?|mocks?|golden|e2e|[a-z]+_spec)_*/"
-        r"|(?:_test\.go|\.(?:test|spec)\.[a-z]+|/test_[^/]*\.py)$"
-    )
-    .is_match(place)
+    // What is left of `page.html.j2` tells what it makes.
+    let made = place.rsplit_once('.').filter(|_| is_named_template).map_or(place, |it| it.0);
+    let is_placed = place.contains("prompt");
+    !prose::has_other_use(place, made, text, is_placed)
+        && (is_placed
+            || prose::addresses_a_model(text)
+            || prose::cues(text) > 1 && prose::is_prose(text))
 }

@@ -1,130 +1,94 @@
-//! Drafts a `prompt-lsp.toml` from what a repository holds.
+//! Drafts a `prompt-lsp.toml` for the prompts that neither a render call nor a host claims.
 
 mod candidates;
-mod draft;
-mod engines;
-mod globs;
-mod helpers;
-mod link;
-mod marks;
-mod partials;
-mod program;
-mod selection;
+mod entries;
+mod syntax;
 
-use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use base::finding::{Finding, Severity};
+use base::rule::Rule;
 use base::source::Source;
-use db::{Ignored, Snapshot};
+use db::Snapshot;
 
-use self::candidates::Candidate;
-use self::draft::Draft;
-use self::engines::Engine;
-use self::partials::Roots;
-use self::program::Program;
-use self::selection::Selection;
+use self::entries::{Draft, Drafts};
 use crate::check::check;
+use crate::claims::traced::discovering;
+use crate::claims::{discover, templates_in};
 use crate::config::CONFIG_NAME;
-use crate::prose::pattern;
 
 /// What `init` makes of a folder.
 pub struct Proposal {
-    /// The text of the config, if there is a prompt template to claim.
+    /// The text of the config, if a prompt needs an entry.
     pub config: Option<String>,
     pub choices: Vec<Choice>,
-    /// The files that look like templates and are no prompts, by what they are.
-    pub left_out: BTreeMap<&'static str, usize>,
-    /// The errors and warnings that a check with this config finds.
+    /// How many templates calls, hosts and other configs claim already.
+    pub claimed: usize,
+    /// The prompts that have tags, but whose syntax is in doubt.
+    pub doubtful: Vec<PathBuf>,
+    /// The errors and warnings that a check finds in the templates of the config.
     pub faults: usize,
 }
 
-/// One entry of the config, in words.
+/// One entry of the config.
 pub struct Choice {
     pub templates: usize,
-    pub has_context: bool,
-    /// Each key, with its value or the reason for it. They may quote the user's text.
-    pub reasons: Vec<(&'static str, String)>,
+    pub syntax: &'static str,
+    pub globs: Vec<String>,
 }
 
-/// The folder that is being adopted.
-struct Project<'a> {
-    snapshot: &'a Snapshot,
-    root: &'a Path,
-    /// All that `.gitignore` does not name, sorted.
-    files: &'a [PathBuf],
-    program: Program,
-    /// The templates that are known to be something else than prompts.
-    left_out: HashSet<&'a Path>,
-}
-
-/// A config for the prompt templates below `root` that nothing claims yet.
+/// A config for the prompts below `root` that nothing claims yet.
 pub fn propose(snapshot: &Snapshot, root: &Path) -> Proposal {
-    let files = snapshot.files_below(root, Ignored::Skip);
-    let candidates = candidates::read(snapshot, root, &files);
-    let program = Program::read(snapshot, root, &files, &candidates);
-    let Selection { prompts, left_out, counts } = selection::select(&files, &program, &candidates);
-    let project = Project { snapshot, root, files: &files, program, left_out };
-
-    let mut drafts = project.drafts(&prompts);
-    let mut search = None;
-    for draft in &mut drafts {
-        let search = search.get_or_insert_with(|| link::Search::new(snapshot, root));
-        draft.links = link::link(search, &project.with(&[&*draft]), &draft.paths());
+    let traced = discovering(snapshot, &root.join(CONFIG_NAME)).unwrap_or_default();
+    let (mut first, mut doubtful) = (Vec::new(), Vec::new());
+    for source in candidates::prompts(snapshot, root, &traced) {
+        match syntax::of(snapshot, &source) {
+            Some(syntax) => first.push((source.path().to_owned(), syntax)),
+            None if syntax::has_tags(source.text()) => doubtful.push(source.path().to_owned()),
+            None => {}
+        }
     }
-    let drafts = Vec::from_iter(&drafts);
+
+    let with = |drafts: &Drafts| {
+        let config = drafts.config(snapshot, root);
+        snapshot.with_buffers(vec![Source::new(root.join(CONFIG_NAME), config)])
+    };
+    let trial = with(&first.iter().map(|(path, it)| (Draft::new(it), path.clone())).collect());
+    let mut kept = Vec::new();
+    for (path, syntax) in first {
+        let findings = check(&trial, std::slice::from_ref(&path));
+        let undecidable = undecidable_in(syntax.name);
+        let is_refused = |it: &Finding| it.is_error() && !undecidable.contains(&it.rule);
+        if !syntax.is_certain && findings.iter().any(is_refused) {
+            doubtful.push(path);
+            continue;
+        }
+        let hints = undecidable.iter().filter(|rule| findings.iter().any(|it| it.rule == **rule));
+        let hints = hints.map(|rule| rule.name()).collect();
+        kept.push((Draft { hints, ..Draft::new(&syntax) }, path));
+    }
+    doubtful.sort();
+
+    let paths = Vec::from_iter(kept.iter().map(|(_, path)| path.clone()));
+    let drafts = Drafts::from_iter(kept);
+    let findings = if paths.is_empty() { Vec::new() } else { check(&with(&drafts), &paths) };
     Proposal {
-        config: (!drafts.is_empty()).then(|| draft::config(&project, &drafts)),
-        choices: drafts.iter().map(|draft| draft.choice(&project)).collect(),
-        left_out: counts,
-        faults: project.faults(&drafts).len(),
+        config: (!paths.is_empty()).then(|| drafts.config(snapshot, root)),
+        choices: drafts.choices(snapshot, root),
+        claimed: discover(snapshot, root).iter().map(|it| templates_in(snapshot, it).len()).sum(),
+        doubtful,
+        faults: findings.iter().filter(|it| it.severity > Severity::Hint).count(),
     }
 }
 
-impl<'a> Project<'a> {
-    /// One entry for each way in which the program sets up an engine.
-    fn drafts(&self, prompts: &[&'a Candidate]) -> Vec<Draft<'a>> {
-        let mut drafts: Vec<Draft<'a>> = Vec::new();
-        for group in engines::groups(prompts) {
-            let engines = engines::plausible(self, &group).into_iter();
-            let mut tried =
-                Vec::from_iter(engines.map(|it| self.draft(it, &group.templates, prompts)));
-            // The sort is stable, and the first has the best evidence.
-            tried.sort_by_cached_key(|draft| self.faults(&[draft]).len());
-            let Some(draft) = tried.into_iter().next() else { continue };
-            match drafts.iter_mut().find(|earlier| earlier.can_take(&draft)) {
-                Some(earlier) => earlier.take(draft),
-                None => drafts.push(draft),
-            }
+/// The rules whose findings may be false while no call shows how the engine is set up.
+fn undecidable_in(syntax: &str) -> &'static [Rule] {
+    match syntax {
+        // With no context, only `../name` and `@index` can be unknown, and a partial may read those.
+        "handlebars" | "handlebars-rust" => {
+            &[Rule::UnknownHelper, Rule::UnknownPartial, Rule::UnknownVariable]
         }
-        drafts
-    }
-
-    fn draft(&self, engine: Engine, templates: &[&'a Candidate], all: &[&Candidate]) -> Draft<'a> {
-        let roots = Roots::find(self, engine.family, templates, all);
-        let mut draft = Draft::new(engine, templates, roots);
-        let faults = self.faults(&[&draft]);
-        draft.helpers = helpers::in_use(&self.program, draft.engine.family, templates, &faults);
-        draft.has_partials_in_code = helpers::registers_partials(&self.program, &faults);
-        draft
-    }
-
-    fn faults(&self, drafts: &[&Draft<'_>]) -> Vec<Finding> {
-        let paths = Vec::from_iter(drafts.iter().flat_map(|draft| draft.paths()));
-        let mut findings = check(&self.with(drafts), &paths);
-        findings.retain(|finding| finding.severity > Severity::Hint);
-        findings
-    }
-
-    /// The workspace as it would be with these entries.
-    fn with(&self, drafts: &[&Draft<'_>]) -> Snapshot {
-        let config = Source::new(self.root.join(CONFIG_NAME), draft::config(self, drafts));
-        self.snapshot.with_buffers(vec![config])
-    }
-
-    fn files_in(&self, folder: &Path) -> &'a [PathBuf] {
-        let rest = &self.files[self.files.partition_point(|path| **path < *folder)..];
-        &rest[..rest.partition_point(|path| path.starts_with(folder))]
+        _ => &[Rule::UnknownHelper, Rule::UnknownPartial],
     }
 }
 
@@ -134,19 +98,6 @@ fn relative(root: &Path, path: &Path) -> String {
     Vec::from_iter(steps).join("/")
 }
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent().unwrap_or(path)
-}
-
-fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
-}
-
 fn extension_of(path: &Path) -> &str {
     path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
-}
-
-/// How many folders two paths have in common.
-fn nearness(a: &Path, b: &Path) -> usize {
-    a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }

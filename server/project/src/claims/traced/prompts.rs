@@ -44,12 +44,7 @@ pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
         Some((stem, _)) if has_template_extension => stem,
         _ => &place,
     };
-    // A prompt may well ask for a page or an e-mail, and show one.
-    let has_other_look =
-        prose::is_html(&text) || prose::is_mail(&text) || prose::is_named_mail(&place);
-    if prose::is_named_for_other_use(made, is_placed)
-        || has_other_look && cues < if is_placed { 1 } else { 2 }
-    {
+    if prose::has_other_use(&place, made, &text, is_placed) {
         return false;
     }
     let signs = [

@@ -1,0 +1,106 @@
+//! Groups templates into entries, and spells those.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use db::{Ignored, Snapshot};
+
+use super::syntax::Syntax;
+use super::{Choice, extension_of, relative};
+
+const HEADER: &str = "\
+# No render call was found for these prompts, so their names are not checked. To have them checked,
+# declare the function that renders them in `[[renderers]]`, or add `context`, `schema` or `variables`.
+";
+const LINE_WIDTH: usize = 100;
+
+/// What an entry says about its files.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Draft {
+    pub(super) syntax: &'static str,
+    pub(super) options: Vec<&'static str>,
+    /// The rules whose findings may be false for these files.
+    pub(super) hints: Vec<&'static str>,
+}
+
+pub(super) struct Drafts(BTreeMap<Draft, BTreeSet<PathBuf>>);
+
+impl Draft {
+    pub(super) fn new(syntax: &Syntax) -> Draft {
+        Draft { syntax: syntax.name, options: syntax.options.clone(), hints: Vec::new() }
+    }
+}
+
+impl FromIterator<(Draft, PathBuf)> for Drafts {
+    fn from_iter<I: IntoIterator<Item = (Draft, PathBuf)>>(templates: I) -> Drafts {
+        let mut drafts: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        for (draft, path) in templates {
+            drafts.entry(draft).or_default().insert(path);
+        }
+        Drafts(drafts)
+    }
+}
+
+impl Drafts {
+    pub(super) fn config(&self, snapshot: &Snapshot, root: &Path) -> String {
+        let mut text = HEADER.to_owned();
+        for (Draft { syntax, options, hints }, paths) in &self.0 {
+            let files = list(&globs(snapshot, root, paths));
+            text += &format!("\n[[templates]]\nfiles = {files}\nsyntax = \"{syntax}\"\n");
+            if !options.is_empty() {
+                text += &format!("options = {}\n", table(options, "true"));
+            }
+            if !hints.is_empty() {
+                text +=
+                    "# List the program's `helpers` and `partials`, and then remove this line.\n";
+                text += &format!("rules = {}\n", table(hints, "\"hint\""));
+            }
+        }
+        text
+    }
+
+    pub(super) fn choices(&self, snapshot: &Snapshot, root: &Path) -> Vec<Choice> {
+        let choice = |(draft, paths): (&Draft, &BTreeSet<PathBuf>)| Choice {
+            templates: paths.len(),
+            syntax: draft.syntax,
+            globs: globs(snapshot, root, paths),
+        };
+        self.0.iter().map(choice).collect()
+    }
+}
+
+/// Globs that match `wanted` and no other file.
+fn globs(snapshot: &Snapshot, root: &Path, wanted: &BTreeSet<PathBuf>) -> Vec<String> {
+    let escape = |text: &str| globset::escape(text).replace('\\', r"[\]");
+    let mut groups: BTreeMap<_, Vec<&Path>> = BTreeMap::new();
+    for path in wanted {
+        groups.entry((path.parent().unwrap_or(root), extension_of(path))).or_default().push(path);
+    }
+    let mut globs = Vec::new();
+    for ((folder, extension), paths) in groups {
+        let mut others = snapshot.files_in(folder, Ignored::Skip);
+        others.retain(|it| extension_of(it) == extension && !wanted.contains(it));
+        if paths.len() > 1 && others.is_empty() && folder != root {
+            globs.push(format!("{}/*.{extension}", escape(&relative(root, folder))));
+        } else {
+            globs.extend(paths.iter().map(|path| escape(&relative(root, path))));
+        }
+    }
+    globs
+}
+
+fn list(items: &[String]) -> String {
+    // A string of JSON differs from one of TOML only in DEL.
+    let quoted =
+        |it: &String| serde_json::Value::from(&**it).to_string().replace('\x7f', "\\u007f");
+    let items = Vec::from_iter(items.iter().map(quoted));
+    match format!("[{}]", items.join(", ")) {
+        line if line.len() + "files = ".len() <= LINE_WIDTH => line,
+        _ => format!("[\n  {},\n]", items.join(",\n  ")),
+    }
+}
+
+fn table(keys: &[&str], value: &str) -> String {
+    let pairs = Vec::from_iter(keys.iter().map(|key| format!("{key} = {value}")));
+    format!("{{ {} }}", pairs.join(", "))
+}
