@@ -16,6 +16,7 @@ macro_rules! case_files {
 }
 
 case_files! {
+    calls: "calls.jsonl",
     cueloop: "cueloop.jsonl",
     dotprompt: "dotprompt.jsonl",
     go: "go.jsonl",
