@@ -37,8 +37,21 @@ fn a_bom_crlf_and_an_unusual_path_change_nothing() {
     };
     let findings = same(&["check", "--format", "json"]).findings();
     assert!(!findings.is_empty());
-    assert!(findings.iter().all(|it| it["file"].as_str().unwrap().starts_with("mistakes/")));
+    let is_meant = |file: &str| file.starts_with("mistakes/") || file.starts_with("no-config/");
+    assert!(findings.iter().all(|it| is_meant(it["file"].as_str().unwrap())));
     for name in names.iter().filter(is_template).filter(|name| !name.starts_with("mistakes")) {
         assert_eq!(same(&["render", name.to_str().unwrap()]).code, Some(0), "{name:?}");
     }
+}
+
+#[test]
+fn the_readme_shows_a_true_finding() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let read = |path: &str| fs::read_to_string(root.join(path)).unwrap();
+    let project = Project::new(&[]);
+    for name in ["app.py", "prompts/answer.j2"] {
+        project.write(name, read(&format!("docs/examples/no-config/{name}")));
+    }
+    let output = project.run(&["--check"]).stdout;
+    assert!(read("README.md").contains(&format!("$ prompt-lsp --check\n{output}```")), "{output}");
 }
