@@ -140,6 +140,9 @@ fn a_syntax_in_doubt_is_said_and_not_guessed() {
     check_writes_nothing(
         &[
             ("package.json", r#"{"dependencies": {"openai": "4", "handlebars": "4"}}"#),
+            ("both/Cargo.toml", ""),
+            ("both/package.json", "{}"),
+            ("both/prompt.hbs", "{{a}}"),
             ("prompts/extended.j2", "{% message role='user' %}Hi{% endmessage %}"),
             ("prompts/home-made.md", "{{#if a}}Reply.{{/endif}}"),
             ("prompts/liquid.md", "{% if a %}{{ a | append: 'x' }}{% endif %}"),
@@ -148,7 +151,8 @@ fn a_syntax_in_doubt_is_said_and_not_guessed() {
             ("prompts/nunjucks.njk", "{% if a === 1 %}{% endif %}"),
         ],
         expect![[r#"
-            Left out, since the syntax is in doubt: 6 files
+            Left out, since the syntax is in doubt: 7 files
+              both/prompt.hbs
               prompts/extended.j2
               prompts/home-made.md
               prompts/liquid.md

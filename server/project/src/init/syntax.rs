@@ -54,7 +54,7 @@ pub(super) fn of(snapshot: &Snapshot, source: &Source) -> Option<Syntax> {
     let is_certain = named.is_some() || name == "go" && is_named_template(path);
     let (name, options) = match name {
         "jinja" => (name, jinja_options(text)?),
-        "handlebars" if is_in_crate(snapshot, path) => ("handlebars-rust", Vec::new()),
+        "handlebars" => (handlebars_around(snapshot, path)?, Vec::new()),
         _ => (name, Vec::new()),
     };
     Some(Syntax { name, options, is_certain })
@@ -102,9 +102,15 @@ fn jinja_options(text: &str) -> Option<Vec<&'static str>> {
     tags.iter().all(|it| JINJA_TAGS.contains(it)).then(|| needed.map(|it| it.0).collect())
 }
 
-/// Whether the nearest package is one of Rust, whose Handlebars differs from that of JavaScript.
-fn is_in_crate(snapshot: &Snapshot, path: &Path) -> bool {
-    let has = |folder: &Path, name| snapshot.has_file(&folder.join(name));
-    let package = path.ancestors().find(|it| has(it, "package.json") || has(it, "Cargo.toml"));
-    package.is_some_and(|it| !has(it, "package.json"))
+/// Rust's Handlebars differs from that of JavaScript, so a package of both languages gives nothing.
+fn handlebars_around(snapshot: &Snapshot, path: &Path) -> Option<&'static str> {
+    for folder in path.ancestors().skip(1) {
+        match ["Cargo.toml", "package.json"].map(|name| snapshot.has_file(&folder.join(name))) {
+            [true, true] => return None,
+            [true, false] => return Some("handlebars-rust"),
+            [false, true] => break,
+            [false, false] => {}
+        }
+    }
+    Some("handlebars")
 }
