@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
 
-use crate::cli::{Check, Doctor, Explain, Init, Loop, Render};
+use crate::cli::{Check, Doctor, Explain, Init, List, Loop, Render};
 
 /// Parsing makes many small allocations, on several threads.
 #[cfg(target_os = "linux")]
@@ -53,9 +53,11 @@ enum Command {
     Init(Init),
     /// Check the templates in files and folders
     Check(Check),
+    /// List the templates, each with its syntax and whether its names are checked
+    List(List),
     /// Print the prompt that a template gives, and nothing else
     Render(Render),
-    /// Say which host, context and partials apply to a file, and why
+    /// Say which calls, host, context and partials apply to a file, and why
     Doctor(Doctor),
     /// Print a rule's documentation, or list the rules
     Explain(Explain),
@@ -77,6 +79,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     match arguments.command {
         Some(Command::Init(init)) => init.run(),
         Some(Command::Check(check)) => check.run(),
+        Some(Command::List(list)) => list.run(),
         Some(Command::Render(render)) => render.run(),
         Some(Command::Doctor(doctor)) => doctor.run(),
         Some(Command::Explain(explain)) => explain.run(),

@@ -57,13 +57,16 @@ fn nothing_to_check_says_what_to_do() {
             -- stderr
             error: nothing to check: found no template in `.`
 
-            Name your templates in a `prompt-lsp.toml`, in their folder or above it:
+            Prompts are found through the calls that render them, in Python, TypeScript,
+            JavaScript, Go and Rust. Name any others in a `prompt-lsp.toml`, in their
+            folder or above it:
 
                 [[templates]]
                 files = ["prompts/**/*.hbs"]
                 syntax = "handlebars"
 
-            Or run `prompt-lsp init`, which finds them and writes that file.
+            `prompt-lsp doctor` shows the calls that could not be followed, and
+            `prompt-lsp init` looks for templates and writes that file.
         "#]],
     );
     for arguments in [&["check"][..], &["check", "notes.md"]] {

@@ -20,13 +20,13 @@ fn github_names_the_place_and_the_callers() {
         &files,
         GITHUB,
         expect![[r#"
-        exit 1
-        -- stdout
-        ::notice file=a.hbs,line=1,endLine=1,col=14,endColumn=19,title=unknown-helper::a.hbs:1:14: there is no helper `shout`; if your program registers it, add it to `helpers` in prompt-lsp.toml
-        ::error file=a.hbs,line=1,endLine=1,col=31,endColumn=38,title=unknown-partial::a.hbs:1:31: there is no partial `nowhere`; there is only `sign`
-        ::warning file=parts/sign.hbs,line=2,endLine=2,col=5,endColumn=9,title=unknown-variable::parts/sign.hbs:2:5: the context has no `nmae`; did you mean `name`?%0Acalled from a.hbs:1:1
-        Checked 2 files: 1 error, 1 warning, 1 hint
-    "#]],
+            exit 1
+            -- stdout
+            ::notice file=a.hbs,line=1,endLine=1,col=14,endColumn=19,title=unknown-helper::a.hbs:1:14: there is no helper `shout`; if your program registers it, add it to `helpers` in prompt-lsp.toml
+            ::error file=a.hbs,line=1,endLine=1,col=31,endColumn=38,title=unknown-partial::a.hbs:1:31: there is no partial `nowhere`; there is only `sign`
+            ::warning file=parts/sign.hbs,line=2,endLine=2,col=5,endColumn=9,title=unknown-variable::parts/sign.hbs:2:5: the context has no `nmae`; did you mean `name`?%0Acalled from a.hbs:1:1
+            Checked 2 templates (names checked in 2): 1 error, 1 warning, 1 hint
+        "#]],
     );
 }
 
@@ -38,11 +38,11 @@ fn github_keeps_users_text_inside_its_command() {
         &files,
         GITHUB,
         expect![[r#"
-        exit 1
-        -- stdout
-        ::warning file=a%2Cb%3A%250A%0A%3A%3Aerror%3A%3Ac.hbs,line=1,endLine=2,title=unknown-variable::a,b:%250A␊::error::c.hbs:1:3: the context has no `[x%250A␍␊::error::y]`; there are `name` and `task`
-        Checked 1 file: 0 errors, 1 warning
-    "#]],
+            exit 1
+            -- stdout
+            ::warning file=a%2Cb%3A%250A%0A%3A%3Aerror%3A%3Ac.hbs,line=1,endLine=2,title=unknown-variable::a,b:%250A␊::error::c.hbs:1:3: the context has no `[x%250A␍␊::error::y]`; there are `name` and `task`
+            Checked 1 template (names checked in 1): 0 errors, 1 warning
+        "#]],
     );
 }
 
@@ -53,11 +53,11 @@ fn github_prints_a_broken_config_only_as_a_command() {
         &[(CONFIG.0, "oops = 1 ##[error]x")],
         GITHUB,
         expect![[r#"
-        exit 2
-        -- stdout
-        ::error file=prompt-lsp.toml,line=1,endLine=1,col=1,endColumn=5,title=invalid-config::prompt-lsp.toml:1:1: unknown key `oops`; there are `discover`, `exclude`, `renderers`, `templates` and `rules`
-        Checked 0 files: 1 error, 0 warnings
-    "#]],
+            exit 2
+            -- stdout
+            ::error file=prompt-lsp.toml,line=1,endLine=1,col=1,endColumn=5,title=invalid-config::prompt-lsp.toml:1:1: unknown key `oops`; there are `discover`, `exclude`, `defaults`, `renderers`, `templates` and `rules`
+            Checked 0 templates: 1 error, 0 warnings
+        "#]],
     );
 }
 

@@ -38,7 +38,7 @@ fn an_unknown_key_suggests_the_nearest() {
             5 | partails = ['p']
               | ^^^^^^^^
 
-            Checked 0 files: 1 error, 0 warnings
+            Checked 0 templates: 1 error, 0 warnings
         "#]],
     );
 }

@@ -83,7 +83,7 @@ fn a_nested_config_that_hides_templates_is_a_finding() {
     let outcome = project.run(&["check", "--format", "github"]);
     expect![[r#"
         ::warning file=sub/prompt-lsp.toml,line=1,endLine=1,col=1,endColumn=14,title=invalid-config::sub/prompt-lsp.toml:1:1: this config hides `b.hbs` and 1 more from the entry at `../prompt-lsp.toml:1`, since only the nearest config applies; copy that entry here, or add this folder to its `exclude`
-        Checked 2 files: 0 errors, 1 warning
+        Checked 2 templates (names checked in 2): 0 errors, 1 warning
     "#]].assert_eq(&outcome.stdout);
     assert_eq!(outcome.code, Some(1));
 
@@ -99,8 +99,8 @@ fn a_named_file_that_nothing_claims_gets_a_hint() {
         expect![[r#"
             exit 0
             -- stdout
-            ::notice file=notes.md,line=1,endLine=1,col=1,endColumn=1,title=not-checked::notes.md:1:1: this file is not checked: no `prompt-lsp.toml` or host claims it as a template
-            Checked 1 file: 0 errors, 0 warnings, 1 hint
+            ::notice file=notes.md,line=1,endLine=1,col=1,endColumn=1,title=not-checked::notes.md:1:1: this file is not checked: no call renders it, and no `prompt-lsp.toml` or host claims it
+            Checked 1 template (names checked in 1): 0 errors, 0 warnings, 1 hint
         "#]],
     );
 }

@@ -211,17 +211,19 @@ fn an_unclaimed_file_says_why_not() {
     check_file(
         "notes.md",
         expect![[r#"
-        exit 2
-        -- stdout
-        notes.md is not checked
-          because   no entry of prompt-lsp.toml matches it
+            exit 2
+            -- stdout
+            notes.md is not checked
+              because   no call was found that renders it, and no entry of prompt-lsp.toml matches it
 
-        Name your templates in a `prompt-lsp.toml`, in their folder or above it:
+            Prompts are found through the calls that render them, in Python, TypeScript,
+            JavaScript, Go and Rust. Name any others in a `prompt-lsp.toml`, in their
+            folder or above it:
 
-            [[templates]]
-            files = ["prompts/**/*.hbs"]
-            syntax = "handlebars"
-    "#]],
+                [[templates]]
+                files = ["prompts/**/*.hbs"]
+                syntax = "handlebars"
+        "#]],
     );
 }
 
@@ -259,16 +261,18 @@ fn with_no_file_the_project_is_summed_up() {
         &[],
         &["doctor"],
         expect![[r#"
-        exit 2
-        -- stdout
-        Found no template.
+            exit 2
+            -- stdout
+            Found no template.
 
-        Name your templates in a `prompt-lsp.toml`, in their folder or above it:
+            Prompts are found through the calls that render them, in Python, TypeScript,
+            JavaScript, Go and Rust. Name any others in a `prompt-lsp.toml`, in their
+            folder or above it:
 
-            [[templates]]
-            files = ["prompts/**/*.hbs"]
-            syntax = "handlebars"
-    "#]],
+                [[templates]]
+                files = ["prompts/**/*.hbs"]
+                syntax = "handlebars"
+        "#]],
     );
 }
 

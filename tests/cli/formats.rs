@@ -80,7 +80,7 @@ fn human_output_has_snippets_callers_and_a_summary() {
               |
               = note: called from a.hbs:2:1
 
-            Checked 3 files: 1 error, 1 warning
+            Checked 3 templates (names checked in 3): 1 error, 1 warning
         "#]],
     );
 }
@@ -100,7 +100,7 @@ fn a_huge_line_is_cut_and_keeps_its_column() {
             1 | …rd word word word word word word word word word word word {{nmae}}word word word word word word word word word word word wor…
               |                                                              ^^^^
 
-            Checked 1 file: 0 errors, 1 warning
+            Checked 1 template (names checked in 1): 0 errors, 1 warning
         "#]],
     );
 }

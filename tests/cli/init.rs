@@ -126,7 +126,9 @@ fn claims_no_other_kind_of_template() {
         expect![[r#"
             Found no prompt template, and wrote nothing.
 
-            Name your templates in a `prompt-lsp.toml`, in their folder or above it:
+            Prompts are found through the calls that render them, in Python, TypeScript,
+            JavaScript, Go and Rust. Name any others in a `prompt-lsp.toml`, in their
+            folder or above it:
 
                 [[templates]]
                 files = ["prompts/**/*.hbs"]
@@ -162,7 +164,9 @@ fn a_syntax_in_doubt_is_said_and_not_guessed() {
 
             Wrote nothing.
 
-            Name your templates in a `prompt-lsp.toml`, in their folder or above it:
+            Prompts are found through the calls that render them, in Python, TypeScript,
+            JavaScript, Go and Rust. Name any others in a `prompt-lsp.toml`, in their
+            folder or above it:
 
                 [[templates]]
                 files = ["prompts/**/*.hbs"]

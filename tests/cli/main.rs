@@ -1,5 +1,6 @@
 //! The command line, as a user or a script sees it.
 
+mod calls;
 mod check;
 mod ci;
 mod config;

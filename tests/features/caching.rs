@@ -78,6 +78,46 @@ const JINJA: &[Family] = &[
     GITIGNORE,
 ];
 
+const PROGRAM: &[Family] = &[
+    Family {
+        names: &["prompt-lsp.toml"],
+        texts: &[
+            "",
+            "discover = false\n[[templates]]\nfiles = ['prompts/a.j2']\nvariables = ['goal']",
+            "exclude = ['other.py']\n[defaults]\nrequired = ['task']",
+            "[[templates]]\nfiles = ['prompts/*']",
+            "[[renderers]]\nfunction = 'engine.py#load'\ntemplate = 'prompts/{name}'\n\
+             values = 'values'\nsyntax = 'jinja'",
+        ],
+    },
+    Family {
+        names: &["engine.py"],
+        texts: &[
+            "from jinja2 import Environment, FileSystemLoader\n\
+             env = Environment(loader=FileSystemLoader('prompts'))\n\
+             def load(name, **values):\n    return env.get_template(name).render(**values)\n",
+            "\nimport jinja2\nenv = jinja2.Environment(loader=jinja2.FileSystemLoader('prompts'))\n\
+             def load(name, **values):\n    return env.get_template(name).render(goal=2, **values)\n",
+            "def load(name, **values):\n    return name\n",
+        ],
+    },
+    Family {
+        names: &["app.py", "other.py"],
+        texts: &[
+            "from engine import load\nload('a.j2', task='Add')\n",
+            "from engine import load\n\nload('a.j2', goal=1)\nload('b.j2', task=[1])\n",
+            "import jinja2\nPROMPT = 'You are a helpful assistant. Do {{ goal }}.'\n\
+             jinja2.Template(PROMPT).render(task=1)\n",
+            "from engine import load\nload('a.j2', task=",
+        ],
+    },
+    Family {
+        names: &["prompts/a.j2", "prompts/b.j2"],
+        texts: &["{{ task }}{{ goal }}{% include 'b.j2' %}", "{{ goal }}", "{{ task }}"],
+    },
+    Family { names: &[".gitignore"], texts: &["", "app.py", "b.*"] },
+];
+
 const DOTPROMPT: &[Family] = &[
     Family {
         names: &["p/a.prompt", "p/_x.prompt", "p/b.prompt"],
@@ -130,6 +170,11 @@ fn handlebars_with_schemas_and_partials() {
 #[test]
 fn jinja_with_types_from_source() {
     check(JINJA);
+}
+
+#[test]
+fn jinja_with_a_program_that_renders() {
+    check(PROGRAM);
 }
 
 #[test]

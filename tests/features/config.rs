@@ -17,7 +17,7 @@ fn mistakes_name_their_line() {
         prompt-lsp.toml:2 error invalid-config at "'*.hbs'": invalid type: string "*.hbs", expected a list
     "#]]);
     config("files = ['*.hbs']").findings(expect![[r#"
-        prompt-lsp.toml:1 error invalid-config at "[[templates]]": this entry needs `syntax` or `host`
+        prompt-lsp.toml:1 error invalid-config at "[[templates]]": this entry needs `syntax` or `host`, since no call was found that renders `a.hbs`; add one, or narrow `files`
     "#]]);
     config("files = ['*.hbs']\nsyntax = 'handelbars'").findings(expect![[r#"
         prompt-lsp.toml:3 error invalid-config at "'handelbars'": unknown syntax `handelbars`; did you mean `handlebars`?

@@ -74,7 +74,7 @@ fn a_misspelled_kind_is_a_mistake_in_the_config() {
 fn the_fix_for_an_unknown_helper_adds_it_to_the_table() {
     let Fixture { snapshot, path, .. } = with_kinds("handlebars", "{{shout task}}");
     let config = project::config::config_for(&snapshot, &path).unwrap();
-    let edited = config.source.edited(&config.declare_helper(0, "shout").unwrap().edits);
+    let edited = config.source.edited(&config.declare_helper(Some(0), "shout").unwrap().edits);
     assert!(edited.contains(r#"helpers = { "shout" = "unknown", list = "each","#), "{edited}");
 }
 

@@ -3,6 +3,7 @@
 mod budget;
 mod caching;
 mod config;
+mod config_and_calls;
 mod cueloop;
 mod cueloop_config;
 mod cueloop_preview;

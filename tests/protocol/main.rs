@@ -7,6 +7,7 @@ mod generate;
 mod project;
 
 mod agreement;
+mod calls;
 mod changes;
 mod diagnostics;
 mod fixes;

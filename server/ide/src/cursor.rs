@@ -7,7 +7,7 @@ use base::source::{Span, TemplateId};
 use db::Snapshot;
 use project::binding::Binding;
 use project::check::{references_from, roots_of};
-use project::claims::{bindings_of, templates_in};
+use project::claims::{bindings_of, is_claimed, templates_in};
 use template::parse::Template;
 use template::symbol::Reference;
 
@@ -27,6 +27,11 @@ impl Bound {
             is_here.then(|| Bound { binding: binding.with_front_matter(&template), template })
         };
         templates_in(snapshot, file).into_iter().filter_map(parse).collect()
+    }
+
+    /// Like [`Bound::all_in`], but none in a source file, which is another server's to decorate.
+    pub(crate) fn all_in_claimed(snapshot: &Snapshot, file: &Path) -> Vec<Bound> {
+        if is_claimed(snapshot, file) { Bound::all_in(snapshot, file) } else { Vec::new() }
     }
 
     /// The template at a place in a file, and that place in the template.

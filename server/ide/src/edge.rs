@@ -75,7 +75,7 @@ pub fn renamable(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Resu
 /// The spans to colour, in source order. No span overlaps another or a line end.
 pub fn highlights(snapshot: &Snapshot, file: &Path) -> Option<Vec<(Span, Highlight)>> {
     let mut all = Vec::new();
-    for bound in Bound::all_in(snapshot, file) {
+    for bound in Bound::all_in_claimed(snapshot, file) {
         let own = crate::highlights::highlights(snapshot, &bound).into_iter();
         all.extend(own.map(|(span, highlight)| (in_file(&bound, span), highlight)));
     }
@@ -86,7 +86,7 @@ pub fn highlights(snapshot: &Snapshot, file: &Path) -> Option<Vec<(Span, Highlig
 /// The outermost sections.
 pub fn sections(snapshot: &Snapshot, file: &Path) -> Option<Vec<Section>> {
     let mut all = Vec::new();
-    for bound in Bound::all_in(snapshot, file) {
+    for bound in Bound::all_in_claimed(snapshot, file) {
         let mut own = structure::sections(&bound.template);
         let mut pending = Vec::from_iter(&mut own);
         while let Some(Section { head, span, children, .. }) = pending.pop() {
@@ -102,7 +102,7 @@ pub fn sections(snapshot: &Snapshot, file: &Path) -> Option<Vec<Section>> {
 /// Each branch of a block, comment and heading that has more than one line.
 pub fn folds(snapshot: &Snapshot, file: &Path) -> Option<Vec<Fold>> {
     let mut all = Vec::new();
-    for bound in Bound::all_in(snapshot, file) {
+    for bound in Bound::all_in_claimed(snapshot, file) {
         let lines = |span| {
             let Location { source, span } = bound.template.source.at(span).in_file();
             (source.lines().line_of(span.start), source.lines().line_of(span.end))
@@ -119,14 +119,14 @@ pub fn token_totals(snapshot: &Snapshot, file: &Path) -> Vec<TokenCount> {
         let total = token_counts::total(snapshot, &bound)?;
         Some(TokenCount { span: in_file(&bound, total.span), ..total })
     };
-    Bound::all_in(snapshot, file).into_iter().filter_map(total).collect()
+    Bound::all_in_claimed(snapshot, file).into_iter().filter_map(total).collect()
 }
 
 /// The token count of each block and partial call that opens `within` this span and is reached. One
 /// that runs several times counts them all.
 pub fn token_parts(snapshot: &Snapshot, file: &Path, within: Span) -> Vec<TokenCount> {
     let mut counts = Vec::new();
-    for bound in Bound::all_in(snapshot, file) {
+    for bound in Bound::all_in_claimed(snapshot, file) {
         let is_shown = |tag| (within.start..=within.end).contains(&in_file(&bound, tag).end);
         let own = token_counts::parts(snapshot, &bound, is_shown).into_iter();
         counts.extend(own.map(|count| TokenCount { span: in_file(&bound, count.span), ..count }));

@@ -3,7 +3,7 @@
 use base::limits::MAX_FILES_FOR_GUESSES;
 use base::source::{Span, TemplateId};
 use db::Snapshot;
-use project::binding::Binding;
+use project::binding::{Binding, Origin};
 use project::check::{templates_below, uses_from};
 use project::config::config_for;
 use template::checker::{Facts, Need};
@@ -35,7 +35,9 @@ pub(crate) fn offers(
 
 /// What the other templates of the binding's entry read of the context.
 fn uses_in_entry(snapshot: &Snapshot, binding: &Binding, typed: &TemplateId) -> Vec<Use> {
-    let Some(config) = config_for(snapshot, &typed.file) else { return Vec::new() };
+    // The templates that only calls claim have no context in common.
+    let config = config_for(snapshot, &typed.file).filter(|_| binding.origin != Origin::Calls);
+    let Some(config) = config else { return Vec::new() };
     let templates = templates_below(snapshot, &config.root);
     let peers = templates.iter().filter(|peer| {
         **peer != *typed.file && config.entry_for(peer).map(|(index, _)| index) == binding.entry()

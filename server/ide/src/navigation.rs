@@ -2,6 +2,7 @@
 
 use base::source::{Location, Span, TemplateId};
 use db::Snapshot;
+use project::binding::Origin;
 use project::claims::is_claimed;
 use project::config::config_for;
 use template::parse::Block;
@@ -32,7 +33,7 @@ pub(crate) fn references(
     offset: usize,
     with_declarations: bool,
 ) -> Option<Vec<Location>> {
-    let is_claimed = is_claimed(snapshot, &text.file);
+    let is_claimed = text.key.is_some() || is_claimed(snapshot, &text.file);
     if !is_claimed && config_for(snapshot, &text.file).is_none() {
         return None;
     }
@@ -79,7 +80,11 @@ fn helper_in_config(
 ) -> Option<Location> {
     let Meaning::Function(function) = &reference.symbol.meaning else { return None };
     let config = config_for(snapshot, &walk.root.file)?;
-    let helpers = &config.entries.get(walk.binding.entry()?)?.written.helpers;
+    let helpers = match walk.binding.origin {
+        Origin::Entry(index) => &config.entries.get(index)?.written.helpers,
+        Origin::Calls => &config.defaults.helpers,
+        Origin::Host => return None,
+    };
     Some(config.locate(helpers.names().find(|it| **it.get_ref() == *function.name)?))
 }
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use base::source::{Location, Span, TemplateId};
 use db::{Snapshot, in_parallel};
-use project::binding::Binding;
+use project::binding::{Binding, Origin};
 use project::check::{outermost_runs, references_from, roots_of};
-use project::claims::{binding_of, discover, is_template, read_companion};
+use project::claims::{binding_of, discover, is_template, read_companion, templates_of_source};
 use project::config::{config_for, project_folder};
 use template::operand::DataPath;
 use template::parse::Template;
@@ -19,15 +19,25 @@ pub(super) struct Walk {
     pub(super) root: TemplateId,
     pub(super) binding: Arc<Binding>,
     pub(super) references: Arc<Vec<Reference>>,
-    /// The config entry that gives the context. A host gives all its templates the same one.
-    entry: Option<(Arc<Path>, usize)>,
+    giver: Giver,
+}
+
+/// What gives a walk its context.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Giver {
+    /// A host gives all its templates the same one.
+    Host,
+    /// The entry with this index, in the config of this folder.
+    Entry(Arc<Path>, usize),
+    /// The calls of this template.
+    Calls(TemplateId),
 }
 
 /// Two references mean the same thing if they have a key in common.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Key<'a> {
     Declared(&'a TemplateId, Span),
-    Data { engine: &'a str, entry: Option<&'a (Arc<Path>, usize)>, path: &'a DataPath },
+    Data { engine: &'a str, giver: &'a Giver, path: &'a DataPath },
     Builtin { engine: &'a str, name: &'a str, value: Option<&'a DataPath> },
 }
 
@@ -58,6 +68,7 @@ pub(super) fn walks_over(snapshot: &Snapshot, files: Vec<PathBuf>) -> Vec<Walk> 
             templates.insert(file.into());
         } else {
             templates.extend(read_companion(snapshot, &file).unwrap_or_default().templates);
+            templates.extend(templates_of_source(snapshot, &file));
         }
     }
     let runs = outermost_runs(snapshot, &Vec::from_iter(templates));
@@ -66,10 +77,14 @@ pub(super) fn walks_over(snapshot: &Snapshot, files: Vec<PathBuf>) -> Vec<Walk> 
 
 pub(super) fn walk_from(snapshot: &Snapshot, root: TemplateId) -> Option<Walk> {
     let binding = binding_of(snapshot, &root)?;
-    let entry = binding.entry().filter(|_| binding.host.is_none());
-    let entry =
-        entry.and_then(|it| Some((Arc::clone(&config_for(snapshot, &root.file)?.root), it)));
-    Some(Walk { references: references_from(snapshot, &root), root, binding, entry })
+    let giver = match binding.origin {
+        Origin::Entry(index) if binding.host.is_none() => {
+            Giver::Entry(Arc::clone(&config_for(snapshot, &root.file)?.root), index)
+        }
+        Origin::Calls => Giver::Calls(root.clone()),
+        _ => Giver::Host,
+    };
+    Some(Walk { references: references_from(snapshot, &root), root, binding, giver })
 }
 
 /// Where each is written, closing tags included: in order, and once.
@@ -131,7 +146,7 @@ impl<'a> Occurrence<'a> {
         let value = symbol.value().and_then(|value| value.path.as_ref());
         let other = match (&symbol.meaning, value) {
             (Meaning::Field(_), Some(path)) => {
-                Some(Key::Data { engine, entry: self.walk.entry.as_ref(), path })
+                Some(Key::Data { engine, giver: &self.walk.giver, path })
             }
             _ => declared.is_none().then_some(Key::Builtin { engine, name: &symbol.name, value }),
         };

@@ -9,6 +9,7 @@ use base::rule::Rule;
 use base::source::{Location, Span};
 use db::Snapshot;
 use project::binding::Binding;
+use project::claims::{bindings_of, templates_of_source};
 use project::config::config_for;
 use template::parse::Template;
 use template::suppression;
@@ -18,7 +19,8 @@ use crate::cursor::Bound;
 /// The finding's own fixes, then those in other files, and last the ways to silence it.
 pub fn quick_fixes(snapshot: &Snapshot, finding: &Finding) -> Vec<Fix> {
     let mut fixes = finding.fixes.clone();
-    for fix in further_fixes(snapshot, finding).unwrap_or_default() {
+    let further = further_fixes(snapshot, finding).or_else(|| fixes_at_call(snapshot, finding));
+    for fix in further.unwrap_or_default() {
         if !fixes.iter().any(|known| known.title == fix.title) {
             fixes.push(fix);
         }
@@ -44,7 +46,7 @@ fn further_fixes(snapshot: &Snapshot, finding: &Finding) -> Option<Vec<Fix>> {
     fixes.extend(match finding.rule {
         Rule::UnknownPartial => create_partial(snapshot, &binding, &root, name),
         Rule::UnknownHelper if binding.host.is_none() && is_word(name) => {
-            config.as_ref().zip(binding.entry()).and_then(|(it, at)| it.declare_helper(at, name))
+            config.as_ref().and_then(|it| it.declare_helper(binding.entry(), name))
         }
         _ => None,
     });
@@ -65,6 +67,18 @@ fn further_fixes(snapshot: &Snapshot, finding: &Finding) -> Option<Vec<Fix>> {
         fixes.extend(comments);
     }
     Some(fixes)
+}
+
+/// No comment silences a finding in the program's source, so only the config can.
+fn fixes_at_call(snapshot: &Snapshot, finding: &Finding) -> Option<Vec<Fix>> {
+    let file = finding.location.path();
+    let templates = templates_of_source(snapshot, file);
+    let has_entry = |it| bindings_of(snapshot, it).iter().any(|it| it.entry().is_some());
+    // An entry's own levels could overrule the edit.
+    if templates.is_empty() || templates.iter().any(has_entry) || !finding.rule.is_suppressible() {
+        return None;
+    }
+    Some(Vec::from_iter(config_for(snapshot, file)?.turn_off(None, finding.rule)))
 }
 
 /// A new file in the first folder of partials, with the extension of those that are there.

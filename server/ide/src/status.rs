@@ -4,7 +4,7 @@ use std::path::Path;
 
 use base::source::TemplateId;
 use db::Snapshot;
-use project::claims::{binding_of, companion_host, is_template};
+use project::claims::{binding_of, companion_host, is_claimed, is_template};
 use project::render::sample_names;
 
 use crate::cursor::Bound;
@@ -18,6 +18,7 @@ pub struct Status {
 
 /// `None` if the file is not claimed.
 pub fn status(snapshot: &Snapshot, path: &Path) -> Option<Status> {
+    is_claimed(snapshot, path).then_some(())?;
     let template = previewed_template(snapshot, path);
     let Some(binding) = binding_of(snapshot, &template) else {
         let host = companion_host(snapshot, path)?;

@@ -18,6 +18,8 @@ pub mod check;
 
 pub mod render;
 
+pub mod inventory;
+
 pub mod doctor;
 
 pub mod init;

@@ -4,21 +4,16 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use base::finding::{Finding, Severity};
 use base::rule::Rule;
-use base::source::TemplateId;
-use db::Snapshot;
 use project::check::{check_with_keyed, not_checked};
-use project::claims::{discover, is_claimed, templates_of_source};
-use rayon::prelude::*;
+use project::claims::{is_claimed, is_rendering_source};
+use project::inventory::{inventory, unsupported};
 
-use super::format::{Format, Report};
-use super::{
-    CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_for, snapshot_of_disk, to_stderr,
-    to_stdout,
-};
-use crate::disk::absolute;
+use super::format::{Format, Report, Tally};
+use super::selection::Selection;
+use super::{CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_for, to_stderr, to_stdout};
 
 #[derive(clap::Args)]
 pub(crate) struct Check {
@@ -57,45 +52,48 @@ impl FailOn {
 
 impl Check {
     pub(crate) fn run(&self) -> anyhow::Result<ExitCode> {
-        let (whole, keyed) = self.whole_and_keyed()?;
         if self.fix {
-            let files = Check::files(&snapshot_for(&whole), &whole)?;
-            super::fix::run(&files, &keyed, &whole, self.format == Format::Human)?;
+            super::fix::run(&self.paths, self.format == Format::Human)?;
         }
         // The process ends next, and frees it at once.
-        let snapshot = ManuallyDrop::new(snapshot_for(&whole));
-        let files = Check::files(&snapshot, &whole)?;
+        let snapshot = ManuallyDrop::new(snapshot_for(&self.paths));
+        let Selection { whole, files, keyed } = Selection::of(&snapshot, &self.paths)?;
         let mut findings = check_with_keyed(&snapshot, &files, &keyed);
-        let claimed: Vec<&PathBuf> =
-            files.par_iter().filter(|it| is_claimed(&snapshot, it)).collect();
-        let in_sources = files.iter().flat_map(|it| templates_of_source(&snapshot, it));
-        let others = in_sources.filter(|it| {
-            it.as_file()
-                .is_none_or(|it| files.binary_search_by(|file| file.as_path().cmp(it)).is_err())
-        });
-        let templates = claimed.len()
-            + std::collections::BTreeSet::from_iter(others.chain(keyed.iter().cloned())).len();
-        // With no template at all, the refusal below names the folders.
-        let is_passed_over = |path: &PathBuf| {
-            !path.is_dir() || templates > 0 && !claimed.iter().any(|it| it.starts_with(path))
+        let tally = Tally {
+            unsupported: unsupported(&snapshot, &whole).len(),
+            ..Tally::of(&inventory(&snapshot, &files, &keyed))
         };
-        let named = whole.iter().map(|path| absolute(path)).filter(is_passed_over);
-        findings.extend(named.filter_map(|path| not_checked(&snapshot, &path)));
+        // A host's settings are checked even where they name no template.
+        let has_work = tally.templates > 0 || files.iter().any(|it| is_claimed(&snapshot, it));
+        let has_work_below = |folder: &PathBuf| {
+            let mut below = files.iter().filter(|it| it.starts_with(folder));
+            below.any(|it| is_claimed(&snapshot, it) || is_rendering_source(&snapshot, it))
+        };
+        // With no work at all, the refusal below names the folders.
+        let named = whole.iter().filter(|it| !it.is_dir() || has_work && !has_work_below(it));
+        findings.extend(named.filter_map(|path| not_checked(&snapshot, path)));
         findings.sort_by(|a, b| a.location.path().cmp(b.location.path()));
         let config_errors = || findings.iter().filter(|finding| is_config_error(finding));
         let is_config_broken = config_errors().next().is_some();
 
-        if templates > 0 || !findings.is_empty() {
-            to_stdout(|out| self.format.write(out, &Report { findings: &findings, templates }))?;
+        if has_work || !findings.is_empty() {
+            to_stdout(|out| self.format.write(out, &Report { findings: &findings, tally }))?;
         }
         // A broken config claims nothing, and its mistake is the better explanation.
         let has_missing = findings.iter().any(|it| it.rule == Rule::MissingTemplate);
-        if templates == 0 && !is_config_broken && !has_missing {
+        if !has_work && !is_config_broken && !has_missing {
             let places: Vec<_> = self.paths.iter().map(|path| paths::quoted(path)).collect();
+            let places = places.join(", ");
+            if tally.unsupported > 0 {
+                bail!(
+                    "nothing to check: the engines of the prompts in {places} are not supported; \
+                     `prompt-lsp list` says why"
+                );
+            }
             bail!(
-                "nothing to check: found no template in {}\n\n{HOW_TO_CLAIM}\n\
-                 Or run `prompt-lsp init`, which finds them and writes that file.\n",
-                places.join(", ")
+                "nothing to check: found no template in {places}\n\n{HOW_TO_CLAIM}\n\
+                 `prompt-lsp doctor` shows the calls that could not be followed, and\n\
+                 `prompt-lsp init` looks for templates and writes that file.\n"
             );
         }
 
@@ -105,37 +103,6 @@ impl Check {
         }
 
         Ok(exit_code(&findings, self.fail_on.threshold()))
-    }
-
-    /// Parts the arguments into paths, as they were typed, and the templates that have a key.
-    fn whole_and_keyed(&self) -> anyhow::Result<(Vec<PathBuf>, Vec<TemplateId>)> {
-        let (snapshot, mut whole, mut keyed) = (snapshot_of_disk(), Vec::new(), Vec::new());
-        for given in &self.paths {
-            match paths::file_and_key(given)?.key {
-                Some(_) => keyed.push(paths::template(&snapshot, given)?),
-                None => whole.push(given.clone()),
-            }
-        }
-        keyed.sort();
-        keyed.dedup();
-        Ok((whole, keyed))
-    }
-
-    fn files(snapshot: &Snapshot, whole: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
-        let mut files = Vec::new();
-        for given in whole {
-            let path = paths::existing(given)?;
-            if path.is_dir() {
-                // A walk passes over what it cannot list, but this folder was asked for.
-                path.read_dir().with_context(|| format!("cannot open {}", paths::quoted(given)))?;
-                files.extend(discover(snapshot, &path));
-            } else {
-                files.push(path);
-            }
-        }
-        files.sort_unstable();
-        files.dedup();
-        Ok(files)
     }
 }
 
@@ -149,6 +116,6 @@ pub(super) fn exit_code(findings: &[Finding], threshold: Severity) -> ExitCode {
     }
 }
 
-fn is_config_error(finding: &Finding) -> bool {
+pub(super) fn is_config_error(finding: &Finding) -> bool {
     finding.rule == Rule::InvalidConfig && finding.severity == Severity::Error
 }

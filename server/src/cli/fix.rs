@@ -7,35 +7,30 @@ use std::path::{Path, PathBuf};
 use anyhow::anyhow;
 use base::finding::{Finding, Fix, Target};
 use base::limits::{MAX_FIX_ROUNDS, MAX_LISTED_OBSTACLES};
-use base::source::{Edit, Span, TemplateId};
+use base::source::{Edit, Span};
 use db::Ignored;
 use project::check::{check_with_keyed, confirm_with_all_callers, obstacles_to_fixing};
 
 use super::format::human::{counted, harmless};
 use super::paths::WorkingFolder;
-use super::{atomic, snapshot_of_disk, to_stdout};
-use crate::disk::absolute;
+use super::selection::Selection;
+use super::{atomic, snapshot_for, to_stdout};
 
-/// Applies the certain fixes of `files` and of the `keyed` templates. It writes only to the files
-/// of those templates, and at or below the paths that were `asked` for.
-pub(super) fn run(
-    files: &[PathBuf],
-    keyed: &[TemplateId],
-    asked: &[PathBuf],
-    is_for_human: bool,
-) -> anyhow::Result<()> {
+/// Applies the certain fixes of the templates that `arguments` name. It writes only at or below those paths.
+pub(super) fn run(arguments: &[PathBuf], is_for_human: bool) -> anyhow::Result<()> {
+    let mut snapshot = snapshot_for(arguments);
+    let Selection { whole, files, keyed } = &Selection::of(&snapshot, arguments)?;
     let holders = || keyed.iter().map(|it| it.file.to_path_buf());
-    let asked: Vec<PathBuf> = asked.iter().map(|path| absolute(path)).chain(holders()).collect();
+    let asked: Vec<PathBuf> = whole.iter().cloned().chain(holders()).collect();
     let involved = Vec::from_iter(files.iter().cloned().chain(holders()));
     let folder = WorkingFolder::current();
-    let obstacles = obstacles_to_fixing(&snapshot_of_disk(), &involved);
+    let obstacles = obstacles_to_fixing(&snapshot, &involved);
     if !obstacles.is_empty() {
         explain(&obstacles, &folder);
         return Ok(());
     }
     let (mut log, mut refused) = (String::new(), HashSet::new());
     for round in 0..MAX_FIX_ROUNDS {
-        let snapshot = snapshot_of_disk();
         let mut findings = check_with_keyed(&snapshot, files, keyed);
         let broken_configs = confirm_with_all_callers(&snapshot, &mut findings, &[], Ignored::Keep);
         if let Some(config) = broken_configs.first().filter(|_| round == 0) {
@@ -77,6 +72,7 @@ pub(super) fn run(
         if written.is_empty() {
             break;
         }
+        snapshot = snapshot_for(arguments);
     }
     if is_for_human {
         return to_stdout(|out| out.write_all(log.as_bytes()));

@@ -7,9 +7,11 @@ mod explain;
 mod fix;
 mod format;
 mod init;
+mod list;
 mod loop_api;
 mod paths;
 mod render;
+mod selection;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -24,6 +26,7 @@ pub(crate) use self::doctor::Doctor;
 pub(crate) use self::explain::Explain;
 use self::format::human;
 pub(crate) use self::init::Init;
+pub(crate) use self::list::List;
 pub(crate) use self::loop_api::Loop;
 pub(crate) use self::render::Render;
 use crate::disk::RealDisk;
@@ -34,7 +37,9 @@ const FAULT_FOUND: u8 = 1;
 const CANNOT_RUN: u8 = 2;
 
 /// What to do about a file that is not claimed.
-const HOW_TO_CLAIM: &str = r#"Name your templates in a `prompt-lsp.toml`, in their folder or above it:
+const HOW_TO_CLAIM: &str = r#"Prompts are found through the calls that render them, in Python, TypeScript,
+JavaScript, Go and Rust. Name any others in a `prompt-lsp.toml`, in their
+folder or above it:
 
     [[templates]]
     files = ["prompts/**/*.hbs"]

@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, bail};
+use base::finding::Note;
 use base::source::{Location, TemplateId};
 use db::Snapshot;
 use project::claims::templates_in;
@@ -64,10 +65,20 @@ impl WorkingFolder {
         WorkingFolder(absolute(Path::new(".")))
     }
 
+    pub(super) fn at(folder: &Path) -> WorkingFolder {
+        WorkingFolder(folder.to_owned())
+    }
+
     /// `file:line:column`
     pub(super) fn place(&self, location: &Location) -> String {
         let (line, column) = line_and_column(&location.source, location.span.start);
         format!("{}:{line}:{column}", self.relative(location.path()))
+    }
+
+    /// The text, with its place between parentheses.
+    pub(super) fn note(&self, Note { text, location }: &Note) -> String {
+        let place = location.as_ref().map(|it| format!(" ({})", self.place(it)));
+        format!("{text}{}", place.unwrap_or_default())
     }
 
     /// `FILE` or `FILE#KEY`.

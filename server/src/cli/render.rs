@@ -10,12 +10,13 @@ use anyhow::{Context, bail};
 use base::limits::MAX_FILE_BYTES;
 use base::source::{Source, Span, TemplateId};
 use db::Snapshot;
+use project::claims::why_unclaimed;
 use project::render::{Data, RenderFailure};
 use serde_json::{Value, json};
 use template::output::Rendered;
 
 use super::format::human::harmless;
-use super::{CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_of_disk, to_stderr, to_stdout};
+use super::{CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_for, to_stderr, to_stdout};
 
 #[derive(clap::Args)]
 pub(crate) struct Render {
@@ -46,7 +47,7 @@ enum Format {
 
 impl Render {
     pub(crate) fn run(&self) -> anyhow::Result<ExitCode> {
-        let snapshot = snapshot_of_disk();
+        let snapshot = snapshot_for(std::slice::from_ref(&self.file));
         let template = paths::template(&snapshot, &self.file)?;
         if template.file.is_dir() {
             bail!("{} is a folder; name one template", paths::quoted(&self.file));
@@ -63,7 +64,7 @@ impl Render {
                 })?;
                 Ok(ExitCode::SUCCESS)
             }
-            Err(failure) => self.report(&template.file, failure),
+            Err(failure) => self.report(&snapshot, &template.file, failure),
         }
     }
 
@@ -85,10 +86,18 @@ impl Render {
         project::render(snapshot, template, data)
     }
 
-    fn report(&self, template: &Path, failure: RenderFailure) -> anyhow::Result<ExitCode> {
+    fn report(
+        &self,
+        snapshot: &Snapshot,
+        template: &Path,
+        failure: RenderFailure,
+    ) -> anyhow::Result<ExitCode> {
         match failure {
             RenderFailure::NotClaimed => {
-                bail!("{} is not a known template\n\n{HOW_TO_CLAIM}", paths::quoted(&self.file))
+                let reason =
+                    why_unclaimed(snapshot, template).map(|it| format!(": {}", harmless(&it.text)));
+                let (file, reason) = (paths::quoted(&self.file), reason.unwrap_or_default());
+                bail!("{file} is not a known template{reason}\n\n{HOW_TO_CLAIM}")
             }
             RenderFailure::UnknownSample { known } => {
                 let name = harmless(self.sample.as_deref().unwrap_or_default());

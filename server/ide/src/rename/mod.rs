@@ -4,6 +4,7 @@
 //! refused unless every template still parses and every name still means what it did.
 
 mod blind_spots;
+mod program;
 mod reach;
 mod trial;
 
@@ -85,6 +86,7 @@ fn try_rename(
     if let Some(other) = found.iter().find(|it| it.reference.symbol.name != *old) {
         return Err(format!("`{old}` is also called as `{}`", other.reference.symbol.name));
     }
+    program::check_program(snapshot, found)?;
     let moved = new_file(snapshot, found, name)?;
     let mut places = places(snapshot, found).iter().map(Location::in_file).collect();
     occurrences::sort(&mut places);

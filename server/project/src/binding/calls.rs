@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use base::types::{Kind, Record, Type};
 use program::trace::{RenderCall, Setup};
 
 #[derive(Clone)]
@@ -12,6 +13,8 @@ pub struct Calls {
     pub setup: Arc<Setup>,
     /// The binding's context is what they pass, since no entry declares one.
     pub give_context: bool,
+    /// The record of the entry's `variables`, which count as passed by every call.
+    pub added: Type,
     /// The config states whether the engine escapes.
     pub is_escaping_known: bool,
 }
@@ -26,4 +29,16 @@ impl Calls {
     pub fn own(&self) -> impl Iterator<Item = &Arc<RenderCall>> + Clone {
         self.all.iter().filter(|call| call.setup == self.setup)
     }
+}
+
+/// Adds the fields of `names` that `context` lacks. A context that is no record stays as it is.
+pub fn with_names(context: &Type, names: &Type) -> Type {
+    let (Some(record), Some(names)) = (context.as_record(), names.as_record()) else {
+        return context.clone();
+    };
+    let mut record = Record::clone(record);
+    for (name, field) in &names.fields {
+        record.fields.entry(name.clone()).or_insert_with(|| Arc::clone(field));
+    }
+    Type { kind: Kind::Record(Arc::new(record)), ..context.clone() }
 }

@@ -17,10 +17,11 @@ use base::levels::Levels;
 use base::source::TemplateId;
 use base::types::Type;
 use template::checker::Role;
+use template::options::Settings;
 use template::parse::Template;
 use template::syntax::Syntax;
 
-pub use self::calls::Calls;
+pub use self::calls::{Calls, with_names};
 pub use self::container::Container;
 pub use self::host::{Companion, Description, Host};
 pub use self::job::{Lens, Secrets};
@@ -38,6 +39,8 @@ pub struct Binding {
     pub container: Container,
     /// The engine, with its options and helpers.
     pub syntax: Arc<dyn Syntax>,
+    /// The options and helpers that the engine was made with.
+    pub settings: Arc<Settings>,
     /// The name of the host, or else of the syntax.
     pub engine: &'static str,
     pub host: Option<&'static dyn Host>,
@@ -83,6 +86,7 @@ impl Binding {
             template: Path::new("").into(),
             container: Container::WholeFile,
             syntax,
+            settings: Arc::default(),
             engine: "",
             host: None,
             origin: Origin::Host,

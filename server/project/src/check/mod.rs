@@ -28,7 +28,7 @@ use self::unasked_fixes::{doubt_fixes, doubt_real_names, has_certain_fix};
 pub use self::unchecked::not_checked;
 use self::unchecked::{unlistable_folder, waived_requirements};
 use crate::claims::{
-    bindings_of, companion_of, config_problems, entry_binding, is_template, read_companion,
+    bindings_of, companion_of, config_problems, entry_problems, is_template, read_companion,
 };
 use crate::config::{CONFIG_NAME, config_for};
 
@@ -171,10 +171,7 @@ pub(crate) fn config_findings(snapshot: &Snapshot, path: &Path) -> Vec<Finding> 
             .map(|(index, _)| index)
             .collect()
     };
-    for index in entries {
-        let binding = entry_binding(snapshot, &config, index);
-        findings.extend(binding.iter().flat_map(|binding| binding.problems.iter().cloned()));
-    }
+    findings.extend(entries.into_iter().flat_map(|index| entry_problems(snapshot, &config, index)));
     findings
 }
 

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use db::{Ignored, Snapshot, in_parallel};
 
-use crate::binding::Binding;
-use crate::claims::{config_problems, is_claimed};
+use crate::binding::{Binding, Origin};
+use crate::claims::{config_problems, is_claimed, is_rendering_source, traced};
 use crate::config::{CONFIG_NAME, Config, config_for, project_folder, repository_of};
 
 pub struct Surroundings {
@@ -17,7 +17,7 @@ pub struct Surroundings {
     pub broken_configs: Vec<Arc<Config>>,
 }
 
-/// All that is claimed below `folder`, which holds `file`.
+/// The files below `folder` that are claimed or that render templates. That folder holds `file`.
 pub fn surroundings(
     snapshot: &Snapshot,
     folder: &Path,
@@ -25,7 +25,9 @@ pub fn surroundings(
     ignored: Ignored,
 ) -> Surroundings {
     let all = snapshot.files_below(folder, ignored);
-    let claimed = in_parallel(&all, |path| is_claimed(snapshot, path).then(|| path.clone()));
+    let claimed = in_parallel(&all, |path| {
+        (is_claimed(snapshot, path) || is_rendering_source(snapshot, path)).then(|| path.clone())
+    });
     let files = without_mirrors(snapshot, claimed.into_iter().flatten().collect(), file);
     let configs = all.iter().filter(|path| path.ends_with(CONFIG_NAME));
     let configs = configs.filter_map(|path| config_for(snapshot, path));
@@ -56,9 +58,14 @@ pub fn widest_folder(
 ) -> PathBuf {
     let file = &*binding.template.file;
     let (own, repository) = (project_folder(snapshot, file), repository_of(snapshot, file));
+    let traced_root = file
+        .parent()
+        .filter(|_| binding.origin == Origin::Calls)
+        .and_then(|it| traced::root_of(snapshot, it));
     let is_known = |folder: &&Path| {
         *folder == own
             || Some(*folder) == repository
+            || Some(*folder) == traced_root.as_deref()
             || editor_folders.iter().any(|it| it == folder)
             || snapshot.has_file(&folder.join(CONFIG_NAME))
     };

@@ -18,7 +18,7 @@ pub fn not_checked(snapshot: &Snapshot, path: &Path) -> Option<Finding> {
     if snapshot.kind(path) == FileKind::Folder {
         let is_idle = !discover(snapshot, path).iter().any(|it| is_claimed(snapshot, it));
         let message = format!(
-            "nothing in this folder is checked: no `{CONFIG_NAME}` or host claims a file in it"
+            "nothing in this folder is checked: no call renders a prompt in it, and no `{CONFIG_NAME}` or host claims one"
         );
         let hint = is_idle.then(|| Finding::of_file(Rule::NotChecked, path, message))?;
         return config_in(snapshot, path)
@@ -37,7 +37,7 @@ pub fn not_checked(snapshot: &Snapshot, path: &Path) -> Option<Finding> {
     }
     let reason = match why_unclaimed(snapshot, path) {
         Some(reason) => reason.text,
-        None => format!("no `{CONFIG_NAME}` or host claims it as a template"),
+        None => format!("no call renders it, and no `{CONFIG_NAME}` or host claims it"),
     };
     let message = format!("this file is not checked: {reason}");
     let hint = Finding::of_file(Rule::NotChecked, path, message);

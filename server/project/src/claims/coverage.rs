@@ -29,7 +29,7 @@ impl Config {
         let empty = self
             .entries
             .iter()
-            .filter(|entry| entry.written.files.is_empty() && entry.written.partials.is_empty());
+            .filter(|entry| entry.written.files.is_empty() && entry.written.partials().is_empty());
         let empty = empty.map(|entry| {
             let message = "`files` is empty, so this entry checks nothing";
             Finding::new(Rule::InvalidConfig, entry.location.clone(), message)
@@ -42,6 +42,7 @@ impl Config {
             .chain(idle)
             .chain(choices)
             .chain(overruled)
+            .chain(self.idle_exclusions(snapshot))
             .chain(self.hidden_templates(snapshot))
             .collect()
     }
@@ -83,20 +84,33 @@ impl Config {
         let (written, text) = (&pattern.written, pattern.written.get_ref().as_str());
         let span = inside_quotes(&self.source, written.span());
         let idle = self.problem(written, format!("`{text}` matches no template"));
-        let (severity, advice) = if text.contains('\\') {
+        Some(match self.misplacement(pattern) {
+            Some(advice) => idle.advised(advice),
+            None => idle
+                .with_severity(Severity::Warning)
+                .advised(self.why_idle(snapshot, pattern, span, &files)),
+        })
+    }
+
+    /// Why a pattern that matches nothing could not do so in any project.
+    pub(super) fn misplacement(&self, pattern: &Pattern) -> Option<Advice> {
+        let text = pattern.written.get_ref().as_str();
+        let span = inside_quotes(&self.source, pattern.written.span());
+        let is_inside =
+            pattern.base.starts_with(&self.root) || self.root.starts_with(&pattern.base);
+        if text.contains('\\') {
             let reason = "a backslash escapes the next character, and `/` separates folders";
-            (Severity::Error, Some(Advice::respell(reason, span, &text.replace('\\', "/"))))
+            Some(Advice::respell(reason, span, &text.replace('\\', "/")))
         } else if !is_inside && text.starts_with('/') {
             let reason = "a leading `/` is the root of the disk, and paths start at this file";
-            (Severity::Error, Some(Advice::respell(reason, span, text.trim_start_matches('/'))))
+            Some(Advice::respell(reason, span, text.trim_start_matches('/')))
         } else if text.split('/').any(|step| step == "..") || !is_inside {
             let reason = "`..` cannot be used to leave this folder, since a config applies only \
                           below itself: move the entry to a config further up";
-            (Severity::Error, Some(Advice::new(reason)))
+            Some(Advice::new(reason))
         } else {
-            (Severity::Warning, self.why_idle(snapshot, pattern, span, &files))
-        };
-        Some(idle.with_severity(severity).advised(advice))
+            None
+        }
     }
 
     /// The alternatives in `{a,b}` that match no template, where others of the glob do.
@@ -153,6 +167,8 @@ impl Config {
                         "`exclude` has all its files; narrow that".to_owned()
                     });
                 }
+                // The top-level `exclude` is meant to overrule entries.
+                _ if self.excludes(path) => return None,
                 Some((winner, _)) if winner == index => return None,
                 Some((winner, _)) => {
                     cause = Some(format!(
@@ -189,7 +205,17 @@ impl Config {
         if is_ignored(snapshot, pattern, pattern) {
             return Some(Advice::new(IGNORED));
         }
-        // The part before the first wildcard is compared with the files and folders of its depth.
+        self.near_path(pattern, span, files)
+    }
+
+    /// Compares the part before the first wildcard with the files and folders of its depth.
+    pub(super) fn near_path(
+        &self,
+        pattern: &Pattern,
+        span: Span,
+        files: &[PathBuf],
+    ) -> Option<Advice> {
+        let text = pattern.written.get_ref();
         let base = self.relative(&pattern.base);
         let depth = pattern.base.components().count();
         let mut peers: Vec<PathBuf> =
@@ -213,8 +239,8 @@ impl Config {
         let mut hidden = files.iter().filter_map(|path| {
             let (index, outer) = outer.iter().find_map(|it| Some((it.entry_for(path)?.0, it)))?;
             let is_ours = config_for(snapshot, path).is_some_and(|it| it.root == self.root);
-            let is_settled =
-                self.entries.iter().any(|it| it.is_input(path) || it.exclude.matches(path));
+            let is_settled = self.excludes(path)
+                || self.entries.iter().any(|it| it.is_input(path) || it.exclude.matches(path));
             let is_hidden = is_ours && !is_settled && !path.ends_with(CONFIG_NAME);
             (is_hidden && !is_claimed(snapshot, path) && !HOSTS.iter().any(|it| it.reserves(path)))
                 .then_some((path, outer, index))
@@ -236,7 +262,7 @@ impl Config {
         Some(Finding::new(Rule::InvalidConfig, location, message).with_severity(Severity::Warning))
     }
 
-    fn relative(&self, path: &Path) -> String {
+    pub(super) fn relative(&self, path: &Path) -> String {
         path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace('\\', "/")
     }
 }

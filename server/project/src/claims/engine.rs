@@ -1,5 +1,6 @@
 //! Turns the names in a config entry into an engine and its options.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use base::finding::Finding;
@@ -9,8 +10,10 @@ use template::options::{EngineOption, OptionValue, Options, Settings};
 use template::syntax::Language;
 use toml::Value;
 
+use super::implied;
 use crate::binding::{Binding, Host};
-use crate::config::{Config, EngineName, Entry, config_in};
+use crate::config::file::OptionTable;
+use crate::config::{Config, Defaults, EngineName, Entry, Spanned, Text, config_in};
 use crate::hosts::HOSTS;
 
 #[derive(Clone, Copy)]
@@ -19,16 +22,29 @@ pub enum Engine {
     Host(&'static dyn Host),
 }
 
-/// All the mistakes in a config's own text.
+/// The mistakes in a config's own text, and in what that says about the program.
 pub fn config_problems(snapshot: &Snapshot, config: &Config) -> Arc<Vec<Finding>> {
     snapshot.remember(config.root.as_os_str(), |snapshot, root| {
         let Some(config) = config_in(snapshot, root.as_ref()) else { return Vec::new() };
         let mut problems = config.problems.clone();
-        for entry in &config.entries {
-            match Engine::of(entry) {
-                Some(engine) => problems.extend(engine.read_options(&config, entry).1),
-                None => problems.push(unknown_engine(&config, &entry.engine)),
-            }
+        let Defaults { syntax, host, options, .. } = &config.defaults;
+        problems
+            .extend(EngineName::of(syntax, host).and_then(|it| Engine::chosen(&config, &it).err()));
+        problems.extend(option_problems(&config, options, &Vec::from_iter(Engine::all())));
+        for (index, entry) in config.entries.iter().enumerate() {
+            let engines = match entry.engine.as_ref().map(|it| Engine::chosen(&config, it)) {
+                Some(Ok(engine)) => vec![engine],
+                Some(Err(problem)) => {
+                    problems.push(problem);
+                    continue;
+                }
+                None => {
+                    problems.extend(implied::problem(snapshot, &config, index));
+                    let implied = implied::engines(snapshot, &config, index);
+                    if implied.is_empty() { Engine::all().collect() } else { implied }
+                }
+            };
+            problems.extend(option_problems(&config, &entry.written.options, &engines));
         }
         for renderer in &config.renderers {
             problems.extend(super::renderers::problems(snapshot, &config, renderer));
@@ -38,8 +54,15 @@ pub fn config_problems(snapshot: &Snapshot, config: &Config) -> Arc<Vec<Finding>
 }
 
 impl Engine {
+    /// The engine that the entry itself names.
     pub fn of(entry: &Entry) -> Option<Engine> {
-        Engine::named(entry.engine.name().get_ref()).filter(|it| it.key() == entry.engine.key())
+        let written = entry.engine.as_ref()?;
+        Engine::named(written.name().get_ref()).filter(|it| it.key() == written.key())
+    }
+
+    fn chosen(config: &Config, written: &EngineName) -> Result<Engine, Finding> {
+        let engine = Engine::named(written.name().get_ref()).filter(|it| it.key() == written.key());
+        engine.ok_or_else(|| unknown_engine(config, written))
     }
 
     pub fn name(self) -> &'static str {
@@ -49,29 +72,27 @@ impl Engine {
         }
     }
 
-    /// The options of an entry that fit their declarations, and the mistakes in the others.
-    pub fn read_options(self, config: &Config, entry: &Entry) -> (Options, Vec<Finding>) {
-        let declared = self.options().iter().chain([&EngineOption::PARTIAL_EXTENSION]);
-        let (mut options, mut problems) = (Options::default(), Vec::new());
-        for (name, written) in &entry.written.options {
-            let Some(option) = declared.clone().find(|it| it.name == name.get_ref()) else {
-                problems.push(config.unknown("option", name, declared.clone().map(|it| it.name)));
-                continue;
-            };
-            let value = match written.get_ref() {
-                Value::Boolean(is_on) => Some(OptionValue::Switch(*is_on)),
-                Value::String(word) => Some(OptionValue::Word(word.clone())),
-                _ => None,
-            };
-            match value.filter(|value| option.accepts(value)) {
-                Some(value) => options.set(*option, value),
-                None => {
-                    let message = format!("`{}` takes {}", option.name, option.expected());
-                    problems.push(config.problem(written, message));
-                }
+    /// What the config says about this engine, in `[defaults]` and then in `entry`. An option that
+    /// does not fit the engine is left out.
+    pub(super) fn settings(self, config: &Config, entry: Option<&Entry>) -> Settings {
+        let mut options = Options::default();
+        for (name, written) in stated_options(config, entry) {
+            if let Some((option, value)) =
+                self.option(name).and_then(|it| Some((it, value_for(it, written)?)))
+            {
+                options.set(option, value);
             }
         }
-        (options, problems)
+        let helpers = entry.map_or(&config.defaults.helpers, |it| &it.written.helpers).with_kinds();
+        Settings { options, helpers, has_unknown_helpers: false }
+    }
+
+    fn option(self, name: &Text) -> Option<EngineOption> {
+        self.options_in_config().find(|it| it.name == name.get_ref())
+    }
+
+    fn options_in_config(self) -> impl Iterator<Item = EngineOption> + Clone {
+        self.options().iter().copied().chain([EngineOption::PARTIAL_EXTENSION])
     }
 
     /// A host sets the options of its engine itself.
@@ -89,7 +110,7 @@ impl Engine {
                 Engine::Language(language) => Binding::new((language.engine)(settings)),
                 Engine::Host(host) => Binding { host: Some(host), ..host.start(settings) },
             };
-            Binding { engine: name, ..binding }
+            Binding { engine: name, settings: Arc::new(settings.clone()), ..binding }
         }))
     }
 
@@ -97,7 +118,7 @@ impl Engine {
         LANGUAGES.iter().map(Engine::Language).chain(HOSTS.iter().copied().map(Engine::Host))
     }
 
-    pub(super) fn named(name: &str) -> Option<Engine> {
+    pub(crate) fn named(name: &str) -> Option<Engine> {
         Engine::all().find(|engine| engine.name() == name)
     }
 
@@ -108,6 +129,41 @@ impl Engine {
             Engine::Host(_) => "host",
         }
     }
+}
+
+/// The options of `[defaults]`, and then those of `entry`.
+pub(super) fn stated_options<'c>(
+    config: &'c Config,
+    entry: Option<&'c Entry>,
+) -> impl Iterator<Item = (&'c Text, &'c Spanned<Value>)> {
+    config.defaults.options.iter().chain(entry.into_iter().flat_map(|it| &it.written.options))
+}
+
+/// Reports the options that fit none of `engines`.
+fn option_problems(config: &Config, options: &OptionTable, engines: &[Engine]) -> Vec<Finding> {
+    let problem = |(name, written): (&Text, &Spanned<Value>)| {
+        let mut declared = engines.iter().filter_map(|it| it.option(name));
+        let Some(first) = declared.clone().next() else {
+            let known = engines.iter().flat_map(|it| it.options_in_config()).map(|it| it.name);
+            let mut seen = BTreeSet::new();
+            let known = Vec::from_iter(known.filter(|name| seen.insert(*name)));
+            return Some(config.unknown("option", name, known.into_iter()));
+        };
+        let message = format!("`{}` takes {}", first.name, first.expected());
+        declared
+            .all(|it| value_for(it, written).is_none())
+            .then(|| config.problem(written, message))
+    };
+    options.iter().filter_map(problem).collect()
+}
+
+fn value_for(option: EngineOption, written: &Spanned<Value>) -> Option<OptionValue> {
+    let value = match written.get_ref() {
+        Value::Boolean(is_on) => OptionValue::Switch(*is_on),
+        Value::String(word) => OptionValue::Word(word.clone()),
+        _ => return None,
+    };
+    option.accepts(&value).then_some(value)
 }
 
 fn unknown_engine(config: &Config, written: &EngineName) -> Finding {

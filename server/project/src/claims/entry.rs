@@ -6,25 +6,41 @@ use base::finding::{Finding, Note};
 use base::source::Span;
 use base::types::{Field, Record, Type};
 use db::Snapshot;
-use template::options::{EngineOption, Settings};
+use engines::LANGUAGES;
+use template::options::EngineOption;
 
 use super::{program_context, samples};
-use crate::binding::{Binding, Origin, name_with_extension, name_without_extension};
+use crate::binding::{Binding, Origin, name_with_extension, name_without_extension, with_names};
 use crate::claims::Engine;
 use crate::config::{Config, Entry, config_in, split_schema};
 use crate::context::schema;
 
-/// What all the templates of the entry at `index` share, unless its engine is unknown.
-pub fn entry_binding(snapshot: &Snapshot, config: &Config, index: usize) -> Arc<Option<Binding>> {
-    snapshot.remember(&(config.root.as_os_str().to_owned(), index), |snapshot, (root, index)| {
-        read(snapshot, &*config_in(snapshot, root.as_ref())?, *index)
+/// What all the templates of the entry at `index` share, if `engine` renders them.
+pub(super) fn entry_binding(
+    snapshot: &Snapshot,
+    config: &Config,
+    index: usize,
+    engine: Engine,
+) -> Arc<Option<Binding>> {
+    let key = (config.root.as_os_str().to_owned(), index, engine.name());
+    snapshot.remember(&key, |snapshot, (root, index, engine)| {
+        read(snapshot, &*config_in(snapshot, root.as_ref())?, *index, Engine::named(engine)?)
     })
 }
 
-fn read(snapshot: &Snapshot, config: &Config, index: usize) -> Option<Binding> {
+/// The mistakes in the schema, the samples and the folders of the entry at `index`.
+pub fn entry_problems(snapshot: &Snapshot, config: &Config, index: usize) -> Vec<Finding> {
+    let entry = &config.entries[index];
+    // They are the same whichever syntax the calls tell.
+    let any_syntax = entry.engine.is_none().then(|| Engine::Language(&LANGUAGES[0]));
+    let Some(engine) = Engine::of(entry).or(any_syntax) else { return Vec::new() };
+    let binding = entry_binding(snapshot, config, index, engine);
+    binding.iter().flat_map(|it| it.problems.iter().cloned()).collect()
+}
+
+fn read(snapshot: &Snapshot, config: &Config, index: usize, engine: Engine) -> Option<Binding> {
     let entry = config.entries.get(index)?;
-    let engine = Engine::of(entry)?;
-    let settings = settings_of(engine, config, entry);
+    let settings = engine.settings(config, Some(entry));
     let keeps_extension = settings.options.is_on(EngineOption::PARTIAL_EXTENSION);
     let mut binding = engine.start(snapshot, settings);
     let mut problems = Vec::new();
@@ -51,7 +67,7 @@ fn read(snapshot: &Snapshot, config: &Config, index: usize) -> Option<Binding> {
     let own_samples = sample_files.iter().map(|(source, node)| samples::from_file(source, node));
     binding.samples = own_samples.chain(binding.samples.iter().cloned()).collect();
 
-    for (folder, written) in entry.partial_folders.iter().zip(&entry.written.partials) {
+    for (folder, written) in entry.partial_folders.iter().zip(entry.written.partials()) {
         if snapshot.kind(folder) != db::FileKind::Folder {
             problems.push(config.remark(written, format!("there is no folder `{written}`")));
         }
@@ -65,18 +81,12 @@ fn read(snapshot: &Snapshot, config: &Config, index: usize) -> Option<Binding> {
 
     Some(Binding {
         origin: Origin::Entry(index),
-        required: entry.written.required.as_slice().into(),
+        required: entry.written.required().into(),
         max_tokens: entry.written.max_tokens,
         levels: entry.levels.clone(),
         problems: problems.into(),
         ..binding
     })
-}
-
-pub(super) fn settings_of(engine: Engine, config: &Config, entry: &Entry) -> Settings {
-    let (options, helpers) =
-        (engine.read_options(config, entry).0, entry.written.helpers.with_kinds());
-    Settings { options, helpers, has_unknown_helpers: false }
 }
 
 /// A context that could be loaded.
@@ -90,6 +100,22 @@ pub(super) struct Declared {
 }
 
 fn declared_context(
+    snapshot: &Snapshot,
+    config: &Config,
+    entry: &Entry,
+) -> Option<Result<Declared, Vec<Finding>>> {
+    match (typed_context(snapshot, config, entry), variables(config, entry)) {
+        (Some(Ok(mut typed)), Some(names)) => {
+            typed.context = with_names(&typed.context, &names.context);
+            typed.notes.extend(names.notes);
+            Some(Ok(typed))
+        }
+        (typed, names) => typed.or(names.map(Ok)),
+    }
+}
+
+/// What `schema` or `context` declares.
+fn typed_context(
     snapshot: &Snapshot,
     config: &Config,
     entry: &Entry,
@@ -127,11 +153,12 @@ fn declared_context(
             has_gaps: false,
         }));
     }
-    if let Some(written) = &entry.written.context {
-        return Some(
-            program_context::load(snapshot, config, written).map_err(|mistake| vec![mistake]),
-        );
-    }
+    let written = entry.written.context.as_ref()?;
+    Some(program_context::load(snapshot, config, written).map_err(|mistake| vec![mistake]))
+}
+
+/// The context that the entry's `variables` make by themselves.
+pub(super) fn variables(config: &Config, entry: &Entry) -> Option<Declared> {
     let variables = entry.written.variables.as_ref()?;
     let fields = variables.get_ref().iter().map(|variable| {
         // Of `user.name` only `user` is known: its other fields may well exist.
@@ -140,5 +167,5 @@ fn declared_context(
     });
     let context = Record::new(fields, None).into();
     let notes = vec![Note::at(config.locate(variables), "the names in `variables`")];
-    Some(Ok(Declared { context, notes, problems: Vec::new(), has_gaps: false }))
+    Some(Declared { context, notes, problems: Vec::new(), has_gaps: false })
 }

@@ -26,8 +26,18 @@ fn schema() -> Value {
     schema["title"] = crate::config::CONFIG_NAME.into();
     close(&mut schema["properties"]["rules"], rules());
 
-    let entry = &mut schema["definitions"]["Templates"];
-    entry["oneOf"] = json!([{"required": ["syntax"]}, {"required": ["host"]}]);
+    schema["properties"]["discover"]["type"] = "boolean".into();
+    for table in ["Templates", "Defaults"] {
+        describe_entry(&mut schema["definitions"][table]);
+    }
+    let renderer = &mut schema["definitions"]["WrittenRenderer"]["properties"];
+    renderer["values"]["type"] = "string".into();
+    renderer["syntax"]["enum"] = LANGUAGES.iter().map(|language| language.name).collect();
+    schema
+}
+
+fn describe_entry(entry: &mut Value) {
+    entry["not"] = json!({"required": ["syntax", "host"]});
     let keys = &mut entry["properties"];
     // TOML has no null.
     for key in keys.as_object_mut().unwrap().values_mut().filter(|key| key["type"].is_array()) {
@@ -41,7 +51,6 @@ fn schema() -> Value {
         &mut keys["options"],
         options.chain([&EngineOption::PARTIAL_EXTENSION]).map(option).collect(),
     );
-    schema
 }
 
 fn close(table: &mut Value, keys: Map<String, Value>) {

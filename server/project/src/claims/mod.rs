@@ -4,6 +4,8 @@
 mod coverage;
 mod engine;
 mod entry;
+mod exclusions;
+mod implied;
 #[cfg(test)]
 mod json_schema;
 mod program_context;
@@ -22,7 +24,8 @@ use template::checker::Role;
 use template::options::Settings;
 
 pub use self::engine::{Engine, config_problems};
-pub use self::entry::entry_binding;
+use self::entry::entry_binding;
+pub use self::entry::entry_problems;
 pub use self::unclaimed::why_unclaimed;
 use crate::binding::{Binding, Companion, Container, Host};
 use crate::config::{CONFIG_NAME, Config, config_for, config_in};
@@ -51,6 +54,10 @@ pub fn discover(snapshot: &Snapshot, folder: &Path) -> Vec<PathBuf> {
     let named = configs.iter().flat_map(|config| config.named_files(snapshot));
     found.extend(named.filter(|path| path.starts_with(folder) && is_claimed(snapshot, path)));
     found.extend(snapshot.unlistable_below(folder, Ignored::Skip).into_iter().map(|it| it.folder));
+    found.retain(|path| {
+        let config = config_for(snapshot, path);
+        config.is_none_or(|it| !it.excludes(path) || it.source.path() == path)
+    });
     found.sort_by(|a, b| paths::order(a, b));
     found.dedup();
     found
@@ -137,10 +144,10 @@ fn bind(snapshot: &Snapshot, template: &TemplateId) -> Vec<Binding> {
         binding.host.inspect(|host| host.adapt(snapshot, &mut binding));
         binding
     };
-    if let Some((config, index, role)) =
+    if let Some((config, index, role, engine)) =
         template.as_file().and_then(|path| claiming_entry(snapshot, path))
     {
-        let Some(binding) = Option::clone(&entry_binding(snapshot, &config, index)) else {
+        let Some(binding) = Option::clone(&entry_binding(snapshot, &config, index, engine)) else {
             return Vec::new();
         };
         let mut bindings = traced::complete(
@@ -167,12 +174,16 @@ fn bind(snapshot: &Snapshot, template: &TemplateId) -> Vec<Binding> {
     vec![adapted(Binding { levels, ..Engine::Host(host).start(snapshot, Settings::default()) })]
 }
 
-/// The nearest config, the index of its entry that claims `path`, and what that makes of the file.
-fn claiming_entry(snapshot: &Snapshot, path: &Path) -> Option<(Arc<Config>, usize, Role)> {
+/// The nearest config, the index of its entry that claims `path`, what that makes of the file, and the engine.
+fn claiming_entry(snapshot: &Snapshot, path: &Path) -> Option<(Arc<Config>, usize, Role, Engine)> {
     let config = config_for(snapshot, path)?;
     let (index, role) = config.entry_for(path)?;
-    let is_reserved = HOSTS.iter().any(|host| host.reserves(path));
-    (!is_reserved && Engine::of(&config.entries[index]).is_some()).then_some((config, index, role))
+    let engine = match &config.entries[index] {
+        _ if HOSTS.iter().any(|host| host.reserves(path)) => None,
+        entry if entry.engine.is_some() => Engine::of(entry),
+        _ => implied::engine(snapshot, &config, (index, role), path),
+    };
+    Some((config, index, role, engine?))
 }
 
 fn claiming_host(snapshot: &Snapshot, template: &TemplateId) -> Option<&'static dyn Host> {

@@ -1,8 +1,10 @@
 //! Checks each `[[renderers]]` entry against the program, so that a typo in it cannot pass for a clean check.
 
+use std::path::Path;
+
 use base::advice::Advice;
-use base::finding::Finding;
-use db::Snapshot;
+use base::finding::{Finding, Severity};
+use db::{Ignored, Snapshot};
 use engines::LANGUAGES;
 
 use crate::config::file::inside_quotes;
@@ -50,5 +52,24 @@ pub(super) fn problems(
             );
         }
     }
+    if problems.is_empty() && !has_template(snapshot, &declared.template) {
+        let message =
+            format!("no file matches `{}`, so this renderer has no template", written.template);
+        problems.push(config.problem(&written.template, message).with_severity(Severity::Warning));
+    }
     problems
+}
+
+/// Whether some arguments would make `template` the path of a file.
+fn has_template(snapshot: &Snapshot, template: &str) -> bool {
+    let Some((start, _)) = template.split_once('{') else {
+        return snapshot.has_file(template.as_ref());
+    };
+    let folder = Path::new(start.rsplit_once(std::path::is_separator).map_or(start, |it| it.0));
+    let end = template.rsplit('}').next().unwrap_or_default();
+    [Ignored::Skip, Ignored::Keep].into_iter().any(|ignored| {
+        let files = snapshot.files_below(folder, ignored);
+        let mut paths = files.iter().map(|it| it.to_string_lossy());
+        paths.any(|path| path.starts_with(start) && path.ends_with(end))
+    })
 }

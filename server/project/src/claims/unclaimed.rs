@@ -1,4 +1,4 @@
-//! Says why a config does not claim a file.
+//! Says why neither a config nor a call claims a file.
 
 use std::iter;
 use std::path::Path;
@@ -9,9 +9,11 @@ use base::paths::{is_dotenv, is_litter};
 use db::Snapshot;
 
 use super::config_problems;
+use super::traced::{discovering, traced_around};
+use crate::config::patterns::Pattern;
 use crate::config::{CONFIG_NAME, Config, config_for};
 
-/// The reason, and what to do about it. `None` if no entry has to do with the file.
+/// The reason, and what to do about it. `None` if no entry and no call has to do with the file.
 pub fn why_unclaimed(snapshot: &Snapshot, path: &Path) -> Option<Note> {
     if is_dotenv(path) {
         return Some(Note::new("it is a dotenv file, which may hold secrets"));
@@ -19,11 +21,37 @@ pub fn why_unclaimed(snapshot: &Snapshot, path: &Path) -> Option<Note> {
     if is_litter(path) {
         return Some(Note::new("its name is that of a file that an editor or a tool leaves"));
     }
-    config_for(snapshot, path)?.why_unclaimed(snapshot, path)
+    let by_config = config_for(snapshot, path).and_then(|it| it.why_unclaimed(snapshot, path));
+    by_config.or_else(|| why_calls_do_not_claim(snapshot, path))
+}
+
+/// `None` if no call renders the file.
+fn why_calls_do_not_claim(snapshot: &Snapshot, path: &Path) -> Option<Note> {
+    let (traced, template) = (traced_around(snapshot, path)?, path.into());
+    let Some(calls) = traced.calls.get(&template) else {
+        return traced.lost.iter().find_map(|lost| {
+            let (_, reason) = lost.unsupported.as_ref().filter(|(it, _)| *it == template)?;
+            Some(Note::at(lost.chain[0].clone(), format!("a call renders it, but {reason}")))
+        });
+    };
+    let text = match discovering(snapshot, path) {
+        Some(_) => {
+            "a call renders it, but it does not look like a prompt; give it an entry if it is one"
+        }
+        None => "a call renders it, but the config has `discover = false`; give it an entry",
+    };
+    Some(Note::at(calls[0].chain[0].clone(), text))
 }
 
 impl Config {
     fn why_unclaimed(&self, snapshot: &Snapshot, path: &Path) -> Option<Note> {
+        let excluding = |glob: &Pattern| {
+            let text = format!("`exclude` has `{}`; narrow that to check the file", glob.written);
+            Some(Note::at(self.locate(&glob.written), text))
+        };
+        if let Some(glob) = self.exclusion(path) {
+            return excluding(glob);
+        }
         for entry in self.entries.iter().rev() {
             if entry.schema.as_deref() == Some(path) {
                 let text = "it is a schema, and a schema is never a template";
@@ -35,8 +63,7 @@ impl Config {
             }
         }
         if let Some(glob) = self.entries.iter().rev().find_map(|entry| entry.exclusion(path)) {
-            let text = format!("`exclude` has `{}`; narrow that to check the file", glob.written);
-            return Some(Note::at(self.locate(&glob.written), text));
+            return excluding(glob);
         }
         if let Some(problem) =
             config_problems(snapshot, self).iter().find(|problem| problem.is_error())

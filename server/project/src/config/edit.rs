@@ -12,11 +12,21 @@ use super::{Config, file};
 type Value<'t> = toml::Spanned<DeValue<'t>>;
 
 impl Config {
-    /// Adds `name` to the `helpers` of an entry.
-    pub fn declare_helper(&self, entry: usize, name: &str) -> Option<Fix> {
+    /// Adds `name` to the `helpers` of an entry, or else of `[defaults]`.
+    pub fn declare_helper(&self, entry: Option<usize>, name: &str) -> Option<Fix> {
         let document = DeTable::parse(self.source.text()).ok()?;
-        let table = self.table_of(document.get_ref(), entry)?;
         let quoted = toml::Value::from(name).to_string();
+        let title = format!("Add `{name}` to `helpers` in prompt-lsp.toml");
+        let pair = format!("helpers = [{quoted}]");
+        let table = match (entry, document.get_ref().get("defaults")) {
+            (Some(entry), _) => self.table_of(document.get_ref(), entry)?,
+            (None, Some(defaults)) => defaults,
+            (None, None) => {
+                let (end, newline) = (self.source.text().len(), self.source.newline());
+                let text = format!("{newline}[defaults]{newline}{pair}{newline}");
+                return self.fix(title, Span::empty(end), text);
+            }
+        };
         let (at, text) = match table.get_ref().get("helpers") {
             Some(kinds) if kinds.get_ref().is_table() => {
                 self.new_pair("helpers", kinds, format!("{quoted} = \"unknown\""))?
@@ -25,9 +35,10 @@ impl Config {
                 Some(last) => (last.span().end, format!(", {quoted}")),
                 None => (list.span().start + 1, quoted),
             },
-            None => self.new_key(table, &format!("helpers = [{quoted}]"))?,
+            None if entry.is_some() => self.new_key(table, &pair)?,
+            None => self.new_pair("defaults", table, pair)?,
         };
-        self.fix(format!("Add `{name}` to `helpers` in prompt-lsp.toml"), Span::empty(at), text)
+        self.fix(title, Span::empty(at), text)
     }
 
     /// Turns `rule` off in an entry, or else for all templates.
@@ -37,7 +48,12 @@ impl Config {
         let table = entry.and_then(|entry| self.table_of(document.get_ref(), entry));
         let rules = match table {
             Some(table) => table.get_ref().get("rules"),
-            None => document.get_ref().get("rules"),
+            None => {
+                let defaults = document.get_ref().get("defaults");
+                let overruling = defaults.and_then(|it| it.get_ref().get("rules"));
+                let overruling = overruling.filter(|it| it.get_ref().get(name).is_some());
+                overruling.or(document.get_ref().get("rules"))
+            }
         };
         let title = format!("Turn `{name}` off in prompt-lsp.toml");
         if let Some(level) = rules.and_then(|rules| rules.get_ref().get(name)) {
@@ -60,9 +76,13 @@ impl Config {
         tables.find(|table| table.get_ref().get("files").is_some_and(has_glob))
     }
 
-    /// Where and how to add `pair` to an entry: after the key that chooses its engine.
+    /// Where and how to add `pair` to an entry: after the key that chooses its engine, or its files.
     fn new_key(&self, table: &Value<'_>, pair: &str) -> Option<(usize, String)> {
-        let end = table.get_ref().get("syntax").or(table.get_ref().get("host"))?.span().end;
+        let end = ["syntax", "host", "files"]
+            .iter()
+            .find_map(|key| table.get_ref().get(*key))?
+            .span()
+            .end;
         Some(match self.source.text()[table.span()].starts_with('{') {
             true => (end, format!(", {pair}")),
             false => (self.line_end(end), format!("{}{pair}", self.source.newline())),

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use base::finding::{Finding, Note};
+use base::finding::Note;
 use base::levels::Levels;
 use base::paths;
-use base::rule::Rule;
 use base::source::{Location, Span};
 
 use super::file::Templates;
@@ -13,10 +12,12 @@ use super::patterns::{Pattern, Patterns};
 use super::{Config, Spanned, Text};
 
 pub struct Entry {
+    /// With what it takes from `[defaults]`, but for options and rules.
     pub written: Templates,
     /// Its first line.
     pub location: Location,
-    pub engine: EngineName,
+    /// With none, the program's calls must tell the syntax of each file.
+    pub engine: Option<EngineName>,
     pub levels: Levels,
     pub partial_folders: Vec<PathBuf>,
     pub samples: Patterns,
@@ -33,35 +34,33 @@ pub enum EngineName {
 }
 
 impl Entry {
-    /// Adds each mistake to the config's problems. Only an entry with no engine is of no use.
+    /// Adds each mistake to the config's problems. Only an entry with two engines is of no use.
     pub(super) fn read(config: &mut Config, templates: Spanned<Templates>) -> Option<Entry> {
         let start = templates.span().start;
         let first_line = config.source.text()[start..].lines().next().unwrap_or_default();
         let location = config.source.at(Span::new(start, start + first_line.len()));
-        let written = templates.into_inner();
+        let mut written = templates.into_inner();
+        config.defaults.fill_in(&mut written);
 
-        let contexts = [
-            written.schema.as_ref().map(|it| ("schema", it.span())),
-            written.context.as_ref().map(|it| ("context", it.span())),
-            written.variables.as_ref().map(|it| ("variables", it.span())),
-        ];
-        let mut contexts = contexts.into_iter().flatten();
-        if let (Some((first, _)), Some((second, span))) = (contexts.next(), contexts.next()) {
-            let message = format!("`{first}` and `{second}` both give the context; keep one");
-            config.problems.push(Finding::new(
-                Rule::InvalidConfig,
-                config.source.at(span),
-                message,
-            ));
+        if let (Some(_), Some(context)) = (&written.schema, &written.context) {
+            let message = "`schema` and `context` both give the context; keep one";
+            config.problems.push(config.problem(context, message));
         }
-        let levels = config.read_levels(&written.rules);
-        let engine = EngineName::read(config, &written, &location)?;
+        let levels = config.read_levels(config.default_levels.clone(), &written.rules);
+        let engine = match (&written.syntax, &written.host) {
+            (Some(syntax), Some(_)) => {
+                let message = "a host has its own syntax; keep one of `host` and `syntax`";
+                config.problems.push(config.problem(syntax, message));
+                return None;
+            }
+            (syntax, host) => EngineName::of(syntax, host),
+        };
         Some(Entry {
             location,
             engine,
             levels,
             partial_folders: written
-                .partials
+                .partials()
                 .iter()
                 .map(|to| config.resolve(to.get_ref()))
                 .collect(),
@@ -90,16 +89,21 @@ impl Entry {
         schema.is_some() || context.is_some() || variables.is_some() || samples.is_some()
     }
 
+    /// Whether `variables` is all that declares its context.
+    pub fn has_only_variables(&self) -> bool {
+        let Templates { schema, context, variables, .. } = &self.written;
+        variables.is_some() && schema.is_none() && context.is_none()
+    }
+
     /// Whether it says anything about the data or the size of its templates.
     pub fn makes_demands(&self) -> bool {
-        let Templates { schema, context, variables, samples, required, max_tokens, .. } =
-            &self.written;
+        let Templates { schema, context, variables, samples, max_tokens, .. } = &self.written;
         schema.is_some()
             || context.is_some()
             || variables.is_some()
             || max_tokens.is_some()
             || samples.as_ref().is_some_and(|it| !it.get_ref().is_empty())
-            || !required.is_empty()
+            || !self.written.required().is_empty()
     }
 
     /// Which of its keys claims `path`.
@@ -108,7 +112,7 @@ impl Entry {
             return Some(Note::at(config.locate(written), format!("`files` has `{written}`")));
         }
         let index = self.partial_folders.iter().position(|folder| path.starts_with(folder))?;
-        let written = &self.written.partials[index];
+        let written = &self.written.partials()[index];
         Some(Note::at(config.locate(written), format!("`partials` has `{written}`")))
     }
 
@@ -141,21 +145,8 @@ pub fn split_schema(written: &str) -> (&str, &str) {
 }
 
 impl EngineName {
-    fn read(config: &mut Config, written: &Templates, entry: &Location) -> Option<EngineName> {
-        let problem = match (&written.syntax, &written.host) {
-            (Some(name), None) => return Some(EngineName::Syntax(name.clone())),
-            (None, Some(name)) => return Some(EngineName::Host(name.clone())),
-            (Some(syntax), Some(_)) => {
-                config.problem(syntax, "a host has its own syntax; keep one of `host` and `syntax`")
-            }
-            (None, None) => Finding::new(
-                Rule::InvalidConfig,
-                entry.clone(),
-                "this entry needs `syntax` or `host`",
-            ),
-        };
-        config.problems.push(problem);
-        None
+    pub(crate) fn of(syntax: &Option<Text>, host: &Option<Text>) -> Option<EngineName> {
+        syntax.clone().map(EngineName::Syntax).or_else(|| host.clone().map(EngineName::Host))
     }
 
     pub fn key(&self) -> &'static str {

@@ -10,9 +10,11 @@ use base::rule::Rule;
 use base::source::{Source, Span};
 use serde::Deserialize;
 
-use super::{Helpers, Spanned};
+use super::{Defaults, Helpers, Spanned};
 
 pub type Text = Spanned<String>;
+pub(crate) type OptionTable = BTreeMap<Text, Spanned<toml::Value>>;
+pub(crate) type RuleTable = BTreeMap<Text, Level>;
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -23,6 +25,9 @@ pub(crate) struct ConfigFile {
     /// Globs of files and folders in which nothing is traced or checked.
     #[serde(default)]
     pub(crate) exclude: Vec<Text>,
+    /// Keys that every entry starts from.
+    #[serde(default)]
+    pub(crate) defaults: Defaults,
     /// Functions of the program that render templates, and that tracing cannot follow.
     #[serde(default)]
     pub(crate) renderers: Vec<super::renderer::WrittenRenderer>,
@@ -31,7 +36,7 @@ pub(crate) struct ConfigFile {
     pub(crate) templates: Vec<Spanned<Templates>>,
     /// The level of each rule, in every template.
     #[serde(default)]
-    pub(crate) rules: BTreeMap<Text, Level>,
+    pub(crate) rules: RuleTable,
 }
 
 #[derive(Deserialize)]
@@ -43,7 +48,7 @@ pub struct Templates {
     /// Globs of files that this entry leaves out.
     #[serde(default)]
     pub exclude: Vec<Text>,
-    /// The template language.
+    /// The template language. It may be left out if the program's calls tell it.
     pub syntax: Option<Text>,
     /// A known program that renders the templates. It takes the place of `syntax`.
     pub host: Option<Text>,
@@ -51,16 +56,14 @@ pub struct Templates {
     pub schema: Option<Text>,
     /// The context, as a type in the program's source: `path#Type`.
     pub context: Option<Text>,
-    /// The context, as names alone.
+    /// Names in the context. They add to `schema`, to `context`, or to what the program's calls pass.
     pub variables: Option<Spanned<Vec<Spanned<String>>>>,
     /// Globs of JSON or YAML files with data for previews. They give the context if nothing else does.
     pub samples: Option<Spanned<Vec<Text>>>,
     /// Names that each template, or one of its partials, must use.
-    #[serde(default)]
-    pub required: Vec<String>,
+    pub required: Option<Vec<String>>,
     /// Folders of partials.
-    #[serde(default)]
-    pub partials: Vec<Text>,
+    pub partials: Option<Vec<Text>>,
     /// The helpers, functions or filters that the program registers: their names, or the kind of each.
     #[serde(default)]
     pub helpers: Helpers,
@@ -69,10 +72,10 @@ pub struct Templates {
     /// The options that the program gives its engine.
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "BTreeMap<String, bool>"))]
-    pub options: BTreeMap<Text, Spanned<toml::Value>>,
+    pub options: OptionTable,
     /// The level of each rule, in these templates.
     #[serde(default)]
-    pub rules: BTreeMap<Text, Level>,
+    pub rules: RuleTable,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -83,6 +86,16 @@ pub enum Level {
     Warning,
     Hint,
     Off,
+}
+
+impl Templates {
+    pub fn required(&self) -> &[String] {
+        self.required.as_deref().unwrap_or_default()
+    }
+
+    pub fn partials(&self) -> &[Text] {
+        self.partials.as_deref().unwrap_or_default()
+    }
 }
 
 impl Level {
@@ -107,6 +120,9 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<ConfigFile, Finding> {
         // Serde tells the names that it expected only in its message, each between backticks.
         let mut quoted = error.message().split('`').skip(1).step_by(2);
         match (error.message().split(" `").next(), quoted.next()) {
+            (Some("unknown field"), Some("discover")) => {
+                finding("`discover` is no key of a table; move it to the top of the file")
+            }
             (Some("unknown field"), Some(key)) => {
                 finding(&format!("unknown key `{key}`")).advised(Advice::one_of(key, span, quoted))
             }

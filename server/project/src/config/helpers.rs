@@ -28,6 +28,11 @@ impl Helpers {
         self.0.iter().map(|(name, _)| name)
     }
 
+    pub(super) fn add_missing(&mut self, others: &Helpers) {
+        let missing = others.0.iter().filter(|(name, _)| self.names().all(|it| it != name));
+        self.0.extend(Vec::from_iter(missing.cloned()));
+    }
+
     pub fn with_kinds(&self) -> Vec<Helper> {
         let helper = |(name, kind): &(Text, Kind)| Helper {
             name: name.get_ref().clone(),

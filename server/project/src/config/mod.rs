@@ -1,5 +1,6 @@
 //! Reads `prompt-lsp.toml`, and tells which of its entries applies to a file.
 
+mod defaults;
 mod edit;
 mod entry;
 pub(crate) mod file;
@@ -9,7 +10,6 @@ pub(crate) mod patterns;
 mod renderer;
 mod spanned;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,9 +22,10 @@ use base::source::{Location, Source};
 use db::{FileKind, Snapshot};
 use template::checker::Role;
 
+pub use self::defaults::Defaults;
 pub use self::entry::{EngineName, Entry, split_schema};
 pub use self::file::Text;
-use self::file::{Level, inside_quotes};
+use self::file::{RuleTable, inside_quotes};
 pub use self::helpers::Helpers;
 use self::index::EntryIndex;
 pub use self::renderer::Renderer;
@@ -38,6 +39,9 @@ pub struct Config {
     /// Only the entries that can be used.
     pub entries: Vec<Entry>,
     pub levels: Levels,
+    pub defaults: Defaults,
+    /// The top-level levels, with those of `[defaults]` on top of them.
+    pub default_levels: Levels,
     /// The program's own calls may claim templates.
     pub discovers: bool,
     pub renderers: Vec<Renderer>,
@@ -57,9 +61,11 @@ pub fn config_in(snapshot: &Snapshot, folder: &Path) -> Option<Arc<Config>> {
     // A plain string is much quicker to hash than a path.
     Option::clone(&snapshot.remember(folder.as_os_str(), |snapshot, folder| {
         let (folder, path) = (Path::new(folder), Path::new(folder).join(CONFIG_NAME));
-        match snapshot.has_file(&path) {
+        let outer = config_for(snapshot, folder);
+        // An excluded folder may be another project, whose own config must not bring it back.
+        match snapshot.has_file(&path) && !outer.as_ref().is_some_and(|it| it.excludes(folder)) {
             true => Some(Arc::new(Config::read(snapshot, &path, folder))),
-            false => config_for(snapshot, folder),
+            false => outer,
         }
     }))
 }
@@ -83,6 +89,8 @@ impl Config {
             root: root.into(),
             entries: Vec::new(),
             levels: Levels::default(),
+            defaults: Defaults::default(),
+            default_levels: Levels::default(),
             discovers: true,
             renderers: Vec::new(),
             excluded: patterns::Patterns::default(),
@@ -93,7 +101,10 @@ impl Config {
         match parsed {
             Ok((file, source)) => {
                 config.source = source;
-                config.levels = config.read_levels(&file.rules);
+                config.levels = config.read_levels(Levels::default(), &file.rules);
+                config.default_levels =
+                    config.read_levels(config.levels.clone(), &file.defaults.rules);
+                config.defaults = file.defaults;
                 config.discovers = file.discover.unwrap_or(true);
                 config.excluded = patterns::Patterns::read(&mut config, &file.exclude);
                 for written in file.renderers {
@@ -149,8 +160,12 @@ impl Config {
     }
 
     pub fn excludes(&self, path: &Path) -> bool {
-        self.excluded.iter().next().is_some()
-            && path.ancestors().any(|it| self.excluded.matches(it))
+        self.exclusion(path).is_some()
+    }
+
+    /// The glob of the top-level `exclude` that takes `path`, or a folder above it.
+    pub(crate) fn exclusion(&self, path: &Path) -> Option<&patterns::Pattern> {
+        self.excluded.iter().find(|glob| path.ancestors().any(|it| glob.matches(it)))
     }
 
     pub fn is_partial(&self, path: &Path) -> bool {
@@ -187,9 +202,8 @@ impl Config {
         self.problem(name, format!("unknown {kind} `{}`", name.get_ref())).advised(advice)
     }
 
-    /// The top-level levels, with `rules` on top of them.
-    fn read_levels(&mut self, rules: &BTreeMap<Text, Level>) -> Levels {
-        let mut levels = self.levels.clone();
+    /// Puts `rules` on top of `levels`.
+    fn read_levels(&mut self, mut levels: Levels, rules: &RuleTable) -> Levels {
         for (name, level) in rules {
             match Rule::from_name(name.get_ref()) {
                 Some(rule) => levels.set(rule, level.severity()),

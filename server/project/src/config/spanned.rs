@@ -19,6 +19,10 @@ impl<T> Spanned<T> {
         self.0.get_ref()
     }
 
+    pub(super) fn get_mut(&mut self) -> &mut T {
+        self.0.get_mut()
+    }
+
     pub(super) fn into_inner(self) -> T {
         self.0.into_inner()
     }

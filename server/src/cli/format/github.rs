@@ -39,6 +39,9 @@ fn command(finding: &Finding, folder: &WorkingFolder) -> String {
     for caller in finding.callers.iter().rev() {
         message += &format!("%0Acalled from {}", data(&harmless(&folder.place(caller))));
     }
+    for (place, text) in finding.related_places() {
+        message += &format!("%0A{}", data(&harmless(&format!("{text}: {}", folder.place(&place)))));
+    }
     format!("::{level} {properties},title={}::{message}", finding.rule.name())
 }
 

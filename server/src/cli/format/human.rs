@@ -116,7 +116,7 @@ pub(super) fn summary(report: &Report<'_>) -> String {
     let count = |severity| report.findings.iter().filter(|it| it.severity == severity).count();
     let mut summary = format!(
         "Checked {}: {}, {}",
-        counted(report.templates, "file"),
+        report.tally,
         counted(count(Severity::Error), "error"),
         counted(count(Severity::Warning), "warning"),
     );

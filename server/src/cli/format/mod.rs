@@ -6,11 +6,13 @@ pub(super) mod human;
 mod json;
 mod sarif;
 
+use std::fmt;
 use std::io::{self, Write};
 
 use base::finding::Finding;
 use base::lines::{Columns, Position};
 use base::source::Source;
+use project::inventory::Listed;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
@@ -28,8 +30,36 @@ pub(super) enum Format {
 /// The result of one check.
 pub(super) struct Report<'a> {
     pub(super) findings: &'a [Finding],
-    /// How many templates were checked.
+    pub(super) tally: Tally,
+}
+
+/// How much a check covers.
+#[derive(Clone, Copy)]
+pub(super) struct Tally {
     pub(super) templates: usize,
+    /// How many of those have their names checked.
+    pub(super) with_names: usize,
+    /// How many more there are, whose engine is not supported.
+    pub(super) unsupported: usize,
+}
+
+impl Tally {
+    pub(super) fn of(templates: &[Listed]) -> Tally {
+        let with_names = templates.iter().filter(|it| it.are_names_checked).count();
+        Tally { templates: templates.len(), with_names, unsupported: 0 }
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = [
+            (self.templates > 0).then(|| format!("names checked in {}", self.with_names)),
+            (self.unsupported > 0).then(|| format!("{} more not supported", self.unsupported)),
+        ];
+        let parts = Vec::from_iter(parts.into_iter().flatten());
+        f.write_str(&human::counted(self.templates, "template"))?;
+        if parts.is_empty() { Ok(()) } else { write!(f, " ({})", parts.join(", ")) }
+    }
 }
 
 impl Format {

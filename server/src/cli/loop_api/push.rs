@@ -7,9 +7,7 @@ use anyhow::{Context, ensure};
 use clap::builder::NonEmptyStringValueParser;
 use db::Snapshot;
 use project::claims::{discover, is_claimed};
-use project::hosts::loop_records::{
-    LoopTemplate, is_loop_record, is_loop_template, loop_templates,
-};
+use project::hosts::loop_records::{is_loop_record, is_loop_template, loop_templates};
 use serde_json::json;
 
 use super::connection::{Access, Connection};
@@ -20,7 +18,7 @@ use super::skipped::skipped_files;
 use super::state::{Base, State};
 use crate::cli::check::{FailOn, exit_code};
 use crate::cli::format::human::harmless;
-use crate::cli::format::{Format, Report};
+use crate::cli::format::{Format, Report, Tally};
 use crate::cli::{FAULT_FOUND, paths, snapshot_of_disk, to_stderr, to_stdout};
 
 #[derive(clap::Args)]
@@ -69,7 +67,7 @@ impl Push {
         let templates = loop_templates(&snapshot, &discover(&snapshot, &folder.path));
         let skipped = skipped_files(&snapshot, &folder, &templates);
         to_stdout(|out| skipped.iter().try_for_each(|line| writeln!(out, "{}", harmless(line))))?;
-        let code = self.check(&snapshot, &folder, &templates)?;
+        let code = self.check(&snapshot, &folder)?;
         if code != ExitCode::SUCCESS {
             return Ok(code);
         }
@@ -87,19 +85,15 @@ impl Push {
     }
 
     /// Checks the folder as `--check` does, but for the templates of other hosts.
-    fn check(
-        &self,
-        snapshot: &Snapshot,
-        folder: &Folder,
-        templates: &[LoopTemplate],
-    ) -> anyhow::Result<ExitCode> {
+    fn check(&self, snapshot: &Snapshot, folder: &Folder) -> anyhow::Result<ExitCode> {
         let mut files = discover(snapshot, &folder.path);
         files.retain(|it| {
             is_loop_template(snapshot, it) || is_loop_record(it) || !is_claimed(snapshot, it)
         });
         let findings = project::check(snapshot, &files);
         if !findings.is_empty() {
-            let report = Report { findings: &findings, templates: templates.len() };
+            let tally = Tally::of(&project::inventory::inventory(snapshot, &files, &[]));
+            let report = Report { findings: &findings, tally };
             to_stdout(|out| Format::Human.write(out, &report))?;
         }
         let code = exit_code(&findings, self.fail_on.threshold());

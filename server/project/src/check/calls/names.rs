@@ -14,7 +14,7 @@ use template::checker::{Absent, Facts, Purpose};
 use template::operand::Step;
 
 use super::{Review, with_calls};
-use crate::binding::Binding;
+use crate::binding::{Binding, with_names};
 
 /// One missing name, as the walk with one call's values has found it.
 struct Lack<'a> {
@@ -87,8 +87,11 @@ impl Review<'_> {
             !is_alone && (it.is_certain || is_possible_only) && !it.context.is_unknown()
         });
         for call in calls.take(MAX_CALLS_CHECKED_ALONE) {
-            let binding =
-                Binding { context: call.context.clone(), max_tokens: None, ..self.binding.clone() };
+            let binding = Binding {
+                context: with_names(&call.context, &self.calls.added),
+                max_tokens: None,
+                ..self.binding.clone()
+            };
             let own = binding.check(self.snapshot, self.template, Purpose::Findings);
             for absent in own
                 .absences

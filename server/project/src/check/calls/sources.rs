@@ -26,7 +26,7 @@ pub(in crate::check) fn source_findings(snapshot: &Snapshot, path: &Path) -> Vec
             format!("this file may render prompts, but its calls are not checked: {cause}");
         findings.push(Finding::of_file(Rule::NotChecked, path, message));
     }
-    let levels = config_for(snapshot, path).map(|it| it.levels.clone()).unwrap_or_default();
+    let levels = config_for(snapshot, path).map(|it| it.default_levels.clone()).unwrap_or_default();
     findings.into_iter().filter_map(|it| levels.apply(it)).collect()
 }
 

@@ -11,9 +11,10 @@ use template::checker::Role;
 use template::options::{OptionValue, Settings};
 
 use super::{callers_of, is_rendered, root_of, traced_around};
-use crate::binding::{Binding, Calls, Container, Origin, name_with_extension};
+use crate::binding::{Binding, Calls, Container, Origin, name_with_extension, with_names};
 use crate::claims::Engine;
-use crate::claims::entry::settings_of;
+use crate::claims::engine::stated_options;
+use crate::claims::entry::variables;
 use crate::config::{Config, Entry, config_for};
 
 /// The bindings of a template that only calls claim: by rendering it, or a template that calls it.
@@ -28,6 +29,7 @@ pub(in crate::claims) fn bind(snapshot: &Snapshot, template: &TemplateId) -> Vec
                 role: Role::Partial,
                 context: Type::UNKNOWN,
                 context_notes: Arc::default(),
+                required: Arc::default(),
                 calls: None,
                 ..binding
             }))
@@ -43,20 +45,23 @@ pub(in crate::claims) fn bind(snapshot: &Snapshot, template: &TemplateId) -> Vec
 /// One binding for each way in which the calls of a template set up its engine.
 pub(super) fn of_calls(snapshot: &Snapshot, template: &TemplateId) -> Vec<Binding> {
     let calls = calls_of(snapshot, template);
-    let levels =
-        config_for(snapshot, &template.file).map(|it| it.levels.clone()).unwrap_or_default();
+    let config = config_for(snapshot, &template.file);
+    let (levels, defaults) = config.as_ref().map(|it| (&it.default_levels, &it.defaults)).unzip();
+    let is_stated = |option: &str| config.as_ref().is_some_and(|it| states(it, None, option));
     let bind = |setup: &Arc<Setup>| {
         let engine = Engine::named(&setup.syntax)?;
-        let mut binding =
-            engine.start(snapshot, with_setup(engine, Settings::default(), setup, |_| false));
+        let settings = config.as_ref().map(|it| engine.settings(it, None)).unwrap_or_default();
+        let mut binding = engine.start(snapshot, with_setup(engine, settings, setup, is_stated));
         let text = calls.iter().find_map(|call| call.text.clone());
         binding.container = text.map_or(Container::WholeFile, Container::Value);
         give_partials(&mut binding, setup);
-        give_context(&mut binding, &calls, setup, true);
+        give_context(&mut binding, &calls, setup, true, is_stated("escape"));
         Some(Binding {
             template: template.clone(),
             origin: Origin::Calls,
-            levels: levels.clone(),
+            levels: levels.cloned().unwrap_or_default(),
+            required: defaults.and_then(|it| it.required.as_deref()).unwrap_or_default().into(),
+            max_tokens: defaults.and_then(|it| it.max_tokens),
             ..binding
         })
     };
@@ -70,32 +75,51 @@ pub(in crate::claims) fn complete(
     entry: &Entry,
     binding: Binding,
 ) -> Vec<Binding> {
-    let (Some(engine @ Engine::Language(_)), Role::Template) = (Engine::of(entry), binding.role)
+    let (Some(engine @ Engine::Language(_)), Role::Template) =
+        (Engine::named(binding.engine), binding.role)
     else {
         return vec![binding];
     };
     let mut calls = calls_of(snapshot, &binding.template);
     calls.retain(|call| call.setup.syntax == engine.name());
     let complete = |setup: &Arc<Setup>| {
-        let is_stated =
-            |option: &str| entry.written.options.keys().any(|it| it.get_ref() == option);
-        let settings = with_setup(engine, settings_of(engine, config, entry), setup, is_stated);
-        let mut binding =
-            Binding { syntax: engine.start(snapshot, settings).syntax, ..binding.clone() };
+        let is_stated = |option: &str| states(config, Some(entry), option);
+        let settings = with_setup(engine, engine.settings(config, Some(entry)), setup, is_stated);
+        let Binding { syntax, settings, .. } = engine.start(snapshot, settings);
+        let mut binding = Binding { syntax, settings, ..binding.clone() };
         if entry.partial_folders.is_empty()
             && !(setup.folders.is_empty() && setup.partials.is_empty())
         {
             give_partials(&mut binding, setup);
         }
-        give_context(&mut binding, &calls, setup, !entry.declares_context());
-        if let Some(calls) = &mut binding.calls {
-            // Whoever states `escape` knows of it.
-            Arc::make_mut(calls).is_escaping_known = is_stated("escape");
+        let gives_context = !entry.declares_context() || entry.has_only_variables();
+        give_context(&mut binding, &calls, setup, gives_context, is_stated("escape"));
+        if let Some(names) = variables(config, entry).filter(|_| gives_context) {
+            add_variables(&mut binding, names.context, names.notes);
         }
         binding
     };
     let completed = Vec::from_iter(setups_of(&calls).into_iter().map(complete));
     if completed.is_empty() { vec![binding] } else { completed }
+}
+
+fn states(config: &Config, entry: Option<&Entry>, option: &str) -> bool {
+    stated_options(config, entry).any(|(name, _)| name.get_ref() == option)
+}
+
+/// The list stands for all that tracing cannot see, so it closes a context that the calls leave open.
+fn add_variables(binding: &mut Binding, names: Type, notes: Vec<Note>) {
+    let passed = binding.context.as_record();
+    let are_all_known = passed.is_some_and(|it| it.rest.is_none());
+    binding.context = match passed {
+        Some(_) if are_all_known => with_names(&binding.context, &names),
+        Some(open) => with_names(&Record { rest: None, ..Record::clone(open) }.into(), &names),
+        None => names.clone(),
+    };
+    binding.context_notes = binding.context_notes.iter().cloned().chain(notes).collect();
+    if let Some(calls) = binding.calls.as_mut().map(Arc::make_mut) {
+        (calls.give_context, calls.added) = (are_all_known, names);
+    }
 }
 
 fn calls_of(snapshot: &Snapshot, template: &TemplateId) -> Vec<Arc<RenderCall>> {
@@ -151,6 +175,7 @@ fn give_context(
     calls: &[Arc<RenderCall>],
     setup: &Arc<Setup>,
     give_context: bool,
+    is_escaping_known: bool,
 ) {
     if give_context {
         binding.context = shared_context(calls);
@@ -168,7 +193,8 @@ fn give_context(
         all: calls.to_vec(),
         setup: Arc::clone(setup),
         give_context,
-        is_escaping_known: false,
+        added: Type::UNKNOWN,
+        is_escaping_known,
     }));
 }
 

@@ -42,7 +42,7 @@ pub(in super::super) fn is_loop_data(path: &Path) -> bool {
 }
 
 pub(super) fn is_loop_entry(entry: &Entry) -> bool {
-    matches!(&entry.engine, EngineName::Host(name) if name.get_ref() == LoopHandlebars.name())
+    matches!(&entry.engine, Some(EngineName::Host(name)) if name.get_ref() == LoopHandlebars.name())
 }
 
 /// The templates of the host `loop-handlebars` among `files`, in the same order.

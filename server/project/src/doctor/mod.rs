@@ -1,5 +1,7 @@
 //! Tells what applies to a file or a project, and why.
 
+mod calls;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -10,11 +12,15 @@ use db::Snapshot;
 use template::checker::Role;
 use template::options::EngineOption;
 
-use crate::binding::Binding;
-use crate::check::{check, config_findings, roots_of};
-use crate::claims::{Engine, binding_of, discover, is_template, read_companion, why_unclaimed};
+pub use self::calls::{CallProfile, Losses, losses_around};
+use crate::binding::{Binding, Origin};
+use crate::check::{check, config_findings, roots_of, run_of};
+use crate::claims::{
+    Engine, binding_of, bindings_of, discover, is_template, read_companion, why_unclaimed,
+};
 use crate::config::{CONFIG_NAME, Config, Entry, config_for};
 use crate::hosts::HOSTS;
+use crate::inventory::{checks_names, context_notes, context_of_partial, inventory, unsupported};
 use crate::render::sample_names;
 
 /// What one file is to us.
@@ -26,7 +32,7 @@ pub enum Diagnosis {
         templates: Vec<TemplateId>,
         findings: Vec<Finding>,
     },
-    /// The file is not checked. There is no reason if no entry of the nearest config concerns it.
+    /// The file is not checked. There is no reason if no entry and no call concerns it.
     Unclaimed {
         config: Option<PathBuf>,
         reason: Option<Note>,
@@ -38,20 +44,29 @@ pub enum Diagnosis {
 pub struct Profile {
     pub engine: &'static str,
     pub is_host: bool,
+    pub has_entry: bool,
     pub reasons: Vec<Note>,
     /// The outermost templates that call it.
     pub callers: Vec<TemplateId>,
+    /// The program's calls that render it.
+    pub calls: Vec<CallProfile>,
+    /// Its names are not checked, and a config could change that.
+    pub lacks_context: bool,
     /// Where the context comes from.
     pub context: Vec<Note>,
     /// The names at the top of the context.
     pub names: Vec<String>,
     /// The default first.
     pub samples: Vec<String>,
+    /// Where the program's engine looks for partials.
+    pub folders: Vec<PathBuf>,
     /// Each name with its file. A host's stand-in has none.
     pub partials: Vec<(String, Option<PathBuf>)>,
     pub required: Vec<String>,
     pub max_tokens: Option<usize>,
     pub helpers: Vec<String>,
+    /// The program registers more, whose names we cannot tell.
+    pub has_unknown_helpers: bool,
     /// Each option of the engine, with its value as in TOML.
     pub options: Vec<(&'static str, String)>,
     /// The levels that the config sets.
@@ -64,7 +79,17 @@ pub struct Survey {
     pub configs: BTreeMap<PathBuf, Vec<EntrySurvey>>,
     /// How many templates each host claims with no entry.
     pub hosts: BTreeMap<&'static str, usize>,
+    /// What only calls claim, by syntax.
+    pub traced: BTreeMap<&'static str, TracedSurvey>,
+    /// The prompts whose engine we cannot imitate, each with the reason.
+    pub unsupported: BTreeMap<TemplateId, Note>,
     pub problems: Vec<Finding>,
+}
+
+#[derive(Default)]
+pub struct TracedSurvey {
+    pub templates: usize,
+    pub partials: usize,
 }
 
 pub struct EntrySurvey {
@@ -106,7 +131,6 @@ pub fn binding_problems(snapshot: &Snapshot, path: &Path) -> Vec<Finding> {
 pub fn survey(snapshot: &Snapshot, folder: &Path) -> Survey {
     let files = discover(snapshot, folder);
     let mut survey = Survey::default();
-    let mut templates = BTreeSet::new();
     // The folder's own config counts even if it claims nothing here.
     for path in files.iter().chain([&folder.join(CONFIG_NAME)]) {
         if let Some(config) = config_for(snapshot, path) {
@@ -117,14 +141,18 @@ pub fn survey(snapshot: &Snapshot, folder: &Path) -> Survey {
                 count(&config, path, entries);
             }
         }
-        templates.insert(TemplateId::from(path.as_path()));
-        templates.extend(read_companion(snapshot, path).unwrap_or_default().templates);
     }
-    for binding in templates.iter().filter_map(|it| binding_of(snapshot, it)) {
-        if binding.entry().is_none() {
-            *survey.hosts.entry(binding.engine).or_default() += 1;
+    for listed in inventory(snapshot, &files, &[]) {
+        match bindings_of(snapshot, &listed.template).first().map(|it| it.origin) {
+            Some(Origin::Host) => *survey.hosts.entry(listed.engine).or_default() += 1,
+            Some(Origin::Calls) => {
+                let traced = survey.traced.entry(listed.engine).or_default();
+                *if listed.is_partial { &mut traced.partials } else { &mut traced.templates } += 1;
+            }
+            Some(Origin::Entry(_)) | None => {}
         }
     }
+    survey.unsupported = unsupported(snapshot, &[folder.to_owned()]);
     survey.problems = check(snapshot, &Vec::from_iter(survey.configs.keys().cloned()));
     let companions = files.iter().filter_map(|path| read_companion(snapshot, path));
     survey.problems.extend(companions.flat_map(|it| it.findings));
@@ -140,7 +168,14 @@ fn profile(snapshot: &Snapshot, binding: &Binding) -> Profile {
     let mut profile = Profile {
         engine: binding.engine,
         is_host: binding.host.is_some(),
+        has_entry: binding.entry().is_some(),
         callers: roots.iter().filter(|root| *root != template).cloned().collect(),
+        calls: calls::calls_of(binding),
+        lacks_context: binding.host.is_none()
+            && !checks_names(binding)
+            && !binding.levels.is_off(Rule::UnknownVariable),
+        helpers: binding.settings.helpers.iter().map(|it| it.name.clone()).collect(),
+        has_unknown_helpers: binding.settings.has_unknown_helpers,
         context: context_notes(binding),
         names: fields.map(|name| name.to_string()).collect(),
         samples: sample_names(snapshot, template),
@@ -150,11 +185,22 @@ fn profile(snapshot: &Snapshot, binding: &Binding) -> Profile {
         levels: binding.levels.names(),
         ..Profile::default()
     };
-    if let Some((config, index)) = config_for(snapshot, path).zip(binding.entry()) {
-        let entry = &config.entries[index];
-        profile.reasons.extend(entry.reason(&config, path));
-        profile.helpers = entry.written.helpers.names().map(ToString::to_string).collect();
-        profile.options = option_values(&config, entry);
+    let config = config_for(snapshot, path);
+    let entry = config.as_ref().zip(binding.entry()).map(|(it, index)| (it, &it.entries[index]));
+    profile.options = option_values(binding, entry.map(|(_, entry)| entry));
+    profile.reasons.extend(entry.and_then(|(config, entry)| entry.reason(config, path)));
+    if binding.origin == Origin::Calls {
+        profile.reasons.push(Note::new(match binding.role {
+            Role::Template => "the program renders it",
+            Role::Partial => "the program renders a template that calls it",
+        }));
+    }
+    if binding.origin == Origin::Calls || binding.calls.is_some() {
+        profile.folders = binding.partials.folders.to_vec();
+        // A loader's folder may be the whole project, so only the partials in use are shown.
+        let reached = &run_of(snapshot, template).reached;
+        let is_reached = |file: &PathBuf| reached.iter().any(|it| *it.file == **file);
+        profile.partials.retain(|(_, file)| file.as_ref().is_none_or(is_reached));
     }
     if let Some(host) = binding.host {
         let description = host.describe(snapshot, template);
@@ -163,12 +209,9 @@ fn profile(snapshot: &Snapshot, binding: &Binding) -> Profile {
         profile.required.extend(description.required);
     }
     if binding.role == Role::Partial || !roots.iter().any(|root| root == template) {
-        let text = match profile.callers.is_empty() {
-            true => "unknown, since no template calls this partial",
-            false => "that of each call",
-        };
         // The entry's data and demands are for the outermost templates.
-        (profile.context, profile.names) = (vec![Note::new(text)], Vec::new());
+        profile.context = vec![context_of_partial(!profile.callers.is_empty())];
+        (profile.names, profile.lacks_context) = (Vec::new(), false);
         (profile.samples, profile.required) = (Vec::new(), Vec::new());
     }
     profile
@@ -178,7 +221,10 @@ impl EntrySurvey {
     fn of(entry: &Entry) -> EntrySurvey {
         EntrySurvey {
             location: entry.location.clone(),
-            engine: entry.engine.name().to_string(),
+            engine: entry
+                .engine
+                .as_ref()
+                .map_or("the calls' syntax".to_owned(), |it| it.name().to_string()),
             globs: entry.written.files.iter().map(ToString::to_string).collect(),
             templates: 0,
             partials: 0,
@@ -198,24 +244,15 @@ fn count(config: &Config, path: &Path, surveys: &mut [EntrySurvey]) {
     }
 }
 
-/// Every option that the entry can set, with its value as in TOML.
-fn option_values(config: &Config, entry: &Entry) -> Vec<(&'static str, String)> {
-    let Some(engine) = Engine::of(entry) else { return Vec::new() };
-    let (options, _) = engine.read_options(config, entry);
+/// Every option that a config can set, with its value as in TOML.
+fn option_values(binding: &Binding, entry: Option<&Entry>) -> Vec<(&'static str, String)> {
+    let Some(engine) = Engine::named(binding.engine) else { return Vec::new() };
+    let options = &binding.settings.options;
     let value = |option: EngineOption| match option.choices {
         [] => options.is_on(option).to_string(),
         _ => format!("\"{}\"", options.choice(option)),
     };
-    let naming = (!entry.partial_folders.is_empty()).then_some(&EngineOption::PARTIAL_EXTENSION);
+    let has_folders = entry.is_some_and(|it| !it.partial_folders.is_empty());
+    let naming = has_folders.then_some(&EngineOption::PARTIAL_EXTENSION);
     engine.options().iter().chain(naming).map(|it| (it.name, value(*it))).collect()
-}
-
-fn context_notes(binding: &Binding) -> Vec<Note> {
-    match (&*binding.context_notes, binding.host) {
-        ([], Some(_)) => vec![Note::new("the host's own")],
-        ([], None) => vec![Note::new(
-            "not declared, so no variable is unknown; add `schema`, `variables` or `samples`",
-        )],
-        (notes, _) => notes.to_vec(),
-    }
 }
