@@ -97,6 +97,27 @@ fn list_prints_json_for_paths_and_keys() {
 }
 
 #[test]
+fn list_knows_which_hosts_check_names() {
+    let files = [
+        (".cueloop/prompts/worker.md", "{{TASK_ID}}"),
+        ("open.prompt", "---\nmodel: m\n---\n{{task}}"),
+        ("typed.prompt", "---\ninput:\n  schema:\n    task: string\n---\n{{task}}"),
+    ];
+    check(
+        &files,
+        &["list"],
+        expect![[r#"
+        exit 0
+        -- stdout
+        .cueloop/prompts/worker.md  cueloop    names checked    the host's own
+        open.prompt                 dotprompt  names unchecked  not known, so no variable is unknown
+        typed.prompt                dotprompt  names checked    the host's own
+        Found 3 templates (names checked in 2)
+    "#]],
+    );
+}
+
+#[test]
 fn one_closed_call_has_the_names_checked() {
     let project = Project::new(PROGRAM);
     project.write("more.py", "from engine import load\nload('open.j2', anything=1)\n");

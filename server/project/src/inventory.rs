@@ -99,6 +99,9 @@ pub(crate) fn context_notes(binding: &Binding) -> Vec<Note> {
         ([only], _) => notes.insert(0, only.clone()),
         ([_, ..], _) => notes.insert(0, Note::new(format!("what {} calls pass", of_calls.len()))),
         _ if !notes.is_empty() => {}
+        ([], Some(host)) if binding.context.is_unknown() && !host.checks_names_itself() => {
+            notes.push(Note::new("not known, so no variable is unknown"));
+        }
         ([], Some(_)) => notes.push(Note::new("the host's own")),
         ([], None) => notes.push(Note::new(
             "not declared, so no variable is unknown; add `schema`, `variables` or `samples`",
@@ -124,7 +127,9 @@ pub(crate) fn checks_names(binding: &Binding) -> bool {
     let mut calls = binding.calls.iter().filter(|it| it.give_context).flat_map(|it| it.certain());
     binding.role == Role::Template
         && !binding.levels.is_off(Rule::UnknownVariable)
-        && (is_closed(&binding.context) || calls.any(|call| is_closed(&call.context)))
+        && (binding.host.is_some_and(|it| it.checks_names_itself())
+            || is_closed(&binding.context)
+            || calls.any(|call| is_closed(&call.context)))
 }
 
 fn templates_for(snapshot: &Snapshot, path: &Path) -> Vec<TemplateId> {

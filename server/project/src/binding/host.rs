@@ -80,6 +80,11 @@ pub trait Host: Sync {
         binding.syntax.resolve(template, checker);
     }
 
+    /// Whether its own `resolve` checks every name, against a context that the binding does not hold.
+    fn checks_names_itself(&self) -> bool {
+        false
+    }
+
     /// Its own rules about an outermost template, which run after the walk.
     fn check(
         &self,

@@ -68,6 +68,10 @@ impl Host for CueLoop {
         Some(Companion { findings, templates: Vec::new() })
     }
 
+    fn checks_names_itself(&self) -> bool {
+        true
+    }
+
     fn resolve(
         &self,
         snapshot: &Snapshot,
