@@ -75,7 +75,11 @@ impl Tree {
     ) -> Option<Tree> {
         let mut parser = Parser::new();
         parser.set_language(&grammar.language).expect("the grammars have a supported ABI");
-        let parsed = parse_within_limit(&mut parser, text)?;
+        // Go's grammar needs a line end after some last declarations, although Go does not.
+        let parsed = match text.ends_with('\n') {
+            true => parse_within_limit(&mut parser, text)?,
+            false => parse_within_limit(&mut parser, &format!("{text}\n"))?,
+        };
         let (mut tree, mut cursor) = (Tree { grammar, nodes: Vec::new() }, parsed.walk());
         let mut parent = 0;
         loop {
@@ -86,8 +90,8 @@ impl Tree {
                 is_named: node.is_named(),
                 is_extra: node.is_extra(),
                 has_error: node.has_error(),
-                start: node.start_byte() as u32,
-                end: node.end_byte() as u32,
+                start: node.start_byte().min(text.len()) as u32,
+                end: node.end_byte().min(text.len()) as u32,
                 parent,
                 after: u32::MAX,
             });
@@ -222,5 +226,25 @@ impl<'t> Node<'t> {
 impl PartialEq for Node<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.index == other.index
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_needs_no_final_line_end() {
+        for (grammar, text) in [
+            (&GO, "package m\ntype C map[string]any"),
+            (&GO, "package m\nvar c []string // The end."),
+            (&PYTHON, "class C:\n    a: int"),
+            (&RUST, "struct C; /// The end.\nstruct D; // The end."),
+            (&TYPESCRIPT, "type C = string"),
+        ] {
+            let tree = Tree::parse(grammar, text, |_| false).unwrap();
+            assert!(!tree.root().has_error(), "{text}");
+            assert!(tree.nodes().all(|node| text.get(node.byte_range()).is_some()), "{text}");
+        }
     }
 }
