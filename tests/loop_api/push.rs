@@ -152,6 +152,7 @@ fn every_skipped_file_is_named() {
     world.project.write(".gitignore", "b.hbs");
     world.project.write("drafts/c.hbs", "C");
     world.project.write("d.hbs", "D");
+    world.project.write("e.handlebars", "E");
     world
         .project
         .write("prompt-lsp.toml", "[[templates]]\nfiles = ['[abd].hbs']\nhost = 'loop-handlebars'");
@@ -160,6 +161,7 @@ fn every_skipped_file_is_named() {
         "b.loop.json: skipped, as no template is pushed with it",
         "drafts/c.hbs: skipped, as the config does not make it a `loop-handlebars` template",
         "d.hbs: skipped, as there is no d.loop.json",
+        "e.handlebars: skipped, as the config does not make it a `loop-handlebars` template",
     ] {
         world.check("push", 0, line);
     }

@@ -1,6 +1,7 @@
 //! Finds the files of a folder that look like Loop's, but that a push leaves out.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use db::{Ignored, Snapshot};
@@ -20,7 +21,7 @@ pub(super) fn skipped_files(
     let records = templates.iter().filter(|it| it.record.is_some());
     let records: HashSet<&Path> = records.map(|it| &*it.record_path).collect();
     let mut extensions: HashSet<_> = found.iter().filter_map(|path| path.extension()).collect();
-    extensions.insert("hbs".as_ref());
+    extensions.extend(["hbs", "handlebars", "mustache"].map(OsStr::new));
     let not_ignored: HashSet<PathBuf> =
         snapshot.files_below(&folder.path, Ignored::Skip).iter().cloned().collect();
 
