@@ -32,6 +32,17 @@ fn a_preview_maps_its_text_to_the_tags() {
 }
 
 #[test]
+fn a_preview_of_a_part_of_a_file_names_that_part() {
+    let text = "repo: {url: x}\nsources: [{type: github}]\npr:\n  title: Title\n  body: Body\n";
+    let project = Project::new(&[("loop.yaml", text)]);
+    let mut client = Client::start(&project);
+    let arguments = json!({"uri": client.uri("loop.yaml")});
+    let preview = &command(&mut client, "preview", arguments)["result"];
+    assert_eq!(preview["key"], "pr.body");
+    assert!(preview["text"].as_str().unwrap().starts_with("Body"), "{preview}");
+}
+
+#[test]
 fn a_preview_labels_what_is_not_sent_as_text() {
     let text =
         "{{role 'system'}}Be brief.{{role 'user'}}\n{{media url='data:image/gif;base64,AAAA'}}Hi";

@@ -13,6 +13,7 @@ export interface Status {
 }
 
 export interface Rendering extends Status {
+  key?: string | null;
   text: string | null;
   regions?: Region[];
   messages?: Message[];

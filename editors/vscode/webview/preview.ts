@@ -47,7 +47,8 @@ send({ type: "ready" });
 
 function drawHeader(state: PageState): void {
   const tokens = state.output?.tokens;
-  element("#engine", HTMLElement).textContent = state.engine;
+  const names = [state.engine, state.key].filter(Boolean);
+  element("#engine", HTMLElement).textContent = names.join(" · ");
   element("#tokens", HTMLElement).textContent = tokens === undefined ? "" : showTokens(tokens);
   element("#picker", HTMLElement).hidden = state.samples.length === 0;
   // New options would close the list while someone picks from it.

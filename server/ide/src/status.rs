@@ -12,6 +12,8 @@ use crate::cursor::Bound;
 pub struct Status {
     /// The name of the host, or else of the syntax.
     pub engine: &'static str,
+    /// The key of the template that the preview shows, if that is only a part of the file.
+    pub key: Option<String>,
     /// The default first.
     pub samples: Vec<String>,
 }
@@ -22,9 +24,10 @@ pub fn status(snapshot: &Snapshot, path: &Path) -> Option<Status> {
     let template = previewed_template(snapshot, path);
     let Some(binding) = binding_of(snapshot, &template) else {
         let host = companion_host(snapshot, path)?;
-        return Some(Status { engine: host.name(), samples: Vec::new() });
+        return Some(Status { engine: host.name(), key: None, samples: Vec::new() });
     };
-    Some(Status { engine: binding.engine, samples: sample_names(snapshot, &template) })
+    let key = template.key.as_deref().map(str::to_owned);
+    Some(Status { engine: binding.engine, key, samples: sample_names(snapshot, &template) })
 }
 
 /// Picks the last template in the file: in `loop.yaml` that is the pull request's body.

@@ -12,6 +12,7 @@ local GROUPS = { value = 'PromptPreviewValue', ['stand-in'] = 'PromptPreviewStan
 
 ---@class prompt_lsp.Answer
 ---@field engine string
+---@field key string?
 ---@field sample string?
 ---@field tokens integer?
 ---@field text string?
@@ -179,6 +180,7 @@ end
 ---@param encoding 'utf-8'|'utf-16'|'utf-32'
 function M.show(view, answer, encoding)
   local parts = { answer.engine }
+  parts[#parts + 1] = answer.key
   parts[#parts + 1] = answer.sample
   parts[#parts + 1] = answer.tokens and ('≈ %d tokens'):format(answer.tokens)
   view.title, view.encoding = table.concat(parts, ' · '), encoding

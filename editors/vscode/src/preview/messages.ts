@@ -8,6 +8,8 @@ import type { Failure, Message, Region } from "../protocol";
 export interface PageState {
   uri: string;
   engine: string;
+  /** Names the template that is shown, if it is only a part of the file. */
+  key?: string;
   samples: string[];
   sample?: string;
   /** The last good output, if there ever was one. */

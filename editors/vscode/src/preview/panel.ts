@@ -116,7 +116,7 @@ class Panel {
       const answer = await this.server.execute("prompt-lsp.preview", { uri, sample });
       if (!answer) return failure("This file is no longer a known template.");
       const { engine, samples, text, regions = [], messages = [], tokens, error } = answer;
-      const known = { uri, engine, samples, sample };
+      const known = { uri, engine, key: answer.key ?? undefined, samples, sample };
       if (text === null) return { ...known, error: error ?? undefined };
       return { ...known, output: { text, regions, messages, tokens: tokens ?? undefined } };
     } catch (error) {

@@ -44,6 +44,7 @@ pub(in crate::lsp) fn execute_command(
     if command == PREVIEW {
         let sample = sample.or_else(|| status.samples.first().cloned());
         answer["sample"] = json!(sample);
+        answer["key"] = json!(status.key);
         add_preview(view, &path, sample.as_deref(), &mut answer)?;
     }
     Ok(Some(answer))
