@@ -314,3 +314,55 @@ fn types_are_read_from_files_that_git_ignores() {
         check_places(&project, &[], 1, &["a.j2:1:4 unknown-variable"]);
     }
 }
+
+#[test]
+fn a_map_as_the_context_gets_a_hint() {
+    for (keys, file) in [
+        ("context = 'm.ts#C'", ("m.ts", "export type C = Record<string, string>")),
+        ("context = 'm.ts#C'", ("m.ts", "export interface C { [name: string]: number }")),
+        ("context = 'm.go#C'", ("m.go", "package m\ntype C map[string]string")),
+        ("context = 'm.go#C'", ("m.go", "package m\ntype C map[string]any")),
+        ("schema = 's.json'", ("s.json", r#"{"additionalProperties": {"type": "string"}}"#)),
+        ("schema = 's.json'", ("s.json", r#"{"patternProperties": {"^t": {"type": "string"}}}"#)),
+    ] {
+        let outcome = project(keys, &[file]).run(&["check", "--format", "json"]);
+        let [hint] = &outcome.findings()[..] else { panic!("{file:?}: {outcome:#?}") };
+        let message = hint["message"].as_str().unwrap();
+        assert_eq!(hint["severity"], "hint", "{file:?}");
+        assert!(message.contains("is checked") && !message.contains("parsed"), "{message}");
+    }
+}
+
+#[test]
+fn a_property_outside_of_properties_is_reported() {
+    let check = |object: &str, expected| {
+        let schema = format!(r#"{{"properties": {{"titel": {{}}, "u": {object}}}}}"#);
+        check("schema = 's.json'", &[("s.json", &schema)], expected);
+    };
+    check(
+        r#"{"type": "object", "name": {"type": "string"}, "age": {"type": "number"}}"#,
+        expect![[r#"
+            exit 1
+            s.json warning: `name` is not under `properties`, so no name in this object is checked; move it there
+        "#]],
+    );
+    check(
+        r#"{"title": {"type": "string"}}"#,
+        expect![[r#"
+        exit 1
+        s.json warning: `title` is not under `properties`, so no name in this object is checked; move it there
+    "#]],
+    );
+    check(
+        r#"{"type": "object", "default": {"type": "string"}, "ui": {"type": "tabs"}}"#,
+        expect![[r#"
+            exit 0
+        "#]],
+    );
+    check(
+        r#"{"properties": {"a": {}}, "ui": {"type": "object"}}"#,
+        expect![[r#"
+        exit 0
+    "#]],
+    );
+}

@@ -10,7 +10,7 @@ pub(crate) fn names_nothing(ty: &Type) -> bool {
     match &ty.kind {
         Kind::Unknown => true,
         Kind::List(item) => item.get().is_unknown(),
-        _ => ty.as_record().is_some_and(|it| it.fields.is_empty()) && accepts_any_name(ty),
+        _ => ty.as_record().is_some_and(|it| it.fields.is_empty() && it.rest.is_some()),
     }
 }
 

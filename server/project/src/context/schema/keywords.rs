@@ -33,6 +33,10 @@ impl Loader<'_> {
             let location = self.resources.locate(schema, entry.key_span);
             self.misspellings.extend(spelling::check(node, key, location));
         }
+        if let Some((key, span)) = spelling::unwrapped_property(node) {
+            let location = self.resources.locate(schema, span);
+            self.misspellings.push(spelling::lacks_properties(key, location));
+        }
         // Zod spells `undefined` and `never` this way.
         if node.get("not").is_some_and(allows_all) {
             return Shape::of(Kinds::NONE);

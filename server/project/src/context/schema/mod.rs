@@ -43,7 +43,9 @@ pub(crate) fn load_context(
     let root = resources.add_file(source).and_then(|document| named.pick(&resources, document));
     let root = root.map_err(|finding| vec![finding])?;
     let Loaded { ty, misspellings: mut findings, has_url } = load_root(resources, &root)?;
-    if !findings.iter().any(Finding::is_error) {
+    // A misspelled keyword, or a property that the root fails to list, is the cause already.
+    let unwrapped = spelling::unwrapped_property(&root.node);
+    if !findings.iter().any(Finding::is_error) && (unwrapped.is_none() || ty.is_unknown()) {
         findings.extend(named.check_yield(&root.node, &ty, has_url));
     }
     if findings.iter().any(Finding::is_error) { Err(findings) } else { Ok((ty, findings)) }

@@ -77,7 +77,7 @@ impl Named<'_> {
         if let Some(advice) = self.name_a_definition(node) {
             return Some(finding.advised(advice));
         }
-        let severity = match node.get("additionalProperties") {
+        let severity = match node.get("additionalProperties").or(node.get("patternProperties")) {
             _ if ty.is_unknown() => Severity::Error,
             // The schema says outright that any name will do.
             Some(_) => Severity::Hint,

@@ -5,7 +5,7 @@ use base::advice::Advice;
 use base::data::{Content, Node};
 use base::finding::{Finding, Fix, Severity};
 use base::rule::Rule;
-use base::source::Location;
+use base::source::{Location, Span};
 use base::suggest::fold;
 
 use super::kinds::Kinds;
@@ -80,6 +80,40 @@ pub(super) fn check(schema: &Node, key: &str, location: Location) -> Option<Find
     let message = format!("`{key}` is no keyword of JSON Schema, so it is ignored");
     let finding = Finding::new(Rule::InvalidConfig, location, message);
     Some(finding.with_severity(severity).advised(advice))
+}
+
+/// The first key of `schema` that describes a property, if `properties` is forgotten around it.
+pub(super) fn unwrapped_property(schema: &Node) -> Option<(&str, Span)> {
+    let entries = schema.entries()?;
+    let is_object = schema.get("type").is_none_or(|it| {
+        let is_object = |name: &Node| name.as_str() == Some("object");
+        is_object(it) || it.items().is_some_and(|names| names.iter().any(is_object))
+    });
+    // Beside these, a foreign key is a tool's, or holds a schema that a reference leads to.
+    let describes_keys = |key: &str| {
+        matches!(key, "properties" | "$ref" | "allOf" | "anyOf" | "oneOf")
+            || meant(schema, key).is_some()
+    };
+    if !is_object || entries.keys().any(|key| describes_keys(key)) {
+        return None;
+    }
+    let (key, entry) = entries.iter().find(|(key, entry)| {
+        // These keywords take a text, so with a schema they are names.
+        let is_name = matches!(key.as_str(), "title" | "description" | "format" | "pattern" | "id")
+            || !is_keyword(key) && !is_extension(key);
+        let is_schema = entry.value.get("type").is_some_and(names_types)
+            || entry.value.get("$ref").is_some_and(|it| it.as_str().is_some())
+            || entry.value.get("properties").is_some_and(is_map_of_schemas);
+        is_name && is_schema
+    })?;
+    Some((key, entry.key_span))
+}
+
+pub(super) fn lacks_properties(key: &str, location: Location) -> Finding {
+    let message =
+        format!("`{key}` is not under `properties`, so no name in this object is checked");
+    let finding = Finding::new(Rule::InvalidConfig, location, message);
+    finding.with_severity(Severity::Warning).advised(Advice::new("move it there"))
 }
 
 fn keywords() -> impl Iterator<Item = (&'static str, Suits, Severity)> {
