@@ -27,3 +27,6 @@ pub const MAX_TOKENIZED_BYTES: usize = 1 << 20;
 pub const MAX_GENERATED_ITEMS: usize = 128;
 /// How deep the shape of undeclared data is guessed.
 pub const MAX_GUESSED_DEPTH: usize = 32;
+/// The rounds of guessing what sort each undeclared value is. Each carries a sort one step further
+/// along a chain such as `a < b` and `b < c`.
+pub const MAX_GUESSING_ROUNDS: usize = 4;

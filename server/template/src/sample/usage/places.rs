@@ -1,15 +1,12 @@
 //! Sorts the needs of a template by the place in the data that they are about.
 
-use base::limits::Budget;
+use base::limits::{Budget, MAX_GUESSING_ROUNDS};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::super::generate::MAP_KEYS;
 use crate::checker::{Demand, Need, Sort};
 use crate::operand::{DataPath, Step};
-
-/// Each round carries a sort one step further along a chain such as `a < b` and `b < c`.
-const ROUNDS: usize = 4;
 
 /// A tree of all paths. Computed values hang from the root, beside the names of the context.
 pub(super) struct Places {
@@ -46,7 +43,7 @@ impl Places {
                 _ => places.nodes[node].demands.push((need.demand, need.is_firm)),
             }
         }
-        for round in 0..ROUNDS {
+        for round in 0..MAX_GUESSING_ROUNDS {
             for Need { path, demand, .. } in &relations {
                 match demand {
                     Demand::Matches(other) => places.pass_sort(other, path),
