@@ -170,7 +170,11 @@ fn no_link_leads_a_write_out_of_the_named_paths() {
 fn hard_links_and_owners_are_kept() {
     use std::os::unix::fs::{MetadataExt, chown};
 
-    let project = Project::new(&[CONFIG, ("a.hbs", "{{t_a_s_k}}"), ("b.hbs", "{{taks}}")]);
+    let project = Project::new(&[
+        CONFIG,
+        ("a.hbs", "{{taks}}{{! prompt-lsp: ignore bad-format }}"),
+        ("b.hbs", "{{taks}}"),
+    ]);
     fs::hard_link(project.path("a.hbs"), project.path("twin")).unwrap();
     // Only root may give a file away. For anyone else the owner to keep is their own.
     _ = chown(project.path("b.hbs"), Some(4321), Some(4321));
@@ -224,5 +228,31 @@ fn a_suppression_stays_while_a_part_of_the_context_is_unknown() {
             ("c.py", "from .gone import User\nclass C:\n    user: User\n"),
         ]);
         assert_eq!(fix(&project, &[], "a").0, text, "{context}");
+    }
+}
+
+#[test]
+fn a_name_stays_in_a_file_that_a_computed_call_may_reach() {
+    for (syntax, caller, after) in [
+        ("jinja", "{% set userName = 1 %}{% include k %}", "{{userName}}"),
+        ("jinja", "{% include k %}", "{{userName}}"),
+        ("jinja", "{% include 'tone_' ~ k %}", "{{user_name}}"),
+        ("handlebars", "{{> (lookup . 'k') userName=1}}", "{{userName}}"),
+        ("handlebars", "{{#each k}}{{> (lookup . 'kind')}}{{/each}}", "{{userName}}"),
+    ] {
+        let config = format!(
+            "[[templates]]\nfiles = ['*.t']\nsyntax = '{syntax}'\npartials = ['p']\n\
+             variables = ['user_name', 'k']"
+        );
+        let written_out = if syntax == "jinja" { "{% include 'x.t' %}" } else { "{{> x}}" };
+        let files = [
+            (CONFIG.0, &*config),
+            ("a.t", caller),
+            ("b.t", written_out),
+            ("p/x.t", "{{userName}}"),
+        ];
+        for paths in [&[][..], &["p/x.t"]] {
+            assert_eq!(fix(&Project::new(&files), paths, "p/x.t").0, after, "{caller}");
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod budget;
 mod caching;
+mod computed_calls;
 mod config;
 mod config_and_calls;
 mod cueloop;

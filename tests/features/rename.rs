@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use db::Snapshot;
+use expect_test::expect;
 use fastrand::Rng;
 use project::render::Data;
 
+use crate::fixture::Fixture;
 use crate::memory;
 
 /// `N` is a name from a small pool, so that names hide each other. `…` is a nested piece.
@@ -129,4 +131,77 @@ fn render(snapshot: &Snapshot) -> Option<Vec<u8>> {
     project::render(snapshot, &memory::path("t.md").as_path().into(), Data::DefaultSample)
         .ok()
         .map(|it| it.bytes)
+}
+
+/// Renames the name at the cursor in a Jinja template that can import `foo` from `m.j2`.
+fn rename_in_jinja(text: &str, name: &str) -> Result<usize, String> {
+    let Fixture { snapshot, path, offset } = jinja(text);
+    ide::rename(&snapshot, &path, offset, name, &[]).unwrap().map(|it| it.places.len())
+}
+
+fn jinja(text: &str) -> Fixture {
+    Fixture::new(&format!(
+        "//- prompt-lsp.toml\n[[templates]]\nfiles = ['*.j2']\nsyntax = 'jinja'\nvariables = ['k']\n\
+         //- m.j2\n{{% macro foo(arg) %}}{{% endmacro %}}{{% set _own = 1 %}}\n//- a.j2\n{text}"
+    ))
+}
+
+const MACRO: &str =
+    "{% macro foo($0arg=1) %}{{ arg }}{% endmacro %}{% macro g(arg) %}{% endmacro %}";
+const MODULE: &str = "{% import 'm.j2' as m %}{{ m.$0foo(1) }}";
+const NAMESPACE: &str = "{% set ns = namespace($0foo=1) %}";
+
+#[test]
+fn a_name_that_may_be_used_unseen_is_not_renamed() {
+    for (start, rest) in [
+        (MACRO, "{% for f in [foo] %}{{ f(arg=3) }}{% endfor %}"),
+        (MACRO, "{{ (foo if k else g)(arg=3) }}"),
+        (MACRO, "{{ (k and foo or g)(arg=3) }}"),
+        (MACRO, "{{ foo(**{'arg': 2}) }}"),
+        (MACRO, "{{ {'f': foo}.f(arg=3) }}"),
+        (MACRO, "{% if k %}{% set f = foo %}{% else %}{% set f = g %}{% endif %}{{ f(arg=3) }}"),
+        (MACRO, "{% set ns = namespace() %}{% set ns.f = foo %}{{ ns.f(arg=3) }}"),
+        (MACRO, "{% macro v() %}{{ varargs[0](arg=3) }}{% endmacro %}{{ v(foo) }}"),
+        (MODULE, "{{ m[k](3) }}"),
+        (MODULE, "{{ (m | attr('foo'))(3) }}"),
+        (NAMESPACE, "{{ [ns] | map(attribute='foo') | join }}"),
+        (NAMESPACE, "{{ ns[k] }}"),
+        (NAMESPACE, "{{ ns }}"),
+        ("{% import 'm.j2' as m %}{{ m.foo($0arg=1) }}", "{{ m[k](arg=3) }}"),
+        ("{% set ns = namespace({'foo': 1}) %}", "{% set ns.$0foo = ns.foo + 1 %}"),
+        ("{% block $0foo %}{% endblock %}", "{{ self[k]() }}"),
+        ("{% call($0row) k() %}{{ row }}{% endcall %}", ""),
+    ] {
+        let outcome = rename_in_jinja(&format!("{start}{rest}"), "bar");
+        assert!(
+            outcome.as_ref().is_err_and(|it| it.contains("may hide a use")),
+            "{rest}: {outcome:?}"
+        );
+    }
+}
+
+#[test]
+fn a_name_whose_every_use_is_followed_is_renamed() {
+    for (start, rest, places) in [
+        (MACRO, "{% set f = foo %}{% if f and k %}{{ f(arg=3) }}{% endif %}", 3),
+        (MACRO, "{% macro h(f) %}{{ f(arg=3) }}{% endmacro %}{{ h(foo) }}{{ [g] }}", 3),
+        (MACRO, "{% if foo is defined %}{{ foo(*k) }}{% endif %}", 2),
+        (MODULE, "{{ m['foo'](3) }}{{ [m.foo] }}", 4),
+        (NAMESPACE, "{% set ns.foo = ns.foo + 1 %}{{ [ns.foo] }}", 4),
+    ] {
+        assert_eq!(rename_in_jinja(&format!("{start}{rest}"), "bar"), Ok(places), "{rest}");
+    }
+}
+
+#[test]
+fn an_importer_cannot_see_a_name_that_starts_with_an_underscore() {
+    assert!(rename_in_jinja(MODULE, "_foo").is_err());
+    assert!(rename_in_jinja("{% from 'm.j2' import $0foo %}", "_foo").is_err());
+    assert_eq!(rename_in_jinja("{% macro $0own() %}{% endmacro %}{{ own() }}", "_own"), Ok(2));
+    jinja("{% import 'm.j2' as m %}{{ m._own }}").findings(expect![[r#"
+        a.j2:1 warning unknown-variable at "_own": `_own` starts with `_`, so it is private to its file; give it a name without that
+    "#]]);
+    jinja("{% from 'm.j2' import _own %}").findings(expect![[r#"
+        a.j2:1 error syntax-error at "_own": a name that starts with `_` is private to its file
+    "#]]);
 }

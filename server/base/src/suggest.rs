@@ -62,9 +62,11 @@ pub fn misspelled<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> 
         .filter(|name| distance(&fold(wrong), &fold(name)).is_some_and(|it| it <= most))
 }
 
-/// Whether `wrong` is `name` with other letter case or separators, or with two letters swapped.
+/// Whether `wrong` has the words of `name` in other letter case or with other separators, or has
+/// two letters swapped.
 ///
-/// A letter more, less or other makes a real name too often: `rtrim`, `context`, `answer_b`.
+/// A letter more, less or other makes a real name too often: `rtrim`, `context`, `answer_b`. So
+/// does another break between words: `re_sign`, `to_json`.
 fn is_slip(wrong: &str, name: &str) -> bool {
     let (wrong_words, words) = (words(wrong), words(name));
     let numbers = |words: &[String]| -> Vec<String> {
@@ -76,7 +78,7 @@ fn is_slip(wrong: &str, name: &str) -> bool {
         return false;
     }
     if fold(wrong) == fold(name) {
-        return !differs_in_case_of_symbols(wrong, name);
+        return wrong_words == words && !differs_in_case_of_symbols(wrong, name);
     }
     let mut changed = wrong_words.iter().zip(&words).filter(|(wrong, word)| wrong != word);
     wrong_words.len() == words.len()
@@ -124,11 +126,6 @@ fn words(name: &str) -> Vec<String> {
         }
     }
     words
-}
-
-/// Whether the two differ only in where their words end, as `to_json` and `tojson` do.
-pub fn differs_in_word_breaks(one: &str, other: &str) -> bool {
-    fold(one) == fold(other) && words(one) != words(other)
 }
 
 /// The end of a message that names the nearest of `known`, or nothing.
@@ -184,7 +181,6 @@ mod tests {
         for (wrong, name) in [
             ("Titel", "title"),
             ("USER_NAME", "userName"),
-            ("username", "user_name"),
             ("user-nmae", "userName"),
             ("safety_v_1", "safety_v1"),
             ("shared/fotoer.j2", "shared/footer.j2"),
@@ -205,6 +201,11 @@ mod tests {
             ("rules_es.j2", "rules_en.j2"),
             ("rules_es.j2", "rules_se.j2"),
             ("rules/afe.j2", "rule/safe.j2"),
+            ("user_sid", "users_id"),
+            ("userSid", "usersId"),
+            ("re_sign", "resign"),
+            ("resign", "re-sign"),
+            ("reSign", "resign"),
             ("_id", "id"),
             ("type_", "type"),
             ("from_data", "form_data"),
@@ -217,7 +218,7 @@ mod tests {
         ] {
             assert!(!is_certain(wrong, &[name]), "{wrong}");
         }
-        assert!(!is_certain("username", &["user_name", "userName"]));
+        assert!(!is_certain("UserName", &["user_name", "userName"]));
         assert!(!is_certain("Lats", &["lats", "last"]));
     }
 

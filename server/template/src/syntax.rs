@@ -30,6 +30,12 @@ pub trait Syntax: Grammar + Notation + Send + Sync {
         false
     }
 
+    /// Whether `text` may have a call whose partial the data names. This spares a parse, so a
+    /// wrong yes only costs time.
+    fn may_compute_calls(&self, _text: &str) -> bool {
+        false
+    }
+
     /// Whether a tag leaves no region though it runs, such as one that only defines a name.
     fn leaves_no_region(&self, _tag: &str) -> bool {
         false

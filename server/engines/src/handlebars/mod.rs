@@ -121,7 +121,19 @@ impl Notation for Handlebars {
     }
 }
 
+/// Whether parentheses follow the `>` of a tag, as they do where the data names a partial.
+fn may_compute_calls(text: &str) -> bool {
+    text.split("{{").skip(1).any(|tag| {
+        let name = tag.trim_start_matches(['~', '#']).trim_start().strip_prefix('>');
+        name.is_some_and(|name| name.trim_start().starts_with('('))
+    })
+}
+
 impl Syntax for Handlebars {
+    fn may_compute_calls(&self, text: &str) -> bool {
+        may_compute_calls(text)
+    }
+
     fn resolve(&self, template: &Template, checker: &mut Checker<'_>) {
         let engine = resolve::Engine {
             dialect: Dialect::JavaScript,

@@ -109,6 +109,10 @@ impl Syntax for Jinja {
         resolve::resolve(self, template, checker);
     }
 
+    fn may_compute_calls(&self, text: &str) -> bool {
+        text.split("{%").skip(1).any(resolve::may_compute_file)
+    }
+
     fn calls_files_by_path(&self) -> bool {
         true
     }

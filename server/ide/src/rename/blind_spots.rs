@@ -8,7 +8,7 @@ use base::source::{Span, TemplateId};
 use db::Snapshot;
 use project::check::{facts_of, run_of};
 use project::config::CONFIG_NAME;
-use template::checker::Purpose;
+use template::checker::{Facts, Purpose};
 use template::symbol::Meaning;
 
 use super::{Occurrence, Reach, Rename, Walk, occurrences, short_name};
@@ -52,7 +52,11 @@ pub(super) fn check_blind_spots(
     search.broken_configs(reach)?;
     let near: Vec<&Walk> = reach.walks.iter().filter(|walk| search.is_near(walk)).collect();
     search.unread_files(&reach.walks, &near)?;
-    near.into_iter().try_for_each(|walk| search.computed_calls(walk))
+    near.into_iter().try_for_each(|walk| {
+        let facts = facts_of(snapshot, &walk.root, Purpose::References);
+        search.hidden_uses(&facts)?;
+        search.computed_calls(walk, &facts)
+    })
 }
 
 impl Search<'_> {
@@ -160,12 +164,25 @@ impl Search<'_> {
         Ok(())
     }
 
+    /// Code that gets hold of a macro or an object may use its parameters and members in any way.
+    fn hidden_uses(&self, facts: &[Facts]) -> Result<(), String> {
+        let mut uses = facts.iter().flat_map(|it| &it.hidden_uses);
+        let found =
+            uses.find(|it| self.renamed.contains(&(it.declared_at.id(), it.declared_at.span)));
+        let Some(lost) = found.map(|it| it.lost_at.in_file()) else { return Ok(()) };
+        Err(format!(
+            "line {} of {} uses `{}` in a way that may hide a use of `{}`",
+            lost.line(),
+            short_name(lost.path()),
+            lost.text(),
+            self.old
+        ))
+    }
+
     /// A call whose name comes from the data may enter any partial.
-    fn computed_calls(&self, walk: &Walk) -> Result<(), String> {
-        let mut calls = facts_of(self.snapshot, &walk.root, Purpose::References)
-            .into_iter()
-            .flat_map(|it| it.computed_calls);
-        let Some(call) = calls.next().map(|call| call.in_file()) else { return Ok(()) };
+    fn computed_calls(&self, walk: &Walk, facts: &[Facts]) -> Result<(), String> {
+        let mut calls = facts.iter().flat_map(|it| &it.computed_calls);
+        let Some(call) = calls.next().map(|call| call.location.in_file()) else { return Ok(()) };
         let refuse = |consequence: String| {
             let (line, file) = (call.line(), short_name(call.path()));
             Err(format!("line {line} of {file} computes the name of a partial, {consequence}"))

@@ -74,6 +74,13 @@ impl PartialSet {
         paths.find(|path| snapshot.has_file(path))
     }
 
+    /// The names by which a template may call the file at `path`.
+    pub(crate) fn names_of(&self, path: &Path) -> Vec<String> {
+        let inside = self.folders.iter().filter_map(|folder| path.strip_prefix(folder).ok());
+        let registered = self.registered.iter().filter(|(_, file)| file.as_deref() == Some(path));
+        inside.filter_map(self.naming).chain(registered.map(|(name, _)| name.clone())).collect()
+    }
+
     /// Makes the folder of `template` the one of its partials, if they go by path and have none.
     pub(crate) fn fall_back_beside(&mut self, template: &Path) -> bool {
         let is_needed = self.is_by_path && self.folders.is_empty();

@@ -68,12 +68,21 @@ fn outermost_runs_of(snapshot: &Snapshot, candidates: Vec<TemplateId>) -> Vec<Ar
     let is_outermost = |run: &&Arc<Run>| {
         let callers = callers.get(&run.root).map_or(&[][..], Vec::as_slice);
         callers.iter().all(|caller| run.reached.contains(caller))
-            || has_own_context(snapshot, &run.root.file, callers)
-            || bindings_of(snapshot, &run.root)
-                .iter()
-                .any(|it| it.calls.as_ref().is_some_and(|it| it.certain().next().is_some()))
+            || is_rendered_alone(snapshot, &run.root, callers)
     };
     runs.iter().filter(is_outermost).cloned().collect()
+}
+
+/// Whether the program renders `template` too, though `callers` include it.
+pub(super) fn is_rendered_alone(
+    snapshot: &Snapshot,
+    template: &TemplateId,
+    callers: &[&TemplateId],
+) -> bool {
+    has_own_context(snapshot, &template.file, callers)
+        || bindings_of(snapshot, template)
+            .iter()
+            .any(|it| it.calls.as_ref().is_some_and(|it| it.certain().next().is_some()))
 }
 
 /// Whether the config says that the program renders `path` too, though `callers` include it.
@@ -86,7 +95,7 @@ fn has_own_context(snapshot: &Snapshot, path: &Path, callers: &[&TemplateId]) ->
     entry.makes_demands() && !callers.iter().any(|caller| entry.lists(&caller.file))
 }
 
-fn folder_of_callers(snapshot: &Snapshot, template: &TemplateId) -> Option<Arc<Path>> {
+pub(super) fn folder_of_callers(snapshot: &Snapshot, template: &TemplateId) -> Option<Arc<Path>> {
     bindings_of(snapshot, template).iter().find_map(|binding| binding.callers_below.clone())
 }
 

@@ -2,6 +2,7 @@
 
 mod callers;
 mod calls;
+mod computed_callers;
 mod run;
 mod surroundings;
 mod unasked_fixes;
@@ -151,6 +152,7 @@ fn template_findings(snapshot: &Snapshot, templates: &[TemplateId]) -> Vec<Findi
         let all = all.filter(|it| !suppressions.silences(it));
         findings.extend(all.filter(|it| wanted.contains(&run.root) || is_wanted(it)).cloned());
     }
+    computed_callers::excuse_provided_names(snapshot, &runs, &mut findings);
     // A name that another caller provides is no slip of the fingers.
     findings.iter_mut().filter(|it| !is_mistake(&&**it)).for_each(doubt_fixes);
     doubt_real_names(snapshot, &mut findings);

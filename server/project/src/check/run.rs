@@ -1,5 +1,6 @@
 //! Runs the checker from one outermost template, and remembers the result.
 
+use std::collections::HashSet;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::Arc;
@@ -8,7 +9,8 @@ use base::finding::Finding;
 use base::rule::Rule;
 use base::source::{Location, TemplateId};
 use db::Snapshot;
-use template::checker::{Facts, Purpose};
+use ecow::EcoString;
+use template::checker::{ComputedCall, Facts, Purpose};
 use template::operand::Use;
 use template::parse::Template;
 use template::suppression::Seen;
@@ -24,6 +26,9 @@ pub struct Run {
     pub(super) doubts: Vec<Finding>,
     pub(super) provided: Vec<Location>,
     pub reached: Vec<TemplateId>,
+    pub(super) computed_calls: Vec<ComputedCall>,
+    /// The names that a finding or a doubt misses in the outermost context, each with its place.
+    pub(super) missing_names: Vec<(Location, EcoString)>,
     pub(super) suppressions: Vec<Seen>,
 }
 
@@ -46,8 +51,20 @@ pub fn run_of(snapshot: &Snapshot, root: &TemplateId) -> Arc<Run> {
         let walks =
             walks.unwrap_or_else(|it| vec![Facts { findings: vec![it], ..Facts::default() }]);
         let (findings, doubts, provided, reached, suppressions) = Default::default();
-        let mut run = Run { root: root.clone(), findings, doubts, provided, reached, suppressions };
+        let (root, computed_calls, missing_names) = (root.clone(), Vec::new(), Vec::new());
+        let mut run = Run {
+            root,
+            findings,
+            doubts,
+            provided,
+            reached,
+            computed_calls,
+            missing_names,
+            suppressions,
+        };
         for facts in walks {
+            run.missing_names.extend(missing_names_in(&facts));
+            run.computed_calls.extend(facts.computed_calls);
             run.findings.extend(facts.findings);
             run.doubts.extend(facts.doubts);
             run.provided.extend(facts.provided);
@@ -56,6 +73,14 @@ pub fn run_of(snapshot: &Snapshot, root: &TemplateId) -> Arc<Run> {
         }
         Arc::new(run)
     })
+}
+
+fn missing_names_in(facts: &Facts) -> Vec<(Location, EcoString)> {
+    let raised = facts.findings.iter().chain(&facts.doubts);
+    let raised: HashSet<_> = raised.map(|it| (it.location.id(), it.location.span)).collect();
+    let at_root = facts.absences.iter().filter(|it| it.owner.is_root());
+    let reported = at_root.filter(|it| raised.contains(&(it.location.id(), it.location.span)));
+    reported.map(|it| (it.location.clone(), it.name.clone())).collect()
 }
 
 /// The references in `root` and in the partials that it calls.

@@ -9,7 +9,8 @@ use base::rule::Rule;
 use base::source::TemplateId;
 use db::{Ignored, Snapshot};
 
-use super::{check, references_from, surroundings, widest_folder};
+use super::computed_callers::may_differ_in_computed_call;
+use super::{check, outermost_runs, references_from, surroundings, widest_folder};
 use crate::claims::{bindings_of, discover};
 use crate::config::{Config, config_for, project_folder};
 
@@ -65,10 +66,12 @@ pub fn confirm_with_all_callers(
         let around = surroundings(snapshot, &folder, shared[0].location.path(), ignored);
         let own = shared.iter().map(|it| it.location.path().to_owned());
         let files = BTreeSet::from_iter(own.chain(around.files));
-        let all = check(snapshot, &Vec::from_iter(files));
-        let agreed: HashSet<_> = (all.iter().filter(|it| has_certain_fix(it)))
-            .map(|it| (it.location.path(), it.location.span, it.rule))
-            .collect();
+        let templates = Vec::from_iter(files.iter().map(|it| TemplateId::from(it.as_path())));
+        let runs = outermost_runs(snapshot, &templates);
+        let mut all = check(snapshot, &Vec::from_iter(files));
+        all.retain(|it| has_certain_fix(it) && !may_differ_in_computed_call(snapshot, &runs, it));
+        let agreed: HashSet<_> =
+            all.iter().map(|it| (it.location.path(), it.location.span, it.rule)).collect();
         for finding in shared {
             let place = (finding.location.path(), finding.location.span, finding.rule);
             if !around.broken_configs.is_empty() || !agreed.contains(&place) {

@@ -8,6 +8,7 @@ mod escaping;
 mod names;
 mod needs;
 mod partials;
+mod unfollowed;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -24,6 +25,7 @@ pub use self::escaping::{Escaped, may_hold_any};
 pub use self::names::Absence;
 pub use self::needs::{Demand, Need, Sort};
 use self::partials::Calls;
+pub use self::unfollowed::{ComputedCall, HiddenUse};
 use crate::operand::{DataPath, Operand, Use};
 use crate::parse::Template;
 use crate::rules::{foreign_placeholder, missing_required};
@@ -86,8 +88,9 @@ pub struct Facts {
     pub provided: Vec<Location>,
     /// The partials that were entered.
     pub reached: Vec<TemplateId>,
-    /// The calls whose partial is named by the data, and which may thus enter any file.
-    pub computed_calls: Vec<Location>,
+    pub computed_calls: Vec<ComputedCall>,
+    /// Only a search for references keeps these.
+    pub hidden_uses: Vec<HiddenUse>,
     /// A partial was entered whose text only the host or the program has.
     pub has_unread_partials: bool,
     pub suppressions: Seen,
@@ -303,7 +306,7 @@ impl Checker<'_> {
 
     /// Notes that the name at `span` stands for a symbol.
     pub fn refer(&mut self, span: Span, symbol: impl FnOnce() -> Symbol) {
-        if matches!(self.purpose, Purpose::References) && !self.source.is_stand_in() {
+        if self.wants_references() && !self.source.is_stand_in() {
             let (location, symbol) = (self.at(span), symbol());
             self.facts.references.push(Reference { location, symbol, arguments: None });
         }

@@ -111,12 +111,6 @@ impl Checker<'_> {
         self.report(unknown_name::partial(self.at(name.span), name, &known));
     }
 
-    /// Notes a call whose target is the value of the expression at `name`.
-    pub fn computed_call(&mut self, name: Span) {
-        self.facts.computed_calls.push(self.at(name));
-        self.dynamic_partial();
-    }
-
     /// Notes that code which the walk cannot follow may use anything.
     pub fn dynamic_partial(&mut self) {
         self.use_whole(&self.root());

@@ -59,12 +59,6 @@ fn further_down(record: &Record, name: &Name) -> Option<Advice> {
 
 /// `what` is the syntax's word for it, such as "helper" or "filter".
 pub fn function(at: Location, what: &str, name: &str, advice: Option<Advice>) -> Finding {
-    // Programs register functions such as `to_json` beside the engine's own `tojson`.
-    let advice = advice.map(|advice| {
-        let meant = advice.replacement().unwrap_or_default();
-        let may_be_registered = suggest::differs_in_word_breaks(name, meant);
-        advice.doubted_if(may_be_registered)
-    });
     Finding::new(Rule::UnknownHelper, at, format!("there is no {what} `{name}`")).advised(advice)
 }
 

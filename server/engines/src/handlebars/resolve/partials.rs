@@ -8,7 +8,7 @@ use base::finding::{Finding, Fix};
 use base::rule::Rule;
 use base::source::Span;
 use ecow::EcoString;
-use template::checker::{Absence, Checker};
+use template::checker::{Absence, Checker, ComputedCall};
 use template::operand::Operand;
 use template::parse::{Name, Template};
 use template::symbol::{Meaning, Symbol};
@@ -74,7 +74,12 @@ impl Resolver<'_> {
     ) -> bool {
         let Some(name) = name_of(checker, &partial.call.head) else {
             self.expression(checker, &partial.call.head, scope, Absence::Passes);
-            checker.computed_call(partial.call.head.span());
+            let mut locals = Vec::from_iter(context.arguments.iter().map(|it| it.name.clone()));
+            if self.is_crate() {
+                locals.extend(Chain::items(scope.locals).flatten().map(|it| it.name.clone()));
+            }
+            let location = checker.at(partial.call.head.span());
+            checker.computed_call(ComputedCall::new(location, locals, context.value.ty.clone()));
             return true;
         };
         let site = scope.template.outline.tag_at(partial.span.start).unwrap_or(partial.span);

@@ -69,6 +69,10 @@ impl Notation for HandlebarsRust {
 }
 
 impl Syntax for HandlebarsRust {
+    fn may_compute_calls(&self, text: &str) -> bool {
+        super::may_compute_calls(text)
+    }
+
     fn resolve(&self, template: &Template, checker: &mut Checker<'_>) {
         let engine = resolve::Engine {
             dialect: Dialect::Rust,

@@ -35,6 +35,11 @@ pub(super) fn are_spread(arguments: &[Argument]) -> bool {
     arguments.iter().any(|it| matches!(it.kind, ArgumentKind::Items | ArgumentKind::Pairs))
 }
 
+/// Whether `**pairs` gives keywords that are not written out.
+pub(super) fn spreads_keywords(arguments: &[Argument]) -> bool {
+    arguments.iter().any(|it| it.kind == ArgumentKind::Pairs)
+}
+
 /// The index of the argument that the parameter `name` gets.
 pub(super) fn index_for(function: &Function, arguments: &[Argument], name: &str) -> Option<usize> {
     let by_name = arguments.iter().position(|it| keyword(it).is_some_and(|it| *it.text == *name));

@@ -33,10 +33,13 @@ impl<'r> Resolver<'r> {
         caller: Option<Value<'r>>,
     ) -> Value<'r> {
         arguments::refer(checker, at, arguments);
+        if let Form::Macro(routine) = &callee.form {
+            return self.call_macro(checker, routine, at, arguments, caller).verbatim_if(true);
+        }
+        if let Some(caller) = &caller {
+            self.lose(checker, caller, at);
+        }
         match &callee.form {
-            Form::Macro(routine) => {
-                return self.call_macro(checker, routine, at, arguments, caller).verbatim_if(true);
-            }
             Form::Builtin(builtin, receiver)
                 if receiver.ty().is_unknown() && receiver.operand.path.is_some() =>
             {
@@ -356,7 +359,12 @@ impl<'r> Resolver<'r> {
                         self.define(checker, fields, name, value);
                     }
                 }
-                Value::new(Type::UNKNOWN, Form::Namespace(fields)).typed(namespace)
+                let value = Value::new(Type::UNKNOWN, Form::Namespace(fields)).typed(namespace);
+                // A dict gives it fields that are not written as keywords.
+                if arguments.iter().any(|it| arguments::keyword(it).is_none()) {
+                    self.lose(checker, &value, at);
+                }
+                value
             }
             Gives::Any if checker.is_guessing() && &*function.name == "dict" => {
                 let dict = checker.computed(Type::map(Type::UNKNOWN));

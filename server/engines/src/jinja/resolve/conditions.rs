@@ -45,7 +45,9 @@ impl<'r> Resolver<'r> {
 
     /// A condition that is spelled `false` switches text off for now, and its types still hold.
     pub(super) fn condition(&mut self, checker: &mut Checker<'_>, expr: &'r Expr) -> Value<'r> {
+        let lost = self.lost.len();
         let value = self.expression(checker, expr, Usage::Tested);
+        self.recover_tested(checker, expr, lost);
         match expr.kind {
             ExprKind::Bool(_) | ExprKind::Int(_) => Value::default().foreseen(value.forecast),
             _ => value,

@@ -8,10 +8,23 @@ use template::operand::Operand;
 use super::super::ast::{Expr, ExprKind, Operator, Step, StepKind, Unary};
 use super::forecast::Forecast;
 use super::value::{Form, Value, is_number, is_text};
-use super::{Resolver, Usage, mismatches, needs};
+use super::{Resolver, Usage, lost, mismatches, needs};
 
 impl<'r> Resolver<'r> {
+    /// The value of `expr`, for a caller that does not keep track of macros, modules and namespaces.
     pub(super) fn expression(
+        &mut self,
+        checker: &mut Checker<'_>,
+        expr: &'r Expr,
+        usage: Usage,
+    ) -> Value<'r> {
+        let value = self.followed(checker, expr, usage);
+        self.lose(checker, &value, expr.span);
+        value
+    }
+
+    /// The value of `expr`, for a caller that keeps track of it or only tests it.
+    pub(super) fn followed(
         &mut self,
         checker: &mut Checker<'_>,
         expr: &'r Expr,
@@ -46,7 +59,7 @@ impl<'r> Resolver<'r> {
             ExprKind::Dict(pairs) => self.dict(checker, pairs),
             ExprKind::Chain(head, steps) => self.chain(checker, head, steps, usage, None),
             ExprKind::Unary(Unary::Not, operand) => {
-                self.expression(checker, operand, Usage::Tested).negated()
+                self.followed(checker, operand, Usage::Tested).negated()
             }
             ExprKind::Unary(_, operand) => {
                 let number = self.expression(checker, operand, Usage::Needed).operand;
@@ -104,11 +117,14 @@ impl<'r> Resolver<'r> {
         mut caller: Option<Value<'r>>,
     ) -> Value<'r> {
         let usage_before = |index: usize| steps.get(index).map_or(usage, usage_by);
-        let mut value = self.expression(checker, head, usage_before(0));
+        let mut value = self.followed(checker, head, usage_before(0));
         let mut last = head.span;
         for (index, step) in steps.iter().enumerate() {
             if !checker.step(step.span) {
                 break;
+            }
+            if !lost::is_followed(&step.kind) {
+                self.lose(checker, &value, last);
             }
             let usage = usage_before(index + 1);
             value = match &step.kind {

@@ -13,10 +13,10 @@ use ecow::EcoString;
 use template::checker::{Absence, Checker, Demand};
 use template::parse::{Name, Template};
 
-use super::super::ast::{Expr, ExprKind, FromImport, Import, Imported, Include, Operator};
+use super::super::ast::{Expr, ExprKind, FromImport, Import, Imported, Include};
 use super::scopes::{Binding, Outside, ScopeId};
 use super::value::{Form, Value};
-use super::{Place, Resolver, Usage};
+use super::{Place, Resolver, Usage, computed};
 
 /// Keeps each file for the whole walk, so that a macro can borrow its tree.
 #[derive(Default)]
@@ -38,6 +38,7 @@ impl Shelf {
 impl<'r> Resolver<'r> {
     pub(super) fn include(&mut self, checker: &mut Checker<'_>, include: &'r Include, site: Span) {
         self.each_choice(checker, &include.template, &mut |this, checker, name| {
+            this.note_computed(checker, name, include.with_context);
             if let Some(file) = this.find_file(checker, name, include.ignores_missing) {
                 this.load(checker, file, include.with_context, site);
             }
@@ -63,6 +64,7 @@ impl<'r> Resolver<'r> {
     }
 
     pub(super) fn import(&mut self, checker: &mut Checker<'_>, import: &'r Import, site: Span) {
+        self.note_computed(checker, &import.template, import.with_context);
         let file = self.find_file(checker, &import.template, false);
         let module = file.and_then(|file| self.load(checker, file, import.with_context, site));
         let value = module.map(|it| Value::new(Type::UNKNOWN.named("module"), Form::Module(it)));
@@ -75,6 +77,7 @@ impl<'r> Resolver<'r> {
         from: &'r FromImport,
         site: Span,
     ) {
+        self.note_computed(checker, &from.template, from.with_context);
         let file = self.find_file(checker, &from.template, false);
         let module = file.and_then(|file| self.load(checker, file, from.with_context, site));
         for Imported { name, alias } in &from.names {
@@ -103,9 +106,10 @@ impl<'r> Resolver<'r> {
         usage: Usage,
     ) -> Value<'r> {
         self.offer_members(checker, module, name);
-        checker.keep_offers(name.span, |name| !name.starts_with('_'));
+        checker.keep_offers(name.span, |name| !is_private(name));
         let names = &self.scopes[module].names;
-        if let Some(binding) = names.get(&name.text) {
+        let binding = names.get(&name.text);
+        if let Some(binding) = binding.filter(|_| !is_private(&name.text)) {
             checker.refer(name.span, || binding.symbol(&name.text));
             return binding.value.clone();
         }
@@ -120,13 +124,18 @@ impl<'r> Resolver<'r> {
         if !self.may_lack_names && !self.tolerated.contains(&(None, name.text.clone())) {
             let known =
                 names.iter().filter(|(_, it)| it.declared_at.is_some()).map(|(name, _)| &**name);
-            let message = format!("the imported file defines no `{}`", name.text);
+            let (message, advice) = match binding {
+                Some(_) => (
+                    format!("`{}` starts with `_`, so it is private to its file", name.text),
+                    Some(Advice::new("give it a name without that")),
+                ),
+                None => (
+                    format!("the imported file defines no `{}`", name.text),
+                    Advice::one_of(&name.text, name.span, known.filter(|it| !is_private(it))),
+                ),
+            };
             let finding = Finding::new(Rule::UnknownVariable, checker.at(name.span), message);
-            checker.report(
-                finding
-                    .with_severity(severity)
-                    .advised(Advice::one_of(&name.text, name.span, known)),
-            );
+            checker.report(finding.with_severity(severity).advised(advice));
         }
         Value::default()
     }
@@ -138,12 +147,8 @@ impl<'r> Resolver<'r> {
         name: &'r Expr,
         may_be_missing: bool,
     ) -> Option<&'r Arc<Template>> {
-        let choices = match &name.kind {
-            ExprKind::List(choices) | ExprKind::Tuple(choices) => choices,
-            _ => std::slice::from_ref(name),
-        };
         let (mut found, mut missing, mut is_dynamic) = (None, None, false);
-        for choice in choices {
+        for choice in computed::choices(name) {
             let ExprKind::String(written) = &choice.kind else {
                 self.expression(checker, choice, Usage::Read);
                 is_dynamic = true;
@@ -160,9 +165,7 @@ impl<'r> Resolver<'r> {
                 None => missing = missing.or(Some(name)),
             }
         }
-        if is_dynamic {
-            checker.computed_call(name.span);
-        } else if let (None, Some(name), false) = (&found, missing, may_be_missing) {
+        if let (None, Some(name), false) = (&found, missing, may_be_missing || is_dynamic) {
             checker.unknown_partial(&name, std::iter::empty());
         }
         Some(self.shelf.keep(&found??))
@@ -170,16 +173,8 @@ impl<'r> Resolver<'r> {
 
     /// A file that a computed name such as `"tone_" ~ tone ~ ".j2"` can stand for, with the right data.
     fn guess_file(&mut self, checker: &mut Checker<'_>, name: &'r Expr) -> Option<Name> {
-        let parts: Vec<&Expr> = match &name.kind {
-            ExprKind::Binary(first, rest)
-                if matches!(rest.first()?.0, Operator::Concat | Operator::Add) =>
-            {
-                [&**first].into_iter().chain(rest.iter().map(|(_, part)| part)).collect()
-            }
-            _ => vec![name],
-        };
         let (mut before, mut open, mut after) = (String::new(), None, String::new());
-        for part in parts {
+        for part in computed::parts(name) {
             let value = self.expression(checker, part, Usage::Read);
             match (value.forecast.choices().find_map(|it| it.as_str()), &open) {
                 (Some(text), None) => before += text,
@@ -223,6 +218,11 @@ impl<'r> Resolver<'r> {
         });
         loaded
     }
+}
+
+/// Whether a file keeps the name from those that import it.
+fn is_private(name: &str) -> bool {
+    name.starts_with('_')
 }
 
 /// Jinja's loader skips the parts of a path that are empty or `.`.

@@ -26,6 +26,8 @@ pub(super) struct Page<'r> {
     is_child: bool,
     /// What it may extend, each with its tag. Conditions can give it several.
     parents: Vec<(&'r Arc<Template>, Span)>,
+    /// The names in those tags, which the data may give.
+    parent_names: Vec<&'r Expr>,
 }
 
 impl<'r> Resolver<'r> {
@@ -36,6 +38,7 @@ impl<'r> Resolver<'r> {
             blocks: IndexMap::new(),
             is_child: false,
             parents: Vec::new(),
+            parent_names: Vec::new(),
         });
         let blocks = Value::new(Type::UNKNOWN.named("template"), Form::Blocks);
         self.scopes.provide(
@@ -68,6 +71,10 @@ impl<'r> Resolver<'r> {
             }
             is_sent &= !matches!(node.kind, NodeKind::Extends(_));
         }
+        // A parent runs last, and so sees all that the top level has set.
+        for name in std::mem::take(&mut self.pages[page].parent_names) {
+            self.note_computed(checker, name, true);
+        }
         for (parent, site) in std::mem::take(&mut self.pages[page].parents) {
             let place =
                 Place { file: parent, entry: self.place.entry.or(Some(site)), ..self.place };
@@ -80,13 +87,14 @@ impl<'r> Resolver<'r> {
 
     pub(super) fn extends(&mut self, checker: &mut Checker<'_>, parent: &'r Expr, site: Span) {
         self.pages[self.place.page].is_child = true;
-        self.each_choice(checker, parent, &mut |this, checker, parent| match this
-            .find_file(checker, parent, false)
-        {
-            Some(parent) => this.pages[this.place.page].parents.push((parent, site)),
-            None => {
-                this.may_lack_names = true;
-                checker.dynamic_partial();
+        self.each_choice(checker, parent, &mut |this, checker, parent| {
+            this.pages[this.place.page].parent_names.push(parent);
+            match this.find_file(checker, parent, false) {
+                Some(parent) => this.pages[this.place.page].parents.push((parent, site)),
+                None => {
+                    this.may_lack_names = true;
+                    checker.dynamic_partial();
+                }
             }
         });
     }

@@ -145,7 +145,7 @@ impl<'r> Resolver<'r> {
 
         let mut given = vec![(!is_exact).then(Value::default); parameters.len()];
         for (index, argument) in arguments.iter().enumerate() {
-            let value = self.expression(checker, &argument.value, Usage::Passed);
+            let value = self.followed(checker, &argument.value, Usage::Passed);
             if call_needs::spread(checker, argument, &value) {
                 // A macro refuses arguments that it does not know, but runs without any.
                 checker.need(&value.operand, Demand::Empty);
@@ -163,7 +163,10 @@ impl<'r> Resolver<'r> {
             };
             match slot.and_then(|slot| given.get_mut(slot)).filter(|_| is_exact) {
                 Some(slot) => *slot = Some(value),
-                None => value.use_whole(checker),
+                None => {
+                    value.use_whole(checker);
+                    self.lose(checker, &value, argument.value.span);
+                }
             }
         }
 
@@ -177,9 +180,12 @@ impl<'r> Resolver<'r> {
             let mut is_entered = false;
             checker.enter(routine.location(), at, block, |checker| {
                 is_entered = true;
-                this.run_macro(checker, routine, &given, caller, Some(call));
+                this.run_macro(checker, routine, &given, caller.clone(), Some(call));
             });
-            given.iter().flatten().filter(|_| !is_entered).for_each(|it| it.use_whole(checker));
+            for value in given.iter().flatten().chain(&caller).filter(|_| !is_entered) {
+                value.use_whole(checker);
+                this.lose(checker, value, at);
+            }
         };
         match &*function.name {
             "caller" => self.conditionally(checker, enter),

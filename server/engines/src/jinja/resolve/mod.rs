@@ -4,6 +4,7 @@ mod arguments;
 mod builtins;
 mod call_needs;
 mod calls;
+mod computed;
 mod conditions;
 mod escaping;
 mod expressions;
@@ -13,6 +14,7 @@ mod forecast;
 mod formats;
 mod inheritance;
 mod keywords;
+mod lost;
 mod macros;
 mod mismatches;
 mod names;
@@ -31,9 +33,11 @@ use template::checker::{Absence, Checker};
 use template::operand::DataPath;
 use template::parse::Template;
 
+pub(super) use self::computed::may_compute_file;
 use self::files::Shelf;
 use self::forecast::Forecast;
 use self::inheritance::Page;
+use self::lost::Lost;
 use self::macros::Routines;
 use self::scopes::{Outside, ScopeId, Scopes};
 use super::Jinja;
@@ -64,9 +68,11 @@ pub(super) fn resolve(engine: &Jinja, template: &Template, checker: &mut Checker
         has_changed_a_list: false,
         tolerated: HashSet::new(),
         changed: HashSet::new(),
+        lost: Vec::new(),
     };
     resolver.page(checker, template, scope);
     resolver.uncalled(checker);
+    resolver.note_hidden_uses(checker);
 }
 
 /// One walk from one outermost template.
@@ -93,6 +99,7 @@ struct Resolver<'r> {
     has_changed_a_list: bool,
     /// The dicts of the context to which the template adds keys.
     changed: HashSet<DataPath>,
+    lost: Vec<Lost<'r>>,
 }
 
 /// Where the walk is.

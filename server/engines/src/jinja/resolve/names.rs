@@ -195,6 +195,7 @@ impl<'r> Resolver<'r> {
             Target::Name(name) => self.define(checker, self.place.scope, name, value),
             Target::Field { namespace, field } => {
                 value.use_whole(checker);
+                self.lose(checker, &value, field.span);
                 let owner = self.name(checker, namespace, Usage::Needed);
                 checker.report(mismatches::assigned_field(checker, namespace, owner.ty()));
                 if let Form::Namespace(fields) = owner.form {

@@ -15,7 +15,7 @@ use super::value::{Form, Value};
 #[derive(Default)]
 pub(super) struct Scopes<'r>(Vec<Scope<'r>>);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct ScopeId(usize);
 
 pub(super) struct Scope<'r> {

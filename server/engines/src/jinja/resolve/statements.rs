@@ -105,7 +105,7 @@ impl<'r> Resolver<'r> {
 
     /// A value that gets a name. A list that is written out may then grow by items of any type.
     pub(super) fn stored(&mut self, checker: &mut Checker<'_>, expr: &'r Expr) -> Value<'r> {
-        let value = self.expression(checker, expr, Usage::Passed);
+        let value = self.followed(checker, expr, Usage::Passed);
         match &expr.kind {
             ExprKind::List(items) => {
                 let list = Value::from(Operand { ty: Type::list(Type::UNKNOWN), ..value.operand });
@@ -184,7 +184,7 @@ impl<'r> Resolver<'r> {
                 }
                 let entry = match joined.get(&name).cloned() {
                     Some((earlier, all, reached)) => (
-                        either(checker, earlier, binding),
+                        self.either(checker, earlier, binding),
                         all + 1,
                         reached + usize::from(is_reached),
                     ),
@@ -199,7 +199,7 @@ impl<'r> Resolver<'r> {
                 let before = self.scopes.find(self.place.scope, &name).cloned();
                 let forecast = binding.value.forecast.clone();
                 binding = match before.or_else(|| self.in_context(checker, &name)) {
-                    Some(before) => either(checker, binding, before),
+                    Some(before) => self.either(checker, binding, before),
                     None => {
                         let either = forecast.or(&Forecast::undefined());
                         let value = match binding.value.truth {
@@ -216,6 +216,21 @@ impl<'r> Resolver<'r> {
             }
             self.scopes[self.place.scope].names.insert(name, binding);
         }
+    }
+
+    fn either(
+        &mut self,
+        checker: &mut Checker<'_>,
+        first: Binding<'r>,
+        second: Binding<'r>,
+    ) -> Binding<'r> {
+        for binding in [&first, &second] {
+            if let Some(at) = binding.declared_at.clone() {
+                self.lose_at(checker, &binding.value, || at);
+            }
+        }
+        let may_be_context = first.may_be_context || second.may_be_context;
+        Binding { value: first.value.or(second.value, checker), may_be_context, ..first }
     }
 
     fn in_context(&self, checker: &Checker<'_>, name: &EcoString) -> Option<Binding<'r>> {
@@ -276,11 +291,6 @@ impl<'r> Resolver<'r> {
             });
         }
     }
-}
-
-fn either<'r>(checker: &mut Checker<'_>, first: Binding<'r>, second: Binding<'r>) -> Binding<'r> {
-    let may_be_context = first.may_be_context || second.may_be_context;
-    Binding { value: first.value.or(second.value, checker), may_be_context, ..first }
 }
 
 /// Stands for all that a recursive loop runs over, where `state` is its `loop`.
