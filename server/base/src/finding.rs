@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use ecow::EcoVec;
+
 use crate::rule::Rule;
 pub use crate::rule::Severity;
 use crate::source::{Edit, Location, Source, Span};
@@ -18,7 +20,7 @@ pub struct Finding {
     /// The calls of partials that led here, outermost first.
     pub callers: Vec<Location>,
     /// Other places that bear on it, such as the calls that render the template.
-    pub related: Vec<Note>,
+    pub related: EcoVec<Note>,
     pub fixes: Vec<Fix>,
 }
 
@@ -59,7 +61,7 @@ impl Finding {
             location,
             message,
             callers: Vec::new(),
-            related: Vec::new(),
+            related: EcoVec::new(),
             fixes: Vec::new(),
         }
     }

@@ -1,14 +1,16 @@
 //! The bounds of tracing. Past any of them a value is unknown, which costs findings but makes none.
 
 /// How often the search goes on from the leads that it has found, and so how many wrappers it follows.
-pub const MAX_SEARCH_ROUNDS: usize = 12;
+pub const MAX_SEARCH_ROUNDS: usize = 20;
+/// How many wrappers are followed outwards from an engine while nothing is known of the template's text.
+pub const MAX_BLIND_HOPS: usize = 2;
 /// A name that more files mention is followed only in its own folder.
 pub const MAX_FILES_PER_LEAD: usize = 300;
 /// The work that evaluating one function may take, with all that it calls.
 pub const MAX_STEPS_PER_FUNCTION: usize = 200_000;
 /// The work that evaluating all functions once may take.
 pub const MAX_STEPS_PER_ROUND: usize = 20_000_000;
-/// The work that finding the type of one passed value may take.
+/// The work that working out one value, or its type, may take.
 pub const MAX_STEPS_PER_VALUE: usize = 5_000;
 /// The calls that are followed into one another.
 pub const MAX_CALL_DEPTH: usize = 12;

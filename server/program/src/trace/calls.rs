@@ -97,8 +97,9 @@ impl<'a> Tracer<'_, 'a> {
             self.note_holder(owner);
         }
         self.note_unfollowed(written, &callee, &arguments);
-        let is_needed = passes_live
-            || self.is_live(&callee)
+        let is_live = passes_live || self.is_live(&callee);
+        self.entries.has_touched_engine |= is_live;
+        let is_needed = is_live
             || arguments
                 .iter()
                 .map(Argument::value)
@@ -218,7 +219,7 @@ impl<'a> Tracer<'_, 'a> {
                 }
                 Argument::SpreadKeys(map) => {
                     // Python refuses a keyword that is given twice, so none is replaced.
-                    let Keys { known, gaps } = self.keys_of(map);
+                    let Keys { known, gaps } = self.resolving(|this| this.keys_of(map));
                     known.into_iter().for_each(|(key, slot)| call.named.set(key, slot));
                     gaps.into_iter().for_each(|origin| call.named.add_gap(origin));
                     continue;

@@ -250,9 +250,10 @@ impl<'a> Tracer<'_, 'a> {
 
     pub(super) fn instance_member(&mut self, instance: Instance<'a>, name: &str) -> Value<'a> {
         let (lineage, receiver) = (self.lineage(instance.class), Value::Instance(instance));
-        if instance.is_generic && !self.is_typing {
-            self.entries.generic_classes.push(instance.class);
-        }
+        let own_class = self.entries.current.and_then(|it| it.class);
+        self.entries.reads_own_class |= instance.is_generic
+            && self.now.is_muted
+            && own_class.is_some_and(|it| lineage.contains(&it));
         self.settle_field(instance, &lineage, name);
         let slot = self.slot(instance.fields, name);
         if let Some(Slot { value, is_sure: true, .. }) = slot {
@@ -269,6 +270,12 @@ impl<'a> Tracer<'_, 'a> {
             .map(|it| Value::Unknown(*it));
         let values =
             Vec::from_iter(slot.map(|it| it.value).into_iter().chain(inherited).chain(gaps));
+        // A default of a class that is not seen to be constructed may never be the value.
+        if instance.is_generic
+            && values.iter().any(|it| matches!(self.peek(it), Value::Text(_) | Value::Map(_)))
+        {
+            self.consult(Lead::class(instance.class.code, instance.class.class));
+        }
         if values.is_empty() { Value::UNKNOWN } else { Value::any_of(values) }
     }
 
@@ -460,7 +467,6 @@ impl<'a> Tracer<'_, 'a> {
                     && !family.contains(&heir)
                     && self.lineage(heir).contains(&class)
                 {
-                    self.add_lead(Lead::class(heir.code, heir.class));
                     family.push(heir);
                 }
             }

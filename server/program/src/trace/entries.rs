@@ -19,21 +19,29 @@ pub(super) struct Entries<'a> {
     pub(super) called: FxHashSet<usize>,
     /// The names of leads that are used in a way which was not followed.
     pub(super) unfollowed: FxHashSet<Name>,
-    /// The classes of the generic instances that the current function has looked into.
-    pub(super) generic_classes: Vec<ClassRef<'a>>,
+    /// The classes and globals that the current function has looked into, and that other code may change.
+    consulted: Vec<Lead>,
+    /// The current function has rendered or registered something, so what it has consulted matters.
+    pub(super) is_fruitful: bool,
+    /// The current method has needed a member of an instance that stands for any of its class.
+    pub(super) reads_own_class: bool,
+    /// A template library is asking for a value, so what is consulted may bear on a render call.
+    pub(super) is_resolving: bool,
     /// The functions that ran out of steps.
     pub(super) unfinished: Vec<Definition<'a>>,
     /// The functions and classes that have been defined, but not yet considered.
     defined: Vec<Value<'a>>,
-    /// The functions at the top of their files that were evaluated.
+    /// The current function has used something live, and has not just mentioned a namesake of a lead.
+    pub(super) has_touched_engine: bool,
+    /// The functions at the top of their files that are to be evaluated again.
     evaluated: Vec<Closure<'a>>,
     steps_spent: usize,
 }
 
 impl<'a> Tracer<'_, 'a> {
     pub(super) fn run_entries(&mut self) {
-        let files =
-            Vec::from_iter(self.leads.files.iter().filter_map(|path| self.sources.code(path)));
+        let paths = self.leads.latest.as_ref().map_or(&self.leads.files, |(_, files)| files);
+        let files = Vec::from_iter(paths.iter().filter_map(|path| self.sources.code(path)));
         for &code in &files {
             self.module_scope(code);
         }
@@ -52,8 +60,19 @@ impl<'a> Tracer<'_, 'a> {
                 break;
             }
             for closure in std::mem::take(&mut closures) {
-                self.entries.evaluated.push(closure.clone());
+                let place = closure.definition.place();
+                if self
+                    .leads
+                    .latest
+                    .as_ref()
+                    .is_some_and(|(names, _)| !names.iter().any(|it| place.mentions(it)))
+                {
+                    continue;
+                }
+                self.entries.has_touched_engine =
+                    closure.definition.class.is_some_and(|it| self.leads.has_subject(it.class));
                 self.run_entry(&closure);
+                self.entries.evaluated.extend(self.entries.has_touched_engine.then_some(closure));
             }
         }
         self.follow_live_globals();
@@ -62,7 +81,6 @@ impl<'a> Tracer<'_, 'a> {
     pub(super) fn run_entries_again(&mut self) {
         self.events.retain(|event| event.entry.is_none());
         (self.entries.steps_spent, self.entries.unfinished) = (0, Vec::new());
-        self.entries.unfollowed.clear();
         for closure in self.entries.evaluated.clone() {
             self.run_entry(&closure);
         }
@@ -80,9 +98,9 @@ impl<'a> Tracer<'_, 'a> {
 
     /// What a module's body renders is recorded once, whichever function first needs the module.
     pub(super) fn as_module_body<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        let entry = self.entries.current.take();
+        let outer = (self.entries.current.take(), std::mem::take(&mut self.entries.is_resolving));
         let result = run(self);
-        self.entries.current = entry;
+        (self.entries.current, self.entries.is_resolving) = outer;
         result
     }
 
@@ -134,6 +152,23 @@ impl<'a> Tracer<'_, 'a> {
         leads.into_iter().for_each(|(code, name)| self.add_lead(Lead::global(code, name)));
     }
 
+    /// Makes a lead of something that the running code relies on, if that code turns out to matter.
+    pub(super) fn consult(&mut self, lead: Lead) {
+        match self.entries.current {
+            _ if !self.entries.is_resolving || self.is_typing => {}
+            Some(_) => self.entries.consulted.push(lead),
+            None => self.add_lead(lead),
+        }
+    }
+
+    pub(super) fn resolving<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let was_resolving = self.entries.is_resolving;
+        self.entries.is_resolving |= !self.now.is_muted;
+        let result = run(self);
+        self.entries.is_resolving = was_resolving;
+        result
+    }
+
     pub(super) fn note_defined(&mut self, value: Value<'a>) -> Value<'a> {
         if !self.now.is_asked_for() {
             self.entries.defined.push(value.clone());
@@ -155,12 +190,27 @@ impl<'a> Tracer<'_, 'a> {
                         class.class.members.iter().filter_map(|it| method(class, class.code, it)),
                     );
                     self.force_hot_fields(class);
+                    self.follow_heir(class);
                 }
                 _ => {}
             }
         }
         closures.retain(|it| self.is_worth_evaluating(it.definition));
         closures
+    }
+
+    /// A subclass of a lead is one too, since its instances run the same methods.
+    fn follow_heir(&mut self, class: ClassRef<'a>) {
+        let is_lead =
+            |base: &Expr| base.last_name().is_some_and(|name| self.leads.names.contains(name));
+        if class.class.bases.iter().any(is_lead)
+            && self
+                .outside_functions(class.code, |this| this.lineage(class))
+                .iter()
+                .any(|it| self.leads.has_subject(it.class))
+        {
+            self.add_lead(Lead::class(class.code, class.class));
+        }
     }
 
     fn force_hot_fields(&mut self, class: ClassRef<'a>) {
@@ -199,9 +249,10 @@ impl<'a> Tracer<'_, 'a> {
         if self.entries.steps_spent > MAX_STEPS_PER_ROUND {
             return self.entries.unfinished.push(definition);
         }
-        let (first_event, outer) = (self.events.len(), std::mem::take(&mut self.entries.defined));
+        let outer = std::mem::take(&mut self.entries.defined);
         self.entries.current = Some(definition);
-        self.entries.generic_classes.clear();
+        (self.entries.consulted, self.entries.is_fruitful, self.entries.reads_own_class) =
+            Default::default();
         self.outside_functions(definition.code, |this| {
             let receivers = this.receivers_for(definition);
             let call = Call::unknown(
@@ -213,15 +264,15 @@ impl<'a> Tracer<'_, 'a> {
             });
             if this.is_live(&result) {
                 this.follow(Some(definition));
+                this.entries.is_fruitful = true;
             }
             this.entries.steps_spent += MAX_STEPS_PER_FUNCTION - this.steps;
             this.entries.unfinished.extend((this.steps == 0).then_some(definition));
         });
-        // A subclass or a constructor's argument may change what is rendered.
-        if self.events.len() > first_event {
-            for class in std::mem::take(&mut self.entries.generic_classes) {
-                self.add_lead(Lead::class(class.code, class.class));
-            }
+        if self.entries.is_fruitful {
+            std::mem::take(&mut self.entries.consulted)
+                .into_iter()
+                .for_each(|it| self.add_lead(it));
         }
         let (inner, of_modules): (Vec<_>, Vec<_>) =
             std::mem::take(&mut self.entries.defined).into_iter().partition(|it| match it {
@@ -254,7 +305,7 @@ impl<'a> Tracer<'_, 'a> {
                 }))]
             }
             Role::Static => {
-                self.entries.generic_classes.push(class);
+                self.entries.reads_own_class = true;
                 let classes = self.family_of(class).into_iter();
                 classes.map(|it| Some(Value::Class(it))).collect()
             }

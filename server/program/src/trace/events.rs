@@ -1,10 +1,14 @@
 //! Records that a template is rendered, and how sure that is.
 
 use std::path::PathBuf;
+use std::rc::Rc;
+
+use base::limits::MAX_BLIND_HOPS;
 
 use super::Renderer;
 use super::files::Located;
 use super::heap::Keys;
+use super::leads::Lead;
 use super::libraries::declared;
 use super::text::Text;
 use super::tracer::Tracer;
@@ -34,6 +38,8 @@ pub(super) struct Event<'a> {
 #[derive(Clone, PartialEq)]
 pub(super) enum Target<'a> {
     File(PathBuf),
+    /// It may be any of these files.
+    Several(Rc<[PathBuf]>),
     Literal(Text<'a>),
     /// No file has the name that is written at this place.
     Missing(PathBuf, Place<'a>),
@@ -53,15 +59,19 @@ pub(super) struct Render<'a> {
     /// The template's text, or the content of its file.
     pub(super) source: Value<'a>,
     pub(super) name: Option<Text<'a>>,
-    pub(super) values: Values<'a>,
+    /// The object that holds the values.
+    pub(super) data: Value<'a>,
+    /// If the library takes values as keywords too, those. It then makes a map of the object.
+    pub(super) keywords: Option<Keys<'a>>,
     pub(super) at: Place<'a>,
 }
 
 impl<'a> Tracer<'_, 'a> {
-    /// The values of a call that passes them as one object.
-    pub(super) fn values_of(&mut self, value: &Value<'a>) -> Values<'a> {
-        if self.now.is_muted {
-            return Values::Whole(value.clone());
+    fn values_of(&mut self, value: &Value<'a>, keywords: Option<Keys<'a>>) -> Values<'a> {
+        if let Some(keywords) = keywords {
+            let mut keys = self.keys_of(value);
+            keys.update(keywords, true);
+            return Values::Named(keys);
         }
         let forced = self.force(value);
         let is_object = |it: &Value<'a>| !matches!(it, Value::Map(_) | Value::Null);
@@ -74,7 +84,7 @@ impl<'a> Tracer<'_, 'a> {
     /// Records the call, and gives the text that it makes.
     pub(super) fn render(
         &mut self,
-        Render { handle, source, name, values, at }: Render<'a>,
+        Render { handle, source, name, data, keywords, at }: Render<'a>,
     ) -> Value<'a> {
         let rendered = Value::Text(Text::gap(None));
         if self.now.is_muted {
@@ -87,7 +97,9 @@ impl<'a> Tracer<'_, 'a> {
         let sources =
             Vec::from_iter(source.alternatives().iter().filter(|it| !matches!(it, Value::Null)));
         let mut targets = Vec::from_iter(sources.iter().flat_map(|it| self.targets_of(it)));
-        let is_found = |target: &Target<'a>| matches!(target, Target::File(_) | Target::Literal(_));
+        let is_found = |target: &Target<'a>| {
+            matches!(target, Target::File(_) | Target::Several(_) | Target::Literal(_))
+        };
         let found = targets.iter().filter(|(it, _)| is_found(it)).count();
         // A choice between names that the calling function spells itself is one that it really makes.
         let body = chain[0].1;
@@ -106,13 +118,34 @@ impl<'a> Tracer<'_, 'a> {
         }
 
         let mut origins = Vec::from_iter(sources.iter().filter_map(|it| it.origin()));
-        if found > 0 || !origins.is_empty() {
+        // A text of which nothing is known is most often a user's, and its callers are legion.
+        let is_promising = found > 0 || sources.iter().any(|it| matches!(it, Value::Content(_)));
+        self.entries.is_fruitful |= found > 0;
+        let is_followed = is_promising || chain.len() <= MAX_BLIND_HOPS;
+        let values =
+            if found > 0 { self.values_of(&data, keywords) } else { Values::Whole(Value::UNKNOWN) };
+        if found > 0 {
             origins.extend(match &values {
                 Values::Named(keys) => Vec::from_iter(keys.gaps.iter().copied().flatten()),
                 Values::Whole(value) => Vec::from_iter(self.force(value).origin()),
             });
         }
-        origins.iter().for_each(|origin| self.follow(Some(*origin)));
+        // A subclass or a constructor's argument may change what a method renders.
+        if let Some(class) = self
+            .entries
+            .current
+            .and_then(|it| it.class)
+            .filter(|_| (is_promising || chain.len() == 1) && self.entries.reads_own_class)
+        {
+            self.add_lead(Lead::class(class.code, class.class));
+        }
+        let lead = if is_promising { Lead::function } else { Lead::nearby };
+        origins
+            .iter()
+            .copied()
+            .filter(|_| is_followed)
+            .filter_map(lead)
+            .for_each(|it| self.add_lead(it));
         if self.steps == 0 {
             return rendered;
         }
@@ -125,7 +158,7 @@ impl<'a> Tracer<'_, 'a> {
                 name: name.clone(),
                 values: values.clone(),
                 is_certain: is_certain && is_own_choice,
-                is_shared: found > 1,
+                is_shared: found > 1 || !is_certain,
                 origins: origins.clone(),
             });
         }
@@ -137,15 +170,14 @@ impl<'a> Tracer<'_, 'a> {
         let content = match source {
             Value::Content(content) => content,
             Value::Text(text) if text.exact().is_some() => {
-                return vec![(Target::Literal(text.clone()), true)];
+                let has_tags = text.spelled().contains('{');
+                return Vec::from_iter(has_tags.then(|| (Target::Literal(text.clone()), true)));
             }
             _ => return vec![(Target::Lost, false)],
         };
         match self.locate(&content.path, content.at.code) {
             Located::File(file) => vec![(Target::File(file), true)],
-            Located::Several(files) => {
-                files.into_iter().map(|it| (Target::File(it), false)).collect()
-            }
+            Located::Several(files) => vec![(Target::Several(files), false)],
             Located::Missing(file) if !content.is_optional && !self.now.is_forgiving => {
                 // The name's own string is the one that has the most of the file's name in it.
                 let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -212,8 +244,8 @@ impl<'a> Tracer<'_, 'a> {
         };
         let runs = Vec::from_iter(starts.windows(2).map(own).filter(|it| !it.is_empty()));
         let is_alike = |a: usize, b: usize| {
-            self.events[a].target == self.events[b].target
-                && self.events[a].chain == self.events[b].chain
+            self.events[a].chain == self.events[b].chain
+                && self.events[a].target == self.events[b].target
         };
         let is_common = |event: &usize| {
             !doubts_all && runs.iter().all(|run| run.iter().any(|other| is_alike(*event, *other)))
@@ -222,7 +254,9 @@ impl<'a> Tracer<'_, 'a> {
             let event = &mut self.events[index];
             (event.is_certain, event.is_shared) = (false, true);
             event.origins.extend(origin);
-            self.follow(origin);
+            if event.target != Target::Lost {
+                self.follow(origin);
+            }
         }
     }
 
@@ -255,12 +289,16 @@ impl<'a> Tracer<'_, 'a> {
             }));
         let path = self.concatenate(&pieces);
         let source = self.read_file(&path, at);
-        let values = renderer.values.as_ref().map_or(Value::UNKNOWN, |name| parameter(self, name));
-        let (values, handle) = (
-            self.values_of(&values),
-            declared::engine(self, definition.place(), Name::from(&*renderer.syntax)),
-        );
-        self.render(Render { handle, source, name: None, values, at: definition.place() });
+        let data = renderer.values.as_ref().map_or(Value::UNKNOWN, |name| parameter(self, name));
+        let handle = declared::engine(self, definition.place(), Name::from(&*renderer.syntax));
+        self.render(Render {
+            handle,
+            source,
+            name: None,
+            data,
+            keywords: None,
+            at: definition.place(),
+        });
         true
     }
 }

@@ -41,6 +41,7 @@ impl<'a> Tracer<'_, 'a> {
                 let (owner, key) = (self.evaluate(&parts[0])?, self.evaluate(&parts[1])?);
                 self.note_read(&owner, &key);
                 let is_needed = self.is_live(&owner);
+                self.entries.has_touched_engine |= is_needed;
                 self.compute(at, Recipe::Index(owner, key), is_needed)
             }
             Kind::Call(callee, items) => self.call_expression(callee, items, at)?,
@@ -113,6 +114,7 @@ impl<'a> Tracer<'_, 'a> {
 
     fn read_member(&mut self, owner: Value<'a>, name: &'a str, at: Place<'a>) -> Value<'a> {
         self.note_read(&owner, &Value::text(name));
+        self.entries.has_touched_engine |= self.is_live(&owner);
         let is_needed = self.leads.names.contains(name) || self.is_live(&owner);
         self.compute(at, Recipe::Member(owner, name), is_needed)
     }

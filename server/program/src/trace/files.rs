@@ -1,6 +1,7 @@
 //! Finds the files that a path means, though parts of it may be unknown.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use base::limits::MAX_UNROLLED_ITEMS;
 use base::paths::{is_claimable, normalize};
@@ -12,10 +13,11 @@ use super::text::{GAP, Text};
 use super::tracer::Tracer;
 use crate::code::Code;
 
+#[derive(Clone)]
 pub(super) enum Located {
     File(PathBuf),
     /// It may be any of these.
-    Several(Vec<PathBuf>),
+    Several(Rc<[PathBuf]>),
     /// The folder is there, but the file is not.
     Missing(PathBuf),
     Lost,
@@ -93,6 +95,11 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     fn matching(&self, spelled: &str) -> Located {
+        let mut known = self.sources.patterns.borrow_mut();
+        known.entry(spelled.to_owned()).or_insert_with(|| self.search_for(spelled)).clone()
+    }
+
+    fn search_for(&self, spelled: &str) -> Located {
         let root = &self.sources.project.root;
         let (start, rest) = spelled.split_at(spelled.find(GAP).unwrap_or(0));
         let (folder, start_of_name) = start.rsplit_once('/').unwrap_or(("", start));
@@ -133,7 +140,7 @@ impl<'a> Tracer<'_, 'a> {
         match Vec::from_iter(found.cloned()) {
             found if found.is_empty() => Located::Lost,
             mut found if found.len() == 1 && !name.contains(GAP) => Located::File(found.remove(0)),
-            found => Located::Several(found),
+            found => Located::Several(found.into()),
         }
     }
 

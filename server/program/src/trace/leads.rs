@@ -21,6 +21,8 @@ pub(super) struct Leads {
     subjects: FxHashSet<usize>,
     /// The files in which functions are evaluated.
     pub(super) files: BTreeSet<PathBuf>,
+    /// The newest leads, and the files that mention them. A round looks only at those, unless there are none.
+    pub(super) latest: Option<(Vec<Name>, BTreeSet<PathBuf>)>,
     /// The names that too many files mention, so that some of their uses stay unseen.
     pub(super) abandoned: FxHashSet<Name>,
 }
@@ -67,12 +69,18 @@ impl Lead {
         };
         let lead = Lead { subject: address(function), ..Lead::global(code, name) };
         // An instance may reach a file that names neither its class nor its module.
-        let qualifiers = if function.role == Role::Plain && class.is_none() {
-            lead.qualifiers
-        } else {
-            Vec::new()
+        let qualifiers = match (function.role, class) {
+            (Role::Plain, None) => lead.qualifiers,
+            (Role::Plain, Some(class)) => vec![class.class.name.clone()],
+            _ => Vec::new(),
         };
         (!name.is_empty()).then_some(Lead { qualifiers, ..lead })
+    }
+
+    /// The same function, looked for only in the files that name its class or module.
+    pub(super) fn nearby(definition: Definition<'_>) -> Option<Lead> {
+        let near = Lead::field(definition.code, definition.class.map(|it| it.class), "");
+        Lead::function(definition).map(|lead| Lead { qualifiers: near.qualifiers, ..lead })
     }
 }
 
@@ -91,7 +99,7 @@ impl Leads {
             Some(Lead { name, language, subject: 0, file, qualifiers: Vec::new() })
         });
         leads.follow(renderers.collect(), sources);
-        leads
+        Leads { latest: None, ..leads }
     }
 
     pub(super) fn has(&self, lead: &Lead) -> bool {
@@ -130,6 +138,8 @@ impl Leads {
                 files.extend(users.into_iter().cloned());
             }
         }
+        let names = Vec::from_iter(leads.iter().map(|it| it.name.clone()));
+        self.latest = (!leads.is_empty()).then(|| (names, files.iter().cloned().collect()));
         self.add_files(files, sources);
         self.names.extend(leads.iter().map(|it| it.name.clone()));
         self.subjects.extend(leads.iter().map(|it| it.subject));

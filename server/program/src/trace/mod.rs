@@ -36,7 +36,7 @@ use db::Snapshot;
 use typed_arena::Arena;
 
 use self::leads::Leads;
-pub use self::report::{Lost, MissingTemplate, NamedValue, RenderCall, Setup, Trace};
+pub use self::report::{Delimiters, Lost, MissingTemplate, NamedValue, RenderCall, Setup, Trace};
 use self::sources::Sources;
 use self::tracer::Tracer;
 use crate::readers::code_of;
@@ -68,15 +68,19 @@ pub fn trace(snapshot: &Snapshot, project: &Project) -> Trace {
     let mut sources = Sources::new(snapshot, project, &arena);
     let mut leads = Leads::start(&mut sources);
     for round in 1.. {
+        let may_go_on = round < MAX_SEARCH_ROUNDS;
+        leads.latest = leads.latest.take().filter(|_| may_go_on);
         // A new lead changes what runs at once, so each round starts afresh.
         let mut tracer = Tracer::new(&mut sources, &leads);
-        let may_go_on = round < MAX_SEARCH_ROUNDS;
         tracer.run_entries();
+        let is_settled = |tracer: &Tracer<'_, '_>| {
+            leads.latest.is_none() && (tracer.new_leads.is_empty() || !may_go_on)
+        };
         // The second pass sees what the first has stored in globals and has constructed.
-        if !may_go_on || tracer.new_leads.is_empty() {
+        if is_settled(&tracer) {
             tracer.run_entries_again();
         }
-        if !may_go_on || tracer.new_leads.is_empty() {
+        if is_settled(&tracer) {
             return tracer.report();
         }
         let new_leads = std::mem::take(&mut tracer.new_leads);

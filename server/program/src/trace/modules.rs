@@ -88,34 +88,18 @@ impl<'a> Tracer<'_, 'a> {
             return self.through_stars(code, name);
         };
         // Code anywhere may change what is shared, so all that mentions it must be seen.
-        let is_reassigned = code.index.reassigned.contains(name)
-            || code.language == Language::Go && self.is_unset(&value);
-        let peeked = self.peek(&value);
-        if is_reassigned || matches!(peeked, Value::Map(_) | Value::List(_)) {
-            self.note_shared(code, name, &peeked);
-        }
-        let may_differ = is_reassigned && peeked.alternatives().iter().any(Value::is_scalar);
-        if let Value::Thunk(_) = peeked {
-            let next = self.force(&value);
-            if matches!(next, Value::Map(_) | Value::List(_)) {
-                self.note_shared(code, name, &next);
-            }
-        }
-        Some(if may_differ { value.or(Value::UNKNOWN) } else { value })
-    }
-
-    /// Whether it was declared without a value, as a global of Go is that `init` assigns.
-    fn is_unset(&mut self, value: &Value<'a>) -> bool {
-        matches!(self.force(value), Value::Declared(..))
-    }
-
-    fn note_shared(&mut self, code: &'a Code, name: &str, value: &Value<'a>) {
-        match value {
+        let (forced, is_reassigned) = (self.force(&value), code.index.reassigned.contains(name));
+        match forced {
             Value::Map(map) if self.is_typing && !self.leads.names.contains(name) => {
-                self.heap[*map].keys.add_gap(None)
+                self.heap[map].keys.add_gap(None)
             }
-            _ => self.add_lead(Lead::global(code, name)),
+            _ if is_reassigned || matches!(forced, Value::Map(_)) => {
+                self.consult(Lead::global(code, name))
+            }
+            _ => {}
         }
+        let may_differ = is_reassigned && forced.alternatives().iter().any(Value::is_scalar);
+        Some(if may_differ { value.or(Value::UNKNOWN) } else { value })
     }
 
     fn through_stars(&mut self, code: &'a Code, name: &str) -> Option<Value<'a>> {

@@ -15,6 +15,7 @@ use super::events::{Event, Target, Values};
 use super::heap::Keys;
 use super::tracer::Tracer;
 use super::value::Value;
+use crate::code::Place;
 
 #[derive(Default)]
 pub struct Trace {
@@ -44,6 +45,7 @@ pub struct RenderCall {
     pub is_unescaped: bool,
 }
 
+#[derive(Clone)]
 pub struct NamedValue {
     pub name: EcoString,
     pub at: Location,
@@ -58,6 +60,8 @@ pub struct Setup {
     pub at: Location,
     /// The options that are on, as `prompt-lsp.toml` spells them.
     pub switches: Vec<&'static str>,
+    /// Those of each kind of tag, if the library lets a program choose them.
+    pub delimiters: Vec<Delimiters>,
     pub helpers: Vec<Helper>,
     pub has_unknown_helpers: bool,
     /// A helper may read values that the template does not name.
@@ -69,6 +73,19 @@ pub struct Setup {
     pub has_unknown_partials: bool,
     /// How to turn escaping off in this library.
     pub escape_remedy: &'static str,
+}
+
+/// What opens and what closes one kind of tag.
+#[derive(Clone, PartialEq)]
+pub struct Delimiters {
+    pub own: [String; 2],
+    pub usual: [&'static str; 2],
+}
+
+impl Setup {
+    pub fn has_own_delimiters(&self) -> bool {
+        self.delimiters.iter().any(|it| it.own != it.usual)
+    }
 }
 
 pub struct MissingTemplate {
@@ -94,11 +111,12 @@ pub(super) struct Engine<'a> {
 
 impl<'a> Engine<'a> {
     pub(super) fn new(syntax: &str, at: Location) -> Engine<'a> {
-        let (switches, helpers, folders, partials, globals) = Default::default();
+        let (switches, delimiters, helpers, folders, partials, globals) = Default::default();
         let setup = Setup {
             syntax: syntax.into(),
             at,
             switches,
+            delimiters,
             helpers,
             folders,
             partials,
@@ -124,13 +142,13 @@ impl<'a> Tracer<'_, 'a> {
             }
         }
         let mut trace = Trace { skipped: self.sources.skipped.clone(), ..Trace::default() };
-        let has_blind_spots = !trace.skipped.is_empty()
-            || !self.entries.unfinished.is_empty()
-            || !self.new_leads.is_empty()
-            || self.has_hot_damage();
+        let unread = self.unread_code();
+        let has_blind_spots =
+            !trace.skipped.is_empty() || !unread.is_empty() || !self.new_leads.is_empty();
         for event in &events {
             let chain = Vec::from_iter(event.chain.iter().map(|(call, _)| call.location()));
-            let Some((template, text)) = identify(&event.target) else {
+            let templates = identify(&event.target);
+            if templates.is_empty() {
                 match &event.target {
                     Target::Missing(path, at) if event.is_certain => trace
                         .missing
@@ -138,23 +156,31 @@ impl<'a> Tracer<'_, 'a> {
                     _ => trace.lost.push(Lost { chain, unsupported: None }),
                 }
                 continue;
-            };
+            }
             let code = event.handle.at.code;
             let Engine { mut setup, globals, unsupported } =
                 self.outside_functions(code, |this| (event.handle.library.engine)(this, event));
             if let Some(reason) = unsupported {
-                trace.lost.push(Lost { chain, unsupported: Some((template, reason)) });
+                let lost = |(template, _)| Lost {
+                    chain: chain.clone(),
+                    unsupported: Some((template, reason)),
+                };
+                trace.lost.extend(templates.into_iter().filter(|_| event.is_certain).map(lost));
                 continue;
             }
-            setup.has_unknown_helpers |= has_blind_spots;
-            setup.has_unknown_partials |= has_blind_spots && setup.folders.is_empty();
-            let is_own = |at: &crate::code::Place<'a>| {
+            let registers = |place: &Place<'a>| {
+                event.handle.library.registers.iter().any(|it| place.mentions(it))
+            };
+            let may_register_more = !trace.skipped.is_empty() || unread.iter().any(registers);
+            setup.has_unknown_helpers |= may_register_more;
+            setup.has_unknown_partials |= may_register_more && setup.folders.is_empty();
+            let is_own = |at: &Place<'a>| {
                 !event.is_shared
                     && event.chain[0].1.covers(*at)
                     && served[&at.identity()].len() == 1
                     && !self.heap.read_keys.contains(&at.identity())
             };
-            let own_values = match &event.values {
+            let own_values: Vec<NamedValue> = match &event.values {
                 Values::Named(keys) => keys
                     .known
                     .iter()
@@ -167,23 +193,26 @@ impl<'a> Tracer<'_, 'a> {
                     .collect(),
                 Values::Whole(_) => Vec::new(),
             };
-            trace.calls.push(RenderCall {
+            let context = self.outside_functions(event.chain[0].0.code, |this| {
+                this.context_of(&event.values, globals)
+            });
+            let undoes_escaping = |body: &Place<'a>| {
+                ["UnescapeString", "unescape", "decode_html_entities"]
+                    .iter()
+                    .any(|it| body.mentions(it))
+            };
+            let setup = Arc::new(setup);
+            trace.calls.extend(templates.into_iter().map(|(template, text)| RenderCall {
                 template,
                 text,
-                chain,
-                setup: Arc::new(setup),
-                context: self.outside_functions(event.chain[0].0.code, |this| {
-                    this.context_of(&event.values, globals)
-                }),
-                own_values,
+                chain: chain.clone(),
+                setup: Arc::clone(&setup),
+                context: context.clone(),
+                own_values: own_values.clone(),
                 is_certain: event.is_certain,
                 may_have_unseen_calls: has_blind_spots,
-                is_unescaped: event.chain.iter().any(|(_, body)| {
-                    ["UnescapeString", "unescape", "decode_html_entities"]
-                        .iter()
-                        .any(|it| body.mentions(it))
-                }),
-            });
+                is_unescaped: event.chain.iter().any(|(_, body)| undoes_escaping(body)),
+            }));
         }
         trace
     }
@@ -198,7 +227,6 @@ impl<'a> Tracer<'_, 'a> {
             events.iter().filter(|it| it.origins.is_empty()).map(calls).collect();
         let dependent: FxHashSet<_> =
             events.iter().filter(|it| !it.origins.is_empty()).map(calls).collect();
-        let mut seen = FxHashSet::default();
         events.retain(|event| {
             let chain = calls(event);
             let is_repeated = (1..chain.len()).any(|start| {
@@ -207,35 +235,21 @@ impl<'a> Tracer<'_, 'a> {
             let is_refined = event.origins.iter().any(|it| {
                 (Some(*it) == event.entry || !event.is_certain) && self.are_callers_known(*it)
             });
-            let keys = match &event.values {
-                Values::Named(keys) => {
-                    Some((Vec::from_iter(keys.known.keys().cloned()), keys.gaps.is_empty()))
-                }
-                Values::Whole(_) => None,
-            };
-            let target = match &event.target {
-                Target::File(path) | Target::Missing(path, _) => {
-                    path.to_string_lossy().into_owned()
-                }
-                Target::Literal(text) => text.spelled(),
-                Target::Lost => String::new(),
-            };
-            !is_repeated
-                && !is_refined
-                && self.sources.is_own(event.chain[0].0.code.source.path())
-                && seen.insert((chain, target, keys, event.is_certain))
+            !is_repeated && !is_refined && self.sources.is_own(event.chain[0].0.code.source.path())
         });
         events.sort_by_key(|event| (event.chain[0].0.code.source.path(), event.chain[0].0.span));
-        events
+        events.chunk_by(|a, b| a.chain[0].0 == b.chain[0].0).flat_map(merged).collect()
     }
 
-    /// Whether code that touches an engine or a lead could not be parsed.
-    fn has_hot_damage(&mut self) -> bool {
+    /// The code that touches an engine or a lead, but could not be parsed or was not evaluated to its end.
+    fn unread_code(&mut self) -> Vec<Place<'a>> {
         let files =
             Vec::from_iter(self.leads.files.iter().filter_map(|path| self.sources.code(path)));
-        files
-            .into_iter()
-            .any(|code| code.index.damage.iter().any(|span| self.is_hot(code.at(*span))))
+        let damage =
+            files.into_iter().flat_map(|code| code.index.damage.iter().map(|span| code.at(*span)));
+        let mut unread = Vec::from_iter(damage.filter(|it| self.is_hot(*it)));
+        unread.extend(self.entries.unfinished.iter().map(|it| it.place()));
+        unread
     }
 
     fn context_of(&mut self, values: &Values<'a>, mut globals: Keys<'a>) -> Type {
@@ -247,22 +261,57 @@ impl<'a> Tracer<'_, 'a> {
             }
             Values::Whole(_) if !globals.gaps.is_empty() => Type::UNKNOWN,
             Values::Whole(value) => self.apart(MAX_STEPS_PER_VALUE, |this| {
-                // Any caller of a function of TypeScript may pass more than its type asks for, but none that we see does.
                 let ty = this.type_of(value, 0);
-                if matches!(this.force(value), Value::Text(_)) { Type::UNKNOWN } else { ty }
+                match this.force(value) {
+                    Value::Instance(instance) => this.with_constants(ty, instance),
+                    _ => ty,
+                }
             }),
         }
     }
 }
 
-fn identify(target: &Target<'_>) -> Option<(TemplateId, Option<Arc<Source>>)> {
+/// A wrapper may render its template in several ways, of which one runs. They count as one call with all their values.
+fn merged<'a>(events_of_one_call: &[Event<'a>]) -> Vec<Event<'a>> {
+    let mut merged: Vec<Event<'a>> = Vec::new();
+    for event in events_of_one_call {
+        let is_alike = |it: &&mut Event<'a>| {
+            it.target == event.target
+                && it.is_certain == event.is_certain
+                && it.handle.at == event.handle.at
+        };
+        let Some(earlier) = merged.iter_mut().find(is_alike) else {
+            merged.push(event.clone());
+            continue;
+        };
+        earlier.values = match (
+            std::mem::replace(&mut earlier.values, Values::Whole(Value::UNKNOWN)),
+            &event.values,
+        ) {
+            (Values::Named(mut keys), Values::Named(more)) => {
+                keys.update(more.clone(), false);
+                Values::Named(keys)
+            }
+            (Values::Whole(value), Values::Whole(other)) => Values::Whole(value.or(other.clone())),
+            _ => Values::Whole(Value::UNKNOWN),
+        };
+    }
+    merged
+}
+
+/// Each template that the target stands for, with its text if that is a string.
+fn identify(target: &Target<'_>) -> Vec<(TemplateId, Option<Arc<Source>>)> {
+    let file = |path: &PathBuf| (path.as_path().into(), None);
     match target {
-        Target::File(path) => Some((path.as_path().into(), None)),
+        Target::File(path) => vec![file(path)],
+        Target::Several(paths) => paths.iter().map(file).collect(),
         Target::Literal(text) => {
-            let (first, _) = text.places().next()?;
-            let id = TemplateId::inside(first.code.source.path(), &first.code.key_of(first.span));
-            Some((id.clone(), Some(Source::decoded(id, text.decoded()?))))
+            Vec::from_iter(text.places().next().zip(text.decoded()).map(|((first, _), decoded)| {
+                let id =
+                    TemplateId::inside(first.code.source.path(), &first.code.key_of(first.span));
+                (id.clone(), Some(Source::decoded(id, decoded)))
+            }))
         }
-        Target::Missing(..) | Target::Lost => None,
+        Target::Missing(..) | Target::Lost => Vec::new(),
     }
 }

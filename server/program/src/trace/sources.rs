@@ -1,5 +1,6 @@
 //! The project's source files: which of them mention a word, and their code.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
 use super::Project;
+use super::files::Located;
 use crate::code::{Code, Language, Name};
 use crate::layout;
 use crate::readers::{code_of, language_of};
@@ -20,6 +22,8 @@ pub(super) struct Sources<'a> {
     pub(super) project: &'a Project,
     /// The files that a search has found, but that could not be read.
     pub(super) skipped: Vec<PathBuf>,
+    /// The files that each path with gaps has been found to match.
+    pub(super) patterns: RefCell<FxHashMap<String, Located>>,
     excluded: GlobSet,
     /// The folders that have source files, which is what a search runs over.
     folders: Vec<(PathBuf, Language)>,
@@ -47,8 +51,9 @@ impl<'a> Sources<'a> {
         let globs =
             globs.filter_map(|glob| GlobBuilder::new(&glob).literal_separator(true).build().ok());
         let excluded = GlobSet::new(globs).unwrap_or_default();
-        let (skipped, folders, read) = Default::default();
-        let mut sources = Sources { snapshot, project, skipped, excluded, folders, arena, read };
+        let (skipped, patterns, folders, read) = Default::default();
+        let mut sources =
+            Sources { snapshot, project, skipped, patterns, excluded, folders, arena, read };
         let all = snapshot.remember_with_cutoff(&*project.root, |snapshot, root| {
             let files =
                 snapshot.files_where(root, Ignored::Skip, |_, path| language_of(path).is_some());

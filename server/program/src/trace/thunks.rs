@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use base::limits::{MAX_STEPS_PER_VALUE, MAX_TRACE_DEPTH};
+
 use super::calls::Argument;
 use super::heap::{Effect, MapId, ScopeId, ThunkId};
 use super::libraries;
@@ -120,7 +122,7 @@ impl<'a> Tracer<'_, 'a> {
     pub(super) fn peek(&self, value: &Value<'a>) -> Value<'a> {
         let mut current = value;
         // Only a cycle of globals is longer than this.
-        for _ in 0..base::limits::MAX_TRACE_DEPTH {
+        for _ in 0..MAX_TRACE_DEPTH {
             let Value::Thunk(thunk) = current else { break };
             current = match (&self.heap[*thunk].state, &*self.heap[*thunk].recipe) {
                 (State::Done(next), _) | (_, Recipe::Declared(next, ..)) => next,
@@ -161,11 +163,27 @@ impl<'a> Tracer<'_, 'a> {
             (Rc::clone(&thunk.recipe), thunk.at, thunk.circumstances.clone());
         let (scope, body) = (thunk.scope, self.frames.last().map(|it| it.body));
         let frame = Frame::new(body.filter(|body| body.covers(at)).unwrap_or(at), scope);
-        let value = self.deeper(|this| {
-            this.under(circumstances, |this| this.in_frame(frame, |this| this.cook(&recipe, at)).0)
+        // A value that leads deep into the program must not use up the steps of the function that asks for it.
+        let steps = if circumstances.is_muted && !self.now.is_muted {
+            MAX_STEPS_PER_VALUE
+        } else {
+            self.steps
+        };
+        let value = self.within(steps, |this| {
+            let cook = |this: &mut Self| this.in_frame(frame, |this| this.cook(&recipe, at)).0;
+            this.deeper(|this| this.under(circumstances, cook)).filter(|_| this.steps > 0)
         });
-        let value = value.filter(|_| self.steps > 0);
         self.heap[id].is_cut_short = value.is_none();
+        // Others may need the same name, and have the steps for it.
+        if value.is_none()
+            && matches!(
+                *recipe,
+                Recipe::Global(_) | Recipe::Import(_) | Recipe::Member(..) | Recipe::Declared(..)
+            )
+        {
+            self.heap[id].state = State::Waiting;
+            return Value::UNKNOWN;
+        }
         let value = value.unwrap_or(Value::UNKNOWN);
         self.resolve(id, value.clone());
         value

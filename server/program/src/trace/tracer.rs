@@ -158,6 +158,15 @@ impl<'t, 'a> Tracer<'t, 'a> {
         result
     }
 
+    /// Lets `run` take at most `steps` of those that are left.
+    pub(super) fn within<T>(&mut self, steps: usize, run: impl FnOnce(&mut Self) -> T) -> T {
+        let reserve = self.steps.saturating_sub(steps);
+        self.steps -= reserve;
+        let result = run(self);
+        self.steps += reserve;
+        result
+    }
+
     /// Every recursion goes through here. It gives nothing past the limits on depth and work.
     pub(super) fn deeper<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.depth >= MAX_TRACE_DEPTH {

@@ -9,23 +9,51 @@ use base::types::{Field, Kind, LazyType, Record, Type};
 use super::heap::{Keys, Slot};
 use super::thunks::Recipe;
 use super::tracer::Tracer;
-use super::value::{Origin, Value};
+use super::value::{Instance, Origin, Value};
 use crate::code::{Code, Language};
 use crate::types;
 
 impl<'a> Tracer<'_, 'a> {
     /// The field that a template sees for a passed value.
     pub(super) fn field_of(&mut self, name: &str, slot: &Slot<'a>, depth: usize) -> Field {
-        let describe =
-            |this: &mut Self| (this.type_of(&slot.value, depth), this.constant_of(&slot.value));
+        let describe = |this: &mut Self| {
+            let ty = this.type_of(&slot.value, depth);
+            // No secret may reach a preview.
+            let is_shown = ty.is_scalar() && !looks_secret(name);
+            (
+                ty,
+                is_shown
+                    .then(|| {
+                        this.within(MAX_STEPS_PER_VALUE / 10, |this| this.constant_of(&slot.value))
+                    })
+                    .flatten(),
+            )
+        };
         let (ty, example) =
             if depth == 0 { self.apart(MAX_STEPS_PER_VALUE, describe) } else { describe(self) };
         Field { declared_at: slot.at.map(|it| it.location()), example, ..Field::new(name, ty) }
     }
 
-    fn constant_of(&self, value: &Value<'a>) -> Option<serde_json::Value> {
-        match self.peek(value) {
-            Value::Text(text) => text.exact().map(Into::into),
+    /// The type of a struct, in which each field that holds a constant has that as its example.
+    pub(super) fn with_constants(&mut self, ty: Type, instance: Instance<'a>) -> Type {
+        let Kind::Record(record) = &ty.kind else { return ty };
+        let mut record = Record::clone(record);
+        for (name, slot) in self.keys(instance.fields).known {
+            let example = self
+                .within(MAX_STEPS_PER_VALUE / 10, |this| this.constant_of(&slot.value))
+                .filter(|_| !looks_secret(&name));
+            record
+                .fields
+                .get_mut(&name)
+                .into_iter()
+                .for_each(|field| Arc::make_mut(field).example = example.clone());
+        }
+        Type { kind: Kind::Record(Arc::new(record)), ..ty }
+    }
+
+    fn constant_of(&mut self, value: &Value<'a>) -> Option<serde_json::Value> {
+        match self.force(value) {
+            Value::Text(text) => text.exact().filter(|it| !it.is_empty()).map(Into::into),
             Value::Integer(number) => Some(number.into()),
             _ => None,
         }
@@ -190,4 +218,9 @@ fn as_data(ty: &Type) -> Type {
         }
         _ => ty.clone(),
     }
+}
+
+fn looks_secret(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["secret", "passw", "token", "key", "credential", "auth"].iter().any(|word| name.contains(word))
 }

@@ -13,7 +13,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use base::finding::Finding;
-use base::limits::{Limit, MAX_FINDINGS};
+use base::limits::{Limit, MAX_FINDINGS, MAX_LISTED_NAMES};
 use base::paths;
 use base::rule::Rule;
 use base::source::{Span, TemplateId};
@@ -70,14 +70,13 @@ pub fn check_with_keyed(
     findings.dedup_by(|later, first| {
         let repeats = repeats(later, first);
         if repeats {
-            let is_new = |it: &base::finding::Note| {
-                first.related.iter().all(|known| known.location != it.location)
-            };
-            let more = Vec::from_iter(later.related.drain(..).filter(is_new));
-            first.related.extend(
-                more.into_iter()
-                    .take(base::limits::MAX_LISTED_NAMES.saturating_sub(first.related.len())),
-            );
+            for note in &later.related {
+                if first.related.len() < MAX_LISTED_NAMES
+                    && first.related.iter().all(|it| it.location != note.location)
+                {
+                    first.related.push(note.clone());
+                }
+            }
             // A fix is certain only if every caller asks for it.
             for fix in &mut first.fixes {
                 fix.is_certain &=

@@ -28,6 +28,8 @@ impl Lowering<'_, Python> {
     fn statement(&mut self, node: Node<'_>) -> Expr {
         self.guarded(node, |this| match node.kind() {
             "block" => Kind::Block(parts(node).map(|it| this.statement(it)).collect()),
+            // A string that stands alone is a comment.
+            "expression_statement" if parts(node).all(|it| it.kind() == "string") => Kind::Null,
             "expression_statement" => {
                 Kind::Block(parts(node).map(|it| this.expression(it)).collect())
             }

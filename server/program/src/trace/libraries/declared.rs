@@ -13,6 +13,7 @@ const LIBRARY: Library = Library {
     markers: &[],
     modules: &[],
     exports: &[],
+    registers: &[],
     import: |_, _| None,
     function: |_, _, _| Value::UNKNOWN,
     method: |_, _, _, _| Value::UNKNOWN,

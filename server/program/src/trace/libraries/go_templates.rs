@@ -17,6 +17,7 @@ pub(super) const LIBRARY: Library = Library {
     markers: &["text/template", "html/template"],
     modules: &["text/template", "html/template"],
     exports: &["FuncMap", "Must", "New", "ParseFS", "ParseFiles", "ParseGlob"],
+    registers: &["Funcs", "Parse", "ParseFS", "ParseFiles", "ParseGlob"],
     import: |_, _| None,
     function,
     method,
@@ -69,8 +70,8 @@ fn method<'a>(
             tracer.set_field(set, "strict", Value::Boolean(is_strict));
         }
         "Delims" => {
-            let is_usual = tracer.exact(&call.get(0)).is_some_and(|it| it == "{{" || it.is_empty());
-            tracer.set_field(set, "has own delimiters", Value::Boolean(!is_usual));
+            tracer.set_field(set, "left", call.get(0));
+            tracer.set_field(set, "right", call.get(1));
         }
         "Parse" => {
             // A second text may replace the first, or only add definitions to it.
@@ -112,8 +113,7 @@ fn method<'a>(
             } else {
                 source
             };
-            let values = tracer.values_of(&data);
-            tracer.render(Render { handle, source, name: None, values, at: call.at });
+            tracer.render(Render { handle, source, name: None, data, keywords: None, at: call.at });
             return Value::UNKNOWN;
         }
         _ => return Value::UNKNOWN,
@@ -181,8 +181,7 @@ fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
     // Any text of the set may define names for the others.
     setup.has_unknown_partials |=
         setup.partials.len() > 1 && setup.partials.values().any(Option::is_none);
-    if tracer.is_on(set, "has own delimiters") {
-        engine.unsupported = Some("its set has delimiters of its own");
-    }
+    let own = ["left", "right"].map(|side| tracer.field(set, side));
+    tracer.note_delimiters(&mut engine, own, ["{{", "}}"]);
     engine
 }

@@ -16,6 +16,7 @@ pub(super) const LIBRARY: Library = Library {
     markers: &["handlebars", "Handlebars"],
     modules: &["handlebars"],
     exports: &[],
+    registers: &["helpers", "partials", "registerHelper", "registerPartial"],
     import,
     function: |_, _, _| Value::UNKNOWN,
     method,
@@ -80,8 +81,8 @@ fn method<'a>(
                     tracer.register_all(instance, table, &entries);
                 }
             }
-            let (source, values) = (tracer.field(handle, "source"), tracer.values_of(&call.get(0)));
-            tracer.render(Render { handle, source, name: None, values, at: call.at })
+            let (source, data) = (tracer.field(handle, "source"), call.get(0));
+            tracer.render(Render { handle, source, name: None, data, keywords: None, at: call.at })
         }
         _ => Value::UNKNOWN,
     }

@@ -15,6 +15,12 @@ pub(super) const LIBRARY: Library = Library {
     markers: &["handlebars"],
     modules: &["handlebars"],
     exports: &["Handlebars", "no_escape"],
+    registers: &[
+        "register_helper",
+        "register_partial",
+        "register_template_file",
+        "register_template_string",
+    ],
     import: |_, _| None,
     function,
     method,
@@ -71,12 +77,13 @@ fn method<'a>(
                     tracer.registered(registry, it, call.at).unwrap_or_else(as_partial)
                 }))),
             };
-            let values = tracer.values_of(&call.get(1));
+            let data = call.get(1);
             return tracer.render(Render {
                 handle: registry,
                 source,
                 name: None,
-                values,
+                data,
+                keywords: None,
                 at: call.at,
             });
         }

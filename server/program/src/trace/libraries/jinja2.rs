@@ -3,7 +3,7 @@
 use db::FileKind;
 
 use super::super::calls::Call;
-use super::super::events::{Event, Render, Target, Values};
+use super::super::events::{Event, Render, Target};
 use super::super::files::Located;
 use super::super::heap::{Keys, MapId};
 use super::super::report::Engine;
@@ -28,6 +28,7 @@ pub(super) const LIBRARY: Library = Library {
         "Template",
         "select_autoescape",
     ],
+    registers: &["filters", "globals", "tests"],
     import: |_, _| None,
     function,
     method,
@@ -39,16 +40,9 @@ const SWITCHES: [(&str, &str); 3] = [
     ("lstrip_blocks", "lstrip-blocks"),
     ("keep_trailing_newline", "keep-trailing-newline"),
 ];
-const DELIMITERS: [(&str, &str); 8] = [
-    ("variable_start_string", "{{"),
-    ("variable_end_string", "}}"),
-    ("block_start_string", "{%"),
-    ("block_end_string", "%}"),
-    ("comment_start_string", "{#"),
-    ("comment_end_string", "#}"),
-    ("line_statement_prefix", ""),
-    ("line_comment_prefix", ""),
-];
+/// Each kind of tag, as the options `variable_start_string` and so on name it.
+const DELIMITERS: [(&str, [&str; 2]); 3] =
+    [("variable", ["{{", "}}"]), ("block", ["{%", "%}"]), ("comment", ["{#", "#}"])];
 
 /// Where a loader looks for a name.
 enum Shelf<'a> {
@@ -140,11 +134,10 @@ fn method<'a>(
             Value::Null
         }
         ("template", "render" | "render_async" | "generate" | "generate_async" | "stream") => {
-            let mut keys = call.find(0, "").map(|it| tracer.keys_of(&it)).unwrap_or_default();
-            keys.update(call.named.clone(), true);
+            let (data, keywords) = (call.get(0), Some(call.named.clone()));
             let (source, name) = (tracer.field(handle, "source"), tracer.field(handle, "name"));
             let name = (!matches!(name, Value::Null)).then(|| tracer.texts(&name).remove(0));
-            tracer.render(Render { handle, source, name, values: Values::Named(keys), at: call.at })
+            tracer.render(Render { handle, source, name, data, keywords, at: call.at })
         }
         _ => Value::UNKNOWN,
     }
@@ -242,7 +235,11 @@ fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
         .into_iter()
         .flatten();
     setup.helpers_read_context = functions.into_iter().any(|(_, slot)| {
-        matches!(tracer.peek(&slot.value), Value::Function(it) if ["pass_context", "contextfunction", "contextfilter"].iter().any(|name| it.definition.code.index.mentions.of(name).len() > 0))
+        let Value::Function(closure) = tracer.force(&slot.value) else { return false };
+        let mentions = &closure.definition.code.index.mentions;
+        ["pass_context", "contextfunction", "contextfilter"]
+            .iter()
+            .any(|it| !mentions.of(it).is_empty())
     });
     find_folders(tracer, environment, event, &mut engine);
 
@@ -262,11 +259,16 @@ fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
         engine.setup.has_unknown_helpers = true;
     }
     read_extensions(tracer, environment, &mut engine);
-    for (option, usual) in DELIMITERS {
-        let value = tracer.field(environment, option);
-        if !matches!(value, Value::Null) && tracer.exact(&value).is_none_or(|it| it != usual) {
-            engine.unsupported = Some("its environment has delimiters of its own");
-        }
+    for (tag, usual) in DELIMITERS {
+        let own =
+            ["start", "end"].map(|side| tracer.field(environment, &format!("{tag}_{side}_string")));
+        tracer.note_delimiters(&mut engine, own, usual);
+    }
+    if ["line_statement_prefix", "line_comment_prefix"]
+        .iter()
+        .any(|it| !matches!(tracer.field(environment, it), Value::Null))
+    {
+        engine.unsupported = Some("its environment reads whole lines as tags");
     }
     engine
 }

@@ -39,6 +39,8 @@ pub(super) struct Library {
     modules: &'static [&'static str],
     /// The names that matter among those which importing all of it brings.
     exports: &'static [&'static str],
+    /// Code that adds helpers or partials to an engine has one of these names.
+    pub(super) registers: &'static [&'static str],
     /// What importing it gives, unless that is just its name.
     import: for<'a> fn(&mut Tracer<'_, 'a>, &str) -> Option<Value<'a>>,
     /// Calls one of its functions, given by its dotted name.
@@ -123,15 +125,19 @@ pub(super) fn call<'a>(
     match callee {
         Value::External(name) => {
             match LIBRARIES.iter().find(|it| it.language == language && it.has(name)) {
-                Some(library) => Some((library.function)(tracer, name, call)),
+                Some(library) => Some(tracer.resolving(|it| (library.function)(it, name, call))),
                 None => standard::function(tracer, name, call),
             }
         }
-        Value::Handle(handle) => Some((handle.library.method)(tracer, *handle, "", call)),
+        Value::Handle(handle) => {
+            Some(tracer.resolving(|it| (handle.library.method)(it, *handle, "", call)))
+        }
         Value::Method(method) => {
             let (receiver, name) = &**method;
             standard::method_of_anything(tracer, receiver, name, call).or_else(|| match receiver {
-                Value::Handle(handle) => Some((handle.library.method)(tracer, *handle, name, call)),
+                Value::Handle(handle) => {
+                    Some(tracer.resolving(|it| (handle.library.method)(it, *handle, name, call)))
+                }
                 Value::Text(text) => Some(texts::method(tracer, text, name, call)),
                 Value::Path(path) => Some(paths::method(tracer, path, name, call)),
                 Value::Content(_) => {

@@ -7,6 +7,7 @@ use template::options::{Helper, HelperKind};
 
 use super::super::files::Located;
 use super::super::heap::{Keys, MapId, Slot};
+use super::super::report::{Delimiters, Engine};
 use super::super::text::Text;
 use super::super::tracer::Tracer;
 use super::super::value::{Handle, Origin, Value};
@@ -87,12 +88,14 @@ impl<'a> Tracer<'_, 'a> {
         value: Value<'a>,
     ) {
         let table = self.table(engine, table);
+        self.entries.is_fruitful = true;
         self.follow(self.peek(&value).origin().filter(|_| self.heap[table].is_live));
         self.put_under(table, name, value, None);
     }
 
     pub(super) fn register_all(&mut self, engine: Handle<'a>, table: &str, entries: &Value<'a>) {
         let (table, entries) = (self.table(engine, table), self.keys_of(entries));
+        self.entries.is_fruitful = true;
         self.put_all(table, entries);
     }
 
@@ -119,6 +122,27 @@ impl<'a> Tracer<'_, 'a> {
                 .collect(),
             is_open,
         )
+    }
+
+    /// Notes the delimiters of one kind of tag. One that is null or empty is the usual one.
+    pub(super) fn note_delimiters(
+        &mut self,
+        engine: &mut Engine<'a>,
+        own: [Value<'a>; 2],
+        usual: [&'static str; 2],
+    ) {
+        let mut read = |side: usize| match &own[side] {
+            Value::Null => Some(usual[side].to_owned()),
+            given => {
+                self.exact(given).map(|it| if it.is_empty() { usual[side].to_owned() } else { it })
+            }
+        };
+        match (read(0), read(1)) {
+            (Some(start), Some(end)) => {
+                engine.setup.delimiters.push(Delimiters { own: [start, end], usual })
+            }
+            _ => engine.unsupported = Some("its delimiters are chosen when the program runs"),
+        }
     }
 
     /// The templates that an engine knows by name, each with its file if it has one.

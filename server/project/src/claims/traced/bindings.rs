@@ -10,8 +10,9 @@ use program::trace::{RenderCall, Setup};
 use template::checker::Role;
 use template::options::{OptionValue, Settings};
 
+use super::delimiters::respelled;
 use super::{callers_of, is_rendered, root_of, traced_around};
-use crate::binding::{Binding, Calls, Container, Origin, name_with_extension, with_names};
+use crate::binding::{Binding, Calls, Container, Origin, PartialSet, name_with_extension, with_names};
 use crate::claims::Engine;
 use crate::claims::engine::stated_options;
 use crate::claims::entry::variables;
@@ -55,6 +56,7 @@ pub(super) fn of_calls(snapshot: &Snapshot, template: &TemplateId) -> Vec<Bindin
         let text = calls.iter().find_map(|call| call.text.clone());
         binding.container = text.map_or(Container::WholeFile, Container::Value);
         give_partials(&mut binding, setup);
+        give_delimiters(snapshot, template, &mut binding, setup)?;
         give_context(&mut binding, &calls, setup, true, is_stated("escape"));
         Some(Binding {
             template: template.clone(),
@@ -92,6 +94,7 @@ pub(in crate::claims) fn complete(
         {
             give_partials(&mut binding, setup);
         }
+        give_delimiters(snapshot, &binding.template.clone(), &mut binding, setup);
         let gives_context = !entry.declares_context() || entry.has_only_variables();
         give_context(&mut binding, &calls, setup, gives_context, is_stated("escape"));
         if let Some(names) = variables(config, entry).filter(|_| gives_context) {
@@ -157,6 +160,23 @@ fn with_setup(
         .filter(|helper| settings.helpers.iter().all(|it| it.name != helper.name));
     settings.helpers.extend(Vec::from_iter(more.cloned()));
     Settings { has_unknown_helpers: setup.has_unknown_helpers, ..settings }
+}
+
+/// Gives nothing for a string with delimiters of its own, which is not checked.
+fn give_delimiters(
+    snapshot: &Snapshot,
+    template: &TemplateId,
+    binding: &mut Binding,
+    setup: &Setup,
+) -> Option<()> {
+    if setup.has_own_delimiters() {
+        let file = snapshot.source(template.as_file()?);
+        binding.container = file
+            .map_or(Container::WholeFile, |it| Container::Value(respelled(&it, &setup.delimiters)));
+        // Its partials would have to be respelled too.
+        binding.partials = PartialSet { is_open: true, ..PartialSet::default() };
+    }
+    Some(())
 }
 
 fn give_partials(binding: &mut Binding, setup: &Setup) {

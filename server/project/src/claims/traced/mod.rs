@@ -1,6 +1,7 @@
 //! Claims the templates that the program's own calls render, and binds them as those calls do.
 
 mod bindings;
+mod delimiters;
 mod prompts;
 mod scope;
 

@@ -34,6 +34,9 @@ pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
     if template.key.is_none() && !has_template_extension && !calls.iter().any(|it| it.is_certain) {
         return false;
     }
+    if template.key.is_some() && calls.iter().any(|it| it.setup.has_own_delimiters()) {
+        return false;
+    }
     let text = text_of(snapshot, &calls[0]);
     let is_placed = pattern!(r"prompt").is_match(&place)
         || template.key.as_ref().is_some_and(|it| it.to_lowercase().contains("prompt"));
