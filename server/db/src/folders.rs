@@ -92,11 +92,14 @@ impl Snapshot {
         self.content(folder, ignored).folders.clone()
     }
 
-    /// Whether `.gitignore` names the file at `path`, which need not exist.
-    pub fn is_ignored(&self, path: &Path) -> bool {
-        path.parent()
-            .and_then(|it| IgnoreRules::of(self, it))
-            .is_some_and(|it| it.ignore(path, false))
+    /// Whether `.gitignore` names `path`, which need not exist, or a folder above it in its repository.
+    pub fn is_ignored(&self, path: &Path, is_folder: bool) -> bool {
+        let inside =
+            path.ancestors().take_while(|it| self.kind(&it.join(".git")) == FileKind::Missing);
+        inside.into_iter().any(|it| {
+            let rules = it.parent().and_then(|folder| IgnoreRules::of(self, folder));
+            rules.is_some_and(|rules| rules.ignore(it, is_folder || it != path))
+        })
     }
 
     /// The folders at or below `folder` that cannot be listed.

@@ -9,7 +9,7 @@ use super::leads::address;
 use super::libraries;
 use super::thunks::Recipe;
 use super::tracer::{Caller, Circumstances, Exit, Flow, Frame, Tracer};
-use super::value::{Closure, Content, Definition, Origin, Value};
+use super::value::{Closure, Definition, Origin, Value};
 use crate::code::{Expr, Item, Kind, Language, Name, Parameter, Place, Role, Takes};
 
 /// An argument, or a part of a list or map, as it is written.
@@ -110,8 +110,9 @@ impl<'a> Tracer<'_, 'a> {
                 self.peek(&callee),
                 Value::Declared(..) | Value::Unknown(_) | Value::Any(_)
             ) && self.is_call_of_a_lead(written)
-            || self.now.is_asked_for()
-                && written.last_name().is_some_and(|name| libraries::is_cheap_test(name))
+            || written
+                .last_name()
+                .is_some_and(|name| libraries::is_test_to_make(name, self.now.is_asked_for()))
             || [&callee]
                 .into_iter()
                 .chain(receiver.iter().map(|(owner, _)| owner))
@@ -162,7 +163,13 @@ impl<'a> Tracer<'_, 'a> {
                 if closure.definition.function.name.is_empty()
                     || self.heap[closure.scope].outer.is_some() =>
             {
-                for (_, captured) in self.variables_mentioned(closure.definition.place()) {
+                let Place { code, span } = closure.definition.place();
+                for (name, captured) in self.variables_mentioned(code.at(span)) {
+                    if code.index.assigned_variables.has(name, span)
+                        && code.index.reassigned.contains(name)
+                    {
+                        self.set_variable(name, captured.clone().or(Value::UNKNOWN), false);
+                    }
                     self.attach(effect, &captured);
                 }
             }
@@ -339,8 +346,7 @@ impl<'a> Tracer<'_, 'a> {
                 .map(|name| (name, receiver.clone().unwrap_or(Value::UNKNOWN))),
         );
         let frame = Frame { class, receiver, ..Frame::new(definition.place(), scope) };
-        self.sought_file = None;
-        let (result, frame) =
+        let (result, _) =
             self.under(Circumstances { caller, loops: 0, ..self.now.clone() }, |this| {
                 this.in_frame(frame, |this| {
                     this.bind(definition, call.clone())?;
@@ -358,18 +364,8 @@ impl<'a> Tracer<'_, 'a> {
                     }
                 })
             });
-        match (result, self.sought_file.take()) {
-            (Ok(value), _) => value,
-            (Err(Exit::Exhausted), _) => Value::UNKNOWN,
-            // A loader that fails for want of a file stands for that file, which a render call then reports.
-            (Err(_), Some(path)) => Value::Content(Rc::new(Content {
-                path,
-                at: frame.body,
-                is_optional: self.now.is_forgiving,
-            })),
-            // The conditions that led here may rest on values that we know too well.
-            (Err(_), None) => Value::UNKNOWN,
-        }
+        // Even if it only raises, the conditions that led there may rest on values that we know too well.
+        result.unwrap_or(Value::UNKNOWN)
     }
 
     fn bind(&mut self, definition: Definition<'a>, mut call: Call<'a>) -> Result<(), Exit> {

@@ -88,7 +88,12 @@ impl<'t, 'a> Tracer<'t, 'a> {
     }
 
     pub(super) fn conditional(&mut self, [condition, then, otherwise]: &'a [Expr; 3]) -> Flow<'a> {
+        let known = self.optional_files.len();
         let condition = self.evaluate(condition)?;
+        // A program that fails for want of a file needs it after all.
+        if then.ends_in_raise() || otherwise.ends_in_raise() {
+            self.optional_files.truncate(known);
+        }
         match self.truth(&condition) {
             Some(truth) => self.evaluate(if truth { then } else { otherwise }),
             None => {

@@ -104,9 +104,7 @@ impl<'a> Tracer<'_, 'a> {
         // A choice between names that the calling function spells itself is one that it really makes.
         let body = chain[0].1;
         let is_own_choice = match found {
-            1 if targets.len() > 1 => {
-                chain.len() == 1 || targets.iter().all(|(it, _)| *it != Target::Lost)
-            }
+            1 => chain.len() == 1 || targets.iter().all(|(it, _)| *it != Target::Lost),
             _ => sources.len() == 1 || sources.iter().all(|it| is_written_in(it, body)),
         };
         // One of several candidates may well be missing.
@@ -178,7 +176,11 @@ impl<'a> Tracer<'_, 'a> {
         match self.locate(&content.path, content.at.code) {
             Located::File(file) => vec![(Target::File(file), true)],
             Located::Several(files) => vec![(Target::Several(files), false)],
-            Located::Missing(file) if !content.is_optional && !self.now.is_forgiving => {
+            Located::Missing(file)
+                if !content.is_optional
+                    && !self.now.is_forgiving
+                    && !self.optional_files.contains(&content.path.spelled()) =>
+            {
                 // The name's own string is the one that has the most of the file's name in it.
                 let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
                 let share = |text: &str| {

@@ -53,18 +53,14 @@ impl<'a> Tracer<'_, 'a> {
 
     /// Whether something is at `path`, if that can be told.
     pub(super) fn exists(&mut self, path: &Text<'a>, user: &'a Code) -> Option<bool> {
-        path.exact()?;
-        if [FileKind::File, FileKind::Folder]
-            .into_iter()
-            .any(|kind| self.existing(path, user, kind).is_some())
-        {
+        let spelled = path.exact()?;
+        let is_there = |kind| self.existing(path, user, kind).is_some();
+        if is_there(FileKind::File) || is_there(FileKind::Folder) {
             return Some(true);
         }
-        // A file in a folder that the repository lacks may well be there when the program runs.
-        matches!(self.locate(path, user), Located::Missing(_)).then(|| {
-            self.sought_file = Some(path.clone());
-            false
-        })
+        // A file that the repository lacks may well be there when the program runs.
+        self.optional_files.push(spelled);
+        None
     }
 
     pub(super) fn locate(&self, path: &Text<'a>, user: &'a Code) -> Located {

@@ -14,7 +14,6 @@ use super::heap::{Heap, ScopeId, Variables};
 use super::leads::{Lead, Leads, address};
 use super::modules::Module;
 use super::sources::Sources;
-use super::text::Text;
 use super::value::{ClassRef, Definition, Handle, Origin, Value};
 use crate::code::{Code, Name, Place};
 
@@ -36,8 +35,8 @@ pub(super) struct Tracer<'t, 'a> {
     pub(super) steps: usize,
     /// Only types are wanted now, so nothing is a lead.
     pub(super) is_typing: bool,
-    /// The last file that the program looked for in vain.
-    pub(super) sought_file: Option<Text<'a>>,
+    /// The missing files for which the program looks, and without which it goes on.
+    pub(super) optional_files: Vec<String>,
     depth: usize,
     regions: usize,
     /// Where each file mentions a lead or a live variable, in order.
@@ -108,7 +107,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             now,
             steps: 0,
             is_typing: false,
-            sought_file: None,
+            optional_files: Vec::new(),
             depth: 0,
             regions: 0,
             hot_offsets: FxHashMap::default(),

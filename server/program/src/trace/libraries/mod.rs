@@ -18,7 +18,7 @@ use std::rc::Rc;
 
 pub(super) use self::collections::{is_method_of_maps, keeps_its_argument};
 pub(super) use self::standard::{
-    builtin, call_that_reads_the_frame, is_cheap_test, unknown_method,
+    builtin, call_that_reads_the_frame, is_test_to_make, unknown_method,
 };
 pub(super) use self::texts::{print_format, suffix};
 use super::calls::Call;

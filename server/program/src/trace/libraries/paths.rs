@@ -173,6 +173,11 @@ pub(super) fn function<'a>(
             method(tracer, &folder, "joinpath", &after_first(call))
         }
         "os.path.exists" | "os.path.isfile" | "fs.existsSync" => as_method(tracer, "exists"),
+        "os.Stat" | "os.stat" | "os.access" | "fs.stat" | "fs.statSync" | "fs.access"
+        | "fs.accessSync" => {
+            as_method(tracer, "exists");
+            Value::UNKNOWN
+        }
         "io/fs.ReadFile" => as_method(tracer, "ReadFile"),
         "io/fs.ReadDir" => as_method(tracer, "ReadDir"),
         "io/fs.Glob" => tracer.map_texts(&first, |tracer, folder| {

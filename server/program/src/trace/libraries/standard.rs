@@ -88,24 +88,32 @@ pub(super) fn constant<'a>(name: &str) -> Value<'a> {
     }
 }
 
-/// Whether a call is worth making at once, since a condition may be about to ask for it.
-pub(in super::super) fn is_cheap_test(name: &str) -> bool {
-    matches!(
-        name,
-        "HasPrefix"
-            | "HasSuffix"
-            | "IsDir"
-            | "endsWith"
-            | "ends_with"
-            | "endswith"
-            | "exists"
-            | "existsSync"
-            | "is_file"
-            | "isfile"
-            | "startsWith"
-            | "starts_with"
-            | "startswith"
-    )
+/// Whether a call is made at once, since a condition may be about to ask for it. A text is tested only
+/// for a particular caller, but it always matters that the program looks whether a file is there.
+pub(in super::super) fn is_test_to_make(name: &str, is_asked_for: bool) -> bool {
+    const OF_FILES: &[&str] = &[
+        "Stat",
+        "access",
+        "accessSync",
+        "exists",
+        "existsSync",
+        "is_file",
+        "isfile",
+        "stat",
+        "statSync",
+    ];
+    const OTHERS: &[&str] = &[
+        "HasPrefix",
+        "HasSuffix",
+        "IsDir",
+        "endsWith",
+        "ends_with",
+        "endswith",
+        "startsWith",
+        "starts_with",
+        "startswith",
+    ];
+    OF_FILES.contains(&name) || is_asked_for && OTHERS.contains(&name)
 }
 
 /// `locals()` and `super()`, which cannot wait, since they ask about the running function.
@@ -154,7 +162,12 @@ pub(super) fn function<'a>(
         | "serde_json.to_value"
         | "serde_json.Value.Object" => first,
         "typing.cast" => call.get(1),
-        "len" => Value::OfType(Rc::new(Type::INTEGER)),
+        "len" => match tracer.peek(&first) {
+            Value::Text(text) if text.exact().is_some_and(|it| it.is_ascii()) => {
+                Value::Integer(text.len() as i64)
+            }
+            _ => Value::OfType(Rc::new(Type::INTEGER)),
+        },
         "getattr" => {
             let found = tracer
                 .exact(&call.get(1))

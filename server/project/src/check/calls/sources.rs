@@ -45,7 +45,9 @@ fn missing_template(
         })
     };
     // A file that Git ignores is made or fetched before the program runs.
-    if snapshot.is_ignored(path) || !shown.to_lowercase().contains("prompt") && !has_prompts() {
+    if snapshot.is_ignored(path, false)
+        || !shown.to_lowercase().contains("prompt") && !has_prompts()
+    {
         return None;
     }
     let neighbours = snapshot.files_in(folder, Ignored::Skip);

@@ -12,7 +12,9 @@ use template::options::{OptionValue, Settings};
 
 use super::delimiters::respelled;
 use super::{callers_of, is_rendered, root_of, traced_around};
-use crate::binding::{Binding, Calls, Container, Origin, PartialSet, name_with_extension, with_names};
+use crate::binding::{
+    Binding, Calls, Container, Origin, PartialSet, name_with_extension, with_names,
+};
 use crate::claims::Engine;
 use crate::claims::engine::stated_options;
 use crate::claims::entry::variables;

@@ -13,8 +13,8 @@ pub(super) const MANIFESTS: &[&str] =
 
 /// The folder in which the calls that render the templates of `folder` are looked for.
 ///
-/// That is its repository. Outside Git it is the widest of the nearest config's folder and the
-/// folders that the user works in, and else the nearest folder with a manifest.
+/// That is its repository. Outside Git it is the widest of the nearest config's folder, the
+/// nearest folder with a manifest, and the folders that the user works in.
 pub fn root_of(snapshot: &Snapshot, folder: &Path) -> Option<PathBuf> {
     Option::clone(&snapshot.remember_with_cutoff(folder.as_os_str(), |snapshot, folder| {
         let folder = Path::new(folder);
@@ -26,9 +26,16 @@ pub fn root_of(snapshot: &Snapshot, folder: &Path) -> Option<PathBuf> {
         let config = config_in(snapshot, folder);
         let named =
             snapshot.working_folders().iter().map(|it| &**it).filter(|it| folder.starts_with(it));
-        let widest =
-            named.chain(config.iter().map(|it| &*it.root)).min_by_key(|it| it.as_os_str().len());
-        nearest_with(&[".git"]).or(widest).or_else(|| nearest_with(MANIFESTS)).map(Path::to_owned)
+        let home = snapshot.env("HOME").map(PathBuf::from);
+        let package = nearest_with(MANIFESTS).filter(|it| Some(*it) != home.as_deref());
+        let all = named.chain(config.iter().map(|it| &*it.root)).chain(package);
+        // A folder that its repository ignores is no part of it, and may be a project of its own.
+        let repository = nearest_with(&[".git"]);
+        let is_apart = |it: &&Path| repository.is_none_or(|_| snapshot.is_ignored(it, true));
+        all.filter(is_apart)
+            .min_by_key(|it| it.as_os_str().len())
+            .or(repository)
+            .map(Path::to_owned)
     }))
 }
 
