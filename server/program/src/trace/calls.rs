@@ -5,7 +5,7 @@ use std::rc::Rc;
 use base::limits::MAX_CALL_DEPTH;
 
 use super::heap::{Effect, Keys, Slot};
-use super::leads::address;
+use super::leads::{CALL, address};
 use super::libraries;
 use super::thunks::Recipe;
 use super::tracer::{Caller, Circumstances, Exit, Flow, Frame, Tracer};
@@ -192,6 +192,9 @@ impl<'a> Tracer<'_, 'a> {
         let Some((owner, name)) = self.as_member(callee) else { return self.call(callee, &call) };
         // The receiver is taken apart first, so that each alternative keeps its own members.
         let receivers = self.receivers(&owner);
+        if receivers.alternatives().iter().all(|it| it.is_unknown() || matches!(it, Value::Null)) {
+            self.guess_method(name, &call);
+        }
         let is_single = receivers.alternatives().len() == 1;
         self.for_alternatives(&receivers, |this, receiver| {
             let method = this.member(receiver, name);
@@ -265,7 +268,7 @@ impl<'a> Tracer<'_, 'a> {
                     this.call(&constructor, call)
                 }
                 Value::Instance(instance) => {
-                    let method = this.instance_member(*instance, "__call__");
+                    let method = this.instance_member(*instance, CALL);
                     this.call(&method, call)
                 }
                 _ => libraries::call(this, callee, call).unwrap_or_else(|| this.give_up(call)),
@@ -364,8 +367,12 @@ impl<'a> Tracer<'_, 'a> {
                     }
                 })
             });
-        // Even if it only raises, the conditions that led there may rest on values that we know too well.
-        result.unwrap_or(Value::UNKNOWN)
+        match result {
+            Ok(value) => value,
+            Err(Exit::Raise) if function.name.is_empty() => Value::never(),
+            // The conditions that led a function to raise may rest on values that we know too well.
+            Err(_) => Value::UNKNOWN,
+        }
     }
 
     fn bind(&mut self, definition: Definition<'a>, mut call: Call<'a>) -> Result<(), Exit> {

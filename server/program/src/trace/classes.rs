@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::{Argument, Call};
 use super::heap::{Keys, MapId, Slot};
-use super::leads::{Lead, address};
+use super::leads::{CALL, Lead, address};
 use super::thunks::Recipe;
 use super::tracer::{Circumstances, Frame, Tracer};
 use super::value::{ClassRef, Closure, Definition, Instance, Origin, Value};
@@ -18,10 +18,18 @@ pub(super) struct Classes<'a> {
     states: FxHashMap<usize, ClassState<'a>>,
     /// Every class that has been defined.
     pub(super) defined: Vec<ClassRef<'a>>,
-    /// The instances that calls have made of the classes that are leads, each with the chain of those calls.
-    constructed: Vec<(Instance<'a>, Vec<Place<'a>>)>,
+    /// The instances that calls have made of the classes that are leads.
+    constructed: Vec<Construction<'a>>,
     /// The fields for which the methods that may change them have run.
     settled: FxHashSet<(MapId, Name)>,
+}
+
+struct Construction<'a> {
+    instance: Instance<'a>,
+    /// The call that makes it, and those that lead there.
+    chain: Vec<Place<'a>>,
+    /// The class of the object whose method makes it.
+    maker: Option<ClassRef<'a>>,
 }
 
 #[derive(Clone)]
@@ -107,12 +115,9 @@ impl<'a> Tracer<'_, 'a> {
     pub(super) fn is_sought(&mut self, class: ClassRef<'a>) -> bool {
         self.lineage(class).iter().any(|it| {
             self.leads.has_subject(it.class)
-                || it
-                    .class
-                    .members
-                    .iter()
-                    .filter_map(Member::function)
-                    .any(|it| it.role == Role::Constructor && self.leads.has_subject(it))
+                || it.class.members.iter().filter_map(Member::function).any(|it| {
+                    (it.role == Role::Constructor || it.name == CALL) && self.leads.has_subject(it)
+                })
         })
     }
 
@@ -412,21 +417,21 @@ impl<'a> Tracer<'_, 'a> {
 
     fn note_constructed(&mut self, instance: Instance<'a>, at: Place<'a>) -> Value<'a> {
         if !self.is_typing && self.is_sought(instance.class) {
-            let chain = Vec::from_iter(
-                [at].into_iter()
-                    .chain(self.now.callers().filter_map(|it| it.site).map(|(call, _)| call)),
-            );
+            let calls = self.now.callers().filter_map(|it| it.site).map(|(call, _)| call);
+            let chain = Vec::from_iter([at].into_iter().chain(calls));
+            let maker = self.frames.iter().rev().find_map(|it| match &it.receiver {
+                Some(Value::Instance(maker)) if maker.fields != instance.fields => {
+                    Some(maker.class)
+                }
+                _ => None,
+            });
             // One that a caller has led to knows more than the same one in a function that any caller may call.
-            let is_new = !self
-                .classes
-                .constructed
-                .iter()
-                .any(|(it, known)| it.class == instance.class && known.starts_with(&chain));
-            if is_new {
-                self.classes
-                    .constructed
-                    .retain(|(it, known)| it.class != instance.class || !chain.starts_with(known));
-                self.classes.constructed.push((instance, chain));
+            let is_alike =
+                |it: &Construction<'a>| it.instance.class == instance.class && it.maker == maker;
+            let known = &mut self.classes.constructed;
+            if !known.iter().any(|it| is_alike(it) && it.chain.starts_with(&chain)) {
+                known.retain(|it| !is_alike(it) || !chain.starts_with(&it.chain));
+                known.push(Construction { instance, chain, maker });
             }
         }
         Value::Instance(instance)
@@ -439,7 +444,11 @@ impl<'a> Tracer<'_, 'a> {
         let mut instances = Vec::new();
         for &member in &family {
             let made = Vec::from_iter(
-                self.classes.constructed.iter().map(|(it, _)| *it).filter(|it| it.class == member),
+                self.classes
+                    .constructed
+                    .iter()
+                    .map(|it| it.instance)
+                    .filter(|it| it.class == member),
             );
             let has_heirs =
                 family.iter().any(|it| *it != member && self.lineage(*it).contains(&member));

@@ -101,12 +101,6 @@ impl<'a> Tracer<'_, 'a> {
             matches!(target, Target::File(_) | Target::Several(_) | Target::Literal(_))
         };
         let found = targets.iter().filter(|(it, _)| is_found(it)).count();
-        // A choice between names that the calling function spells itself is one that it really makes.
-        let body = chain[0].1;
-        let is_own_choice = match found {
-            1 => chain.len() == 1 || targets.iter().all(|(it, _)| *it != Target::Lost),
-            _ => sources.len() == 1 || sources.iter().all(|it| is_written_in(it, body)),
-        };
         // One of several candidates may well be missing.
         if targets.iter().any(|(it, _)| !matches!(it, Target::Missing(..))) {
             targets.retain(|(it, _)| !matches!(it, Target::Missing(..)));
@@ -128,6 +122,13 @@ impl<'a> Tracer<'_, 'a> {
                 Values::Whole(value) => Vec::from_iter(self.force(value).origin()),
             });
         }
+        // A caller that chooses between templates may choose its values to match, unless it spells the names itself.
+        let body = chain[0].1;
+        let has_callers_values = matches!(&values, Values::Named(keys) if chain.len() > 1 && keys.known.values().any(|it| it.at.is_some_and(|at| body.covers(at))));
+        let is_own_choice = match found {
+            1 => !has_callers_values || targets.iter().all(|(it, _)| *it != Target::Lost),
+            _ => sources.len() == 1 || sources.iter().all(|it| is_written_in(it, body)),
+        };
         // A subclass or a constructor's argument may change what a method renders.
         if let Some(class) = self
             .entries
@@ -254,7 +255,15 @@ impl<'a> Tracer<'_, 'a> {
         };
         for index in Vec::from_iter(runs.iter().flatten().copied().filter(|it| !is_common(it))) {
             let event = &mut self.events[index];
-            (event.is_certain, event.is_shared) = (false, true);
+            event.is_shared = true;
+            // A function that loads each of the templates itself really chooses between them.
+            if origin.is_none()
+                && event.chain.len() == 1
+                && event.chain[0].1.covers(event.handle.at)
+            {
+                continue;
+            }
+            event.is_certain = false;
             event.origins.extend(origin);
             if event.target != Target::Lost {
                 self.follow(origin);

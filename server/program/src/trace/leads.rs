@@ -13,6 +13,9 @@ use super::value::Definition;
 use crate::code::{Class, Code, Language, Name, Role};
 use crate::readers::language_of;
 
+/// The method that makes an instance of a Python class callable.
+pub(super) const CALL: &str = "__call__";
+
 #[derive(Default)]
 pub(super) struct Leads {
     known: FxHashSet<Lead>,
@@ -33,6 +36,8 @@ pub(super) struct Lead {
     language: Language,
     /// The address of the function or class, or zero for a variable.
     subject: usize,
+    /// The class of which it is a method.
+    owner: Option<Name>,
     /// The file that declares it. Its folder is always searched.
     file: PathBuf,
     /// Any other file must also have one of these words, unless there are none.
@@ -47,6 +52,7 @@ impl Lead {
             name: name.into(),
             language: code.language,
             subject: 0,
+            owner: None,
             qualifiers: module_words(&file),
             file,
         }
@@ -65,22 +71,28 @@ impl Lead {
     pub(super) fn function(Definition { code, function, class }: Definition<'_>) -> Option<Lead> {
         let name = match (function.role, class) {
             (Role::Constructor, Some(class)) => &class.class.name,
+            (_, Some(class)) if function.name == CALL => &class.class.name,
             _ => &function.name,
         };
         let lead = Lead { subject: address(function), ..Lead::global(code, name) };
+        let owner = class.filter(|_| function.role == Role::Method).map(|it| it.class.name.clone());
         // An instance may reach a file that names neither its class nor its module.
         let qualifiers = match (function.role, class) {
             (Role::Plain, None) => lead.qualifiers,
             (Role::Plain, Some(class)) => vec![class.class.name.clone()],
             _ => Vec::new(),
         };
-        (!name.is_empty()).then_some(Lead { qualifiers, ..lead })
+        (!name.is_empty()).then_some(Lead { qualifiers, owner, ..lead })
     }
 
     /// The same function, looked for only in the files that name its class or module.
     pub(super) fn nearby(definition: Definition<'_>) -> Option<Lead> {
         let near = Lead::field(definition.code, definition.class.map(|it| it.class), "");
-        Lead::function(definition).map(|lead| Lead { qualifiers: near.qualifiers, ..lead })
+        Lead::function(definition).map(|lead| Lead {
+            qualifiers: near.qualifiers,
+            owner: None,
+            ..lead
+        })
     }
 }
 
@@ -96,7 +108,7 @@ impl Leads {
         let renderers = sources.project.renderers.iter().filter_map(|renderer| {
             let name = renderer.name.rsplit('.').next()?.into();
             let (file, language) = (renderer.file.clone(), language_of(&renderer.file)?);
-            Some(Lead { name, language, subject: 0, file, qualifiers: Vec::new() })
+            Some(Lead { name, language, subject: 0, owner: None, file, qualifiers: Vec::new() })
         });
         leads.follow(renderers.collect(), sources);
         Leads { latest: None, ..leads }
@@ -104,6 +116,15 @@ impl Leads {
 
     pub(super) fn has(&self, lead: &Lead) -> bool {
         self.known.contains(lead)
+    }
+
+    /// The file and the name of each class whose method of this name renders a known template.
+    pub(super) fn owners_of(&self, method: &str) -> Vec<(&Path, &Name)> {
+        let leads = self.known.iter().filter(|it| it.name == method);
+        let mut owners =
+            Vec::from_iter(leads.filter_map(|it| Some((&*it.file, it.owner.as_ref()?))));
+        owners.sort();
+        owners
     }
 
     pub(super) fn has_subject<T>(&self, subject: &T) -> bool {

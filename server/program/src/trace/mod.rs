@@ -16,6 +16,7 @@ mod entries;
 mod events;
 mod expressions;
 mod files;
+mod guesses;
 mod heap;
 mod leads;
 mod libraries;

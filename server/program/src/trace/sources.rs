@@ -140,7 +140,7 @@ fn search_folder(snapshot: &Snapshot, folder: &Path, search: &Search) -> Arc<Vec
             files.retain(|path| language_of(path) == Some(search.language));
             let hit = |path: PathBuf| {
                 let words = match snapshot.source(&path) {
-                    Ok(source) if is_minified(source.text()) => Vec::new(),
+                    Ok(source) if is_generated(source.text()) => Vec::new(),
                     Ok(source) => whole_words(Option::as_ref(&finder)?, source.text().as_bytes()),
                     // Such a file cannot be parsed either, but that must be said if it matters.
                     Err(_) => whole_words(Option::as_ref(&finder)?, &snapshot.bytes(&path)?),
@@ -165,8 +165,11 @@ fn whole_words(finder: &AhoCorasick, text: &[u8]) -> Vec<usize> {
     words
 }
 
-fn is_minified(text: &str) -> bool {
-    text.len() > 20 * MAX_SOURCE_LINE_BYTES
-        && text.len() / (memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1)
-            > MAX_SOURCE_LINE_BYTES
+/// Whether a tool has written it: it says so, as the conventions of Go and others ask, or it is a bundle.
+fn is_generated(text: &str) -> bool {
+    let says_so = |line: &str| line.contains("DO NOT EDIT") || line.contains("@generated");
+    text.lines().take(3).any(says_so)
+        || text.len() > 20 * MAX_SOURCE_LINE_BYTES
+            && text.len() / (memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1)
+                > MAX_SOURCE_LINE_BYTES
 }

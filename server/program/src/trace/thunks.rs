@@ -6,10 +6,11 @@ use base::limits::{MAX_STEPS_PER_VALUE, MAX_TRACE_DEPTH};
 
 use super::calls::Argument;
 use super::heap::{Effect, MapId, ScopeId, ThunkId};
+use super::leads::CALL;
 use super::libraries;
 use super::tracer::{Circumstances, Frame, Tracer};
 use super::value::Value;
-use crate::code::{Annotation, Code, Expr, Operator, Place};
+use crate::code::{Annotation, Code, Expr, Language, Operator, Place};
 
 pub(super) struct Thunk<'a> {
     pub(super) recipe: Rc<Recipe<'a>>,
@@ -143,6 +144,10 @@ impl<'a> Tracer<'_, 'a> {
             Value::List(list) => self.heap[*list].is_live,
             Value::External(name) => libraries::owner_of(name).is_some(),
             Value::Function(closure) => self.is_wrapper(closure.definition),
+            Value::Instance(instance) => {
+                let mut methods = instance.class.class.members.iter().filter(|it| it.name == CALL);
+                methods.any(|it| it.function().is_some_and(|it| self.leads.has_subject(it)))
+            }
             _ => false,
         };
         self.peek(value)
@@ -209,6 +214,13 @@ impl<'a> Tracer<'_, 'a> {
             Recipe::Global(name) => self.global(at.code, name),
             Recipe::Import(specifier) => self.import(at.code, specifier),
             Recipe::Expression(expr) => self.evaluate_global(expr),
+            // In Rust a text has a field only once `into` has wrapped it in a struct, which holds just that text.
+            Recipe::Member(owner, _)
+                if at.code.language == Language::Rust
+                    && matches!(self.force(owner), Value::Text(_)) =>
+            {
+                owner.clone()
+            }
             Recipe::Member(owner, name) => self.member(owner, name),
             Recipe::Index(owner, key) => self.index(owner, key),
             Recipe::Item(list) => Value::any_of(self.turns(list).0),

@@ -109,7 +109,6 @@ pub(super) fn member<'a>(tracer: &mut Tracer<'_, 'a>, owner: &Value<'a>, name: &
         Value::External(path) => Some(standard::constant(&format!("{path}.{name}"))),
         Value::Handle(handle) => tracer.slot(handle.fields, name).map(|slot| slot.value),
         Value::Path(path) => paths::member(tracer, path, name),
-        Value::Text(_) => texts::member(tracer, owner, name),
         _ => None,
     };
     known.unwrap_or_else(|| Value::Method(Rc::new((owner.clone(), name.into()))))

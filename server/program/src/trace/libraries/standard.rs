@@ -25,6 +25,8 @@ const OBSERVERS: &[&str] = &[
     "Print",
     "Printf",
     "Println",
+    "Sort",
+    "Strings",
     "Warn",
     "Warnf",
     "all",

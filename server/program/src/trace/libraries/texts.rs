@@ -37,17 +37,6 @@ pub(super) fn function<'a>(
     }))
 }
 
-/// In Rust, a text has a field only once `into` has wrapped it in a struct, which then holds just that text.
-pub(super) fn member<'a>(
-    tracer: &mut Tracer<'_, 'a>,
-    text: &Value<'a>,
-    name: &str,
-) -> Option<Value<'a>> {
-    let is_field = tracer.code().language == Language::Rust
-        && !tracer.frame().body.code.source.text().contains(&format!(".{name}("));
-    is_field.then(|| text.clone())
-}
-
 /// Whether a method leaves the tags of a file's text as they are.
 pub(super) fn keeps_a_template<'a>(
     tracer: &mut Tracer<'_, 'a>,
