@@ -40,3 +40,4 @@ mod program_typescript;
 mod rename;
 mod six_mistakes;
 mod suppression;
+mod tracing;

@@ -1,4 +1,4 @@
-//! Constructs instances, and finds their members.
+//! Finds the bases and the members of a class.
 
 use std::rc::Rc;
 
@@ -6,6 +6,7 @@ use base::limits::{MAX_ALTERNATIVES, MAX_STEPS_PER_VALUE};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::{Argument, Call};
+use super::constructions::Construction;
 use super::heap::{Keys, MapId, Slot};
 use super::leads::{CALL, Lead, address};
 use super::thunks::Recipe;
@@ -15,34 +16,26 @@ use crate::code::{Annotation, Code, Expr, Kind, Language, Member, Name, Place, R
 
 #[derive(Default)]
 pub(super) struct Classes<'a> {
-    states: FxHashMap<usize, ClassState<'a>>,
+    pub(super) states: FxHashMap<usize, ClassState<'a>>,
     /// Every class that has been defined.
     pub(super) defined: Vec<ClassRef<'a>>,
     /// The instances that calls have made of the classes that are leads.
-    constructed: Vec<Construction<'a>>,
+    pub(super) constructed: Vec<Construction<'a>>,
     /// The fields for which the methods that may change them have run.
-    settled: FxHashSet<(MapId, Name)>,
-}
-
-struct Construction<'a> {
-    instance: Instance<'a>,
-    /// The call that makes it, and those that lead there.
-    chain: Vec<Place<'a>>,
-    /// The class of the object whose method makes it.
-    maker: Option<ClassRef<'a>>,
+    pub(super) settled: FxHashSet<(MapId, Name)>,
 }
 
 #[derive(Clone)]
-struct ClassState<'a> {
+pub(super) struct ClassState<'a> {
     /// The class and all its bases, the nearest first.
     lineage: Rc<[ClassRef<'a>]>,
     is_enum: bool,
     fields: MapId,
-    generic: Option<Instance<'a>>,
+    pub(super) generic: Option<Instance<'a>>,
 }
 
 impl<'a> Tracer<'_, 'a> {
-    fn state_of(&mut self, class: ClassRef<'a>) -> ClassState<'a> {
+    pub(super) fn state_of(&mut self, class: ClassRef<'a>) -> ClassState<'a> {
         if let Some(state) = self.classes.states.get(&address(class.class)) {
             return state.clone();
         }
@@ -253,302 +246,4 @@ impl<'a> Tracer<'_, 'a> {
         })
     }
 
-    pub(super) fn instance_member(&mut self, instance: Instance<'a>, name: &str) -> Value<'a> {
-        let (lineage, receiver) = (self.lineage(instance.class), Value::Instance(instance));
-        let own_class = self.entries.current.and_then(|it| it.class);
-        self.entries.reads_own_class |= instance.is_generic
-            && self.now.is_muted
-            && own_class.is_some_and(|it| lineage.contains(&it));
-        self.settle_field(instance, &lineage, name);
-        let slot = self.slot(instance.fields, name);
-        if let Some(Slot { value, is_sure: true, .. }) = slot {
-            return value;
-        }
-        let inherited = self.inherited(&lineage, name, &receiver);
-        // Whoever made it may have given any field.
-        let is_field = !matches!(inherited, Some(Value::Function(_)));
-        let gaps = self.heap[instance.fields]
-            .keys
-            .gaps
-            .iter()
-            .filter(|_| is_field)
-            .map(|it| Value::Unknown(*it));
-        let values =
-            Vec::from_iter(slot.map(|it| it.value).into_iter().chain(inherited).chain(gaps));
-        // A default of a class that is not seen to be constructed may never be the value.
-        if instance.is_generic
-            && values.iter().any(|it| matches!(self.peek(it), Value::Text(_) | Value::Map(_)))
-        {
-            self.consult(Lead::class(instance.class.code, instance.class.class));
-        }
-        if values.is_empty() { Value::UNKNOWN } else { Value::any_of(values) }
-    }
-
-    /// Runs each method that may assign the field, or change the map or list in it.
-    fn settle_field(&mut self, instance: Instance<'a>, lineage: &[ClassRef<'a>], name: &str) {
-        if !self.classes.settled.insert((instance.fields, name.into())) {
-            return;
-        }
-        let value = self.heap[instance.fields].keys.known.get(name).map(|slot| slot.value.clone());
-        let value = value.map(|it| self.force(&it));
-        let is_mutable = value.is_some_and(|it| {
-            it.alternatives().iter().any(|it| matches!(it, Value::Map(_) | Value::List(_)))
-        });
-        for &class in lineage {
-            let detached = class
-                .code
-                .detached
-                .iter()
-                .filter(|(owner, _)| *owner == class.class.name)
-                .map(|(_, it)| it);
-            for function in class.class.members.iter().chain(detached).filter_map(Member::function)
-            {
-                let definition = Definition { code: class.code, function, class: Some(class) };
-                let may_change = class.code.index.assigned_members.has(name, function.span)
-                    || is_mutable && definition.place().mentions(name);
-                if may_change && function.role == Role::Method {
-                    let closure = Closure {
-                        definition,
-                        scope: class.scope,
-                        receiver: Some(Value::Instance(instance)),
-                    };
-                    let call = Call::unknown(definition.place(), Some(definition));
-                    self.under(
-                        Circumstances { is_muted: true, ..Circumstances::default() },
-                        |this| this.perhaps(|this| this.invoke(&closure, &call)),
-                    );
-                }
-            }
-        }
-        if self.steps == 0 {
-            self.heap[instance.fields].keys.set(name.into(), Slot::new(Value::UNKNOWN));
-        }
-    }
-
-    pub(super) fn construct(&mut self, class: ClassRef<'a>, call: &Call<'a>) -> Value<'a> {
-        if self.is_enum(class) {
-            let fields = self.map_of([("value", call.get(0))]);
-            return Value::Instance(Instance { class, fields, is_generic: false });
-        }
-        let instance = Instance { class, fields: self.new_map(Keys::default()), is_generic: false };
-        self.initialize(instance, Some(call));
-        self.note_constructed(instance, call.at)
-    }
-
-    /// With no call, the arguments are unknown.
-    fn initialize(&mut self, instance: Instance<'a>, call: Option<&Call<'a>>) {
-        let (lineage, receiver) = (self.lineage(instance.class), Value::Instance(instance));
-        let methods =
-            |class: &ClassRef<'a>| class.class.members.iter().filter_map(Member::function);
-        let constructor = lineage.iter().flat_map(methods).find(|it| it.role == Role::Constructor);
-        if let Some(Value::Function(closure)) =
-            constructor.and_then(|it| self.inherited(&lineage, &it.name, &receiver))
-        {
-            let unknown = Call::unknown(closure.definition.place(), Some(closure.definition));
-            self.invoke(&closure, call.unwrap_or(&unknown));
-            return;
-        }
-        // A class with no constructor takes its fields, as a data class does.
-        let mut fields = call.map_or(Keys::open(None), |it| it.named.clone());
-        let declared = lineage
-            .iter()
-            .rev()
-            .flat_map(|it| &it.class.members)
-            .filter(|it| it.annotation.is_some());
-        for (member, value) in declared.zip(call.iter().flat_map(|it| &it.positional)) {
-            fields.set(member.name.clone(), Slot::new(value.clone()));
-        }
-        self.set_fields(instance, fields);
-        for name in ["__post_init__", "model_post_init"] {
-            if let Some(Value::Function(hook)) = self.inherited(&lineage, name, &receiver) {
-                self.invoke(&hook, &Call::unknown(hook.definition.place(), None));
-            }
-        }
-    }
-
-    fn set_fields(&mut self, instance: Instance<'a>, fields: Keys<'a>) {
-        for (name, _) in
-            fields.known.iter().filter(|(_, slot)| self.is_live(&slot.value)).collect::<Vec<_>>()
-        {
-            self.note_live_field(instance.class, name);
-        }
-        self.heap[instance.fields].keys = fields;
-    }
-
-    /// A literal of a named type.
-    pub(super) fn structure(
-        &mut self,
-        class: &Value<'a>,
-        annotation: &'a Annotation,
-        written: &[Argument<'a>],
-        at: Place<'a>,
-    ) -> Value<'a> {
-        let has_text_keys =
-            |it: &Argument<'a>| matches!(it, Argument::Keyed(Value::Text(_), _, None, _));
-        let class = match self.force(class) {
-            Value::Class(class) => class,
-            // Go has named types for maps, and for anything else.
-            Value::External(name)
-                if written.iter().any(has_text_keys)
-                    || name == "conversion"
-                        && !written.iter().any(|it| matches!(it, Argument::Plain(_)))
-                    || name.ends_with("FuncMap") =>
-            {
-                return self.map_from(written.to_vec(), at);
-            }
-            _ => return Value::Declared(None, at.code, annotation),
-        };
-        let mut fields = Keys::default();
-        for (index, field) in written.iter().enumerate() {
-            match (field, class.class.members.get(index)) {
-                (Argument::Keyed(_, value, Some(name), _), _) => {
-                    fields.set(Name::clone(name), Slot::new(value.clone()))
-                }
-                (Argument::Plain(value), Some(member)) => {
-                    fields.set(member.name.clone(), Slot::new(value.clone()))
-                }
-                _ => fields.add_gap(None),
-            }
-        }
-        let instance = Instance { class, fields: self.new_map(Keys::default()), is_generic: false };
-        self.set_fields(instance, fields);
-        self.note_constructed(instance, at)
-    }
-
-    fn note_constructed(&mut self, instance: Instance<'a>, at: Place<'a>) -> Value<'a> {
-        if !self.is_typing && self.is_sought(instance.class) {
-            let calls = self.now.callers().filter_map(|it| it.site).map(|(call, _)| call);
-            let chain = Vec::from_iter([at].into_iter().chain(calls));
-            let maker = self.frames.iter().rev().find_map(|it| match &it.receiver {
-                Some(Value::Instance(maker)) if maker.fields != instance.fields => {
-                    Some(maker.class)
-                }
-                _ => None,
-            });
-            // One that a caller has led to knows more than the same one in a function that any caller may call.
-            let is_alike =
-                |it: &Construction<'a>| it.instance.class == instance.class && it.maker == maker;
-            let known = &mut self.classes.constructed;
-            if !known.iter().any(|it| is_alike(it) && it.chain.starts_with(&chain)) {
-                known.retain(|it| !is_alike(it) || !chain.starts_with(&it.chain));
-                known.push(Construction { instance, chain, maker });
-            }
-        }
-        Value::Instance(instance)
-    }
-
-    /// The instances that a value of this class can be: those that the program makes of it and of its
-    /// subclasses, and a generic one of each class at the end of a line that it is not seen to make.
-    pub(super) fn instances_of(&mut self, class: ClassRef<'a>) -> Vec<Instance<'a>> {
-        let family = self.family_of(class);
-        let mut instances = Vec::new();
-        for &member in &family {
-            let made = Vec::from_iter(
-                self.classes
-                    .constructed
-                    .iter()
-                    .map(|it| it.instance)
-                    .filter(|it| it.class == member),
-            );
-            let has_heirs =
-                family.iter().any(|it| *it != member && self.lineage(*it).contains(&member));
-            if made.is_empty() && !has_heirs || made.len() > MAX_ALTERNATIVES {
-                instances.push(self.generic_instance(member));
-            } else {
-                instances.extend(made);
-            }
-        }
-        instances
-    }
-
-    /// The class, and the subclasses that are known if it is a lead.
-    pub(super) fn family_of(&mut self, class: ClassRef<'a>) -> Vec<ClassRef<'a>> {
-        let mut family = vec![class];
-        if self.leads.has_subject(class.class) {
-            let heirs = Vec::from_iter(
-                self.classes.defined.iter().copied().filter(|it| !it.class.bases.is_empty()),
-            );
-            for heir in heirs {
-                let names_a_relative = |base: &Expr| {
-                    base.last_name().is_some_and(|name| self.leads.names.contains(name))
-                };
-                if heir.class.bases.iter().any(names_a_relative)
-                    && !family.contains(&heir)
-                    && self.lineage(heir).contains(&class)
-                {
-                    family.push(heir);
-                }
-            }
-        }
-        family
-    }
-
-    pub(super) fn generic_instance(&mut self, class: ClassRef<'a>) -> Instance<'a> {
-        if let Some(instance) = self.state_of(class).generic {
-            return instance;
-        }
-        let muted = Circumstances { is_muted: true, ..Circumstances::default() };
-        self.under(muted, |this| {
-            let instance =
-                Instance { class, fields: this.new_map(Keys::default()), is_generic: true };
-            this.classes
-                .states
-                .entry(address(class.class))
-                .and_modify(|it| it.generic = Some(instance));
-            this.initialize(instance, None);
-            instance
-        })
-    }
-
-    /// The class that an annotation names.
-    pub(super) fn annotated_class(
-        &mut self,
-        code: &'a Code,
-        annotation: &'a Annotation,
-    ) -> Option<ClassRef<'a>> {
-        let named = annotation
-            .class
-            .as_ref()
-            .filter(|it| matches!(it.kind, Kind::Name(_) | Kind::Member(..)))?;
-        let frame = Frame::new(code.at(annotation.span), self.module_scope(code));
-        let value = self.in_frame(frame, |this| this.evaluate(named)).0.ok()?;
-        match self.force(&value) {
-            Value::Class(class) => Some(class),
-            _ => None,
-        }
-    }
-
-    /// What `owner` can be when one of its methods is called, with a declared class replaced by its instances.
-    pub(super) fn receivers(&mut self, owner: &Value<'a>) -> Value<'a> {
-        self.each(owner, |this, owner| {
-            let &Value::Declared(origin, code, annotation) = owner else { return owner.clone() };
-            let Some(class) = this.annotated_class(code, annotation) else { return owner.clone() };
-            let instances = this.instances_of(class);
-            // With several, only the callers can tell which is meant.
-            let doubt = (instances.len() > 1).then_some(Value::Unknown(origin));
-            Value::any_of(instances.into_iter().map(Value::Instance).chain(doubt))
-        })
-    }
-
-    pub(super) fn declared_member(
-        &mut self,
-        origin: Origin<'a>,
-        code: &'a Code,
-        annotation: &'a Annotation,
-        name: &str,
-    ) -> Value<'a> {
-        let Some(class) = self.annotated_class(code, annotation) else {
-            return Value::Unknown(origin);
-        };
-        let values = Vec::from_iter(
-            self.instances_of(class).into_iter().map(|it| self.instance_member(it, name)),
-        );
-        let value = Value::any_of(values);
-        let is_settled = self
-            .force(&value)
-            .alternatives()
-            .iter()
-            .all(|it| matches!(it, Value::Function(_) | Value::Handle(_) | Value::Instance(_)));
-        if is_settled { value } else { value.or(Value::Unknown(origin)) }
-    }
 }

@@ -1,5 +1,6 @@
 //! Evaluates each function that touches an engine or a lead, as if any code might call it.
 
+use std::path::Path;
 use std::rc::Rc;
 
 use base::limits::{MAX_STEPS_PER_FUNCTION, MAX_STEPS_PER_ROUND};
@@ -7,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::calls::{Argument, Call};
 use super::leads::{Lead, address};
+use super::thunks::Recipe;
 use super::tracer::{Frame, Tracer};
 use super::value::{ClassRef, Closure, Definition, Origin, Value};
 use crate::code::{Code, Expr, Member, Name, Role};
@@ -118,11 +120,9 @@ impl<'a> Tracer<'_, 'a> {
                 }));
             waiting.sort_by_key(|(at, ..)| at.span);
             for (at, name, thunk) in waiting {
-                let is_import = self
-                    .as_member(&Value::Thunk(thunk))
-                    .is_some_and(|(_, it)| self.leads.names.contains(it));
+                let is_import = self.as_member(&Value::Thunk(thunk)).is_some_and(|(module, it)| self.is_lead_of(&module, it));
                 let is_lazy =
-                    matches!(*self.heap[thunk].recipe, super::thunks::Recipe::Expression(_));
+                    matches!(*self.heap[thunk].recipe, Recipe::Expression(_));
                 if is_import || is_lazy && self.is_hot(at) {
                     let value = self.force(&Value::Thunk(thunk));
                     if self.is_live(&value) {
@@ -130,6 +130,14 @@ impl<'a> Tracer<'_, 'a> {
                     }
                 }
             }
+        }
+    }
+
+    fn is_lead_of(&self, module: &Value<'a>, member: &'a str) -> bool {
+        let Value::Thunk(module) = module else { return self.leads.names.contains(member) };
+        match *self.heap[*module].recipe {
+            Recipe::Import(specifier) => self.leads.names.contains(name_of_export(specifier.as_ref(), member)),
+            _ => self.leads.names.contains(member),
         }
     }
 
@@ -143,8 +151,8 @@ impl<'a> Tracer<'_, 'a> {
                     Value::Function(closure) => closure.definition.function.name != *name,
                     _ => true,
                 };
-                if is_new_name && self.is_live(value) && *name != "default" {
-                    leads.push((module.code, *name));
+                if is_new_name && self.is_live(value) {
+                    leads.push((module.code, name_of_export(module.code.source.path(), name)));
                 }
             }
         }
@@ -358,4 +366,10 @@ impl<'a> Tracer<'_, 'a> {
 fn method<'a>(class: ClassRef<'a>, code: &'a Code, member: &'a Member) -> Option<Closure<'a>> {
     let definition = Definition { code, function: member.function()?, class: Some(class) };
     Some(Closure { definition, scope: class.scope, receiver: None })
+}
+
+/// A default export has no name of its own, so it is looked for under that of its module.
+fn name_of_export<'n>(module: &'n Path, name: &'n str) -> &'n str {
+    let mut stems = module.ancestors().filter_map(|it| it.file_stem()?.to_str());
+    stems.find(|it| name == "default" && *it != "index").unwrap_or(name)
 }

@@ -264,7 +264,7 @@ impl<'a> Tracer<'_, 'a> {
         }
         let is_at_hand = match self.peek(&owner) {
             Value::Map(map) => self.heap[map].effects.is_empty() && matches!(key, Value::Text(_)),
-            other => matches!(other, Value::Instance(_)),
+            other => matches!(other, Value::Instance(_) | Value::Class(_)),
         };
         let is_needed = is_live || is_at_hand || self.is_live(&owner);
         let store = self.compute(at, Recipe::Store { owner: owner.clone(), key, value }, is_needed);

@@ -61,6 +61,8 @@ pub(super) struct Map<'a> {
     pub(super) effects: Vec<Effect<'a>>,
     /// It holds something [live](Tracer::is_live).
     pub(super) is_live: bool,
+    /// A loop over it may meet entries that are not known. Each known key still has its value.
+    pub(super) is_filled_elsewhere: bool,
     region: usize,
 }
 

@@ -158,7 +158,8 @@ impl<'a> Tracer<'_, 'a> {
         map: MapId,
         make: fn(&mut Self, Value<'a>, Value<'a>) -> Value<'a>,
     ) -> (Vec<Value<'a>>, bool) {
-        let Keys { known, gaps } = self.keys(map);
+        let Keys { known, mut gaps } = self.keys(map);
+        gaps.extend((self.heap[map].is_filled_elsewhere && known.is_empty()).then_some(None));
         let is_vague = !gaps.is_empty() || known.values().any(|it| !it.is_sure);
         let known = known.into_iter().map(|(key, slot)| (Value::text(&key), slot.value));
         let all = known.chain(gaps.into_iter().map(|it| (Value::Unknown(it), Value::Unknown(it))));
@@ -252,9 +253,9 @@ impl<'a> Tracer<'_, 'a> {
     pub(super) fn concatenate(&mut self, parts: &[Value<'a>]) -> Value<'a> {
         let is_empty = |it: &&Value<'a>| matches!(it, Value::Text(text) if text.len() == 0);
         if let [only] = Vec::from_iter(parts.iter().filter(|it| !is_empty(it)))[..]
-            && let content @ Value::Content(_) = self.force(only)
+            && self.force(only).alternatives().iter().any(|it| matches!(it, Value::Content(_)))
         {
-            return content;
+            return only.clone();
         }
         Value::any_of(self.combine(parts, Text::then).into_iter().map(Value::Text))
     }

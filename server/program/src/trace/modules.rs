@@ -98,6 +98,12 @@ impl<'a> Tracer<'_, 'a> {
             }
             _ => {}
         }
+        // An empty one is there to be filled, by code such as a decorator that is not followed.
+        match forced {
+            Value::List(list) if self.heap[list].items.is_empty() => self.append(list, Value::UNKNOWN),
+            Value::Map(map) if self.heap[map].keys.known.is_empty() => self.heap[map].is_filled_elsewhere = true,
+            _ => {}
+        }
         let may_differ = is_reassigned && forced.alternatives().iter().any(Value::is_scalar);
         Some(if may_differ { value.or(Value::UNKNOWN) } else { value })
     }

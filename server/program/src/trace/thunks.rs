@@ -280,17 +280,32 @@ impl<'a> Tracer<'_, 'a> {
             Recipe::Binary(Operator::Or | Operator::And, left, right) => {
                 [left, right].into_iter().for_each(|it| self.attach(effect, it))
             }
-            // So may `values.get("key")` or `values.setdefault("key", {})`.
-            Recipe::Call(callee, _) => {
-                if let Some((owner, "get" | "setdefault" | "values" | "items")) =
-                    self.as_member(callee)
-                {
-                    self.attach(Effect { member: None, ..effect }, &owner);
+            Recipe::Global(name) => {
+                let scope = self.module_scope(self.heap[thunk].at.code);
+                let value = self.heap[scope].variables.get(name).cloned();
+                value.inspect(|value| self.attach(effect, value));
+            }
+            Recipe::Call(callee, arguments) if self.name_of(callee).is_some_and(libraries::gives_parts_of_its_operands) => {
+                let receiver = self.as_member(callee).map(|(owner, _)| owner);
+                for operand in arguments.iter().map(Argument::value).chain(&receiver) {
+                    self.attach(Effect { member: None, ..effect }, operand);
                 }
             }
             _ => {}
         }
         self.heap[thunk].effects.push(effect);
+    }
+
+    /// The last name by which a function was written.
+    fn name_of<'v>(&self, callee: &'v Value<'a>) -> Option<&'v str> {
+        match callee {
+            Value::External(name) => name.rsplit('.').next(),
+            Value::Thunk(thunk) => match *self.heap[*thunk].recipe {
+                Recipe::Global(name) | Recipe::Member(_, name) => Some(name),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     /// The owner and the name, if the value was written as a member of something.

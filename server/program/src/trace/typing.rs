@@ -7,6 +7,7 @@ use base::limits::{MAX_STEPS_PER_VALUE, MAX_VALUE_DEPTH};
 use base::types::{Field, Kind, LazyType, Record, Type};
 
 use super::heap::{Keys, Slot};
+use super::leads::Lead;
 use super::thunks::Recipe;
 use super::tracer::Tracer;
 use super::value::{Instance, Origin, Value};
@@ -100,7 +101,7 @@ impl<'a> Tracer<'_, 'a> {
             Value::Thunk(_) => self.type_of(value, depth),
             Value::Boolean(_) => Type::BOOLEAN,
             Value::Integer(_) => Type::INTEGER,
-            Value::Text(_) | Value::Content(_) => Type::STRING,
+            Value::Text(_) => Type::STRING,
             Value::Map(map) => {
                 let keys = self.keys(*map);
                 self.record_of(&keys, depth + 1)
@@ -176,6 +177,10 @@ impl<'a> Tracer<'_, 'a> {
 
     /// The fields of an object as the keys of a map.
     pub(super) fn keys_of_type(&mut self, object: &Value<'a>, origin: Origin<'a>) -> Keys<'a> {
+        // An instance of a subclass would have more.
+        if let Value::Instance(Instance { class, is_generic: true, .. }) = self.force(object) {
+            self.consult(Lead::class(class.code, class.class));
+        }
         let ty = self.declared_type(object).unwrap_or_default();
         let Kind::Record(record) = as_data(&ty).kind else { return Keys::open(origin) };
         let slot = |field: &Field| Slot {

@@ -1,6 +1,6 @@
 //! Reads Go's declarations.
 
-use super::super::lowering::{Lowering, call_builtin, member, parts, span, unknown};
+use crate::readers::lowering::{Lowering, call_builtin, member, parts, span, unknown};
 use super::Go;
 use crate::code::{Annotation, Class, Expr, Function, Kind, Member, Parameter, Role, Takes};
 use crate::tree::Node;

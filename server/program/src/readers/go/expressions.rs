@@ -2,7 +2,7 @@
 
 use base::source::Span;
 
-use super::super::lowering::{Lowering, literal, member, operation, parts, unknown};
+use crate::readers::lowering::{Lowering, literal, member, operation, parts, unknown};
 use super::Go;
 use crate::code::{Escapes, Expr, Item, Kind};
 use crate::tree::Node;

@@ -2,7 +2,7 @@
 
 use base::source::Span;
 
-use super::super::lowering::{Lowering, parts, span, unknown};
+use crate::readers::lowering::{Lowering, parts, span, unknown};
 use super::Python;
 use crate::code::{Annotation, Class, Expr, Function, Kind, Member, Parameter, Role, Takes};
 use crate::tree::Node;

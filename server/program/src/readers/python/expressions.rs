@@ -2,7 +2,7 @@
 
 use base::source::Span;
 
-use super::super::lowering::{Lowering, joined, literal, member, operation, parts, unknown};
+use crate::readers::lowering::{Lowering, joined, literal, member, operation, parts, unknown};
 use super::Python;
 use crate::code::{Escapes, Expr, Function, Item, Kind};
 use crate::tree::Node;

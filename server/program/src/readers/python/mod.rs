@@ -153,7 +153,9 @@ impl Lowering<'_, Python> {
     fn with_statement(&mut self, node: Node<'_>) -> Kind {
         let items = parts(node).filter(|it| it.kind() == "with_clause").flat_map(parts);
         let mut steps: Vec<Expr> = items.map(|it| self.field(it, "value")).collect();
-        steps.push(self.block(node, "body"));
+        let is_suppress = |it: &Expr| matches!(&it.kind, Kind::Call(it, _) if it.last_name().is_some_and(|it| it == "suppress"));
+        let handlers = Vec::from_iter(steps.iter().any(is_suppress).then(|| Kind::Null.at(node)));
+        steps.push(Kind::Try(Box::new(self.block(node, "body")), handlers).at(node));
         Kind::Block(steps)
     }
 

@@ -2,7 +2,7 @@
 
 use base::source::Span;
 
-use super::super::lowering::{
+use crate::readers::lowering::{
     Lowering, has_token, literal, member, operation, parts, repeated, unknown,
 };
 use super::{Rust, is_item};

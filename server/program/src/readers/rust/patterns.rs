@@ -1,6 +1,6 @@
 //! Reads what takes a value apart in Rust: `let`, `match` and their patterns.
 
-use super::super::lowering::{Lowering, is_one_of, parts, span, subject, unknown};
+use crate::readers::lowering::{Lowering, is_one_of, parts, span, subject, unknown};
 use super::Rust;
 use crate::code::{Expr, Item, Kind};
 use crate::tree::Node;

@@ -1,6 +1,6 @@
 //! Reads the functions, classes, enums and annotations of TypeScript and JavaScript.
 
-use super::super::lowering::{Lowering, has_token, member, parts, span, unknown};
+use crate::readers::lowering::{Lowering, has_token, member, parts, span, unknown};
 use super::TypeScript;
 use crate::code::{Annotation, Class, Expr, Function, Item, Kind, Member, Parameter, Role, Takes};
 use crate::tree::Node;

@@ -2,7 +2,7 @@
 
 use base::source::Span;
 
-use super::super::lowering::{
+use crate::readers::lowering::{
     Lowering, binary, joined, literal, member, operation, parts, span, unknown,
 };
 use super::{DEFAULT, TypeScript};

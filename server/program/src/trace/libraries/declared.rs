@@ -1,11 +1,14 @@
-//! The engine behind a function that the config declares as a renderer. Only its syntax is known.
+//! A function that the config declares as a renderer. Of its engine only the syntax is known.
 
-use super::super::events::Event;
-use super::super::heap::Keys;
-use super::super::report::Engine;
-use super::super::tracer::Tracer;
-use super::super::value::{Handle, Value};
+use crate::trace::events::Event;
+use crate::trace::heap::Keys;
+use crate::trace::report::Engine;
+use crate::trace::tracer::Tracer;
+use crate::trace::value::{Handle, Value};
 use super::Library;
+use crate::trace::Renderer;
+use crate::trace::events::Render;
+use crate::trace::value::Definition;
 use crate::code::{Language, Name, Place};
 
 const LIBRARY: Library = Library {
@@ -20,7 +23,51 @@ const LIBRARY: Library = Library {
     engine: describe,
 };
 
-pub(in super::super) fn engine<'a>(
+impl<'a> Tracer<'_, 'a> {
+    pub(in crate::trace) fn renderer_of(
+        &self,
+        Definition { code, function, class }: Definition<'a>,
+    ) -> Option<&'a Renderer> {
+        self.sources.project.renderers.iter().find(|renderer| {
+            let (owner, name) = renderer
+                .name
+                .rsplit_once('.')
+                .map_or((None, &*renderer.name), |(owner, name)| (Some(owner), name));
+            function.name == name
+                && renderer.file == code.source.path()
+                && owner.is_none_or(|it| class.is_none_or(|class| class.class.name == it))
+        })
+    }
+
+    /// Records a call of a function that the config declares to render. Its parameters are bound.
+    pub(in crate::trace) fn render_as_declared(&mut self, definition: Definition<'a>, at: Place<'a>) -> bool {
+        let Some(renderer) = self.renderer_of(definition) else { return false };
+        let scope = self.frame().scope;
+        let parameter = |this: &Self, name: &str| {
+            this.heap[scope].variables.get(name).cloned().unwrap_or(Value::UNKNOWN)
+        };
+        let pieces = renderer.template.split(['{', '}']).enumerate();
+        let pieces =
+            Vec::from_iter(pieces.map(|(index, it)| {
+                if index % 2 == 0 { Value::text(it) } else { parameter(self, it) }
+            }));
+        let path = self.concatenate(&pieces);
+        let source = self.read_file(&path, at);
+        let data = renderer.values.as_ref().map_or(Value::UNKNOWN, |name| parameter(self, name));
+        let handle = engine(self, definition.place(), Name::from(&*renderer.syntax));
+        self.render(Render {
+            handle,
+            source,
+            name: None,
+            data,
+            keywords: None,
+            at: definition.place(),
+        });
+        true
+    }
+}
+
+fn engine<'a>(
     tracer: &mut Tracer<'_, 'a>,
     at: Place<'a>,
     syntax: Name,

@@ -1,15 +1,15 @@
 //! Go's `text/template` and `html/template`, in which each template belongs to a set.
 
-use super::super::calls::Call;
-use super::super::events::{Event, Render};
-use super::super::heap::Keys;
-use super::super::report::Engine;
-use super::super::text::Text;
-use super::super::tracer::Tracer;
-use super::super::value::{Handle, Value};
+use crate::trace::calls::Call;
+use crate::trace::events::{Event, Render};
+use crate::trace::heap::Keys;
+use crate::trace::report::Engine;
+use crate::trace::text::Text;
+use crate::trace::tracer::Tracer;
+use crate::trace::value::{Handle, Value};
 use super::Library;
 use super::paths::file_name;
-use super::registry::{HELPERS, PARTIALS};
+use super::registry::{HELPERS, PARTIALS, safe_text};
 use crate::code::{Language, Place};
 
 pub(super) const LIBRARY: Library = Library {
@@ -27,7 +27,11 @@ pub(super) const LIBRARY: Library = Library {
 fn function<'a>(tracer: &mut Tracer<'_, 'a>, path: &str, call: &Call<'a>) -> Value<'a> {
     let name = path.rsplit('.').next().unwrap_or_default();
     if !matches!(name, "New" | "ParseFiles" | "ParseGlob" | "ParseFS") {
-        return if matches!(name, "Must" | "FuncMap") { call.get(0) } else { Value::UNKNOWN };
+        return match name {
+            "Must" | "FuncMap" => call.get(0),
+            "HTML" => safe_text(),
+            _ => Value::UNKNOWN,
+        };
     }
     let set = tracer.new_engine(&LIBRARY, call.at, &[HELPERS, PARTIALS]);
     tracer.set_field(set, "escapes", Value::Boolean(path.starts_with("html")));

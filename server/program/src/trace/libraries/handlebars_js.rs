@@ -2,13 +2,13 @@
 
 use template::options::{Helper, HelperKind};
 
-use super::super::calls::Call;
-use super::super::events::{Event, Render};
-use super::super::report::Engine;
-use super::super::tracer::Tracer;
-use super::super::value::{Handle, Value};
+use crate::trace::calls::Call;
+use crate::trace::events::{Event, Render};
+use crate::trace::report::Engine;
+use crate::trace::tracer::Tracer;
+use crate::trace::value::{Handle, Value};
 use super::Library;
-use super::registry::{HELPERS, PARTIALS};
+use super::registry::{HELPERS, PARTIALS, safe_text};
 use crate::code::{Expr, Function, Item, Kind, Language, Place};
 
 pub(super) const LIBRARY: Library = Library {
@@ -53,6 +53,7 @@ fn method<'a>(
     call: &Call<'a>,
 ) -> Value<'a> {
     match (handle.kind, name) {
+        ("engine", "SafeString") => safe_text(),
         ("engine", "create") => Value::Handle(instance(tracer, call.at)),
         ("engine", "registerHelper" | "registerPartial") => {
             let table = if name == "registerHelper" { HELPERS } else { PARTIALS };
@@ -73,6 +74,9 @@ fn method<'a>(
         ("template", "") => {
             // The helpers and partials of one call count for all the calls of the engine.
             let (instance, options) = (tracer.engine_of(handle), tracer.keys_of(&call.get(1)));
+            if options.known.contains_key("data") {
+                tracer.set_field(instance, "has own data", Value::Boolean(true));
+            }
             for table in [HELPERS, PARTIALS] {
                 let unknown = || (!options.gaps.is_empty()).then_some(Value::UNKNOWN);
                 if let Some(entries) =
@@ -100,6 +104,7 @@ fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
     setup.switches.extend(tracer.is_on(template, "strict").then_some("strict"));
     (setup.partials, setup.has_unknown_partials) = tracer.partials_of(instance);
 
+    setup.helpers_read_context = tracer.is_on(instance, "has own data");
     let helpers;
     (helpers, setup.has_unknown_helpers) = tracer.entries_in(instance, HELPERS);
     for (name, slot) in helpers.known {
@@ -110,6 +115,9 @@ fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
         };
         let kind = function.map_or(HelperKind::Unknown, |it| kind_of(it.function));
         setup.helpers_read_context |= function.is_none_or(|it| reads_context(it.function));
+        if function.is_some_and(|it| it.place().mentions("root") && changes_an_object(it.function)) {
+            engine.globals.add_gap(None);
+        }
         setup.has_unknown_helpers |= name == "helperMissing";
         setup.helpers.push(Helper { name: name.to_string(), kind });
     }
@@ -164,6 +172,7 @@ fn kind_of(helper: &Function) -> HelperKind {
         mentions_block |= it.last_name().is_some_and(|name| name == "fn" || name == "arguments")
     });
     match contexts.first().map(kind) {
+        _ if changes_an_object(helper) && !contexts.is_empty() => HelperKind::Unknown,
         Some(first) if contexts.iter().all(|it| kind(it) == first) => first,
         None if !mentions_block
             && !is_passed_on
@@ -173,6 +182,14 @@ fn kind_of(helper: &Function) -> HelperKind {
         }
         _ => HelperKind::Unknown,
     }
+}
+
+fn changes_an_object(helper: &Function) -> bool {
+    let mut is_changed = false;
+    helper.body.walk(&mut |it| {
+        is_changed |= matches!(&it.kind, Kind::Assign(it) if matches!(it.target.kind, Kind::Member(..) | Kind::Index(_)));
+    });
+    is_changed
 }
 
 fn is_named(expr: &Expr, name: &str) -> bool {

@@ -1,11 +1,11 @@
 //! The `handlebars` crate.
 
-use super::super::calls::Call;
-use super::super::events::{Event, Render};
-use super::super::report::Engine;
-use super::super::text::Text;
-use super::super::tracer::Tracer;
-use super::super::value::{Handle, Value};
+use crate::trace::calls::Call;
+use crate::trace::events::{Event, Render};
+use crate::trace::report::Engine;
+use crate::trace::text::Text;
+use crate::trace::tracer::Tracer;
+use crate::trace::value::{Handle, Value};
 use super::Library;
 use super::registry::{HELPERS, PARTIALS};
 use crate::code::Language;

@@ -4,7 +4,7 @@
 //! A new template library is one file here and one line in [`LIBRARIES`].
 
 mod collections;
-pub(super) mod declared;
+mod declared;
 mod go_templates;
 mod handlebars_js;
 mod handlebars_rust;
@@ -16,7 +16,7 @@ mod texts;
 
 use std::rc::Rc;
 
-pub(super) use self::collections::{is_method_of_maps, keeps_its_argument};
+pub(super) use self::collections::{gives_parts_of_its_operands, is_method_of_maps, keeps_its_argument};
 pub(super) use self::standard::{
     builtin, call_that_reads_the_frame, is_test_to_make, unknown_method,
 };

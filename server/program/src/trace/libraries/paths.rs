@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use db::FileKind;
 
-use super::super::calls::Call;
-use super::super::text::{GAP, Text};
-use super::super::tracer::Tracer;
-use super::super::value::{Content, Value};
+use crate::trace::calls::Call;
+use crate::trace::text::{GAP, Text};
+use crate::trace::tracer::Tracer;
+use crate::trace::value::{Content, Value};
 use super::standard::after_first;
 use super::texts;
 use crate::code::{Code, Place};
@@ -18,7 +18,7 @@ use crate::modules;
 const EMBEDDED: &str = "/./";
 
 impl<'a> Tracer<'_, 'a> {
-    pub(in super::super) fn read_file(&mut self, path: &Value<'a>, at: Place<'a>) -> Value<'a> {
+    pub(in crate::trace) fn read_file(&mut self, path: &Value<'a>, at: Place<'a>) -> Value<'a> {
         let is_optional = self.now.is_forgiving;
         Value::any_of(
             self.texts(path)

@@ -2,15 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::rc::Rc;
+
+use base::types::Type;
+use crate::trace::SAFE_TEXT;
 
 use template::options::{Helper, HelperKind};
 
-use super::super::files::Located;
-use super::super::heap::{Keys, MapId, Slot};
-use super::super::report::{Delimiters, Engine};
-use super::super::text::Text;
-use super::super::tracer::Tracer;
-use super::super::value::{Handle, Origin, Value};
+use crate::trace::files::Located;
+use crate::trace::heap::{Keys, MapId, Slot};
+use crate::trace::report::Engine;
+use crate::trace::Delimiters;
+use crate::trace::text::Text;
+use crate::trace::tracer::Tracer;
+use crate::trace::value::{Handle, Origin, Value};
 use super::Library;
 use crate::code::Place;
 
@@ -18,6 +23,11 @@ use crate::code::Place;
 pub(super) const HELPERS: &str = "helpers";
 /// The table of the templates that an engine knows by name.
 pub(super) const PARTIALS: &str = "partials";
+
+/// A text that the program has marked, so that no engine escapes it.
+pub(super) fn safe_text<'a>() -> Value<'a> {
+    Value::OfType(Rc::new(Type::STRING.named(SAFE_TEXT)))
+}
 
 impl<'a> Tracer<'_, 'a> {
     pub(super) fn new_handle(
@@ -189,6 +199,9 @@ impl<'a> Tracer<'_, 'a> {
         }
         let is_open = !self.heap[table].keys.gaps.is_empty()
             || !self.heap[engine.fields].keys.gaps.is_empty();
-        is_open.then(|| self.read_file(&Value::Text(Text::gap(None).slash(name)), at))
+        // A program that asks whether there is such a template does without it.
+        let is_optional = ["Lookup", "has_template"].iter().any(|it| self.frame().body.mentions(it));
+        let by_file = is_open.then(|| self.read_file(&Value::Text(Text::gap(None).slash(name)), at));
+        by_file.or(is_optional.then_some(Value::UNKNOWN))
     }
 }

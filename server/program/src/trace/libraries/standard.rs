@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use base::types::Type;
 
-use super::super::calls::{Argument, Call};
-use super::super::heap::{Keys, Slot};
-use super::super::text::Text;
-use super::super::tracer::Tracer;
-use super::super::value::Value;
+use crate::trace::calls::{Argument, Call};
+use crate::trace::heap::{Keys, Slot};
+use crate::trace::text::Text;
+use crate::trace::tracer::Tracer;
+use crate::trace::value::Value;
 use super::{collections, paths, texts};
 use crate::code::{Code, Expr, Kind, Language, Place};
 
@@ -57,7 +57,7 @@ const OBSERVERS: &[&str] = &[
 ];
 
 /// What a name means that the program does not define.
-pub(in super::super) fn builtin<'a>(
+pub(in crate::trace) fn builtin<'a>(
     tracer: &mut Tracer<'_, 'a>,
     code: &'a Code,
     name: &str,
@@ -92,7 +92,7 @@ pub(super) fn constant<'a>(name: &str) -> Value<'a> {
 
 /// Whether a call is made at once, since a condition may be about to ask for it. A text is tested only
 /// for a particular caller, but it always matters that the program looks whether a file is there.
-pub(in super::super) fn is_test_to_make(name: &str, is_asked_for: bool) -> bool {
+pub(in crate::trace) fn is_test_to_make(name: &str, is_asked_for: bool) -> bool {
     const OF_FILES: &[&str] = &[
         "Stat",
         "access",
@@ -119,7 +119,7 @@ pub(in super::super) fn is_test_to_make(name: &str, is_asked_for: bool) -> bool 
 }
 
 /// `locals()` and `super()`, which cannot wait, since they ask about the running function.
-pub(in super::super) fn call_that_reads_the_frame<'a>(
+pub(in crate::trace) fn call_that_reads_the_frame<'a>(
     tracer: &mut Tracer<'_, 'a>,
     callee: &'a Expr,
     arguments: &[Argument<'a>],
@@ -163,6 +163,7 @@ pub(super) fn function<'a>(
         | "types.MappingProxyType"
         | "serde_json.to_value"
         | "serde_json.Value.Object" => first,
+        "markupsafe.Markup" | "flask.Markup" => super::registry::safe_text(),
         "typing.cast" => call.get(1),
         "len" => match tracer.peek(&first) {
             Value::Text(text) if text.exact().is_some_and(|it| it.is_ascii()) => {
@@ -223,14 +224,14 @@ pub(super) fn method_of_anything<'a>(
             tracer.call(&call.get(0), &Call::new(call.at, vec![receiver.clone()]))
         }
         (Language::Rust, "unwrap_or") => receiver.clone().or(call.get(0)),
-        (Language::Rust, "unwrap_or_else") => receiver.clone().or(result_of(tracer)),
+        (Language::Rust, "unwrap_or_else") | (Language::TypeScript, "catch") => receiver.clone().or(result_of(tracer)),
         (Language::Rust, "get_or_init" | "get_or_try_init") => result_of(tracer),
         _ => return None,
     })
 }
 
 /// Calls a method that the program does not define, on an object of which at most the type is known.
-pub(in super::super) fn unknown_method<'a>(
+pub(in crate::trace) fn unknown_method<'a>(
     tracer: &mut Tracer<'_, 'a>,
     receiver: &Value<'a>,
     name: &str,

@@ -2,10 +2,10 @@
 
 use base::limits::MAX_TEXT_PIECES;
 
-use super::super::calls::Call;
-use super::super::text::{GAP, Text};
-use super::super::tracer::Tracer;
-use super::super::value::Value;
+use crate::trace::calls::Call;
+use crate::trace::text::{GAP, Text};
+use crate::trace::tracer::Tracer;
+use crate::trace::value::Value;
 use super::standard::after_first;
 use crate::code::Language;
 
@@ -155,7 +155,7 @@ fn exact_method<'a>(
 }
 
 /// What follows the first `start` characters.
-pub(in super::super) fn suffix<'a>(text: &Text<'a>, start: Option<Value<'a>>) -> Value<'a> {
+pub(in crate::trace) fn suffix<'a>(text: &Text<'a>, start: Option<Value<'a>>) -> Value<'a> {
     let spelled = text.spelled();
     match start {
         Some(Value::Integer(start))
@@ -229,7 +229,7 @@ fn format<'a>(tracer: &mut Tracer<'_, 'a>, text: &Text<'a>, call: &Call<'a>) -> 
 }
 
 /// `%s`, `%v` and `%d`, as in Go's `Sprintf` and Python's `%`.
-pub(in super::super) fn print_format<'a>(
+pub(in crate::trace) fn print_format<'a>(
     tracer: &mut Tracer<'_, 'a>,
     format: &Value<'a>,
     values: &[Value<'a>],

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base::finding::{Finding, Note};
 use base::rule::Rule;
-use program::trace::RenderCall;
+use program::trace::{RenderCall, SAFE_TEXT};
 use template::checker::{Escaped, Facts};
 use template::operand::Step;
 
@@ -39,6 +39,9 @@ pub(in crate::check) fn once_for_each_setup(findings: &mut Vec<Finding>) {
 
 /// A constant with no special character in it comes through as it is.
 fn may_alter(place: &Escaped, call: &Arc<RenderCall>) -> bool {
+    if place.ty.name.as_deref() == Some(SAFE_TEXT) {
+        return false;
+    }
     let Some([Step::Key(name)]) = place.path.as_ref().map(|it| it.steps()) else { return true };
     let Some(record) = call.context.as_record() else { return true };
     match record.fields.get(name) {

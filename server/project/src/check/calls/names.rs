@@ -9,11 +9,12 @@ use base::rule::Rule;
 use base::source::Location;
 use base::suggest;
 use base::types::Type;
-use program::trace::RenderCall;
+use program::trace::{RenderCall, may_gain_field};
 use template::checker::{Absent, Facts, Purpose};
 use template::operand::Step;
 
 use super::{Review, with_calls};
+use crate::claims::traced::project_at;
 use crate::binding::{Binding, with_names};
 
 /// One missing name, as the walk with one call's values has found it.
@@ -29,6 +30,13 @@ impl Review<'_> {
         let is_about_a_name = |it: &Finding| it.rule == Rule::UnknownVariable;
         let (mut findings, mut doubts) =
             (std::mem::take(&mut facts.findings), std::mem::take(&mut facts.doubts));
+        let is_real = |it: &Finding| {
+            let absent = facts.absences.iter().find(|absent| absent.location == it.location);
+            let is_data = it.location.text().starts_with('@') || it.location.source.text()[..it.location.span.start].ends_with('@');
+            !is_about_a_name(it) || !(absent.is_some_and(|it| self.may_be_there(it)) || is_data && self.calls.setup.helpers_read_context)
+        };
+        findings.retain(is_real);
+        doubts.retain(is_real);
         for finding in findings.iter_mut().chain(&mut doubts).filter(|it| is_about_a_name(it)) {
             if let Some(absent) = facts.absences.iter().find(|it| it.location == finding.location) {
                 *finding = self.passed_by_none(finding.clone(), absent, facts);
@@ -107,7 +115,7 @@ impl Review<'_> {
                     own.findings.iter().chain(&own.doubts).find(|it| {
                         it.rule == Rule::UnknownVariable && it.location == absent.location
                     });
-                if let (true, Some(finding)) = (is_proven || is_misspelled, finding) {
+                if let (true, Some(finding)) = ((is_proven || is_misspelled) && !self.may_be_there(absent), finding) {
                     let key = (format!("{:?}", absent.location.id()), absent.location.span.start);
                     lacks.entry(key).or_default().push(Lack {
                         call,
@@ -142,6 +150,13 @@ impl Review<'_> {
             at_call
         };
         lacks.iter().map(at_call).collect()
+    }
+
+    /// An annotation names a class, but the value may be of a subclass, or be given the field later.
+    fn may_be_there(&self, absent: &Absent) -> bool {
+        let Some(class) = absent.owner.ty.name.as_ref().filter(|_| absent.owner.ty.as_record().is_some()) else { return false };
+        let key = (self.root.clone(), Arc::clone(class), absent.name.clone());
+        *self.snapshot.remember_with_cutoff(&key, |snapshot, (root, class, field)| may_gain_field(snapshot, &project_at(snapshot, root), class, field))
     }
 
     fn is_passed_by_any(&self, absent: &Absent) -> bool {

@@ -16,7 +16,7 @@ use template::checker::Purpose;
 
 pub(super) use self::bindings::{bind, complete};
 use self::prompts::is_prompt;
-pub use self::scope::root_of;
+pub use self::scope::{project_at, root_of};
 use crate::config::config_for;
 
 /// The trace of one project, by template.

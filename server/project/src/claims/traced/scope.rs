@@ -40,7 +40,7 @@ pub fn root_of(snapshot: &Snapshot, folder: &Path) -> Option<PathBuf> {
 }
 
 /// A key typed in a config starts a new trace only if it changes this.
-pub(super) fn project_at(snapshot: &Snapshot, root: &Path) -> Arc<Project> {
+pub fn project_at(snapshot: &Snapshot, root: &Path) -> Arc<Project> {
     snapshot.remember_with_cutoff(root, |snapshot, root| {
         let below =
             snapshot.files_where(root, Ignored::Skip, |_, path| path.ends_with(CONFIG_NAME));

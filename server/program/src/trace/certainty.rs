@@ -1,0 +1,87 @@
+//! Where the program does one of several things, decides which of the render calls are sure.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use base::limits::MAX_BLIND_HOPS;
+use super::Renderer;
+use super::files::Located;
+use super::heap::Keys;
+use super::leads::Lead;
+use super::libraries::declared;
+use super::text::Text;
+use super::tracer::Tracer;
+use super::value::{Definition, Handle, Origin, Value};
+use crate::code::{Name, Place};
+use super::events::Target;
+
+impl<'a> Tracer<'_, 'a> {
+    /// Runs `run` for each thing that `value` can be. The program does just one of them, so only what
+    /// all of them render is sure.
+    pub(super) fn for_alternatives(
+        &mut self,
+        value: &Value<'a>,
+        mut run: impl FnMut(&mut Self, &Value<'a>) -> Value<'a>,
+    ) -> Value<'a> {
+        let Value::Any(alternatives) = value else { return run(self, value) };
+        let mut starts = vec![self.events.len()];
+        let results = Vec::from_iter(alternatives.iter().map(|alternative| {
+            let result = self.perhaps(|this| run(this, alternative));
+            starts.push(self.events.len());
+            result
+        }));
+        self.doubt_differences(&starts, value.origin(), value.origin().is_some());
+        Value::any_of(results)
+    }
+
+    /// Runs a method for each receiver. Each class surely runs it, but not each instance of one class.
+    pub(super) fn for_receivers(
+        &mut self,
+        method: Definition<'a>,
+        receivers: &[Option<Value<'a>>],
+        mut run: impl FnMut(&mut Self, &Option<Value<'a>>) -> Value<'a>,
+    ) -> Value<'a> {
+        let is_same_class = |a: &Option<Value<'a>>, b: &Option<Value<'a>>| matches!((a, b), (Some(Value::Instance(a)), Some(Value::Instance(b))) if a.class == b.class);
+        let mut results = Vec::new();
+        for group in receivers.chunk_by(is_same_class) {
+            let mut starts = vec![self.events.len()];
+            for receiver in group {
+                results.push(self.perhaps(|this| run(this, receiver)));
+                starts.push(self.events.len());
+            }
+            self.doubt_differences(&starts, Some(method), false);
+        }
+        Value::any_of(results)
+    }
+
+    /// Marks as unsure each event that not all the runs have which have any. `starts` cuts the events into runs.
+    fn doubt_differences(&mut self, starts: &[usize], origin: Origin<'a>, doubts_all: bool) {
+        let entry = self.entries.current;
+        let own = |run: &[usize]| {
+            Vec::from_iter((run[0]..run[1]).filter(|it| self.events[*it].entry == entry))
+        };
+        let runs = Vec::from_iter(starts.windows(2).map(own).filter(|it| !it.is_empty()));
+        let is_alike = |a: usize, b: usize| {
+            self.events[a].chain == self.events[b].chain
+                && self.events[a].target == self.events[b].target
+        };
+        let is_common = |event: &usize| {
+            !doubts_all && runs.iter().all(|run| run.iter().any(|other| is_alike(*event, *other)))
+        };
+        for index in Vec::from_iter(runs.iter().flatten().copied().filter(|it| !is_common(it))) {
+            let event = &mut self.events[index];
+            event.is_shared = true;
+            // A function that loads each of the templates itself really chooses between them.
+            if origin.is_none()
+                && event.chain.len() == 1
+                && event.chain[0].1.covers(event.handle.at)
+            {
+                continue;
+            }
+            event.is_certain = false;
+            event.origins.extend(origin);
+            if event.target != Target::Lost {
+                self.follow(origin);
+            }
+        }
+    }
+}

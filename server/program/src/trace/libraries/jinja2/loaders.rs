@@ -1,0 +1,116 @@
+//! Finds a template by its name, as Jinja2's loaders do.
+
+use db::FileKind;
+use crate::trace::calls::Call;
+use crate::trace::events::{Event, Render, Target};
+use crate::trace::files::Located;
+use crate::trace::heap::{Keys, MapId};
+use crate::trace::report::Engine;
+use crate::trace::text::Text;
+use crate::trace::tracer::Tracer;
+use crate::trace::value::{Handle, Value};
+use crate::trace::libraries::Library;
+use crate::trace::libraries::paths::package_folder;
+use crate::code::Language;
+
+/// Where a loader looks for a name.
+enum Shelf<'a> {
+    Folder(Text<'a>),
+    Table(MapId),
+}
+
+/// The first template of this name that the environment's loader has.
+pub(super) fn load<'a>(
+    tracer: &mut Tracer<'_, 'a>,
+    environment: Handle<'a>,
+    name: &Text<'a>,
+    call: &Call<'a>,
+) -> Value<'a> {
+    let (loader, name) =
+        (tracer.field(environment, "loader"), name.part(|it| it.trim_start_matches('/')));
+    let mut doubtful = Vec::new();
+    for shelf in shelves(tracer, &loader) {
+        let path = match shelf {
+            Shelf::Table(table) => return tracer.lookup(table, &name),
+            Shelf::Folder(folder) => folder.slash(&name),
+        };
+        let source = tracer.read_file(&Value::Text(path.clone()), call.at);
+        if path.exact().is_some()
+            && matches!(tracer.locate(&path, environment.at.code), Located::File(_))
+        {
+            return source;
+        }
+        doubtful.push(source);
+    }
+    Value::any_of(doubtful)
+}
+
+fn shelves<'a>(tracer: &mut Tracer<'_, 'a>, loader: &Value<'a>) -> Vec<Shelf<'a>> {
+    let loader = tracer.force(loader);
+    let of_one = |loader: &Value<'a>| {
+        let &Value::Handle(loader) = loader else {
+            return vec![Shelf::Folder(Text::gap(loader.origin()))];
+        };
+        match loader.kind {
+            "folders" => {
+                let folders = tracer.field(loader, "searchpath");
+                let folders = if matches!(folders, Value::List(_)) {
+                    tracer.turns(&folders).0
+                } else {
+                    vec![folders]
+                };
+                folders.iter().flat_map(|it| tracer.texts(it)).map(Shelf::Folder).collect()
+            }
+            "package" => {
+                let [package, inside] =
+                    ["package_name", "package_path"].map(|it| tracer.field(loader, it));
+                let inside = if matches!(inside, Value::Null) {
+                    Text::new("templates")
+                } else {
+                    tracer.texts(&inside).remove(0)
+                };
+                vec![Shelf::Folder(package_folder(tracer, &package, loader.at.code).slash(&inside))]
+            }
+            "loaders" => {
+                let loaders = tracer.field(loader, "loaders");
+                tracer
+                    .turns(&loaders)
+                    .0
+                    .iter()
+                    .flat_map(|it| tracer.deeper(|tracer| shelves(tracer, it)).unwrap_or_default())
+                    .collect()
+            }
+            _ => {
+                let table = tracer.table(loader, "mapping");
+                vec![Shelf::Table(table)]
+            }
+        }
+    };
+    loader.alternatives().iter().flat_map(of_one).collect()
+}
+
+pub(super) fn find_folders<'a>(
+    tracer: &mut Tracer<'_, 'a>,
+    environment: Handle<'a>,
+    event: &Event<'a>,
+    engine: &mut Engine<'a>,
+) {
+    let loader = tracer.field(environment, "loader");
+    for shelf in shelves(tracer, &loader) {
+        let known = match shelf {
+            Shelf::Folder(folder) => {
+                tracer.existing(&folder, environment.at.code, FileKind::Folder)
+            }
+            Shelf::Table(_) => None,
+        };
+        // The file and its name tell the folder.
+        let found = || {
+            let (Target::File(file), name) = (&event.target, event.name.as_ref()?.exact()?) else {
+                return None;
+            };
+            file.ancestors().nth(name.split('/').count()).map(ToOwned::to_owned)
+        };
+        engine.setup.has_unknown_partials |= known.is_none();
+        engine.setup.folders.extend(known.or_else(found));
+    }
+}
