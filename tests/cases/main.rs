@@ -25,5 +25,6 @@ case_files! {
     handlebars: "handlebars.jsonl",
     jinja: "jinja.jsonl",
     loop_handlebars: "loop-handlebars.jsonl",
+    programs: "programs.jsonl",
     loop_go: "loop-go.jsonl",
 }

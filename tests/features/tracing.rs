@@ -222,7 +222,8 @@ fn main() { println!("{}", engine().render("a.md", &json!({"steps": [{"count": 1
 fn source_past_the_bounds_gives_no_finding() {
     let render = "env.get_template('a.j2').render(**values)";
     let doubling = String::from_iter((0..60).map(|it| format!("t{} = t{it} + t{it}\n", it + 1)));
-    let wrappers = String::from_iter((0..2000).map(|it| format!("def w{}(**v): return w{it}(**v)\n", it + 1)));
+    let wrappers =
+        String::from_iter((0..2000).map(|it| format!("def w{}(**v): return w{it}(**v)\n", it + 1)));
     for code in [
         format!("values = {}{}\n{render}", "[".repeat(10_000), "]".repeat(10_000)),
         format!("t0 = 'x'\n{doubling}env.get_template(t60).render()"),
@@ -234,4 +235,34 @@ fn source_past_the_bounds_gives_no_finding() {
     ] {
         python(&code, "//- prompts/a.j2\n{{ x }}").is_clean();
     }
+}
+
+#[test]
+fn format_is_an_engine_where_it_has_named_values() {
+    python(
+        r#"
+SUMMARY = "You are an editor. Summarize for {audience}: {text}"
+SHAPE = 'You are a parser. Reply as {"name": 1} to {text}'
+def ask(text):
+    log("Sent {count} to {user}".format(count=1))
+    return SUMMARY.format(text=text), SHAPE.format_map({"text": text})"#,
+        "",
+    )
+    .findings(expect![]);
+}
+
+#[test]
+fn a_condition_in_a_loop_may_choose_the_call_for_each_template() {
+    python(
+        r#"
+TOOLS = [(outside.Search, "You are a searcher. Use {queries}."), (outside.Read, "You are a reader. Read {pages}.")]
+def describe():
+    for tool, text in TOOLS:
+        if tool == outside.Search:
+            send(text.format(queries=3))
+        else:
+            send(text.format(pages=3))"#,
+        "",
+    )
+    .is_clean();
 }

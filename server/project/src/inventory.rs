@@ -4,9 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use base::finding::Note;
-use base::rule::Rule;
 use base::source::TemplateId;
-use base::types::Type;
 use db::{FileKind, Snapshot, in_parallel};
 use template::checker::Role;
 
@@ -24,8 +22,7 @@ pub struct Listed {
     pub engine: &'static str,
     /// It is checked only where other templates call it, or could.
     pub is_partial: bool,
-    /// Where its context comes from.
-    pub context: Vec<Note>,
+    has_callers: bool,
     /// A name that the context lacks would be reported.
     pub are_names_checked: bool,
 }
@@ -37,33 +34,30 @@ pub fn inventory(snapshot: &Snapshot, files: &[PathBuf], keyed: &[TemplateId]) -
     let templates = Vec::from_iter(templates);
 
     let runs = outermost_runs(snapshot, &templates);
-    let roots = in_parallel(&runs, |run| {
-        let first = binding_of(snapshot, &run.root)?;
-        let others = bindings_of(snapshot, &run.root);
-        let is_checked = others.iter().skip(1).chain([&first]).any(|it| checks_names(it));
-        Some((is_checked, (first.role == Role::Template).then(|| context_notes(&first))))
-    });
-    let (mut checked, mut contexts) = (HashSet::new(), BTreeMap::new());
-    for (run, (is_checked, context)) in
-        runs.iter().zip(roots).filter_map(|(run, it)| Some((run, it?)))
-    {
-        checked.extend(run.reached.iter().chain([&run.root]).filter(|_| is_checked));
-        contexts.insert(&run.root, context);
-    }
+    let checked = runs.iter().filter(|run| run.are_names_checked);
+    let checked: HashSet<&TemplateId> =
+        checked.flat_map(|run| run.reached.iter().chain([&run.root])).collect();
+    let outermost: HashSet<&TemplateId> = runs.iter().map(|run| &run.root).collect();
     let list = |template: &TemplateId| {
-        // A template that is not outermost has callers.
-        let own = contexts.remove(template);
-        let has_callers = own.is_none();
-        let own = own.flatten();
+        let binding = bindings_of(snapshot, template).first()?.clone();
+        let has_callers = !outermost.contains(template);
         Some(Listed {
             template: template.clone(),
-            engine: bindings_of(snapshot, template).first()?.engine,
-            is_partial: own.is_none(),
-            context: own.unwrap_or_else(|| vec![context_of_partial(has_callers)]),
+            engine: binding.engine,
+            is_partial: has_callers || binding.role == Role::Partial,
+            has_callers,
             are_names_checked: checked.contains(template),
         })
     };
     templates.iter().filter_map(list).collect()
+}
+
+impl Listed {
+    /// Where its context comes from. This may take another parse of the template.
+    pub fn context(&self, snapshot: &Snapshot) -> Vec<Note> {
+        let own = (!self.is_partial).then(|| binding_of(snapshot, &self.template)).flatten();
+        own.map_or_else(|| vec![context_of_partial(self.has_callers)], |it| context_notes(&it))
+    }
 }
 
 /// The prompts at or below `paths` that a call renders with an engine that we cannot imitate, each with the reason.
@@ -116,20 +110,6 @@ pub(crate) fn context_of_partial(has_callers: bool) -> Note {
     } else {
         "unknown, since no template calls this partial"
     })
-}
-
-/// Whether all the names at the top of a context are known.
-pub(crate) fn is_closed(context: &Type) -> bool {
-    !context.is_unknown() && context.as_record().is_none_or(|it| it.rest.is_none())
-}
-
-pub(crate) fn checks_names(binding: &Binding) -> bool {
-    let mut calls = binding.calls.iter().filter(|it| it.give_context).flat_map(|it| it.certain());
-    binding.role == Role::Template
-        && !binding.levels.is_off(Rule::UnknownVariable)
-        && (binding.host.is_some_and(|it| it.checks_names_itself())
-            || is_closed(&binding.context)
-            || calls.any(|call| is_closed(&call.context)))
 }
 
 fn templates_for(snapshot: &Snapshot, path: &Path) -> Vec<TemplateId> {

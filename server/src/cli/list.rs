@@ -65,7 +65,7 @@ impl List {
             syntax: Some(it.engine),
             names_checked: it.are_names_checked,
             partial: it.is_partial,
-            context: it.context.iter().map(|note| folder.note(note)).collect(),
+            context: it.context(&snapshot).iter().map(|note| folder.note(note)).collect(),
             reason: None,
         });
         let unchecked = unsupported.iter().map(|(template, reason)| Row {

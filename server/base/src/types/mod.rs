@@ -187,6 +187,11 @@ impl Type {
         matches!(self.kind, Kind::Unknown)
     }
 
+    /// Whether all the names at its top are known.
+    pub fn is_closed(&self) -> bool {
+        !self.is_unknown() && self.as_record().is_none_or(|it| it.rest.is_none())
+    }
+
     /// Whether every value is a string, number, boolean or time.
     pub fn is_scalar(&self) -> bool {
         self.alternatives().iter().all(|ty| {

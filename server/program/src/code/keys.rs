@@ -10,15 +10,14 @@ impl Code {
         let mut path = Vec::new();
         let detached =
             self.detached.iter().filter_map(|(owner, it)| Some((owner, it, it.value.as_ref()?)));
-        let mut holder = &self.body;
+        let mut current = Some(&self.body);
         for (owner, member, value) in detached.filter(|(.., value)| value.span.covers(literal)) {
-            (path, holder) = (vec![owner.to_string(), member.name.to_string()], value);
+            (path, current) = (vec![owner.to_string(), member.name.to_string()], Some(value));
         }
-        let mut current = Some(holder);
         while let Some(expr) = current.take() {
             if let Some((label, inner)) = self.label_of(expr, literal) {
                 path.push(label);
-                (holder, current) = (inner, Some(inner));
+                current = Some(inner);
                 continue;
             }
             expr.each_child(&mut |child| {
@@ -30,16 +29,7 @@ impl Code {
                 }
             });
         }
-        let mut earlier = 0;
-        holder.walk(&mut |it| {
-            let Kind::Text(text) = &it.kind else { return };
-            let has_tags = self.source.text()[text.content.range()].contains(['{', '$', '%']);
-            earlier += usize::from(has_tags && text.content.start < literal.start);
-        });
-        if earlier > 0 || path.is_empty() {
-            path.push((earlier + 1).to_string());
-        }
-        path.join(".")
+        if path.is_empty() { "module".to_owned() } else { path.join(".") }
     }
 
     /// The name under which `expr` stores the part that has `literal` in it, and that part.

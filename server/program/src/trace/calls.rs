@@ -1,16 +1,12 @@
 //! Decides whether a call runs now or later, finds what it calls, and gives up on what cannot be followed.
 
-use std::rc::Rc;
-
-use base::limits::MAX_CALL_DEPTH;
-
 use super::heap::{Effect, Keys, Slot};
-use super::leads::{CALL, address};
+use super::leads::CALL;
 use super::libraries;
 use super::thunks::Recipe;
-use super::tracer::{Caller, Circumstances, Exit, Flow, Frame, Tracer};
-use super::value::{Closure, Definition, Origin, Value};
-use crate::code::{Expr, Item, Kind, Language, Name, Parameter, Place, Role, Takes};
+use super::tracer::{Flow, Tracer};
+use super::value::{Origin, Value};
+use crate::code::{Expr, Item, Kind, Language, Name, Place, Role};
 
 /// An argument, or a part of a list or map, as it is written.
 #[derive(Clone)]
@@ -87,6 +83,14 @@ impl<'a> Tracer<'_, 'a> {
             return Ok(value);
         }
         let receiver = self.as_member(&callee);
+        if let (Some((text, _)), false) = (&receiver, self.now.is_muted)
+            && at.code.language == Language::Python
+            && libraries::is_formatting(written, items)
+        {
+            let call = self.gather(&arguments, at);
+            self.entries.has_touched_engine = true;
+            libraries::record_formatting(self, text, &call);
+        }
         if let (Some((owner, "get" | "pop")), Some(key)) = (&receiver, arguments.first()) {
             self.note_read(owner, key.value());
         }
@@ -312,5 +316,4 @@ impl<'a> Tracer<'_, 'a> {
             }
         }
     }
-
 }

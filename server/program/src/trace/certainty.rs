@@ -1,18 +1,8 @@
 //! Where the program does one of several things, decides which of the render calls are sure.
 
-use std::path::PathBuf;
-use std::rc::Rc;
-use base::limits::MAX_BLIND_HOPS;
-use super::Renderer;
-use super::files::Located;
-use super::heap::Keys;
-use super::leads::Lead;
-use super::libraries::declared;
-use super::text::Text;
-use super::tracer::Tracer;
-use super::value::{Definition, Handle, Origin, Value};
-use crate::code::{Name, Place};
 use super::events::Target;
+use super::tracer::Tracer;
+use super::value::{Definition, Origin, Value};
 
 impl<'a> Tracer<'_, 'a> {
     /// Runs `run` for each thing that `value` can be. The program does just one of them, so only what
@@ -51,6 +41,19 @@ impl<'a> Tracer<'_, 'a> {
             self.doubt_differences(&starts, Some(method), false);
         }
         Value::any_of(results)
+    }
+
+    /// Where a loop goes over templates, a condition in it may send each to a call of its own.
+    pub(super) fn doubt_choices_of_a_loop(&mut self, first_event: usize) {
+        let events = &mut self.events[first_event..];
+        for index in 0..events.len() {
+            let event = &events[index];
+            let varies =
+                || events.iter().any(|it| it.chain == event.chain && it.target != event.target);
+            if event.is_in_branch && event.is_certain && varies() {
+                events[index].is_certain = false;
+            }
+        }
     }
 
     /// Marks as unsure each event that not all the runs have which have any. `starts` cuts the events into runs.

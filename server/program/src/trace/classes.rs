@@ -5,14 +5,14 @@ use std::rc::Rc;
 use base::limits::{MAX_ALTERNATIVES, MAX_STEPS_PER_VALUE};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::calls::{Argument, Call};
+use super::calls::Call;
 use super::constructions::Construction;
 use super::heap::{Keys, MapId, Slot};
 use super::leads::{CALL, Lead, address};
 use super::thunks::Recipe;
 use super::tracer::{Circumstances, Frame, Tracer};
-use super::value::{ClassRef, Closure, Definition, Instance, Origin, Value};
-use crate::code::{Annotation, Code, Expr, Kind, Language, Member, Name, Place, Role};
+use super::value::{ClassRef, Closure, Definition, Instance, Value};
+use crate::code::{Code, Expr, Language, Member, Name, Role};
 
 #[derive(Default)]
 pub(super) struct Classes<'a> {
@@ -245,5 +245,4 @@ impl<'a> Tracer<'_, 'a> {
             _ => Value::UNKNOWN,
         })
     }
-
 }

@@ -1,15 +1,11 @@
 //! Tells which instances a value can be of which only the class is known, from those that the program makes.
 
-use std::rc::Rc;
-use base::limits::{MAX_ALTERNATIVES, MAX_STEPS_PER_VALUE};
-use rustc_hash::{FxHashMap, FxHashSet};
-use super::calls::{Argument, Call};
-use super::heap::{Keys, MapId, Slot};
-use super::leads::{CALL, Lead, address};
-use super::thunks::Recipe;
+use super::heap::Keys;
+use super::leads::address;
 use super::tracer::{Circumstances, Frame, Tracer};
-use super::value::{ClassRef, Closure, Definition, Instance, Origin, Value};
-use crate::code::{Annotation, Code, Expr, Kind, Language, Member, Name, Place, Role};
+use super::value::{ClassRef, Instance, Origin, Value};
+use crate::code::{Annotation, Code, Expr, Kind, Place};
+use base::limits::MAX_ALTERNATIVES;
 
 pub(super) struct Construction<'a> {
     instance: Instance<'a>,

@@ -109,7 +109,10 @@ impl<'t, 'a> Tracer<'t, 'a> {
         self.spend(before.len() / 8)?;
         let (mut values, mut merged, mut exit) = (Vec::new(), None, Exit::Raise);
         for arm in arms {
-            let result = self.perhaps(arm);
+            let result = self
+                .under(Circumstances { is_in_branch: true, ..self.now.clone() }, |this| {
+                    this.perhaps(arm)
+                });
             let after = std::mem::replace(&mut self.heap[scope].variables, before.clone());
             match result {
                 Ok(value) => {
@@ -175,13 +178,14 @@ impl<'t, 'a> Tracer<'t, 'a> {
                 self.under(muted, |this| this.turn(target, first.clone(), body, true)).0?;
             }
         }
-        let mut values = Vec::new();
+        let (mut values, first_event) = (Vec::new(), self.events.len());
         for item in turns.drain(..) {
             let (value, has_skipped) = self.turn(target, item, body, is_vague);
             values.extend(Some(value?).filter(|it| !it.alternatives().is_empty()));
             // After a `break`, the later turns may not happen.
             is_vague |= has_skipped;
         }
+        self.doubt_choices_of_a_loop(first_event);
         Ok(self.new_list(values, is_vague))
     }
 
@@ -196,9 +200,14 @@ impl<'t, 'a> Tracer<'t, 'a> {
         let outer = std::mem::take(&mut self.frame().skipped);
         let run = |this: &mut Self| {
             this.assign(target, item.clone(), true)?;
-            this.under(Circumstances { loops: this.now.loops + 1, ..this.now.clone() }, |this| {
-                this.evaluate(body)
-            })
+            this.under(
+                Circumstances {
+                    loops: this.now.loops + 1,
+                    is_in_branch: false,
+                    ..this.now.clone()
+                },
+                |this| this.evaluate(body),
+            )
         };
         let result =
             if is_optional { self.branch(vec![&run, &|_| Ok(Value::never())]) } else { run(self) };

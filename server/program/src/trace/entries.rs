@@ -120,9 +120,10 @@ impl<'a> Tracer<'_, 'a> {
                 }));
             waiting.sort_by_key(|(at, ..)| at.span);
             for (at, name, thunk) in waiting {
-                let is_import = self.as_member(&Value::Thunk(thunk)).is_some_and(|(module, it)| self.is_lead_of(&module, it));
-                let is_lazy =
-                    matches!(*self.heap[thunk].recipe, Recipe::Expression(_));
+                let is_import = self
+                    .as_member(&Value::Thunk(thunk))
+                    .is_some_and(|(module, it)| self.is_lead_of(&module, it));
+                let is_lazy = matches!(*self.heap[thunk].recipe, Recipe::Expression(_));
                 if is_import || is_lazy && self.is_hot(at) {
                     let value = self.force(&Value::Thunk(thunk));
                     if self.is_live(&value) {
@@ -136,7 +137,9 @@ impl<'a> Tracer<'_, 'a> {
     fn is_lead_of(&self, module: &Value<'a>, member: &'a str) -> bool {
         let Value::Thunk(module) = module else { return self.leads.names.contains(member) };
         match *self.heap[*module].recipe {
-            Recipe::Import(specifier) => self.leads.names.contains(name_of_export(specifier.as_ref(), member)),
+            Recipe::Import(specifier) => {
+                self.leads.names.contains(name_of_export(specifier.as_ref(), member))
+            }
             _ => self.leads.names.contains(member),
         }
     }

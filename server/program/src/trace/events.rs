@@ -5,17 +5,17 @@ use std::rc::Rc;
 
 use base::limits::MAX_BLIND_HOPS;
 
-use super::Renderer;
 use super::files::Located;
 use super::heap::Keys;
 use super::leads::Lead;
 use super::text::Text;
 use super::tracer::Tracer;
 use super::value::{Definition, Handle, Origin, Value};
-use crate::code::{Name, Place};
+use crate::code::Place;
 
 /// A function with one of these names may write a template, or ask which ones there are.
-const PROVIDERS: &[&str] = &["WriteFile", "list_templates", "write", "writeFile", "writeFileSync", "write_text"];
+const PROVIDERS: &[&str] =
+    &["WriteFile", "list_templates", "write", "writeFile", "writeFileSync", "write_text"];
 
 #[derive(Clone)]
 pub(super) struct Event<'a> {
@@ -33,6 +33,8 @@ pub(super) struct Event<'a> {
     pub(super) is_certain: bool,
     /// The same call renders other templates too.
     pub(super) is_shared: bool,
+    /// A condition that was not decided stands between the innermost loop and the call.
+    pub(super) is_in_branch: bool,
     /// The functions whose callers would tell more.
     pub(super) origins: Vec<Definition<'a>>,
 }
@@ -104,7 +106,8 @@ impl<'a> Tracer<'_, 'a> {
         };
         let found = targets.iter().filter(|(it, _)| is_found(it)).count();
         // One of several candidates may well be missing, and so may a file that is yet to be written.
-        let may_provide = chain.iter().any(|(_, body)| PROVIDERS.iter().any(|it| body.mentions(it)));
+        let may_provide =
+            chain.iter().any(|(_, body)| PROVIDERS.iter().any(|it| body.mentions(it)));
         if may_provide || targets.iter().any(|(it, _)| !matches!(it, Target::Missing(..))) {
             targets.retain(|(it, _)| !matches!(it, Target::Missing(..)));
         }
@@ -161,6 +164,7 @@ impl<'a> Tracer<'_, 'a> {
                 values: values.clone(),
                 is_certain: is_certain && is_own_choice,
                 is_shared: found > 1 || !is_certain,
+                is_in_branch: self.now.is_in_branch,
                 origins: origins.clone(),
             });
         }
@@ -203,7 +207,6 @@ impl<'a> Tracer<'_, 'a> {
             Located::Lost => vec![(Target::Lost, false)],
         }
     }
-
 }
 
 fn is_written_in<'a>(source: &Value<'a>, body: Place<'a>) -> bool {

@@ -11,7 +11,12 @@ use crate::code::{Code, Kind, Language, Name};
 /// Whether a subclass of the type mentions `field`, or code that knows the type assigns it.
 ///
 /// This searches the project, so ask only about a field that is about to be reported.
-pub fn may_gain_field(snapshot: &Snapshot, project: &Project, type_name: &str, field: &str) -> bool {
+pub fn may_gain_field(
+    snapshot: &Snapshot,
+    project: &Project,
+    type_name: &str,
+    field: &str,
+) -> bool {
     let arena = Arena::new();
     let mut sources = Sources::new(snapshot, project, &arena);
     // Go and Rust have no subclasses, and no field can be added to a struct.
@@ -36,13 +41,15 @@ pub fn may_gain_field(snapshot: &Snapshot, project: &Project, type_name: &str, f
 /// Also adds to `family` the subclasses that the file declares.
 fn gives_field(code: &Code, family: &mut Vec<Name>, field: &str) -> bool {
     // An interface leaves nothing in the code but its words.
-    let has_wider_interface = family.iter().any(|name| code.source.text().contains(&format!("extends {name}")));
+    let has_wider_interface =
+        family.iter().any(|name| code.source.text().contains(&format!("extends {name}")));
     let mut is_given = has_wider_interface && !code.index.mentions.of(field).is_empty();
     code.body.walk(&mut |expr| {
         if let Kind::Assign(assignment) = &expr.kind
             && let Kind::Member(owner, name) = &assignment.target.kind
         {
-            is_given |= name == field && owner.last_name().is_none_or(|it| it != "self" && it != "this");
+            is_given |=
+                name == field && owner.last_name().is_none_or(|it| it != "self" && it != "this");
         }
         let Kind::Class(class) = &expr.kind else { return };
         if class.bases.iter().filter_map(|it| it.last_name()).any(|base| family.contains(base)) {

@@ -1,15 +1,11 @@
 //! Constructs instances, and finds what their fields hold.
 
-use std::rc::Rc;
-use base::limits::{MAX_ALTERNATIVES, MAX_STEPS_PER_VALUE};
-use rustc_hash::{FxHashMap, FxHashSet};
 use super::calls::{Argument, Call};
-use super::heap::{Keys, MapId, Slot};
-use super::leads::{CALL, Lead, address};
-use super::thunks::Recipe;
-use super::tracer::{Circumstances, Frame, Tracer};
-use super::value::{ClassRef, Closure, Definition, Instance, Origin, Value};
-use crate::code::{Annotation, Code, Expr, Kind, Language, Member, Name, Place, Role};
+use super::heap::{Keys, Slot};
+use super::leads::Lead;
+use super::tracer::{Circumstances, Tracer};
+use super::value::{ClassRef, Closure, Definition, Instance, Value};
+use crate::code::{Annotation, Member, Name, Place, Role};
 
 impl<'a> Tracer<'_, 'a> {
     pub(super) fn instance_member(&mut self, instance: Instance<'a>, name: &str) -> Value<'a> {

@@ -1,15 +1,13 @@
 //! Runs one of the program's own functions with the arguments of a call.
 
-use std::rc::Rc;
-use base::limits::MAX_CALL_DEPTH;
-use super::heap::{Effect, Keys, Slot};
-use super::leads::{CALL, address};
-use super::libraries;
-use super::thunks::Recipe;
-use super::tracer::{Caller, Circumstances, Exit, Flow, Frame, Tracer};
-use super::value::{Closure, Definition, Origin, Value};
-use crate::code::{Expr, Item, Kind, Language, Name, Parameter, Place, Role, Takes};
 use super::calls::Call;
+use super::heap::Slot;
+use super::leads::address;
+use super::tracer::{Caller, Circumstances, Exit, Flow, Frame, Tracer};
+use super::value::{Closure, Definition, Value};
+use crate::code::{Kind, Language, Parameter, Role, Takes};
+use base::limits::MAX_CALL_DEPTH;
+use std::rc::Rc;
 
 impl<'a> Tracer<'_, 'a> {
     pub(super) fn is_wrapper(&self, definition: Definition<'a>) -> bool {

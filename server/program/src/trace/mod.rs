@@ -9,8 +9,10 @@
 //! a *thunk*, which is worked out if a render call turns out to need it.
 
 mod calls;
+mod certainty;
 mod classes;
 mod conditions;
+mod constructions;
 mod control;
 mod entries;
 mod events;
@@ -19,10 +21,8 @@ mod files;
 mod guesses;
 mod heap;
 mod heirs;
-mod certainty;
-mod invocation;
-mod constructions;
 mod instances;
+mod invocation;
 mod leads;
 mod libraries;
 mod members;
@@ -44,7 +44,9 @@ use typed_arena::Arena;
 
 pub use self::heirs::may_gain_field;
 use self::leads::Leads;
-pub use self::results::{Delimiters, Lost, MissingTemplate, NamedValue, RenderCall, SAFE_TEXT, Setup, Trace};
+pub use self::results::{
+    Delimiters, Lost, MissingTemplate, NamedValue, RenderCall, SAFE_TEXT, Setup, Trace,
+};
 use self::sources::Sources;
 use self::tracer::Tracer;
 use crate::readers::code_of;

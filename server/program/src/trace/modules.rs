@@ -33,12 +33,8 @@ impl<'a> Tracer<'_, 'a> {
         let scope = self.new_scope(None);
         self.modules
             .insert(address(code), Module { code, scope, stars: Vec::new(), is_searched: false });
-        if code.language == Language::Rust {
-            libraries::LIBRARIES
-                .iter()
-                .flat_map(|it| it.markers)
-                .for_each(|name| self.make_hot(code, name));
-        }
+        let libraries = libraries::LIBRARIES.iter().filter(|it| it.language == code.language);
+        libraries.flat_map(|it| it.hot_names).for_each(|name| self.make_hot(code, name));
         let frame = Frame::new(code.at(code.body.span), scope);
         let was_typing = std::mem::replace(&mut self.is_typing, false);
         let result = self.as_module_body(|this| {
@@ -100,8 +96,12 @@ impl<'a> Tracer<'_, 'a> {
         }
         // An empty one is there to be filled, by code such as a decorator that is not followed.
         match forced {
-            Value::List(list) if self.heap[list].items.is_empty() => self.append(list, Value::UNKNOWN),
-            Value::Map(map) if self.heap[map].keys.known.is_empty() => self.heap[map].is_filled_elsewhere = true,
+            Value::List(list) if self.heap[list].items.is_empty() => {
+                self.append(list, Value::UNKNOWN)
+            }
+            Value::Map(map) if self.heap[map].keys.known.is_empty() => {
+                self.heap[map].is_filled_elsewhere = true
+            }
             _ => {}
         }
         let may_differ = is_reassigned && forced.alternatives().iter().any(Value::is_scalar);

@@ -1,15 +1,12 @@
 //! Turns the events of the last round into the results of the trace.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use base::limits::MAX_STEPS_PER_VALUE;
 use base::source::{Location, Source, TemplateId};
-use base::types::Type;
-use ecow::EcoString;
+use base::types::{Field, Record, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
-use template::options::Helper;
 
 use super::events::{Event, Target, Values};
 use super::heap::Keys;
@@ -24,15 +21,19 @@ pub(super) struct Engine<'a> {
     pub(super) globals: Keys<'a>,
     /// Why templates cannot be checked as the usual dialect.
     pub(super) unsupported: Option<&'static str>,
+    /// Only the names of the values are checked.
+    pub(super) ignores_types: bool,
 }
 
 impl<'a> Engine<'a> {
     pub(super) fn new(syntax: &str, at: Location) -> Engine<'a> {
-        let (switches, delimiters, helpers, folders, partials, globals) = Default::default();
+        let (switches, choices, delimiters, helpers, folders, partials, globals) =
+            Default::default();
         let setup = Setup {
             syntax: syntax.into(),
             at,
             switches,
+            choices,
             delimiters,
             helpers,
             folders,
@@ -42,7 +43,7 @@ impl<'a> Engine<'a> {
             has_unknown_partials: false,
             escape_remedy: "",
         };
-        Engine { setup, globals, unsupported: None }
+        Engine { setup, globals, unsupported: None, ignores_types: false }
     }
 }
 
@@ -59,12 +60,12 @@ impl<'a> Tracer<'_, 'a> {
             }
         }
         let mut trace = Trace { skipped: self.sources.skipped.clone(), ..Trace::default() };
-        let unread = self.unread_code();
+        let (unread, mut texts) = (self.unread_code(), FxHashMap::default());
         let has_blind_spots =
             !trace.skipped.is_empty() || !unread.is_empty() || !self.new_leads.is_empty();
         for event in &events {
             let chain = Vec::from_iter(event.chain.iter().map(|(call, _)| call.location()));
-            let templates = identify(&event.target);
+            let templates = identify(&event.target, &mut texts);
             if templates.is_empty() {
                 match &event.target {
                     Target::Missing(path, at) if event.is_certain => trace
@@ -75,7 +76,7 @@ impl<'a> Tracer<'_, 'a> {
                 continue;
             }
             let code = event.handle.at.code;
-            let Engine { mut setup, globals, unsupported } =
+            let Engine { mut setup, globals, unsupported, ignores_types } =
                 self.outside_functions(code, |this| (event.handle.library.engine)(this, event));
             if let Some(reason) = unsupported {
                 let lost = |(template, _)| Lost {
@@ -111,7 +112,11 @@ impl<'a> Tracer<'_, 'a> {
                 Values::Whole(_) => Vec::new(),
             };
             let context = self.outside_functions(event.chain[0].0.code, |this| {
-                this.context_of(&event.values, globals)
+                if ignores_types {
+                    names_of(&event.values)
+                } else {
+                    this.context_of(&event.values, globals)
+                }
             });
             let undoes_escaping = |body: &Place<'a>| {
                 ["UnescapeString", "unescape", "decode_html_entities"]
@@ -188,6 +193,16 @@ impl<'a> Tracer<'_, 'a> {
     }
 }
 
+/// A context that has the names of the values, and nothing of their types.
+fn names_of(values: &Values<'_>) -> Type {
+    let Values::Named(keys) = values else { return Type::UNKNOWN };
+    let fields = keys.known.iter().map(|(name, slot)| Field {
+        declared_at: slot.at.map(Place::location),
+        ..Field::new(name, Type::UNKNOWN)
+    });
+    Record::new(fields, (!keys.gaps.is_empty()).then(|| Type::UNKNOWN.into())).into()
+}
+
 /// A wrapper may render its template in several ways, of which one runs. They count as one call with all their values.
 fn merged<'a>(events_of_one_call: &[Event<'a>]) -> Vec<Event<'a>> {
     let mut merged: Vec<Event<'a>> = Vec::new();
@@ -217,18 +232,29 @@ fn merged<'a>(events_of_one_call: &[Event<'a>]) -> Vec<Event<'a>> {
 }
 
 /// Each template that the target stands for, with its text if that is a string.
-fn identify(target: &Target<'_>) -> Vec<(TemplateId, Option<Arc<Source>>)> {
+///
+/// `texts` has the strings so far under their keys. Several may be made from one, and are then numbered.
+fn identify(
+    target: &Target<'_>,
+    texts: &mut FxHashMap<TemplateId, Vec<String>>,
+) -> Vec<(TemplateId, Option<Arc<Source>>)> {
     let file = |path: &PathBuf| (path.as_path().into(), None);
-    match target {
-        Target::File(path) => vec![file(path)],
-        Target::Several(paths) => paths.iter().map(file).collect(),
-        Target::Literal(text) => {
-            Vec::from_iter(text.places().next().zip(text.decoded()).map(|((first, _), decoded)| {
-                let id =
-                    TemplateId::inside(first.code.source.path(), &first.code.key_of(first.span));
-                (id.clone(), Some(Source::decoded(id, decoded)))
-            }))
-        }
-        Target::Missing(..) | Target::Lost => Vec::new(),
-    }
+    let text = match target {
+        Target::File(path) => return vec![file(path)],
+        Target::Several(paths) => return paths.iter().map(file).collect(),
+        Target::Literal(text) => text,
+        Target::Missing(..) | Target::Lost => return Vec::new(),
+    };
+    // The last string with a tag in it is the likeliest to be this text's own, and not a shared opening.
+    let own = text.places().rfind(|(_, piece)| piece.contains('{')).or(text.places().next());
+    let Some(((own, _), decoded)) = own.zip(text.decoded()) else { return Vec::new() };
+    let (file, key) = (own.code.source.path(), own.code.key_of(own.span));
+    let namesakes = texts.entry(TemplateId::inside(file, &key)).or_default();
+    let index = namesakes.iter().position(|it| *it == decoded.text).unwrap_or_else(|| {
+        namesakes.push(decoded.text.clone());
+        namesakes.len() - 1
+    });
+    let id =
+        TemplateId::inside(file, &if index == 0 { key } else { format!("{key}~{}", index + 1) });
+    vec![(id.clone(), Some(Source::decoded(id, decoded)))]
 }

@@ -1,19 +1,12 @@
 //! What a trace has found, in terms that outlive it.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::sync::Arc;
-use base::limits::MAX_STEPS_PER_VALUE;
 use base::source::{Location, Source, TemplateId};
 use base::types::Type;
 use ecow::EcoString;
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
 use template::options::Helper;
-use super::events::{Event, Target, Values};
-use super::heap::Keys;
-use super::tracer::Tracer;
-use super::value::Value;
-use crate::code::Place;
 
 /// The name of the type of a text that no engine escapes, such as Python's `Markup`.
 pub const SAFE_TEXT: &str = "safe text";
@@ -61,6 +54,8 @@ pub struct Setup {
     pub at: Location,
     /// The options that are on, as `prompt-lsp.toml` spells them.
     pub switches: Vec<&'static str>,
+    /// The options that take a word, each with its word.
+    pub choices: Vec<(&'static str, &'static str)>,
     /// Those of each kind of tag, if the library lets a program choose them.
     pub delimiters: Vec<Delimiters>,
     pub helpers: Vec<Helper>,
@@ -101,4 +96,3 @@ pub struct Lost {
     /// The template, if it is known, and why its engine is not.
     pub unsupported: Option<(TemplateId, &'static str)>,
 }
-

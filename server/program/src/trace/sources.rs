@@ -156,9 +156,10 @@ fn whole_words(finder: &AhoCorasick, text: &[u8]) -> Vec<usize> {
     let is_letter = |at: Option<usize>| {
         at.and_then(|at| text.get(at)).is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'_')
     };
+    let is_inside_word = |at: usize| is_letter(at.checked_sub(1)) && is_letter(Some(at));
     let found = finder
         .find_overlapping_iter(text)
-        .filter(|it| !is_letter(it.start().checked_sub(1)) && !is_letter(Some(it.end())));
+        .filter(|it| !is_inside_word(it.start()) && !is_inside_word(it.end()));
     let mut words: Vec<usize> = found.map(|it| it.pattern().as_usize()).collect();
     words.sort_unstable();
     words.dedup();

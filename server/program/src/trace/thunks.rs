@@ -20,6 +20,8 @@ pub(super) struct Thunk<'a> {
     scope: ScopeId,
     circumstances: Circumstances<'a>,
     state: State<'a>,
+    /// Something is following it to its value, which may lead back to it, as in `self.a = self.a or b`.
+    is_visited: bool,
     /// They pass to its value.
     effects: Vec<Effect<'a>>,
 }
@@ -70,6 +72,7 @@ impl<'a> Tracer<'_, 'a> {
             scope,
             circumstances,
             state: State::Waiting,
+            is_visited: false,
             effects: Vec::new(),
         }
         .stored_in(&mut self.heap)
@@ -95,7 +98,8 @@ impl<'a> Tracer<'_, 'a> {
         let forced = match value {
             Value::Thunk(thunk) => self.deeper(|this| {
                 let next = this.step(*thunk);
-                match (this.force(&next), &*this.heap[*thunk].recipe) {
+                let forced = this.visit(*thunk, |this| this.force(&next));
+                match (forced.unwrap_or_else(Value::never), &*this.heap[*thunk].recipe) {
                     (forced, &Recipe::Declared(_, code, annotation)) => {
                         Value::any_of(forced.alternatives().iter().map(|it| match it {
                             // The first annotation on its way is the most precise, unless it names no class.
@@ -117,6 +121,20 @@ impl<'a> Tracer<'_, 'a> {
             _ => Some(value.clone()),
         };
         forced.unwrap_or(Value::UNKNOWN)
+    }
+
+    /// Gives nothing if the thunk is being visited already.
+    pub(super) fn visit<T>(
+        &mut self,
+        thunk: ThunkId,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
+        if std::mem::replace(&mut self.heap[thunk].is_visited, true) {
+            return None;
+        }
+        let result = run(self);
+        self.heap[thunk].is_visited = false;
+        Some(result)
     }
 
     /// What is known of a value without any work.
@@ -266,7 +284,9 @@ impl<'a> Tracer<'_, 'a> {
 
     fn attach_to_thunk(&mut self, effect: Effect<'a>, thunk: ThunkId) {
         if let State::Done(value) = &self.heap[thunk].state {
-            return self.attach(effect, &value.clone());
+            let value = value.clone();
+            self.visit(thunk, |this| this.attach(effect, &value));
+            return;
         }
         match &*Rc::clone(&self.heap[thunk].recipe) {
             Recipe::Declared(value, ..) => return self.attach(effect, value),
@@ -285,7 +305,9 @@ impl<'a> Tracer<'_, 'a> {
                 let value = self.heap[scope].variables.get(name).cloned();
                 value.inspect(|value| self.attach(effect, value));
             }
-            Recipe::Call(callee, arguments) if self.name_of(callee).is_some_and(libraries::gives_parts_of_its_operands) => {
+            Recipe::Call(callee, arguments)
+                if self.name_of(callee).is_some_and(libraries::gives_parts_of_its_operands) =>
+            {
                 let receiver = self.as_member(callee).map(|(owner, _)| owner);
                 for operand in arguments.iter().map(Argument::value).chain(&receiver) {
                     self.attach(Effect { member: None, ..effect }, operand);

@@ -66,6 +66,8 @@ pub(super) struct Circumstances<'a> {
     /// What is rendered now is recorded when its own function is evaluated.
     pub(super) is_muted: bool,
     pub(super) loops: usize,
+    /// A condition that was not decided stands between the innermost loop and this code.
+    pub(super) is_in_branch: bool,
     pub(super) caller: Option<Rc<Caller<'a>>>,
 }
 

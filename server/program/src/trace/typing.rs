@@ -98,7 +98,12 @@ impl<'a> Tracer<'_, 'a> {
 
     fn type_of_one(&mut self, value: &Value<'a>, depth: usize) -> Type {
         match value {
-            Value::Thunk(_) => self.type_of(value, depth),
+            Value::Thunk(_) => {
+                // The alternatives of a thunk may have that thunk among them.
+                let declared = self.declared_type(value).filter(is_informative);
+                let forced = self.force(value);
+                declared.unwrap_or_else(|| self.type_of(&forced, depth))
+            }
             Value::Boolean(_) => Type::BOOLEAN,
             Value::Integer(_) => Type::INTEGER,
             Value::Text(_) => Type::STRING,

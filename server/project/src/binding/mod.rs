@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use base::finding::{Finding, Note};
 use base::levels::Levels;
+use base::rule::Rule;
 use base::source::TemplateId;
 use base::types::Type;
 use template::checker::Role;
@@ -105,6 +106,16 @@ impl Binding {
             levels: Levels::default(),
             problems: Arc::default(),
         }
+    }
+
+    /// Whether a name that its context lacks would be reported.
+    pub fn checks_names(&self) -> bool {
+        let mut calls = self.calls.iter().filter(|it| it.give_context).flat_map(|it| it.certain());
+        self.role == Role::Template
+            && !self.levels.is_off(Rule::UnknownVariable)
+            && (self.host.is_some_and(|it| it.checks_names_itself())
+                || self.context.is_closed()
+                || calls.any(|call| call.context.is_closed()))
     }
 
     /// The index of the config entry that claims the template.

@@ -101,9 +101,13 @@ pub(super) fn folder_of_callers(snapshot: &Snapshot, template: &TemplateId) -> O
 
 fn with_possible_callers(snapshot: &Snapshot, templates: &[TemplateId]) -> Vec<TemplateId> {
     let mut known: BTreeSet<TemplateId> = templates.iter().cloned().collect();
+    let is_traced = |it: &&TemplateId| {
+        bindings_of(snapshot, it).iter().any(|it| it.host.is_none() && it.callers_below.is_some())
+    };
     known.extend(
         templates
             .iter()
+            .filter(is_traced)
             .filter_map(TemplateId::as_file)
             .flat_map(|it| traced::callers_of(snapshot, it)),
     );

@@ -46,7 +46,7 @@ pub fn check_with_keyed(
     keyed: &[TemplateId],
 ) -> Vec<Finding> {
     // Otherwise every thread would start the same trace.
-    paths.first().and_then(|path| crate::claims::traced::discovering(snapshot, path));
+    paths.get(1).and_then(|path| crate::claims::traced::discovering(snapshot, path));
     let mut templates = keyed.to_vec();
     let mut findings =
         Vec::from_iter(keyed.iter().flat_map(|it| config_findings(snapshot, &it.file)));

@@ -26,6 +26,7 @@ pub struct Run {
     pub(super) doubts: Vec<Finding>,
     pub(super) provided: Vec<Location>,
     pub reached: Vec<TemplateId>,
+    pub are_names_checked: bool,
     pub(super) computed_calls: Vec<ComputedCall>,
     /// The names that a finding or a doubt misses in the outermost context, each with its place.
     pub(super) missing_names: Vec<(Location, EcoString)>,
@@ -54,6 +55,7 @@ pub fn run_of(snapshot: &Snapshot, root: &TemplateId) -> Arc<Run> {
         let (root, computed_calls, missing_names) = (root.clone(), Vec::new(), Vec::new());
         let mut run = Run {
             root,
+            are_names_checked: walks.iter().any(|it| it.are_names_checked),
             findings,
             doubts,
             provided,
@@ -128,6 +130,7 @@ fn walk(
         Ok(template) => {
             let binding = Arc::clone(binding).with_front_matter(&template);
             let mut facts = binding.check(snapshot, &template, purpose);
+            facts.are_names_checked = binding.checks_names();
             if matches!(purpose, Purpose::Findings) {
                 super::calls::review(snapshot, &binding, &template, &mut facts);
             }

@@ -9,7 +9,6 @@ use program::trace::RenderCall;
 use crate::binding::Binding;
 use crate::claims::traced::{root_of, traced_around};
 use crate::config::config_for;
-use crate::inventory::is_closed;
 
 /// One call that renders a template.
 pub struct CallProfile {
@@ -38,7 +37,7 @@ pub(super) fn calls_of(binding: &Binding) -> Vec<CallProfile> {
         chain: call.chain.clone(),
         setup: call.setup.at.clone(),
         is_certain: call.is_certain,
-        are_names_known: is_closed(&call.context),
+        are_names_known: call.context.is_closed(),
     };
     binding.calls.iter().flat_map(|it| &it.all).map(|call| profile(call)).collect()
 }

@@ -20,7 +20,7 @@ use crate::claims::{
 };
 use crate::config::{CONFIG_NAME, Config, Entry, config_for};
 use crate::hosts::HOSTS;
-use crate::inventory::{checks_names, context_notes, context_of_partial, inventory, unsupported};
+use crate::inventory::{context_notes, context_of_partial, inventory, unsupported};
 use crate::render::sample_names;
 
 /// What one file is to us.
@@ -172,7 +172,7 @@ fn profile(snapshot: &Snapshot, binding: &Binding) -> Profile {
         callers: roots.iter().filter(|root| *root != template).cloned().collect(),
         calls: calls::calls_of(binding),
         lacks_context: binding.host.is_none()
-            && !checks_names(binding)
+            && !binding.checks_names()
             && !binding.levels.is_off(Rule::UnknownVariable),
         helpers: binding.settings.helpers.iter().map(|it| it.name.clone()).collect(),
         has_unknown_helpers: binding.settings.has_unknown_helpers,

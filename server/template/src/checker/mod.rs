@@ -93,6 +93,8 @@ pub struct Facts {
     pub hidden_uses: Vec<HiddenUse>,
     /// A partial was entered whose text only the host or the program has.
     pub has_unread_partials: bool,
+    /// A name that the context lacks would have been reported. Only the caller of the walk can tell.
+    pub are_names_checked: bool,
     pub suppressions: Seen,
     /// A search for findings keeps these only if a rule reads them, or the caller wants them.
     pub uses: Vec<Use>,

@@ -1,8 +1,8 @@
 //! Reads Go's declarations.
 
-use crate::readers::lowering::{Lowering, call_builtin, member, parts, span, unknown};
 use super::Go;
 use crate::code::{Annotation, Class, Expr, Function, Kind, Member, Parameter, Role, Takes};
+use crate::readers::lowering::{Lowering, call_builtin, member, parts, span, unknown};
 use crate::tree::Node;
 
 impl<'s> Lowering<'s, Go> {

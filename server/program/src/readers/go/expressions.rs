@@ -2,9 +2,9 @@
 
 use base::source::Span;
 
-use crate::readers::lowering::{Lowering, literal, member, operation, parts, unknown};
 use super::Go;
 use crate::code::{Escapes, Expr, Item, Kind};
+use crate::readers::lowering::{Lowering, literal, member, operation, parts, unknown};
 use crate::tree::Node;
 
 impl Lowering<'_, Go> {

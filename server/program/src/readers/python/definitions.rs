@@ -2,9 +2,9 @@
 
 use base::source::Span;
 
-use crate::readers::lowering::{Lowering, parts, span, unknown};
 use super::Python;
 use crate::code::{Annotation, Class, Expr, Function, Kind, Member, Parameter, Role, Takes};
+use crate::readers::lowering::{Lowering, parts, span, unknown};
 use crate::tree::Node;
 
 impl Lowering<'_, Python> {

@@ -2,9 +2,9 @@
 
 use base::source::Span;
 
-use crate::readers::lowering::{Lowering, joined, literal, member, operation, parts, unknown};
 use super::Python;
 use crate::code::{Escapes, Expr, Function, Item, Kind};
+use crate::readers::lowering::{Lowering, joined, literal, member, operation, parts, unknown};
 use crate::tree::Node;
 
 impl Lowering<'_, Python> {

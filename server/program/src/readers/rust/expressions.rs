@@ -2,11 +2,11 @@
 
 use base::source::Span;
 
+use super::{Rust, is_item};
+use crate::code::{Escapes, Expr, Item, Kind};
 use crate::readers::lowering::{
     Lowering, has_token, literal, member, operation, parts, repeated, unknown,
 };
-use super::{Rust, is_item};
-use crate::code::{Escapes, Expr, Item, Kind};
 use crate::tree::Node;
 
 /// The methods that give their receiver again, in another form.

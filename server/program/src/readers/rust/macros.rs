@@ -6,9 +6,9 @@
 
 use base::source::Span;
 
-use crate::readers::lowering::{Lowering, call_builtin, literal, parts, span, unknown};
 use super::Rust;
 use crate::code::{Escapes, Expr, Item, Kind};
+use crate::readers::lowering::{Lowering, call_builtin, literal, parts, span, unknown};
 use crate::tree::{Node, RUST, Tree};
 
 const KNOWN: &[&str] = &[
@@ -29,7 +29,10 @@ const KNOWN: &[&str] = &[
 ];
 
 /// The macros whose names start with one of these change none of their arguments.
-const OBSERVERS: &[&str] = &["anyhow", "assert", "dbg", "debug", "ensure", "eprint", "error", "format", "info", "matches", "trace", "warn"];
+const OBSERVERS: &[&str] = &[
+    "anyhow", "assert", "dbg", "debug", "ensure", "eprint", "error", "format", "info", "matches",
+    "trace", "warn",
+];
 
 /// The same text, of the same length, in which the known macros are calls.
 pub(super) fn spelled_as_calls(text: &str) -> Option<String> {
@@ -118,7 +121,9 @@ impl Lowering<'_, Rust> {
     pub(super) fn unread_macro(&mut self, node: Node<'_>) -> Kind {
         match self.text_of(node, "macro").rsplit("::").next() {
             Some("bail" | "panic" | "todo" | "unimplemented" | "unreachable") => Kind::Raise,
-            Some(name) if OBSERVERS.iter().any(|it| name.starts_with(it)) => Kind::Opaque(Vec::new()),
+            Some(name) if OBSERVERS.iter().any(|it| name.starts_with(it)) => {
+                Kind::Opaque(Vec::new())
+            }
             _ => Kind::Damaged,
         }
     }

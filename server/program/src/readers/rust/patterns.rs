@@ -1,8 +1,8 @@
 //! Reads what takes a value apart in Rust: `let`, `match` and their patterns.
 
-use crate::readers::lowering::{Lowering, is_one_of, parts, span, subject, unknown};
 use super::Rust;
 use crate::code::{Expr, Item, Kind};
+use crate::readers::lowering::{Lowering, is_one_of, parts, span, subject, unknown};
 use crate::tree::Node;
 
 impl Lowering<'_, Rust> {

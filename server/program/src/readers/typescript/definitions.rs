@@ -1,8 +1,8 @@
 //! Reads the functions, classes, enums and annotations of TypeScript and JavaScript.
 
-use crate::readers::lowering::{Lowering, has_token, member, parts, span, unknown};
 use super::TypeScript;
 use crate::code::{Annotation, Class, Expr, Function, Item, Kind, Member, Parameter, Role, Takes};
+use crate::readers::lowering::{Lowering, has_token, member, parts, span, unknown};
 use crate::tree::Node;
 
 const THIS: &str = "this";

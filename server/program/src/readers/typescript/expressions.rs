@@ -2,11 +2,11 @@
 
 use base::source::Span;
 
+use super::{DEFAULT, TypeScript};
+use crate::code::{Annotation, Escapes, Expr, Item, Kind, Operator};
 use crate::readers::lowering::{
     Lowering, binary, joined, literal, member, operation, parts, span, unknown,
 };
-use super::{DEFAULT, TypeScript};
-use crate::code::{Annotation, Escapes, Expr, Item, Kind, Operator};
 use crate::tree::Node;
 
 impl Lowering<'_, TypeScript> {

@@ -1,10 +1,10 @@
 //! Builds, copies and changes maps and lists, as the four languages do.
 
+use super::texts;
 use crate::trace::calls::Call;
 use crate::trace::heap::{Keys, ListId, MapId};
 use crate::trace::tracer::Tracer;
 use crate::trace::value::Value;
-use super::texts;
 
 /// JavaScript's `Map` has these, and a plain object may have properties of the same names.
 pub(in crate::trace) fn is_method_of_maps(name: &str) -> bool {
@@ -30,7 +30,23 @@ pub(in crate::trace) fn keeps_its_argument(name: &str) -> bool {
 
 /// Whether a function or method of this name gives the very items that its operands hold, so that a change of one changes those.
 pub(in crate::trace) fn gives_parts_of_its_operands(name: &str) -> bool {
-    const NAMES: &[&str] = &["entries", "enumerate", "filter", "find", "get", "items", "iter_mut", "list", "range", "reversed", "setdefault", "slice", "sorted", "values", "zip"];
+    const NAMES: &[&str] = &[
+        "entries",
+        "enumerate",
+        "filter",
+        "find",
+        "get",
+        "items",
+        "iter_mut",
+        "list",
+        "range",
+        "reversed",
+        "setdefault",
+        "slice",
+        "sorted",
+        "values",
+        "zip",
+    ];
     NAMES.contains(&name)
 }
 

@@ -1,21 +1,22 @@
 //! A function that the config declares as a renderer. Of its engine only the syntax is known.
 
+use super::Library;
+use crate::code::{Language, Name, Place};
+use crate::trace::Renderer;
 use crate::trace::events::Event;
+use crate::trace::events::Render;
 use crate::trace::heap::Keys;
 use crate::trace::report::Engine;
 use crate::trace::tracer::Tracer;
-use crate::trace::value::{Handle, Value};
-use super::Library;
-use crate::trace::Renderer;
-use crate::trace::events::Render;
 use crate::trace::value::Definition;
-use crate::code::{Language, Name, Place};
+use crate::trace::value::{Handle, Value};
 
 const LIBRARY: Library = Library {
     language: Language::Python,
     markers: &[],
     modules: &[],
     exports: &[],
+    hot_names: &[],
     registers: &[],
     import: |_, _| None,
     function: |_, _, _| Value::UNKNOWN,
@@ -40,7 +41,11 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     /// Records a call of a function that the config declares to render. Its parameters are bound.
-    pub(in crate::trace) fn render_as_declared(&mut self, definition: Definition<'a>, at: Place<'a>) -> bool {
+    pub(in crate::trace) fn render_as_declared(
+        &mut self,
+        definition: Definition<'a>,
+        at: Place<'a>,
+    ) -> bool {
         let Some(renderer) = self.renderer_of(definition) else { return false };
         let scope = self.frame().scope;
         let parameter = |this: &Self, name: &str| {
@@ -67,11 +72,7 @@ impl<'a> Tracer<'_, 'a> {
     }
 }
 
-fn engine<'a>(
-    tracer: &mut Tracer<'_, 'a>,
-    at: Place<'a>,
-    syntax: Name,
-) -> Handle<'a> {
+fn engine<'a>(tracer: &mut Tracer<'_, 'a>, at: Place<'a>, syntax: Name) -> Handle<'a> {
     let engine = tracer.new_handle(&LIBRARY, "engine", at, Keys::default());
     tracer.set_field(engine, "syntax", Value::text(&syntax));
     engine

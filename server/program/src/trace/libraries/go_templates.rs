@@ -1,5 +1,9 @@
 //! Go's `text/template` and `html/template`, in which each template belongs to a set.
 
+use super::Library;
+use super::paths::file_name;
+use super::registry::{HELPERS, PARTIALS, safe_text};
+use crate::code::{Language, Place};
 use crate::trace::calls::Call;
 use crate::trace::events::{Event, Render};
 use crate::trace::heap::Keys;
@@ -7,16 +11,13 @@ use crate::trace::report::Engine;
 use crate::trace::text::Text;
 use crate::trace::tracer::Tracer;
 use crate::trace::value::{Handle, Value};
-use super::Library;
-use super::paths::file_name;
-use super::registry::{HELPERS, PARTIALS, safe_text};
-use crate::code::{Language, Place};
 
 pub(super) const LIBRARY: Library = Library {
     language: Language::Go,
     markers: &["text/template", "html/template"],
     modules: &["text/template", "html/template"],
     exports: &["FuncMap", "Must", "New", "ParseFS", "ParseFiles", "ParseGlob"],
+    hot_names: &[],
     registers: &["Funcs", "Parse", "ParseFS", "ParseFiles", "ParseGlob"],
     import: |_, _| None,
     function,

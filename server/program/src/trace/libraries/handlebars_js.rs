@@ -2,20 +2,21 @@
 
 use template::options::{Helper, HelperKind};
 
+use super::Library;
+use super::registry::{HELPERS, PARTIALS, safe_text};
+use crate::code::{Expr, Function, Item, Kind, Language, Place};
 use crate::trace::calls::Call;
 use crate::trace::events::{Event, Render};
 use crate::trace::report::Engine;
 use crate::trace::tracer::Tracer;
 use crate::trace::value::{Handle, Value};
-use super::Library;
-use super::registry::{HELPERS, PARTIALS, safe_text};
-use crate::code::{Expr, Function, Item, Kind, Language, Place};
 
 pub(super) const LIBRARY: Library = Library {
     language: Language::TypeScript,
     markers: &["handlebars", "Handlebars"],
     modules: &["handlebars"],
     exports: &[],
+    hot_names: &[],
     registers: &["helpers", "partials", "registerHelper", "registerPartial"],
     import,
     function: |_, _, _| Value::UNKNOWN,
@@ -115,7 +116,8 @@ fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
         };
         let kind = function.map_or(HelperKind::Unknown, |it| kind_of(it.function));
         setup.helpers_read_context |= function.is_none_or(|it| reads_context(it.function));
-        if function.is_some_and(|it| it.place().mentions("root") && changes_an_object(it.function)) {
+        if function.is_some_and(|it| it.place().mentions("root") && changes_an_object(it.function))
+        {
             engine.globals.add_gap(None);
         }
         setup.has_unknown_helpers |= name == "helperMissing";

@@ -1,20 +1,21 @@
 //! The `handlebars` crate.
 
+use super::Library;
+use super::registry::{HELPERS, PARTIALS};
+use crate::code::Language;
 use crate::trace::calls::Call;
 use crate::trace::events::{Event, Render};
 use crate::trace::report::Engine;
 use crate::trace::text::Text;
 use crate::trace::tracer::Tracer;
 use crate::trace::value::{Handle, Value};
-use super::Library;
-use super::registry::{HELPERS, PARTIALS};
-use crate::code::Language;
 
 pub(super) const LIBRARY: Library = Library {
     language: Language::Rust,
     markers: &["handlebars"],
     modules: &["handlebars"],
     exports: &["Handlebars", "no_escape"],
+    hot_names: &["handlebars"],
     registers: &[
         "register_helper",
         "register_partial",

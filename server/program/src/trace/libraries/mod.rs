@@ -10,13 +10,17 @@ mod handlebars_js;
 mod handlebars_rust;
 mod jinja2;
 mod paths;
+mod python_format;
 mod registry;
 mod standard;
 mod texts;
 
 use std::rc::Rc;
 
-pub(super) use self::collections::{gives_parts_of_its_operands, is_method_of_maps, keeps_its_argument};
+pub(super) use self::collections::{
+    gives_parts_of_its_operands, is_method_of_maps, keeps_its_argument,
+};
+pub(super) use self::python_format::{is_formatting, record_formatting};
 pub(super) use self::standard::{
     builtin, call_that_reads_the_frame, is_test_to_make, unknown_method,
 };
@@ -28,8 +32,13 @@ use super::tracer::Tracer;
 use super::value::{Handle, Value};
 use crate::code::{Expr, Kind, Language};
 
-pub(super) const LIBRARIES: &[&Library] =
-    &[&jinja2::LIBRARY, &handlebars_js::LIBRARY, &go_templates::LIBRARY, &handlebars_rust::LIBRARY];
+pub(super) const LIBRARIES: &[&Library] = &[
+    &jinja2::LIBRARY,
+    &handlebars_js::LIBRARY,
+    &go_templates::LIBRARY,
+    &handlebars_rust::LIBRARY,
+    &python_format::LIBRARY,
+];
 
 pub(super) struct Library {
     pub(super) language: Language,
@@ -39,6 +48,8 @@ pub(super) struct Library {
     modules: &'static [&'static str],
     /// The names that matter among those which importing all of it brings.
     exports: &'static [&'static str],
+    /// The names through which code uses it with no import.
+    pub(super) hot_names: &'static [&'static str],
     /// Code that adds helpers or partials to an engine has one of these names.
     pub(super) registers: &'static [&'static str],
     /// What importing it gives, unless that is just its name.

@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use db::FileKind;
 
-use crate::trace::calls::Call;
-use crate::trace::text::{GAP, Text};
-use crate::trace::tracer::Tracer;
-use crate::trace::value::{Content, Value};
 use super::standard::after_first;
 use super::texts;
 use crate::code::{Code, Place};
 use crate::modules;
+use crate::trace::calls::Call;
+use crate::trace::text::{GAP, Text};
+use crate::trace::tracer::Tracer;
+use crate::trace::value::{Content, Value};
 
 /// In the path of a file that `include_dir!` embeds, what follows this is the file's own path there.
 const EMBEDDED: &str = "/./";

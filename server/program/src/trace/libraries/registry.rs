@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use base::types::Type;
 use crate::trace::SAFE_TEXT;
+use base::types::Type;
 
 use template::options::{Helper, HelperKind};
 
+use super::Library;
+use crate::code::Place;
+use crate::trace::Delimiters;
 use crate::trace::files::Located;
 use crate::trace::heap::{Keys, MapId, Slot};
 use crate::trace::report::Engine;
-use crate::trace::Delimiters;
 use crate::trace::text::Text;
 use crate::trace::tracer::Tracer;
 use crate::trace::value::{Handle, Origin, Value};
-use super::Library;
-use crate::code::Place;
 
 /// The table of an engine's helpers, functions or filters.
 pub(super) const HELPERS: &str = "helpers";
@@ -200,8 +200,10 @@ impl<'a> Tracer<'_, 'a> {
         let is_open = !self.heap[table].keys.gaps.is_empty()
             || !self.heap[engine.fields].keys.gaps.is_empty();
         // A program that asks whether there is such a template does without it.
-        let is_optional = ["Lookup", "has_template"].iter().any(|it| self.frame().body.mentions(it));
-        let by_file = is_open.then(|| self.read_file(&Value::Text(Text::gap(None).slash(name)), at));
+        let is_optional =
+            ["Lookup", "has_template"].iter().any(|it| self.frame().body.mentions(it));
+        let by_file =
+            is_open.then(|| self.read_file(&Value::Text(Text::gap(None).slash(name)), at));
         by_file.or(is_optional.then_some(Value::UNKNOWN))
     }
 }

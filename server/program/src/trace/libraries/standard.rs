@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use base::types::Type;
 
+use super::{collections, paths, texts};
+use crate::code::{Code, Expr, Kind, Language, Place};
 use crate::trace::calls::{Argument, Call};
 use crate::trace::heap::{Keys, Slot};
 use crate::trace::text::Text;
 use crate::trace::tracer::Tracer;
 use crate::trace::value::Value;
-use super::{collections, paths, texts};
-use crate::code::{Code, Expr, Kind, Language, Place};
 
 /// These only look at their arguments. They are known by their last name, whoever owns them.
 const OBSERVERS: &[&str] = &[
@@ -224,7 +224,9 @@ pub(super) fn method_of_anything<'a>(
             tracer.call(&call.get(0), &Call::new(call.at, vec![receiver.clone()]))
         }
         (Language::Rust, "unwrap_or") => receiver.clone().or(call.get(0)),
-        (Language::Rust, "unwrap_or_else") | (Language::TypeScript, "catch") => receiver.clone().or(result_of(tracer)),
+        (Language::Rust, "unwrap_or_else") | (Language::TypeScript, "catch") => {
+            receiver.clone().or(result_of(tracer))
+        }
         (Language::Rust, "get_or_init" | "get_or_try_init") => result_of(tracer),
         _ => return None,
     })

@@ -2,12 +2,12 @@
 
 use base::limits::MAX_TEXT_PIECES;
 
+use super::standard::after_first;
+use crate::code::Language;
 use crate::trace::calls::Call;
 use crate::trace::text::{GAP, Text};
 use crate::trace::tracer::Tracer;
 use crate::trace::value::Value;
-use super::standard::after_first;
-use crate::code::Language;
 
 pub(super) fn function<'a>(
     tracer: &mut Tracer<'_, 'a>,

@@ -14,8 +14,8 @@ use template::checker::{Absent, Facts, Purpose};
 use template::operand::Step;
 
 use super::{Review, with_calls};
-use crate::claims::traced::project_at;
 use crate::binding::{Binding, with_names};
+use crate::claims::traced::project_at;
 
 /// One missing name, as the walk with one call's values has found it.
 struct Lack<'a> {
@@ -32,8 +32,11 @@ impl Review<'_> {
             (std::mem::take(&mut facts.findings), std::mem::take(&mut facts.doubts));
         let is_real = |it: &Finding| {
             let absent = facts.absences.iter().find(|absent| absent.location == it.location);
-            let is_data = it.location.text().starts_with('@') || it.location.source.text()[..it.location.span.start].ends_with('@');
-            !is_about_a_name(it) || !(absent.is_some_and(|it| self.may_be_there(it)) || is_data && self.calls.setup.helpers_read_context)
+            let is_data = it.location.text().starts_with('@')
+                || it.location.source.text()[..it.location.span.start].ends_with('@');
+            !is_about_a_name(it)
+                || !(absent.is_some_and(|it| self.may_be_there(it))
+                    || is_data && self.calls.setup.helpers_read_context)
         };
         findings.retain(is_real);
         doubts.retain(is_real);
@@ -59,7 +62,7 @@ impl Review<'_> {
         let mut finding = self.reworded(finding, absent, &calls);
         // A name that the template guards may be an option that no call needs yet.
         let is_spare = self.is_guarded(absent) || !self.calls.all.iter().any(|it| it.is_certain);
-        if is_spare && !resembles_an_unused_name(absent, facts) {
+        if is_spare && !resembles_an_unused_name(absent, facts, Some(&finding)) {
             finding.severity = Severity::Hint;
             finding.fixes.iter_mut().for_each(|fix| fix.is_certain = false);
         }
@@ -89,7 +92,7 @@ impl Review<'_> {
     /// What each call proves about itself, by the place that reads the name. The walk with all their values has missed it.
     fn lacks_of_each_call(&self, shared: &Facts) -> BTreeMap<(String, usize), Vec<Lack<'_>>> {
         let mut lacks: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        let is_alone = self.calls.all.len() == 1 && is_closed(&self.binding.context);
+        let is_alone = self.calls.all.len() == 1 && self.binding.context.is_closed();
         let is_possible_only = self.calls.certain().next().is_none();
         let calls = self.calls.own().filter(|it| {
             !is_alone && (it.is_certain || is_possible_only) && !it.context.is_unknown()
@@ -109,13 +112,15 @@ impl Review<'_> {
                 // Under a condition the name may be meant for other calls, unless it is a misspelling of this one's.
                 let is_proven =
                     call.is_certain && !absent.is_conditional && !self.is_guarded(absent);
-                let is_misspelled =
-                    resembles_an_unused_name(absent, shared) && !self.is_passed_by_any(absent);
                 let finding =
                     own.findings.iter().chain(&own.doubts).find(|it| {
                         it.rule == Rule::UnknownVariable && it.location == absent.location
                     });
-                if let (true, Some(finding)) = ((is_proven || is_misspelled) && !self.may_be_there(absent), finding) {
+                let is_misspelled = resembles_an_unused_name(absent, shared, finding)
+                    && !self.is_passed_by_any(absent);
+                if let (true, Some(finding)) =
+                    ((is_proven || is_misspelled) && !self.may_be_there(absent), finding)
+                {
                     let key = (format!("{:?}", absent.location.id()), absent.location.span.start);
                     lacks.entry(key).or_default().push(Lack {
                         call,
@@ -154,9 +159,15 @@ impl Review<'_> {
 
     /// An annotation names a class, but the value may be of a subclass, or be given the field later.
     fn may_be_there(&self, absent: &Absent) -> bool {
-        let Some(class) = absent.owner.ty.name.as_ref().filter(|_| absent.owner.ty.as_record().is_some()) else { return false };
+        let Some(class) =
+            absent.owner.ty.name.as_ref().filter(|_| absent.owner.ty.as_record().is_some())
+        else {
+            return false;
+        };
         let key = (self.root.clone(), Arc::clone(class), absent.name.clone());
-        *self.snapshot.remember_with_cutoff(&key, |snapshot, (root, class, field)| may_gain_field(snapshot, &project_at(snapshot, root), class, field))
+        *self.snapshot.remember_with_cutoff(&key, |snapshot, (root, class, field)| {
+            may_gain_field(snapshot, &project_at(snapshot, root), class, field)
+        })
     }
 
     fn is_passed_by_any(&self, absent: &Absent) -> bool {
@@ -185,10 +196,6 @@ fn words_of_tag(Location { source, span }: &Location) -> impl Iterator<Item = &s
     text[start..end].split(|it: char| !it.is_alphanumeric() && it != '_')
 }
 
-fn is_closed(context: &Type) -> bool {
-    context.as_record().is_some_and(|it| it.rest.is_none())
-}
-
 /// Whether the call is known to pass the name.
 fn passes(call: &RenderCall, absent: &Absent) -> bool {
     let Some(path) = &absent.owner.path else { return false };
@@ -199,8 +206,8 @@ fn passes(call: &RenderCall, absent: &Absent) -> bool {
     owner.and_then(Type::as_record).is_some_and(|it| it.fields.contains_key(&absent.name))
 }
 
-/// Whether its owner has a name like it, which the template does not read as well.
-fn resembles_an_unused_name(absent: &Absent, facts: &Facts) -> bool {
+/// Whether its owner has a name like it, which the template does not read as well. So may the scope, if the `finding` offers that.
+fn resembles_an_unused_name(absent: &Absent, facts: &Facts, finding: Option<&Finding>) -> bool {
     let is_read = |name: &str| {
         facts.uses.iter().any(|it| {
             it.path.steps().iter().any(|step| matches!(step, Step::Key(key) if key == name))
@@ -208,5 +215,6 @@ fn resembles_an_unused_name(absent: &Absent, facts: &Facts) -> bool {
     };
     let names =
         absent.owner.ty.as_record().into_iter().flat_map(|it| it.fields.keys()).map(|it| &**it);
-    suggest::misspelled(&absent.name, names.filter(|it| !is_read(it))).is_some()
+    let offered = finding.and_then(|it| it.fixes.first()?.edits.first()).map(|it| &*it.text);
+    suggest::misspelled(&absent.name, names.chain(offered).filter(|it| !is_read(it))).is_some()
 }

@@ -156,6 +156,11 @@ fn with_setup(
     {
         settings.options.set(*option, OptionValue::Switch(true));
     }
+    for option in engine.options().iter().filter(|it| !is_stated(it.name)) {
+        if let Some((_, word)) = setup.choices.iter().find(|(name, _)| *name == option.name) {
+            settings.options.set(*option, OptionValue::Word((*word).to_owned()));
+        }
+    }
     let more = setup
         .helpers
         .iter()

@@ -60,6 +60,14 @@ pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
     let signs = signs.into_iter().filter(|it| *it).count();
     // A string's file says little about the string, so its own words must too.
     let is_named = is_placed && (template.key.is_none() || prose::is_prose(&text));
+    let names_a_message = |key: &str| {
+        pattern!(r"(?:^|[_.])(?:PROMPT|SYSTEM|USER|INSTRUCTIONS?)(?:_TEMPLATE|_MESSAGE)?$")
+            .is_match(key)
+    };
+    let is_named = is_named
+        || signs > 0
+            && text.lines().count() > 3
+            && template.key.as_deref().is_some_and(names_a_message);
     is_named || prose::addresses_a_model(&text) || signs > 1 && prose::is_prose(&text)
 }
 

@@ -1,17 +1,15 @@
 //! Finds a template by its name, as Jinja2's loaders do.
 
-use db::FileKind;
 use crate::trace::calls::Call;
-use crate::trace::events::{Event, Render, Target};
+use crate::trace::events::{Event, Target};
 use crate::trace::files::Located;
-use crate::trace::heap::{Keys, MapId};
+use crate::trace::heap::MapId;
+use crate::trace::libraries::paths::package_folder;
 use crate::trace::report::Engine;
 use crate::trace::text::Text;
 use crate::trace::tracer::Tracer;
 use crate::trace::value::{Handle, Value};
-use crate::trace::libraries::Library;
-use crate::trace::libraries::paths::package_folder;
-use crate::code::Language;
+use db::FileKind;
 
 /// Where a loader looks for a name.
 enum Shelf<'a> {

@@ -5,19 +5,14 @@ mod setup;
 
 use self::loaders::load;
 use self::setup::{engine, extension_name};
-use db::FileKind;
 
+use crate::code::Language;
 use crate::trace::calls::Call;
-use crate::trace::events::{Event, Render, Target};
-use crate::trace::files::Located;
-use crate::trace::heap::{Keys, MapId};
-use crate::trace::report::Engine;
-use crate::trace::text::Text;
+use crate::trace::events::Render;
+use crate::trace::heap::Keys;
+use crate::trace::libraries::Library;
 use crate::trace::tracer::Tracer;
 use crate::trace::value::{Handle, Value};
-use crate::trace::libraries::Library;
-use crate::trace::libraries::paths::package_folder;
-use crate::code::Language;
 
 pub(super) const LIBRARY: Library = Library {
     language: Language::Python,
@@ -33,6 +28,7 @@ pub(super) const LIBRARY: Library = Library {
         "Template",
         "select_autoescape",
     ],
+    hot_names: &[],
     registers: &["filters", "globals", "tests"],
     import: |_, _| None,
     function,
@@ -132,4 +128,3 @@ fn method<'a>(
         _ => Value::UNKNOWN,
     }
 }
-

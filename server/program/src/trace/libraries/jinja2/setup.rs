@@ -1,18 +1,11 @@
 //! Reads the options of an environment.
 
-use db::FileKind;
-use crate::trace::calls::Call;
-use crate::trace::events::{Event, Render, Target};
-use crate::trace::files::Located;
-use crate::trace::heap::{Keys, MapId};
+use super::loaders::find_folders;
+use crate::trace::events::Event;
 use crate::trace::report::Engine;
 use crate::trace::text::Text;
 use crate::trace::tracer::Tracer;
 use crate::trace::value::{Handle, Value};
-use crate::trace::libraries::Library;
-use crate::trace::libraries::paths::package_folder;
-use crate::code::Language;
-use super::loaders::find_folders;
 
 const SWITCHES: [(&str, &str); 3] = [
     ("trim_blocks", "trim-blocks"),
