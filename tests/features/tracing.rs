@@ -41,7 +41,9 @@ class Act(Task):
     def values(self): return {"step": 1}"#,
         "//- prompts/plan.j2\n{{ goal }}\n//- prompts/act.j2\n{{ step }} {{ goal }}",
     )
-    .findings(expect![]);
+    .findings(expect![[r#"
+        prompts/act.j2:1 warning unknown-variable at "goal": the call at app.py:8 passes no `goal`; there is only `step`
+    "#]]);
 }
 
 #[test]
@@ -54,7 +56,9 @@ load = Loader()
 def ask(): return load("a.j2", question=1)"#,
         "//- prompts/a.j2\n{{ qestion }}",
     )
-    .findings(expect![]);
+    .findings(expect![[r#"
+        prompts/a.j2:1 warning unknown-variable at "qestion": the call at app.py:8 passes no `qestion`; did you mean `question`?
+    "#]]);
 }
 
 #[test]
@@ -68,7 +72,9 @@ def ask(prompts, form):
     return prompts.fill("a", question=1)"#,
         "//- prompts/a.j2\n{{ answer }}",
     )
-    .findings(expect![]);
+    .findings(expect![[r#"
+        prompts/a.j2:1 warning unknown-variable at "answer": the call at app.py:9 passes no `answer`; there is only `question`
+    "#]]);
 }
 
 #[test]
@@ -91,7 +97,9 @@ def read(name):
         raise FileNotFoundError(path)
     return open(path).read()
 def ask(): return env.from_string(read("ask")).render(x=1)"#;
-    python(needed, templates).findings(expect![]);
+    python(needed, templates).findings(expect![[r#"
+        app.py:10 error missing-template at "ask": there is no template `prompts/ask.j2`; did you mean `a.j2`?
+    "#]]);
 }
 
 #[test]
@@ -134,7 +142,9 @@ PROMPT = textwrap.dedent("""
 def ask(): return env.from_string(PROMPT).render(place=1)"#,
         "",
     )
-    .findings(expect![]);
+    .findings(expect![[r#"
+        app.py:8 warning unknown-variable at "palce": the call at app.py:10 passes no `palce`; did you mean `place`?
+    "#]]);
 }
 
 #[test]
@@ -148,13 +158,16 @@ Template(open("prompts/a.txt").read(), variable_start_string="<<", variable_end_
 {{ kept }} {<< name >>}
 {% if name %}<< nmae >>{% endif %}"#,
     )
-    .findings(expect![]);
+    .findings(expect![[r#"
+        prompts/a.txt:2 warning unknown-variable at "nmae": the call at app.py:2 passes no `nmae`; did you mean `name`?
+    "#]]);
 }
 
 #[test]
 fn a_constant_is_the_sample_unless_it_may_be_a_secret() {
     let call = "env.get_template('a.j2').render(tone='dry', api_key='sk-123')";
-    python(call, "//- prompts/a.j2\n{{ tone }} {{ api_key }}").preview(expect![]);
+    python(call, "//- prompts/a.j2\n{{ tone }} {{ api_key }}")
+        .preview(expect!["dry sample api key"]);
 }
 
 #[test]
@@ -173,7 +186,10 @@ hb.compile(fs.readFileSync("prompts/a.hbs", "utf8"), { noEscape: true })({ goal:
 {{#list tools}}{{nmae}}{{/list}}
 {{#odd goal}}{{anything}}{{/odd}}"#,
     )
-    .findings(expect![]);
+    .findings(expect![[r#"
+        prompts/a.hbs:1 warning unknown-variable at "gaol": the call at app.js:5 passes no `gaol`; did you mean `goal`?
+        prompts/a.hbs:2 warning unknown-variable at "nmae": an item of `tools` has no field `nmae`; did you mean `name`?
+    "#]]);
 }
 
 #[test]
@@ -189,7 +205,9 @@ func main() { set.ExecuteTemplate(os.Stdout, "system", struct{ Name string }{"Ad
 //- prompts/all.tmpl
 {{define "system"}}You are a guide for {{.Nmae}}.{{end}}"#,
     )
-    .findings(expect![]);
+    .findings(expect![[r#"
+        prompts/all.tmpl:1 error unknown-variable at "Nmae": the call at main.go:4 passes no `Nmae`; did you mean `Name`?
+    "#]]);
 }
 
 #[test]
@@ -215,7 +233,9 @@ fn main() { println!("{}", engine().render("a.md", &json!({"steps": [{"count": 1
 //- prompts/b.md
 {{cuont}}"#,
     )
-    .findings(expect![]);
+    .findings(expect![[r#"
+        prompts/b.md:1 warning unknown-variable at "cuont": an item of `steps` has no field `cuont`; did you mean `count`?
+    "#]]);
 }
 
 #[test]
@@ -248,7 +268,10 @@ def ask(text):
     return SUMMARY.format(text=text), SHAPE.format_map({"text": text})"#,
         "",
     )
-    .findings(expect![]);
+    .findings(expect![[r#"
+        app.py:5 error unknown-variable at "audience": the call at app.py:9 passes no `audience`; there is only `text`
+        app.py:6 error syntax-error at "{\"name\": 1}": Python's `format` fails on a brace that is no part of a named placeholder; double each brace that is meant as text
+    "#]]);
 }
 
 #[test]

@@ -4,6 +4,8 @@
 pub const MAX_SEARCH_ROUNDS: usize = 20;
 /// How many wrappers are followed outwards from an engine while nothing is known of the template's text.
 pub const MAX_BLIND_HOPS: usize = 2;
+/// The outer ones among such wrappers that are followed in one project.
+pub const MAX_LONG_SHOTS: usize = 8;
 /// A name that more files mention is followed only in its own folder.
 pub const MAX_FILES_PER_LEAD: usize = 300;
 /// The work that evaluating one function may take, with all that it calls.

@@ -144,7 +144,8 @@ impl<'a> Tracer<'_, 'a> {
         {
             self.add_lead(Lead::class(class.code, class.class));
         }
-        let lead = if is_promising { Lead::function } else { Lead::nearby };
+        let lead =
+            |it| if is_promising { Lead::function(it) } else { Lead::nearby(it, chain.len() > 1) };
         origins
             .iter()
             .copied()

@@ -21,7 +21,9 @@ impl<'a> Tracer<'_, 'a> {
         }
         let inherited = self.inherited(&lineage, name, &receiver);
         // Whoever made it may have given any field.
-        let is_field = !matches!(inherited, Some(Value::Function(_)));
+        let mut members = lineage.iter().flat_map(|it| &it.class.members);
+        let is_field =
+            inherited.is_none() || members.any(|it| it.name == name && it.annotation.is_some());
         let gaps = self.heap[instance.fields]
             .keys
             .gaps

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use base::limits::MAX_FILES_PER_LEAD;
+use base::limits::{MAX_FILES_PER_LEAD, MAX_LONG_SHOTS};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
@@ -36,6 +36,8 @@ pub(super) struct Lead {
     language: Language,
     /// The address of the function or class, or zero for a variable.
     subject: usize,
+    /// It passes on to another wrapper a text of which nothing is known.
+    is_long_shot: bool,
     /// The class of which it is a method.
     owner: Option<Name>,
     /// The file that declares it. Its folder is always searched.
@@ -52,6 +54,7 @@ impl Lead {
             name: name.into(),
             language: code.language,
             subject: 0,
+            is_long_shot: false,
             owner: None,
             qualifiers: module_words(&file),
             file,
@@ -86,11 +89,12 @@ impl Lead {
     }
 
     /// The same function, looked for only in the files that name its class or module.
-    pub(super) fn nearby(definition: Definition<'_>) -> Option<Lead> {
+    pub(super) fn nearby(definition: Definition<'_>, is_long_shot: bool) -> Option<Lead> {
         let near = Lead::field(definition.code, definition.class.map(|it| it.class), "");
         Lead::function(definition).map(|lead| Lead {
             qualifiers: near.qualifiers,
             owner: None,
+            is_long_shot,
             ..lead
         })
     }
@@ -108,7 +112,15 @@ impl Leads {
         let renderers = sources.project.renderers.iter().filter_map(|renderer| {
             let name = renderer.name.rsplit('.').next()?.into();
             let (file, language) = (renderer.file.clone(), language_of(&renderer.file)?);
-            Some(Lead { name, language, subject: 0, owner: None, file, qualifiers: Vec::new() })
+            Some(Lead {
+                name,
+                language,
+                subject: 0,
+                is_long_shot: false,
+                owner: None,
+                file,
+                qualifiers: Vec::new(),
+            })
         });
         leads.follow(renderers.collect(), sources);
         Leads { latest: None, ..leads }
@@ -131,7 +143,12 @@ impl Leads {
         self.subjects.contains(&address(subject))
     }
 
-    pub(super) fn follow(&mut self, leads: IndexSet<Lead>, sources: &mut Sources<'_>) {
+    pub(super) fn follow(&mut self, mut leads: IndexSet<Lead>, sources: &mut Sources<'_>) {
+        // A program with many of those renders its users' texts, and not its own prompts.
+        let long_shots = self.known.iter().chain(&leads).filter(|it| it.is_long_shot).count();
+        if long_shots > MAX_LONG_SHOTS {
+            self.known.extend(leads.extract_if(.., |it| it.is_long_shot));
+        }
         let mut files = Vec::new();
         for language in IndexSet::<Language>::from_iter(leads.iter().map(|it| it.language)) {
             let leads = Vec::from_iter(leads.iter().filter(|it| it.language == language));

@@ -207,11 +207,8 @@ fn names_of(values: &Values<'_>) -> Type {
 fn merged<'a>(events_of_one_call: &[Event<'a>]) -> Vec<Event<'a>> {
     let mut merged: Vec<Event<'a>> = Vec::new();
     for event in events_of_one_call {
-        let is_alike = |it: &&mut Event<'a>| {
-            it.target == event.target
-                && it.is_certain == event.is_certain
-                && it.handle.at == event.handle.at
-        };
+        let is_alike =
+            |it: &&mut Event<'a>| it.target == event.target && it.is_certain == event.is_certain;
         let Some(earlier) = merged.iter_mut().find(is_alike) else {
             merged.push(event.clone());
             continue;

@@ -17,8 +17,17 @@ impl Review<'_> {
     /// It stands at the first value that is altered, and its related place is the set-up.
     pub(super) fn escaping(&self, facts: &Facts) -> Option<Finding> {
         let calls = self.calls.own().filter(|it| !it.is_unescaped && !self.calls.is_escaping_known);
-        let mut altered =
-            facts.escaped.iter().filter(|place| calls.clone().any(|call| may_alter(place, call)));
+        let has_value = |place: &&Escaped| {
+            !facts.absences.iter().any(|it| {
+                it.location.id() == place.location.id()
+                    && place.location.span.covers(it.location.span)
+            })
+        };
+        let mut altered = facts
+            .escaped
+            .iter()
+            .filter(has_value)
+            .filter(|place| calls.clone().any(|call| may_alter(place, call)));
         let (first, setup) = (altered.next()?, &self.calls.setup);
         let message = format!(
             "the engine of {} escapes HTML, so the model reads `&lt;` for `<` here and in its other prompts; {}",
