@@ -131,10 +131,14 @@ impl Fix {
     /// Spells a fix of the template `source` for the file that holds it. `own` is the finding's file.
     pub fn in_file(mut self, source: &Source, own: &Path) -> Option<Fix> {
         if let (Some(map), Target::Own) = (source.map(), &self.target) {
-            for edit in &mut self.edits {
-                let spelled = map.spell(source.text(), edit);
-                *edit = spelled.filter(|(file, _)| file.path() == own)?.1;
+            let (files, edits): (Vec<_>, _) =
+                map.spell(source.text(), &self.edits)?.into_iter().unzip();
+            let file =
+                files.first().filter(|it| files.iter().all(|other| other.id() == it.id()))?;
+            if file.path() != own {
+                self.target = Target::Other(Arc::clone(file));
             }
+            self.edits = edits;
         }
         Some(self)
     }

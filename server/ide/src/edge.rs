@@ -135,7 +135,7 @@ pub fn token_parts(snapshot: &Snapshot, file: &Path, within: Span) -> Vec<TokenC
 }
 
 fn in_file(bound: &Bound, span: Span) -> Span {
-    bound.template.source.map().map_or(span, |map| map.locate(span).span)
+    bound.template.source.at(span).in_file().span
 }
 
 fn in_files(places: Vec<Location>) -> Vec<Location> {

@@ -8,7 +8,7 @@ use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, parse_to_ast};
 
-use super::{Content, Entries, MapEntry, Mistake, Node};
+use super::{Content, Entries, MapEntry, Mistake, Node, Quotes, Style};
 use crate::limits::{Limit, MAX_NESTING, MAX_VALUES};
 use crate::source::Span;
 
@@ -126,7 +126,9 @@ fn convert(value: &Value<'_>, start: usize, depth: usize) -> Result<Node, Mistak
             Content::Map(Arc::new(entries))
         }
     };
-    Ok(Node::new(here, content))
+    let scalar =
+        matches!(content, Content::String(_)).then_some((Style::Quoted(Quotes::Json), here));
+    Ok(Node { span: here, content, scalar })
 }
 
 fn number(written: &str) -> Option<serde_json::Number> {

@@ -1,29 +1,53 @@
-//! JSON and YAML as one tree that knows where each key and value is written.
+//! JSON, YAML and TOML as one tree that knows where each key and value is written.
 
 mod json;
+mod quoted;
 #[cfg(test)]
 mod tests;
+mod toml;
 mod yaml;
 mod yaml_scalar;
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
-use ecow::EcoString;
+use ecow::{EcoString, eco_format};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde_json::Value;
 
-use self::yaml_scalar::Style;
+use self::quoted::Quotes;
 use crate::finding::Finding;
 use crate::rule::Rule;
 use crate::source::{Decoded, Source, Span};
 
-/// Reads a `.yaml` or `.yml` file as YAML, and any other as JSON with comments and trailing commas.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Json,
+    Toml,
+    Yaml,
+}
+
+impl Format {
+    /// The format that the file's extension names.
+    pub fn of(path: &Path) -> Option<Format> {
+        match &*path.extension()?.to_str()?.to_ascii_lowercase() {
+            "json" | "jsonc" => Some(Format::Json),
+            "toml" => Some(Format::Toml),
+            "yaml" | "yml" => Some(Format::Yaml),
+            _ => None,
+        }
+    }
+}
+
+/// Reads YAML or TOML if the file's extension says so, and else JSON with comments and trailing commas.
 pub fn parse(source: &Arc<Source>) -> Result<Node, Finding> {
-    let extension = source.path().extension().unwrap_or_default();
-    let is_yaml = extension.eq_ignore_ascii_case("yaml") || extension.eq_ignore_ascii_case("yml");
-    parse_with(source, if is_yaml { yaml::parse } else { json::parse })
+    match Format::of(source.path()) {
+        Some(Format::Yaml) => parse_with(source, yaml::parse),
+        Some(Format::Toml) => parse_with(source, toml::parse),
+        Some(Format::Json) | None => parse_with(source, json::parse),
+    }
 }
 
 /// Reads JSON and nothing more, but for a BOM.
@@ -56,8 +80,14 @@ fn parse_with(
 pub struct Node {
     pub span: Span,
     pub content: Content,
-    /// How and where a YAML string is written. For an alias, that is at its anchor.
+    /// How and where a string is written. For a YAML alias, that is at its anchor.
     scalar: Option<(Style, Span)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Style {
+    Quoted(Quotes),
+    Yaml(yaml_scalar::Style),
 }
 
 #[derive(Clone, Debug)]
@@ -84,10 +114,39 @@ impl Node {
         Node { span, content, scalar: None }
     }
 
-    /// The text of a YAML string, with the place of each character in `file`.
+    /// The text of a string, with the place of each character in `file`.
     pub fn decode(&self, file: &Arc<Source>) -> Option<Decoded> {
-        let (style, written) = self.scalar?;
-        Some(yaml_scalar::decode(&file.at(written), style, self.as_str()?))
+        let (text, (style, written)) = (self.as_str()?, self.scalar?);
+        Some(match style {
+            Style::Quoted(quotes) => quotes.decode(&file.at(written)),
+            Style::Yaml(style) => yaml_scalar::decode(&file.at(written), style, text),
+        })
+    }
+
+    /// Every string in this value, with the keys that lead to it. A list's keys are `0`, `1` and so on.
+    pub fn strings(&self) -> Vec<(Vec<EcoString>, &Node)> {
+        let mut found = Vec::new();
+        self.gather_strings(&mut Vec::new(), &mut found);
+        found
+    }
+
+    fn gather_strings<'a>(
+        &'a self,
+        path: &mut Vec<EcoString>,
+        found: &mut Vec<(Vec<EcoString>, &'a Node)>,
+    ) {
+        if self.as_str().is_some() {
+            found.push((path.clone(), self));
+        }
+        let items = self.items().unwrap_or_default().iter().enumerate();
+        let entries = self.entries().into_iter().flatten();
+        let children = (items.map(|(index, item)| (eco_format!("{index}"), item)))
+            .chain(entries.map(|(key, entry)| (key.clone(), &entry.value)));
+        for (key, child) in children {
+            path.push(key);
+            child.gather_strings(path, found);
+            path.pop();
+        }
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {

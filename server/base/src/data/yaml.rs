@@ -8,7 +8,7 @@ use saphyr::Scalar;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 use serde_json::Number;
 
-use super::yaml_scalar::Style;
+use super::yaml_scalar::{Kind, Style};
 use super::{Content, Entries, MapEntry, Mistake, Node};
 use crate::limits::{Limit, MAX_FILE_BYTES, MAX_NESTING, MAX_VALUES};
 use crate::source::Span;
@@ -42,6 +42,7 @@ pub(super) fn parse_as(dialect: Dialect, text: &str, start: usize) -> Result<Nod
         anchors: HashMap::new(),
         aliased_bytes: 0,
         values: 0,
+        is_in_flow: false,
     };
     let mut document = None;
     loop {
@@ -70,6 +71,8 @@ struct YamlReader<'a> {
     anchors: HashMap<usize, Measured>,
     aliased_bytes: usize,
     values: usize,
+    /// The reader is inside `[…]` or `{…}`.
+    is_in_flow: bool,
 }
 
 /// A node, with the size that it has once its aliases are written out.
@@ -125,10 +128,12 @@ impl<'a> YamlReader<'a> {
             Event::Alias(anchor) => return self.alias(anchor, span, depth),
             Event::Scalar(text, style, anchor, tag) => {
                 let bytes = BYTES_PER_VALUE + text.len();
+                let is_in_flow = self.is_in_flow;
                 let tag = tag.filter(|tag| self.dialect == Dialect::Lenient || tag.suffix == "str");
                 let content = scalar(text, style, tag.as_ref())
                     .ok_or_else(|| Mistake::new(span, "this value does not fit its tag"))?;
-                let scalar = Some((style_of(style), span));
+                let scalar =
+                    Some((super::Style::Yaml(Style { kind: kind_of(style), is_in_flow }), span));
                 (anchor, Measured { node: Node { span, content, scalar }, bytes, height: 0 })
             }
             Event::SequenceStart(anchor, _) => {
@@ -157,11 +162,14 @@ impl<'a> YamlReader<'a> {
             return Err(Mistake::new(span, Limit::Nesting));
         }
         let (mut children, mut bytes, mut height) = (Vec::new(), BYTES_PER_VALUE, 1);
+        let was_in_flow = self.is_in_flow;
+        self.is_in_flow |= self.text[span.start - self.start..].starts_with(['[', '{']);
         loop {
             let (event, place) = self.next()?;
             if matches!(event, Event::SequenceEnd | Event::MappingEnd) {
                 // The end of a block has no text, and is reported at whatever follows the block.
                 span.end = if place.is_empty() { span.end } else { span.end.max(place.end) };
+                self.is_in_flow = was_in_flow;
                 let node = Node::new(span, build(children)?);
                 return Ok(Measured { node, bytes, height });
             }
@@ -212,13 +220,13 @@ fn token_length(event: &Event<'_>, text: &str) -> usize {
     }
 }
 
-fn style_of(style: ScalarStyle) -> Style {
+fn kind_of(style: ScalarStyle) -> Kind {
     match style {
-        ScalarStyle::Plain => Style::Plain,
-        ScalarStyle::SingleQuoted => Style::SingleQuoted,
-        ScalarStyle::DoubleQuoted => Style::DoubleQuoted,
-        ScalarStyle::Literal => Style::Literal,
-        ScalarStyle::Folded => Style::Folded,
+        ScalarStyle::Plain => Kind::Plain,
+        ScalarStyle::SingleQuoted => Kind::SingleQuoted,
+        ScalarStyle::DoubleQuoted => Kind::DoubleQuoted,
+        ScalarStyle::Literal => Kind::Literal,
+        ScalarStyle::Folded => Kind::Folded,
     }
 }
 

@@ -2,10 +2,19 @@
 
 use std::sync::Arc;
 
+use super::quoted::escaped;
+use super::{Node, yaml};
 use crate::source::{Decoded, Edit, Location, Span, Spelling};
 
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Style {
+    pub(super) kind: Kind,
+    /// It stands inside `[…]` or `{…}`, where a comma or a bracket would end a plain scalar.
+    pub(super) is_in_flow: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Style {
+pub(super) enum Kind {
     Plain,
     SingleQuoted,
     DoubleQuoted,
@@ -17,8 +26,8 @@ pub(super) enum Style {
 
 /// `text` is what the YAML parser has made of the scalar at `written`.
 pub(super) fn decode(written: &Location, style: Style, text: &str) -> Decoded {
-    let decoded = match style {
-        Style::Literal | Style::Folded => block(written, style, text),
+    let decoded = match style.kind {
+        Kind::Literal | Kind::Folded => block(written, style, text),
         _ => flow(written, style),
     };
     if decoded.text == text {
@@ -31,18 +40,21 @@ pub(super) fn decode(written: &Location, style: Style, text: &str) -> Decoded {
 }
 
 fn flow(written: &Location, style: Style) -> Decoded {
-    let quote = usize::from(style != Style::Plain);
+    let quote = usize::from(style.kind != Kind::Plain);
     let Span { start, end } = written.span;
     let content = written.source.at(Span::new(start + quote, (end - quote).max(start + quote)));
-    let mut decoded =
-        Decoded::new(content.clone(), Arc::new(Scalar { style, line_start: String::new() }));
+    let (file, opening) = (&written.source, written.text()[..quote].to_owned());
+    let line_start =
+        memchr::memrchr(b'\n', &file.text().as_bytes()[..start]).map_or(0, |it| it + 1);
+    let spelling = Scalar { style, opening, newline: file.newline(), indent: start - line_start };
+    let mut decoded = Decoded::new(content.clone(), Arc::new(spelling));
     let mut rest = content.text();
     while let Some(first) = rest.chars().next() {
         let at = |length| {
             Span::new(content.span.end - rest.len(), content.span.end - rest.len() + length)
         };
         let blanks = rest.len() - rest.trim_start_matches([' ', '\t', '\r', '\n']).len();
-        let length = match (style, first) {
+        let length = match (style.kind, first) {
             _ if rest[..blanks].contains(['\r', '\n']) => {
                 let breaks = line_breaks(&rest[..blanks]);
                 decoded.escape(
@@ -51,11 +63,11 @@ fn flow(written: &Location, style: Style) -> Decoded {
                 );
                 blanks
             }
-            (Style::SingleQuoted, '\'') if rest.starts_with("''") => {
+            (Kind::SingleQuoted, '\'') if rest.starts_with("''") => {
                 decoded.escape(at(2), "'");
                 2
             }
-            (Style::DoubleQuoted, '\\') => {
+            (Kind::DoubleQuoted, '\\') => {
                 let (length, text) = escape(rest);
                 decoded.escape(at(length), &text);
                 length
@@ -108,8 +120,9 @@ fn block(written: &Location, style: Style, text: &str) -> Decoded {
     let spaces = |line: &str| line.len() - line.trim_start_matches(' ').len();
     let first = content.text().lines().zip(text.lines()).find(|(_, kept)| !kept.is_empty());
     let indent = first.map_or(0, |(line, kept)| spaces(line).saturating_sub(spaces(kept)));
-    let line_start = format!("{}{}", written.source.newline(), " ".repeat(indent));
-    let mut decoded = Decoded::new(content.clone(), Arc::new(Scalar { style, line_start }));
+    let (opening, newline) = (header.to_owned(), written.source.newline());
+    let spelling = Scalar { style, opening, newline, indent };
+    let mut decoded = Decoded::new(content.clone(), Arc::new(spelling));
 
     // The line ends since the last line with text, and whether that line may be folded.
     let (mut breaks, mut is_after_foldable) = (Vec::new(), false);
@@ -119,7 +132,7 @@ fn block(written: &Location, style: Style, text: &str) -> Decoded {
         let own = bare.get(indent..).unwrap_or_default();
         let end = position + bare.len();
         if !own.is_empty() {
-            let is_foldable = style == Style::Folded && !own.starts_with([' ', '\t']);
+            let is_foldable = style.kind == Kind::Folded && !own.starts_with([' ', '\t']);
             match &breaks[..] {
                 [only] if is_foldable && is_after_foldable => decoded.escape(*only, " "),
                 [_, rest @ ..] if is_foldable && is_after_foldable => {
@@ -141,36 +154,74 @@ fn block(written: &Location, style: Style, text: &str) -> Decoded {
 
 struct Scalar {
     style: Style,
-    /// What a block puts between two lines.
-    line_start: String,
+    /// The opening quote, or the header of a block with its line end.
+    opening: String,
+    newline: &'static str,
+    /// The spaces that a new line starts with.
+    indent: usize,
 }
 
 impl Spelling for Scalar {
     fn spell(&self, decoded: &str, Edit { span, text }: &Edit) -> Option<String> {
-        let before = &decoded[..span.start];
-        // Such a line has no indent in the file.
-        let is_on_empty_line = (before.is_empty() || before.ends_with('\n'))
-            && decoded[span.start..].chars().next().is_none_or(|next| next == '\n');
-        let crosses_lines = decoded[span.range()].contains('\n');
-        Some(match self.style {
-            Style::DoubleQuoted => {
-                let quoted = serde_json::Value::from(text.as_str()).to_string();
-                quoted[1..quoted.len() - 1].to_owned()
-            }
-            Style::Literal if !crosses_lines => {
-                let (newline, indent) = self.line_start.split_at(self.line_start.find(' ')?);
-                let lines = text.lines().collect::<Vec<_>>().join(&self.line_start);
-                match (is_on_empty_line, text.ends_with('\n')) {
-                    (true, _) if span.start < decoded.len() => format!("{indent}{lines}"),
-                    (true, _) => format!("{indent}{lines}{newline}"),
-                    (false, true) => lines + &self.line_start,
-                    (false, false) => lines,
-                }
-            }
-            _ if text.contains('\n') || is_on_empty_line || crosses_lines => return None,
-            Style::SingleQuoted => text.replace('\'', "''"),
-            Style::Plain if text.contains(['#', ':']) || before.is_empty() => return None,
+        let (before, after) = (&decoded[..span.start], &decoded[span.end..]);
+        let text = match self.style.kind {
+            Kind::DoubleQuoted => return Some(escaped(text)),
+            Kind::SingleQuoted => text.replace('\'', "''"),
             _ => text.clone(),
+        };
+        let is_block = matches!(self.style.kind, Kind::Literal | Kind::Folded);
+        // Where two lines fold into one, it takes an empty line to say a line end.
+        let folds = |line: &str| match self.style.kind {
+            Kind::Literal => false,
+            Kind::Folded => line.starts_with(|it| !matches!(it, ' ' | '\t' | '\n')),
+            _ => true,
+        };
+        let whole = format!("{before}{text}{after}");
+        // The end of a block's line is written together with the indent of an empty line, but
+        // without that of a line with text.
+        let mut lacks_indent = is_block
+            && (before.is_empty() || before.ends_with('\n'))
+            && decoded[span.start..].chars().next().is_none_or(|next| next == '\n');
+        let mut written = String::new();
+        for (offset, character) in text.char_indices() {
+            if character != '\n' {
+                let indent = if std::mem::take(&mut lacks_indent) { self.indent } else { 0 };
+                written.extend(std::iter::repeat_n(' ', indent).chain([character]));
+                continue;
+            }
+            let (above, below) = whole.split_at(before.len() + offset);
+            let line = above.rsplit('\n').next().unwrap_or_default();
+            let is_folded =
+                !above.ends_with('\n') && folds(line) && folds(below.trim_start_matches('\n'));
+            written.push_str(&self.newline.repeat(1 + usize::from(is_folded)));
+            lacks_indent = true;
+        }
+        let is_before_text = !is_block || after.starts_with(|next| next != '\n');
+        if lacks_indent && is_before_text {
+            written.push_str(&" ".repeat(self.indent));
+        } else if is_block && before.ends_with('\n') && after.is_empty() && !lacks_indent {
+            written.push_str(if span.is_empty() { self.newline } else { "" });
+        }
+        Some(written)
+    }
+
+    /// Reads the scalar as the only value of a document.
+    fn says(&self, content: &str, text: &str) -> bool {
+        let opening = &self.opening;
+        let document = match self.style.kind {
+            Kind::Literal | Kind::Folded => {
+                // A digit in the header counts the indent from that of the key.
+                let digit = opening.chars().take(3).find_map(|it| it.to_digit(10));
+                let margin =
+                    " ".repeat(digit.map_or(0, |it| self.indent.saturating_sub(it as usize)));
+                format!("{margin}key: {opening}{content}")
+            }
+            _ if self.style.is_in_flow => format!("{{key: {opening}{content}{opening}}}"),
+            _ => format!("key: {opening}{content}{opening}"),
+        };
+        yaml::parse(&document, 0).is_ok_and(|root| {
+            let is_alone = root.entries().is_some_and(|it| it.len() == 1);
+            is_alone && root.get("key").and_then(Node::as_str) == Some(text)
         })
     }
 }

@@ -112,14 +112,7 @@ impl Source {
 
     /// The text after `edits`, which must not overlap.
     pub fn edited(&self, edits: &[Edit]) -> String {
-        let mut edits: Vec<&Edit> = edits.iter().collect();
-        edits.sort_by_key(|edit| edit.span);
-        let (mut text, mut done) = (String::with_capacity(self.text.len()), 0);
-        for edit in edits {
-            text.extend([&self.text[done..edit.span.start], &edit.text]);
-            done = edit.span.end;
-        }
-        text + &self.text[done..]
+        edited(&self.text, edits)
     }
 
     /// The line end that new lines should have: that of the first line.
@@ -127,6 +120,17 @@ impl Source {
         let first_line = self.text.split_inclusive('\n').next().unwrap_or_default();
         if first_line.ends_with("\r\n") { "\r\n" } else { "\n" }
     }
+}
+
+fn edited(text: &str, edits: &[Edit]) -> String {
+    let mut edits: Vec<&Edit> = edits.iter().collect();
+    edits.sort_by_key(|edit| edit.span);
+    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
+    for edit in edits {
+        result.extend([&text[done..edit.span.start], &edit.text]);
+        done = edit.span.end;
+    }
+    result + &text[done..]
 }
 
 impl fmt::Debug for Source {
@@ -156,7 +160,7 @@ impl Location {
 
     /// The same place in the file that the user sees.
     pub fn in_file(&self) -> Location {
-        self.source.map().map_or_else(|| self.clone(), |map| map.locate(self.span))
+        self.source.map().map_or_else(|| self.clone(), |map| map.locate(self.span).in_file())
     }
 }
 

@@ -8,6 +8,7 @@ mod job;
 mod partials;
 mod registry;
 mod samples;
+mod values;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -31,6 +32,7 @@ pub use self::partials::{
 };
 pub use self::registry::{Registrations, Registry};
 pub use self::samples::Sample;
+pub(crate) use self::values::{value_in, values_of};
 
 /// Config entries, hosts and render calls make bindings, and a template may have several. Cheap to clone.
 #[derive(Clone)]

@@ -2,9 +2,13 @@
 //!
 //! The decoder of a string emits the map while it decodes, so no place is ever guessed.
 
+mod spelling;
+
 use std::sync::Arc;
 
-use super::{Edit, Location, Source, Span};
+use self::spelling::AsWritten;
+pub use self::spelling::Spelling;
+use super::{Location, Source, Span};
 
 /// Maps places both ways between a text and the strings, in one file or several, that spell it.
 #[derive(Clone, Default)]
@@ -12,6 +16,8 @@ pub struct SourceMap {
     pieces: Vec<Piece>,
     /// In the order of the text, which they cover without a gap.
     segments: Vec<Segment>,
+    /// The texts from whose parts this one is joined, if it is.
+    wholes: Vec<Arc<Decoded>>,
 }
 
 /// One string as it is written.
@@ -29,20 +35,14 @@ struct Segment {
     written: Span,
     /// Otherwise it is an escape or the like, which has no places inside it.
     is_verbatim: bool,
+    taken: Option<Taken>,
 }
 
-/// How one kind of string writes text.
-pub trait Spelling: Send + Sync {
-    /// What to write in the file for an `edit` of the decoded `text`, if this kind of string can say it.
-    fn spell(&self, text: &str, edit: &Edit) -> Option<String>;
-}
-
-struct AsWritten;
-
-impl Spelling for AsWritten {
-    fn spell(&self, _: &str, edit: &Edit) -> Option<String> {
-        Some(edit.text.clone())
-    }
+/// A place in one of the [`SourceMap::wholes`].
+#[derive(Clone, Copy, PartialEq)]
+struct Taken {
+    whole: usize,
+    start: usize,
 }
 
 /// A text, and its map.
@@ -55,7 +55,7 @@ pub struct Decoded {
 impl Decoded {
     /// Starts to decode the string whose `content` stands between its quotes.
     pub fn new(content: Location, spelling: Arc<dyn Spelling>) -> Decoded {
-        let map = SourceMap { pieces: vec![Piece { content, spelling }], segments: Vec::new() };
+        let map = SourceMap { pieces: vec![Piece { content, spelling }], ..SourceMap::default() };
         Decoded { text: String::new(), map }
     }
 
@@ -70,28 +70,47 @@ impl Decoded {
     /// Adds the characters at `written` as they are.
     pub fn verbatim(&mut self, written: Span) {
         let source = Arc::clone(&self.map.pieces[self.map.pieces.len() - 1].content.source);
-        self.push(written, &source.text()[written.range()], true);
+        self.push(written, &source.text()[written.range()], true, None);
     }
 
-    /// Adds the `text` that the characters at `written` stand for.
+    /// Adds the `text` that the characters at `written` stand for. After an [`append`](Self::append),
+    /// this adds text that no string spells, and `written` is only where to report it.
     pub fn escape(&mut self, written: Span, text: &str) {
-        self.push(written, text, false);
+        self.push(written, text, false, None);
     }
 
-    /// Adds the `part` of the text of `other`, which is one string.
+    /// Adds the `part` of the text of `other`.
     pub fn append(&mut self, other: &Decoded, part: Span) {
-        self.map.pieces.extend(other.map.pieces.first().cloned());
-        for segment in &other.map.segments {
+        let Some(first) = other.map.pieces.first() else { return };
+        let is_same =
+            |it: &Arc<Decoded>| it.map.pieces[0].content == first.content && it.text == other.text;
+        let whole = self.map.wholes.iter().rposition(is_same).unwrap_or_else(|| {
+            self.map.wholes.push(Arc::new(other.clone()));
+            self.map.wholes.len() - 1
+        });
+        if part.is_empty() {
+            return self.continue_in(first);
+        }
+        let skipped = other.map.segments.partition_point(|it| it.text.end <= part.start);
+        for segment in
+            other.map.segments[skipped..].iter().take_while(|it| it.text.start < part.end)
+        {
             let kept =
                 Span::new(segment.text.start.max(part.start), segment.text.end.min(part.end));
-            if kept.start < kept.end {
-                let written = Span::new(segment.start_of(kept.start), segment.end_of(kept.end));
-                self.push(written, &other.text[kept.range()], segment.is_verbatim);
-            }
+            let written = Span::new(segment.start_of(kept.start), segment.end_of(kept.end));
+            let taken = Some(Taken { whole, start: kept.start });
+            self.continue_in(&other.map.pieces[segment.piece]);
+            self.push(written, &other.text[kept.range()], segment.is_verbatim, taken);
         }
     }
 
-    fn push(&mut self, written: Span, added: &str, is_verbatim: bool) {
+    fn continue_in(&mut self, piece: &Piece) {
+        if self.map.pieces.last().is_none_or(|last| last.content != piece.content) {
+            self.map.pieces.push(piece.clone());
+        }
+    }
+
+    fn push(&mut self, written: Span, added: &str, is_verbatim: bool, taken: Option<Taken>) {
         let (start, piece) = (self.text.len(), self.map.pieces.len() - 1);
         self.text.push_str(added);
         let text = Span::new(start, self.text.len());
@@ -100,11 +119,12 @@ impl Decoded {
             Some(last)
                 if is_verbatim
                     && last.is_verbatim
-                    && (last.piece, last.written.end) == (piece, written.start) =>
+                    && (last.piece, last.written.end) == (piece, written.start)
+                    && last.taken_at(start) == taken =>
             {
                 (last.text.end, last.written.end) = (text.end, written.end);
             }
-            _ => self.map.segments.push(Segment { text, piece, written, is_verbatim }),
+            _ => self.map.segments.push(Segment { text, piece, written, is_verbatim, taken }),
         }
     }
 }
@@ -128,28 +148,23 @@ impl SourceMap {
 
     /// The offset in the text of a place in `file`, if one of the strings holds that place.
     pub fn offset_of(&self, file: &std::path::Path, offset: usize) -> Option<usize> {
-        let is_in_file = |segment: &&Segment| self.pieces[segment.piece].content.path() == file;
-        let segments = || self.segments.iter().filter(is_in_file);
-        if let Some(segment) = segments().find(|it| it.written.contains(offset)) {
+        let held = |Piece { content, .. }: &Piece| {
+            content
+                .source
+                .offset_of(file, offset)
+                .filter(|it| content.span.covers(Span::empty(*it)))
+        };
+        let offsets: Vec<Option<usize>> = self.pieces.iter().map(held).collect();
+        let is_spelled = |segment: &&Segment| segment.taken.is_some() || self.wholes.is_empty();
+        let segments = || {
+            self.segments.iter().filter(is_spelled).filter_map(|it| Some((it, offsets[it.piece]?)))
+        };
+        if let Some((segment, offset)) = segments().find(|(it, at)| it.written.contains(*at)) {
             let inside = if segment.is_verbatim { offset - segment.written.start } else { 0 };
             return Some(segment.text.start + inside);
         }
         // A place that spells nothing, such as an indent, belongs to the text before it.
-        let holds = |piece: &Piece| piece.content.span.covers(Span::empty(offset));
-        let mut before =
-            segments().filter(|it| holds(&self.pieces[it.piece]) && it.written.start < offset);
-        before.next_back().map(|segment| segment.text.end)
-    }
-
-    /// The edit of a file that makes `edit` of `text`, where the string's style allows that.
-    pub fn spell(&self, text: &str, edit: &Edit) -> Option<(Arc<Source>, Edit)> {
-        let first = self.segment_at(edit.span.start)?;
-        let last = self.segment_at(edit.span.end.saturating_sub(1).max(edit.span.start))?;
-        if first.piece != last.piece {
-            return None;
-        }
-        let Location { source, span } = self.locate(edit.span);
-        Some((source, Edit { span, text: self.pieces[first.piece].spelling.spell(text, edit)? }))
+        segments().rfind(|(it, at)| it.written.start < *at).map(|(segment, _)| segment.text.end)
     }
 
     /// The segment with the byte at `offset`, or the last one for the end of the text.
@@ -160,6 +175,10 @@ impl SourceMap {
 }
 
 impl Segment {
+    fn taken_at(&self, offset: usize) -> Option<Taken> {
+        self.taken.map(|it| Taken { start: it.start + (offset - self.text.start), ..it })
+    }
+
     fn start_of(&self, offset: usize) -> usize {
         match self.is_verbatim {
             _ if offset >= self.text.end => self.written.end,
