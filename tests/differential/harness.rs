@@ -28,6 +28,14 @@ pub(crate) struct Case {
     pub(crate) data: Value,
 }
 
+impl Case {
+    /// Python compiles no such text. So the check gets the data as its sample, and any error that
+    /// it reports must be a failure.
+    fn is_format_string(&self) -> bool {
+        self.engine.contains("python-")
+    }
+}
+
 #[derive(Debug, Deserialize)]
 struct Answer {
     verdict: Verdict,
@@ -82,6 +90,7 @@ fn agree(case: &Case, theirs: &Answer, ours: &Answer) -> bool {
     match theirs.verdict {
         Verdict::Printed => ours.verdict == Verdict::Printed && is_same,
         Verdict::Crashed => ours.verdict != Verdict::Refused,
+        _ if case.is_format_string() => ours.verdict != Verdict::Printed,
         verdict => ours.verdict == verdict,
     }
 }
@@ -125,16 +134,22 @@ fn answer(case: &Case) -> Answer {
         case.engine
     );
     config.extend(case.options.iter().map(|(name, is_on)| format!("options.{name} = {is_on}\n")));
+    if case.is_format_string() {
+        config.push_str("samples = [\"data.json\"]\n");
+    }
+    let data = case.data.to_string();
     let partials = case.partials.iter().map(|(name, text)| (format!("partials/{name}.txt"), text));
-    let files = [("prompt-lsp.toml".to_owned(), &config), ("main.txt".to_owned(), &case.template)];
+    let files = [("prompt-lsp.toml", &config), ("main.txt", &case.template), ("data.json", &data)];
+    let files = files.map(|(name, text)| (name.to_owned(), text));
     let snapshot = memory::workspace(partials.chain(files)).snapshot();
 
     let main = memory::path("main.txt");
     let findings = project::check(&snapshot, std::slice::from_ref(&main));
-    let data = Source::new(memory::path("data.json"), case.data.to_string());
+    let data = Source::new(memory::path("data.json"), data);
     let result = project::render(&snapshot, &main.as_path().into(), Data::File(&data));
     let refusal = (findings.into_iter())
-        .find(|finding| finding.location.path() == main && is_refusal(finding.rule, &result));
+        .filter(|finding| finding.location.path() == main)
+        .find(|it| is_refusal(it.rule, &result) || case.is_format_string() && it.is_error());
     let (verdict, text) = match (result, refusal) {
         (Ok(rendered), None) => {
             assert!(regions_nest(&rendered), "bad source map: {}", json!(case));

@@ -7,6 +7,7 @@
 //! Set `SEED` to a number to try other templates.
 
 mod dotprompt;
+mod formats;
 #[path = "../support/generate/mod.rs"]
 mod generate;
 mod go;

@@ -37,6 +37,13 @@ fn plain() {
 }
 
 #[test]
+fn format_strings() {
+    check("syntax = 'python-format'", generate::formats::braces);
+    check("syntax = 'python-percent'", generate::formats::percent);
+    check("syntax = 'python-template'\noptions.strict = true", generate::formats::dollar);
+}
+
+#[test]
 fn dotprompt() {
     check("host = 'dotprompt'", |rng| {
         "---\ninput:\n  schema:\n    a?: any\n---\n{{".to_owned()

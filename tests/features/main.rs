@@ -12,6 +12,7 @@ mod dotprompt;
 mod dotprompt_settings;
 mod facts;
 mod fixture;
+mod format_strings;
 mod fuzzed;
 #[path = "../support/generate/mod.rs"]
 mod generate;

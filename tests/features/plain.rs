@@ -23,7 +23,7 @@ fn each_spelling_replaces_its_own_placeholders_once() {
         .preview(expect!["{{task}} {{a.b}} {{tags.0}} Ada {done} {{ done }} {{other}}"]);
     plain("options = { delimiters = '{ }' }", text)
         .preview(expect!["{task} {a.b} {tags.0} $Ada True { done } {other}"]);
-    plain(PYTHON, "{{{user.name}}} {task!r}").preview(expect!["{Ada} ⟦stand-in: {task!r}⟧"]);
+    plain(PYTHON, "{{{user.name}}} {task!r}").preview(expect!["{Ada} '{{user.name}}'"]);
 }
 
 #[test]
@@ -79,4 +79,22 @@ fn names_are_completed_and_shown() {
         ```json
         "Ada"
         ```"#]]);
+}
+
+#[test]
+fn conversions_and_specs_are_pythons() {
+    plain(PYTHON, "{a.b:06.2f} {tags[0]:>3} {tags.0!r} {done:d} {user.name:.{done:d}} {tags}")
+        .preview(expect![[r#"001.50   x 'x' 1 A ["x"]"#]]);
+    plain(PYTHON, "{task:.2f}").findings(expect![[""]]);
+    plain("options.delimiters = '{ }'", "{other:>3} {user.name:>4}")
+        .preview(expect!["{other:>3}  Ada"]);
+}
+
+#[test]
+fn a_dollar_sign_is_read_as_python_reads_it() {
+    let text = "$done ${user.name} $$done $20";
+    plain("options.delimiters = '${ }'", text).preview(expect!["true Ada $done $20"]);
+    let strict = plain("options = { delimiters = '${ }', strict = true }", text);
+    strict.findings(expect![[""]]);
+    strict.preview(expect![""]);
 }

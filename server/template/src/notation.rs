@@ -1,6 +1,7 @@
 //! How things are written in one language, for fixes and editor features that know no language.
 
 use crate::comments::Comments;
+use crate::parse::Template;
 use crate::symbol::Symbol;
 
 pub trait Notation {
@@ -20,6 +21,12 @@ pub trait Notation {
     /// What opens a tag, and what to write for that when it is meant as text.
     fn escaped_opener(&self) -> Option<(&'static str, &'static str)> {
         None
+    }
+
+    /// Whether a tag of another language may be meant for a later stage of formatting. `name` is
+    /// the value that it prints, if it prints one.
+    fn may_leave_for_later(&self, _template: &Template, _name: Option<&str>) -> bool {
+        false
     }
 
     /// The words of the language that are no names.

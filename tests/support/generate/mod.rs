@@ -3,6 +3,7 @@
 
 pub(crate) mod cueloop;
 pub(crate) mod dotprompt;
+pub(crate) mod formats;
 pub(crate) mod go;
 pub(crate) mod go_html;
 pub(crate) mod handlebars;

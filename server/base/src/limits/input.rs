@@ -2,11 +2,11 @@
 
 use super::MAX_PARSE_STEPS;
 
-/// The refused braces that are reported in a format string. Each looks ahead for its partner.
-pub const MAX_BRACE_ERRORS: usize = 100;
+/// The refused marks that are reported in a format string. Each may look ahead for its partner.
+pub const MAX_STRAY_MARKS: usize = 100;
 /// How far a refused brace looks ahead for its partner.
-pub const MAX_BRACE_GROUP_BYTES: usize = 4000;
-/// How much may follow the name inside a placeholder of a format string.
+pub const MAX_BRACE_GROUP_BYTES: usize = 50_000;
+/// How much may follow the name inside a placeholder, where other braces are text.
 pub const MAX_FORMAT_SPEC_BYTES: usize = 60;
 /// `globset` panics on a glob whose regular expression is too large.
 pub const MAX_GLOB_BYTES: usize = 4096;

@@ -30,21 +30,26 @@ pub fn check(syntax: &dyn Notation, template: &Template, context: &Type) -> Vec<
             let end = text.floor_char_boundary(prose.end.min(brace + MAX_FOREIGN_TAG_BYTES));
             let rest = &text[brace..end];
             let found = match jinja.opening_tag(rest) {
+                Some(_) if syntax.may_leave_for_later(template, None) => None,
                 Some((keyword, length)) => {
                     let message = "this Jinja tag is sent as text: this template is not Jinja";
                     let spelling = syntax.spelling_of_jinja_block(keyword);
                     let advice = spelling.map(|it| Advice::new(format!("write {it}")));
                     Some((Span::new(brace, brace + length), message.to_owned(), advice))
                 }
-                None => placeholder(&text[..brace], rest, context).map(|(span, names)| {
-                    let message = format!("`{}` is sent as it stands", &text[span.range()]);
-                    let reason = "this engine spells it another way";
-                    (
-                        span,
-                        message,
-                        Some(Advice::respell(reason, span, &syntax.placeholder(&names))),
-                    )
-                }),
+                None => placeholder(&text[..brace], rest, context)
+                    .filter(|(_, names)| {
+                        !syntax.may_leave_for_later(template, names.first().copied())
+                    })
+                    .map(|(span, names)| {
+                        let message = format!("`{}` is sent as it stands", &text[span.range()]);
+                        let reason = "this engine spells it another way";
+                        (
+                            span,
+                            message,
+                            Some(Advice::respell(reason, span, &syntax.placeholder(&names))),
+                        )
+                    }),
             };
             let Some((span, message, advice)) = found else { continue };
             let code: &Vec<Span> = code.get_or_insert_with(|| markdown::code_spans(text));

@@ -1,8 +1,8 @@
 //! Calls of methods and of Jinja2's global functions.
 
-use super::python::arguments::Arguments;
-use super::python::value::{self, Callable, Py, Shape, first_stand_in, py, stand_in};
-use super::python::{
+use crate::python::arguments::Arguments;
+use crate::python::value::{self, Callable, Py, Shape, first_stand_in, py, stand_in};
+use crate::python::{
     Outcome, State, Value, access, containers, fail, models, sets, spend, strings,
 };
 

@@ -1,14 +1,12 @@
 //! Prints what Jinja2 prints, and fails where it fails.
 //!
 //! `outline` works out what Jinja2 settles while it compiles a file, and `eval` then runs the
-//! tree. `python` holds the values and what Python does with them, and `library` the filters and
-//! tests.
+//! tree. `library` holds the filters and tests. The values are those of `crate::python`.
 
 mod calls;
 mod eval;
 mod library;
 mod outline;
-mod python;
 mod recorder;
 #[cfg(test)]
 mod tests;

@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 use template::parse::Name;
 
 use super::library;
-use super::python::State;
 use crate::jinja::ast::{
     Applied, Argument, Expr, ExprKind, For, Node, NodeKind, Operator, Parameter, StepKind, Target,
 };
+use crate::python::State;
 
 /// The nodes of one scope. The address of the vector tells it from all others, even if it is empty.
 pub(super) type Body = Vec<Node>;

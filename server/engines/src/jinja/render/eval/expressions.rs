@@ -10,9 +10,9 @@ use crate::jinja::ast::{
     Applied, Comparison, Conditional, Expr, ExprKind, Operator, Step, StepKind, Unary,
 };
 use crate::jinja::render::library;
-use crate::jinja::render::python::arguments::Arguments;
-use crate::jinja::render::python::value::{self, Shape, Value, first_stand_in};
-use crate::jinja::render::python::{Outcome, State, access, compare, operators, print, reserve};
+use crate::python::arguments::Arguments;
+use crate::python::value::{self, Shape, Value, first_stand_in};
+use crate::python::{Outcome, State, access, compare, operators, print, reserve};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn expression(&mut self, scope: &Rc<Scope<'a>>, expr: &'a Expr) -> Run {

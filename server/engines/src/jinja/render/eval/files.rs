@@ -14,8 +14,8 @@ use super::scopes::{Context, Scope};
 use super::{Evaluator, Placed, Run, focus};
 use crate::jinja::ast::{Block, Expr, FromImport, Import, Include, Node, NodeKind, Tree};
 use crate::jinja::render::outline::{Body, Outline};
-use crate::jinja::render::python::value::{self, BlockVersion, Callable, Py, Value};
-use crate::jinja::render::python::{State, access, fail, reserve};
+use crate::python::value::{self, BlockVersion, Callable, Py, Value};
+use crate::python::{State, access, fail, reserve};
 
 /// What it costs to look for a file that has not been asked for before.
 const STEPS_PER_SEARCH: usize = 200;

@@ -8,10 +8,10 @@ use super::scopes::Scope;
 use super::statements::Flow;
 use super::{Evaluator, Placed, Run};
 use crate::jinja::ast::{For, Node, NodeKind};
-use crate::jinja::render::python::arguments::Arguments;
-use crate::jinja::render::python::fail;
-use crate::jinja::render::python::looping::Loop;
-use crate::jinja::render::python::value::{Py, Value, py};
+use crate::python::arguments::Arguments;
+use crate::python::fail;
+use crate::python::looping::Loop;
+use crate::python::value::{Py, Value, py};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn for_loop(

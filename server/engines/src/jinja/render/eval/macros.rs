@@ -12,9 +12,9 @@ use crate::jinja::ast::{
 };
 use crate::jinja::render::calls;
 use crate::jinja::render::outline::Body;
-use crate::jinja::render::python::arguments::Arguments;
-use crate::jinja::render::python::value::{self, Callable, Py, Shape, Value, py};
-use crate::jinja::render::python::{Outcome, spend};
+use crate::python::arguments::Arguments;
+use crate::python::value::{self, Callable, Py, Shape, Value, py};
+use crate::python::{Outcome, spend};
 
 impl<'a> Evaluator<'a> {
     /// Keeps a macro or a loop for a value to run later, and gives its index.

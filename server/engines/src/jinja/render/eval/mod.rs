@@ -22,11 +22,11 @@ use typed_arena::Arena;
 
 use self::files::File;
 use self::scopes::{Context, Scope};
-use super::python::value::Value;
-use super::python::{State, data, spend};
 use super::recorder::Recorder;
 use crate::jinja::Jinja;
 use crate::jinja::ast::Node;
+use crate::python::value::Value;
+use crate::python::{State, data, spend};
 
 /// The result of running a part of a template. Its error has a place, which an `Outcome` lacks.
 type Run<T = Value> = Result<T, RenderError>;
@@ -55,7 +55,11 @@ pub(crate) fn render(engine: &Jinja, template: &Template, job: &Job<'_>) -> Run<
     let mut evaluator = Evaluator {
         engine,
         job,
-        vm: State::new(engine, job.context),
+        vm: State::new(job.context).for_jinja(
+            engine.declared.clone(),
+            engine.options.strict,
+            engine.options.escape,
+        ),
         data: data::from_json(job.data, job.context),
         recorder: Recorder::new(job.watch),
         templates: &templates,

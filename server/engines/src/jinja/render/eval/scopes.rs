@@ -17,8 +17,8 @@ use super::{Evaluator, Placed, Run};
 use crate::jinja::ast::Target;
 use crate::jinja::render::calls;
 use crate::jinja::render::outline::{Body, Symbols, Use};
-use crate::jinja::render::python::value::{self, Py, Value, py};
-use crate::jinja::render::python::{access, data, fail};
+use crate::python::value::{self, Py, Value, py};
+use crate::python::{access, data, fail};
 
 /// Looking into this many scopes or contexts costs one step.
 const SCOPES_PER_STEP: usize = 8;

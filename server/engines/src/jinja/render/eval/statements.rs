@@ -9,8 +9,8 @@ use template::output::RegionKind;
 use super::scopes::Scope;
 use super::{Evaluator, Placed, Run};
 use crate::jinja::ast::{Applied, Autoescape, Expr, If, Node, NodeKind, SetBlock, With};
-use crate::jinja::render::python::value::{self, Py, Value, py};
-use crate::jinja::render::python::{print, reserve};
+use crate::python::value::{self, Py, Value, py};
+use crate::python::{print, reserve};
 
 /// How a body has ended.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,9 +1,9 @@
 //! The filters that cut text and lay it out in lines.
 
-use crate::jinja::render::python::arguments::{Arguments, flag, given};
-use crate::jinja::render::python::strings::{is_space, is_word, lines};
-use crate::jinja::render::python::value::{self, Py, Shape, int, py, string, text_like};
-use crate::jinja::render::python::{
+use crate::python::arguments::{Arguments, flag, given};
+use crate::python::strings::{is_space, is_word, lines};
+use crate::python::value::{self, Py, Shape, int, py, string, text_like};
+use crate::python::{
     Outcome, State, Value, compare, descend, fail, fits, operators, print, reserve, spend,
 };
 

@@ -6,9 +6,9 @@ mod predicates;
 mod sequences;
 mod text;
 
-use super::python::arguments::{Arguments, flag};
-use super::python::value::{self, first_stand_in, stand_in};
-use super::python::{Outcome, State, Value, access, fail, spend};
+use crate::python::arguments::{Arguments, flag};
+use crate::python::value::{self, first_stand_in, stand_in};
+use crate::python::{Outcome, State, Value, access, fail, spend};
 
 const OTHERS: &str = "attr d default random urlize";
 

@@ -1,10 +1,10 @@
 //! The filters that make numbers.
 
-use crate::jinja::render::python::arguments::{Arguments, flag};
-use crate::jinja::render::python::operators::{binary, signed, too_large, whole};
-use crate::jinja::render::python::strings::is_space;
-use crate::jinja::render::python::value::{Py, defined, expected, int, py};
-use crate::jinja::render::python::{Outcome, State, Value, fail, reserve};
+use crate::python::arguments::{Arguments, flag};
+use crate::python::operators::{binary, signed, too_large, whole};
+use crate::python::strings::is_space;
+use crate::python::value::{Py, defined, expected, int, py};
+use crate::python::{Outcome, State, Value, fail, reserve};
 
 pub(super) const NAMES: &str = "abs filesizeformat float int round";
 

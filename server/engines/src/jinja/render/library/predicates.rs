@@ -1,9 +1,9 @@
 //! The tests.
 
 use super::{is_filter, is_test};
-use crate::jinja::render::python::arguments::Arguments;
-use crate::jinja::render::python::value::{Py, hashable, items, py, usable};
-use crate::jinja::render::python::{Outcome, State, Value, compare, operators, print, strings};
+use crate::python::arguments::Arguments;
+use crate::python::value::{Py, hashable, items, py, usable};
+use crate::python::{Outcome, State, Value, compare, operators, print, strings};
 
 pub(super) const NAMES: &str = "!= < <= == > >= boolean callable defined divisibleby eq equalto escaped \
     even false filter float ge greaterthan gt in integer iterable le lessthan lower lt mapping ne none \

@@ -2,14 +2,12 @@
 
 use indexmap::IndexSet;
 
-use crate::jinja::render::python::arguments::{Arguments, flag, given};
-use crate::jinja::render::python::compare::{equal, holds, sorted};
-use crate::jinja::render::python::value::{
+use crate::python::arguments::{Arguments, flag, given};
+use crate::python::compare::{equal, holds, sorted};
+use crate::python::value::{
     self, Py, Shape, count, expected, items, list, pair, py, sequence, truth, undefined,
 };
-use crate::jinja::render::python::{
-    Outcome, State, Value, access, fail, operators, print, reserve, spend,
-};
+use crate::python::{Outcome, State, Value, access, fail, operators, print, reserve, spend};
 
 pub(super) const NAMES: &str = "batch count dictsort first groupby items join last length list map max \
     min reject rejectattr reverse select selectattr slice sort sum unique";

@@ -3,12 +3,10 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::layout;
-use crate::jinja::render::python::arguments::{Arguments, flag, given};
-use crate::jinja::render::python::strings::{self, is_space, is_word, recase};
-use crate::jinja::render::python::value::{self, Py, Shape, expected, py, text_like};
-use crate::jinja::render::python::{
-    Outcome, State, Value, containers, fail, fits, format, print, spend,
-};
+use crate::python::arguments::{Arguments, flag, given};
+use crate::python::strings::{self, is_space, is_word, recase};
+use crate::python::value::{self, Py, Shape, expected, py, text_like};
+use crate::python::{Outcome, State, Value, containers, fail, fits, format, print, spend};
 
 pub(super) const NAMES: &str = "capitalize center e escape forceescape format indent lower pprint replace \
     safe string striptags title tojson trim truncate upper urlencode wordcount wordwrap xmlattr";

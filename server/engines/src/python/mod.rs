@@ -1,4 +1,4 @@
-//! Python's values, and what it does with them.
+//! Python's values, and what it does with them. Jinja and the format strings both run on these.
 
 pub(super) mod access;
 pub(super) mod arguments;
@@ -26,7 +26,6 @@ use base::types::Type;
 use template::options::Declared;
 
 pub(super) use self::representation::Value;
-use crate::jinja::Jinja;
 
 /// The message of an exception. The evaluator gives it a place.
 pub(super) type Error = String;
@@ -47,15 +46,19 @@ pub(super) struct State {
 }
 
 impl State {
-    pub(super) fn new(engine: &Jinja, context: &Type) -> State {
+    pub(super) fn new(context: &Type) -> State {
         State {
             budget: RefCell::default(),
-            declared: engine.declared.clone(),
+            declared: Declared::default(),
             context: context.clone(),
             is_context_sampled: OnceCell::new(),
-            is_strict: engine.options.strict,
-            is_escaping: engine.options.escape,
+            is_strict: false,
+            is_escaping: false,
         }
+    }
+
+    pub(super) fn for_jinja(self, declared: Declared, is_strict: bool, is_escaping: bool) -> State {
+        State { declared, is_strict, is_escaping, ..self }
     }
 
     /// Whether the user has declared that `name` is a plain field of `owner`, and so no method.

@@ -37,6 +37,11 @@ pub(crate) fn member(root: &Value, name: &str) -> Option<Value> {
     }
 }
 
+/// The date or the date and time that `value` spells, if it is such a text.
+pub(crate) fn spelled_time(value: &Value) -> Option<Value> {
+    Time::parse(value.as_str()?, "datetime").map(Value::from)
+}
+
 /// Whether the context is only what samples show, which cannot tell a field from a method.
 ///
 /// A sample declares the context's fields with its own outermost keys. A schema never does.

@@ -65,6 +65,23 @@ pub(crate) fn repr(vm: &State, value: &Value) -> Outcome<String> {
     Printer::new(vm, Style::Repr, None).run(value)
 }
 
+/// As [`repr`], with an escape for all that is not ASCII.
+pub(crate) fn ascii(vm: &State, value: &Value) -> Outcome<String> {
+    let mut out = String::new();
+    for letter in repr(vm, value)?.chars() {
+        _ = if letter.is_ascii() { out.write_char(letter) } else { write_escape(&mut out, letter) };
+    }
+    reserve(vm, out.len()).map(|()| out)
+}
+
+fn write_escape(out: &mut String, letter: char) -> std::fmt::Result {
+    match u32::from(letter) {
+        code @ ..0x100 => write!(out, "\\x{code:02x}"),
+        code @ ..0x10000 => write!(out, "\\u{code:04x}"),
+        code => write!(out, "\\U{code:08x}"),
+    }
+}
+
 /// As [`repr`], with sorted keys.
 pub(crate) fn sorted_repr(vm: &State, value: &Value) -> Outcome<String> {
     Printer::new(vm, Style::Sorted, None).run(value)
@@ -332,13 +349,11 @@ impl<'a> Printer<'a> {
         let out = &mut self.out;
         _ = write!(out, "{before}{quote}");
         for letter in text.chars() {
-            _ = match (letter, u32::from(letter)) {
-                ('\n' | '\r' | '\t' | '\\', _) => write!(out, "{}", letter.escape_default()),
+            _ = match letter {
+                '\n' | '\r' | '\t' | '\\' => write!(out, "{}", letter.escape_default()),
                 _ if letter == quote => write!(out, "\\{quote}"),
                 _ if is_printable(letter) => out.write_char(letter),
-                (_, code @ ..0x100) => write!(out, "\\x{code:02x}"),
-                (_, code @ ..0x10000) => write!(out, "\\u{code:04x}"),
-                (_, code) => write!(out, "\\U{code:08x}"),
+                _ => write_escape(out, letter),
             };
             fits(out.len())?;
         }

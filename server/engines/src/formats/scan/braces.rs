@@ -1,0 +1,141 @@
+//! Reads single braces, and tells a placeholder from JSON or code that was not escaped.
+
+use base::limits::{MAX_BRACE_GROUP_BYTES, MAX_FORMAT_SPEC_BYTES};
+use base::source::Span;
+
+use super::{MASK, Scanner, is_name_letter};
+use crate::formats::Spelling;
+use crate::formats::tree::{Cause, Flaw, Lookalike, Piece, Stray, is_time_layout};
+use crate::python::format::{Access, Fault, Field, FieldReader, is_standard_spec};
+
+/// The column of a table may be called `First name`. More words than that are prose.
+const MAX_WORDS_IN_NAME: usize = 2;
+
+impl Scanner<'_> {
+    pub(super) fn at_brace(&mut self, start: usize) {
+        let delimited = self.delimited(start);
+        if let Some(field) = self.evident_field(start).filter(|it| !self.has_stand_in(it.span)) {
+            return self.push(Piece::Field(field));
+        }
+        if !self.engine.is_strict || matches!(delimited, Some((_, None))) {
+            return self.push_delimited(delimited);
+        }
+        let cause = match self.fields.read(self.text, start) {
+            Ok(_) if self.engine.is_plain && self.after_name(start).is_none() => {
+                Cause::Braces(Fault::Malformed)
+            }
+            Ok(field) if !has_likely_path(&field) => Cause::OddName(field),
+            Ok(field) if !self.has_likely_spec(&field) => Cause::OddSpec(field),
+            Ok(field) if self.has_stand_in(field.span) => {
+                return self.push_delimited(Some((field, Some(Flaw::Incomplete))));
+            }
+            Ok(field) => return self.push(Piece::Field(field)),
+            Err(fault) => Cause::Braces(fault),
+        };
+        let stray = Stray { meant: delimited.map(|(field, _)| field), ..self.group(start, cause) };
+        self.push(Piece::Stray(Box::new(stray)));
+    }
+
+    /// Notes `{{name}}` at `start`, unless it is part of a longer run of braces.
+    pub(super) fn note_doubled(&mut self, start: usize) {
+        let doubled = || {
+            let inside = self.text[start..].strip_prefix("{{")?;
+            let field = self.evident_field(start + 1).or_else(|| {
+                let (path, rest) = self.dotted_path(inside.trim_start_matches(' '))?;
+                let end = self.offset(rest.trim_start_matches(' ').strip_prefix('}')?);
+                Some(Field::bare(Span::new(start + 1, end), path))
+            })?;
+            let span =
+                Span::new(start, self.offset(self.text[field.span.end..].strip_prefix('}')?));
+            (!self.text[..start].ends_with('{')).then_some(Field { span, ..field })
+        };
+        if self.engine.spelling == Spelling::Braces && self.engine.is_strict {
+            let lookalike = doubled().map(|field| Lookalike { field, flaw: Flaw::Doubled });
+            self.tree.lookalikes.extend(lookalike);
+        }
+    }
+
+    /// Where the name after the brace at `start` ends, if a field can go on from there.
+    fn after_name(&self, start: usize) -> Option<usize> {
+        let (_, rest) = self.dotted_path(self.text[start..].strip_prefix('{')?)?;
+        rest.starts_with(['}', '[', '!', ':']).then(|| self.offset(rest))
+    }
+
+    /// A short field with a name, which no one would take for code, unlike `{key: value}`.
+    fn evident_field(&self, start: usize) -> Option<Field> {
+        let name_end = self.after_name(start)?;
+        let near = &self.text[..self.text.floor_char_boundary(name_end + MAX_FORMAT_SPEC_BYTES)];
+        let field = FieldReader::default().read(near, start).ok()?;
+        let is_evident = !near[name_end..].starts_with(": ")
+            && has_likely_path(&field)
+            && self.has_likely_spec(&field)
+            && field.nested().all(|it| it.path[0].access == Access::Keyword);
+        is_evident.then_some(field)
+    }
+
+    /// Any class may have specs of its own, but none looks like the rest of an object in code.
+    fn has_likely_spec(&self, field: &Field) -> bool {
+        let is_code = |spec: &str| spec.starts_with(' ') || spec.contains(['"', '\'', '\n', '{']);
+        let Some(spec) = field.fixed_spec(self.text) else {
+            let written = &self.text[field.span.range()];
+            let is_object = written.contains(": ") || written.contains(['"', '\'', '\n']);
+            return !is_object && field.nested().all(has_likely_path);
+        };
+        is_standard_spec(&spec) || is_time_layout(&spec) || !is_code(&spec)
+    }
+
+    /// The brace at `start` and all up to its partner, which together are one mistake.
+    fn group(&self, start: usize, cause: Cause) -> Stray {
+        let known_end = match &cause {
+            Cause::OddName(field) | Cause::OddSpec(field) => Some(field.span.end),
+            _ => None,
+        };
+        let limit = self.text.floor_char_boundary(start + MAX_BRACE_GROUP_BYTES);
+        let text = &self.text[..known_end.unwrap_or(limit)];
+        let (mut marks, mut inner, mut done) = (vec![start], Vec::new(), start + 1);
+        // For each brace that is open, whether it is escaped already.
+        let mut open = Vec::from_iter(text[start..].starts_with('{').then_some(false));
+        while let Some(&is_escaped) = open.last()
+            && let Some(at) = text[done..].find(['{', '}']).map(|it| done + it)
+        {
+            if let Some(field) = self.evident_field(at).filter(|it| it.span.end < text.len()) {
+                done = field.span.end;
+                inner.push(field);
+                continue;
+            }
+            let rest = &text[at..];
+            let is_pair = rest.starts_with("{{") || is_escaped && rest.starts_with("}}");
+            if rest.starts_with('{') {
+                open.push(is_pair);
+            } else {
+                open.pop();
+            }
+            marks.extend((!is_pair).then_some(at));
+            done = at + 1 + usize::from(is_pair);
+        }
+        if known_end.is_none() && !open.is_empty() {
+            let (span, cause) = (Span::new(start, start + 1), Cause::Braces(Fault::Unpaired));
+            return Stray { span, cause, marks: vec![start], inner: Vec::new(), meant: None };
+        }
+        Stray {
+            span: Span::new(start, known_end.unwrap_or(done)),
+            cause,
+            marks,
+            inner,
+            meant: None,
+        }
+    }
+}
+
+/// Whether a program may well have values of these names.
+fn has_likely_path(field: &Field) -> bool {
+    let is_word = |it: &str| !it.is_empty() && it.chars().all(|c| is_name_letter(c) || c == MASK);
+    let is_list = field.name().span.is_empty()
+        && field.path.get(1).is_some_and(|it| it.name.text.contains(['"', '\'', ',', '\n']));
+    !is_list
+        && field.path.iter().all(|step| match step.access {
+            Access::Keyword => step.name.text.splitn(MAX_WORDS_IN_NAME, ' ').all(is_word),
+            Access::Attribute => is_word(&step.name.text),
+            Access::Position | Access::Index => true,
+        })
+}

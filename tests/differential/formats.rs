@@ -1,0 +1,26 @@
+//! Against CPython's `str.format`, `%` and `string.Template`.
+
+use std::collections::BTreeMap;
+use std::process::Command;
+
+use crate::generate::formats::{braces, data, dollar, percent};
+use crate::harness::{Case, compare};
+
+#[test]
+#[ignore = "needs `python3`, 3.11 or later"]
+fn the_three_kinds_of_format_string() {
+    let mut oracle = Command::new("python3");
+    oracle.arg("formats.py");
+    compare(oracle, 5000, |rng| {
+        let mut options = BTreeMap::new();
+        let (engine, template) = match rng.u8(..6) {
+            0..=2 => (r#"syntax = "python-format""#, braces(rng)),
+            3..=4 => (r#"syntax = "python-percent""#, percent(rng)),
+            _ => {
+                options.insert("strict", rng.bool());
+                (r#"syntax = "python-template""#, dollar(rng))
+            }
+        };
+        Case { engine, options, template, partials: BTreeMap::new(), data: data(rng) }
+    });
+}
