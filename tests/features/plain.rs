@@ -56,10 +56,10 @@ fn near_misses_are_reported_and_json_is_not() {
 #[test]
 fn python_fails_on_any_other_brace() {
     plain(PYTHON, "{\"a\": {\"b\": 1}}\n{ task }\n}\n{}").findings(expect![[r#"
-        a.txt:1 error syntax-error at "{\"a\": {\"b\": 1}}": Python's `format` fails on a brace that is no part of a named placeholder; double each brace that is meant as text
-        a.txt:2 error syntax-error at "{ task }": Python's `format` fails on a brace that is no part of a named placeholder; for a placeholder: write `{task}`
-        a.txt:3 error syntax-error at "}": Python's `format` fails on a brace that is no part of a named placeholder; double each brace that is meant as text
-        a.txt:4 error syntax-error at "{}": Python's `format` fails on a brace that is no part of a named placeholder; double each brace that is meant as text
+        a.txt:1 error syntax-error at "{\"a\": {\"b\": 1}}": Python's `format` takes these braces for a placeholder, and fails; double each brace that is meant as text
+        a.txt:2 error syntax-error at "{ task }": Python's `format` takes these braces for a placeholder, and fails; for a placeholder: write `{task}`
+        a.txt:3 error syntax-error at "}": Python's `format` fails on a brace that has no partner; double each brace that is meant as text
+        a.txt:4 error syntax-error at "{}": Python's `format` takes these braces for a placeholder, and fails; double each brace that is meant as text
     "#]]);
     plain(PYTHON, "{\"a\": {\"b\": 1}} {task}").fixed("{{\"a\": {{\"b\": 1}}}} {task}");
 }
@@ -85,7 +85,9 @@ fn names_are_completed_and_shown() {
 fn conversions_and_specs_are_pythons() {
     plain(PYTHON, "{a.b:06.2f} {tags[0]:>3} {tags.0!r} {done:d} {user.name:.{done:d}} {tags}")
         .preview(expect![[r#"001.50   x 'x' 1 A ["x"]"#]]);
-    plain(PYTHON, "{task:.2f}").findings(expect![[""]]);
+    plain(PYTHON, "{task:.2f}").findings(expect![[r#"
+        a.txt:1 error bad-format at "{task:.2f}": `task` is a string, so Python fails on `{task:.2f}`
+    "#]]);
     plain("options.delimiters = '{ }'", "{other:>3} {user.name:>4}")
         .preview(expect!["{other:>3}  Ada"]);
 }
@@ -95,6 +97,9 @@ fn a_dollar_sign_is_read_as_python_reads_it() {
     let text = "$done ${user.name} $$done $20";
     plain("options.delimiters = '${ }'", text).preview(expect!["true Ada $done $20"]);
     let strict = plain("options = { delimiters = '${ }', strict = true }", text);
-    strict.findings(expect![[""]]);
-    strict.preview(expect![""]);
+    strict.findings(expect![[r#"
+        a.txt:1 error syntax-error at "$": Python's `substitute` fails on a `$` that starts no placeholder; write `$$` for a dollar sign
+    "#]]);
+    strict
+        .preview(expect!["fails: Python's `substitute` fails on a `$` that starts no placeholder"]);
 }

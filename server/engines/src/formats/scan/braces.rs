@@ -32,7 +32,12 @@ impl Scanner<'_> {
             Ok(field) => return self.push(Piece::Field(field)),
             Err(fault) => Cause::Braces(fault),
         };
-        let stray = Stray { meant: delimited.map(|(field, _)| field), ..self.group(start, cause) };
+        let mut stray =
+            Stray { meant: delimited.map(|(field, _)| field), ..self.group(start, cause) };
+        // Completion looks only inside tags, so a half-typed name belongs to its brace.
+        if let Some(meant) = &stray.meant {
+            stray.span.end = stray.span.end.max(meant.span.end);
+        }
         self.push(Piece::Stray(Box::new(stray)));
     }
 
