@@ -114,6 +114,7 @@ fn each_group_of_literal_braces_is_one_error_with_any_context() {
         a.txt:8 error syntax-error at "{": Python's `format` fails on a brace that has no partner; double each brace that is meant as text
     "#]]);
     assert_eq!(sampled(FORMAT, text).all_findings().len(), 8);
+    assert_eq!(sampled(FORMAT, "{a:{b:1}} {a: {b}}").all_findings().len(), 2);
     unknown(FORMAT, "{a-b} {é} {First name} {} {n: d} {d: %Y} {x:custom} {x:.2f} {a.b[c]}")
         .is_clean();
     with_sample(FORMAT, r#"{"price in $": 1}"#, "{price in $}").is_clean();
@@ -126,6 +127,9 @@ fn the_fix_escapes_a_group_and_keeps_its_placeholders() {
     unknown(FORMAT, r#"{"a": {x}}"#).fixed(r#"{{"a": {x}}}"#);
     sampled(FORMAT, r#"{{"a": {{"b": 1}}}"#).fixed(r#"{{"a": {{"b": 1}}}}"#);
     sampled(FORMAT, "{task: string}").fixed("{{task: string}}");
+    sampled(FORMAT, "{a:1,b:2}").fixed("{{a:1,b:2}}");
+    sampled(FORMAT, "{name:string}").fixed("{{name:string}}");
+    sampled(FORMAT, "Reply with {answer}").fixed("Reply with {{answer}}");
     sampled(FORMAT, "{ task }").fixed("{task}");
     sampled(SUBSTITUTE, "$task costs $20").fixed("$task costs $$20");
     sampled(PERCENT, "%(task)s 100%.").fixed("%(task)s 100%%.");

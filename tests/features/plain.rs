@@ -85,6 +85,10 @@ fn names_are_completed_and_shown() {
 fn conversions_and_specs_are_pythons() {
     plain(PYTHON, "{a.b:06.2f} {tags[0]:>3} {tags.0!r} {done:d} {user.name:.{done:d}} {tags}")
         .preview(expect![[r#"001.50   x 'x' 1 A ["x"]"#]]);
+    plain(PYTHON, "{user.name[0]}").preview(expect!["A"]);
+    let own_spec = plain("options.delimiters = '{ }'", "{task:upper}");
+    own_spec.is_clean();
+    own_spec.preview(expect!["⟦stand-in: {task:upper}⟧"]);
     plain(PYTHON, "{task:.2f}").findings(expect![[r#"
         a.txt:1 error bad-format at "{task:.2f}": `task` is a string, so Python fails on `{task:.2f}`
     "#]]);

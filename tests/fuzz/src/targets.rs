@@ -70,6 +70,7 @@ pub fn plain() -> Vec<Layout> {
         let engine = format!("syntax = 'plain'\noptions = {{ {options} }}");
         template(&engine, "", generated(generate::plain::template))
     };
+    let python = |engine, seeds| template(&format!("syntax = {engine}"), "", seeds);
     let cueloop = |template| Layout {
         template,
         fuzzed: texts(&[
@@ -89,6 +90,11 @@ pub fn plain() -> Vec<Layout> {
         cueloop(".cueloop/prompts/worker.md"),
         cueloop(".cueloop/prompts/worker_phase3.md"),
         cueloop(".cueloop/prompts/task_builder.md"),
+        plain("delimiters = '${ }', strict = true"),
+        python("'python-format'", generated(generate::formats::braces)),
+        python("'python-percent'", generated(generate::formats::percent)),
+        python("'python-template'", generated(generate::formats::dollar)),
+        python("'python-template'\noptions.strict = true", generated(generate::formats::dollar)),
     ]
 }
 

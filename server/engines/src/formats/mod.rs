@@ -19,7 +19,8 @@ use template::output::{RenderError, Rendered};
 use template::parse::{Grammar, Parsed, Tags, Template};
 use template::syntax::{Job, Language, Syntax};
 
-use self::tree::Tree;
+use self::tree::{Tree, is_time_layout};
+use crate::python::format::is_standard_spec;
 
 const DELIMITERS: EngineOption =
     EngineOption { name: "delimiters", choices: &["{{ }}", "${ }", "{ }"] };
@@ -90,6 +91,11 @@ impl Format {
     /// Whether a dot in a placeholder leads into a value.
     fn has_paths(&self) -> bool {
         self.is_plain || self.spelling == Spelling::Braces
+    }
+
+    /// Whether only the program knows what a spec means. One that is not strict need not be Python.
+    fn leaves_to_program(&self, spec: &str) -> bool {
+        !(self.is_strict || is_standard_spec(spec) || is_time_layout(spec))
     }
 }
 

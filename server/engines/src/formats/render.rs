@@ -1,14 +1,15 @@
 //! Replaces each placeholder once. A value is never searched for further ones.
 
+use base::types::Type;
 use serde_json::Value as Json;
-use template::output::{RegionKind, RenderError, Rendered};
+use template::output::{RegionKind, RenderError, Rendered, stand_in};
 use template::parse::Template;
 use template::syntax::Job;
 
 use super::tree::{Cause, Piece, Tree, dotted_name, is_time_layout};
 use super::{Format, Spelling};
-use crate::python::format::Field;
-use crate::python::{Outcome, State, Value, data, error, fail, print, spend};
+use crate::python::format::{Field, Step};
+use crate::python::{Outcome, State, Value, data, error, fail, print, reserve, spend};
 
 pub(super) fn render(
     engine: &Format,
@@ -76,7 +77,7 @@ impl Filler<'_> {
     fn field(&self, field: &Field) -> Filled {
         if self.engine.is_plain
             && field.is_bare()
-            && let Some(json) = self.find_json(field)
+            && let Some((json, [])) = self.find_json(field)
         {
             return Ok(Some((RegionKind::Value, self.print_json(json))));
         }
@@ -84,9 +85,12 @@ impl Filler<'_> {
         if field.nested().chain([field]).any(may_stay) {
             return Ok(None);
         }
-        let mut value = self.get(field)?;
+        let (mut value, spec) = (self.get(field)?, field.example_spec(self.text));
+        if self.engine.leaves_to_program(&spec) {
+            return Ok(Some((RegionKind::StandIn, stand_in(&self.text[field.span.range()]))));
+        }
         // Data has only a text for a date.
-        if field.fixed_spec(self.text).is_some_and(|it| is_time_layout(&it)) {
+        if is_time_layout(&spec) {
             value = data::spelled_time(&value).unwrap_or(value);
         }
         let text = field.fill(&self.vm, self.text, &value, &|it| self.get(it))?;
@@ -102,14 +106,15 @@ impl Filler<'_> {
 
     /// Data cannot tell an object from a dict, so a dot and an index both find a key.
     fn find(&self, field: &Field) -> Outcome<Option<Value>> {
-        if self.engine.is_plain {
-            let Some(json) = self.find_json(field) else { return Ok(None) };
-            let value = data::from_json(json, &Default::default());
-            // Each placeholder converts its value anew, which costs as much as printing it.
-            return print::text(&self.vm, &value).map(|_| Some(value));
-        }
-        let mut value = data::member(&self.root, &field.name().text);
-        for step in &field.path[1..] {
+        let (mut value, steps) = if self.engine.is_plain {
+            let Some((json, steps)) = self.find_json(field) else { return Ok(None) };
+            // Each placeholder converts its value anew.
+            reserve(&self.vm, json.to_string().len())?;
+            (Some(data::from_json(json, &Type::UNKNOWN)), steps)
+        } else {
+            (data::member(&self.root, &field.name().text), &field.path[1..])
+        };
+        for step in steps {
             spend(&self.vm, 1)?;
             let Some(owner) = value else { break };
             value = match data::member(&owner, &step.name.text) {
@@ -120,16 +125,17 @@ impl Filler<'_> {
         Ok(value)
     }
 
-    fn find_json(&self, field: &Field) -> Option<&Json> {
+    /// The value of the names up to the first index, and the steps that are left.
+    fn find_json<'f>(&self, field: &'f Field) -> Option<(&Json, &'f [Step])> {
         let (dotted, length) = dotted_name(field);
-        let (start, steps) = match self.json.get(&*dotted.text) {
-            Some(flat) => (flat, &field.path[length..]),
-            None => (self.json, &field.path[..]),
-        };
-        steps.iter().try_fold(start, |owner, step| match owner {
-            Json::Array(items) => items.get(step.number()?),
-            _ => owner.get(&*step.name.text),
-        })
+        let (names, rest) = field.path.split_at(length);
+        let json = self.json.get(&*dotted.text).or_else(|| {
+            names.iter().try_fold(self.json, |owner, step| match owner {
+                Json::Array(items) => items.get(step.number()?),
+                _ => owner.get(&*step.name.text),
+            })
+        });
+        Some((json?, rest))
     }
 
     fn print_json(&self, json: &Json) -> String {

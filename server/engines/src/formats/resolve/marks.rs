@@ -10,7 +10,7 @@ use template::notation::Notation;
 
 use super::Resolver;
 use crate::formats::Spelling;
-use crate::formats::tree::{Cause, Flaw, Lookalike, Stray, dotted_name};
+use crate::formats::tree::{Cause, Flaw, Lookalike, Piece, Stray, dotted_name};
 use crate::python::format::{Fault, Field};
 
 const SENT: &str = "is sent as it stands";
@@ -58,9 +58,14 @@ impl Resolver<'_> {
         });
     }
 
+    /// Whether the value is of a type that may take what looks like code as its spec.
     fn has_own_formats(&self, field: &Field) -> bool {
+        let is_declared = field.nested().all(|it| self.is_declared(it));
         self.declaration(field.name()).is_some_and(|it| match &it.ty.get().kind {
-            Kind::Record(record) => !record.classes.is_empty(),
+            Kind::Record(record) => !record.classes.is_empty() || field.path.len() > 1,
+            Kind::Boolean | Kind::Integer | Kind::Number => {
+                field.nested().next().is_some() && is_declared
+            }
             kind => matches!(kind, Kind::Time),
         })
     }
@@ -130,6 +135,23 @@ impl Resolver<'_> {
         };
         let finding = Finding::new(rule, checker.at(field.span), format!("`{written}` {outcome}"));
         checker.report(finding.advised(Advice::respell(reason, field.span, &spelled)));
+    }
+
+    /// A missing name that resembles no other may be text, as in `Reply with {answer}`.
+    pub(super) fn offer_escapes(&self, checker: &mut Checker<'_>) {
+        if self.engine.spelling != Spelling::Braces || !self.engine.is_strict {
+            return;
+        }
+        checker.advise(|finding| {
+            let (pieces, span) = (&self.tree.pieces, finding.location.span);
+            let piece = pieces.get(pieces.partition_point(|it| it.span().end <= span.start))?;
+            let Piece::Field(field) = piece else { return None };
+            let is_unexplained = finding.rule == Rule::UnknownVariable && finding.fixes.is_empty();
+            (is_unexplained && field.name().span == span).then(|| {
+                let fix = self.doubling(&self.marks_of(field));
+                Advice::new("if it is text, double its braces").with_fix(fix)
+            })
+        });
     }
 
     /// How to make text of a placeholder.

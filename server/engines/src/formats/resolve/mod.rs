@@ -42,6 +42,7 @@ pub(super) fn resolve(engine: &Format, template: &Template, checker: &mut Checke
         }
         resolver.lookalike(checker, lookalike);
     }
+    resolver.offer_escapes(checker);
 }
 
 struct Resolver<'a> {

@@ -12,8 +12,8 @@ use template::parse::Name;
 use super::Resolver;
 use super::specs::examples_of;
 use crate::formats::Spelling;
-use crate::formats::tree::dotted_name;
-use crate::python::format::{Access, Field, Step};
+use crate::formats::tree::{dotted_name, is_time_layout};
+use crate::python::format::{Access, Field, Step, is_standard_spec};
 
 const NUMBER_ATTRIBUTES: [&str; 4] = ["real", "imag", "numerator", "denominator"];
 
@@ -71,7 +71,7 @@ impl Resolver<'_> {
         let name = &step.name;
         if let Some(index) =
             step.number().filter(|_| step.access == Access::Index || self.engine.is_plain)
-            && let Some(item) = item(checker, owner, index)
+            && let Some(item) = item(checker, owner, index, step.access)
         {
             return item;
         }
@@ -146,17 +146,19 @@ impl Resolver<'_> {
         if self.engine.has_paths() { None } else { Advice::one_of(text, *span, known) }
     }
 
-    /// As in `{}`, `\boxed{answer}`, `{score: 5}` and `"$ref"`.
+    /// As in `{}`, `\boxed{answer}`, `{score: 5}`, `{name:string}` and `"$ref"`.
     fn looks_like_text(&self, field: &Field) -> bool {
         let before = &self.text[..field.span.start];
         match self.engine.spelling {
             Spelling::Braces => {
                 let has_positions =
                     self.context.as_record().is_some_and(|it| it.fields.contains_key("0"));
+                let spec = field.example_spec(self.text);
                 let command = before.trim_end_matches(|c: char| c.is_ascii_alphabetic());
                 field.path[0].access == Access::Position && !has_positions
                     || command.len() < before.len() && command.ends_with('\\')
                     || self.written(field.span).contains(": ")
+                    || !(is_standard_spec(&spec) || is_time_layout(&spec))
             }
             _ => self.is_unbraced(field) && self.text[field.span.end..].starts_with("\":"),
         }
@@ -164,14 +166,20 @@ impl Resolver<'_> {
 }
 
 /// The item at `index`, if `owner` may be a sequence.
-fn item(checker: &mut Checker<'_>, owner: &Operand, index: usize) -> Option<Operand> {
+fn item(
+    checker: &mut Checker<'_>,
+    owner: &Operand,
+    index: usize,
+    access: Access,
+) -> Option<Operand> {
     let ty = &owner.ty;
     if checker.is_guessing() && (ty.is_unknown() || ty.list_item().is_some()) {
         checker.need(owner, Sort::List);
         checker.need(owner, Demand::AtLeast(index.saturating_add(1)));
         return Some(owner.step(operand::Step::Position(index), owner.item().ty));
     }
-    if ty.alternatives().iter().any(|it| matches!(it.kind, Kind::String | Kind::Enum(_))) {
+    let is_text = |it: &Type| matches!(it.kind, Kind::String | Kind::Enum(_));
+    if access == Access::Index && ty.alternatives().iter().any(is_text) {
         checker.use_whole(owner);
         return Some(Operand::default());
     }

@@ -12,20 +12,21 @@ use template::operand::Operand;
 use super::Resolver;
 use crate::formats::tree::is_time_layout;
 use crate::python::format::{Directive, Field, formatted};
-use crate::python::{Value, data};
+use crate::python::{Value, data, spend};
 
 impl Resolver<'_> {
     pub(super) fn spec(&self, checker: &mut Checker<'_>, field: &Field, value: &Operand) {
+        // If the outer name is wrong, the whole may be an object in code, which is one mistake.
+        let is_reported = self.context.is_closed() && !self.is_declared(field);
         for nested in field.nested() {
-            let size = self.value(checker, nested);
+            let size = checker
+                .quietly(is_reported && checker.wants_findings(), |it| self.value(it, nested));
             checker.prefer(&size, Sort::Integer);
         }
-        let Some(spec) = field.fixed_spec(self.text) else {
-            if self.written(field.span).ends_with("f}") {
-                checker.need(value, Sort::Fraction);
-            }
+        let spec = field.example_spec(self.text);
+        if self.engine.leaves_to_program(&spec) {
             return;
-        };
+        }
         if field.conversion.is_none() && is_time_layout(&spec) {
             checker.need(value, Sort::Time);
             if !self.is_typed_by_python(field) {
@@ -37,6 +38,8 @@ impl Resolver<'_> {
         let takes = |example: &Value| formatted(&self.vm, example, &spec).is_ok();
         let finding = self.mismatch(checker, field.span, value, takes);
         let advice = spec.starts_with(' ').then(|| self.escape(field));
+        // A value in the spec may be any part of it.
+        let finding = finding.filter(|_| field.nested().next().is_none());
         checker.report(finding.map(|it| it.advised(advice)));
     }
 
@@ -71,14 +74,17 @@ impl Resolver<'_> {
         takes: impl Fn(&Value) -> bool,
     ) -> Option<Finding> {
         let written = self.written(span);
-        if checker.is_guessing() && !takes(&"text".into()) {
+        if checker.is_guessing()
+            && !takes(&"text".into())
+            && (takes(&1.into()) || takes(&0.5.into()))
+        {
             let is_fractional = written.trim_end_matches('}').ends_with(['e', 'f', 'g', '%']);
             let is_whole = takes(&1.into()) && !is_fractional;
             checker.need(value, if is_whole { Sort::Integer } else { Sort::Fraction });
         }
         let examples = examples_of(&value.ty).filter(|_| checker.wants_findings())?;
-        // Past the budget even an empty format fails, which says nothing of the type.
-        if examples.iter().any(takes) || crate::python::spend(&self.vm, 1).is_err() {
+        // Past the budget every format fails, which says nothing of the type.
+        if examples.iter().any(takes) || spend(&self.vm, 1).is_err() {
             return None;
         }
         let (subject, kind) = (value.describe(), value.ty.with_article());

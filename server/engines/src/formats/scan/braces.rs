@@ -80,13 +80,14 @@ impl Scanner<'_> {
 
     /// Any class may have specs of its own, but none looks like the rest of an object in code.
     fn has_likely_spec(&self, field: &Field) -> bool {
-        let is_code = |spec: &str| spec.starts_with(' ') || spec.contains(['"', '\'', '\n', '{']);
-        let Some(spec) = field.fixed_spec(self.text) else {
-            let written = &self.text[field.span.range()];
-            let is_object = written.contains(": ") || written.contains(['"', '\'', '\n']);
-            return !is_object && field.nested().all(has_likely_path);
-        };
-        is_standard_spec(&spec) || is_time_layout(&spec) || !is_code(&spec)
+        let spec = field.example_spec(self.text);
+        let is_code = spec.starts_with(' ')
+            || spec.contains(['"', '\'', '\n', '{'])
+            || spec.split_once(',').is_some_and(|(_, rest)| rest.contains(':'));
+        // `{key: {value}}` would be a sign and a width.
+        let is_nested_object = spec == " 1" && field.nested().next().is_some();
+        let is_known = is_standard_spec(&spec) && !is_nested_object || is_time_layout(&spec);
+        field.nested().all(has_likely_path) && (is_known || !is_code)
     }
 
     /// The brace at `start` and all up to its partner, which together are one mistake.

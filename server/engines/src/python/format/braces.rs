@@ -111,11 +111,11 @@ impl Field {
         })
     }
 
-    /// Its spec, unless a value is part of it.
-    pub(crate) fn fixed_spec(&self, text: &str) -> Option<String> {
+    /// Its spec, with `1` for each value that is part of it.
+    pub(crate) fn example_spec(&self, text: &str) -> String {
         let parts = self.spec.iter().map(|part| match part {
-            Part::Text(span) => Some(&text[span.range()]),
-            Part::Field(_) => None,
+            Part::Text(span) => &text[span.range()],
+            Part::Field(_) => "1",
         });
         parts.collect()
     }
