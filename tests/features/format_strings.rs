@@ -64,6 +64,12 @@ fn values_print_as_in_python() {
 }
 
 #[test]
+fn a_tie_in_the_last_digit_goes_to_the_even_one() {
+    with_sample(FORMAT, r#"{"x": 1574999425814387.25}"#, "{x}")
+        .preview(expect!["1574999425814387.2"]);
+}
+
+#[test]
 fn positional_arguments_are_numbered_fields() {
     let positional = |text| with_sample(FORMAT, r#"{"0": "a", "1": 3, "x": "b"}"#, text);
     positional("{:>{}} {x}").preview(expect!["  a b"]);

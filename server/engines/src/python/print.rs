@@ -103,7 +103,15 @@ pub(super) fn model_json(
 
 pub(crate) fn float(number: f64) -> String {
     // Rust switches to exponents where Python does, but spells them another way.
-    two_digit_exponent(format!("{number:?}").to_lowercase())
+    let shortest = format!("{number:?}").to_lowercase();
+    // If two last digits are equally near, Python takes the even one, as a fixed precision does.
+    let fraction = shortest.split(['.', 'e']).nth(1).filter(|_| shortest.contains('.'));
+    let decimals = fraction.map_or(0, str::len);
+    let even = match shortest.contains('e') {
+        true => format!("{number:.decimals$e}"),
+        false => format!("{number:.decimals$}"),
+    };
+    two_digit_exponent(if even.parse() == Ok(number) { even } else { shortest })
 }
 
 pub(crate) fn two_digit_exponent(number: String) -> String {
