@@ -87,3 +87,77 @@ fn a_file_may_have_the_sign_in_its_own_name() {
     let outcome = project.run(&["check", "a.hbs#c"]);
     assert!(outcome.stderr.contains("is one template, so it takes no key"), "{outcome:?}");
 }
+
+const VALUES: &str =
+    "[[templates]]\nfiles = ['p.*#*.user']\nsyntax = 'jinja'\nvariables = ['user_name']\n";
+
+#[test]
+fn values_are_listed_and_rendered_by_their_keys() {
+    let project = Project::new(&[
+        ("prompt-lsp.toml", VALUES),
+        ("p.toml", "[a]\nuser = \"Hi\\t{{ user_name }}\"\nmodel = 'x'\n[b]\nuser = 'Bye'\n"),
+        ("data.json", r#"{"user_name": "Ada"}"#),
+    ]);
+    let listed = project.run(&["list", "--format", "json"]).stdout;
+    let listed: Vec<serde_json::Value> = serde_json::from_str(&listed).unwrap();
+    assert_eq!(
+        Vec::from_iter(listed.iter().map(|it| &it["template"])),
+        ["p.toml#a.user", "p.toml#b.user"]
+    );
+    assert_eq!(project.run(&["render", "p.toml#a.user", "--data", "data.json"]).stdout, "Hi\tAda");
+}
+
+#[test]
+fn fix_edits_strings_in_data_and_across_adjacent_literals() {
+    let files = [
+        (
+            "p.json",
+            r#"{"a": {"user": "\"{{ userName }}\""}}"#,
+            r#"{"a": {"user": "\"{{ user_name }}\""}}"#,
+        ),
+        ("p.py", "a = {'user': '{{ user' \"Name }}\"}\n", "a = {'user': '{{ user_name' \" }}\"}\n"),
+        (
+            "p.yaml",
+            "a: &a\n  user: |\r\n    {{ userName }}\r\nb: *a\n",
+            "a: &a\n  user: |\r\n    {{ user_name }}\r\nb: *a\n",
+        ),
+    ];
+    for (name, before, after) in files {
+        let project = Project::new(&[("prompt-lsp.toml", VALUES), (name, before)]);
+        let outcome = project.run(&["check", "--fix"]);
+        assert_eq!(outcome.code, Some(0), "{outcome:?}");
+        assert_eq!(fs::read_to_string(project.path(name)).unwrap(), after);
+    }
+}
+
+#[test]
+fn init_claims_the_prompts_in_data_and_nothing_else() {
+    let project = Project::new(&[
+        (
+            "prompts.yaml",
+            "a:\n  user: Sum up {text}\n  model: x\nb:\n  user: Translate {text}\n  description: Turns the given {text} into French\n",
+        ),
+        (
+            "config/agent.toml",
+            "system = 'You are a judge.{% if strict %} Be hard.{% endif %}'\nurl = '{{ host }}/v1'\n",
+        ),
+        ("locales/en.json", r#"{"prompt": "You are the owner of {count} files in this folder"}"#),
+        (
+            ".github/workflows/a.yml",
+            "jobs:\n  a:\n    prompt: You are a reviewer of ${{ github.ref }} and {x}\n",
+        ),
+        ("api.yaml", "openapi: 3.1.0\nprompt: You are a user of the path /a/{id} here\n"),
+        (
+            "deploy.yaml",
+            "apiVersion: v1\nkind: ConfigMap\nprompt: You are a bot for {{ .Values.name }}\n",
+        ),
+    ]);
+    assert_eq!(project.run(&["init"]).code, Some(0));
+    let config = fs::read_to_string(project.path("prompt-lsp.toml")).unwrap();
+    let lists = Vec::from_iter(config.lines().filter(|it| it.starts_with("files")));
+    assert_eq!(
+        lists,
+        [r#"files = ["config/agent.toml#system"]"#, r#"files = ["prompts.yaml#*.user"]"#]
+    );
+    check_places(&project, &[], 0, &[]);
+}

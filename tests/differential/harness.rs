@@ -12,6 +12,7 @@ use base::rule::Rule;
 use base::source::{Source, Span};
 use fastrand::Rng;
 use project::render::{Data, RenderFailure};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use template::output::Rendered;
@@ -56,13 +57,13 @@ enum Verdict {
 
 /// Panics unless we agree with `oracle` on `count` cases, and they are a fair mix.
 pub(crate) fn compare(oracle: Command, count: usize, mut generate: impl FnMut(&mut Rng) -> Case) {
-    let seed = env::var("SEED").map_or(1, |seed| seed.parse().expect("SEED is a number"));
+    let seed = seed();
     let mut rng = Rng::with_seed(seed);
     let cases: Vec<Case> = (0..count).map(|_| generate(&mut rng)).collect();
     let (theirs, ours) = thread::scope(|scope| {
         let builder = thread::Builder::new().stack_size(STACK_BYTES);
         let ours = builder.spawn_scoped(scope, || cases.iter().map(answer).collect::<Vec<_>>());
-        (ask(oracle, &cases), ours.unwrap().join().unwrap())
+        (ask::<Answer>(oracle, &cases), ours.unwrap().join().unwrap())
     });
 
     let [printed, refused, failed, crashed] =
@@ -81,6 +82,10 @@ pub(crate) fn compare(oracle: Command, count: usize, mut generate: impl FnMut(&m
     assert!(refused >= count / 10, "too few templates are refused");
     assert!(failed >= count / 20, "too few templates fail");
     assert!(crashed <= count / 200, "too many cases are not compared");
+}
+
+pub(crate) fn seed() -> u64 {
+    env::var("SEED").map_or(1, |seed| seed.parse().expect("SEED is a number"))
 }
 
 fn agree(case: &Case, theirs: &Answer, ours: &Answer) -> bool {
@@ -110,7 +115,7 @@ fn fits(ours: &str, theirs: &str) -> bool {
     .is_some()
 }
 
-fn ask(mut oracle: Command, cases: &[Case]) -> Vec<Answer> {
+pub(crate) fn ask<A: DeserializeOwned>(mut oracle: Command, cases: &[impl Serialize]) -> Vec<A> {
     let mut input = tempfile::tempfile().unwrap();
     for case in cases {
         input.write_all((serde_json::to_string(case).unwrap() + "\n").as_bytes()).unwrap();
@@ -123,7 +128,7 @@ fn ask(mut oracle: Command, cases: &[Case]) -> Vec<Answer> {
         .unwrap_or_else(|error| panic!("cannot run {oracle:?}: {error}"));
     assert!(output.status.success(), "{oracle:?}: {}", String::from_utf8_lossy(&output.stderr));
     let answers = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
-    let answers: Vec<Answer> = answers.map(Result::unwrap).collect();
+    let answers: Vec<A> = answers.map(Result::unwrap).collect();
     assert_eq!(answers.len(), cases.len());
     answers
 }

@@ -14,5 +14,8 @@ mod go;
 mod handlebars;
 mod harness;
 mod jinja;
+mod literals;
 #[path = "../support/memory.rs"]
 mod memory;
+#[path = "../support/strings.rs"]
+mod strings;

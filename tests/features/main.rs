@@ -32,6 +32,7 @@ mod loop_records;
 mod loop_settings;
 #[path = "../support/memory.rs"]
 mod memory;
+mod outer_comments;
 mod partials;
 mod plain;
 mod program_go;
@@ -40,5 +41,9 @@ mod program_rust;
 mod program_typescript;
 mod rename;
 mod six_mistakes;
+mod spelling;
+#[path = "../support/strings.rs"]
+mod strings;
 mod suppression;
 mod tracing;
+mod values;

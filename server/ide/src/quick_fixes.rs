@@ -9,7 +9,7 @@ use base::rule::Rule;
 use base::source::{Location, Span};
 use db::Snapshot;
 use project::binding::Binding;
-use project::claims::{bindings_of, templates_of_source};
+use project::check::outline_of;
 use project::config::config_for;
 use template::parse::Template;
 use template::suppression;
@@ -19,8 +19,12 @@ use crate::cursor::Bound;
 /// The finding's own fixes, then those in other files, and last the ways to silence it.
 pub fn quick_fixes(snapshot: &Snapshot, finding: &Finding) -> Vec<Fix> {
     let mut fixes = finding.fixes.clone();
-    let further = further_fixes(snapshot, finding).or_else(|| fixes_at_call(snapshot, finding));
-    for fix in further.unwrap_or_default() {
+    let Finding { rule, location, .. } = finding;
+    let outline = rule.is_suppressible().then(|| outline_of(snapshot, location.path()));
+    let outer = outline.as_deref().and_then(Option::as_ref);
+    let comments = outer.map(|it| suppression::outer::fixes(it, *rule, location.span.start));
+    let further = further_fixes(snapshot, finding, comments.is_none());
+    for fix in [further, comments].into_iter().flatten().flatten() {
         if !fixes.iter().any(|known| known.title == fix.title) {
             fixes.push(fix);
         }
@@ -28,7 +32,8 @@ pub fn quick_fixes(snapshot: &Snapshot, finding: &Finding) -> Vec<Fix> {
     fixes
 }
 
-fn further_fixes(snapshot: &Snapshot, finding: &Finding) -> Option<Vec<Fix>> {
+/// `may_silence` is false where a comment of the outer file does that.
+fn further_fixes(snapshot: &Snapshot, finding: &Finding, may_silence: bool) -> Option<Vec<Fix>> {
     let inner = |at: &Location| Bound::at(snapshot, at.path(), at.span.start);
     // A partial is read by the engine of its caller, and with that caller's settings.
     let (Bound { binding, template }, _) =
@@ -54,7 +59,7 @@ fn further_fixes(snapshot: &Snapshot, finding: &Finding) -> Option<Vec<Fix>> {
         fixes.into_iter().filter_map(|fix| fix.in_file(&template.source, file)).collect()
     };
     let mut fixes = located(fixes);
-    if finding.rule.is_suppressible() {
+    if may_silence && finding.rule.is_suppressible() {
         let style = binding.syntax.comments();
         let mut comments = style
             .map(|style| suppression::fixes(style, &template, finding.rule, offset))
@@ -67,18 +72,6 @@ fn further_fixes(snapshot: &Snapshot, finding: &Finding) -> Option<Vec<Fix>> {
         fixes.extend(comments);
     }
     Some(fixes)
-}
-
-/// No comment silences a finding in the program's source, so only the config can.
-fn fixes_at_call(snapshot: &Snapshot, finding: &Finding) -> Option<Vec<Fix>> {
-    let file = finding.location.path();
-    let templates = templates_of_source(snapshot, file);
-    let has_entry = |it| bindings_of(snapshot, it).iter().any(|it| it.entry().is_some());
-    // An entry's own levels could overrule the edit.
-    if templates.is_empty() || templates.iter().any(has_entry) || !finding.rule.is_suppressible() {
-        return None;
-    }
-    Some(Vec::from_iter(config_for(snapshot, file)?.turn_off(None, finding.rule)))
 }
 
 /// A new file in the first folder of partials, with the extension of those that are there.

@@ -3,6 +3,7 @@
 //! Nothing here knows a config or LSP.
 
 mod code;
+mod constants;
 #[cfg(test)]
 mod fixture;
 pub mod layout;
@@ -12,3 +13,6 @@ pub mod registrations;
 pub mod trace;
 mod tree;
 pub mod types;
+
+pub use self::constants::constants;
+pub use self::readers::outline;

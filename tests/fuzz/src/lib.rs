@@ -7,6 +7,8 @@ mod input;
 mod memory;
 mod questions;
 mod seeds;
+#[path = "../../support/strings.rs"]
+mod strings;
 mod targets;
 mod words;
 

@@ -6,15 +6,17 @@ use base::finding::{Finding, Target};
 use base::rule::Rule;
 use base::source::{Location, Source, Span};
 use db::Snapshot;
+use fastrand::Rng;
 use ide::Section;
 use libfuzzer_sys::Corpus;
+use project::claims::{binding_of, templates_in};
 use project::doctor::diagnose;
 use project::hosts::loop_records::loop_select;
 use project::render::{Data, RenderFailure};
 use template::output::Rendered;
 
 use crate::input::Input;
-use crate::memory;
+use crate::{memory, strings};
 
 pub(crate) fn ask(input: &Input<'_>) -> Corpus {
     let mut workspace = memory::workspace(input.layout.fixed.iter().chain(&input.files).cloned());
@@ -42,6 +44,7 @@ pub(crate) fn ask(input: &Input<'_>) -> Corpus {
     }
 
     ask_about_file(&snapshot, &path, text);
+    ask_about_strings(&snapshot, &path, text, input.cursor);
     ask_at_cursor(&snapshot, &path, text, input.cursor);
     _ = diagnose(&snapshot, &template.as_path().into());
     if let Ok(issue) = snapshot.source(&memory::path("issue.json")) {
@@ -83,6 +86,23 @@ fn ask_about_file(snapshot: &Snapshot, path: &Path, text: &str) {
     let parts = ide::token_parts(snapshot, path, Span::new(0, text.len()));
     for count in ide::token_totals(snapshot, path).iter().chain(&parts) {
         assert_within(text, count.span);
+    }
+}
+
+/// Renders the first few templates inside the file, and spells random edits for them.
+fn ask_about_strings(snapshot: &Snapshot, path: &Path, text: &str, seed: usize) {
+    let mut rng = Rng::with_seed(seed as u64);
+    for id in templates_in(snapshot, path).iter().filter(|it| it.key.is_some()).take(4) {
+        assert_render(snapshot, &project::render(snapshot, id, Data::DefaultSample));
+        let Some(Ok(template)) = binding_of(snapshot, id).map(|it| it.parse(snapshot)) else {
+            continue;
+        };
+        let (source, edits) = (&template.source, strings::edits(&mut rng, template.source.text()));
+        edits.iter().for_each(|edit| assert_location(&source.at(edit.span).in_file()));
+        let spelled = source.map().and_then(|map| map.spell(source.text(), &edits));
+        for (_, edit) in spelled.iter().flatten().filter(|(file, _)| file.path() == path) {
+            assert_within(text, edit.span);
+        }
     }
 }
 

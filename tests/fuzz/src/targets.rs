@@ -3,6 +3,7 @@
 use crate::generate;
 use crate::input::Layout;
 use crate::seeds::{Seeds, cases, files, generated, literals, tags};
+use crate::strings::{HOLDERS, Holder};
 
 /// Has the names that generated templates read.
 const DATA: &str = r#"{"a": {"a": [1, "é"], "b": null, "s": "x"}, "b": true, "t": false, "n": 2, "f": -0.5,
@@ -198,6 +199,46 @@ pub fn data() -> Vec<Layout> {
             &[("app/c.py", ""), ("app/a.py", "from .c import *\nclass A(C): a: 'A'")],
             JINJA,
             program("python", "class ", ".py"),
+        ),
+    ]
+}
+
+pub fn strings() -> Vec<Layout> {
+    let layout = |holder: &Holder| {
+        let keys = "syntax = 'jinja'\nvariables = ['user_name']";
+        let [before, after] = holder.around;
+        let mut seeds = generated(|rng| holder.generate(rng).0.replace("{{", "{{ userName }}"));
+        let marker = if before.contains("const") { "//" } else { "#" };
+        let comment = format!("{marker} prompt-lsp: ignore unknown-variable\n");
+        seeds.push(vec![format!("{comment}{before}\"{{{{ a }}}}\"{after}{comment}")]);
+        Layout {
+            template: holder.name,
+            fuzzed: texts(&[(holder.name, "")]),
+            fixed: texts(&[("prompt-lsp.toml", &entry(&format!("{}#**", holder.name), keys))]),
+            seeds,
+        }
+    };
+    HOLDERS.map(layout).into()
+}
+
+pub fn tracing() -> Vec<Layout> {
+    let layout = |[main, other]: [&'static str; 2], manifest, (template, text)| {
+        let ending = &main[main.rfind('.').unwrap_or(0)..];
+        Layout {
+            template,
+            fuzzed: texts(&[(main, ""), (other, ""), (template, text)]),
+            fixed: texts(&[manifest, ("prompts.yaml", "review:\n  user: Review {a} {{ b }}")]),
+            seeds: files(ending),
+        }
+    };
+    vec![
+        layout(["app.py", "prompts.py"], ("pyproject.toml", ""), ("prompts/a.j2", JINJA)),
+        layout(["app.ts", "prompts.js"], ("package.json", "{}"), ("prompts/a.hbs", HANDLEBARS)),
+        layout(["main.go", "prompts.go"], ("go.mod", "module app"), ("prompts/a.tmpl", GO)),
+        layout(
+            ["src/main.rs", "src/prompts.rs"],
+            ("Cargo.toml", "[package]\nname = 'app'"),
+            ("prompts/a.hbs", HANDLEBARS),
         ),
     ]
 }

@@ -1,6 +1,7 @@
 //! JSON, YAML and TOML as one tree that knows where each key and value is written.
 
 mod json;
+mod outline;
 mod quoted;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde_json::Value;
 
+pub use self::outline::outline;
 use self::quoted::Quotes;
 use crate::finding::Finding;
 use crate::rule::Rule;
@@ -135,7 +137,8 @@ impl Node {
         path: &mut Vec<EcoString>,
         found: &mut Vec<(Vec<EcoString>, &'a Node)>,
     ) {
-        if self.as_str().is_some() {
+        // A date in TOML is no string there.
+        if self.as_str().is_some() && self.scalar.is_some() {
             found.push((path.clone(), self));
         }
         let items = self.items().unwrap_or_default().iter().enumerate();

@@ -24,6 +24,12 @@ pub(super) enum Kind {
     Folded,
 }
 
+impl Kind {
+    pub(super) fn is_block(self) -> bool {
+        matches!(self, Kind::Literal | Kind::Folded)
+    }
+}
+
 /// `text` is what the YAML parser has made of the scalar at `written`.
 pub(super) fn decode(written: &Location, style: Style, text: &str) -> Decoded {
     let decoded = match style.kind {
@@ -169,7 +175,7 @@ impl Spelling for Scalar {
             Kind::SingleQuoted => text.replace('\'', "''"),
             _ => text.clone(),
         };
-        let is_block = matches!(self.style.kind, Kind::Literal | Kind::Folded);
+        let is_block = self.style.kind.is_block();
         // Where two lines fold into one, it takes an empty line to say a line end.
         let folds = |line: &str| match self.style.kind {
             Kind::Literal => false,

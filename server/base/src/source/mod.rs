@@ -2,6 +2,7 @@
 
 mod id;
 mod map;
+mod outline;
 mod span;
 
 use std::fmt;
@@ -10,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use self::id::TemplateId;
 pub use self::map::{Decoded, SourceMap, Spelling};
+pub use self::outline::FileOutline;
 pub use self::span::Span;
 use crate::lines::Lines;
 

@@ -12,7 +12,7 @@ use base::source::{Location, Source, Span};
 use ecow::EcoString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use self::literal::{Escapes, Literal};
+pub(crate) use self::literal::{Literal, Quoting};
 
 pub(crate) type Name = EcoString;
 

@@ -6,8 +6,8 @@ use base::limits::MAX_NESTING;
 use base::source::{Source, Span};
 
 use crate::code::{
-    Annotation, Assignment, Code, Escapes, Expr, Function, Index, Item, Kind, Language, Literal,
-    Member, Name, Operator, Parameter, Role, Takes,
+    Annotation, Assignment, Code, Expr, Function, Index, Item, Kind, Language, Literal, Member,
+    Name, Operator, Parameter, Quoting, Role, Takes,
 };
 use crate::tree::{Node, Tree};
 
@@ -244,8 +244,8 @@ pub(super) fn call_builtin(
     )
 }
 
-pub(super) fn literal(content: Span, escapes: Escapes) -> Expr {
-    Kind::Text(Literal { content, escapes }).over(content)
+pub(super) fn literal(content: Span, quoting: Quoting) -> Expr {
+    Kind::Text(Literal { content, quoting }).over(content)
 }
 
 /// The parts in a row, or the only part itself.

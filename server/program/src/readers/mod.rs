@@ -2,6 +2,7 @@
 
 mod go;
 mod lowering;
+mod outline;
 mod python;
 mod rust;
 mod typescript;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use base::source::Source;
 use db::Snapshot;
 
+pub use self::outline::outline;
 use crate::code::{Code, Language};
 
 pub(crate) fn language_of(path: &Path) -> Option<Language> {

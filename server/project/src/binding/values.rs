@@ -14,7 +14,7 @@ use rustc_hash::FxBuildHasher;
 pub(crate) struct Values {
     pub(crate) file: Arc<Source>,
     /// In the order of the file. A key is the path to the string, with dots between its steps.
-    pub(crate) strings: IndexMap<EcoString, Node, FxBuildHasher>,
+    pub(crate) strings: IndexMap<EcoString, (Vec<EcoString>, Node), FxBuildHasher>,
 }
 
 /// The strings of the YAML, JSON or TOML file at `path`, or why it cannot be read.
@@ -22,8 +22,10 @@ pub(crate) fn values_of(snapshot: &Snapshot, path: &Path) -> Arc<Result<Values, 
     snapshot.remember(path.as_os_str(), |snapshot, path| {
         let file = snapshot.source(path.as_ref())?;
         let root = data::parse(&file)?;
-        let keyed =
-            root.strings().into_iter().map(|(path, it)| (path.join(".").into(), it.clone()));
+        let keyed = root
+            .strings()
+            .into_iter()
+            .map(|(path, it)| (path.join(".").into(), (path, it.clone())));
         Ok(Values { strings: keyed.collect(), file })
     })
 }
@@ -33,5 +35,5 @@ pub(crate) fn value_in(snapshot: &Snapshot, template: &TemplateId) -> Option<Arc
     let key = template.key.as_ref()?;
     let values = values_of(snapshot, &template.file);
     let Values { file, strings } = (*values).as_ref().ok()?;
-    Some(Source::decoded(template.clone(), strings.get(key)?.decode(file)?))
+    Some(Source::decoded(template.clone(), strings.get(key)?.1.decode(file)?))
 }

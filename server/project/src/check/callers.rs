@@ -10,7 +10,7 @@ use db::{Ignored, Snapshot, in_parallel};
 use template::checker::Role;
 
 use super::run::{Run, run_of};
-use crate::claims::{bindings_of, is_template, traced};
+use crate::claims::{bindings_of, is_template, traced, values};
 use crate::config::{config_for, config_in};
 
 /// The outermost templates that reach `template`. If it is one itself, it comes first.
@@ -130,7 +130,9 @@ fn with_possible_callers(snapshot: &Snapshot, templates: &[TemplateId]) -> Vec<T
 /// The other templates below `folder` whose text has the name of a known one, or of one so found.
 fn mentioning(snapshot: &Snapshot, folder: &Path, known: &BTreeSet<TemplateId>) -> Vec<TemplateId> {
     let templates = templates_below(snapshot, folder);
-    let all = templates.iter().map(|path| TemplateId::from(path.as_path()));
+    let strings = config_in(snapshot, folder).map(|it| values::claimed_by(snapshot, &it));
+    let strings = strings.into_iter().flatten().map(|(template, _)| template);
+    let all = templates.iter().map(|path| TemplateId::from(path.as_path())).chain(strings);
     let mut others: Vec<TemplateId> = all.filter(|it| !known.contains(it)).collect();
     let mut newest: Vec<TemplateId> = known.iter().cloned().collect();
     let mut found = Vec::new();

@@ -3,6 +3,7 @@
 mod callers;
 mod calls;
 mod computed_callers;
+mod outer_comments;
 mod run;
 mod surroundings;
 mod unasked_fixes;
@@ -21,6 +22,7 @@ use db::{Snapshot, in_parallel};
 use template::suppression::Suppressions;
 
 pub use self::callers::{outermost_runs, roots_of, templates_below};
+pub use self::outer_comments::outline_of;
 use self::run::contained;
 pub use self::run::{Run, facts_of, references_from, run_of, uses_from};
 pub use self::surroundings::{Surroundings, surroundings, widest_folder};
@@ -29,7 +31,7 @@ use self::unasked_fixes::{doubt_fixes, doubt_real_names, has_certain_fix};
 pub use self::unchecked::not_checked;
 use self::unchecked::{unlistable_folder, waived_requirements};
 use crate::claims::{
-    bindings_of, companion_of, config_problems, entry_problems, is_template, read_companion,
+    bindings_of, companion_of, config_problems, entry_problems, is_template, read_companion, values,
 };
 use crate::config::{CONFIG_NAME, config_for};
 
@@ -63,6 +65,7 @@ pub fn check_with_keyed(
     });
     findings.extend(beside.into_iter().flatten());
     findings.extend(template_findings(snapshot, &templates).into_iter().map(Finding::in_file));
+    outer_comments::apply(snapshot, paths, &mut findings);
     let order = |it: &Finding| (it.location.span, it.rule, Reverse(it.severity));
     findings.sort_by(|a, b| {
         paths::order(a.location.path(), b.location.path()).then(order(a).cmp(&order(b)))
@@ -98,6 +101,7 @@ fn gather(snapshot: &Snapshot, path: &Path) -> (Vec<TemplateId>, Vec<Finding>) {
     }
     let Some(companion) = read_companion(snapshot, path) else {
         findings.extend(unlistable_folder(snapshot, path));
+        findings.extend(values::problem(snapshot, path));
         findings.extend(calls::source_findings(snapshot, path));
         return (crate::claims::templates_of_source(snapshot, path), findings);
     };

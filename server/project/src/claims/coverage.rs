@@ -10,7 +10,7 @@ use base::source::Span;
 use base::suggest;
 use db::{Ignored, Snapshot};
 
-use super::config_problems;
+use super::{config_problems, values};
 use crate::claims::is_claimed;
 use crate::config::file::inside_quotes;
 use crate::config::patterns::{Choice, Pattern};
@@ -35,8 +35,15 @@ impl Config {
             Finding::new(Rule::InvalidConfig, entry.location.clone(), message)
                 .with_severity(Severity::Warning)
         });
-        let idle = self.patterns().filter_map(|pattern| self.idle_pattern(snapshot, pattern));
-        let choices = self.patterns().flat_map(|pattern| self.idle_choices(snapshot, pattern));
+        let whole = || self.entries.iter().flat_map(|entry| entry.files.iter());
+        let keyed = self.entries.iter().enumerate().flat_map(|(index, entry)| {
+            entry.values.iter().filter_map(move |pattern| {
+                let lacks_files = self.idle_pattern(snapshot, pattern);
+                lacks_files.or_else(|| values::idle_pattern(snapshot, self, index, pattern))
+            })
+        });
+        let idle = whole().filter_map(|pattern| self.idle_pattern(snapshot, pattern)).chain(keyed);
+        let choices = whole().flat_map(|pattern| self.idle_choices(snapshot, pattern));
         let overruled = (0..self.entries.len()).filter_map(|it| self.overruled_entry(snapshot, it));
         empty
             .chain(idle)
@@ -60,12 +67,12 @@ impl Config {
         self.entries.iter().filter(|entry| !entry.exclude.matches(folder)).any(|entry| {
             entry.is_in_partials(folder)
                 || entry.partial_folders.iter().any(|partials| partials.starts_with(folder))
-                || entry.files.iter().any(|pattern| pattern.may_reach_into(folder))
+                || entry.files.iter().chain(entry.values.iter()).any(|it| it.may_reach_into(folder))
         })
     }
 
     fn patterns(&self) -> impl Iterator<Item = &Pattern> {
-        self.entries.iter().flat_map(|entry| entry.files.iter())
+        self.entries.iter().flat_map(|entry| entry.files.iter().chain(entry.values.iter()))
     }
 
     fn idle_pattern(&self, snapshot: &Snapshot, pattern: &Pattern) -> Option<Finding> {
@@ -178,6 +185,7 @@ impl Config {
                         self.relative(path)
                     ));
                 }
+                None if self.looks_into(path) => return None,
                 None => {
                     cause.get_or_insert_with(|| "its files are samples or schemas".to_owned());
                 }

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use base::finding::Finding;
 use base::rule::Rule;
+use base::source::TemplateId;
 use db::{Ignored, Snapshot};
 use template::checker::{Purpose, Role};
 
 use super::traced::traced_around;
-use super::{Engine, bindings_of};
+use super::{Engine, bindings_of, values};
 use crate::config::{Config, config_for, config_in};
 use crate::hosts::HOSTS;
 
@@ -21,7 +22,7 @@ pub(super) fn engine(
     (index, role): (usize, Role),
     path: &Path,
 ) -> Option<Engine> {
-    of_own_calls(snapshot, path).or_else(|| {
+    of_own_calls(snapshot, &path.into()).or_else(|| {
         let known = rendered_files(snapshot, config, index);
         // A partial that nothing calls yet is in the language of those who could.
         let of_any = known.values().next().filter(|_| role == Role::Partial);
@@ -32,6 +33,8 @@ pub(super) fn engine(
 /// The engines that render the files of the entry at `index`.
 pub(super) fn engines(snapshot: &Snapshot, config: &Config, index: usize) -> Vec<Engine> {
     let mut names = Vec::from_iter(rendered_files(snapshot, config, index).values().copied());
+    let strings = strings_of(snapshot, config, index);
+    names.extend(strings.filter_map(|it| of_own_calls(snapshot, &it)).map(|it| it.name()));
     names.sort_unstable();
     names.dedup();
     names.into_iter().filter_map(Engine::named).collect()
@@ -47,6 +50,12 @@ pub(super) fn problem(snapshot: &Snapshot, config: &Config, index: usize) -> Opt
     });
     files.sort();
     files.dedup();
+    let mut files = Vec::from_iter(files.iter().map(|path| config.relative(path)));
+    let strings =
+        strings_of(snapshot, config, index).filter(|it| of_own_calls(snapshot, it).is_none());
+    files.extend(
+        strings.map(|it| format!("{}#{}", config.relative(&it.file), it.key.unwrap_or_default())),
+    );
     let more = match files.len() {
         0 | 1 => String::new(),
         count => format!(" and {} more", count - 1),
@@ -54,15 +63,24 @@ pub(super) fn problem(snapshot: &Snapshot, config: &Config, index: usize) -> Opt
     let message = format!(
         "this entry needs `syntax` or `host`, since no call was found that renders `{}`{more}; \
          add one, or narrow `files`",
-        config.relative(files.first()?)
+        files.first()?
     );
     Some(Finding::new(Rule::InvalidConfig, config.entries[index].location.clone(), message))
 }
 
-fn of_own_calls(snapshot: &Snapshot, path: &Path) -> Option<Engine> {
-    let traced = traced_around(snapshot, path)?;
-    let calls = traced.calls.get(&path.into())?;
+pub(super) fn of_own_calls(snapshot: &Snapshot, template: &TemplateId) -> Option<Engine> {
+    let traced = traced_around(snapshot, &template.file)?;
+    let calls = traced.calls.get(template)?;
     Engine::named(&calls.iter().find(|it| it.is_certain).or(calls.first())?.setup.syntax)
+}
+
+fn strings_of(
+    snapshot: &Snapshot,
+    config: &Config,
+    index: usize,
+) -> impl Iterator<Item = TemplateId> {
+    let claimed = values::claimed_by(snapshot, config).into_iter();
+    claimed.filter_map(move |(template, entry)| (entry == index).then_some(template))
 }
 
 /// What the entry at `index` makes of `path`, if that is its file.
@@ -86,7 +104,7 @@ fn rendered_files(
             // Only a file with calls of its own is bound here, since any other would ask again.
             let is_ours = |path| {
                 claim(snapshot, &config, *index, path).is_some()
-                    && of_own_calls(snapshot, path).is_some()
+                    && of_own_calls(snapshot, &path.into()).is_some()
             };
             if !template.as_file().is_some_and(is_ours) {
                 continue;

@@ -13,10 +13,12 @@ mod renderers;
 mod samples;
 pub mod traced;
 mod unclaimed;
+pub(crate) mod values;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use base::data::Format;
 use base::paths;
 use base::source::TemplateId;
 use db::{Ignored, Snapshot};
@@ -63,9 +65,12 @@ pub fn discover(snapshot: &Snapshot, folder: &Path) -> Vec<PathBuf> {
     found
 }
 
-/// Whether the file is a template, or a host's file about its templates.
+/// Whether the file is a template, a host's file about its templates, or data in which an entry
+/// looks for some.
 pub fn is_claimed(snapshot: &Snapshot, path: &Path) -> bool {
-    is_template(snapshot, path) || read_companion(snapshot, path).is_some()
+    is_template(snapshot, path)
+        || read_companion(snapshot, path).is_some()
+        || Format::of(path).is_some() && values::is_searched(snapshot, path)
 }
 
 /// Whether the whole file is a template.
@@ -76,13 +81,18 @@ pub fn is_template(snapshot: &Snapshot, path: &Path) -> bool {
         || !traced::callers_of(snapshot, path).is_empty()
 }
 
-/// The checked templates that the source file at `path` renders or holds.
+/// The checked templates that the source or data file at `path` renders or holds.
 pub fn templates_of_source(snapshot: &Snapshot, path: &Path) -> Vec<TemplateId> {
+    let is_claimed_string = |it: &TemplateId| {
+        values::entry_of(snapshot, it).is_some() || traced::is_rendered(snapshot, it)
+    };
     let mut templates = traced::templates_of_source(snapshot, path);
     templates.retain(|it| {
-        it.as_file()
-            .map_or_else(|| traced::is_rendered(snapshot, it), |it| is_template(snapshot, it))
+        it.as_file().map_or_else(|| is_claimed_string(it), |it| is_template(snapshot, it))
     });
+    templates.extend(values::claimed_in(snapshot, path).keys().cloned());
+    templates.sort();
+    templates.dedup();
     templates
 }
 
@@ -165,6 +175,24 @@ fn bind(snapshot: &Snapshot, template: &TemplateId) -> Vec<Binding> {
                 .take()
                 .or_else(|| is_callable.then(|| Arc::clone(&config.root)));
         }
+        return bindings;
+    }
+    if let Some((config, index)) =
+        config_for(snapshot, path).zip(values::entry_of(snapshot, template))
+    {
+        let entry = &config.entries[index];
+        let engine = match entry.engine {
+            Some(_) => Engine::of(entry),
+            None => implied::of_own_calls(snapshot, template),
+        };
+        let shared =
+            engine.and_then(|it| Option::clone(&entry_binding(snapshot, &config, index, it)));
+        let Some((shared, text)) = shared.zip(values::text_of(snapshot, template)) else {
+            return Vec::new();
+        };
+        let binding = Binding { container: Container::Value(text), ..adapted(shared) };
+        let mut bindings = traced::complete(snapshot, &config, entry, binding);
+        bindings.iter_mut().for_each(|it| _ = it.partials.fall_back_beside(path));
         return bindings;
     }
     let Some(host) = claiming_host(snapshot, template) else {

@@ -6,6 +6,7 @@ use base::finding::Note;
 use base::levels::Levels;
 use base::paths;
 use base::source::{Location, Span};
+use ecow::EcoString;
 
 use super::file::Templates;
 use super::patterns::{Pattern, Patterns};
@@ -25,6 +26,9 @@ pub struct Entry {
     pub schema: Option<PathBuf>,
     pub(crate) files: Patterns,
     pub(crate) exclude: Patterns,
+    /// The patterns of `files` and of `exclude` that have a key.
+    pub(crate) values: Patterns,
+    excluded_values: Patterns,
 }
 
 /// The key that chooses an entry's engine, with its value. That may be no engine's name.
@@ -55,6 +59,8 @@ impl Entry {
             }
             (syntax, host) => EngineName::of(syntax, host),
         };
+        let (files, values) = Patterns::read_keyed(config, &written.files);
+        let (exclude, excluded_values) = Patterns::read_keyed(config, &written.exclude);
         Some(Entry {
             location,
             engine,
@@ -69,8 +75,10 @@ impl Entry {
                 written.samples.as_ref().map_or(&[], |it| it.get_ref()),
             ),
             schema: written.schema.as_ref().map(|it| config.resolve(split_schema(it.get_ref()).0)),
-            files: Patterns::read(config, &written.files),
-            exclude: Patterns::read(config, &written.exclude),
+            files,
+            exclude,
+            values,
+            excluded_values,
             written,
         })
     }
@@ -82,6 +90,16 @@ impl Entry {
 
     pub fn lists(&self, path: &Path) -> bool {
         self.files.matches(path) && !self.exclude.matches(path)
+    }
+
+    /// Whether it looks for templates inside the file at `path`.
+    pub(crate) fn looks_into(&self, path: &Path) -> bool {
+        self.values.matches(path) && !self.exclude.matches(path)
+    }
+
+    pub(crate) fn lists_value(&self, path: &Path, steps: &[EcoString]) -> bool {
+        let matches = |patterns: &Patterns| patterns.iter().any(|it| it.matches_value(path, steps));
+        matches(&self.values) && !self.exclude.matches(path) && !matches(&self.excluded_values)
     }
 
     pub fn declares_context(&self) -> bool {
@@ -108,7 +126,8 @@ impl Entry {
 
     /// Which of its keys claims `path`.
     pub fn reason(&self, config: &Config, path: &Path) -> Option<Note> {
-        if let Some(Pattern { written, .. }) = self.files.iter().find(|glob| glob.matches(path)) {
+        let mut globs = self.values.iter().chain(self.files.iter());
+        if let Some(Pattern { written, .. }) = globs.find(|glob| glob.matches(path)) {
             return Some(Note::at(config.locate(written), format!("`files` has `{written}`")));
         }
         let index = self.partial_folders.iter().position(|folder| path.starts_with(folder))?;

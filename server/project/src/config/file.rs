@@ -43,7 +43,7 @@ pub(crate) struct ConfigFile {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a `[[templates]]` table")]
 pub struct Templates {
-    /// Globs of the templates, relative to this file.
+    /// Globs of the templates, relative to this file. `prompts.yaml#*.user` names strings inside a file.
     pub files: Vec<Text>,
     /// Globs of files that this entry leaves out.
     #[serde(default)]

@@ -15,9 +15,9 @@ impl EntryIndex {
     pub(super) fn new(entries: &[Entry]) -> EntryIndex {
         let mut by_start: FxHashMap<OsString, Vec<usize>> = FxHashMap::default();
         for (index, entry) in entries.iter().enumerate() {
-            let samples = entry.samples.iter().map(|pattern| &*pattern.base);
+            let globs = entry.samples.iter().chain(entry.values.iter()).map(|it| &*it.base);
             let others = entry.partial_folders.iter().chain(&entry.schema).map(|path| &**path);
-            for start in entry.bases().chain(samples).chain(others) {
+            for start in entry.bases().chain(globs).chain(others) {
                 by_start.entry(start.into()).or_default().push(index);
             }
         }

@@ -4,8 +4,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use base::limits::{MAX_GLOB_BYTES, MAX_GLOB_GROUPS};
+use ecow::EcoString;
 use globset::{GlobBuilder, GlobMatcher};
 
+use super::keys::{KeyPattern, split_key};
 use super::{Config, Text};
 
 #[derive(Default)]
@@ -17,6 +19,8 @@ pub struct Pattern {
     /// Absolute.
     pub base: PathBuf,
     below_base: Option<GlobMatcher>,
+    /// With this, it is about strings inside the files that it matches.
+    key: Option<KeyPattern>,
 }
 
 /// One alternative between the braces of a glob.
@@ -30,6 +34,21 @@ pub(crate) struct Choice {
 
 impl Patterns {
     pub(super) fn read(config: &mut Config, written: &[Text]) -> Patterns {
+        Patterns::read_with(config, written, |_| None)
+    }
+
+    /// Gives the patterns of whole files, and then those that have a key.
+    pub(super) fn read_keyed(config: &mut Config, written: &[Text]) -> (Patterns, Patterns) {
+        let Patterns(all) = Patterns::read_with(config, written, split_key);
+        let (whole, keyed) = all.into_iter().partition(|it| it.key.is_none());
+        (Patterns(whole), Patterns(keyed))
+    }
+
+    fn read_with(
+        config: &mut Config,
+        written: &[Text],
+        split: fn(&str) -> Option<(&str, &str)>,
+    ) -> Patterns {
         let mut patterns = Vec::new();
         for text in written {
             let glob = text.get_ref();
@@ -40,11 +59,13 @@ impl Patterns {
                 config.problems.push(config.problem(text, message));
                 continue;
             }
-            match Pattern::new(config, text, glob) {
-                Ok(pattern) => patterns.push(pattern),
-                Err(error) => {
-                    let message =
-                        format!("`{}` is no valid glob: {}", text.get_ref(), error.kind());
+            let (files, key) = split(glob).unzip();
+            let pattern = Pattern::new(config, text, files.unwrap_or(glob));
+            let key = key.map(KeyPattern::new).transpose().map_err(|error| error.to_string());
+            match (pattern.map_err(|error| error.kind().to_string()), key) {
+                (Ok(pattern), Ok(key)) => patterns.push(Pattern { key, ..pattern }),
+                (Err(cause), _) | (_, Err(cause)) => {
+                    let message = format!("`{glob}` is no valid glob: {cause}");
                     config.problems.push(config.problem(text, message));
                 }
             }
@@ -71,7 +92,7 @@ impl Pattern {
             "" => None,
             _ => Some(GlobBuilder::new(glob).literal_separator(true).build()?.compile_matcher()),
         };
-        Ok(Pattern { written: written.clone(), base: config.resolve(base), below_base })
+        Ok(Pattern { written: written.clone(), base: config.resolve(base), below_base, key: None })
     }
 
     pub(crate) fn absolute_glob(&self) -> String {
@@ -92,6 +113,11 @@ impl Pattern {
             .filter(|(_, own)| !own.is_empty())
             .filter_map(choice)
             .collect()
+    }
+
+    /// Whether it matches the string that `steps` lead to in the file at `path`.
+    pub(crate) fn matches_value(&self, path: &Path, steps: &[EcoString]) -> bool {
+        self.matches(path) && self.key.as_ref().is_some_and(|key| key.matches(steps))
     }
 
     pub fn has_wildcard(&self) -> bool {

@@ -149,6 +149,14 @@ pub fn survey(snapshot: &Snapshot, folder: &Path) -> Survey {
                 let traced = survey.traced.entry(listed.engine).or_default();
                 *if listed.is_partial { &mut traced.partials } else { &mut traced.templates } += 1;
             }
+            Some(Origin::Entry(index)) if listed.template.key.is_some() => {
+                let config = config_for(snapshot, &listed.template.file);
+                if let Some(entries) =
+                    config.and_then(|it| survey.configs.get_mut(it.source.path()))
+                {
+                    entries[index].templates += 1;
+                }
+            }
             Some(Origin::Entry(_)) | None => {}
         }
     }

@@ -1,8 +1,9 @@
-//! Finds the prompt files that nothing claims.
+//! Finds the files that nothing claims, and that may be or hold prompts.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use base::data::Format;
 use base::paths;
 use base::source::{Source, TemplateId};
 use db::{Ignored, Snapshot};
@@ -20,7 +21,12 @@ const TEXTS: &[&str] = &["md", "markdown", "txt", "xml"];
 /// The templates below one of these make a project or a deployment.
 const GENERATORS: &[&str] = &["Chart.yaml", "cookiecutter.json", "copier.yaml", "copier.yml"];
 
-pub(super) fn prompts(snapshot: &Snapshot, root: &Path, traced: &Traced) -> Vec<Arc<Source>> {
+/// Each file that is a prompt, or is data and has a brace, with its lowercase path in the project.
+pub(super) fn files(
+    snapshot: &Snapshot,
+    root: &Path,
+    traced: &Traced,
+) -> Vec<(String, Arc<Source>)> {
     let files = snapshot.files_below(root, Ignored::Skip);
     let generators = files.iter().filter(|path| GENERATORS.iter().any(|it| path.ends_with(it)));
     let generators = Vec::from_iter(generators.filter_map(|it| it.parent()));
@@ -32,7 +38,8 @@ pub(super) fn prompts(snapshot: &Snapshot, root: &Path, traced: &Traced) -> Vec<
     };
     let read = |path: &PathBuf| {
         let inside = path.strip_prefix(root).ok()?;
-        let is_open_to_us = (is_named_template(path) || TEXTS.contains(&extension_of(path)))
+        let is_data = Format::of(path).is_some();
+        let is_open_to_us = (is_data || is_named_template(path) || TEXTS.contains(&extension_of(path)))
             // A config can spell only names that are text.
             && inside.to_str().is_some()
             && !layout::is_left_out(inside)
@@ -43,7 +50,10 @@ pub(super) fn prompts(snapshot: &Snapshot, root: &Path, traced: &Traced) -> Vec<
             && !has_call(path.as_path().into())
             && !is_claimed(snapshot, path);
         let source = is_open_to_us.then(|| snapshot.source(path))?.ok()?;
-        is_prompt(&relative(&project, path).to_lowercase(), &source).then_some(source)
+        let place = relative(&project, path).to_lowercase();
+        let is_wanted =
+            if is_data { source.text().contains('{') } else { is_prompt(&place, &source) };
+        is_wanted.then_some((place, source))
     };
     files.par_iter().filter_map(read).collect()
 }

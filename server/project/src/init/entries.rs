@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use db::{Ignored, Snapshot};
 
 use super::syntax::Syntax;
-use super::{Choice, extension_of, relative};
+use super::{Choice, Claim, extension_of, relative};
 
 const HEADER: &str = "\
 # No render call was found for these prompts, so their names are not checked. To have them checked,
@@ -23,7 +23,7 @@ pub(super) struct Draft {
     pub(super) hints: Vec<&'static str>,
 }
 
-pub(super) struct Drafts(BTreeMap<Draft, BTreeSet<PathBuf>>);
+pub(super) struct Drafts(BTreeMap<Draft, Vec<Claim>>);
 
 impl Draft {
     pub(super) fn new(syntax: &Syntax) -> Draft {
@@ -31,11 +31,11 @@ impl Draft {
     }
 }
 
-impl FromIterator<(Draft, PathBuf)> for Drafts {
-    fn from_iter<I: IntoIterator<Item = (Draft, PathBuf)>>(templates: I) -> Drafts {
-        let mut drafts: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-        for (draft, path) in templates {
-            drafts.entry(draft).or_default().insert(path);
+impl FromIterator<(Draft, Claim)> for Drafts {
+    fn from_iter<I: IntoIterator<Item = (Draft, Claim)>>(claims: I) -> Drafts {
+        let mut drafts: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (draft, claim) in claims {
+            drafts.entry(draft).or_default().push(claim);
         }
         Drafts(drafts)
     }
@@ -44,11 +44,11 @@ impl FromIterator<(Draft, PathBuf)> for Drafts {
 impl Drafts {
     pub(super) fn config(&self, snapshot: &Snapshot, root: &Path) -> String {
         let mut text = HEADER.to_owned();
-        for (Draft { syntax, options, hints }, paths) in &self.0 {
-            let files = list(&globs(snapshot, root, paths));
+        for (Draft { syntax, options, hints }, claims) in &self.0 {
+            let files = list(&patterns(snapshot, root, claims));
             text += &format!("\n[[templates]]\nfiles = {files}\nsyntax = \"{syntax}\"\n");
             if !options.is_empty() {
-                text += &format!("options = {}\n", table(options, "true"));
+                text += &format!("options = {{ {} }}\n", options.join(", "));
             }
             if !hints.is_empty() {
                 text +=
@@ -60,13 +60,30 @@ impl Drafts {
     }
 
     pub(super) fn choices(&self, snapshot: &Snapshot, root: &Path) -> Vec<Choice> {
-        let choice = |(draft, paths): (&Draft, &BTreeSet<PathBuf>)| Choice {
-            templates: paths.len(),
+        let choice = |(draft, claims): (&Draft, &Vec<Claim>)| Choice {
+            templates: claims.iter().map(|it| it.templates).sum(),
             syntax: draft.syntax,
-            globs: globs(snapshot, root, paths),
+            globs: patterns(snapshot, root, claims),
         };
         self.0.iter().map(choice).collect()
     }
+}
+
+/// What `files` lists for the claims.
+fn patterns(snapshot: &Snapshot, root: &Path, claims: &[Claim]) -> Vec<String> {
+    let mut by_suffix: BTreeMap<String, BTreeSet<PathBuf>> = BTreeMap::new();
+    for Claim { path, keys, .. } in claims {
+        let suffixes = keys.iter().map(|key| format!("#{key}"));
+        for suffix in suffixes.chain(keys.is_empty().then(String::new)) {
+            by_suffix.entry(suffix).or_default().insert(path.clone());
+        }
+    }
+    let spell = |(suffix, paths): (String, _)| {
+        globs(snapshot, root, &paths).into_iter().map(move |glob| glob + &suffix)
+    };
+    let mut patterns = Vec::from_iter(by_suffix.into_iter().flat_map(spell));
+    patterns.sort();
+    patterns
 }
 
 /// Globs that match `wanted` and no other file.

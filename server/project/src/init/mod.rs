@@ -3,15 +3,18 @@
 mod candidates;
 mod entries;
 mod syntax;
+mod values;
 
 use std::path::{Path, PathBuf};
 
+use base::data::Format;
 use base::finding::{Finding, Severity};
 use base::rule::Rule;
 use base::source::Source;
 use db::Snapshot;
 
 use self::entries::{Draft, Drafts};
+use self::values::Verdict;
 use crate::check::check;
 use crate::claims::traced::discovering;
 use crate::claims::{discover, templates_in};
@@ -37,15 +40,31 @@ pub struct Choice {
     pub globs: Vec<String>,
 }
 
+/// A file for an entry to list.
+#[derive(Clone)]
+struct Claim {
+    path: PathBuf,
+    /// The patterns of its strings. With none, the whole file is the template.
+    keys: Vec<String>,
+    templates: usize,
+}
+
 /// A config for the prompts below `root` that nothing claims yet.
 pub fn propose(snapshot: &Snapshot, root: &Path) -> Proposal {
     let traced = discovering(snapshot, &root.join(CONFIG_NAME)).unwrap_or_default();
     let (mut first, mut doubtful) = (Vec::new(), Vec::new());
-    for source in candidates::prompts(snapshot, root, &traced) {
-        match syntax::of(snapshot, &source) {
-            Some(syntax) => first.push((source.path().to_owned(), syntax)),
-            None if syntax::has_tags(source.text()) => doubtful.push(source.path().to_owned()),
-            None => {}
+    for (place, source) in candidates::files(snapshot, root, &traced) {
+        let path = source.path().to_owned();
+        if Format::of(&path).is_some() {
+            match values::judge(snapshot, &traced, &place, &source) {
+                Some(Verdict::Claimed(claim, syntax)) => first.push((claim, syntax)),
+                Some(Verdict::Doubtful) => doubtful.push(path),
+                None => {}
+            }
+        } else if let Some(syntax) = syntax::of(snapshot, &source) {
+            first.push((Claim { path, keys: Vec::new(), templates: 1 }, syntax));
+        } else if syntax::has_tags(source.text()) {
+            doubtful.push(path);
         }
     }
 
@@ -53,23 +72,23 @@ pub fn propose(snapshot: &Snapshot, root: &Path) -> Proposal {
         let config = drafts.config(snapshot, root);
         snapshot.with_buffers(vec![Source::new(root.join(CONFIG_NAME), config)])
     };
-    let trial = with(&first.iter().map(|(path, it)| (Draft::new(it), path.clone())).collect());
+    let trial = with(&first.iter().map(|(claim, it)| (Draft::new(it), claim.clone())).collect());
     let mut kept = Vec::new();
-    for (path, syntax) in first {
-        let findings = check(&trial, std::slice::from_ref(&path));
+    for (claim, syntax) in first {
+        let findings = check(&trial, std::slice::from_ref(&claim.path));
         let undecidable = undecidable_in(syntax.name);
         let is_refused = |it: &Finding| it.is_error() && !undecidable.contains(&it.rule);
         if !syntax.is_certain && findings.iter().any(is_refused) {
-            doubtful.push(path);
+            doubtful.push(claim.path);
             continue;
         }
         let hints = undecidable.iter().filter(|rule| findings.iter().any(|it| it.rule == **rule));
         let hints = hints.map(|rule| rule.name()).collect();
-        kept.push((Draft { hints, ..Draft::new(&syntax) }, path));
+        kept.push((Draft { hints, ..Draft::new(&syntax) }, claim));
     }
     doubtful.sort();
 
-    let paths = Vec::from_iter(kept.iter().map(|(_, path)| path.clone()));
+    let paths = Vec::from_iter(kept.iter().map(|(_, claim)| claim.path.clone()));
     let drafts = Drafts::from_iter(kept);
     let findings = if paths.is_empty() { Vec::new() } else { check(&with(&drafts), &paths) };
     Proposal {

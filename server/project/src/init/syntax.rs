@@ -5,13 +5,14 @@ use std::path::Path;
 
 use base::source::Source;
 use db::Snapshot;
+use regex::Regex;
 
 use super::extension_of;
 use crate::prose::pattern;
 
 pub(super) struct Syntax {
     pub(super) name: &'static str,
-    /// The options without which the template's own tags would not exist.
+    /// The options without which the template's own tags would not exist, as TOML has them.
     pub(super) options: Vec<&'static str>,
     /// Otherwise an error may only show that the file is meant for a look-alike, or for no engine.
     pub(super) is_certain: bool,
@@ -52,6 +53,34 @@ pub(super) fn of(snapshot: &Snapshot, source: &Source) -> Option<Syntax> {
     };
     // Jinja and Handlebars have many imitators, and Go's templates have none.
     let is_certain = named.is_some() || name == "go" && is_named_template(path);
+    with_options(snapshot, path, name, text, is_certain)
+}
+
+/// The syntax of the strings of a data file, whose texts are `all`, and what a tag of it looks like.
+pub(super) fn of_strings(
+    snapshot: &Snapshot,
+    path: &Path,
+    all: &str,
+) -> Option<(Syntax, &'static Regex)> {
+    if let Some(name) = by_tags(all) {
+        return Some((with_options(snapshot, path, name, all, false)?, pattern!(r"\{[{%]")));
+    }
+    let kinds = [
+        (r#"delimiters = "{ }""#, pattern!(r"(?:^|[^${])\{[A-Za-z_]\w*\}")),
+        (r#"delimiters = "${ }""#, pattern!(r"\$\{[A-Za-z_]\w*\}")),
+    ];
+    let mut found = kinds.into_iter().filter(|(_, tags)| !has_tags(all) && tags.is_match(all));
+    let (delimiters, tags) = found.next().filter(|_| found.next().is_none())?;
+    Some((Syntax { name: "plain", options: vec![delimiters], is_certain: false }, tags))
+}
+
+fn with_options(
+    snapshot: &Snapshot,
+    path: &Path,
+    name: &'static str,
+    text: &str,
+    is_certain: bool,
+) -> Option<Syntax> {
     let (name, options) = match name {
         "jinja" => (name, jinja_options(text)?),
         "handlebars" => (handlebars_around(snapshot, path)?, Vec::new()),
@@ -97,7 +126,7 @@ fn without_code(text: &str) -> Cow<'_, str> {
 fn jinja_options(text: &str) -> Option<Vec<&'static str>> {
     let tags = pattern!(r"\{%[-+]?\s*(?:end)?(\w+)").captures_iter(text);
     let tags = Vec::from_iter(tags.map(|it| it.extract::<1>().1[0]));
-    let needs = [("do", &["do"][..]), ("loop-controls", &["break", "continue"])];
+    let needs = [("do = true", &["do"][..]), ("loop-controls = true", &["break", "continue"])];
     let needed = needs.into_iter().filter(|(_, own)| own.iter().any(|it| tags.contains(it)));
     tags.iter().all(|it| JINJA_TAGS.contains(it)).then(|| needed.map(|it| it.0).collect())
 }

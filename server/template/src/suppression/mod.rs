@@ -1,13 +1,14 @@
 //! Comments such as `{{! prompt-lsp: ignore unknown-variable }}`, which silence findings.
 
 mod lines;
+pub mod outer;
 mod verdict;
 
 use std::sync::Arc;
 
 use base::finding::Fix;
 use base::rule::Rule;
-use base::source::Span;
+use base::source::{Source, Span};
 
 pub use self::verdict::{Seen, Suppressions};
 use crate::comments::Comments;
@@ -18,7 +19,9 @@ const FOR_LINE: &str = "ignore";
 const FOR_FILE: &str = "ignore-file";
 
 pub struct Suppression {
-    template: Arc<Template>,
+    source: Arc<Source>,
+    /// A comment of a source or data file has none.
+    template: Option<Arc<Template>>,
     comment: Span,
     /// From the mark to the last name.
     directive: Span,
@@ -47,7 +50,8 @@ pub fn read(template: &Arc<Template>) -> Vec<Suppression> {
             _ => Span::new(lines.start(comment.start), end),
         };
         found.push(Suppression {
-            template: Arc::clone(template),
+            source: Arc::clone(&template.source),
+            template: Some(Arc::clone(template)),
             comment,
             directive,
             names,

@@ -37,7 +37,7 @@ impl<'a> Suppressions<'a> {
         let mut comments = BTreeMap::new();
         for seen in walks {
             for it in &seen.all {
-                let key = (it.template.source.id(), it.comment);
+                let key = (it.id(), it.comment);
                 comments.entry(key).or_insert((it, Vec::new())).1.push(seen);
             }
         }
@@ -94,7 +94,7 @@ impl<'a> Suppressions<'a> {
 
 impl Suppression {
     fn id(&self) -> &TemplateId {
-        self.template.source.id()
+        self.source.id()
     }
 
     fn faults(&self, walks: &[&Seen], starts: &Starts<'_>) -> Vec<Finding> {
@@ -110,7 +110,7 @@ impl Suppression {
             next.is_some_and(|&start| self.reach.contains(start))
         };
         let is_in_doubt = |rule| {
-            !self.template.errors.is_empty()
+            self.template.as_ref().is_some_and(|it| !it.errors.is_empty())
                 || walks.iter().any(|it| it.is_inconclusive || it.levels.is_off(rule))
         };
         let judge = |(index, Name { text, span }): (usize, &Name)| {
@@ -145,11 +145,14 @@ impl Suppression {
 
     /// Where the comment's tag has an effect on white space, only its words go.
     fn removal(&self, walk: &Seen) -> Fix {
-        let whole = walk.style.and_then(|style| style.removal(&self.template, self.comment));
+        let whole = match &self.template {
+            Some(template) => walk.style.and_then(|style| style.removal(template, self.comment)),
+            None => Some(super::outer::removal(self.source.text(), self.comment)),
+        };
         Fix::new("Remove the suppression", whole.unwrap_or(self.directive), "")
     }
 
     fn at(&self, span: Span) -> Location {
-        self.template.source.at(span)
+        self.source.at(span)
     }
 }

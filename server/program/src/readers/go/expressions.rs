@@ -3,7 +3,7 @@
 use base::source::Span;
 
 use super::Go;
-use crate::code::{Escapes, Expr, Item, Kind};
+use crate::code::{Expr, Item, Kind, Language, Quoting};
 use crate::readers::lowering::{Lowering, literal, member, operation, parts, unknown};
 use crate::tree::Node;
 
@@ -15,10 +15,11 @@ impl Lowering<'_, Go> {
             "true" | "false" => Kind::Boolean(node.kind() == "true"),
             "int_literal" => this.number(node),
             "interpreted_string_literal" | "raw_string_literal" => {
-                let escapes =
-                    if node.kind().starts_with("raw") { Escapes::RAW } else { Escapes::USUAL };
+                let is_raw = node.kind().starts_with("raw");
+                let quote = if is_raw { '`' } else { '"' };
+                let quoting = Quoting { is_raw, ..Quoting::new(Language::Go, quote) };
                 let start = node.start_byte() + 1;
-                literal(Span::new(start, (node.end_byte() - 1).max(start)), escapes).kind
+                literal(Span::new(start, (node.end_byte() - 1).max(start)), quoting).kind
             }
             "selector_expression" => {
                 member(this.field(node, "operand"), this.text_of(node, "field"))

@@ -3,7 +3,7 @@
 use base::source::Span;
 
 use super::Python;
-use crate::code::{Escapes, Expr, Function, Item, Kind};
+use crate::code::{Expr, Function, Item, Kind, Language, Quoting};
 use crate::readers::lowering::{Lowering, joined, literal, member, operation, parts, unknown};
 use crate::tree::Node;
 
@@ -138,26 +138,36 @@ impl Lowering<'_, Python> {
         let (Some(open), Some(close)) = (node.children().next(), node.children().last()) else {
             return vec![unknown(node)];
         };
-        let prefix = self.text(open);
-        let escapes = Escapes {
-            has_backslashes: !prefix.contains(['r', 'R']),
-            keeps_unknown: true,
-            has_doubled_braces: prefix.contains(['f', 'F']),
-            ..Escapes::RAW
+        let opening = self.text(open);
+        let quote = if opening.ends_with('"') { '"' } else { '\'' };
+        let quoting = Quoting {
+            fence: if opening.matches(quote).count() == 3 { 2 } else { 0 },
+            is_raw: opening.contains(['r', 'R']),
+            is_bytes: opening.contains(['b', 'B']),
+            has_doubled_braces: opening.contains(['f', 'F', 't', 'T']),
+            ..Quoting::new(Language::Python, quote)
         };
         let (mut pieces, mut start) = (Vec::new(), open.end_byte());
         for hole in parts(node).filter(|it| it.kind() == "interpolation") {
-            pieces.push(literal(Span::new(start, hole.start_byte()), escapes));
+            pieces.push(literal(Span::new(start, hole.start_byte()), quoting));
             let value = self.field(hole, "expression");
-            // A conversion or a format changes the text.
-            pieces.push(if parts(hole).count() == 1 {
-                value
-            } else {
-                Kind::Opaque(vec![value]).at(hole)
-            });
+            // A conversion, a format or a `=` changes the text.
+            pieces.push(
+                if parts(hole).count() == 1 && hole.children().all(|it| it.kind() != "=") {
+                    value
+                } else {
+                    Kind::Opaque(vec![value]).at(hole)
+                },
+            );
             start = hole.end_byte();
         }
-        pieces.push(literal(Span::new(start, close.start_byte().max(start)), escapes));
+        // The grammar counts the backslashes that end a raw string among its closing quotes.
+        let end = match close.kind() {
+            "string_end" => close.end_byte().saturating_sub(1 + usize::from(quoting.fence)),
+            _ => close.start_byte(),
+        };
+        let end = self.file().floor_char_boundary(end).max(close.start_byte());
+        pieces.push(literal(Span::new(start, end.max(start)), quoting));
         pieces
     }
 }

@@ -3,7 +3,7 @@
 use base::source::Span;
 
 use super::{Rust, is_item};
-use crate::code::{Escapes, Expr, Item, Kind};
+use crate::code::{Expr, Item, Kind, Language, Quoting};
 use crate::readers::lowering::{
     Lowering, has_token, literal, member, operation, parts, repeated, unknown,
 };
@@ -58,9 +58,9 @@ impl Lowering<'_, Rust> {
             "boolean_literal" => Kind::Boolean(this.text(node) == "true"),
             "integer_literal" => this.number(node),
             "unit_expression" => Kind::Null,
-            "string_literal" | "raw_string_literal" => {
-                let (content, escapes) = this.string(node);
-                literal(content, escapes).kind
+            "string_literal" | "raw_string_literal" | "char_literal" => {
+                let (content, quoting) = this.string(node);
+                literal(content, quoting).kind
             }
             "field_expression" => member(this.field(node, "value"), this.text_of(node, "field")),
             "index_expression" => match Vec::from_iter(parts(node))[..] {
@@ -139,16 +139,18 @@ impl Lowering<'_, Rust> {
     }
 
     /// What stands between the quotes, and how to read it.
-    pub(super) fn string(&self, node: Node<'_>) -> (Span, Escapes) {
+    pub(super) fn string(&self, node: Node<'_>) -> (Span, Quoting) {
         let written = self.text(node);
-        let start = written.find('"').map_or(0, |quote| quote + 1);
-        let end = written.rfind('"').unwrap_or(0).max(start);
-        let escapes = Escapes {
-            has_backslashes: node.kind() == "string_literal",
-            swallows_indent: true,
-            ..Escapes::RAW
+        let quote = if node.kind() == "char_literal" { '\'' } else { '"' };
+        let start = written.find(quote).map_or(0, |at| at + 1);
+        let (prefix, end) = (&written[..start], written.rfind(quote).unwrap_or(0).max(start));
+        let quoting = Quoting {
+            fence: prefix.matches('#').count().try_into().unwrap_or(u8::MAX),
+            is_raw: prefix.contains('r'),
+            is_bytes: prefix.contains('b'),
+            ..Quoting::new(Language::Rust, quote)
         };
-        (Span::new(node.start_byte() + start, node.start_byte() + end), escapes)
+        (Span::new(node.start_byte() + start, node.start_byte() + end), quoting)
     }
 
     fn call(&mut self, node: Node<'_>) -> Kind {

@@ -7,7 +7,7 @@
 use base::source::Span;
 
 use super::Rust;
-use crate::code::{Escapes, Expr, Item, Kind};
+use crate::code::{Expr, Item, Kind, Literal, Quoting};
 use crate::readers::lowering::{Lowering, call_builtin, literal, parts, span, unknown};
 use crate::tree::{Node, RUST, Tree};
 
@@ -113,9 +113,20 @@ impl Lowering<'_, Rust> {
             }
             "include_dir" => call_builtin("include_dir", span(function), [self.only_part(list)]),
             "env" => call_builtin("env", span(function), [self.only_part(list)]),
-            "indoc" => call_builtin("dedent", span(function), [self.only_part(list)]),
+            "indoc" => call_builtin("dedent", span(function), [self.indented_text(list)]),
             _ => Kind::Opaque(parts(list).map(|it| self.expression(it)).collect()),
         }
+    }
+
+    /// The string in `indoc!`, which drops a line end that comes first.
+    fn indented_text(&mut self, list: Node<'_>) -> Expr {
+        let mut text = self.only_part(list);
+        if let Kind::Text(Literal { content, .. }) = &mut text.kind {
+            let written = &self.file()[content.range()];
+            content.start +=
+                ["\n", "\r\n"].iter().find(|it| written.starts_with(**it)).map_or(0, |it| it.len());
+        }
+        text
     }
 
     pub(super) fn unread_macro(&mut self, node: Node<'_>) -> Kind {
@@ -157,8 +168,8 @@ impl Lowering<'_, Rust> {
         else {
             return Kind::Opaque(Vec::new());
         };
-        let (content, escapes) = self.string(string);
-        let (escapes, file) = (Escapes { has_doubled_braces: true, ..escapes }, self.file());
+        let (content, quoting) = self.string(string);
+        let (quoting, file) = (Quoting { has_doubled_braces: true, ..quoting }, self.file());
         let has_named = arguments.clone().any(|it| it.kind() == "assignment_expression");
         let (mut pieces, mut start, mut at) = (Vec::new(), content.start, content.start);
         while let Some(open) = file[at..content.end].find('{').map(|offset| at + offset) {
@@ -167,6 +178,13 @@ impl Lowering<'_, Rust> {
             };
             if file[open..].starts_with("{{") {
                 at = open + 2;
+                continue;
+            }
+            let before = file[content.start..open].strip_suffix('u').unwrap_or_default();
+            let backslashes = before.len() - before.trim_end_matches('\\').len();
+            // These are the braces of `\u{…}`.
+            if !quoting.is_raw && backslashes % 2 == 1 {
+                at = close + 1;
                 continue;
             }
             let name = &file[open + 1..close];
@@ -183,10 +201,10 @@ impl Lowering<'_, Rust> {
                     Kind::Name(name.into()).over(Span::new(open, close))
                 }
             };
-            pieces.extend([literal(Span::new(start, open), escapes), value]);
+            pieces.extend([literal(Span::new(start, open), quoting), value]);
             (start, at) = (close + 1, close + 1);
         }
-        pieces.push(literal(Span::new(start, content.end), escapes));
+        pieces.push(literal(Span::new(start, content.end), quoting));
         Kind::Joined(pieces)
     }
 }

@@ -3,7 +3,7 @@
 use base::source::Span;
 
 use super::{DEFAULT, TypeScript};
-use crate::code::{Annotation, Escapes, Expr, Item, Kind, Operator};
+use crate::code::{Annotation, Expr, Item, Kind, Language, Operator, Quoting};
 use crate::readers::lowering::{
     Lowering, binary, joined, literal, member, operation, parts, span, unknown,
 };
@@ -29,7 +29,7 @@ impl Lowering<'_, TypeScript> {
             "import" => Kind::Builtin("require"),
             "true" | "false" => Kind::Boolean(node.kind() == "true"),
             "number" => this.number(node),
-            "string" | "template_string" => this.string(node, Escapes::USUAL),
+            "string" | "template_string" => this.string(node, false),
             "member_expression" => {
                 member(this.field(node, "object"), this.text_of(node, "property"))
             }
@@ -104,7 +104,7 @@ impl Lowering<'_, TypeScript> {
         let (written, list) = (self.text(function), node.child_by_field_name("arguments"));
         let arguments: Vec<Item> = match list {
             Some(text) if text.kind() == "template_string" && written == "String.raw" => {
-                return self.string(text, Escapes::RAW);
+                return self.string(text, true);
             }
             Some(list) if list.kind() == "template_string" => {
                 vec![Item::Plain(self.expression(list))]
@@ -156,16 +156,18 @@ impl Lowering<'_, TypeScript> {
         if node.kind().contains("identifier") { self.key(node) } else { self.expression(node) }
     }
 
-    fn string(&mut self, node: Node<'_>, escapes: Escapes) -> Kind {
+    fn string(&mut self, node: Node<'_>, is_raw: bool) -> Kind {
+        let quote = self.text(node).chars().next().unwrap_or('"');
+        let quoting = Quoting { is_raw, ..Quoting::new(Language::TypeScript, quote) };
         let (mut pieces, mut start) = (Vec::new(), node.start_byte() + 1);
         for hole in parts(node).filter(|it| it.kind() == "template_substitution") {
             pieces.extend([
-                literal(Span::new(start, hole.start_byte()), escapes),
+                literal(Span::new(start, hole.start_byte()), quoting),
                 self.only_part(hole),
             ]);
             start = hole.end_byte();
         }
-        pieces.push(literal(Span::new(start, (node.end_byte() - 1).max(start)), escapes));
+        pieces.push(literal(Span::new(start, (node.end_byte() - 1).max(start)), quoting));
         joined(pieces)
     }
 }

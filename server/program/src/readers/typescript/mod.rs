@@ -3,6 +3,7 @@
 mod definitions;
 mod expressions;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use base::source::Source;
@@ -11,7 +12,7 @@ use super::lowering::{
     Lowering, call_builtin, has_token, is_one_of, member, parts, repeated, span, unknown,
 };
 use crate::code::{Code, Expr, Kind, Language};
-use crate::tree::{Node, TSX, TYPESCRIPT, Tree};
+use crate::tree::{Grammar, Node, TSX, TYPESCRIPT, Tree};
 
 /// The global that holds `export default`, and `module.exports` too.
 const DEFAULT: &str = "default";
@@ -21,11 +22,14 @@ struct TypeScript {
     has_common_exports: bool,
 }
 
-pub(super) fn read(source: &Arc<Source>) -> Option<Code> {
+pub(super) fn grammar_of(path: &Path) -> &'static Grammar {
     // Only in these may `<T>value` be a cast. All the others may hold JSX.
-    let is_plain =
-        source.path().extension().is_some_and(|it| it == "ts" || it == "mts" || it == "cts");
-    let tree = Tree::parse(if is_plain { &TYPESCRIPT } else { &TSX }, source.text(), |_| false)?;
+    let is_plain = path.extension().is_some_and(|it| it == "ts" || it == "mts" || it == "cts");
+    if is_plain { &TYPESCRIPT } else { &TSX }
+}
+
+pub(super) fn read(source: &Arc<Source>) -> Option<Code> {
+    let tree = Tree::parse(grammar_of(source.path()), source.text(), |_| false)?;
     let mut lowering = Lowering::<TypeScript>::new(source, &tree);
     let root = tree.root();
     let mut body = lowering.statements(parts(root));
