@@ -56,10 +56,11 @@ fn rust() {
 /// The `oracle` gives the text of the string in each file, or nothing if that is not one valid string.
 fn compare(holder: &Holder, oracle: impl Fn(&[String]) -> Vec<Option<String>>) {
     let mut rng = Rng::with_seed(seed());
-    let files = Vec::from_iter((0..COUNT).map(|_| holder.generate(&mut rng).0));
+    let (files, say_anything): (Vec<_>, Vec<_>) =
+        (0..COUNT).map(|_| holder.generate(&mut rng)).unzip();
     let (mut valid, mut disagreements) = (0, Vec::new());
     let (mut fixed, mut meant) = (Vec::new(), Vec::new());
-    for (file, theirs) in files.iter().zip(oracle(&files)) {
+    for ((file, says_anything), theirs) in files.iter().zip(say_anything).zip(oracle(&files)) {
         let Some(theirs) = theirs else { continue };
         valid += 1;
         match holder.read(file) {
@@ -68,6 +69,8 @@ fn compare(holder: &Holder, oracle: impl Fn(&[String]) -> Vec<Option<String>>) {
                 if let Some(file) = strings::spelled(file, &ours, &edits) {
                     fixed.push(file);
                     meant.push(ours.edited(&edits));
+                } else if says_anything {
+                    disagreements.push(format!("{file:?} refuses {edits:?}"));
                 }
             }
             ours => {

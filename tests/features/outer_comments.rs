@@ -77,8 +77,14 @@ fn a_comment_silences_a_finding_at_a_call() {
              env.get_template('gone.j2').render(a=1)  {comment}\n"
         ))
     };
-    program("").findings(expect![[""]]);
-    program("# prompt-lsp: ignore unused-value, missing-template").findings(expect![[""]]);
+    program("").findings(expect![[r#"
+        app.py:6 warning unused-value at "spare": `a.j2` never reads `spare`, so the model does not see it
+        app.py:8 error missing-template at "gone.j2": there is no template `prompts/gone.j2`
+    "#]]);
+    program("# prompt-lsp: ignore unused-value, missing-template").findings(expect![[r#"
+        app.py:3 warning unused-suppression at "missing-template": there is no `missing-template` to suppress here
+        app.py:8 warning unused-suppression at "unused-value": there is no `unused-value` to suppress here
+    "#]]);
 }
 
 #[test]

@@ -46,14 +46,24 @@ one \
 a: >
   one
   {{ titel }}"#;
-    project("files = ['p.*#a']", files).findings(expect![[""]]);
+    project("files = ['p.*#a']", files).findings(expect![[r#"
+        p.json:1 warning unknown-variable at "titel": the context has no `titel`; did you mean `title`?
+        p.py:1 warning unknown-variable at "tit": the context has no `titel`; did you mean `title`?
+        p.toml:3 warning unknown-variable at "titel": the context has no `titel`; did you mean `title`?
+        p.yaml:3 warning unknown-variable at "titel": the context has no `titel`; did you mean `title`?
+    "#]]);
 }
 
 #[test]
 fn a_pattern_that_matches_nothing_and_a_broken_file_are_findings() {
     let keys = "files = ['p.yaml#review.usre', 'p.yaml#*.x', 'gone.json#a', 'bad.toml#a']";
     project(keys, "//- p.yaml\nreview: {user: a}\n//- bad.toml\na = 1\nb =")
-        .findings(expect![[""]]);
+        .findings(expect![[r#"
+            bad.toml:2 error invalid-config at "": this is not valid TOML: string values must be quoted, expected literal string
+            prompt-lsp.toml:4 warning invalid-config at "'p.yaml#review.usre'": `p.yaml#review.usre` matches no template; did you mean `review.user`?
+            prompt-lsp.toml:4 warning invalid-config at "'p.yaml#*.x'": `p.yaml#*.x` matches no template; the keys there are like `review.user`
+            prompt-lsp.toml:4 warning invalid-config at "'gone.json#a'": `gone.json#a` matches no template
+        "#]]);
 }
 
 #[test]
@@ -83,5 +93,7 @@ fn calls_complete_an_entry() {
         "//- prompt-lsp.toml\n[[templates]]\nfiles = ['app.py#TEXT']\n//- app.py\n\
          from jinja2 import Template\nTEXT = '{{ titel }}'\nTemplate(TEXT).render(title='a')",
     )
-    .findings(expect![[""]]);
+    .findings(expect![[r#"
+        app.py:2 warning unknown-variable at "titel": the call at app.py:3 passes no `titel`; did you mean `title`?
+    "#]]);
 }

@@ -42,7 +42,7 @@ pub fn constants(snapshot: &Snapshot, path: &Path) -> BTreeMap<String, Decoded> 
 fn literals(value: &Expr) -> Option<Vec<&Literal>> {
     match &value.kind {
         Kind::Text(literal) => Some(vec![literal]),
-        Kind::Declared(inner, _) => literals(inner),
+        Kind::Declared(inner, _) | Kind::Lazy(inner) => literals(inner),
         Kind::Joined(parts) => {
             Some(parts.iter().map(literals).collect::<Option<Vec<_>>>()?.concat())
         }

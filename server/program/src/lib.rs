@@ -15,4 +15,4 @@ mod tree;
 pub mod types;
 
 pub use self::constants::constants;
-pub use self::readers::outline;
+pub use self::readers::{is_source, outline};

@@ -52,7 +52,13 @@ fn flow(written: &Location, style: Style) -> Decoded {
     let (file, opening) = (&written.source, written.text()[..quote].to_owned());
     let line_start =
         memchr::memrchr(b'\n', &file.text().as_bytes()[..start]).map_or(0, |it| it + 1);
-    let spelling = Scalar { style, opening, newline: file.newline(), indent: start - line_start };
+    let spelling = Scalar {
+        style,
+        opening,
+        newline: file.newline(),
+        indent: start - line_start,
+        next_indent: None,
+    };
     let mut decoded = Decoded::new(content.clone(), Arc::new(spelling));
     let mut rest = content.text();
     while let Some(first) = rest.chars().next() {
@@ -127,7 +133,8 @@ fn block(written: &Location, style: Style, text: &str) -> Decoded {
     let first = content.text().lines().zip(text.lines()).find(|(_, kept)| !kept.is_empty());
     let indent = first.map_or(0, |(line, kept)| spaces(line).saturating_sub(spaces(kept)));
     let (opening, newline) = (header.to_owned(), written.source.newline());
-    let spelling = Scalar { style, opening, newline, indent };
+    let spelling =
+        Scalar { style, opening, newline, indent, next_indent: trailing_indent(content.text()) };
     let mut decoded = Decoded::new(content.clone(), Arc::new(spelling));
 
     // The line ends since the last line with text, and whether that line may be folded.
@@ -158,6 +165,12 @@ fn block(written: &Location, style: Style, text: &str) -> Decoded {
     decoded
 }
 
+/// The length of the last line of `text`, if that has only spaces.
+fn trailing_indent(text: &str) -> Option<usize> {
+    let (_, last) = text.rsplit_once('\n')?;
+    last.bytes().all(|it| it == b' ').then_some(last.len())
+}
+
 struct Scalar {
     style: Style,
     /// The opening quote, or the header of a block with its line end.
@@ -165,6 +178,8 @@ struct Scalar {
     newline: &'static str,
     /// The spaces that a new line starts with.
     indent: usize,
+    /// The indent of what follows a block, unless the file ends with the block's last line.
+    next_indent: Option<usize>,
 }
 
 impl Spelling for Scalar {
@@ -213,6 +228,12 @@ impl Spelling for Scalar {
 
     /// Reads the scalar as the only value of a document.
     fn says(&self, content: &str, text: &str) -> bool {
+        // A block must not take in the next line, and parsers differ on one with only blanks.
+        let is_blank_block = self.style.kind.is_block() && text.trim().is_empty();
+        if is_blank_block || self.next_indent.is_some_and(|it| trailing_indent(content) != Some(it))
+        {
+            return false;
+        }
         let opening = &self.opening;
         let document = match self.style.kind {
             Kind::Literal | Kind::Folded => {

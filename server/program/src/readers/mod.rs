@@ -16,6 +16,11 @@ use db::Snapshot;
 pub use self::outline::outline;
 use crate::code::{Code, Language};
 
+/// Whether the file is in a language that has a reader.
+pub fn is_source(path: &Path) -> bool {
+    language_of(path).is_some()
+}
+
 pub(crate) fn language_of(path: &Path) -> Option<Language> {
     Some(match path.extension()?.to_str()? {
         "py" => Language::Python,

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use base::data::Format;
 use base::finding::Finding;
 use base::rule::Rule;
 use base::source::{FileOutline, TemplateId};
@@ -20,7 +21,7 @@ use crate::config::config_for;
 /// The outline of a file that has comments of its own language. A template's are its syntax's.
 pub fn outline_of(snapshot: &Snapshot, path: &Path) -> Arc<Option<FileOutline>> {
     snapshot.remember(path, |snapshot, path| {
-        let source = snapshot.source(path).ok().filter(|_| !is_template(snapshot, path))?;
+        let source = snapshot.source(path).ok().filter(|_| has_own_comments(snapshot, path))?;
         program::outline(&source).or_else(|| base::data::outline(&source))
     })
 }
@@ -28,7 +29,7 @@ pub fn outline_of(snapshot: &Snapshot, path: &Path) -> Arc<Option<FileOutline>> 
 /// Drops the `findings` that a comment silences, and reports the unused comments in `paths`.
 pub(super) fn apply(snapshot: &Snapshot, paths: &[PathBuf], findings: &mut Vec<Finding>) {
     let holds_prompts = |path: &&Path| {
-        !is_template(snapshot, path)
+        has_own_comments(snapshot, path)
             && (is_claimed(snapshot, path) || is_rendering_source(snapshot, path))
     };
     let asked = BTreeSet::from_iter(paths.iter().map(PathBuf::as_path).filter(holds_prompts));
@@ -45,8 +46,12 @@ pub(super) fn apply(snapshot: &Snapshot, paths: &[PathBuf], findings: &mut Vec<F
     }
 }
 
+fn has_own_comments(snapshot: &Snapshot, path: &Path) -> bool {
+    (program::is_source(path) || Format::of(path).is_some()) && !is_template(snapshot, path)
+}
+
 fn suppressions_in(snapshot: &Snapshot, path: &Path) -> Option<Seen> {
-    if is_template(snapshot, path) || !outer::may_be_in(snapshot.source(path).ok()?.text()) {
+    if !has_own_comments(snapshot, path) || !outer::may_be_in(snapshot.source(path).ok()?.text()) {
         return None;
     }
     let all = outer::read(Option::as_ref(&outline_of(snapshot, path))?);
