@@ -151,6 +151,7 @@ fn init_claims_the_prompts_in_data_and_nothing_else() {
             "deploy.yaml",
             "apiVersion: v1\nkind: ConfigMap\nprompt: You are a bot for {{ .Values.name }}\n",
         ),
+        ("jobs.yml", "release:\n  prompt: Do you want to release {{.Version}} to all users now?\n"),
     ]);
     assert_eq!(project.run(&["init"]).code, Some(0));
     let config = fs::read_to_string(project.path("prompt-lsp.toml")).unwrap();

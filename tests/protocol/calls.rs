@@ -191,7 +191,8 @@ fn quick_fixes_need_no_entry() {
     "#]]
     .assert_eq(&actions(PROMPT));
     expect![[r#"
-        Turn `unused-value` off in prompt-lsp.toml "\n[rules]\nunused-value = \"off\"\n"
+        Ignore `unused-value` on this line null
+        Ignore `unused-value` in this file null
     "#]]
     .assert_eq(&actions("app.py"));
     project.write("prompt-lsp.toml", "[defaults]\nmax-tokens = 99\n");

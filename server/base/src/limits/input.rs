@@ -20,3 +20,5 @@ pub const MAX_TAG_BYTES: usize = 2 * MAX_PARSE_STEPS;
 pub const MAX_LINK_VISITS: usize = 64;
 /// The strings of one data file for which `init` writes an entry.
 pub const MAX_PROPOSED_STRINGS: usize = 500;
+/// The items of one list in a data file for which `init` writes an entry.
+pub const MAX_PROPOSED_ITEMS: usize = 100;

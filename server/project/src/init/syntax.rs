@@ -62,7 +62,8 @@ pub(super) fn of_strings(
     path: &Path,
     all: &str,
 ) -> Option<(Syntax, &'static Regex)> {
-    if let Some(name) = by_tags(all) {
+    let has_filter = pattern!(r"(?:^|[^$])\{\{-?\s*[A-Za-z_][\w.]*\s*\|\s*[a-z]").is_match(all);
+    if let Some(name) = by_tags(all).or(has_filter.then_some("jinja")) {
         return Some((with_options(snapshot, path, name, all, false)?, pattern!(r"\{[{%]")));
     }
     let kinds = [

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use base::data::{self, Node};
-use base::limits::MAX_PROPOSED_STRINGS;
+use base::limits::{MAX_PROPOSED_ITEMS, MAX_PROPOSED_STRINGS};
 use base::source::{Source, TemplateId};
 use db::Snapshot;
 use ecow::EcoString;
@@ -17,6 +17,8 @@ use crate::prose::{self, pattern};
 
 /// Each of these sets of outermost keys marks a file of a tool that has templates of its own, or none.
 const OTHER_TOOLS: &[&[&str]] = &[
+    &["$defs"],
+    &["$schema", "definitions"],
     &["apiVersion", "kind"],
     &["asyncapi"],
     &["cells", "nbformat"],
@@ -31,6 +33,7 @@ const OTHER_TOOLS: &[&[&str]] = &[
     &["runs"],
     &["services"],
     &["swagger"],
+    &["tasks", "version"],
 ];
 
 type Steps = Vec<EcoString>;
@@ -52,6 +55,12 @@ pub(super) fn judge(
     let strings = Vec::from_iter(
         root.strings().into_iter().filter_map(|(steps, it)| Some((steps, it.as_str()?))),
     );
+    // So long a list is a data set.
+    let is_far_down =
+        |step: &EcoString| step.parse().is_ok_and(|it: usize| it == MAX_PROPOSED_ITEMS);
+    if strings.iter().flat_map(|(steps, _)| steps).any(is_far_down) {
+        return None;
+    }
     let has_call = |steps: &Steps| {
         traced.calls.contains_key(&TemplateId::inside(file.path(), &steps.join(".")))
     };
@@ -64,7 +73,6 @@ pub(super) fn judge(
         return syntax::has_tags(&all).then_some(Verdict::Doubtful);
     };
     prompts.retain(|(_, text)| tags.is_match(text));
-    // So many are a data set.
     if prompts.len() > MAX_PROPOSED_STRINGS {
         return None;
     }
@@ -78,7 +86,7 @@ pub(super) fn judge(
 
 fn has_other_use(place: &str, root: &Node) -> bool {
     let is_named_so = pattern!(
-        r"(?:^|[/._-])(?:_?locales?|i18n|l10n|intl|nls|langs?|languages|translations?|messages|datasets?|cassettes|snapshots)[/._-]"
+        r"(?:^|[/._-])(?:_?locales?|i18n|l10n|intl|nls|langs?|languages|translations?|messages|datasets?|cassettes|snapshots|logs|traces|trajectories)[/._-]"
         r"|(?:^|/)(?:[a-z]{2}[-_][a-z]{2,4}|ar|de|en|es|fr|it|ja|ko|nl|pl|pt|ru|tr|zh)\.\w+$"
         r"|(?:^|/)(?:\.git\w+|\.circleci|\.vscode|docs?|website|charts?|helm|k8s)/|(?:^|/)(?:package|\.gitlab-ci)\.\w+$"
     );
@@ -92,7 +100,7 @@ fn has_other_use(place: &str, root: &Node) -> bool {
 fn is_prompt(place: &str, steps: &[EcoString], text: &str) -> bool {
     let key = steps.join(".").to_lowercase();
     let describes = pattern!(
-        r"(?:^|[._-])(?:desc|description|title|name|label|help|hint|placeholder|tooltip|comment|url|command|run|script|code)$"
+        r"(?:^|[._-])(?:desc|\w*description|title|name|label|help|hint|placeholder|tooltip|comment|url|command|run|script|code)$"
         r"|(?:^|\.)(?:examples?|tests?|demonstrations?|history|results?)\."
     );
     let names_prompt = pattern!(r"prompts?(?:[_-]?(?:template|text))?(?:\.|$)").is_match(&key);
@@ -105,9 +113,13 @@ fn is_prompt(place: &str, steps: &[EcoString], text: &str) -> bool {
     {
         return false;
     }
+    // A short `prompt` may be a question to the person at the keyboard.
+    let is_long = text.trim().contains('\n') || text.split_whitespace().count() > 15;
+    let signs =
+        prose::cues(text) + usize::from(names_prompt) + usize::from(names_prompt && is_long);
     is_placed && (names_prompt || names_message || prose::is_prose(text))
         || prose::addresses_a_model(text)
-        || prose::is_prose(text) && prose::cues(text) + usize::from(names_prompt) * 2 > 1
+        || prose::is_prose(text) && signs > 1
 }
 
 /// Patterns that match the `wanted` keys and no others. A `*` takes the place of several keys.
