@@ -128,19 +128,12 @@ fn a_partial_is_created_like_its_siblings() {
 }
 
 #[test]
-fn a_suppression_is_spelled_as_its_yaml_scalar_wants() {
-    let comment = "{{/* prompt-lsp: ignore unknown-variable */ -}}";
-    for (scalar, expected) in [
-        (
-            "|\n    One\n      {{ .No }}\n",
-            format!("|\n    One\n      {comment}\n      {{{{ .No }}}}\n"),
-        ),
-        ("\"{{ .No }}\"", format!("\"{comment}\\n{{{{ .No }}}}\"")),
-    ] {
-        let head = "repo: {url: x}\nsources: [{type: github}]\npr:\n  body: ";
-        let project = Project::new(&[("loop.yaml", &format!("{head}{scalar}"))]);
-        let text = fixed(&project, "loop.yaml", "Ignore", "loop.yaml");
-        assert_eq!(text, format!("{head}{expected}"));
+fn a_suppression_in_yaml_is_a_comment_above_the_key() {
+    let head = "repo: {url: x}\nsources: [{type: github}]\npr:\n";
+    for body in ["  body: |\n    One\n      {{ .No }}\n", "  body: \"{{ .No }}\""] {
+        let project = Project::new(&[("loop.yaml", &format!("{head}{body}"))]);
+        let text = fixed(&project, "loop.yaml", "Ignore `unknown-variable`", "loop.yaml");
+        assert_eq!(text, format!("{head}  # prompt-lsp: ignore unknown-variable\n{body}"));
         project.write("loop.yaml", text);
         assert_eq!(project.run(&["--check"]).code, Some(0));
     }

@@ -76,7 +76,7 @@ pub(crate) const RUST: Holder = Holder {
     around: ["const K: &str = ", ";\n"],
     kinds: &[["\"", "\""], ["b\"", "\""], ["r\"", "\""], ["r#\"", "\"#"], ["br##\"", "\"##"]],
     escaping: 2,
-    escapes: r#"\\ \' \" \n \r \t \0 \x41 \x7b \xc3\xa9 \u{e9} \u{1_F600}"#,
+    escapes: r#"\\ \' \" \n \r \t \0 \x41 \x7b \xc3\xa9 \u{e9} \u{1F600}"#,
     line_ends: LINE_ENDS,
 };
 

@@ -35,6 +35,10 @@ impl SourceMap {
         if self.wholes.is_empty() {
             return self.spell_in_string(text, edits);
         }
+        if let Some(empty) = self.wholes.first().filter(|it| text.is_empty() && it.text.is_empty())
+        {
+            return empty.map.spell(text, edits);
+        }
         let mut by_whole = vec![Vec::new(); self.wholes.len()];
         for edit in edits {
             // The first string that the edit touches gets its text, and the others only lose theirs.
