@@ -23,7 +23,7 @@ fn random_edits_of_random_strings() {
             let Some(fixed) = spelled(&file, &template, &edits) else { continue };
             let read = holder.read(&fixed).map(|it| it.text().to_owned());
             // The grammar refuses a broken `\u` even in `String.raw`, where JavaScript allows it.
-            if read.is_none() && fixed.contains("String.raw") {
+            if fixed.contains("String.raw") && ["\\u", "\\x"].iter().any(|it| fixed.contains(it)) {
                 continue;
             }
             assert_eq!(read, Some(template.edited(&edits)), "{file:?} became {fixed:?}");

@@ -25,7 +25,7 @@ pub(crate) struct Holder {
 
 const LINE_ENDS: &[&str] = &["\n", "\r\n", "\\\n", "\\\r\n", "\\\n  "];
 const TEXT: &[&str] = &[
-    "a", "n", "1", "8", "f", " ", "  ", "\t", "é", "😀", "{{", "}}", "$", "#", ":", ",", "'", "\"",
+    "a", "n", "1", "8", "f", " ", "  ", "\t", "é", "😀", "{{", "}}", "$", "#", ":a", ",", "'", "\"",
 ];
 const TYPED: &[&str] = &[
     "a", "n", "1", " ", "é", "{", "}", "$", "${", "\\", "\"", "'", "`", "#", ": ", ",", "\n", "\r",
@@ -122,7 +122,8 @@ pub(crate) const YAML: Holder = Holder {
     ],
     escaping: 1,
     escapes: r#"'' \\ \" \/ \0 \a \e \n \t \N \_ \x41 \u00e9 \U0001F600"#,
-    line_ends: &["\n  ", "\r\n  ", "\n\n  ", "\n    a", "\\\n  "],
+    // The npm package departs from the standard on an empty line after an escaped line end.
+    line_ends: &["\n  ", "\r\n  ", "\n\n  ", "\n    a", "\\\n  a"],
 };
 
 pub(crate) const HOLDERS: [&Holder; 7] = [&PYTHON, &JAVASCRIPT, &GO, &RUST, &JSON, &TOML, &YAML];

@@ -158,6 +158,10 @@ impl Spelling for Quoted {
             Quotes::MultiLineBasic if span.start > 0 => {
                 text.split('\n').map(escaped).collect::<Vec<_>>().join(self.newline)
             }
+            // The string may start with a backslash that skips the blanks after it.
+            Quotes::MultiLineBasic if let Some(rest) = text.strip_prefix(' ') => {
+                format!("\\u0020{}", escaped(rest))
+            }
             Quotes::Json | Quotes::Basic | Quotes::MultiLineBasic => escaped(text),
             Quotes::Literal | Quotes::MultiLineLiteral => text.replace('\n', self.newline),
         })

@@ -20,7 +20,7 @@ impl Quoting {
     /// The escape at the start of `text`. One that the language refuses is none.
     pub(super) fn escape(self, text: &str) -> Option<Escape> {
         match text.as_bytes() {
-            [b'\r', ..] if self.language == Go => Some((1, None)),
+            [b'\r', ..] if self.language == Go => self.is_raw.then_some((1, None)),
             [b'\r', b'\n', ..] => Some((2, Some('\n'))),
             [b'\r', ..] => Some((1, Some('\n'))),
             [b'{', b'{', ..] if self.has_doubled_braces => Some((2, Some('{'))),

@@ -26,6 +26,7 @@ impl Speller {
         while let Some(first) = content[at..].chars().next() {
             let (rest, next) = (&content[at..], content[at..].chars().nth(1));
             at += match first {
+                '\r' if language == Go => 1,
                 '\n' | '\r' if !self.quoting.spans_lines() => return false,
                 _ if let Some((length, _)) = self.quoting.escape(rest) => length,
                 // Even in a raw string of these languages, a backslash keeps a quote from closing it.
