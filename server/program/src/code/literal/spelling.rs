@@ -29,8 +29,9 @@ impl Speller {
                 '\r' if language == Go => 1,
                 '\n' | '\r' if !self.quoting.spans_lines() => return false,
                 _ if let Some((length, _)) = self.quoting.escape(rest) => length,
+                '\\' if !is_raw && language != Python => return false,
                 // Even in a raw string of these languages, a backslash keeps a quote from closing it.
-                '\\' if !is_raw || matches!(language, Python | TypeScript) => match next {
+                '\\' if matches!(language, Python | TypeScript) => match next {
                     None => return false,
                     Some('{' | '}') => 1,
                     Some('\r') if rest[1..].starts_with("\r\n") => 3,
