@@ -4,6 +4,8 @@ use super::MAX_PARSE_STEPS;
 
 /// The refused marks that are reported in a format string. Each may look ahead for its partner.
 pub const MAX_STRAY_MARKS: usize = 100;
+/// The text that all of them together may search, so that a long text reports fewer.
+pub const MAX_STRAY_SEARCH_BYTES: usize = 2_000_000;
 /// How far a refused brace looks ahead for its partner.
 pub const MAX_BRACE_GROUP_BYTES: usize = 50_000;
 /// How much may follow the name inside a placeholder, where other braces are text.

@@ -5,7 +5,7 @@ mod signs;
 
 use std::borrow::Cow;
 
-use base::limits::MAX_STRAY_MARKS;
+use base::limits::{MAX_STRAY_MARKS, MAX_STRAY_SEARCH_BYTES};
 use base::source::Span;
 use template::output::stand_in;
 use template::parse::Outline;
@@ -34,9 +34,10 @@ pub(super) fn scan(engine: &Format, text: &str) -> (Tree, Outline) {
         Spelling::Dollar => (b'$', b'$'),
         Spelling::Percent => (b'%', b'%'),
     };
+    let most_failures = (MAX_STRAY_SEARCH_BYTES / text.len().max(1)).clamp(1, MAX_STRAY_MARKS);
     let mut position = 0;
     while let Some(found) = memchr::memchr2(first, second, &text.as_bytes()[position..]) {
-        if scanner.failures >= MAX_STRAY_MARKS {
+        if scanner.failures >= most_failures {
             break;
         }
         scanner.at_mark(position + found);
