@@ -97,3 +97,14 @@ fn calls_complete_an_entry() {
         app.py:2 warning unknown-variable at "titel": the call at app.py:3 passes no `titel`; did you mean `title`?
     "#]]);
 }
+
+#[test]
+fn a_string_with_two_keys_is_coloured_once() {
+    let highlights = |text: &str| {
+        let Fixture { snapshot, path, .. } = project("files = ['p.yaml#*']", text);
+        ide::highlights(&snapshot, &path).unwrap().len()
+    };
+    let once = highlights("//- p.yaml\na: &a '{{ title }}'");
+    assert!(once > 0);
+    assert_eq!(highlights("//- p.yaml\na: &a '{{ title }}'\nb: *a"), once);
+}

@@ -31,7 +31,13 @@ impl Bound {
 
     /// Like [`Bound::all_in`], but none in a source file, which is another server's to decorate.
     pub(crate) fn all_in_claimed(snapshot: &Snapshot, file: &Path) -> Vec<Bound> {
-        if is_claimed(snapshot, file) { Bound::all_in(snapshot, file) } else { Vec::new() }
+        let mut all =
+            if is_claimed(snapshot, file) { Bound::all_in(snapshot, file) } else { Vec::new() };
+        // An alias in YAML gives one string several keys.
+        let start = |it: &Bound| it.template.source.at(Span::default()).in_file().span;
+        all.sort_by_key(start);
+        all.dedup_by_key(|it| start(it));
+        all
     }
 
     /// The template at a place in a file, and that place in the template.

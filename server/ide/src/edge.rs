@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use base::source::{Location, Span};
+use base::source::{Edit, Location, Span};
 use db::Snapshot;
 use project::claims::{companion_host, is_claimed};
 use template::assist::{Completion, Hover};
@@ -23,7 +23,17 @@ pub fn complete(snapshot: &Snapshot, file: &Path, offset: usize) -> Vec<Completi
             .map_or(Vec::new(), |(host, it)| host.complete_in_companion(it.text(), offset));
     };
     let completions = completion::complete(snapshot, &bound, inner).into_iter();
-    completions.map(|it| Completion { span: in_file(&bound, it.span), ..it }).collect()
+    let source = &bound.template.source;
+    let spell = |it: Completion| {
+        let (span, mut text) = (in_file(&bound, it.span), it.text);
+        if let Some(map) = source.map().filter(|_| text.contains(['"', '\'', '`', '\\', '\n'])) {
+            let mut edits = map.spell(source.text(), &[Edit { span: it.span, text }])?;
+            text = edits.pop().filter(|(_, edit)| edit.span == span)?.1.text;
+        }
+        // The cursor may stand inside an escape or an indent, which is no place in the template.
+        span.covers(Span::empty(offset)).then_some(Completion { span, text, ..it })
+    };
+    completions.filter_map(spell).collect()
 }
 
 pub fn hover(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Hover> {
@@ -77,7 +87,13 @@ pub fn highlights(snapshot: &Snapshot, file: &Path) -> Option<Vec<(Span, Highlig
     let mut all = Vec::new();
     for bound in Bound::all_in_claimed(snapshot, file) {
         let own = crate::highlights::highlights(snapshot, &bound).into_iter();
-        all.extend(own.map(|(span, highlight)| (in_file(&bound, span), highlight)));
+        // One line of a template may be folded over several in the file.
+        let first_line = |span| {
+            let place = bound.template.source.at(span).in_file();
+            let length = place.text().find(['\r', '\n']).unwrap_or(place.span.len());
+            Span::new(place.span.start, place.span.start + length)
+        };
+        all.extend(own.map(|(span, highlight)| (first_line(span), highlight)));
     }
     all.sort_by_key(|(span, _)| *span);
     is_claimed(snapshot, file).then_some(all)
