@@ -26,7 +26,7 @@ def ask():
     env.get_template('review.j2').render(task='Cut', user='Bo')
     load('open.j2', **outside.values())
     jinja2.Template(SHORT_PROMPT).render(text='Long')
-    odd = jinja2.Environment(loader=jinja2.FileSystemLoader('prompts'), variable_start_string='<<')
+    odd = jinja2.Environment(loader=jinja2.FileSystemLoader('prompts'), line_statement_prefix='#')
     odd.get_template('odd.j2').render(task='Add')
 ";
 
@@ -57,7 +57,7 @@ fn list_says_how_much_is_known_of_each_template() {
         exit 0
         -- stdout
         app.py#SHORT_PROMPT  jinja  names checked    what this call passes (app.py:9:5)
-        prompts/odd.j2       -      not checked      its environment has delimiters of its own (app.py:11:5)
+        prompts/odd.j2       -      not checked      its environment reads whole lines as tags (app.py:11:5)
         prompts/open.j2      jinja  names unchecked  what this call passes (app.py:8:5)
         prompts/review.j2    jinja  names checked    what 2 calls pass
         prompts/sign.j2      jinja  names checked    that of each call
@@ -156,7 +156,7 @@ fn doctor_shows_each_call_and_the_set_up() {
         exit 0
         -- stdout
         jinja, by the program's calls: 3 templates, 1 partial
-        prompts/odd.j2 is not checked: its environment has delimiters of its own (app.py:11:5)
+        prompts/odd.j2 is not checked: its environment reads whole lines as tags (app.py:11:5)
     "#]],
     );
 }
@@ -195,7 +195,7 @@ fn doctor_says_what_config_would_help() {
         exit 2
         -- stdout
         prompts/odd.j2 is not checked
-          because   a call renders it, but its environment has delimiters of its own (app.py:11:5)
+          because   a call renders it, but its environment reads whole lines as tags (app.py:11:5)
     "#]],
     );
     check(

@@ -7,6 +7,8 @@ pub mod go;
 pub mod handlebars;
 pub mod jinja;
 mod python;
+pub mod plain;
+pub mod replace;
 
 use template::syntax::Language;
 

@@ -10,6 +10,37 @@ pub struct Settings {
     pub helpers: Vec<Helper>,
     /// It also registers some whose names we cannot tell.
     pub has_unknown_helpers: bool,
+    /// The steps of an engine that it has made itself, in the order in which they run.
+    pub replacements: Vec<Replacement>,
+}
+
+/// One call of `replace`, or one substitution by a regular expression.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Replacement {
+    pub open: String,
+    /// With none it takes any name, and looks that up in the data.
+    pub name: Option<String>,
+    pub close: String,
+    /// White space may stand around the name.
+    pub allows_spaces: bool,
+    /// A name may have dots, and is then a path.
+    pub allows_paths: bool,
+    pub is_first_only: bool,
+    /// It fails on a name that the data lacks.
+    pub is_strict: bool,
+    pub insertion: Insertion,
+}
+
+/// How a [`Replacement`] turns a value into text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Insertion {
+    /// The program makes a string of the value first.
+    #[default]
+    Text,
+    /// As JavaScript's `String` does.
+    JavaScript,
+    /// The same, after which `$&` and its like in the value are expanded.
+    JavaScriptPatterns,
 }
 
 /// A helper, function or filter that the user's program registers.

@@ -147,6 +147,22 @@ impl Rendered {
         self.remove(Span::new(0, start));
     }
 
+    /// Removes the template's own white space at the start, and at the end. That of a value stays.
+    pub fn trim_template(&mut self, [start, end]: [bool; 2]) {
+        let values = |output: &Rendered| {
+            let values = output.regions.iter().filter(|it| it.kind == RegionKind::Value);
+            values.map(|it| it.output).reduce(|a, b| Span::new(a.start, a.end.max(b.end)))
+        };
+        if end {
+            let kept = self.bytes.trim_ascii_end().len().max(values(self).map_or(0, |it| it.end));
+            self.remove(Span::new(kept, self.bytes.len()));
+        }
+        if start {
+            let space = self.bytes.len() - self.bytes.trim_ascii_start().len();
+            self.remove(Span::new(0, values(self).map_or(space, |it| it.start.min(space))));
+        }
+    }
+
     pub fn remove(&mut self, span: Span) {
         self.replace(&[Edit { span, text: String::new() }]);
     }

@@ -2,6 +2,10 @@
 
 /// How often the search goes on from the leads that it has found, and so how many wrappers it follows.
 pub const MAX_SEARCH_ROUNDS: usize = 20;
+/// The same for a string that may never be rendered, on its way to a model.
+pub const MAX_ROUNDS_FOR_SUSPECTS: usize = 3;
+/// The keys that lead to a value in a data file.
+pub const MAX_DATA_KEYS: usize = 16;
 /// How many wrappers are followed outwards from an engine while nothing is known of the template's text.
 pub const MAX_BLIND_HOPS: usize = 2;
 /// The outer ones among such wrappers that are followed in one project.

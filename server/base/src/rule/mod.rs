@@ -48,6 +48,8 @@ rules! {
     UnknownPartial "unknown-partial" Error "No partial has this name.",
     MissingTemplate "missing-template" Error "A call renders a template file that does not exist.",
     UnusedValue "unused-value" Warning "A call passes a value that its template never reads.",
+    UnfilledPlaceholder "unfilled-placeholder" Warning "A placeholder reaches the model as it stands, though its value is at hand.",
+    ValueAsTemplate "value-as-template" Warning "A value is read as a template on its way into a prompt.",
     HtmlEscaped "html-escaped" Warning "The engine escapes HTML in the text of a prompt.",
     MissingRequired "missing-required" Error "A required placeholder is never used.",
     WrongArguments "wrong-arguments" Error "A call has the wrong number or kind of arguments.",

@@ -43,6 +43,8 @@ pub(crate) struct Index {
     pub(crate) assigned_members: Offsets,
     /// The variables that a function assigns without declaring them.
     pub(crate) reassigned: FxHashSet<Name>,
+    /// The calls that are statements, so that their results are thrown away.
+    pub(crate) discarded: FxHashSet<Span>,
     /// What could not be parsed.
     pub(crate) damage: Vec<Span>,
 }

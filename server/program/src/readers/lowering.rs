@@ -111,6 +111,14 @@ impl<'s, S: Default> Lowering<'s, S> {
         self.index.mentions.add(name, offset);
     }
 
+    /// Notes that nothing uses the value of this statement.
+    pub(super) fn discard(&mut self, statement: Expr) -> Expr {
+        if matches!(statement.kind, Kind::Call(..)) {
+            self.index.discarded.insert(statement.span);
+        }
+        statement
+    }
+
     pub(super) fn declare(&mut self, target: Expr, value: Expr) -> Kind {
         self.assignment(target, value, true)
     }

@@ -1,12 +1,14 @@
 //! Decides whether a call runs now or later, finds what it calls, and gives up on what cannot be followed.
 
+use std::rc::Rc;
+
 use super::heap::{Effect, Keys, Slot};
 use super::leads::CALL;
 use super::libraries;
 use super::thunks::Recipe;
 use super::tracer::{Flow, Tracer};
-use super::value::{Origin, Value};
-use crate::code::{Expr, Item, Kind, Language, Name, Place, Role};
+use super::value::{Content, Origin, Value};
+use crate::code::{Expr, Item, Kind, Name, Place, Role};
 
 /// An argument, or a part of a list or map, as it is written.
 #[derive(Clone)]
@@ -26,6 +28,8 @@ pub(super) struct Call<'a> {
     /// What each further argument may be, if their number is not known.
     pub(super) more: Option<Value<'a>>,
     pub(super) named: Keys<'a>,
+    /// The data of a file that is spread into the call.
+    pub(super) data: Option<Rc<Content<'a>>>,
 }
 
 impl<'a> Argument<'a> {
@@ -40,17 +44,13 @@ impl<'a> Argument<'a> {
 
 impl<'a> Call<'a> {
     pub(super) fn new(at: Place<'a>, positional: Vec<Value<'a>>) -> Call<'a> {
-        Call { at, positional, more: None, named: Keys::default() }
+        Call { at, positional, more: None, named: Keys::default(), data: None }
     }
 
     /// A call from anywhere.
     pub(super) fn unknown(at: Place<'a>, origin: Origin<'a>) -> Call<'a> {
-        Call {
-            at,
-            positional: Vec::new(),
-            more: Some(Value::Unknown(origin)),
-            named: Keys::open(origin),
-        }
+        let (more, named) = (Some(Value::Unknown(origin)), Keys::open(origin));
+        Call { more, named, ..Call::new(at, Vec::new()) }
     }
 
     /// The argument at `index`, or else the one of that name.
@@ -83,13 +83,14 @@ impl<'a> Tracer<'_, 'a> {
             return Ok(value);
         }
         let receiver = self.as_member(&callee);
-        if let (Some((text, _)), false) = (&receiver, self.now.is_muted)
-            && at.code.language == Language::Python
-            && libraries::is_formatting(written, items)
-        {
-            let call = self.gather(&arguments, at);
-            self.entries.has_touched_engine = true;
-            libraries::record_formatting(self, text, &call);
+        let mut is_replacing = false;
+        match &receiver {
+            _ if self.suspects.is_some() => self.watch_suspects(written, &callee, &arguments),
+            Some((owner, name)) if !self.now.is_muted => {
+                libraries::record_formatting(self, owner, name, &arguments, at);
+                is_replacing = libraries::may_replace(self, owner, name, &arguments, at);
+            }
+            _ => {}
         }
         if let (Some((owner, "get" | "pop")), Some(key)) = (&receiver, arguments.first()) {
             self.note_read(owner, key.value());
@@ -104,6 +105,7 @@ impl<'a> Tracer<'_, 'a> {
         let is_live = passes_live || self.is_live(&callee);
         self.entries.has_touched_engine |= is_live;
         let is_needed = is_live
+            || is_replacing
             || arguments
                 .iter()
                 .map(Argument::value)
@@ -194,6 +196,9 @@ impl<'a> Tracer<'_, 'a> {
     ) -> Value<'a> {
         let call = self.gather(arguments, at);
         let Some((owner, name)) = self.as_member(callee) else { return self.call(callee, &call) };
+        if let Some(filled) = libraries::replace(self, &owner, name, &call) {
+            return filled;
+        }
         // The receiver is taken apart first, so that each alternative keeps its own members.
         let receivers = self.receivers(&owner);
         if receivers.alternatives().iter().all(|it| it.is_unknown() || matches!(it, Value::Null)) {
@@ -236,6 +241,7 @@ impl<'a> Tracer<'_, 'a> {
                     let Keys { known, gaps } = self.resolving(|this| this.keys_of(map));
                     known.into_iter().for_each(|(key, slot)| call.named.set(key, slot));
                     gaps.into_iter().for_each(|origin| call.named.add_gap(origin));
+                    call.data = self.data_in(map);
                     continue;
                 }
             };

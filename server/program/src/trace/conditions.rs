@@ -30,9 +30,9 @@ impl<'a> Tracer<'_, 'a> {
             }
             Value::Map(_)
             | Value::Path(_)
-            | Value::Content(_)
             | Value::Handle(_)
             | Value::Function(_) => Some(true),
+            Value::Content(content) if content.keys.is_none() => Some(true),
             _ => None,
         });
         agreed(truths)
@@ -116,15 +116,15 @@ impl<'a> Tracer<'_, 'a> {
     }
 }
 
-fn are_equal(left: &Value<'_>, right: &Value<'_>) -> Option<bool> {
+fn are_equal<'a>(left: &Value<'a>, right: &Value<'a>) -> Option<bool> {
     let is_object = |it: &Value<'_>| {
         it.is_scalar()
+            || matches!(it, Value::Content(content) if content.keys.is_none())
             || matches!(
                 it,
                 Value::Map(_)
                     | Value::List(_)
                     | Value::Path(_)
-                    | Value::Content(_)
                     | Value::Handle(_)
                     | Value::Instance(_)
                     | Value::Function(_)

@@ -27,7 +27,9 @@ impl<'t, 'a> Tracer<'t, 'a> {
                 let is_needed = is_lead
                     || found.is_some_and(|(_, value)| self.is_live(&value))
                     || self.is_from_a_library(at.code, name);
-                self.compute(at, Recipe::Global(name), is_needed)
+                let value = self.compute(at, Recipe::Global(name), is_needed);
+                self.note_values_at_hand(&value, true);
+                value
             }
         }
     }
@@ -59,7 +61,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
         std::iter::successors(Some(innermost), |scope| self.heap[*scope].outer)
     }
 
-    fn scope_with(&mut self, name: &str) -> Option<ScopeId> {
+    pub(super) fn scope_with(&mut self, name: &str) -> Option<ScopeId> {
         let own = self.frame().scope;
         self.scopes(own).find(|scope| self.heap[*scope].variables.contains_key(name))
     }

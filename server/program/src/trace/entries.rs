@@ -82,6 +82,7 @@ impl<'a> Tracer<'_, 'a> {
 
     pub(super) fn run_entries_again(&mut self) {
         self.events.retain(|event| event.entry.is_none());
+        self.hazards.retain(|hazard| hazard.entry.is_none());
         (self.entries.steps_spent, self.entries.unfinished) = (0, Vec::new());
         for closure in self.entries.evaluated.clone() {
             self.run_entry(&closure);

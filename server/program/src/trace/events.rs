@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use base::limits::MAX_BLIND_HOPS;
+use base::source::TemplateId;
 
 use super::files::Located;
 use super::heap::Keys;
 use super::leads::Lead;
-use super::text::Text;
+use super::libraries::Stage;
+use super::text::{GAP, Text};
 use super::tracer::Tracer;
 use super::value::{Definition, Handle, Origin, Value};
 use crate::code::Place;
@@ -37,13 +39,21 @@ pub(super) struct Event<'a> {
     pub(super) is_in_branch: bool,
     /// The functions whose callers would tell more.
     pub(super) origins: Vec<Definition<'a>>,
+    /// Whether the program trims white space from the template's start, and from its end.
+    pub(super) trims: [bool; 2],
+    /// The steps of a home-made engine.
+    pub(super) stage: Option<Stage<'a>>,
+    /// The call whose result the program throws away.
+    pub(super) discarded: Option<Place<'a>>,
 }
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Target<'a> {
     File(PathBuf),
-    /// It may be any of these files.
-    Several(Rc<[PathBuf]>),
+    /// A value in a data file.
+    Datum(TemplateId),
+    /// It may be any of these.
+    Several(Rc<[TemplateId]>),
     Literal(Text<'a>),
     /// No file has the name that is written at this place.
     Missing(PathBuf, Place<'a>),
@@ -91,20 +101,21 @@ impl<'a> Tracer<'_, 'a> {
         Render { handle, source, name, data, keywords, at }: Render<'a>,
     ) -> Value<'a> {
         let rendered = Value::Text(Text::gap(None));
-        if self.now.is_muted {
+        if self.now.is_muted || self.suspects.is_some() {
             return rendered;
         }
         let mut chain = Vec::from_iter(self.now.callers().filter_map(|it| it.site));
         chain.reverse();
         chain.push((at, self.frame().body));
-        let source = self.force(&source);
+        let source = self.each(&source, |this, it| match it {
+            Value::Filled(_) => Value::any_of(this.texts(it).into_iter().map(Value::Text)),
+            _ => it.clone(),
+        });
         let sources =
             Vec::from_iter(source.alternatives().iter().filter(|it| !matches!(it, Value::Null)));
         let mut targets = Vec::from_iter(sources.iter().flat_map(|it| self.targets_of(it)));
-        let is_found = |target: &Target<'a>| {
-            matches!(target, Target::File(_) | Target::Several(_) | Target::Literal(_))
-        };
-        let found = targets.iter().filter(|(it, _)| is_found(it)).count();
+        let found =
+            targets.iter().filter(|(it, _)| !matches!(it, Target::Missing(..) | Target::Lost)).count();
         // One of several candidates may well be missing, and so may a file that is yet to be written.
         let may_provide =
             chain.iter().any(|(_, body)| PROVIDERS.iter().any(|it| body.mentions(it)));
@@ -115,13 +126,19 @@ impl<'a> Tracer<'_, 'a> {
             targets.push((Target::Lost, false));
         }
 
-        let mut origins = Vec::from_iter(sources.iter().filter_map(|it| it.origin()));
+        // What a gap in a template holds is a value, so it is not worth a search for callers.
+        let is_vague = |it: &&&Value<'a>| !matches!(it, Value::Text(text) if is_checkable(text));
+        let mut origins = Vec::from_iter(sources.iter().filter(is_vague).filter_map(|it| it.origin()));
         // A text of which nothing is known is most often a user's, and its callers are legion.
         let is_promising = found > 0 || sources.iter().any(|it| matches!(it, Value::Content(_)));
         self.entries.is_fruitful |= found > 0;
         let is_followed = is_promising || chain.len() <= MAX_BLIND_HOPS;
-        let values =
-            if found > 0 { self.values_of(&data, keywords) } else { Values::Whole(Value::UNKNOWN) };
+        let values = match keywords {
+            _ if found > 0 => self.values_of(&data, keywords),
+            // They may fill what an earlier stage has left.
+            Some(keywords) => Values::Named(keywords),
+            None => Values::Whole(Value::UNKNOWN),
+        };
         if found > 0 {
             origins.extend(match &values {
                 Values::Named(keys) => Vec::from_iter(keys.gaps.iter().copied().flatten()),
@@ -155,6 +172,9 @@ impl<'a> Tracer<'_, 'a> {
         if self.steps == 0 {
             return rendered;
         }
+        let trims = |side: usize| {
+            sources.iter().any(|it| matches!(it, Value::Content(content) if content.trims[side]))
+        };
         for (target, is_certain) in targets {
             self.events.push(Event {
                 entry: self.entries.current,
@@ -167,6 +187,9 @@ impl<'a> Tracer<'_, 'a> {
                 is_shared: found > 1 || !is_certain,
                 is_in_branch: self.now.is_in_branch,
                 origins: origins.clone(),
+                trims: [trims(0), trims(1)],
+                stage: None,
+                discarded: None,
             });
         }
         rendered
@@ -175,16 +198,17 @@ impl<'a> Tracer<'_, 'a> {
     /// Each template that `source` may be, and whether it is surely that one.
     fn targets_of(&mut self, source: &Value<'a>) -> Vec<(Target<'a>, bool)> {
         let content = match source {
+            Value::Content(content) if content.keys.is_some() => return self.targets_in(content),
             Value::Content(content) => content,
-            Value::Text(text) if text.exact().is_some() => {
-                let has_tags = text.spelled().contains('{');
-                return Vec::from_iter(has_tags.then(|| (Target::Literal(text.clone()), true)));
-            }
+            Value::Text(text) if is_checkable(text) => return vec![(Target::Literal(text.clone()), true)],
+            Value::Text(text) if !text.has_gaps() => return Vec::new(),
             _ => return vec![(Target::Lost, false)],
         };
         match self.locate(&content.path, content.at.code) {
             Located::File(file) => vec![(Target::File(file), true)],
-            Located::Several(files) => vec![(Target::Several(files), false)],
+            Located::Several(files) => {
+                vec![(Target::Several(files.iter().map(|it| it.as_path().into()).collect()), false)]
+            }
             Located::Missing(file)
                 if !content.is_optional
                     && !self.now.is_forgiving
@@ -208,6 +232,18 @@ impl<'a> Tracer<'_, 'a> {
             Located::Lost => vec![(Target::Lost, false)],
         }
     }
+}
+
+/// Whether enough of a text is known to check it: it has tags or sentences, and no gap stands inside a tag.
+fn is_checkable(text: &Text<'_>) -> bool {
+    let spelled = text.spelled();
+    let is_inside_tag = |(at, _): (usize, &str)| {
+        let line = spelled[..at].rsplit('\n').next().unwrap_or_default();
+        line.rfind('{') > line.rfind('}') || line.ends_with(['$', '%']) || line.ends_with("%(")
+    };
+    let has_tags = spelled.contains('{') || spelled.contains("%(");
+    (has_tags || text.is_prose() && (!text.has_gaps() || spelled.contains(['$', '<', '[', '_'])))
+        && !spelled.match_indices(GAP).any(is_inside_tag)
 }
 
 fn is_written_in<'a>(source: &Value<'a>, body: Place<'a>) -> bool {

@@ -25,11 +25,16 @@ impl<'a> Tracer<'_, 'a> {
             Kind::Null => Value::Null,
             Kind::Boolean(it) => Value::Boolean(*it),
             Kind::Integer(it) => Value::Integer(*it),
-            Kind::Text(literal) => Value::Text(Text::written(at.code, literal)),
+            Kind::Text(literal) => {
+                let text = Value::Text(Text::written(at.code, literal));
+                self.note_values_at_hand(&text, false);
+                text
+            }
             Kind::Constant(text) => Value::text(text),
             Kind::Joined(parts) => {
-                let parts = parts.iter().map(|it| self.evaluate(it)).collect::<Result<_, _>>()?;
-                self.compute(at, Recipe::Joined(parts), false)
+                let parts: Vec<_> = parts.iter().map(|it| self.evaluate(it)).collect::<Result<_, _>>()?;
+                let is_needed = parts.iter().any(|it| self.is_suspect(it));
+                self.compute(at, Recipe::Joined(parts), is_needed)
             }
             Kind::Name(name) => self.variable(name, at),
             Kind::Builtin(name) => libraries::builtin(self, at.code, name),
@@ -66,7 +71,13 @@ impl<'a> Tracer<'_, 'a> {
                 let (left, right) = (self.evaluate(&parts[0])?, self.evaluate(&parts[1])?);
                 match operator {
                     Operator::Equal | Operator::In => self.compare(*operator, &left, &right),
-                    _ => self.compute(at, Recipe::Binary(*operator, left, right), false),
+                    _ => {
+                        if *operator == Operator::Remainder {
+                            libraries::record_percent(self, &left, &right, at);
+                        }
+                        let is_needed = self.is_suspect(&left) || self.is_suspect(&right);
+                        self.compute(at, Recipe::Binary(*operator, left, right), is_needed)
+                    }
                 }
             }
             Kind::Not(operand) => {

@@ -24,7 +24,7 @@ pub fn may_gain_field(
         let mut family = vec![Name::from(type_name)];
         for _ in 0..MAX_CALL_DEPTH {
             let known = family.len();
-            for (path, _) in sources.search(&Search { language, words: family[..].into() }) {
+            for (path, _) in sources.search(&Search::new(language, family.clone())) {
                 let Some(code) = sources.code(&path) else { continue };
                 if gives_field(code, &mut family, field) {
                     return true;

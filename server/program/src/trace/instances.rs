@@ -3,6 +3,7 @@
 use super::calls::{Argument, Call};
 use super::heap::{Keys, Slot};
 use super::leads::Lead;
+use super::text::Text;
 use super::tracer::{Circumstances, Tracer};
 use super::value::{ClassRef, Closure, Definition, Instance, Value};
 use crate::code::{Annotation, Member, Name, Place, Role};
@@ -112,6 +113,12 @@ impl<'a> Tracer<'_, 'a> {
             .rev()
             .flat_map(|it| &it.class.members)
             .filter(|it| it.annotation.is_some());
+        if let Some(data) = call.and_then(|it| it.data.as_ref()) {
+            for Member { name, .. } in declared.clone() {
+                let datum = Slot { is_sure: false, ..Slot::new(data.child(Text::new(name))) };
+                fields.set(name.clone(), datum);
+            }
+        }
         for (member, value) in declared.zip(call.iter().flat_map(|it| &it.positional)) {
             fields.set(member.name.clone(), Slot::new(value.clone()));
         }

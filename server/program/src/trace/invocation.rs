@@ -3,6 +3,7 @@
 use super::calls::Call;
 use super::heap::Slot;
 use super::leads::address;
+use super::text::Text;
 use super::tracer::{Caller, Circumstances, Exit, Flow, Frame, Tracer};
 use super::value::{Closure, Definition, Value};
 use crate::code::{Kind, Language, Parameter, Role, Takes};
@@ -129,6 +130,8 @@ impl<'a> Tracer<'_, 'a> {
             .into_iter()
             .chain(call.named.gaps.iter().map(|it| Value::Unknown(*it)));
         let mut values = Vec::from_iter(given.map(|it| it.value).into_iter().chain(hidden));
+        let datum = call.data.as_ref().zip(parameter.target.last_name());
+        values.extend(datum.map(|(data, name)| data.child(Text::new(name))));
         match &parameter.default {
             Some(default) => values.push(self.evaluate(default)?),
             None if values.is_empty() => values.push(Value::Null),

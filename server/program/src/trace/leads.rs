@@ -105,9 +105,11 @@ impl Leads {
     pub(super) fn start(sources: &mut Sources<'_>) -> Leads {
         let mut leads = Leads::default();
         for library in LIBRARIES {
-            let words = library.markers.iter().map(|it| Name::from(*it)).collect();
-            let hits = sources.search(&Search { language: library.language, words });
-            leads.add_files(hits.into_iter().map(|(path, _)| path).collect(), sources);
+            for &language in library.languages {
+                let search = Search::new(language, library.markers.iter().map(|it| Name::from(*it)));
+                let hits = sources.search(&search.with_sign(library.sign));
+                leads.add_files(hits.into_iter().map(|(path, _)| path).collect(), sources);
+            }
         }
         let renderers = sources.project.renderers.iter().filter_map(|renderer| {
             let name = renderer.name.rsplit('.').next()?.into();
@@ -154,8 +156,7 @@ impl Leads {
             let leads = Vec::from_iter(leads.iter().filter(|it| it.language == language));
             let words: IndexSet<&Name> =
                 leads.iter().flat_map(|it| it.qualifiers.iter().chain([&it.name])).collect();
-            let hits = sources
-                .search(&Search { language, words: words.iter().copied().cloned().collect() });
+            let hits = sources.search(&Search::new(language, words.iter().copied().cloned()));
             for lead in leads {
                 let has = |found: &[usize], word| {
                     words.get_index_of(word).is_some_and(|it| found.contains(&it))
@@ -186,7 +187,8 @@ impl Leads {
 
     fn add_files(&mut self, mut files: Vec<PathBuf>, sources: &mut Sources<'_>) {
         files.retain(|path| self.files.insert(path.clone()));
-        sources.prepare(&files);
+        let unreadable = sources.parse(&files);
+        sources.skipped.extend(unreadable);
     }
 }
 

@@ -48,6 +48,7 @@ impl<'a> Tracer<'_, 'a> {
                     value => value,
                 }
             }
+            Value::Content(data) if data.keys.is_some() => data.member(name, has_properties),
             Value::Unknown(origin) => Value::Unknown(*origin),
             Value::OfType(_) => Value::UNKNOWN,
             _ => libraries::member(this, owner, name),
@@ -60,6 +61,9 @@ impl<'a> Tracer<'_, 'a> {
             (Value::Map(map), _) => Value::any_of(Vec::from_iter(
                 this.texts(key).iter().map(|it| this.lookup(*map, it)),
             )),
+            (Value::Content(data), _) if data.keys.is_some() => {
+                Value::any_of(this.texts(key).into_iter().map(|key| data.child(key)))
+            }
             (Value::List(list), key) => match (this.items(*list), key) {
                 ((items, false), Value::Integer(index)) => {
                     items.get(index as usize).cloned().unwrap_or(Value::Null)
@@ -144,6 +148,7 @@ impl<'a> Tracer<'_, 'a> {
                 Value::Map(map) => {
                     self.entries_of(*map, |this, key, value| this.new_list(vec![key, value], false))
                 }
+                Value::Content(data) if data.keys.is_some() => (vec![data.child(Text::gap(None))], true),
                 other => (vec![self.unknown_item(items, other.origin())], true),
             };
             turns.extend(more);
@@ -161,7 +166,7 @@ impl<'a> Tracer<'_, 'a> {
         let Keys { known, mut gaps } = self.keys(map);
         gaps.extend((self.heap[map].is_filled_elsewhere && known.is_empty()).then_some(None));
         let is_vague = !gaps.is_empty() || known.values().any(|it| !it.is_sure);
-        let known = known.into_iter().map(|(key, slot)| (Value::text(&key), slot.value));
+        let known = known.into_iter().map(|(key, slot)| (Value::Text(Text::key(&key, slot.at)), slot.value));
         let all = known.chain(gaps.into_iter().map(|it| (Value::Unknown(it), Value::Unknown(it))));
         (all.map(|(key, value)| make(self, key, value)).collect(), is_vague)
     }
@@ -207,6 +212,9 @@ impl<'a> Tracer<'_, 'a> {
             match alternative {
                 Value::Null => {}
                 Value::Text(text) | Value::Path(text) => texts.push(text.clone()),
+                Value::Filled(filling) => {
+                    texts.extend(self.deeper(|this| this.texts_of_filled(filling)).unwrap_or_default())
+                }
                 Value::Integer(number) => texts.push(Text::new(&number.to_string())),
                 Value::Instance(member) if self.is_enum(member.class) && !member.is_generic => {
                     let value = self.instance_member(*member, "value");
@@ -253,7 +261,7 @@ impl<'a> Tracer<'_, 'a> {
     pub(super) fn concatenate(&mut self, parts: &[Value<'a>]) -> Value<'a> {
         let is_empty = |it: &&Value<'a>| matches!(it, Value::Text(text) if text.len() == 0);
         if let [only] = Vec::from_iter(parts.iter().filter(|it| !is_empty(it)))[..]
-            && self.force(only).alternatives().iter().any(|it| matches!(it, Value::Content(_)))
+            && self.force(only).alternatives().iter().any(|it| matches!(it, Value::Content(_) | Value::Filled(_)))
         {
             return only.clone();
         }
@@ -293,7 +301,7 @@ impl<'a> Tracer<'_, 'a> {
                 self.new_list([first, second].concat(), a || b)
             }
             Operator::Add | Operator::Divide
-                if !is(|it| matches!(it, Value::Text(_) | Value::Path(_)))
+                if !is(|it| matches!(it, Value::Text(_) | Value::Path(_) | Value::Filled(_)))
                     && !matches!(self.force(right), Value::Text(_) | Value::Path(_)) =>
             {
                 Value::Unknown(forced.origin())

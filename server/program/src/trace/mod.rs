@@ -14,6 +14,7 @@ mod classes;
 mod conditions;
 mod constructions;
 mod control;
+mod data;
 mod entries;
 mod events;
 mod expressions;
@@ -29,26 +30,32 @@ mod members;
 mod modules;
 mod report;
 mod results;
+mod signs;
 mod sources;
+mod stages;
 mod text;
 mod thunks;
 mod tracer;
 mod typing;
+mod unrendered;
 mod value;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use base::limits::MAX_SEARCH_ROUNDS;
+use base::source::{Source, TemplateId};
 use db::Snapshot;
 use typed_arena::Arena;
 
 pub use self::heirs::may_gain_field;
 use self::leads::Leads;
 pub use self::results::{
-    Delimiters, Lost, MissingTemplate, NamedValue, RenderCall, SAFE_TEXT, Setup, Trace,
+    Delimiters, Lost, MissingTemplate, NamedValue, RenderCall, SAFE_TEXT, Setup, Trace, Unrendered, ValueHazard,
 };
 use self::sources::Sources;
 use self::tracer::Tracer;
+use self::value::Value;
 use crate::readers::code_of;
 
 /// What is traced.
@@ -91,12 +98,32 @@ pub fn trace(snapshot: &Snapshot, project: &Project) -> Trace {
             tracer.run_entries_again();
         }
         if is_settled(&tracer) {
-            return tracer.report();
+            let rendered = tracer.rendered_strings();
+            let trace = tracer.report();
+            return Trace { unrendered: unrendered::find_unrendered(&mut sources, &rendered), ..trace };
         }
         let new_leads = std::mem::take(&mut tracer.new_leads);
         leads.follow(new_leads, &mut sources);
     }
     unreachable!("the last round returns")
+}
+
+/// The text of the constant that `template` names in a source file.
+pub fn constant(snapshot: &Snapshot, project: &Project, template: &TemplateId) -> Option<Arc<Source>> {
+    let (arena, leads) = (Arena::new(), Leads::default());
+    let mut sources = Sources::new(snapshot, project, &arena);
+    let (code, mut names) = (sources.code(&template.file)?, template.key.as_ref()?.split('.'));
+    let mut tracer = Tracer::new(&mut sources, &leads);
+    let value = tracer.outside_functions(code, |tracer| {
+        let global = tracer.global(code, names.next()?);
+        let value = names.fold(global, |owner, name| match tracer.force(&owner) {
+            Value::Map(_) => tracer.index(&owner, &Value::text(name)),
+            _ => tracer.member(&owner, name),
+        });
+        Some(tracer.force(&value))
+    });
+    let Value::Text(text) = value? else { return None };
+    Some(Source::decoded(template.clone(), text.decoded()?))
 }
 
 /// The names of the parameters of a declared renderer, if its file has such a function.

@@ -33,8 +33,13 @@ impl<'a> Tracer<'_, 'a> {
         let scope = self.new_scope(None);
         self.modules
             .insert(address(code), Module { code, scope, stars: Vec::new(), is_searched: false });
-        let libraries = libraries::LIBRARIES.iter().filter(|it| it.language == code.language);
-        libraries.flat_map(|it| it.hot_names).for_each(|name| self.make_hot(code, name));
+        match self.suspects {
+            Some(_) => self.make_suspects_hot(code),
+            None => {
+                let libraries = libraries::of(code.language);
+                libraries.flat_map(|it| it.hot_names).for_each(|name| self.make_hot(code, name));
+            }
+        }
         let frame = Frame::new(code.at(code.body.span), scope);
         let was_typing = std::mem::replace(&mut self.is_typing, false);
         let result = self.as_module_body(|this| {
@@ -206,12 +211,8 @@ impl<'a> Tracer<'_, 'a> {
             Some(path) if code.language == Language::TypeScript && language_of(&path).is_none() => {
                 let is_data =
                     path.extension().is_some_and(|it| it == "json") && !specifier.contains('?');
-                let content = Content {
-                    path: Text::of_path(&path),
-                    at: self.frame().body,
-                    is_optional: false,
-                };
-                if is_data { Value::UNKNOWN } else { Value::Content(content.into()) }
+                let content = Content::new(Text::of_path(&path), self.frame().body);
+                Value::Content(Content { keys: is_data.then(Vec::new), ..content }.into())
             }
             Some(path) => module(path),
             None if specifier.starts_with('.') => Value::UNKNOWN,

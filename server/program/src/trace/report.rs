@@ -1,16 +1,18 @@
 //! Turns the events of the last round into the results of the trace.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use base::limits::MAX_STEPS_PER_VALUE;
 use base::source::{Location, Source, TemplateId};
-use base::types::{Field, Record, Type};
+use base::types::Type;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::events::{Event, Target, Values};
 use super::heap::Keys;
+use super::libraries::is_continued_by;
 use super::results::{Lost, MissingTemplate, NamedValue, RenderCall, Setup, Trace};
+use super::stages::filled_later;
+use super::text::Text;
 use super::tracer::Tracer;
 use super::value::Value;
 use crate::code::Place;
@@ -21,19 +23,20 @@ pub(super) struct Engine<'a> {
     pub(super) globals: Keys<'a>,
     /// Why templates cannot be checked as the usual dialect.
     pub(super) unsupported: Option<&'static str>,
-    /// Only the names of the values are checked.
-    pub(super) ignores_types: bool,
+    /// It leaves a name that it lacks as it stands, so that a later stage can fill that.
+    pub(super) leaves_names: bool,
 }
 
 impl<'a> Engine<'a> {
     pub(super) fn new(syntax: &str, at: Location) -> Engine<'a> {
-        let (switches, choices, delimiters, helpers, folders, partials, globals) =
+        let (switches, replacements, delimiters, helpers, folders, partials, globals) =
             Default::default();
         let setup = Setup {
             syntax: syntax.into(),
             at,
             switches,
-            choices,
+            replacements,
+            trims: [false; 2],
             delimiters,
             helpers,
             folders,
@@ -43,7 +46,7 @@ impl<'a> Engine<'a> {
             has_unknown_partials: false,
             escape_remedy: "",
         };
-        Engine { setup, globals, unsupported: None, ignores_types: false }
+        Engine { setup, globals, unsupported: None, leaves_names: false }
     }
 }
 
@@ -61,6 +64,13 @@ impl<'a> Tracer<'_, 'a> {
         }
         let mut trace = Trace { skipped: self.sources.skipped.clone(), ..Trace::default() };
         let (unread, mut texts) = (self.unread_code(), FxHashMap::default());
+        // Of the texts that are made from one string, the simplest gets that string's own key.
+        let mut literals = Vec::from_iter(events.iter().filter_map(|it| match &it.target {
+            Target::Literal(text) => Some(text),
+            _ => None,
+        }));
+        literals.sort_by_key(|text| text.count_pieces());
+        literals.into_iter().for_each(|text| _ = identify_string(text, &mut texts));
         let has_blind_spots =
             !trace.skipped.is_empty() || !unread.is_empty() || !self.new_leads.is_empty();
         for event in &events {
@@ -76,7 +86,7 @@ impl<'a> Tracer<'_, 'a> {
                 continue;
             }
             let code = event.handle.at.code;
-            let Engine { mut setup, globals, unsupported, ignores_types } =
+            let Engine { mut setup, mut globals, unsupported, leaves_names } =
                 self.outside_functions(code, |this| (event.handle.library.engine)(this, event));
             if let Some(reason) = unsupported {
                 let lost = |(template, _)| Lost {
@@ -92,8 +102,17 @@ impl<'a> Tracer<'_, 'a> {
             let may_register_more = !trace.skipped.is_empty() || unread.iter().any(registers);
             setup.has_unknown_helpers |= may_register_more;
             setup.has_unknown_partials |= may_register_more && setup.folders.is_empty();
+            setup.trims = [0, 1].map(|side| setup.trims[side] || event.trims[side]);
+            let (filled_later, is_open) =
+                if leaves_names { filled_later(event, &events) } else { Default::default() };
+            if is_open || leaves_names && event.discarded.is_some() {
+                globals.add_gap(None);
+            }
+            // What is not known of a text may read any value.
+            let has_gaps = matches!(&event.target, Target::Literal(text) if text.has_gaps());
             let is_own = |at: &Place<'a>| {
                 !event.is_shared
+                    && !has_gaps
                     && event.chain[0].1.covers(*at)
                     && served[&at.identity()].len() == 1
                     && !self.heap.read_keys.contains(&at.identity())
@@ -111,19 +130,13 @@ impl<'a> Tracer<'_, 'a> {
                     .collect(),
                 Values::Whole(_) => Vec::new(),
             };
-            let context = self.outside_functions(event.chain[0].0.code, |this| {
-                if ignores_types {
-                    names_of(&event.values)
-                } else {
-                    this.context_of(&event.values, globals)
-                }
-            });
+            let context = self.outside_functions(event.chain[0].0.code, |this| this.context_of(&event.values, globals));
             let undoes_escaping = |body: &Place<'a>| {
                 ["UnescapeString", "unescape", "decode_html_entities"]
                     .iter()
                     .any(|it| body.mentions(it))
             };
-            let setup = Arc::new(setup);
+            let (setup, filled_later, hazards) = (Arc::new(setup), Arc::new(filled_later), self.hazards_of(event));
             trace.calls.extend(templates.into_iter().map(|(template, text)| RenderCall {
                 template,
                 text,
@@ -134,6 +147,9 @@ impl<'a> Tracer<'_, 'a> {
                 is_certain: event.is_certain,
                 may_have_unseen_calls: has_blind_spots,
                 is_unescaped: event.chain.iter().any(|(_, body)| undoes_escaping(body)),
+                filled_later: Arc::clone(&filled_later),
+                discarded: event.discarded.map(Place::location),
+                hazards: hazards.clone(),
             }));
         }
         trace
@@ -159,6 +175,8 @@ impl<'a> Tracer<'_, 'a> {
             });
             !is_repeated && !is_refined && self.sources.is_own(event.chain[0].0.code.source.path())
         });
+        let all = events.clone();
+        events.retain(|event| !all.iter().any(|later| is_continued_by(event, later)));
         events.sort_by_key(|event| (event.chain[0].0.code.source.path(), event.chain[0].0.span));
         events.chunk_by(|a, b| a.chain[0].0 == b.chain[0].0).flat_map(merged).collect()
     }
@@ -193,26 +211,20 @@ impl<'a> Tracer<'_, 'a> {
     }
 }
 
-/// A context that has the names of the values, and nothing of their types.
-fn names_of(values: &Values<'_>) -> Type {
-    let Values::Named(keys) = values else { return Type::UNKNOWN };
-    let fields = keys.known.iter().map(|(name, slot)| Field {
-        declared_at: slot.at.map(Place::location),
-        ..Field::new(name, Type::UNKNOWN)
-    });
-    Record::new(fields, (!keys.gaps.is_empty()).then(|| Type::UNKNOWN.into())).into()
-}
-
 /// A wrapper may render its template in several ways, of which one runs. They count as one call with all their values.
 fn merged<'a>(events_of_one_call: &[Event<'a>]) -> Vec<Event<'a>> {
     let mut merged: Vec<Event<'a>> = Vec::new();
     for event in events_of_one_call {
-        let is_alike =
-            |it: &&mut Event<'a>| it.target == event.target && it.is_certain == event.is_certain;
+        let is_alike = |it: &&mut Event<'a>| {
+            it.target == event.target && it.is_certain == event.is_certain && it.stage.is_some() == event.stage.is_some()
+        };
         let Some(earlier) = merged.iter_mut().find(is_alike) else {
             merged.push(event.clone());
             continue;
         };
+        if let (Some(earlier), Some(later)) = (&mut earlier.stage, &event.stage) {
+            earlier.absorb(later);
+        }
         earlier.values = match (
             std::mem::replace(&mut earlier.values, Values::Whole(Value::UNKNOWN)),
             &event.values,
@@ -233,25 +245,29 @@ fn merged<'a>(events_of_one_call: &[Event<'a>]) -> Vec<Event<'a>> {
 /// `texts` has the strings so far under their keys. Several may be made from one, and are then numbered.
 fn identify(
     target: &Target<'_>,
-    texts: &mut FxHashMap<TemplateId, Vec<String>>,
+    texts: &mut FxHashMap<TemplateId, Vec<Arc<Source>>>,
 ) -> Vec<(TemplateId, Option<Arc<Source>>)> {
-    let file = |path: &PathBuf| (path.as_path().into(), None);
-    let text = match target {
-        Target::File(path) => return vec![file(path)],
-        Target::Several(paths) => return paths.iter().map(file).collect(),
-        Target::Literal(text) => text,
-        Target::Missing(..) | Target::Lost => return Vec::new(),
-    };
+    match target {
+        Target::File(path) => vec![(path.as_path().into(), None)],
+        Target::Datum(template) => vec![(template.clone(), None)],
+        Target::Several(templates) => templates.iter().map(|it| (it.clone(), None)).collect(),
+        Target::Literal(text) => {
+            Vec::from_iter(identify_string(text, texts).map(|it| (it.id().clone(), Some(it))))
+        }
+        Target::Missing(..) | Target::Lost => Vec::new(),
+    }
+}
+
+fn identify_string(text: &Text<'_>, texts: &mut FxHashMap<TemplateId, Vec<Arc<Source>>>) -> Option<Arc<Source>> {
     // The last string with a tag in it is the likeliest to be this text's own, and not a shared opening.
-    let own = text.places().rfind(|(_, piece)| piece.contains('{')).or(text.places().next());
-    let Some(((own, _), decoded)) = own.zip(text.decoded()) else { return Vec::new() };
+    let tagged = text.places().rfind(|(_, piece)| piece.contains(['{', '$']) || piece.contains("%("));
+    let ((own, _), decoded) = (tagged.or(text.places().next())?, text.decoded()?);
     let (file, key) = (own.code.source.path(), own.code.key_of(own.span));
     let namesakes = texts.entry(TemplateId::inside(file, &key)).or_default();
-    let index = namesakes.iter().position(|it| *it == decoded.text).unwrap_or_else(|| {
-        namesakes.push(decoded.text.clone());
-        namesakes.len() - 1
-    });
-    let id =
-        TemplateId::inside(file, &if index == 0 { key } else { format!("{key}~{}", index + 1) });
-    vec![(id.clone(), Some(Source::decoded(id, decoded)))]
+    if let Some(known) = namesakes.iter().find(|it| it.text() == decoded.text) {
+        return Some(Arc::clone(known));
+    }
+    let key = if namesakes.is_empty() { key } else { format!("{key}~{}", namesakes.len() + 1) };
+    namesakes.push(Source::decoded(TemplateId::inside(file, &key), decoded));
+    namesakes.last().cloned()
 }

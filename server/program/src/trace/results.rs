@@ -3,10 +3,10 @@
 use base::source::{Location, Source, TemplateId};
 use base::types::Type;
 use ecow::EcoString;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
-use template::options::Helper;
+use template::options::{Helper, Replacement};
 
 /// The name of the type of a text that no engine escapes, such as Python's `Markup`.
 pub const SAFE_TEXT: &str = "safe text";
@@ -16,6 +16,7 @@ pub struct Trace {
     pub calls: Vec<RenderCall>,
     pub missing: Vec<MissingTemplate>,
     pub lost: Vec<Lost>,
+    pub unrendered: Vec<Unrendered>,
     /// The source files that may have to do with rendering, but could not be read.
     pub skipped: Vec<PathBuf>,
 }
@@ -37,6 +38,27 @@ pub struct RenderCall {
     pub may_have_unseen_calls: bool,
     /// A function on the way undoes the engine's escaping.
     pub is_unescaped: bool,
+    /// If the engine leaves a name that it lacks as it stands, the names that a later stage may fill.
+    pub filled_later: Arc<BTreeSet<EcoString>>,
+    /// The call whose result the program throws away.
+    pub discarded: Option<Location>,
+    pub hazards: Vec<ValueHazard>,
+}
+
+/// A value that is read as a template when it is inserted.
+#[derive(Clone)]
+pub struct ValueHazard {
+    pub value: NamedValue,
+    /// What is read in it, and what to do about that.
+    pub patterns: &'static str,
+    pub remedy: &'static str,
+}
+
+/// A placeholder in a string that nothing renders.
+pub struct Unrendered {
+    pub at: Location,
+    /// The call that gives the string to a model.
+    pub sent_at: Location,
 }
 
 #[derive(Clone)]
@@ -54,8 +76,10 @@ pub struct Setup {
     pub at: Location,
     /// The options that are on, as `prompt-lsp.toml` spells them.
     pub switches: Vec<&'static str>,
-    /// The options that take a word, each with its word.
-    pub choices: Vec<(&'static str, &'static str)>,
+    /// The steps of an engine that the program has made itself.
+    pub replacements: Vec<Replacement>,
+    /// Whether the program trims white space from the template's start, and from its end.
+    pub trims: [bool; 2],
     /// Those of each kind of tag, if the library lets a program choose them.
     pub delimiters: Vec<Delimiters>,
     pub helpers: Vec<Helper>,

@@ -1,5 +1,7 @@
 //! The project's source files: which of them mention a word, and their code.
 
+#![expect(unpredictable_function_pointer_comparisons, reason = "a miss only repeats a search")]
+
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -34,8 +36,27 @@ pub(super) struct Sources<'a> {
 /// What to look for in the files of one language.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Search {
-    pub(super) language: Language,
-    pub(super) words: Arc<[Name]>,
+    language: Language,
+    /// A file must have one of these, unless there are none.
+    words: Arc<[Name]>,
+    /// It must also pass this test.
+    sign: Option<Sign>,
+}
+
+pub(super) type Sign = fn(&str) -> bool;
+
+impl Search {
+    pub(super) fn new(language: Language, words: impl IntoIterator<Item = Name>) -> Search {
+        Search { language, words: words.into_iter().collect(), sign: None }
+    }
+
+    pub(super) fn by_sign(language: Language, sign: Sign) -> Search {
+        Search::new(language, []).with_sign(Some(sign))
+    }
+
+    pub(super) fn with_sign(self, sign: Option<Sign>) -> Search {
+        Search { sign, ..self }
+    }
 }
 
 /// A file, and the index of each word of a search that it has.
@@ -96,19 +117,18 @@ impl<'a> Sources<'a> {
         language: Language,
     ) -> Vec<PathBuf> {
         let hits =
-            search_folder(self.snapshot, folder, &Search { language, words: [name.into()].into() });
+            search_folder(self.snapshot, folder, &Search::new(language, [name.into()]));
         hits.iter()
             .map(|(path, _)| path.clone())
             .filter(|path| !layout::is_for_tests(Path::new(path.file_name().unwrap_or_default())))
             .collect()
     }
 
-    /// Parses several files at once.
-    pub(super) fn prepare(&mut self, paths: &[PathBuf]) {
+    /// Parses several files at once, and gives those that cannot be read.
+    pub(super) fn parse(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
         let snapshot = self.snapshot;
-        for (path, code) in paths.iter().zip(in_parallel(paths, |path| code_of(snapshot, path))) {
-            self.skipped.extend(code.is_none().then(|| path.clone()));
-        }
+        let failures = in_parallel(paths, |path| code_of(snapshot, path).is_none().then(|| path.clone()));
+        failures.into_iter().flatten().collect()
     }
 
     pub(super) fn code(&mut self, path: &Path) -> Option<&'a Code> {
@@ -139,13 +159,16 @@ fn search_folder(snapshot: &Snapshot, folder: &Path, search: &Search) -> Arc<Vec
             let mut files = snapshot.files_in(folder, Ignored::Skip);
             files.retain(|path| language_of(path) == Some(search.language));
             let hit = |path: PathBuf| {
-                let words = match snapshot.source(&path) {
-                    Ok(source) if is_generated(source.text()) => Vec::new(),
-                    Ok(source) => whole_words(Option::as_ref(&finder)?, source.text().as_bytes()),
+                let finder = Option::as_ref(&finder)?;
+                let Ok(source) = snapshot.source(&path) else {
                     // Such a file cannot be parsed either, but that must be said if it matters.
-                    Err(_) => whole_words(Option::as_ref(&finder)?, &snapshot.bytes(&path)?),
+                    let words = whole_words(finder, &snapshot.bytes(&path)?);
+                    return (!words.is_empty() && search.sign.is_none()).then_some((path, words));
                 };
-                (!words.is_empty()).then_some((path, words))
+                let text = source.text();
+                let words = if search.words.is_empty() { Vec::new() } else { whole_words(finder, text.as_bytes()) };
+                let is_hit = words.is_empty() == search.words.is_empty() && search.sign.is_none_or(|sign| sign(text));
+                (is_hit && !is_generated(text)).then_some((path, words))
             };
             files.into_iter().filter_map(hit).collect()
         },

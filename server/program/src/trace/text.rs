@@ -19,6 +19,8 @@ pub(super) struct Text<'a>(Rc<[Piece<'a>]>);
 #[derive(Clone)]
 enum Piece<'a> {
     Known(EcoString, Option<Written<'a>>),
+    /// The key of a map, which is written at this place though not always as a string.
+    Key(EcoString, Place<'a>),
     Gap(Origin<'a>),
 }
 
@@ -37,6 +39,10 @@ impl<'a> Text<'a> {
 
     pub(super) fn of_path(path: &std::path::Path) -> Text<'a> {
         Text::new(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
+    pub(super) fn key(key: &EcoString, at: Option<Place<'a>>) -> Text<'a> {
+        at.map_or_else(|| Text::new(key), |at| Text([Piece::Key(key.clone(), at)].into()))
     }
 
     pub(super) fn gap(origin: Origin<'a>) -> Text<'a> {
@@ -78,7 +84,7 @@ impl<'a> Text<'a> {
     pub(super) fn spelled(&self) -> String {
         self.0.iter().fold(String::with_capacity(self.len()), |mut text, piece| {
             match piece {
-                Piece::Known(known, _) => text.push_str(known),
+                Piece::Known(known, _) | Piece::Key(known, _) => text.push_str(known),
                 Piece::Gap(_) => text.push(GAP),
             }
             text
@@ -86,7 +92,24 @@ impl<'a> Text<'a> {
     }
 
     pub(super) fn exact(&self) -> Option<String> {
-        self.0.iter().all(|it| matches!(it, Piece::Known(..))).then(|| self.spelled())
+        (!self.has_gaps()).then(|| self.spelled())
+    }
+
+    pub(super) fn has_gaps(&self) -> bool {
+        self.0.iter().any(|it| matches!(it, Piece::Gap(_)))
+    }
+
+    /// Whether it has several words, as a name, a path or a number's format does not.
+    pub(super) fn is_prose(&self) -> bool {
+        let spelled = self.spelled();
+        let is_word = |it: &&str| it.starts_with(char::is_alphabetic);
+        // Chinese and Japanese have no spaces between their words.
+        spelled.split_whitespace().filter(is_word).nth(3).is_some()
+            || spelled.chars().filter(|it| it.len_utf8() == 3 && it.is_alphabetic()).nth(5).is_some()
+    }
+
+    pub(super) fn count_pieces(&self) -> usize {
+        self.0.len()
     }
 
     pub(super) fn len(&self) -> usize {
@@ -103,6 +126,7 @@ impl<'a> Text<'a> {
             Some(match piece {
                 _ if kept.is_empty() => return None,
                 Piece::Gap(origin) => Piece::Gap(*origin),
+                Piece::Key(text, at) => Piece::Key(text.get(kept)?.into(), *at),
                 Piece::Known(text, written) => {
                     let written =
                         written.map(|it| Written { offset: it.offset + kept.start, ..it });
@@ -125,7 +149,7 @@ impl<'a> Text<'a> {
     pub(super) fn origin(&self) -> Origin<'a> {
         self.0.iter().find_map(|piece| match piece {
             Piece::Gap(origin) => *origin,
-            Piece::Known(..) => None,
+            Piece::Known(..) | Piece::Key(..) => None,
         })
     }
 
@@ -135,16 +159,28 @@ impl<'a> Text<'a> {
             Piece::Known(text, written) => {
                 written.map(|it| (it.code.at(it.literal.content), &**text))
             }
-            Piece::Gap(_) => None,
+            Piece::Key(..) | Piece::Gap(_) => None,
         })
     }
 
-    /// The text with its source map, if it has no gap and some of it is written in a string.
+    /// The key or the string that spells its start.
+    pub(super) fn place(&self) -> Option<Place<'a>> {
+        match self.0.first()? {
+            Piece::Key(_, at) => Some(*at),
+            piece => piece.written().map(|it| it.code.at(it.literal.content)),
+        }
+    }
+
+    /// The text with its source map, if some of it is written in a string. A gap becomes a stand-in.
     pub(super) fn decoded(&self) -> Option<Decoded> {
         let (mut whole, mut last) = (Decoded::default(), self.0.iter().find_map(Piece::written)?);
         let mut string = last.literal.decode(&last.code.source);
+        let unknown = template::output::stand_in("a value of the program");
         for piece in self.0.iter() {
-            let Piece::Known(text, written) = piece else { return None };
+            let (text, written) = match piece {
+                Piece::Known(text, _) | Piece::Key(text, _) => (&**text, piece.written()),
+                Piece::Gap(_) => (&*unknown, None),
+            };
             if let Some(next) = written.filter(|it| !std::ptr::eq(it.literal, last.literal)) {
                 (last, string) = (next, next.literal.decode(&next.code.source));
             }
@@ -154,7 +190,7 @@ impl<'a> Text<'a> {
             );
             // What no string spells is placed at the nearest one.
             if written.is_none() {
-                whole.escape(last.literal.content, text);
+                whole.escape(Span::empty(last.literal.content.end), text);
             }
         }
         (!whole.text.is_empty()).then_some(whole)
@@ -177,7 +213,7 @@ impl<'a> Piece<'a> {
 
     fn len(&self) -> usize {
         match self {
-            Piece::Known(text, _) => text.len(),
+            Piece::Known(text, _) | Piece::Key(text, _) => text.len(),
             Piece::Gap(_) => GAP.len_utf8(),
         }
     }

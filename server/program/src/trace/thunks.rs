@@ -156,6 +156,7 @@ impl<'a> Tracer<'_, 'a> {
     pub(super) fn is_live(&self, value: &Value<'a>) -> bool {
         let is_live = |value: &Value<'a>| match value {
             Value::Handle(_) => true,
+            Value::Text(_) => self.is_suspect(value),
             Value::Method(method) => self.is_live(&method.0),
             Value::Partial(partial) => self.is_live(&partial.0),
             Value::Map(map) => self.heap[*map].is_live,

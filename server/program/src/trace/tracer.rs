@@ -12,8 +12,10 @@ use super::entries::Entries;
 use super::events::Event;
 use super::heap::{Heap, ScopeId, Variables};
 use super::leads::{Lead, Leads, address};
+use super::libraries::Hazard;
 use super::modules::Module;
 use super::sources::Sources;
+use super::unrendered::{Sightings, Suspects};
 use super::value::{ClassRef, Definition, Handle, Origin, Value};
 use crate::code::{Code, Name, Place};
 
@@ -37,6 +39,11 @@ pub(super) struct Tracer<'t, 'a> {
     pub(super) is_typing: bool,
     /// The missing files for which the program looks, and without which it goes on.
     pub(super) optional_files: Vec<String>,
+    /// The values that `replace` may read as templates.
+    pub(super) hazards: Vec<Hazard<'a>>,
+    /// In a search for the prompts that are never rendered, the strings that may be such.
+    pub(super) suspects: Option<&'t Suspects<'a>>,
+    pub(super) sightings: Sightings,
     depth: usize,
     regions: usize,
     /// Where each file mentions a lead or a live variable, in order.
@@ -110,6 +117,9 @@ impl<'t, 'a> Tracer<'t, 'a> {
             steps: 0,
             is_typing: false,
             optional_files: Vec::new(),
+            hazards: Vec::new(),
+            suspects: None,
+            sightings: Sightings::default(),
             depth: 0,
             regions: 0,
             hot_offsets: FxHashMap::default(),
@@ -207,11 +217,15 @@ impl<'t, 'a> Tracer<'t, 'a> {
     }
 
     pub(super) fn make_hot(&mut self, code: &'a Code, name: &str) {
-        let (names, offsets) = self.hot_offsets_of(code);
-        if names.insert(name.into()) {
-            offsets.extend(code.index.mentions.of(name));
-            offsets.sort_unstable();
+        if self.hot_offsets_of(code).0.insert(name.into()) {
+            self.make_hot_at(code, code.index.mentions.of(name));
         }
+    }
+
+    pub(super) fn make_hot_at(&mut self, code: &'a Code, places: &[usize]) {
+        let (_, offsets) = self.hot_offsets_of(code);
+        offsets.extend(places);
+        offsets.sort_unstable();
     }
 
     fn hot_offsets_of(&mut self, code: &'a Code) -> &mut (FxHashSet<Name>, Vec<usize>) {

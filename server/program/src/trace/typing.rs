@@ -106,7 +106,7 @@ impl<'a> Tracer<'_, 'a> {
             }
             Value::Boolean(_) => Type::BOOLEAN,
             Value::Integer(_) => Type::INTEGER,
-            Value::Text(_) => Type::STRING,
+            Value::Text(_) | Value::Filled(_) => Type::STRING,
             Value::Map(map) => {
                 let keys = self.keys(*map);
                 self.record_of(&keys, depth + 1)

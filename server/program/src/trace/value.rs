@@ -8,7 +8,7 @@ use base::types::Type;
 
 use super::calls::Call;
 use super::heap::{ListId, MapId, ScopeId, ThunkId};
-use super::libraries::Library;
+use super::libraries::{Filling, Library};
 use super::text::Text;
 use crate::code::{Annotation, Class, Code, Function, Name, Place};
 
@@ -25,6 +25,10 @@ pub(super) enum Value<'a> {
     /// An object that stands for a path. Its text has forward slashes.
     Path(Text<'a>),
     Content(Rc<Content<'a>>),
+    /// A template in which `replace` has filled some placeholders.
+    Filled(Rc<Filling<'a>>),
+    /// A regular expression, and whether it has JavaScript's flag `g`.
+    Pattern(Text<'a>, bool),
     List(ListId),
     Map(MapId),
     Instance(Instance<'a>),
@@ -78,13 +82,18 @@ pub(super) struct Instance<'a> {
     pub(super) is_generic: bool,
 }
 
-/// The text of a file, which tracing never reads. It also stands for the open file.
+/// The text of a file, which tracing never reads. It also stands for the open file, and for its data.
+#[derive(Clone)]
 pub(super) struct Content<'a> {
     pub(super) path: Text<'a>,
     /// The call that reads it.
     pub(super) at: Place<'a>,
     /// The program copes if the file is not there.
     pub(super) is_optional: bool,
+    /// If the file is parsed as data, the keys that lead to this part of that.
+    pub(super) keys: Option<Vec<Text<'a>>>,
+    /// Whether white space is trimmed from its start, and from its end.
+    pub(super) trims: [bool; 2],
 }
 
 /// An object of a template library, such as an engine or a compiled template.
@@ -121,7 +130,16 @@ impl<'a> Value<'a> {
                 return Value::Unknown(distinct.iter().chain([&value]).find_map(Value::origin));
             }
         }
+        // A step that only some runs take counts as taken, so the template before it is no alternative.
+        if distinct.iter().any(|it| matches!(it, Value::Filled(_))) {
+            let all = distinct.clone();
+            distinct.retain(|it| !all.iter().any(|later| later.is_filled_from(it)));
+        }
         if distinct.len() == 1 { distinct.remove(0) } else { Value::Any(distinct.into()) }
+    }
+
+    fn is_filled_from(&self, template: &Value<'a>) -> bool {
+        matches!(self, Value::Filled(it) if it.template.alternatives().iter().any(|it| it.is_same(template)))
     }
 
     pub(super) fn or(self, other: Value<'a>) -> Value<'a> {
@@ -139,7 +157,9 @@ impl<'a> Value<'a> {
         self.alternatives().iter().find_map(|value| match value {
             Value::Unknown(origin) | Value::Declared(origin, ..) => *origin,
             Value::Text(text) | Value::Path(text) => text.origin(),
-            Value::Content(content) => content.path.origin(),
+            Value::Content(content) => {
+                [&content.path].into_iter().chain(content.keys.iter().flatten()).find_map(Text::origin)
+            }
             _ => None,
         })
     }
@@ -166,7 +186,9 @@ impl<'a> Value<'a> {
             (Value::Boolean(a), Value::Boolean(b)) => a == b,
             (Value::Integer(a), Value::Integer(b)) => a == b,
             (Value::Text(a), Value::Text(b)) | (Value::Path(a), Value::Path(b)) => a == b,
-            (Value::Content(a), Value::Content(b)) => a.path == b.path,
+            (Value::Content(a), Value::Content(b)) => a.path == b.path && a.keys == b.keys,
+            (Value::Filled(a), Value::Filled(b)) => Rc::ptr_eq(a, b),
+            (Value::Pattern(a, _), Value::Pattern(b, _)) => a == b,
             (Value::List(a), Value::List(b)) => a == b,
             (Value::Map(a), Value::Map(b)) => a == b,
             (Value::Instance(a), Value::Instance(b)) => a.fields == b.fields,
@@ -182,6 +204,12 @@ impl<'a> Value<'a> {
             (Value::Any(a), Value::Any(b)) => Rc::ptr_eq(a, b),
             _ => false,
         }
+    }
+}
+
+impl<'a> Content<'a> {
+    pub(super) fn new(path: Text<'a>, at: Place<'a>) -> Content<'a> {
+        Content { path, at, is_optional: false, keys: None, trims: [false; 2] }
     }
 }
 

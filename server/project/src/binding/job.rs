@@ -59,10 +59,13 @@ impl Binding {
         let template = lens.substitute_for(template).map_or(template, |substitute| substitute);
         let partials = Loader { snapshot, binding: self, lens, unreadable: RefCell::new(None) };
         let job = Job { data, context: &self.context, partials: &partials, watch, is_verbatim };
-        let rendered = match self.host {
+        let mut rendered = match self.host {
             Some(host) => host.render(snapshot, self, template, &job),
             None => self.syntax.render(template, &job),
         };
+        if let (Ok(rendered), Some(calls)) = (&mut rendered, &self.calls) {
+            rendered.trim_template(calls.setup.trims);
+        }
         partials.unreadable.into_inner().map_or(rendered, |finding| Err(finding.into()))
     }
 }

@@ -56,13 +56,11 @@ pub fn config_problems(snapshot: &Snapshot, config: &Config) -> Arc<Vec<Finding>
 impl Engine {
     /// The engine that the entry itself names.
     pub fn of(entry: &Entry) -> Option<Engine> {
-        let written = entry.engine.as_ref()?;
-        Engine::named(written.name().get_ref()).filter(|it| it.key() == written.key())
+        Engine::written_as(entry.engine.as_ref()?)
     }
 
     fn chosen(config: &Config, written: &EngineName) -> Result<Engine, Finding> {
-        let engine = Engine::named(written.name().get_ref()).filter(|it| it.key() == written.key());
-        engine.ok_or_else(|| unknown_engine(config, written))
+        Engine::written_as(written).ok_or_else(|| unknown_engine(config, written))
     }
 
     pub fn name(self) -> &'static str {
@@ -84,7 +82,7 @@ impl Engine {
             }
         }
         let helpers = entry.map_or(&config.defaults.helpers, |it| &it.written.helpers).with_kinds();
-        Settings { options, helpers, has_unknown_helpers: false }
+        Settings { options, helpers, ..Settings::default() }
     }
 
     fn option(self, name: &Text) -> Option<EngineOption> {
@@ -118,8 +116,14 @@ impl Engine {
         LANGUAGES.iter().map(Engine::Language).chain(HOSTS.iter().copied().map(Engine::Host))
     }
 
+    /// A config cannot choose the engine that programs make of `replace`, since only calls tell its steps.
     pub(crate) fn named(name: &str) -> Option<Engine> {
-        Engine::all().find(|engine| engine.name() == name)
+        let home_made = Engine::Language(&engines::replace::LANGUAGE);
+        Engine::all().chain([home_made]).find(|engine| engine.name() == name)
+    }
+
+    fn written_as(written: &EngineName) -> Option<Engine> {
+        Engine::all().find(|it| it.name() == written.name().get_ref() && it.key() == written.key())
     }
 
     /// The config key that chooses it.
@@ -168,7 +172,7 @@ fn value_for(option: EngineOption, written: &Spanned<Value>) -> Option<OptionVal
 
 fn unknown_engine(config: &Config, written: &EngineName) -> Finding {
     let (key, name) = (written.key(), written.name());
-    match Engine::named(name.get_ref()) {
+    match Engine::all().find(|it| it.name() == name.get_ref()) {
         Some(other) => config
             .problem(name, format!("`{name}` is no {key}; write `{} = \"{name}\"`", other.key())),
         None => {

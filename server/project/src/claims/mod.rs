@@ -99,7 +99,9 @@ pub fn templates_of_source(snapshot: &Snapshot, path: &Path) -> Vec<TemplateId> 
 /// Whether a check has something to say about the calls in the file at `path`.
 pub fn is_rendering_source(snapshot: &Snapshot, path: &Path) -> bool {
     let has_faults = |it: Arc<traced::Traced>| {
-        it.missing.iter().any(|it| it.at.path() == path) || it.skipped.iter().any(|it| it == path)
+        it.missing.iter().any(|it| it.at.path() == path)
+            || it.unrendered.iter().any(|it| it.at.path() == path)
+            || it.skipped.iter().any(|it| it == path)
     };
     !templates_of_source(snapshot, path).is_empty()
         || traced::discovering(snapshot, path).is_some_and(has_faults)

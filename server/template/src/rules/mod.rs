@@ -1,6 +1,7 @@
 //! The functions from facts to findings that all syntaxes share.
 
 pub mod arguments;
+pub mod examples;
 pub mod foreign_placeholder;
 pub mod impossible_comparison;
 pub mod max_tokens;

@@ -77,8 +77,17 @@ impl Lowering<'_, Go> {
             "variadic_argument" => Item::Spread(self.only_part(it)),
             _ => Item::Plain(self.expression(it)),
         };
-        let arguments = parts(list).map(argument).collect();
-        Kind::Call(Box::new(self.field(node, "function")), arguments)
+        let mut arguments: Vec<Item> = parts(list).map(argument).collect();
+        let callee = self.field(node, "function");
+        // A decoder fills its last argument, and gives only an error.
+        let is_decoder = callee.last_name().is_some_and(|it| it.starts_with("Unmarshal"));
+        match arguments.pop_if(|it| is_decoder && matches!(it, Item::Plain(_))) {
+            Some(Item::Plain(target)) if !arguments.is_empty() => {
+                let data = Kind::Call(Box::new(callee), arguments).at(node);
+                Kind::Opaque(vec![self.assign(target, data).at(node)])
+            }
+            last => Kind::Call(Box::new(callee), arguments.into_iter().chain(last).collect()),
+        }
     }
 
     /// What stands between braces. Inside a list or map, `ty` is that of the items.

@@ -31,7 +31,8 @@ impl Lowering<'_, Python> {
             // A string that stands alone is a comment.
             "expression_statement" if parts(node).all(|it| it.kind() == "string") => Kind::Null,
             "expression_statement" => {
-                Kind::Block(parts(node).map(|it| this.expression(it)).collect())
+                let expression = this.only_part(node);
+                Kind::Block(vec![this.discard(expression)])
             }
             "import_statement" | "import_from_statement" => this.import(node),
             "function_definition" | "class_definition" | "decorated_definition" => {

@@ -5,7 +5,7 @@ use base::source::Span;
 use super::{DEFAULT, TypeScript};
 use crate::code::{Annotation, Expr, Item, Kind, Language, Operator, Quoting};
 use crate::readers::lowering::{
-    Lowering, binary, joined, literal, member, operation, parts, span, unknown,
+    Lowering, binary, call_builtin, joined, literal, member, operation, parts, span, unknown,
 };
 use crate::tree::Node;
 
@@ -84,7 +84,11 @@ impl Lowering<'_, TypeScript> {
                 let target = this.field(node, "argument");
                 this.assign(target, unknown(node))
             }
-            "type_arguments" | "regex" => Kind::Opaque(Vec::new()),
+            "regex" => {
+                let parts = ["pattern", "flags"].map(|it| Kind::Constant(this.text_of(node, it).into()));
+                call_builtin("RegExp", span(node), parts.map(|it| it.at(node)))
+            }
+            "type_arguments" => Kind::Opaque(Vec::new()),
             _ => Kind::Opaque(parts(node).map(|it| this.expression(it)).collect()),
         })
     }

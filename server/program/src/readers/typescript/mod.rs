@@ -55,7 +55,10 @@ impl Lowering<'_, TypeScript> {
     fn statement(&mut self, node: Node<'_>) -> Expr {
         self.guarded(node, |this| match node.kind() {
             "statement_block" => Kind::Block(this.statements(parts(node))),
-            "expression_statement" => this.only_part(node).kind,
+            "expression_statement" => {
+                let expression = this.only_part(node);
+                this.discard(Expr { span: span(node), ..expression }).kind
+            }
             "lexical_declaration" | "variable_declaration" => this.declarators(node),
             "function_declaration"
             | "generator_function_declaration"

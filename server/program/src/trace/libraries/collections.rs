@@ -185,12 +185,30 @@ pub(super) fn map_method<'a>(
                 .entries_of(map, |tracer, key, value| tracer.new_list(vec![key, value], false)),
             "keys" => tracer.entries_of(map, |_, key, _| key),
             "values" => tracer.entries_of(map, |_, _, value| value),
+            "fold" => return reduce(tracer, &own, &call.get(1), first, call),
             _ => {
                 tracer.escape(&own);
                 return tracer.give_up(call);
             }
         };
     tracer.new_list(items, is_vague)
+}
+
+/// Gives `step` the result so far with each item in turn.
+pub(super) fn reduce<'a>(
+    tracer: &mut Tracer<'_, 'a>,
+    items: &Value<'a>,
+    step: &Value<'a>,
+    start: Value<'a>,
+    call: &Call<'a>,
+) -> Value<'a> {
+    let (items, is_vague) = tracer.turns(items);
+    let start = if matches!(start, Value::Null) { Value::UNKNOWN } else { start };
+    items.into_iter().fold(start, |so_far, item| {
+        let call = Call::new(call.at, vec![so_far.clone(), item]);
+        let next = tracer.perhaps(|tracer| tracer.call(step, &call));
+        if is_vague { so_far.or(next) } else { next }
+    })
 }
 
 pub(super) fn list_method<'a>(
@@ -228,6 +246,8 @@ pub(super) fn list_method<'a>(
             let results = Vec::from_iter(apply(tracer).iter().flat_map(|it| tracer.turns(it).0));
             tracer.new_list(results, true)
         }
+        "reduce" => reduce(tracer, &own, &first, call.get(1), call),
+        "fold" => reduce(tracer, &own, &call.get(1), first, call),
         "filter" => {
             let verdicts = apply(tracer);
             let kept = items

@@ -1,7 +1,7 @@
 //! A function that the config declares as a renderer. Of its engine only the syntax is known.
 
 use super::Library;
-use crate::code::{Language, Name, Place};
+use crate::code::{Name, Place};
 use crate::trace::Renderer;
 use crate::trace::events::Event;
 use crate::trace::events::Render;
@@ -12,16 +12,8 @@ use crate::trace::value::Definition;
 use crate::trace::value::{Handle, Value};
 
 const LIBRARY: Library = Library {
-    language: Language::Python,
-    markers: &[],
-    modules: &[],
-    exports: &[],
-    hot_names: &[],
-    registers: &[],
-    import: |_, _| None,
-    function: |_, _, _| Value::UNKNOWN,
-    method: |_, _, _, _| Value::UNKNOWN,
     engine: describe,
+    ..Library::EMPTY
 };
 
 impl<'a> Tracer<'_, 'a> {

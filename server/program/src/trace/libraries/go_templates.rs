@@ -13,16 +13,15 @@ use crate::trace::tracer::Tracer;
 use crate::trace::value::{Handle, Value};
 
 pub(super) const LIBRARY: Library = Library {
-    language: Language::Go,
+    languages: &[Language::Go],
     markers: &["text/template", "html/template"],
     modules: &["text/template", "html/template"],
     exports: &["FuncMap", "Must", "New", "ParseFS", "ParseFiles", "ParseGlob"],
-    hot_names: &[],
     registers: &["Funcs", "Parse", "ParseFS", "ParseFiles", "ParseGlob"],
-    import: |_, _| None,
     function,
     method,
     engine,
+    ..Library::EMPTY
 };
 
 fn function<'a>(tracer: &mut Tracer<'_, 'a>, path: &str, call: &Call<'a>) -> Value<'a> {

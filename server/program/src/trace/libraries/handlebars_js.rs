@@ -12,16 +12,14 @@ use crate::trace::tracer::Tracer;
 use crate::trace::value::{Handle, Value};
 
 pub(super) const LIBRARY: Library = Library {
-    language: Language::TypeScript,
+    languages: &[Language::TypeScript],
     markers: &["handlebars", "Handlebars"],
     modules: &["handlebars"],
-    exports: &[],
-    hot_names: &[],
     registers: &["helpers", "partials", "registerHelper", "registerPartial"],
     import,
-    function: |_, _, _| Value::UNKNOWN,
     method,
     engine,
+    ..Library::EMPTY
 };
 
 fn import<'a>(tracer: &mut Tracer<'_, 'a>, specifier: &str) -> Option<Value<'a>> {

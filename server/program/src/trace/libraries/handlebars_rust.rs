@@ -11,7 +11,7 @@ use crate::trace::tracer::Tracer;
 use crate::trace::value::{Handle, Value};
 
 pub(super) const LIBRARY: Library = Library {
-    language: Language::Rust,
+    languages: &[Language::Rust],
     markers: &["handlebars"],
     modules: &["handlebars"],
     exports: &["Handlebars", "no_escape"],
@@ -22,10 +22,10 @@ pub(super) const LIBRARY: Library = Library {
         "register_template_file",
         "register_template_string",
     ],
-    import: |_, _| None,
     function,
     method,
     engine,
+    ..Library::EMPTY
 };
 
 fn function<'a>(tracer: &mut Tracer<'_, 'a>, path: &str, call: &Call<'a>) -> Value<'a> {

@@ -3,15 +3,18 @@
 //!
 //! A new template library is one file here and one line in [`LIBRARIES`].
 
+mod clients;
 mod collections;
 mod declared;
 mod go_templates;
 mod handlebars_js;
 mod handlebars_rust;
+mod indentation;
 mod jinja2;
 mod paths;
 mod python_format;
 mod registry;
+mod replace;
 mod standard;
 mod texts;
 
@@ -20,14 +23,17 @@ use std::rc::Rc;
 pub(super) use self::collections::{
     gives_parts_of_its_operands, is_method_of_maps, keeps_its_argument,
 };
-pub(super) use self::python_format::{is_formatting, record_formatting};
+pub(super) use self::clients::is_call_of_a_model;
+pub(super) use self::python_format::{record_formatting, record_percent};
+pub(super) use self::replace::{Filling, Hazard, Stage, is_continued_by, may_replace, replace};
 pub(super) use self::standard::{
     builtin, call_that_reads_the_frame, is_test_to_make, unknown_method,
 };
-pub(super) use self::texts::{print_format, suffix};
+pub(super) use self::texts::{print_format, suffix, tidied};
 use super::calls::Call;
 use super::events::Event;
 use super::report::Engine;
+use super::sources::Sign;
 use super::tracer::Tracer;
 use super::value::{Handle, Value};
 use crate::code::{Expr, Kind, Language};
@@ -37,13 +43,18 @@ pub(super) const LIBRARIES: &[&Library] = &[
     &handlebars_js::LIBRARY,
     &go_templates::LIBRARY,
     &handlebars_rust::LIBRARY,
-    &python_format::LIBRARY,
+    &python_format::FORMAT,
+    &python_format::PERCENT,
+    &python_format::TEMPLATE,
+    &replace::LIBRARY,
 ];
 
 pub(super) struct Library {
-    pub(super) language: Language,
+    pub(super) languages: &'static [Language],
     /// A file that uses the library has one of these words.
     pub(super) markers: &'static [&'static str],
+    /// A further test of such a file, where the words are too common.
+    pub(super) sign: Option<Sign>,
     /// The names by which it is imported.
     modules: &'static [&'static str],
     /// The names that matter among those which importing all of it brings.
@@ -63,12 +74,31 @@ pub(super) struct Library {
 }
 
 impl Library {
+    /// A library that does nothing, for the fields that a model leaves out.
+    const EMPTY: Library = Library {
+        languages: &[],
+        markers: &[],
+        sign: None,
+        modules: &[],
+        exports: &[],
+        hot_names: &[],
+        registers: &[],
+        import: |_, _| None,
+        function: |_, _, _| Value::UNKNOWN,
+        method: |_, _, _, _| Value::UNKNOWN,
+        engine: |_, event| Engine::new("", event.handle.at.location()),
+    };
+
     fn has(&self, name: &str) -> bool {
         self.modules.iter().any(|module| {
             name.strip_prefix(module)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '/']))
         })
     }
+}
+
+pub(super) fn of(language: Language) -> impl Iterator<Item = &'static Library> {
+    LIBRARIES.iter().copied().filter(move |library| library.languages.contains(&language))
 }
 
 /// The template library to which a dotted name belongs.
@@ -78,8 +108,7 @@ pub(super) fn owner_of(name: &str) -> Option<&'static Library> {
 
 /// Whether an import brings in a template library, or a plug-in for one.
 pub(super) fn is_imported_by(language: Language, specifier: &str) -> bool {
-    let mut libraries = LIBRARIES.iter().filter(|library| library.language == language);
-    libraries.any(|library| library.modules.iter().any(|module| specifier.contains(module)))
+    of(language).any(|library| library.modules.iter().any(|module| specifier.contains(module)))
 }
 
 /// Whether a path starts with the name of a template library, as it may in Rust with no import.
@@ -101,9 +130,7 @@ pub(super) fn exports_of(name: &str) -> impl Iterator<Item = &'static str> {
 }
 
 pub(super) fn import<'a>(tracer: &mut Tracer<'_, 'a>, specifier: &str) -> Value<'a> {
-    let language = tracer.code().language;
-    let mut libraries = LIBRARIES.iter().filter(|library| library.language == language);
-    libraries
+    of(tracer.code().language)
         .find_map(|library| (library.import)(tracer, specifier))
         .unwrap_or_else(|| Value::External(specifier.into()))
 }
@@ -134,7 +161,7 @@ pub(super) fn call<'a>(
     let language = tracer.code().language;
     match callee {
         Value::External(name) => {
-            match LIBRARIES.iter().find(|it| it.language == language && it.has(name)) {
+            match of(language).find(|it| it.has(name)) {
                 Some(library) => Some(tracer.resolving(|it| (library.function)(it, name, call))),
                 None => standard::function(tracer, name, call),
             }
@@ -142,6 +169,7 @@ pub(super) fn call<'a>(
         Value::Handle(handle) => {
             Some(tracer.resolving(|it| (handle.library.method)(it, *handle, "", call)))
         }
+        Value::Content(member) => tracer.call_on_data(member, call),
         Value::Method(method) => {
             let (receiver, name) = &**method;
             standard::method_of_anything(tracer, receiver, name, call).or_else(|| match receiver {
@@ -150,13 +178,13 @@ pub(super) fn call<'a>(
                 }
                 Value::Text(text) => Some(texts::method(tracer, text, name, call)),
                 Value::Path(path) => Some(paths::method(tracer, path, name, call)),
-                Value::Content(_) => {
-                    texts::keeps_a_template(tracer, name, call).then(|| receiver.clone())
-                }
+                Value::Content(content) => texts::tidied(tracer, content, name, call),
+                Value::Filled(filling) => Some(replace::method(tracer, filling, name, call)),
                 Value::Map(map) => Some(collections::map_method(tracer, *map, name, call)),
                 Value::List(list) => collections::list_method(tracer, *list, name, call),
                 Value::Class(class) => {
-                    Some(tracer.construct(*class, &Call::unknown(call.at, None)))
+                    let data = tracer.data_in(&call.get(0));
+                    Some(tracer.construct(*class, &Call { data, ..Call::unknown(call.at, None) }))
                 }
                 _ => None,
             })

@@ -23,7 +23,7 @@ impl<'a> Tracer<'_, 'a> {
         Value::any_of(
             self.texts(path)
                 .into_iter()
-                .map(|path| Value::Content(Rc::new(Content { path, at, is_optional }))),
+                .map(|path| Value::Content(Rc::new(Content { is_optional, ..Content::new(path, at) }))),
         )
     }
 

@@ -65,6 +65,11 @@ impl<'a> Tracer<'_, 'a> {
         self.slot(handle.fields, name).map_or(Value::Null, |slot| self.force(&slot.value))
     }
 
+    /// Whether the program throws the result of this call away. Inside `try`, the call is a test.
+    pub(super) fn is_discarded(&self, call: Place<'a>) -> bool {
+        call.code.index.discarded.contains(&call.span) && !self.now.is_forgiving
+    }
+
     /// Whether the field is sure to be true.
     pub(super) fn is_on(&mut self, handle: Handle<'a>, name: &str) -> bool {
         let value = self.field(handle, name);
@@ -176,7 +181,7 @@ impl<'a> Tracer<'_, 'a> {
             other => other.clone(),
         });
         let mut files = source.alternatives().iter().filter_map(|it| match it {
-            Value::Content(content) => match self.locate(&content.path, content.at.code) {
+            Value::Content(content) if content.keys.is_none() => match self.locate(&content.path, content.at.code) {
                 Located::File(file) => Some(file),
                 _ => None,
             },

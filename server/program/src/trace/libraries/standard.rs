@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use base::types::Type;
 
-use super::{collections, paths, texts};
+use super::{collections, paths, replace, texts};
 use crate::code::{Code, Expr, Kind, Language, Place};
 use crate::trace::calls::{Argument, Call};
 use crate::trace::heap::{Keys, Slot};
@@ -180,6 +180,7 @@ pub(super) fn function<'a>(
         "functools.partial" => partial(first, call),
         "functools.cache" | "functools.lru_cache" if !call.positional.is_empty() => first,
         "asyncio.to_thread" => tracer.call(&first, &after_first(call)),
+        "functools.reduce" => collections::reduce(tracer, &call.get(1), &first, call.get(2), call),
         "cmp.Or" => Value::any_of(call.values().cloned()),
         "dataclasses.asdict" | "attr.asdict" | "attrs.asdict" | "vars" => dump(tracer, &first),
         "dataclasses.field" | "pydantic.Field" => {
@@ -199,7 +200,9 @@ pub(super) fn function<'a>(
         _ => {
             let known = paths::function(tracer, name, call)
                 .or_else(|| texts::function(tracer, name, call))
-                .or_else(|| collections::function(tracer, name, call));
+                .or_else(|| collections::function(tracer, name, call))
+                .or_else(|| replace::function(tracer, name, call))
+                .or_else(|| tracer.parse_data(last_name, call));
             return known.or_else(|| OBSERVERS.contains(&last_name).then_some(Value::UNKNOWN));
         }
     };
@@ -241,6 +244,10 @@ pub(in crate::trace) fn unknown_method<'a>(
 ) -> Value<'a> {
     if let Some(value) = method_of_anything(tracer, receiver, name, call) {
         return value;
+    }
+    // A parser may be an object, as that of `ruamel.yaml` is.
+    if let Some(data) = (name == "load").then(|| tracer.parse_data(name, call)).flatten() {
+        return data;
     }
     // Other options may rename the fields, or leave some out.
     let is_plain = call.positional.is_empty()

@@ -2,19 +2,21 @@
 
 use base::limits::MAX_TEXT_PIECES;
 
+use super::indentation::Indentation;
 use super::standard::after_first;
+use super::{python_format, replace};
 use crate::code::Language;
 use crate::trace::calls::Call;
 use crate::trace::text::{GAP, Text};
 use crate::trace::tracer::Tracer;
-use crate::trace::value::Value;
+use crate::trace::value::{Content, Value};
 
 pub(super) fn function<'a>(
     tracer: &mut Tracer<'_, 'a>,
     name: &str,
     call: &Call<'a>,
 ) -> Option<Value<'a>> {
-    let first = call.get(0);
+    let (first, indentation) = (call.get(0), Indentation::removed_by(name));
     let name = match name {
         "str" | "String" | "string" => return Some(tracer.concatenate(&[first])),
         "fmt.Sprintf" => {
@@ -25,34 +27,40 @@ pub(super) fn function<'a>(
             ));
         }
         "strings.Join" => return Some(join(tracer, &first, &call.get(1))),
-        "textwrap.dedent" | "dedent" | "dedent.dedent" | "ts-dedent" | "ts-dedent.dedent"
-        | "inspect.cleandoc" => "dedent",
+        _ if indentation.is_some() => "dedent",
         _ => name.strip_prefix("strings.").or_else(|| name.strip_prefix("bytes."))?,
     };
     let rest = after_first(call);
-    Some(tracer.each(&first, |tracer, receiver| match receiver {
-        Value::Text(text) | Value::Path(text) => method(tracer, text, name, &rest),
-        Value::Content(_) if keeps_a_template(tracer, name, &rest) => receiver.clone(),
-        other => Value::Unknown(other.origin()),
+    Some(tracer.each(&first, |tracer, receiver| match (receiver, indentation) {
+        (Value::Text(text), Some(indentation)) => Value::Text(indentation.remove(text)),
+        (Value::Text(text) | Value::Path(text), _) => method(tracer, text, name, &rest),
+        (Value::Content(content), _) => {
+            tidied(tracer, content, name, &rest).unwrap_or(Value::Unknown(receiver.origin()))
+        }
+        (Value::Filled(filling), _) => replace::method(tracer, filling, name, &rest),
+        (other, _) => Value::Unknown(other.origin()),
     }))
 }
 
-/// Whether a method leaves the tags of a file's text as they are.
-pub(super) fn keeps_a_template<'a>(
+/// A file's text after a method that leaves its tags as they are.
+pub(in crate::trace) fn tidied<'a>(
     tracer: &mut Tracer<'_, 'a>,
+    content: &Content<'a>,
     name: &str,
     call: &Call<'a>,
-) -> bool {
+) -> Option<Value<'a>> {
     let is_space = |it: String| it.chars().all(|it| it.is_whitespace() || it == '\u{feff}');
-    match name {
-        "replace" | "replaceAll" | "ReplaceAll" => tracer.exact(&call.get(0)).is_some_and(is_space),
-        "decode" | "dedent" | "read" | "text" | "toString" | "to_string" => true,
-        _ => trimming(name).is_some(),
-    }
+    let (start, end) = match name {
+        "replace" | "replaceAll" | "ReplaceAll" if tracer.exact(&call.get(0)).is_some_and(is_space) => (false, false),
+        "decode" | "dedent" | "read" | "text" | "toString" | "to_string" => (false, false),
+        _ => trimming(name)?,
+    };
+    let trims = [content.trims[0] || start, content.trims[1] || end];
+    Some(Value::Content(Content { trims, ..content.clone() }.into()))
 }
 
 /// Whether a method trims the start, and the end.
-fn trimming(name: &str) -> Option<(bool, bool)> {
+pub(super) fn trimming(name: &str) -> Option<(bool, bool)> {
     Some(match name {
         "strip" | "trim" | "TrimSpace" | "Trim" => (true, true),
         "lstrip" | "trimStart" | "trim_start" | "TrimLeft" => (true, false),
@@ -100,14 +108,13 @@ fn exact_method<'a>(
         "lower" | "toLowerCase" | "to_lowercase" | "ToLower" => {
             Text::new(&text.exact()?.to_lowercase())
         }
-        "dedent" => dedent(text),
         "join" => return Some(join(tracer, &first, &Value::Text(text.clone()))),
         "concat" => {
             return Some(tracer.concatenate(&Vec::from_iter(
                 [Value::Text(text.clone())].into_iter().chain(call.values().cloned()),
             )));
         }
-        "format" => return format(tracer, text, call),
+        "format" | "format_map" => return python_format::formatted(tracer, text, name, call),
         "slice" | "substring" if call.positional.len() == 1 => {
             return Some(suffix(text, Some(tracer.force(&first))));
         }
@@ -169,7 +176,7 @@ pub(in crate::trace) fn suffix<'a>(text: &Text<'a>, start: Option<Value<'a>>) ->
     }
 }
 
-fn split<'a>(text: &Text<'a>, separator: &str, most: usize) -> Option<Vec<Text<'a>>> {
+pub(super) fn split<'a>(text: &Text<'a>, separator: &str, most: usize) -> Option<Vec<Text<'a>>> {
     let (spelled, mut pieces, mut start) = (text.spelled(), Vec::new(), 0);
     for (at, _) in spelled.match_indices(separator).take(most.min(MAX_TEXT_PIECES)) {
         pieces.push(text.slice(start..at));
@@ -179,7 +186,7 @@ fn split<'a>(text: &Text<'a>, separator: &str, most: usize) -> Option<Vec<Text<'
     (!separator.is_empty() && pieces.len() < MAX_TEXT_PIECES).then_some(pieces)
 }
 
-fn interleave<'a>(pieces: Vec<Text<'a>>, separator: &Text<'a>) -> Text<'a> {
+pub(super) fn interleave<'a>(pieces: Vec<Text<'a>>, separator: &Text<'a>) -> Text<'a> {
     Text::join(pieces.into_iter().flat_map(|it| [separator.clone(), it]).skip(1))
 }
 
@@ -192,40 +199,6 @@ pub(super) fn join<'a>(
     tracer.concatenate(&Vec::from_iter(
         items.into_iter().flat_map(|it| [separator.clone(), it]).skip(1),
     ))
-}
-
-fn dedent<'a>(text: &Text<'a>) -> Text<'a> {
-    let Some(lines) = split(text, "\n", usize::MAX) else { return Text::gap(None) };
-    let indent = |line: &Text<'a>| line.spelled().find(|it| it != ' ' && it != '\t');
-    let (common, spelled) = (lines.iter().filter_map(indent).min().unwrap_or(0), text.spelled());
-    let mut start = 0;
-    Text::join(spelled.split_inclusive('\n').zip(&lines).map(|(whole, line)| {
-        let cut = if indent(line).is_some() { common } else { line.len() };
-        start += whole.len();
-        text.slice(start - whole.len() + cut..start)
-    }))
-}
-
-/// Python's `format`, as far as it has plain fields.
-fn format<'a>(tracer: &mut Tracer<'_, 'a>, text: &Text<'a>, call: &Call<'a>) -> Option<Value<'a>> {
-    let (spelled, mut parts, mut start, mut next) = (text.exact()?, Vec::new(), 0, 0..);
-    while let Some(open) = spelled[start..].find(['{', '}']).map(|at| start + at) {
-        if matches!(spelled.get(open..open + 2), Some("{{" | "}}")) {
-            parts.push(Value::Text(text.slice(start..open + 1)));
-            start = open + 2;
-            continue;
-        }
-        let close = open + 1 + spelled[open + 1..].find('}')?;
-        let field = &spelled[open + 1..close];
-        let index = if field.is_empty() { next.next() } else { field.parse().ok() };
-        parts.extend([
-            Value::Text(text.slice(start..open)),
-            call.find(index.unwrap_or(usize::MAX), field).unwrap_or(Value::UNKNOWN),
-        ]);
-        start = close + 1;
-    }
-    parts.push(Value::Text(text.slice(start..spelled.len())));
-    Some(tracer.concatenate(&parts))
 }
 
 /// `%s`, `%v` and `%d`, as in Go's `Sprintf` and Python's `%`.

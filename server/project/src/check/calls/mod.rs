@@ -1,6 +1,7 @@
 //! Holds a template against the calls that render it.
 
 mod escaping;
+mod handling;
 mod names;
 mod sources;
 mod unused;
@@ -8,7 +9,7 @@ mod unused;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use base::finding::{Finding, Note};
+use base::finding::{Finding, Note, Severity};
 use base::source::Location;
 use db::Snapshot;
 use program::trace::RenderCall;
@@ -17,7 +18,7 @@ use template::parse::Template;
 
 pub(super) use self::escaping::once_for_each_setup;
 pub(super) use self::sources::source_findings;
-use crate::binding::{Binding, Calls};
+use crate::binding::{Binding, Calls, Origin};
 use crate::claims::traced::root_of;
 
 /// One template, with what is known of its calls.
@@ -42,6 +43,12 @@ pub(super) fn review(
         binding.template.file.parent().and_then(|it| root_of(snapshot, it)).unwrap_or_default();
     let review = Review { snapshot, binding, calls, template, root };
     let mut more = Vec::from_iter(review.escaping(facts));
+    more.extend(review.discarded_results(facts));
+    more.extend(review.values_as_templates(facts));
+    // Of the strings in a table, a program may send some as they stand.
+    if binding.origin == Origin::Calls && binding.template.key.is_some() && calls.certain().next().is_none() && binding.engine.starts_with("python-") {
+        facts.findings.iter_mut().for_each(|it| it.severity = Severity::Hint);
+    }
     // What is left of a template that cannot be parsed says nothing about its names.
     if calls.give_context
         && !facts.findings.iter().any(|it| it.is_error() && !it.rule.is_suppressible())

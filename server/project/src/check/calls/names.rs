@@ -157,8 +157,12 @@ impl Review<'_> {
         lacks.iter().map(at_call).collect()
     }
 
-    /// An annotation names a class, but the value may be of a subclass, or be given the field later.
+    /// A later stage may fill the name. And where an annotation names a class, the value may be of a
+    /// subclass, or be given the field later.
     fn may_be_there(&self, absent: &Absent) -> bool {
+        if absent.owner.is_root() && self.calls.own().any(|it| it.filled_later.contains(&absent.name)) {
+            return true;
+        }
         let Some(class) =
             absent.owner.ty.name.as_ref().filter(|_| absent.owner.ty.as_record().is_some())
         else {

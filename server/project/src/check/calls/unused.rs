@@ -19,6 +19,7 @@ impl Review<'_> {
                     Rule::UnknownPartial
                         | Rule::ForeignPlaceholder
                         | Rule::WrongBraces
+                        | Rule::UnfilledPlaceholder
                         | Rule::PartialContext
                 )
             });
@@ -49,6 +50,9 @@ impl Review<'_> {
 
     /// A name in a block whose context we cannot tell may be read there, though the walk does not say so.
     fn is_named_in_a_tag(&self, name: &str, facts: &Facts) -> bool {
+        if self.binding.engine.starts_with("python-") {
+            return false;
+        }
         let partials = facts.reached.iter().filter_map(|it| self.snapshot.source(&it.file).ok());
         partials.chain([self.template.source.clone()]).any(|source| {
             let tags = source.text().split("{{").skip(1).filter_map(|it| it.split("}}").next());

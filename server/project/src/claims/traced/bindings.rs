@@ -11,7 +11,7 @@ use template::checker::Role;
 use template::options::{OptionValue, Settings};
 
 use super::delimiters::respelled;
-use super::{callers_of, is_rendered, root_of, traced_around};
+use super::{callers_of, is_rendered, project_at, root_of, string_of, traced_around};
 use crate::binding::{
     Binding, Calls, Container, Origin, PartialSet, name_with_extension, with_names,
 };
@@ -37,12 +37,28 @@ pub(in crate::claims) fn bind(snapshot: &Snapshot, template: &TemplateId) -> Vec
                 ..binding
             }))
         }
-        None => Vec::new(),
+        None => Vec::from_iter(as_it_stands(snapshot, template)),
     };
     let root =
         template.file.parent().and_then(|it| root_of(snapshot, it)).filter(|_| !callers.is_empty());
     bindings.iter_mut().for_each(|it| it.callers_below = root.as_deref().map(Arc::from));
     bindings
+}
+
+/// A constant that no call renders is sent as it stands, unless it has placeholders for an engine that we do not know.
+fn as_it_stands(snapshot: &Snapshot, template: &TemplateId) -> Option<Binding> {
+    template.key.as_ref()?;
+    let project = project_at(snapshot, &root_of(snapshot, template.file.parent()?)?);
+    let text = program::trace::constant(snapshot, &project, template)?;
+    let has_placeholders = crate::prose::pattern!(r"\{[{%]|\{\s*[\w.]+\s*\}|%\(").is_match(text.text());
+    let binding = Engine::named("replace")?.start(snapshot, Settings::default());
+    (!has_placeholders).then(|| Binding {
+        template: template.clone(),
+        container: Container::Value(text),
+        origin: Origin::Calls,
+        context: Type::record([]),
+        ..binding
+    })
 }
 
 /// One binding for each way in which the calls of a template set up its engine.
@@ -55,8 +71,9 @@ pub(super) fn of_calls(snapshot: &Snapshot, template: &TemplateId) -> Vec<Bindin
         let engine = Engine::named(&setup.syntax)?;
         let settings = config.as_ref().map(|it| engine.settings(it, None)).unwrap_or_default();
         let mut binding = engine.start(snapshot, with_setup(engine, settings, setup, is_stated));
-        let text = calls.iter().find_map(|call| call.text.clone());
-        binding.container = text.map_or(Container::WholeFile, Container::Value);
+        if template.key.is_some() {
+            binding.container = Container::Value(string_of(snapshot, &calls[0])?);
+        }
         give_partials(&mut binding, setup);
         give_delimiters(snapshot, template, &mut binding, setup)?;
         give_context(&mut binding, &calls, setup, true, is_stated("escape"));
@@ -85,7 +102,11 @@ pub(in crate::claims) fn complete(
         return vec![binding];
     };
     let mut calls = calls_of(snapshot, &binding.template);
-    calls.retain(|call| call.setup.syntax == engine.name());
+    // An entry may call any engine plain that only replaces names.
+    let is_plain = |syntax: &str| syntax == "replace" || syntax.starts_with("python-");
+    calls.retain(|call| {
+        call.setup.syntax == engine.name() || engine.name() == "plain" && is_plain(&call.setup.syntax)
+    });
     let complete = |setup: &Arc<Setup>| {
         let is_stated = |option: &str| states(config, Some(entry), option);
         let settings = with_setup(engine, engine.settings(config, Some(entry)), setup, is_stated);
@@ -156,17 +177,13 @@ fn with_setup(
     {
         settings.options.set(*option, OptionValue::Switch(true));
     }
-    for option in engine.options().iter().filter(|it| !is_stated(it.name)) {
-        if let Some((_, word)) = setup.choices.iter().find(|(name, _)| *name == option.name) {
-            settings.options.set(*option, OptionValue::Word((*word).to_owned()));
-        }
-    }
     let more = setup
         .helpers
         .iter()
         .filter(|helper| settings.helpers.iter().all(|it| it.name != helper.name));
     settings.helpers.extend(Vec::from_iter(more.cloned()));
-    Settings { has_unknown_helpers: setup.has_unknown_helpers, ..settings }
+    let replacements = setup.replacements.clone();
+    Settings { has_unknown_helpers: setup.has_unknown_helpers, replacements, ..settings }
 }
 
 /// Gives nothing for a string with delimiters of its own, which is not checked.

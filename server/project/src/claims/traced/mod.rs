@@ -9,14 +9,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use base::source::TemplateId;
+use base::source::{Source, TemplateId};
 use db::{Snapshot, in_parallel};
-use program::trace::{Lost, MissingTemplate, RenderCall, Trace, trace};
+use program::trace::{Lost, MissingTemplate, RenderCall, Trace, Unrendered, trace};
 use template::checker::Purpose;
 
 pub(super) use self::bindings::{bind, complete};
 use self::prompts::is_prompt;
 pub use self::scope::{project_at, root_of};
+use crate::binding::value_in;
 use crate::config::config_for;
 
 /// The trace of one project, by template.
@@ -25,6 +26,7 @@ pub struct Traced {
     pub calls: BTreeMap<TemplateId, Vec<Arc<RenderCall>>>,
     pub missing: Vec<MissingTemplate>,
     pub lost: Vec<Lost>,
+    pub unrendered: Vec<Unrendered>,
     /// The source files that may have to do with rendering, but could not be read.
     pub skipped: Vec<PathBuf>,
     /// The templates that each source file renders or holds.
@@ -36,11 +38,11 @@ pub struct Traced {
 /// The trace of the project whose root is `root`.
 pub fn traced_at(snapshot: &Snapshot, root: &Path) -> Arc<Traced> {
     snapshot.remember(root, |snapshot, root| {
-        let Trace { calls, missing, lost, skipped } =
+        let Trace { calls, missing, lost, unrendered, skipped } =
             trace(snapshot, &scope::project_at(snapshot, root));
-        let mut traced = Traced { missing, lost, skipped, ..Traced::default() };
+        let mut traced = Traced { missing, lost, unrendered, skipped, ..Traced::default() };
         for call in calls {
-            let holder = call.text.as_ref().map(|text| text.path());
+            let holder = call.template.key.is_some().then_some(&*call.template.file);
             for source in holder.into_iter().chain([call.chain[0].path()]) {
                 traced
                     .by_source
@@ -66,6 +68,11 @@ pub fn is_rendered(snapshot: &Snapshot, template: &TemplateId) -> bool {
     let has_calls =
         discovering(snapshot, &template.file).is_some_and(|it| it.calls.contains_key(template));
     has_calls && *snapshot.remember_with_cutoff(template, is_prompt)
+}
+
+/// The text of a call's template, if that is a string in a source or data file.
+fn string_of(snapshot: &Snapshot, call: &RenderCall) -> Option<Arc<Source>> {
+    call.text.clone().or_else(|| value_in(snapshot, &call.template))
 }
 
 /// The prompts that call `partial`, directly or not.

@@ -7,7 +7,7 @@ use base::source::TemplateId;
 use db::Snapshot;
 use program::trace::RenderCall;
 
-use super::{root_of, traced_at};
+use super::{root_of, string_of, traced_at};
 use crate::prose::{self, pattern};
 
 const TEMPLATE_EXTENSIONS: &[&str] =
@@ -75,7 +75,7 @@ pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
 fn text_of(snapshot: &Snapshot, call: &Arc<RenderCall>) -> String {
     let read =
         |path: &Path| snapshot.source(path).map(|it| it.text().to_owned()).unwrap_or_default();
-    let Some(string) = &call.text else { return read(&call.template.file) };
+    let Some(string) = string_of(snapshot, call) else { return read(&call.template.file) };
     let defines = string.text().starts_with("{{template ");
     let called =
         call.setup.partials.iter().filter(|(name, _)| defines || string.text().contains(&**name));

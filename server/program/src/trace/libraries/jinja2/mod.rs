@@ -15,7 +15,7 @@ use crate::trace::tracer::Tracer;
 use crate::trace::value::{Handle, Value};
 
 pub(super) const LIBRARY: Library = Library {
-    language: Language::Python,
+    languages: &[Language::Python],
     markers: &["jinja2"],
     modules: &["jinja2"],
     exports: &[
@@ -28,12 +28,11 @@ pub(super) const LIBRARY: Library = Library {
         "Template",
         "select_autoescape",
     ],
-    hot_names: &[],
     registers: &["filters", "globals", "tests"],
-    import: |_, _| None,
     function,
     method,
     engine,
+    ..Library::EMPTY
 };
 
 fn function<'a>(tracer: &mut Tracer<'_, 'a>, path: &str, call: &Call<'a>) -> Value<'a> {
