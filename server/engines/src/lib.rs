@@ -7,7 +7,6 @@ pub mod go;
 pub mod handlebars;
 pub mod jinja;
 mod python;
-pub mod plain;
 pub mod replace;
 
 use template::syntax::Language;

@@ -6,7 +6,7 @@ use anyhow::{Context, bail};
 use base::finding::Note;
 use base::source::{Location, TemplateId};
 use db::Snapshot;
-use project::claims::templates_in;
+use project::claims::{bindings_of, templates_in};
 
 use super::format::human::harmless;
 use super::format::line_and_column;
@@ -39,6 +39,7 @@ pub(super) fn template(snapshot: &Snapshot, given: &Path) -> anyhow::Result<Temp
     let file = quoted(folder.relative(&named.file).as_ref());
     match (&named.key, &inside[..]) {
         _ if inside.contains(&named) => Ok(named),
+        (Some(_), _) if !bindings_of(snapshot, &named).is_empty() => Ok(named),
         (None, []) => Ok(named),
         (None, [only]) => Ok(only.clone()),
         (None, _) => bail!("{file} holds several templates; name one of these\n\n{}", list()),
