@@ -21,10 +21,12 @@ case_files! {
     dotprompt: "dotprompt.jsonl",
     go: "go.jsonl",
     faults: "faults.jsonl",
+    filling: "filling.jsonl",
     field: "field.jsonl",
     handlebars: "handlebars.jsonl",
     jinja: "jinja.jsonl",
     loop_handlebars: "loop-handlebars.jsonl",
     programs: "programs.jsonl",
+    strings: "strings.jsonl",
     loop_go: "loop-go.jsonl",
 }

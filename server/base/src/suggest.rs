@@ -62,6 +62,13 @@ pub fn misspelled<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> 
         .filter(|name| distance(&fold(wrong), &fold(name)).is_some_and(|it| it <= most))
 }
 
+/// The one of `known` that differs from `wrong` by two swapped letters, if `wrong` can be no real name.
+pub fn unswapped<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    nearest(wrong, known)
+        .filter(|it| it.is_certain && fold(it.name) != fold(wrong))
+        .map(|it| it.name)
+}
+
 /// Whether `wrong` has the words of `name` in other letter case or with other separators, or has
 /// two letters swapped.
 ///

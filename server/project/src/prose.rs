@@ -14,7 +14,7 @@ pub(crate) use pattern;
 /// Whether the text gives a model its role, as in "You are a translator".
 pub(crate) fn addresses_a_model(text: &str) -> bool {
     pattern!(
-            r"(?m)(?:^|[.>}:] ?)\s*(?:You(?: are|'re) (?:an? |the |[A-Z{])|Act as |You will be (?:given|provided))"
+            r"(?m)(?:^|[.>}:] ?)\s*(?:You(?: are|'re) (?:an? |the |[A-Z{*$⟦])|Act as |You will be (?:given|provided))"
             r"|你是|あなたは|당신은|Du bist |Tu es |Eres un|Você é |Ты — "
         ).is_match(text)
 }
@@ -93,6 +93,35 @@ fn is_named_mail(place: &str) -> bool {
 /// Whether it has sentences, as code and configuration do not outside their comments.
 pub(crate) fn is_prose(text: &str) -> bool {
     pattern!(r"(?m)^[\s*>\d.-]*(?:\{[^\n]*\})?\p{L}[^\s=;]*(?: [^\s=;]+){4}").is_match(text)
+}
+
+/// Whether it is more than a name or a label.
+pub(crate) fn has_words(text: &str) -> bool {
+    pattern!(r"(?s)\p{L}{2}.*\s\p{L}{2}.*\s\p{L}{2}|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{4}")
+        .is_match(text)
+}
+
+/// Whether a line of code, in lower case, logs, prints or raises.
+pub(crate) fn shows_a_message(line: &str) -> bool {
+    pattern!(
+        r"(?:^|[\s._(])(?:log(?:ger|ging)?|console|warnings|sys\.std\w+|click|typer)\.\w+\(|\b(?:e?print(?:ln)?!?|input|echo)\("
+        r"|^\s*(?:raise|throw|assert) "
+    )
+    .is_match(line)
+}
+
+/// Whether the lowercase name of a string is that of an error, a log line, a query or the like.
+pub(crate) fn names_a_message_for_people(name: &str) -> bool {
+    !name.contains("prompt")
+        && pattern!(r"(?:^|_)(?:err(?:or)?|log|warn(?:ing)?|url|uri|sql|cypher|help|usage|label|toast|html|cmd)(?:_|$)").is_match(name)
+}
+
+/// Whether the lowercase key of a string ends in the name of a role, or of instructions.
+pub(crate) fn names_a_part_of_a_chat(key: &str) -> bool {
+    pattern!(
+        r"(?:^|[_.])(?:system|user|human|instructions?|persona)(?:_?template|_?message)?(?:~\d+)?$"
+    )
+    .is_match(key)
 }
 
 pub(crate) fn names_model_library(text: &str) -> bool {

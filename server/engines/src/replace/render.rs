@@ -76,7 +76,9 @@ fn print(value: &Value, insertion: Insertion) -> Cow<'_, str> {
 /// What JavaScript makes of a `value` that replaces the match at `found` in `text`.
 fn expand(value: &str, text: &str, found: Span) -> String {
     let (mut expanded, mut rest) = (String::new(), value);
-    while let Some((before, after)) = rest.split_once('$').filter(|_| expanded.len() <= MAX_OUTPUT_BYTES) {
+    while let Some((before, after)) =
+        rest.split_once('$').filter(|_| expanded.len() <= MAX_OUTPUT_BYTES)
+    {
         let (meaning, length) = match after.as_bytes().first() {
             Some(b'$') => ("$", 1),
             Some(b'&') => (&text[found.range()], 1),

@@ -44,7 +44,8 @@ impl Walk<'_> {
         let step = &steps[placeholder.step];
         let is_alike = |it: &&Replacement| it.open.trim() == step.open.trim();
         let namesake = steps.iter().filter(is_alike).find(|it| it.name.as_deref() == Some(name));
-        let is_passed = checker.root().ty.as_record().is_some_and(|it| it.fields.contains_key(name));
+        let is_passed =
+            checker.root().ty.as_record().is_some_and(|it| it.fields.contains_key(name));
         match placeholder.fate {
             Fate::Filled => {
                 let value = read(placeholder, step, checker);
@@ -60,7 +61,9 @@ impl Walk<'_> {
                 read(placeholder, step, checker);
                 checker.report(self.passed_over(placeholder, namesake.unwrap_or(step), checker));
             }
-            Fate::Left if self.is_meant(placeholder, checker) => _ = read(placeholder, step, checker),
+            Fate::Left if self.is_meant(placeholder, checker) => {
+                _ = read(placeholder, step, checker)
+            }
             _ if checker.is_probed(placeholder.span) => {
                 checker.quietly(true, |checker| read(placeholder, step, checker));
             }
@@ -75,10 +78,17 @@ impl Walk<'_> {
     }
 
     /// Reports a placeholder for which `step` has the value, but which it does not replace.
-    fn passed_over(&self, placeholder: &Placeholder, step: &Replacement, checker: &Checker<'_>) -> Finding {
+    fn passed_over(
+        &self,
+        placeholder: &Placeholder,
+        step: &Replacement,
+        checker: &Checker<'_>,
+    ) -> Finding {
         let (span, written) = (placeholder.span, &self.text[placeholder.span.range()]);
         let advice = match super::scan::matches(step, written).next() {
-            Some(_) => Advice::new("the program replaces only the first, so make it replace them all"),
+            Some(_) => {
+                Advice::new("the program replaces only the first, so make it replace them all")
+            }
             None => {
                 let sought = self.engine.placeholder(&[&placeholder.name.text]);
                 Advice::respell("the program looks for another spelling", span, &sought)
@@ -103,7 +113,10 @@ impl Walk<'_> {
         let is_spaced = self.text[..placeholder.name.span.start].ends_with(' ');
         let is_in_style = |step: &Replacement| {
             (step.allows_spaces || step.open.ends_with(' ') == is_spaced)
-                && step.name.as_deref().is_none_or(|it| has_capitals_only(it) == has_capitals_only(name))
+                && step
+                    .name
+                    .as_deref()
+                    .is_none_or(|it| has_capitals_only(it) == has_capitals_only(name))
         };
         if name.contains(['.', '-']) || !steps.iter().any(is_in_style) {
             return false;
@@ -136,7 +149,9 @@ fn read(placeholder: &Placeholder, step: &Replacement, checker: &mut Checker<'_>
         value = match checker.field(&value, &name) {
             Some(field) => field,
             // What follows the dot may be an index, or a property that the language gives.
-            None if !value.is_root() && value.ty.as_record().is_none() => return Operand::from(base::types::Type::UNKNOWN),
+            None if !value.is_root() && value.ty.as_record().is_none() => {
+                return Operand::from(base::types::Type::UNKNOWN);
+            }
             None => checker.missing(&value, &name, absence, |_| None),
         };
     }

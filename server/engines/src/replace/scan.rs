@@ -34,7 +34,8 @@ pub(super) fn scan(steps: &[Replacement], text: &str) -> Parsed {
     }
     let mut seen = HashSet::new();
     let spellings = steps.iter().enumerate().filter(|(_, it)| !it.open.is_empty());
-    for (index, step) in spellings.filter(|(_, it)| seen.insert((it.open.trim(), it.close.trim()))) {
+    for (index, step) in spellings.filter(|(_, it)| seen.insert((it.open.trim(), it.close.trim())))
+    {
         let any = Replacement {
             open: step.open.trim().to_owned(),
             close: step.close.trim().to_owned(),
@@ -84,7 +85,8 @@ fn match_at(step: &Replacement, text: &str, start: usize) -> Option<Match> {
 }
 
 fn name_length(step: &Replacement, text: &str) -> Option<usize> {
-    let is_part = |it: char| it.is_alphanumeric() || it == '_' || step.allows_paths && ".-".contains(it);
+    let is_part =
+        |it: char| it.is_alphanumeric() || it == '_' || step.allows_paths && ".-".contains(it);
     let run = &text[..text.find(|it| !is_part(it)).unwrap_or(text.len())];
     // The underscores that end `__NAME__` are no part of its name.
     let name = run.find(&step.close).filter(|at| *at > 0).map_or(run, |at| &run[..at]);

@@ -1,6 +1,23 @@
 //! Visits every expression inside one.
 
-use super::{Expr, Item, Kind};
+use base::source::Span;
+
+use super::{Code, Expr, Item, Kind};
+
+impl Code {
+    /// Shows `see` each expression inside `span`, the outer ones first.
+    pub(crate) fn walk_within<'a>(&'a self, span: Span, see: &mut dyn FnMut(&'a Expr)) {
+        let methods = self.detached.iter().filter_map(|(_, it)| it.value.as_ref());
+        let mut around = Vec::from_iter(methods.chain([&self.body]));
+        while let Some(expr) = around.pop() {
+            if span.covers(expr.span) {
+                expr.walk(see);
+            } else if expr.span.covers(span) {
+                expr.each_child(&mut |child| around.push(child));
+            }
+        }
+    }
+}
 
 impl Expr {
     /// Shows `see` this expression and all that is inside it, the outer ones first.

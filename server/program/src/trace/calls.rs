@@ -83,12 +83,13 @@ impl<'a> Tracer<'_, 'a> {
             return Ok(value);
         }
         let receiver = self.as_member(&callee);
-        let mut is_replacing = false;
+        let mut is_filling = false;
         match &receiver {
             _ if self.suspects.is_some() => self.watch_suspects(written, &callee, &arguments),
             Some((owner, name)) if !self.now.is_muted => {
                 libraries::record_formatting(self, owner, name, &arguments, at);
-                is_replacing = libraries::may_replace(self, owner, name, &arguments, at);
+                is_filling = libraries::may_substitute(self, owner, name)
+                    || libraries::may_replace(self, owner, name, &arguments, at);
             }
             _ => {}
         }
@@ -105,7 +106,7 @@ impl<'a> Tracer<'_, 'a> {
         let is_live = passes_live || self.is_live(&callee);
         self.entries.has_touched_engine |= is_live;
         let is_needed = is_live
-            || is_replacing
+            || is_filling
             || arguments
                 .iter()
                 .map(Argument::value)

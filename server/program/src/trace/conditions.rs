@@ -28,10 +28,7 @@ impl<'a> Tracer<'_, 'a> {
             Value::Map(map) if is_python => {
                 self.heap[map].keys.known.values().any(|it| it.is_sure).then_some(true)
             }
-            Value::Map(_)
-            | Value::Path(_)
-            | Value::Handle(_)
-            | Value::Function(_) => Some(true),
+            Value::Map(_) | Value::Path(_) | Value::Handle(_) | Value::Function(_) => Some(true),
             Value::Content(content) if content.keys.is_none() => Some(true),
             _ => None,
         });

@@ -70,12 +70,18 @@ impl<'a> Tracer<'_, 'a> {
         let data = self.each(&files, |_, file| {
             let content = match file {
                 Value::Content(content) if content.keys.is_none() => Content::clone(content),
-                Value::Text(path) | Value::Path(path) if is_data_file(Path::new(&path.spelled())) => {
+                Value::Text(path) | Value::Path(path)
+                    if is_data_file(Path::new(&path.spelled())) =>
+                {
                     Content::new(path.clone(), call.at)
                 }
                 _ => return Value::UNKNOWN,
             };
-            Value::Content(Rc::new(Content { keys: Some(Vec::new()), trims: [false; 2], ..content }))
+            Value::Content(Rc::new(Content {
+                keys: Some(Vec::new()),
+                trims: [false; 2],
+                ..content
+            }))
         });
         data.alternatives().iter().any(|it| !it.is_unknown()).then_some(data)
     }
@@ -89,7 +95,11 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     /// Calls a method of some data. The last key of `member` is its name.
-    pub(super) fn call_on_data(&mut self, member: &Content<'a>, call: &Call<'a>) -> Option<Value<'a>> {
+    pub(super) fn call_on_data(
+        &mut self,
+        member: &Content<'a>,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
         let mut data = member.clone();
         let name = data.keys.as_mut()?.pop()?.exact()?;
         let (own, item) = (Value::Content(Rc::new(data.clone())), data.child(Text::gap(None)));
@@ -135,9 +145,12 @@ impl<'a> Tracer<'_, 'a> {
         _ = self.spend(paths.len() / 16);
         let matching = |is_alike: fn(&str, &str) -> bool| {
             let fits = |path: &&Vec<EcoString>| {
-                path.len() == sought.len() && path.iter().zip(sought).all(|(key, it)| is_alike(it, key))
+                path.len() == sought.len()
+                    && path.iter().zip(sought).all(|(key, it)| is_alike(it, key))
             };
-            Vec::from_iter(paths.iter().filter(fits).map(|it| TemplateId::inside(&file, &it.join("."))))
+            Vec::from_iter(
+                paths.iter().filter(fits).map(|it| TemplateId::inside(&file, &it.join("."))),
+            )
         };
         // The field of a struct is often spelled in another case than its key.
         let exact = matching(fits);
@@ -147,11 +160,14 @@ impl<'a> Tracer<'_, 'a> {
 
 fn fits(sought: &str, key: &str) -> bool {
     match (sought.split_once(GAP), sought.rsplit_once(GAP)) {
-        (Some((start, _)), Some((_, end))) => key.strip_prefix(start).is_some_and(|it| it.ends_with(end)),
+        (Some((start, _)), Some((_, end))) => {
+            key.strip_prefix(start).is_some_and(|it| it.ends_with(end))
+        }
         _ => sought == key,
     }
 }
 
 fn is_data_file(path: &Path) -> bool {
-    path.extension().is_some_and(|it| ["json", "jsonc", "toml", "yaml", "yml"].iter().any(|known| it == *known))
+    path.extension()
+        .is_some_and(|it| ["json", "jsonc", "toml", "yaml", "yml"].iter().any(|known| it == *known))
 }

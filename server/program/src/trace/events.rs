@@ -114,8 +114,10 @@ impl<'a> Tracer<'_, 'a> {
         let sources =
             Vec::from_iter(source.alternatives().iter().filter(|it| !matches!(it, Value::Null)));
         let mut targets = Vec::from_iter(sources.iter().flat_map(|it| self.targets_of(it)));
-        let found =
-            targets.iter().filter(|(it, _)| !matches!(it, Target::Missing(..) | Target::Lost)).count();
+        let found = targets
+            .iter()
+            .filter(|(it, _)| !matches!(it, Target::Missing(..) | Target::Lost))
+            .count();
         // One of several candidates may well be missing, and so may a file that is yet to be written.
         let may_provide =
             chain.iter().any(|(_, body)| PROVIDERS.iter().any(|it| body.mentions(it)));
@@ -128,7 +130,8 @@ impl<'a> Tracer<'_, 'a> {
 
         // What a gap in a template holds is a value, so it is not worth a search for callers.
         let is_vague = |it: &&&Value<'a>| !matches!(it, Value::Text(text) if is_checkable(text));
-        let mut origins = Vec::from_iter(sources.iter().filter(is_vague).filter_map(|it| it.origin()));
+        let mut origins =
+            Vec::from_iter(sources.iter().filter(is_vague).filter_map(|it| it.origin()));
         // A text of which nothing is known is most often a user's, and its callers are legion.
         let is_promising = found > 0 || sources.iter().any(|it| matches!(it, Value::Content(_)));
         self.entries.is_fruitful |= found > 0;
@@ -150,7 +153,12 @@ impl<'a> Tracer<'_, 'a> {
         let has_callers_values = matches!(&values, Values::Named(keys) if chain.len() > 1 && keys.known.values().any(|it| it.at.is_some_and(|at| body.covers(at))));
         let is_own_choice = match found {
             1 => !has_callers_values || targets.iter().all(|(it, _)| *it != Target::Lost),
-            _ => sources.len() == 1 || sources.iter().all(|it| is_written_in(it, body)),
+            _ => {
+                let is_chosen_here = |it: &&Value<'a>| {
+                    is_written_in(it, body) || !self.now.is_in_branch && is_named_in(it, body)
+                };
+                sources.len() == 1 || sources.iter().all(is_chosen_here)
+            }
         };
         // A subclass or a constructor's argument may change what a method renders.
         if let Some(class) = self
@@ -200,7 +208,9 @@ impl<'a> Tracer<'_, 'a> {
         let content = match source {
             Value::Content(content) if content.keys.is_some() => return self.targets_in(content),
             Value::Content(content) => content,
-            Value::Text(text) if is_checkable(text) => return vec![(Target::Literal(text.clone()), true)],
+            Value::Text(text) if is_checkable(text) => {
+                return vec![(Target::Literal(text.clone()), true)];
+            }
             Value::Text(text) if !text.has_gaps() => return Vec::new(),
             _ => return vec![(Target::Lost, false)],
         };
@@ -244,6 +254,17 @@ fn is_checkable(text: &Text<'_>) -> bool {
     let has_tags = spelled.contains('{') || spelled.contains("%(");
     (has_tags || text.is_prose() && (!text.has_gaps() || spelled.contains(['$', '<', '[', '_'])))
         && !spelled.match_indices(GAP).any(is_inside_tag)
+}
+
+/// Whether `body` names the constant that holds the template.
+fn is_named_in<'a>(source: &Value<'a>, body: Place<'a>) -> bool {
+    let place = match source {
+        Value::Content(content) if content.keys.is_none() => Some(content.at),
+        Value::Text(text) => text.place(),
+        _ => None,
+    };
+    let key = place.map(|it| it.code.key_of(it.span));
+    key.is_some_and(|it| !it.contains('.') && body.mentions(&it))
 }
 
 fn is_written_in<'a>(source: &Value<'a>, body: Place<'a>) -> bool {

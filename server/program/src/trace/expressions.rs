@@ -32,7 +32,8 @@ impl<'a> Tracer<'_, 'a> {
             }
             Kind::Constant(text) => Value::text(text),
             Kind::Joined(parts) => {
-                let parts: Vec<_> = parts.iter().map(|it| self.evaluate(it)).collect::<Result<_, _>>()?;
+                let parts: Vec<_> =
+                    parts.iter().map(|it| self.evaluate(it)).collect::<Result<_, _>>()?;
                 let is_needed = parts.iter().any(|it| self.is_suspect(it));
                 self.compute(at, Recipe::Joined(parts), is_needed)
             }

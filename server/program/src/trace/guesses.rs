@@ -30,7 +30,8 @@ impl<'a> Tracer<'_, 'a> {
         }
         let (entry, mut tried) = (self.entries.current, self.events.split_off(first));
         tried.retain(|it| {
-            it.entry != entry || matches!(it.target, Target::File(_) | Target::Datum(_) | Target::Literal(_))
+            it.entry != entry
+                || matches!(it.target, Target::File(_) | Target::Datum(_) | Target::Literal(_))
         });
         self.events.extend(tried);
     }

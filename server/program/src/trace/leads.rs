@@ -106,7 +106,8 @@ impl Leads {
         let mut leads = Leads::default();
         for library in LIBRARIES {
             for &language in library.languages {
-                let search = Search::new(language, library.markers.iter().map(|it| Name::from(*it)));
+                let search =
+                    Search::new(language, library.markers.iter().map(|it| Name::from(*it)));
                 let hits = sources.search(&search.with_sign(library.sign));
                 leads.add_files(hits.into_iter().map(|(path, _)| path).collect(), sources);
             }

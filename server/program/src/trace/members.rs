@@ -148,7 +148,9 @@ impl<'a> Tracer<'_, 'a> {
                 Value::Map(map) => {
                     self.entries_of(*map, |this, key, value| this.new_list(vec![key, value], false))
                 }
-                Value::Content(data) if data.keys.is_some() => (vec![data.child(Text::gap(None))], true),
+                Value::Content(data) if data.keys.is_some() => {
+                    (vec![data.child(Text::gap(None))], true)
+                }
                 other => (vec![self.unknown_item(items, other.origin())], true),
             };
             turns.extend(more);
@@ -166,7 +168,9 @@ impl<'a> Tracer<'_, 'a> {
         let Keys { known, mut gaps } = self.keys(map);
         gaps.extend((self.heap[map].is_filled_elsewhere && known.is_empty()).then_some(None));
         let is_vague = !gaps.is_empty() || known.values().any(|it| !it.is_sure);
-        let known = known.into_iter().map(|(key, slot)| (Value::Text(Text::key(&key, slot.at)), slot.value));
+        let known = known
+            .into_iter()
+            .map(|(key, slot)| (Value::Text(Text::key(&key, slot.at)), slot.value));
         let all = known.chain(gaps.into_iter().map(|it| (Value::Unknown(it), Value::Unknown(it))));
         (all.map(|(key, value)| make(self, key, value)).collect(), is_vague)
     }
@@ -212,9 +216,8 @@ impl<'a> Tracer<'_, 'a> {
             match alternative {
                 Value::Null => {}
                 Value::Text(text) | Value::Path(text) => texts.push(text.clone()),
-                Value::Filled(filling) => {
-                    texts.extend(self.deeper(|this| this.texts_of_filled(filling)).unwrap_or_default())
-                }
+                Value::Filled(filling) => texts
+                    .extend(self.deeper(|this| this.texts_of_filled(filling)).unwrap_or_default()),
                 Value::Integer(number) => texts.push(Text::new(&number.to_string())),
                 Value::Instance(member) if self.is_enum(member.class) && !member.is_generic => {
                     let value = self.instance_member(*member, "value");
@@ -261,7 +264,11 @@ impl<'a> Tracer<'_, 'a> {
     pub(super) fn concatenate(&mut self, parts: &[Value<'a>]) -> Value<'a> {
         let is_empty = |it: &&Value<'a>| matches!(it, Value::Text(text) if text.len() == 0);
         if let [only] = Vec::from_iter(parts.iter().filter(|it| !is_empty(it)))[..]
-            && self.force(only).alternatives().iter().any(|it| matches!(it, Value::Content(_) | Value::Filled(_)))
+            && self
+                .force(only)
+                .alternatives()
+                .iter()
+                .any(|it| matches!(it, Value::Content(_) | Value::Filled(_)))
         {
             return only.clone();
         }

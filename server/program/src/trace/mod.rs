@@ -51,7 +51,8 @@ use typed_arena::Arena;
 pub use self::heirs::may_gain_field;
 use self::leads::Leads;
 pub use self::results::{
-    Delimiters, Lost, MissingTemplate, NamedValue, RenderCall, SAFE_TEXT, Setup, Trace, Unrendered, ValueHazard,
+    Delimiters, Lost, MissingTemplate, NamedValue, RenderCall, SAFE_TEXT, Setup, Trace, Unrendered,
+    ValueHazard,
 };
 use self::sources::Sources;
 use self::tracer::Tracer;
@@ -100,7 +101,10 @@ pub fn trace(snapshot: &Snapshot, project: &Project) -> Trace {
         if is_settled(&tracer) {
             let rendered = tracer.rendered_strings();
             let trace = tracer.report();
-            return Trace { unrendered: unrendered::find_unrendered(&mut sources, &rendered), ..trace };
+            return Trace {
+                unrendered: unrendered::find_unrendered(&mut sources, &rendered),
+                ..trace
+            };
         }
         let new_leads = std::mem::take(&mut tracer.new_leads);
         leads.follow(new_leads, &mut sources);
@@ -109,7 +113,11 @@ pub fn trace(snapshot: &Snapshot, project: &Project) -> Trace {
 }
 
 /// The text of the constant that `template` names in a source file.
-pub fn constant(snapshot: &Snapshot, project: &Project, template: &TemplateId) -> Option<Arc<Source>> {
+pub fn constant(
+    snapshot: &Snapshot,
+    project: &Project,
+    template: &TemplateId,
+) -> Option<Arc<Source>> {
     let (arena, leads) = (Arena::new(), Leads::default());
     let mut sources = Sources::new(snapshot, project, &arena);
     let (code, mut names) = (sources.code(&template.file)?, template.key.as_ref()?.split('.'));

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::events::{Event, Target, Values};
 use super::heap::Keys;
-use super::libraries::is_continued_by;
+use super::libraries::{is_continued_by, is_sent_to_a_model};
 use super::results::{Lost, MissingTemplate, NamedValue, RenderCall, Setup, Trace};
 use super::stages::filled_later;
 use super::text::Text;
@@ -130,13 +130,17 @@ impl<'a> Tracer<'_, 'a> {
                     .collect(),
                 Values::Whole(_) => Vec::new(),
             };
-            let context = self.outside_functions(event.chain[0].0.code, |this| this.context_of(&event.values, globals));
+            let context = self.outside_functions(event.chain[0].0.code, |this| {
+                this.context_of(&event.values, globals)
+            });
+            let is_sent_to_a_model = is_sent_to_a_model(event.chain[0].0, event.chain[0].1);
             let undoes_escaping = |body: &Place<'a>| {
                 ["UnescapeString", "unescape", "decode_html_entities"]
                     .iter()
                     .any(|it| body.mentions(it))
             };
-            let (setup, filled_later, hazards) = (Arc::new(setup), Arc::new(filled_later), self.hazards_of(event));
+            let (setup, filled_later, hazards) =
+                (Arc::new(setup), Arc::new(filled_later), self.hazards_of(event));
             trace.calls.extend(templates.into_iter().map(|(template, text)| RenderCall {
                 template,
                 text,
@@ -146,6 +150,7 @@ impl<'a> Tracer<'_, 'a> {
                 own_values: own_values.clone(),
                 is_certain: event.is_certain,
                 may_have_unseen_calls: has_blind_spots,
+                is_sent_to_a_model,
                 is_unescaped: event.chain.iter().any(|(_, body)| undoes_escaping(body)),
                 filled_later: Arc::clone(&filled_later),
                 discarded: event.discarded.map(Place::location),
@@ -216,7 +221,9 @@ fn merged<'a>(events_of_one_call: &[Event<'a>]) -> Vec<Event<'a>> {
     let mut merged: Vec<Event<'a>> = Vec::new();
     for event in events_of_one_call {
         let is_alike = |it: &&mut Event<'a>| {
-            it.target == event.target && it.is_certain == event.is_certain && it.stage.is_some() == event.stage.is_some()
+            it.target == event.target
+                && it.is_certain == event.is_certain
+                && it.stage.is_some() == event.stage.is_some()
         };
         let Some(earlier) = merged.iter_mut().find(is_alike) else {
             merged.push(event.clone());
@@ -258,9 +265,13 @@ fn identify(
     }
 }
 
-fn identify_string(text: &Text<'_>, texts: &mut FxHashMap<TemplateId, Vec<Arc<Source>>>) -> Option<Arc<Source>> {
+fn identify_string(
+    text: &Text<'_>,
+    texts: &mut FxHashMap<TemplateId, Vec<Arc<Source>>>,
+) -> Option<Arc<Source>> {
     // The last string with a tag in it is the likeliest to be this text's own, and not a shared opening.
-    let tagged = text.places().rfind(|(_, piece)| piece.contains(['{', '$']) || piece.contains("%("));
+    let tagged =
+        text.places().rfind(|(_, piece)| piece.contains(['{', '$']) || piece.contains("%("));
     let ((own, _), decoded) = (tagged.or(text.places().next())?, text.decoded()?);
     let (file, key) = (own.code.source.path(), own.code.key_of(own.span));
     let namesakes = texts.entry(TemplateId::inside(file, &key)).or_default();

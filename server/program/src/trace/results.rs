@@ -36,6 +36,8 @@ pub struct RenderCall {
     pub is_certain: bool,
     /// Code that could not be read may render the template too.
     pub may_have_unseen_calls: bool,
+    /// The function that makes the call is seen to give the result to a model.
+    pub is_sent_to_a_model: bool,
     /// A function on the way undoes the engine's escaping.
     pub is_unescaped: bool,
     /// If the engine leaves a name that it lacks as it stands, the names that a later stage may fill.

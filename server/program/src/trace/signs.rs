@@ -40,12 +40,26 @@ pub(super) fn has_plain_python_placeholder(text: &str) -> bool {
             [a, b, c, ..] if a == b && b == c => (3, &bytes[start..start + 3]),
             _ => (1, &bytes[start..=start]),
         };
-        let mut ends = memchr::memmem::find_iter(&bytes[start + open..], close).map(|it| start + open + it);
-        let Some(end) = ends.find(|&it| close == b"\n" || bytes[it - 1] != b'\\' || bytes[it - 2] == b'\\') else { break };
-        let is_formatted = bytes[start.saturating_sub(2)..start].iter().rev().take_while(|it| it.is_ascii_alphabetic()).any(|it| it.eq_ignore_ascii_case(&b'f'));
+        let mut ends =
+            memchr::memmem::find_iter(&bytes[start + open..], close).map(|it| start + open + it);
+        let Some(end) =
+            ends.find(|&it| close == b"\n" || bytes[it - 1] != b'\\' || bytes[it - 2] == b'\\')
+        else {
+            break;
+        };
+        let is_formatted = bytes[start.saturating_sub(2)..start]
+            .iter()
+            .rev()
+            .take_while(|it| it.is_ascii_alphabetic())
+            .any(|it| it.eq_ignore_ascii_case(&b'f'));
         let content = &text[start + open..end];
         at = end + close.len();
-        if close != b"\n" && !is_formatted && content.contains(' ') && has_name_after(content, "{") && !text[at..].starts_with(".format") {
+        if close != b"\n"
+            && !is_formatted
+            && content.contains(' ')
+            && has_name_after(content, "{")
+            && !text[at..].starts_with(".format")
+        {
             return true;
         }
     }
@@ -57,7 +71,8 @@ pub(super) fn has_quoted_interpolation(text: &str) -> bool {
     let is_suspect = |at: usize| {
         let start = text[..at].rfind('\n').map_or(0, |it| it + 1);
         let line = text[start..].lines().next().unwrap_or_default();
-        let is_string = |it: &str| it.trim_end_matches([';', ',', ')', '+', ' ']).ends_with(['"', '\'']);
+        let is_string =
+            |it: &str| it.trim_end_matches([';', ',', ')', '+', ' ']).ends_with(['"', '\'']);
         !line.contains('`') && is_string(line) && text[start..at].contains(['"', '\''])
     };
     speaks_of_models(text) && memchr::memmem::find_iter(text.as_bytes(), "${").any(is_suspect)

@@ -116,8 +116,7 @@ impl<'a> Sources<'a> {
         name: &str,
         language: Language,
     ) -> Vec<PathBuf> {
-        let hits =
-            search_folder(self.snapshot, folder, &Search::new(language, [name.into()]));
+        let hits = search_folder(self.snapshot, folder, &Search::new(language, [name.into()]));
         hits.iter()
             .map(|(path, _)| path.clone())
             .filter(|path| !layout::is_for_tests(Path::new(path.file_name().unwrap_or_default())))
@@ -127,7 +126,8 @@ impl<'a> Sources<'a> {
     /// Parses several files at once, and gives those that cannot be read.
     pub(super) fn parse(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
         let snapshot = self.snapshot;
-        let failures = in_parallel(paths, |path| code_of(snapshot, path).is_none().then(|| path.clone()));
+        let failures =
+            in_parallel(paths, |path| code_of(snapshot, path).is_none().then(|| path.clone()));
         failures.into_iter().flatten().collect()
     }
 
@@ -166,8 +166,13 @@ fn search_folder(snapshot: &Snapshot, folder: &Path, search: &Search) -> Arc<Vec
                     return (!words.is_empty() && search.sign.is_none()).then_some((path, words));
                 };
                 let text = source.text();
-                let words = if search.words.is_empty() { Vec::new() } else { whole_words(finder, text.as_bytes()) };
-                let is_hit = words.is_empty() == search.words.is_empty() && search.sign.is_none_or(|sign| sign(text));
+                let words = if search.words.is_empty() {
+                    Vec::new()
+                } else {
+                    whole_words(finder, text.as_bytes())
+                };
+                let is_hit = words.is_empty() == search.words.is_empty()
+                    && search.sign.is_none_or(|sign| sign(text));
                 (is_hit && !is_generated(text)).then_some((path, words))
             };
             files.into_iter().filter_map(hit).collect()

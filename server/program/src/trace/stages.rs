@@ -30,7 +30,12 @@ impl Tracer<'_, '_> {
 pub(super) fn filled_later(event: &Event<'_>, events: &[Event<'_>]) -> (BTreeSet<EcoString>, bool) {
     let own = FxHashSet::from_iter(strings_of(event));
     let body = event.chain[0].1;
-    let (mut names, mut is_open) = (BTreeSet::new(), LATER_ENGINES.iter().any(|it| body.mentions(it)) && event.chain.len() == 1 && event.entry.is_some());
+    let (mut names, mut is_open) = (
+        BTreeSet::new(),
+        LATER_ENGINES.iter().any(|it| body.mentions(it))
+            && event.chain.len() == 1
+            && event.entry.is_some(),
+    );
     for other in events.iter().filter(|it| it.target != event.target && it.chain != event.chain) {
         let is_made_of_it = strings_of(other).any(|it| own.contains(&it))
             && matches!((&other.target, &event.target), (Target::Literal(later), Target::Literal(first)) if later.count_pieces() > first.count_pieces());

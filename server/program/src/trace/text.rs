@@ -105,7 +105,11 @@ impl<'a> Text<'a> {
         let is_word = |it: &&str| it.starts_with(char::is_alphabetic);
         // Chinese and Japanese have no spaces between their words.
         spelled.split_whitespace().filter(is_word).nth(3).is_some()
-            || spelled.chars().filter(|it| it.len_utf8() == 3 && it.is_alphabetic()).nth(5).is_some()
+            || spelled
+                .chars()
+                .filter(|it| it.len_utf8() == 3 && it.is_alphabetic())
+                .nth(5)
+                .is_some()
     }
 
     pub(super) fn count_pieces(&self) -> usize {

@@ -42,17 +42,22 @@ pub(super) struct Sightings {
     cleared: FxHashSet<Identity>,
 }
 
-pub(super) fn find_unrendered(sources: &mut Sources<'_>, rendered: &FxHashSet<Identity>) -> Vec<Unrendered> {
+pub(super) fn find_unrendered(
+    sources: &mut Sources<'_>,
+    rendered: &FxHashSet<Identity>,
+) -> Vec<Unrendered> {
     let searches = [
         Search::by_sign(Language::Python, has_plain_python_placeholder),
         Search::by_sign(Language::TypeScript, has_quoted_interpolation),
     ];
-    let mut files = Vec::from_iter(searches.iter().flat_map(|it| sources.search(it)).map(|(path, _)| path));
+    let mut files =
+        Vec::from_iter(searches.iter().flat_map(|it| sources.search(it)).map(|(path, _)| path));
     sources.parse(&files);
     let mut suspects = Suspects::default();
     files.retain(|path| {
         let known = suspects.len();
-        suspects.extend(sources.code(path).into_iter().flat_map(|code| suspects_in(code, rendered)));
+        suspects
+            .extend(sources.code(path).into_iter().flat_map(|code| suspects_in(code, rendered)));
         suspects.len() > known
     });
     let mut leads = Leads::default();
@@ -73,13 +78,17 @@ pub(super) fn find_unrendered(sources: &mut Sources<'_>, rendered: &FxHashSet<Id
     found.into_values().collect()
 }
 
-fn suspects_in<'a>(code: &'a Code, rendered: &FxHashSet<Identity>) -> Vec<(Identity, Vec<Hole<'a>>)> {
+fn suspects_in<'a>(
+    code: &'a Code,
+    rendered: &FxHashSet<Identity>,
+) -> Vec<(Identity, Vec<Hole<'a>>)> {
     let mut suspects = Vec::new();
     code.body.walk(&mut |expr| {
         let Kind::Text(literal) = &expr.kind else { return };
         let string = code.at(literal.content);
         if !rendered.contains(&string.identity()) {
-            suspects.extend(Some((string.identity(), holes_in(string))).filter(|it| !it.1.is_empty()));
+            suspects
+                .extend(Some((string.identity(), holes_in(string))).filter(|it| !it.1.is_empty()));
         }
     });
     suspects
@@ -97,11 +106,15 @@ fn holes_in(Place { code, span }: Place<'_>) -> Vec<Hole<'_>> {
     let code_spans = markdown::code_spans(&text);
     let hole = |(start, _): (usize, &str)| {
         let inside = &written[start + open.len()..];
-        let (path, after) = inside.split_at(inside.find(|it: char| !it.is_alphanumeric() && !"_.".contains(it))?);
-        let (name, own) = (path.split('.').next()?, Span::new(start, written.len() - after.len() + 1));
+        let (path, after) =
+            inside.split_at(inside.find(|it: char| !it.is_alphanumeric() && !"_.".contains(it))?);
+        let (name, own) =
+            (path.split('.').next()?, Span::new(start, written.len() - after.len() + 1));
         let is_plain = after.starts_with('}') && !text[..start].ends_with(['{', '$']);
-        (is_plain && !name.is_empty() && !is_example(&text, &code_spans, own))
-            .then(|| Hole { at: code.at(Span::new(span.start + own.start, span.start + own.end)), name })
+        (is_plain && !name.is_empty() && !is_example(&text, &code_spans, own)).then(|| Hole {
+            at: code.at(Span::new(span.start + own.start, span.start + own.end)),
+            name,
+        })
     };
     written.match_indices(open).filter_map(hole).collect()
 }
@@ -109,7 +122,8 @@ fn holes_in(Place { code, span }: Place<'_>) -> Vec<Hole<'_>> {
 impl<'t, 'a> Tracer<'t, 'a> {
     pub(super) fn make_suspects_hot(&mut self, code: &'a Code) {
         let own = self.suspects.into_iter().flat_map(|it| it.values()).map(|it| it[0].at);
-        let offsets = Vec::from_iter(own.filter(|it| std::ptr::eq(it.code, code)).map(|it| it.span.start));
+        let offsets =
+            Vec::from_iter(own.filter(|it| std::ptr::eq(it.code, code)).map(|it| it.span.start));
         self.make_hot_at(code, &offsets);
     }
 
@@ -131,7 +145,9 @@ impl<'t, 'a> Tracer<'t, 'a> {
                 }
                 _ if depth == 0 => {}
                 Value::List(list) if self.heap[list].is_live => {
-                    holes.extend(self.heap[list].items.iter().flat_map(|it| self.holes_of(it, depth - 1)));
+                    holes.extend(
+                        self.heap[list].items.iter().flat_map(|it| self.holes_of(it, depth - 1)),
+                    );
                 }
                 Value::Map(map) if self.heap[map].is_live => {
                     let slots = self.heap[map].keys.known.values();
@@ -158,16 +174,28 @@ impl<'t, 'a> Tracer<'t, 'a> {
     }
 
     /// Notes the suspects that a call renders, or gives to a model.
-    pub(super) fn watch_suspects(&mut self, written: &'a Expr, callee: &Value<'a>, arguments: &[Argument<'a>]) {
+    pub(super) fn watch_suspects(
+        &mut self,
+        written: &'a Expr,
+        callee: &Value<'a>,
+        arguments: &[Argument<'a>],
+    ) {
         let holes = |this: &Self| {
-            Vec::from_iter(arguments.iter().flat_map(|it| this.holes_of(it.value(), MAX_VALUE_DEPTH)))
+            Vec::from_iter(
+                arguments.iter().flat_map(|it| this.holes_of(it.value(), MAX_VALUE_DEPTH)),
+            )
         };
-        if let Some((owner, "format" | "format_map" | "replace" | "replaceAll" | "split")) = self.as_member(callee) {
+        if let Some((owner, "format" | "format_map" | "replace" | "replaceAll" | "split")) =
+            self.as_member(callee)
+        {
             let rendered = self.holes_of(&owner, 0).into_iter().chain(holes(self));
             return self.sightings.cleared.extend(rendered.map(|it| it.at.identity()));
         }
         let holes = holes(self);
-        if holes.is_empty() || !is_call_of_a_model(written) || matches!(self.force(callee), Value::Function(_)) {
+        if holes.is_empty()
+            || !is_call_of_a_model(written)
+            || matches!(self.force(callee), Value::Function(_))
+        {
             return;
         }
         let call = self.code().at(written.span).location();

@@ -157,9 +157,10 @@ impl<'a> Value<'a> {
         self.alternatives().iter().find_map(|value| match value {
             Value::Unknown(origin) | Value::Declared(origin, ..) => *origin,
             Value::Text(text) | Value::Path(text) => text.origin(),
-            Value::Content(content) => {
-                [&content.path].into_iter().chain(content.keys.iter().flatten()).find_map(Text::origin)
-            }
+            Value::Content(content) => [&content.path]
+                .into_iter()
+                .chain(content.keys.iter().flatten())
+                .find_map(Text::origin),
             _ => None,
         })
     }

@@ -126,6 +126,9 @@ impl<'r> Resolver<'r> {
             _ => {}
         }
         if let Some(value) = checker.field(&owner.operand, name) {
+            if usage == Usage::Tested && self.engine.options.strict && !checker.is_assumed(&value) {
+                checker.report(tested_while_absent(checker, owner, name));
+            }
             return match self.is_changed(owner) {
                 true => value.into(),
                 false => Value::of_field(value, owner.ty(), name),
@@ -224,6 +227,23 @@ fn advice(owner: &Type, name: &Name) -> Option<Advice> {
             Advice::nearest(&name.text, name.span, methods)
         }
     }
+}
+
+/// Reports the test of an optional key, which fails under `StrictUndefined` just when it should be false.
+fn tested_while_absent(checker: &Checker<'_>, owner: &Value<'_>, name: &Name) -> Option<Finding> {
+    let (fields, text) = (&owner.ty().as_record()?.fields, &name.text);
+    // A schema that requires nothing does not say that anything is ever absent.
+    let is_optional = fields.get(text)?.optional && fields.values().any(|it| !it.optional);
+    let is_asked_for = ['"', '\'']
+        .iter()
+        .any(|it| checker.source().text().contains(&format!("{it}{text}{it} in ")));
+    (is_optional && !is_asked_for && !owner.operand.is_root()).then(|| {
+        let message =
+            format!("{} may lack `{text}`, and then this test fails", owner.operand.describe());
+        Finding::new(Rule::PossiblyNil, checker.at(name.span), message)
+            .with_severity(Severity::Warning)
+            .advised(Advice::new("ask first whether it `is defined`"))
+    })
 }
 
 /// Reports a key that a method of the dict hides from a dot.

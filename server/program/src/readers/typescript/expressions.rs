@@ -85,7 +85,8 @@ impl Lowering<'_, TypeScript> {
                 this.assign(target, unknown(node))
             }
             "regex" => {
-                let parts = ["pattern", "flags"].map(|it| Kind::Constant(this.text_of(node, it).into()));
+                let parts =
+                    ["pattern", "flags"].map(|it| Kind::Constant(this.text_of(node, it).into()));
                 call_builtin("RegExp", span(node), parts.map(|it| it.at(node)))
             }
             "type_arguments" => Kind::Opaque(Vec::new()),

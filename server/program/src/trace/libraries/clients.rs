@@ -1,6 +1,6 @@
 //! The calls by which programs give a text to a model.
 
-use crate::code::{Expr, Kind};
+use crate::code::{Expr, Item, Kind, Place};
 
 /// Only the clients of models have functions of these names.
 const OF_MODELS: &[&str] = &[
@@ -19,7 +19,8 @@ const OF_MODELS: &[&str] = &[
     "streamText",
 ];
 /// The parts of the makers' clients that have `create`, `parse` and `stream`.
-const ENDPOINTS: &[&str] = &["ChatCompletion", "Completion", "completions", "messages", "responses"];
+const ENDPOINTS: &[&str] =
+    &["ChatCompletion", "Completion", "completions", "messages", "responses"];
 /// These send a text if the name of their object says that it is a model.
 const METHODS: &[&str] = &[
     "acomplete",
@@ -45,4 +46,41 @@ pub(in crate::trace) fn is_call_of_a_model(callee: &Expr) -> bool {
     OF_MODELS.contains(&name)
         || matches!(name, "create" | "acreate" | "parse" | "stream") && ENDPOINTS.contains(&owner)
         || is_model && METHODS.contains(&name)
+}
+
+/// Whether the function `body` puts the result of `call` in a message, or gives it to a model or to a
+/// function that is named for one. The result may pass through variables.
+pub(in crate::trace) fn is_sent_to_a_model(call: Place<'_>, body: Place<'_>) -> bool {
+    let (mut names, mut is_sent) = (Vec::new(), false);
+    call.code.walk_within(body.span, &mut |expr| {
+        let holds_it = |it: &Expr| {
+            it.span.covers(call.span)
+                || names.iter().any(|name: &&str| call.code.at(it.span).mentions(name))
+        };
+        match &expr.kind {
+            Kind::Assign(it) if holds_it(&it.value) => {
+                names.extend(it.target.last_name().map(|it| &**it))
+            }
+            Kind::Call(callee, _) if is_call_of_a_model(callee) || is_named_for_models(callee) => {
+                is_sent |= holds_it(expr)
+            }
+            Kind::Map(items) if items.iter().any(|it| is_role(it, call)) => {
+                is_sent |= holds_it(expr)
+            }
+            _ => {}
+        }
+    });
+    is_sent
+}
+
+fn is_named_for_models(callee: &Expr) -> bool {
+    let name = callee.last_name().map(|it| it.to_lowercase()).unwrap_or_default();
+    ["llm", "gpt", "claude", "gemini", "completion", "humanmessage", "systemmessage"]
+        .iter()
+        .any(|it| name.contains(it))
+        || matches!(&*name, "ask" | "chat" | "complete")
+}
+
+fn is_role(item: &Item, call: Place<'_>) -> bool {
+    matches!(item, Item::Keyed(key, _) if call.code.source.text()[key.span.range()].trim_matches(['"', '\'']) == "role")
 }

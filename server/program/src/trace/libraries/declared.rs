@@ -11,10 +11,7 @@ use crate::trace::tracer::Tracer;
 use crate::trace::value::Definition;
 use crate::trace::value::{Handle, Value};
 
-const LIBRARY: Library = Library {
-    engine: describe,
-    ..Library::EMPTY
-};
+const LIBRARY: Library = Library { engine: describe, ..Library::EMPTY };
 
 impl<'a> Tracer<'_, 'a> {
     pub(in crate::trace) fn renderer_of(

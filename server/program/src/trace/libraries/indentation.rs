@@ -23,7 +23,9 @@ impl Indentation {
             "textwrap.dedent" | "github.com/lithammer/dedent.Dedent" => Indentation::Textwrap,
             "inspect.cleandoc" => Indentation::Docstring,
             "dedent" | "dedent.dedent" | "common-tags.stripIndent" => Indentation::Trimming,
-            "ts-dedent" | "ts-dedent.dedent" | "outdent" | "outdent.outdent" => Indentation::Enclosed,
+            "ts-dedent" | "ts-dedent.dedent" | "outdent" | "outdent.outdent" => {
+                Indentation::Enclosed
+            }
             "indoc" | "github.com/MakeNowJust/heredoc.Doc" => Indentation::Opened,
             _ => return None,
         })
@@ -34,7 +36,8 @@ impl Indentation {
         let indent = |line: &Text<'a>| line.spelled().find(|it| it != ' ' && it != '\t');
         let is_first_apart = !matches!(self, Indentation::Textwrap | Indentation::Trimming);
         let indents = lines.iter().skip(usize::from(is_first_apart)).filter_map(indent);
-        let common = indents.filter(|it| *it > 0 || self != Indentation::Trimming).min().unwrap_or(0);
+        let common =
+            indents.filter(|it| *it > 0 || self != Indentation::Trimming).min().unwrap_or(0);
         let mut end = 0;
         let cut = Text::join(lines.iter().enumerate().map(|(index, line)| {
             let removed = match indent(line) {

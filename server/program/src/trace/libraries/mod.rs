@@ -20,11 +20,11 @@ mod texts;
 
 use std::rc::Rc;
 
+pub(super) use self::clients::{is_call_of_a_model, is_sent_to_a_model};
 pub(super) use self::collections::{
     gives_parts_of_its_operands, is_method_of_maps, keeps_its_argument,
 };
-pub(super) use self::clients::is_call_of_a_model;
-pub(super) use self::python_format::{record_formatting, record_percent};
+pub(super) use self::python_format::{may_substitute, record_formatting, record_percent};
 pub(super) use self::replace::{Filling, Hazard, Stage, is_continued_by, may_replace, replace};
 pub(super) use self::standard::{
     builtin, call_that_reads_the_frame, is_test_to_make, unknown_method,
@@ -160,12 +160,10 @@ pub(super) fn call<'a>(
 ) -> Option<Value<'a>> {
     let language = tracer.code().language;
     match callee {
-        Value::External(name) => {
-            match of(language).find(|it| it.has(name)) {
-                Some(library) => Some(tracer.resolving(|it| (library.function)(it, name, call))),
-                None => standard::function(tracer, name, call),
-            }
-        }
+        Value::External(name) => match of(language).find(|it| it.has(name)) {
+            Some(library) => Some(tracer.resolving(|it| (library.function)(it, name, call))),
+            None => standard::function(tracer, name, call),
+        },
         Value::Handle(handle) => {
             Some(tracer.resolving(|it| (handle.library.method)(it, *handle, "", call)))
         }

@@ -21,9 +21,9 @@ impl<'a> Tracer<'_, 'a> {
     pub(in crate::trace) fn read_file(&mut self, path: &Value<'a>, at: Place<'a>) -> Value<'a> {
         let is_optional = self.now.is_forgiving;
         Value::any_of(
-            self.texts(path)
-                .into_iter()
-                .map(|path| Value::Content(Rc::new(Content { is_optional, ..Content::new(path, at) }))),
+            self.texts(path).into_iter().map(|path| {
+                Value::Content(Rc::new(Content { is_optional, ..Content::new(path, at) }))
+            }),
         )
     }
 

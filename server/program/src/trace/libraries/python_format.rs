@@ -56,11 +56,8 @@ pub(in crate::trace) fn record_formatting<'a>(
     if at.code.language != Language::Python {
         return;
     }
-    if TEMPLATE.hot_names.contains(&name) {
-        // The template is live once it is worked out, so the call is then made at once.
-        tracer.resolving(|tracer| tracer.force(text));
-    }
-    let is_by_name = name == "format_map" || arguments.iter().any(|it| !matches!(it, Argument::Plain(_) | Argument::Spread(_)));
+    let is_by_name = name == "format_map"
+        || arguments.iter().any(|it| !matches!(it, Argument::Plain(_) | Argument::Spread(_)));
     if !FORMAT.hot_names.contains(&name) || !may_be_prompt(tracer, text, is_by_name) {
         return;
     }
@@ -75,6 +72,16 @@ pub(in crate::trace) fn record_formatting<'a>(
     }
     call.more.iter().for_each(|_| keys.add_gap(None));
     record(tracer, &FORMAT, "python-format", text, Value::Null, keys, at);
+}
+
+/// Whether the method `name` must be called at once, since its owner is a `string.Template`.
+pub(in crate::trace) fn may_substitute<'a>(
+    tracer: &mut Tracer<'_, 'a>,
+    owner: &Value<'a>,
+    name: &str,
+) -> bool {
+    let owner = TEMPLATE.hot_names.contains(&name).then(|| tracer.resolving(|it| it.force(owner)));
+    owner.is_some_and(|it| tracer.is_live(&it))
 }
 
 pub(in crate::trace) fn record_percent<'a>(
@@ -131,7 +138,8 @@ fn record<'a>(
     keywords: Keys<'a>,
     at: Place<'a>,
 ) {
-    let (handle, first) = (tracer.new_handle(library, kind, at, Keys::default()), tracer.events.len());
+    let (handle, first) =
+        (tracer.new_handle(library, kind, at, Keys::default()), tracer.events.len());
     let (source, keywords) = (text.clone(), Some(keywords));
     tracer.entries.has_touched_engine = true;
     tracer.resolving(|it| it.render(Render { handle, source, name: None, data, keywords, at }));
@@ -142,13 +150,23 @@ fn record<'a>(
 
 fn engine<'a>(_: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
     let Handle { kind, at, .. } = event.handle;
-    let mut engine = Engine::new(if kind.ends_with("substitute") { "python-template" } else { kind }, at.location());
+    let mut engine = Engine::new(
+        if kind.ends_with("substitute") { "python-template" } else { kind },
+        at.location(),
+    );
     engine.setup.switches.extend((kind == "substitute").then_some("strict"));
     Engine { leaves_names: kind == "safe_substitute", ..engine }
 }
 
-fn substitute<'a>(tracer: &mut Tracer<'_, 'a>, template: Handle<'a>, name: &str, call: &Call<'a>) -> Value<'a> {
-    let Some(kind) = TEMPLATE.hot_names.iter().find(|it| **it == name) else { return Value::UNKNOWN };
+fn substitute<'a>(
+    tracer: &mut Tracer<'_, 'a>,
+    template: Handle<'a>,
+    name: &str,
+    call: &Call<'a>,
+) -> Value<'a> {
+    let Some(kind) = TEMPLATE.hot_names.iter().find(|it| **it == name) else {
+        return Value::UNKNOWN;
+    };
     let (text, data) = (tracer.field(template, "template"), as_mapping(tracer, &call.get(0)));
     if !tracer.now.is_muted {
         record(tracer, &TEMPLATE, kind, &text, data.clone(), call.named.clone(), call.at);
@@ -167,13 +185,18 @@ fn substituted<'a>(text: &Text<'a>, keys: &Keys<'a>) -> Value<'a> {
     while let Some(dollar) = spelled[next..].find('$').map(|at| next + at) {
         let rest = &spelled[dollar + 1..];
         let inside = rest.strip_prefix('{').unwrap_or(rest);
-        let name = inside.split(|it: char| !it.is_ascii_alphanumeric() && it != '_').next().unwrap_or_default();
+        let name = inside
+            .split(|it: char| !it.is_ascii_alphanumeric() && it != '_')
+            .next()
+            .unwrap_or_default();
         let is_braced = inside.len() < rest.len();
         next = dollar + 1;
         if rest.starts_with('$') {
             parts.push(text.slice(start..next));
             (start, next) = (next + 1, next + 1);
-        } else if keys.known.contains_key(name) && (!is_braced || inside[name.len()..].starts_with('}')) {
+        } else if keys.known.contains_key(name)
+            && (!is_braced || inside[name.len()..].starts_with('}'))
+        {
             parts.extend([text.slice(start..dollar), Text::gap(None)]);
             next += name.len() + 2 * usize::from(is_braced);
             start = next;
@@ -190,7 +213,9 @@ pub(super) fn formatted<'a>(
     call: &Call<'a>,
 ) -> Option<Value<'a>> {
     let call = match method {
-        "format_map" => Call { named: tracer.keys_of(&call.get(0)), ..Call::new(call.at, Vec::new()) },
+        "format_map" => {
+            Call { named: tracer.keys_of(&call.get(0)), ..Call::new(call.at, Vec::new()) }
+        }
         _ => call.clone(),
     };
     let (spelled, mut parts, mut start, mut next) = (text.spelled(), Vec::new(), 0, 0..);
@@ -208,7 +233,8 @@ pub(super) fn formatted<'a>(
         let close = open + spelled[open..].find(closes).filter(|length| *length > 0)?;
         let field = &spelled[open + 1..close];
         let is_next = field.is_empty() || field.starts_with([':', '!', '.', '[']);
-        let index = if is_next { next.next().filter(|_| field.is_empty()) } else { field.parse().ok() };
+        let index =
+            if is_next { next.next().filter(|_| field.is_empty()) } else { field.parse().ok() };
         let value = call.find(index.unwrap_or(usize::MAX), field).unwrap_or(Value::UNKNOWN);
         parts.extend([Value::Text(text.slice(start..open)), value]);
         start = close + 1;

@@ -181,10 +181,12 @@ impl<'a> Tracer<'_, 'a> {
             other => other.clone(),
         });
         let mut files = source.alternatives().iter().filter_map(|it| match it {
-            Value::Content(content) if content.keys.is_none() => match self.locate(&content.path, content.at.code) {
-                Located::File(file) => Some(file),
-                _ => None,
-            },
+            Value::Content(content) if content.keys.is_none() => {
+                match self.locate(&content.path, content.at.code) {
+                    Located::File(file) => Some(file),
+                    _ => None,
+                }
+            }
             _ => None,
         });
         files.next().filter(|first| files.all(|it| it == *first))

@@ -199,9 +199,9 @@ pub(super) fn function<'a>(
         }
         _ => {
             let known = paths::function(tracer, name, call)
+                .or_else(|| replace::function(tracer, name, call))
                 .or_else(|| texts::function(tracer, name, call))
                 .or_else(|| collections::function(tracer, name, call))
-                .or_else(|| replace::function(tracer, name, call))
                 .or_else(|| tracer.parse_data(last_name, call));
             return known.or_else(|| OBSERVERS.contains(&last_name).then_some(Value::UNKNOWN));
         }
@@ -259,6 +259,15 @@ pub(in crate::trace) fn unknown_method<'a>(
             dump(tracer, receiver)
         }
         _ if OBSERVERS.contains(&name) => Value::UNKNOWN,
+        // The callers of the function that gets the list can tell its items.
+        "fold" | "forEach" | "for_each" | "reduce"
+            if let origin @ Some(_) = tracer.force(receiver).origin() =>
+        {
+            let Value::List(items) = tracer.new_list(vec![Value::Unknown(origin)], true) else {
+                return Value::UNKNOWN;
+            };
+            collections::list_method(tracer, items, name, call).unwrap_or(Value::UNKNOWN)
+        }
         "read_text" | "read_bytes" => tracer.read_file(receiver, call.at),
         _ => {
             tracer.give_up(call);

@@ -51,7 +51,11 @@ pub(in crate::trace) fn tidied<'a>(
 ) -> Option<Value<'a>> {
     let is_space = |it: String| it.chars().all(|it| it.is_whitespace() || it == '\u{feff}');
     let (start, end) = match name {
-        "replace" | "replaceAll" | "ReplaceAll" if tracer.exact(&call.get(0)).is_some_and(is_space) => (false, false),
+        "replace" | "replaceAll" | "ReplaceAll"
+            if tracer.exact(&call.get(0)).is_some_and(is_space) =>
+        {
+            (false, false)
+        }
         "decode" | "dedent" | "read" | "text" | "toString" | "to_string" => (false, false),
         _ => trimming(name)?,
     };

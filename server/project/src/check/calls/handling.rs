@@ -18,7 +18,9 @@ impl Review<'_> {
                 self.name()
             );
             let mut finding = Finding::new(Rule::UnfilledPlaceholder, call, message);
-            finding.related.push(Note::at(self.template.source.at(Span::default()), "the template"));
+            finding
+                .related
+                .push(Note::at(self.template.source.at(Span::default()), "the template"));
             finding
         };
         calls.filter_map(|it| it.discarded.clone()).map(finding).collect()
@@ -30,7 +32,10 @@ impl Review<'_> {
             facts.uses.iter().any(|it| it.path.steps().first() == Some(&name))
         };
         let finding = |ValueHazard { value, patterns, remedy }: &ValueHazard| {
-            let message = format!("this call reads {patterns} in the value of `{}`, and so may alter it; {remedy}", value.name);
+            let message = format!(
+                "this call reads {patterns} in the value of `{}`, and so may alter it; {remedy}",
+                value.name
+            );
             Finding::new(Rule::ValueAsTemplate, value.at.clone(), message)
         };
         self.calls.own().flat_map(|it| &it.hazards).filter(is_inserted).map(finding).collect()

@@ -46,7 +46,11 @@ pub(super) fn review(
     more.extend(review.discarded_results(facts));
     more.extend(review.values_as_templates(facts));
     // Of the strings in a table, a program may send some as they stand.
-    if binding.origin == Origin::Calls && binding.template.key.is_some() && calls.certain().next().is_none() && binding.engine.starts_with("python-") {
+    if binding.origin == Origin::Calls
+        && binding.template.key.is_some()
+        && calls.certain().next().is_none()
+        && binding.engine.starts_with("python-")
+    {
         facts.findings.iter_mut().for_each(|it| it.severity = Severity::Hint);
     }
     // What is left of a template that cannot be parsed says nothing about its names.

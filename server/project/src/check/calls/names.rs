@@ -1,14 +1,14 @@
 //! The names that a template reads and that its calls, or some of them, do not pass.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use base::finding::{Finding, Note, Severity};
-use base::limits::MAX_CALLS_CHECKED_ALONE;
+use base::limits::{MAX_CALLS_CHECKED_ALONE, MAX_FINDINGS};
 use base::rule::Rule;
 use base::source::Location;
 use base::suggest;
-use base::types::Type;
+use base::types::{Record, Type};
 use program::trace::{RenderCall, may_gain_field};
 use template::checker::{Absent, Facts, Purpose};
 use template::operand::Step;
@@ -48,12 +48,46 @@ impl Review<'_> {
         for lacks in self.lacks_of_each_call(facts).into_values() {
             findings.extend(self.passed_by_some(&lacks));
         }
+        findings.extend(self.slips(facts, &findings));
         (facts.findings, facts.doubts) = (findings, doubts);
         facts
             .findings
             .iter()
             .chain(&facts.doubts)
             .any(|it| is_about_a_name(it) && it.severity > Severity::Hint)
+    }
+
+    /// Keys that we cannot see may hold any real name, but not one that has two letters of a passed one swapped.
+    fn slips(&self, facts: &Facts, known: &[Finding]) -> Vec<Finding> {
+        let Some(record) = self.binding.context.as_record().filter(|it| it.rest.is_some()) else {
+            return Vec::new();
+        };
+        let read = facts.uses.iter().filter_map(|it| match it.path.steps().first()? {
+            Step::Key(name) => Some(&**name),
+            _ => None,
+        });
+        let read = BTreeSet::from_iter(read);
+        let unread = record.fields.keys().map(|it| &**it).filter(|it| !read.contains(it));
+        let is_slip = |name: &&str| {
+            !record.fields.contains_key(*name) && suggest::unswapped(name, unread.clone()).is_some()
+        };
+        let slips = Vec::from_iter(read.iter().copied().take(MAX_FINDINGS).filter(is_slip));
+        if slips.is_empty() {
+            return Vec::new();
+        }
+        let context = Record { rest: None, ..Record::clone(record) }.into();
+        let binding = Binding { context, max_tokens: None, ..self.binding.clone() };
+        let own = binding.check(self.snapshot, self.template, Purpose::Findings);
+        let calls = Vec::from_iter(self.calls.own());
+        let absences =
+            own.absences.iter().filter(|it| it.owner.is_root() && slips.contains(&&*it.name));
+        let finding = |absent: &Absent| {
+            let is_there = |it: &&Finding| it.location == absent.location;
+            let mut finding = own.findings.iter().find(is_there)?.clone();
+            finding.fixes.iter_mut().for_each(|fix| fix.is_certain = false);
+            known.iter().find(is_there).is_none().then(|| self.reworded(finding, absent, &calls))
+        };
+        absences.filter_map(finding).collect()
     }
 
     /// Rewords a finding of the walk with every call's values.
@@ -160,7 +194,9 @@ impl Review<'_> {
     /// A later stage may fill the name. And where an annotation names a class, the value may be of a
     /// subclass, or be given the field later.
     fn may_be_there(&self, absent: &Absent) -> bool {
-        if absent.owner.is_root() && self.calls.own().any(|it| it.filled_later.contains(&absent.name)) {
+        if absent.owner.is_root()
+            && self.calls.own().any(|it| it.filled_later.contains(&absent.name))
+        {
             return true;
         }
         let Some(class) =

@@ -50,7 +50,8 @@ fn as_it_stands(snapshot: &Snapshot, template: &TemplateId) -> Option<Binding> {
     template.key.as_ref()?;
     let project = project_at(snapshot, &root_of(snapshot, template.file.parent()?)?);
     let text = program::trace::constant(snapshot, &project, template)?;
-    let has_placeholders = crate::prose::pattern!(r"\{[{%]|\{\s*[\w.]+\s*\}|%\(").is_match(text.text());
+    let has_placeholders =
+        crate::prose::pattern!(r"\{[{%]|\{\s*[\w.]+\s*\}|%\(").is_match(text.text());
     let binding = Engine::named("replace")?.start(snapshot, Settings::default());
     (!has_placeholders).then(|| Binding {
         template: template.clone(),
@@ -105,7 +106,8 @@ pub(in crate::claims) fn complete(
     // An entry may call any engine plain that only replaces names.
     let is_plain = |syntax: &str| syntax == "replace" || syntax.starts_with("python-");
     calls.retain(|call| {
-        call.setup.syntax == engine.name() || engine.name() == "plain" && is_plain(&call.setup.syntax)
+        call.setup.syntax == engine.name()
+            || engine.name() == "plain" && is_plain(&call.setup.syntax)
     });
     let complete = |setup: &Arc<Setup>| {
         let is_stated = |option: &str| states(config, Some(entry), option);

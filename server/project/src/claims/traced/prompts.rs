@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use base::source::TemplateId;
+use base::source::{Location, TemplateId};
 use db::Snapshot;
 use program::trace::RenderCall;
 
 use super::{root_of, string_of, traced_at};
-use crate::prose::{self, pattern};
+use crate::prose;
 
 const TEMPLATE_EXTENSIONS: &[&str] =
     &["gotmpl", "handlebars", "hbs", "j2", "jinja", "jinja2", "tmpl", "tpl"];
@@ -38,10 +38,8 @@ pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
         return false;
     }
     let text = text_of(snapshot, &calls[0]);
-    let is_placed = pattern!(r"prompt").is_match(&place)
-        || template.key.as_ref().is_some_and(|it| it.to_lowercase().contains("prompt"));
-    let is_called_one = calls.iter().any(|call| call.is_certain && is_called_a_prompt(call));
-    let cues = prose::cues(&text);
+    let key = template.key.as_deref().unwrap_or_default().to_lowercase();
+    let is_placed = place.contains("prompt") || key.contains("prompt");
     let made = match place.rsplit_once('.') {
         _ if template.key.is_some() => "",
         Some((stem, _)) if has_template_extension => stem,
@@ -50,25 +48,31 @@ pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
     if prose::has_other_use(&place, made, &text, is_placed) {
         return false;
     }
-    let signs = [
-        uses_models(snapshot, &root, calls[0].chain[0].path()),
-        prose::is_near_models(&place),
-        is_called_one,
-        cues > 0,
-        cues > 1,
-    ];
-    let signs = signs.into_iter().filter(|it| *it).count();
-    // A string's file says little about the string, so its own words must too.
-    let is_named = is_placed && (template.key.is_none() || prose::is_prose(&text));
-    let names_a_message = |key: &str| {
-        pattern!(r"(?:^|[_.])(?:PROMPT|SYSTEM|USER|INSTRUCTIONS?)(?:_TEMPLATE|_MESSAGE)?$")
-            .is_match(key)
-    };
-    let is_named = is_named
-        || signs > 0
-            && text.lines().count() > 3
-            && template.key.as_deref().is_some_and(names_a_message);
-    is_named || prose::addresses_a_model(&text) || signs > 1 && prose::is_prose(&text)
+    let is_sent = calls.iter().any(|it| it.is_certain && it.is_sent_to_a_model);
+    let is_called_one =
+        calls.iter().any(|call| call.is_certain && lines_of(call).any(|it| it.contains("prompt")));
+    let cues = prose::cues(&text);
+    let surroundings = usize::from(uses_models(snapshot, &root, calls[0].chain[0].path()))
+        + usize::from(prose::is_near_models(&place));
+    let signs = surroundings + usize::from(is_called_one) + cues.min(2);
+    if template.key.is_none() {
+        return is_placed
+            || is_sent
+            || prose::addresses_a_model(&text)
+            || signs > 1 && prose::is_prose(&text);
+    }
+    // A string's file says little about the string, so its own name, words or use must too.
+    let name = key.rsplit('.').next().unwrap_or_default();
+    let is_for_people =
+        calls.iter().all(|it| lines_of(it).next().is_some_and(|it| prose::shows_a_message(&it)))
+            || prose::names_a_message_for_people(name) && cues == 0;
+    let has_own_sign = is_called_one || cues > 0 || text.lines().count() > 3 && surroundings > 1;
+    let is_named = is_placed || signs > 0 && prose::names_a_part_of_a_chat(&key);
+    prose::addresses_a_model(&text)
+        || prose::has_words(&text)
+            && (is_sent
+                || !is_for_people
+                    && (is_named || has_own_sign && signs > 1 && prose::is_prose(&text)))
 }
 
 /// The template's text. A string that only calls another template stands for the text of that.
@@ -84,13 +88,14 @@ fn text_of(snapshot: &Snapshot, call: &Arc<RenderCall>) -> String {
         .fold(string.text().to_owned(), |text, file| text + "\n" + &read(file))
 }
 
-/// Whether the line of the call speaks of a prompt, as `prompt = render(…)` does.
-fn is_called_a_prompt(call: &RenderCall) -> bool {
-    call.chain.iter().any(|place| {
-        let text = place.source.text();
-        let line =
-            text[text[..place.span.start].rfind('\n').map_or(0, |at| at + 1)..].lines().next();
-        line.is_some_and(|it| it.to_lowercase().contains("prompt"))
+/// The line of each call that leads to the engine, in lower case. `prompt = render(…)` says much.
+fn lines_of(call: &RenderCall) -> impl Iterator<Item = String> {
+    call.chain.iter().map(|Location { source, span }| {
+        let start = source.text()[..span.start].rfind('\n').map_or(0, |at| at + 1);
+        let line = source.text()[start..].lines().next().unwrap_or_default();
+        // An argument on a line of its own belongs to the line above.
+        let above = source.text()[..start].lines().next_back().filter(|it| it.ends_with('('));
+        [above.unwrap_or_default(), line].concat().to_lowercase()
     })
 }
 

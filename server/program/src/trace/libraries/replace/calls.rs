@@ -43,19 +43,27 @@ pub(in crate::trace) fn may_replace<'a>(
     arguments: &[Argument<'a>],
     at: Place<'a>,
 ) -> bool {
-    let is_step = METHODS.contains(&name) && name != "split" || name == "join" && split_by(tracer, owner).is_some();
+    let is_step = METHODS.contains(&name) && name != "split"
+        || name == "join" && split_by(tracer, owner).is_some();
     if !is_step {
         return false;
     }
     let call = tracer.gather(arguments, at);
-    let Some(Request { text, pairs, .. }) = request(tracer, owner, name, &call) else { return false };
+    let Some(Request { text, pairs, .. }) = request(tracer, owner, name, &call) else {
+        return false;
+    };
     let is_marker = |it: &Value<'a>| match it {
         Value::Text(sought) => markers::of_text(&sought.spelled()).is_some(),
         Value::Pattern(pattern, _) => markers::of_pattern(&pattern.spelled()).is_some(),
         _ => false,
     };
-    let is_sought = pairs.iter().any(|(sought, _)| tracer.force(sought).alternatives().iter().any(is_marker));
-    let is_filled = tracer.peek(&text).alternatives().iter().any(|it| matches!(tracer.peek(it), Value::Filled(_)));
+    let is_sought =
+        pairs.iter().any(|(sought, _)| tracer.force(sought).alternatives().iter().any(is_marker));
+    let is_filled = tracer
+        .peek(&text)
+        .alternatives()
+        .iter()
+        .any(|it| matches!(tracer.peek(it), Value::Filled(_)));
     let is_needed = is_sought || is_filled || is_loop_of_a_wrapper(tracer, at);
     tracer.entries.has_touched_engine |= is_needed;
     is_needed
@@ -64,7 +72,8 @@ pub(in crate::trace) fn may_replace<'a>(
 /// Whether it may go over pairs that its callers give, with their delimiters in them.
 pub(super) fn is_loop_of_a_wrapper(tracer: &Tracer<'_, '_>, call: Place<'_>) -> bool {
     let written = call.location().text().to_lowercase();
-    tracer.now.loops > 0 && ["prompt", "templ", "tpl", "placeholder"].iter().any(|it| written.contains(it))
+    tracer.now.loops > 0
+        && ["prompt", "templ", "tpl", "placeholder"].iter().any(|it| written.contains(it))
 }
 
 pub(super) fn request<'a>(
@@ -75,9 +84,15 @@ pub(super) fn request<'a>(
 ) -> Option<Request<'a>> {
     let (arguments, language) = (&call.positional[..], call.at.code.language);
     let is_one = |index: usize| matches!(call.find(index, "count"), Some(Value::Integer(1)));
-    let one = |text: &Value<'a>, sought: &Value<'a>, value: &Value<'a>, is_first_only, reads_value| {
-        Some(Request { text: text.clone(), pairs: vec![(sought.clone(), value.clone())], is_first_only, reads_value })
-    };
+    let one =
+        |text: &Value<'a>, sought: &Value<'a>, value: &Value<'a>, is_first_only, reads_value| {
+            Some(Request {
+                text: text.clone(),
+                pairs: vec![(sought.clone(), value.clone())],
+                is_first_only,
+                reads_value,
+            })
+        };
     match (language, name, arguments) {
         (Language::TypeScript, "replace" | "replaceAll", [sought, value]) => {
             one(owner, sought, value, name == "replace", true)
@@ -86,12 +101,16 @@ pub(super) fn request<'a>(
             let (text, sought) = split_by(tracer, owner)?;
             one(&text, &sought, value, false, false)
         }
-        (Language::Python, "replace", [sought, value, ..]) => one(owner, sought, value, is_one(2), false),
+        (Language::Python, "replace", [sought, value, ..]) => {
+            one(owner, sought, value, is_one(2), false)
+        }
         (Language::Python, "sub", [value, text]) => one(text, owner, value, is_one(2), true),
         (Language::Python, "sub", [pattern, value, text, ..]) => {
             one(text, &compiled(tracer, pattern, true), value, is_one(3), true)
         }
-        (Language::Go, "Replace" | "ReplaceAll", [text, sought, value, ..]) => one(text, sought, value, is_one(3), false),
+        (Language::Go, "Replace" | "ReplaceAll", [text, sought, value, ..]) => {
+            one(text, sought, value, is_one(3), false)
+        }
         (Language::Go, "Replace", [text]) => {
             let Value::Partial(replacer) = tracer.force(owner) else { return None };
             let Call { positional, more, .. } = &replacer.1;
@@ -107,7 +126,9 @@ pub(super) fn request<'a>(
         {
             one(text, owner, value, name == "replace", true)
         }
-        (Language::Rust, "replace" | "replacen", [sought, value, ..]) => one(owner, sought, value, is_one(2), false),
+        (Language::Rust, "replace" | "replacen", [sought, value, ..]) => {
+            one(owner, sought, value, is_one(2), false)
+        }
         _ => None,
     }
 }
@@ -123,17 +144,29 @@ fn split_by<'a>(tracer: &Tracer<'_, 'a>, value: &Value<'a>) -> Option<(Value<'a>
 }
 
 /// The functions that make a regular expression, or Go's replacer.
-pub(in crate::trace::libraries) fn function<'a>(tracer: &mut Tracer<'_, 'a>, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
+pub(in crate::trace::libraries) fn function<'a>(
+    tracer: &mut Tracer<'_, 'a>,
+    name: &str,
+    call: &Call<'a>,
+) -> Option<Value<'a>> {
     let first = call.get(0);
     Some(match name {
         "RegExp" => {
-            let is_global = tracer.texts(&call.get(1)).iter().any(|it| it.spelled().contains('g')) ;
+            let is_global = tracer.texts(&call.get(1)).iter().any(|it| it.spelled().contains('g'));
             compiled(tracer, &first, is_global)
         }
-        "re.compile" | "regexp.Compile" | "regexp.MustCompile" | "regex.Regex.new" => compiled(tracer, &first, true),
-        "re.escape" | "regexp.QuoteMeta" | "regex.escape" | "RegExp.escape" | "lodash.escapeRegExp" => {
+        "re.compile" | "regexp.Compile" | "regexp.MustCompile" | "regex.Regex.new" => {
+            compiled(tracer, &first, true)
+        }
+        "re.escape"
+        | "regexp.QuoteMeta"
+        | "regex.escape"
+        | "RegExp.escape"
+        | "lodash.escapeRegExp" => {
             let escaped = |text: Text<'a>| match text.spelled() {
-                plain if plain.chars().all(|it| it.is_alphanumeric() || it == '_' || it == GAP) => text,
+                plain if plain.chars().all(|it| it.is_alphanumeric() || it == '_' || it == GAP) => {
+                    text
+                }
                 other if !text.has_gaps() => Text::new(&regex::escape(&other)),
                 _ => Text::gap(text.origin()),
             };
@@ -147,6 +180,8 @@ pub(in crate::trace::libraries) fn function<'a>(tracer: &mut Tracer<'_, 'a>, nam
 fn compiled<'a>(tracer: &mut Tracer<'_, 'a>, pattern: &Value<'a>, is_global: bool) -> Value<'a> {
     match tracer.force(pattern) {
         compiled @ Value::Pattern(..) => compiled,
-        _ => Value::any_of(tracer.texts(pattern).into_iter().map(|it| Value::Pattern(it, is_global))),
+        _ => {
+            Value::any_of(tracer.texts(pattern).into_iter().map(|it| Value::Pattern(it, is_global)))
+        }
     }
 }

@@ -10,8 +10,24 @@ use crate::trace::value::{Origin, Value};
 
 /// A value with one of these words in its name may well hold code, a path or a price.
 const FREE_TEXT: &[&str] = &[
-    "body", "code", "command", "content", "context", "diff", "document", "history", "input", "message",
-    "output", "patch", "query", "question", "script", "snippet", "text", "transcript",
+    "body",
+    "code",
+    "command",
+    "content",
+    "context",
+    "diff",
+    "document",
+    "history",
+    "input",
+    "message",
+    "output",
+    "patch",
+    "query",
+    "question",
+    "script",
+    "snippet",
+    "text",
+    "transcript",
 ];
 
 pub(in crate::trace) struct Hazard<'a> {
@@ -29,11 +45,15 @@ impl<'a> Tracer<'_, 'a> {
         let has_pattern = |text: &str| match at.code.language {
             Language::Python => text.contains('\\'),
             Language::TypeScript => ["$$", "$&", "$`", "$'"].iter().any(|it| text.contains(it)),
-            Language::Go | Language::Rust => text.split('$').skip(1).any(|it| it.starts_with(char::is_alphanumeric)),
+            Language::Go | Language::Rust => {
+                text.split('$').skip(1).any(|it| it.starts_with(char::is_alphanumeric))
+            }
         };
         let words = name.to_lowercase();
-        let is_free_text = FREE_TEXT.iter().any(|it| words.ends_with(it)) && !words.contains("status");
-        let (entry, is_near) = (self.entries.current, self.now.callers().count() <= MAX_BLIND_HOPS + 1);
+        let is_free_text =
+            FREE_TEXT.iter().any(|it| words.ends_with(it)) && !words.contains("status");
+        let (entry, is_near) =
+            (self.entries.current, self.now.callers().count() <= MAX_BLIND_HOPS + 1);
         for alternative in self.peek(value).alternatives() {
             let origin = match self.peek(alternative) {
                 Value::Text(text) if has_pattern(&text.spelled()) => None,
@@ -46,10 +66,13 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     pub(in crate::trace) fn hazards_of(&self, event: &Event<'a>) -> Vec<ValueHazard> {
-        let is_real = |it: &&Hazard<'a>| it.origin.is_none_or(|origin| !self.are_callers_known(origin));
+        let is_real =
+            |it: &&Hazard<'a>| it.origin.is_none_or(|origin| !self.are_callers_known(origin));
         let steps = event.stage.iter().flat_map(|it| &it.steps);
         let of_step = |step: &super::Step<'a>| {
-            let is_its = |it: &&Hazard<'a>| it.at == step.at && step.replacement.name.as_deref() == Some(&it.name);
+            let is_its = |it: &&Hazard<'a>| {
+                it.at == step.at && step.replacement.name.as_deref() == Some(&it.name)
+            };
             let Hazard { at, name, .. } = self.hazards.iter().filter(is_its).find(is_real)?;
             let (patterns, remedy) = match at.code.language {
                 Language::Python => ("backslashes", "pass a function that returns the value"),

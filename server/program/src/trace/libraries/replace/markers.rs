@@ -60,16 +60,23 @@ pub(super) fn of_pattern(pattern: &str) -> Option<Replacement> {
     let open = text(&tokens, &|it| OPENING.contains(it));
     let rest = &tokens[open.len()..];
     let is_closing = |it: &&Token<'_>| matches!(it, Token::Character(it) if CLOSING.contains(*it));
-    let (middle, close) = rest.split_at(rest.len() - rest.iter().rev().take_while(is_closing).count());
+    let (middle, close) =
+        rest.split_at(rest.len() - rest.iter().rev().take_while(is_closing).count());
     let inner = middle.strip_prefix(&[Token::Space]).unwrap_or(middle);
     let inner = inner.strip_suffix(&[Token::Space]).unwrap_or(inner);
     let (name, close) = (text(inner, &|_| true), text(close, &|_| true));
     let mut step = match inner {
         _ if name.chars().count() == inner.len() => marker(&open, &name, &close)?,
-        [Token::Wildcard(class)] | [Token::Wildcard(_), Token::Wildcard(class)] if !is_choice(class) => {
+        [Token::Wildcard(class)] | [Token::Wildcard(_), Token::Wildcard(class)]
+            if !is_choice(class) =>
+        {
             let is_wide = class.contains("[^") || class.contains(".*") || class.contains(".+");
             let step = marker(&open, &GAP.to_string(), &close)?;
-            Replacement { allows_spaces: is_wide || class.contains(r"\s"), allows_paths: is_wide || class.contains('.'), ..step }
+            Replacement {
+                allows_spaces: is_wide || class.contains(r"\s"),
+                allows_paths: is_wide || class.contains('.'),
+                ..step
+            }
         }
         _ => return None,
     };
@@ -80,8 +87,13 @@ pub(super) fn of_pattern(pattern: &str) -> Option<Replacement> {
 /// A group such as `(a|b)` or `(ENV_\w+)` matches only some names.
 fn is_choice(group: &str) -> bool {
     let inside = group.trim_start_matches("(?P<").trim_start_matches("(?<");
-    let inside = if inside.len() < group.len() { inside.split_once('>').map_or("", |it| it.1) } else { group.trim_start_matches('(') };
-    group.contains('|') || inside.starts_with(|it: char| it.is_alphanumeric() || "#/>@".contains(it))
+    let inside = if inside.len() < group.len() {
+        inside.split_once('>').map_or("", |it| it.1)
+    } else {
+        group.trim_start_matches('(')
+    };
+    group.contains('|')
+        || inside.starts_with(|it: char| it.is_alphanumeric() || "#/>@".contains(it))
 }
 
 fn tokens(pattern: &str) -> Option<Vec<Token<'_>>> {
@@ -100,7 +112,12 @@ fn tokens(pattern: &str) -> Option<Vec<Token<'_>>> {
         tokens.push(match atom {
             r"\b" => continue,
             r"\s" | " " | r"[ \t]" | "[ ]" if whole != atom => Token::Space,
-            _ if whole != atom || matches!(first, '(' | '[' | '.') || first == '\\' && last.is_alphabetic() => Token::Wildcard(whole),
+            _ if whole != atom
+                || matches!(first, '(' | '[' | '.')
+                || first == '\\' && last.is_alphabetic() =>
+            {
+                Token::Wildcard(whole)
+            }
             _ => Token::Character(last),
         });
     }
@@ -138,11 +155,15 @@ mod tests {
 
     #[test]
     fn texts_are_placeholders_or_not() {
-        for sought in ["{{ a }}", "${a.b}", "$a", "<<A>>", "__A_B__", "[USER NAME]", "%a%", "USER_NAME"] {
+        for sought in
+            ["{{ a }}", "${a.b}", "$a", "<<A>>", "__A_B__", "[USER NAME]", "%a%", "USER_NAME"]
+        {
             assert_eq!(show(of_text(sought)), sought);
         }
         assert_eq!(show(of_text("{{\0}}")), "{{*}}");
-        for sought in ["", " ", "{", "{{", "{}", "</a>", "```json", ".md", "&amp;", "_a", "# A", "é"] {
+        for sought in
+            ["", " ", "{", "{{", "{}", "</a>", "```json", ".md", "&amp;", "_a", "# A", "é"]
+        {
             assert_eq!(show(of_text(sought)), "none", "{sought}");
         }
     }

@@ -67,7 +67,8 @@ pub(in crate::trace) struct Stage<'a> {
 
 impl<'a> Stage<'a> {
     pub(in crate::trace) fn absorb(&mut self, other: &Stage<'a>) {
-        let more = Vec::from_iter(other.steps.iter().filter(|it| !self.steps.contains(it)).cloned());
+        let more =
+            Vec::from_iter(other.steps.iter().filter(|it| !self.steps.contains(it)).cloned());
         self.steps.extend(more);
     }
 }
@@ -93,7 +94,8 @@ pub(in crate::trace) fn replace<'a>(
         for sought in tracer.force(sought).alternatives() {
             match read_step(tracer, &request, sought, value, &mut values, call.at) {
                 Some(step) => steps.push(step),
-                None if may_be_a_tag(sought) => values.add_gap(sought.origin().filter(|_| is_loop_of_a_wrapper(tracer, call.at))),
+                None if may_be_a_tag(sought) => values
+                    .add_gap(sought.origin().filter(|_| is_loop_of_a_wrapper(tracer, call.at))),
                 None => has_other_search = true,
             }
         }
@@ -103,7 +105,8 @@ pub(in crate::trace) fn replace<'a>(
         return None;
     }
     let text = tracer.resolving(|tracer| tracer.force(&request.text));
-    let is_distinctive = is_wrapper || steps.iter().any(|it| markers::is_distinctive(&it.replacement));
+    let is_distinctive =
+        is_wrapper || steps.iter().any(|it| markers::is_distinctive(&it.replacement));
     let fillings = fillings_of(tracer, &text, is_distinctive, call.at)?;
     for filling in &fillings {
         let inherited = filling.steps.borrow().len();
@@ -135,12 +138,18 @@ fn read_step<'a>(
     let is_javascript = at.code.language == Language::TypeScript;
     let (text, mut replacement, is_global) = match sought {
         Value::Text(text) => (text, markers::of_text(&text.spelled())?, false),
-        Value::Pattern(text, is_global) => (text, markers::of_pattern(&text.spelled())?, *is_global),
+        Value::Pattern(text, is_global) => {
+            (text, markers::of_pattern(&text.spelled())?, *is_global)
+        }
         _ => return None,
     };
     replacement.is_first_only = request.is_first_only && !(is_javascript && is_global);
     let is_spelled_pattern = matches!(sought, Value::Pattern(..)) && !text.has_gaps();
-    let callback = match if is_spelled_pattern && replacement.name.is_none() { tracer.force(value) } else { tracer.peek(value) } {
+    let callback = match if is_spelled_pattern && replacement.name.is_none() {
+        tracer.force(value)
+    } else {
+        tracer.peek(value)
+    } {
         Value::Function(closure) => Some(closure),
         _ => None,
     };
@@ -155,7 +164,8 @@ fn read_step<'a>(
         }
         (None, Some(callback)) if is_spelled_pattern => {
             let keys;
-            (keys, replacement.is_strict) = tracer.resolving(|it| callbacks::values_of(it, callback));
+            (keys, replacement.is_strict) =
+                tracer.resolving(|it| callbacks::values_of(it, callback));
             values.update(keys, true);
         }
         (None, _) => values.add_gap(text.origin()),
@@ -173,7 +183,9 @@ fn may_be_a_tag(sought: &Value<'_>) -> bool {
     match sought {
         Value::Text(text) | Value::Pattern(text, _) => {
             let spelled = text.spelled();
-            spelled.contains([GAP, '<', '$']) || ["{{", r"\{", r"\["].iter().any(|it| spelled.contains(it)) || spelled.starts_with('{')
+            spelled.contains([GAP, '<', '$'])
+                || ["{{", r"\{", r"\["].iter().any(|it| spelled.contains(it))
+                || spelled.starts_with('{')
         }
         _ => true,
     }
@@ -203,7 +215,12 @@ fn fillings_of<'a>(
     if !templates.is_empty() {
         let handle = tracer.new_handle(&LIBRARY, "engine", at, Keys::default());
         let (steps, trims) = Default::default();
-        fillings.push(Rc::new(Filling { template: Value::any_of(templates), handle, steps, trims }));
+        fillings.push(Rc::new(Filling {
+            template: Value::any_of(templates),
+            handle,
+            steps,
+            trims,
+        }));
     }
     (!fillings.is_empty()).then_some(fillings)
 }
@@ -221,7 +238,12 @@ impl<'a> Filling<'a> {
 }
 
 /// Records the filling as one render, or brings the record that the running function has of it up to date.
-fn record<'a>(tracer: &mut Tracer<'_, 'a>, filling: &Rc<Filling<'a>>, inherited: usize, at: Place<'a>) {
+fn record<'a>(
+    tracer: &mut Tracer<'_, 'a>,
+    filling: &Rc<Filling<'a>>,
+    inherited: usize,
+    at: Place<'a>,
+) {
     if tracer.now.is_muted {
         return;
     }
@@ -234,12 +256,15 @@ fn record<'a>(tracer: &mut Tracer<'_, 'a>, filling: &Rc<Filling<'a>>, inherited:
         tracer.render(Render { handle, source, name: None, data: Value::Null, keywords, at });
     }
     let (steps, mut origins) = (filling.steps.borrow().clone(), Vec::new());
-    let has_callback = steps.last().is_some_and(|it| it.replacement.name.is_none() || it.replacement.insertion == Insertion::JavaScript);
+    let has_callback = steps.last().is_some_and(|it| {
+        it.replacement.name.is_none() || it.replacement.insertion == Insertion::JavaScript
+    });
     let discarded = (tracer.is_discarded(at) && !has_callback).then_some(at);
     for event in tracer.events[recent..].iter_mut().filter(|it| is_own(it)) {
         let inherited = event.stage.as_ref().map_or(inherited, |it| it.inherited);
         event.stage = Some(Stage { steps: steps.clone(), inherited, filling: Rc::clone(filling) });
-        (event.values, event.discarded) = (Values::Named(keys.clone()), event.discarded.or(discarded));
+        (event.values, event.discarded) =
+            (Values::Named(keys.clone()), event.discarded.or(discarded));
         let unknown = keys.gaps.iter().flatten().filter(|it| !event.origins.contains(it));
         let unknown = Vec::from_iter(unknown.copied().filter(|_| event.target != Target::Lost));
         event.origins.extend(&unknown);
@@ -249,14 +274,21 @@ fn record<'a>(tracer: &mut Tracer<'_, 'a>, filling: &Rc<Filling<'a>>, inherited:
 }
 
 /// Any other method of a text in which some placeholders are filled.
-pub(super) fn method<'a>(tracer: &mut Tracer<'_, 'a>, filling: &Rc<Filling<'a>>, name: &str, call: &Call<'a>) -> Value<'a> {
+pub(super) fn method<'a>(
+    tracer: &mut Tracer<'_, 'a>,
+    filling: &Rc<Filling<'a>>,
+    name: &str,
+    call: &Call<'a>,
+) -> Value<'a> {
     let own = Value::Filled(Rc::clone(filling));
     match (texts::trimming(name), name) {
         (Some((start, end)), _) => filling.trims.update(|it| [it[0] || start, it[1] || end]),
         (_, "dedent" | "toString" | "to_string") => {}
         _ => {
             let texts = tracer.texts(&own);
-            return Value::any_of(Vec::from_iter(texts.iter().map(|it| texts::method(tracer, it, name, call))));
+            return Value::any_of(Vec::from_iter(
+                texts.iter().map(|it| texts::method(tracer, it, name, call)),
+            ));
         }
     }
     own
@@ -268,14 +300,25 @@ impl<'a> Tracer<'_, 'a> {
         let is_open = !self.heap[filling.handle.fields].keys.gaps.is_empty();
         let steps = filling.steps.borrow();
         let apply = |text: Text<'a>, Step { replacement: step, .. }: &Step<'a>| {
-            let sought = [&*step.open, step.name.as_ref().filter(|_| !step.allows_spaces)?, &step.close].concat();
-            let pieces = texts::split(&text, &sought, if step.is_first_only { 1 } else { usize::MAX })?;
+            let sought =
+                [&*step.open, step.name.as_ref().filter(|_| !step.allows_spaces)?, &step.close]
+                    .concat();
+            let pieces =
+                texts::split(&text, &sought, if step.is_first_only { 1 } else { usize::MAX })?;
             Some(texts::interleave(pieces, &Text::gap(None)))
         };
-        let filled = |text| steps.iter().try_fold(text, apply).filter(|_| !is_open).unwrap_or(Text::gap(None));
+        let filled = |text| {
+            steps.iter().try_fold(text, apply).filter(|_| !is_open).unwrap_or(Text::gap(None))
+        };
         let templates = filling.template.alternatives().iter();
         _ = self.spend(steps.len());
-        templates.map(|it| if let Value::Text(text) = it { filled(text.clone()) } else { Text::gap(None) }).collect()
+        templates
+            .map(
+                |it| {
+                    if let Value::Text(text) = it { filled(text.clone()) } else { Text::gap(None) }
+                },
+            )
+            .collect()
     }
 }
 
