@@ -113,12 +113,30 @@ fn a_source_file_gets_answers_only_inside_a_template() {
     ] {
         assert_eq!(ask(&mut client, method, "app.py", 2, 33), Value::Null, "{method}");
     }
-    assert_eq!(ask(&mut client, "codeLens", "app.py", 0, 0), json!([]));
+    assert_eq!(ask(&mut client, "codeLens", "app.py", 0, 0)[0]["range"], range([4, 16, 4, 16]));
     let params =
         json!({"command": "prompt-lsp.status", "arguments": [{"uri": client.uri("app.py")}]});
     assert_eq!(client.request("workspace/executeCommand", params), Value::Null);
     assert_eq!(ask(&mut client, "hover", "app.py", 4, 56)["range"]["start"]["line"], 4);
     assert_eq!(ask(&mut client, "references", "app.py", 4, 56)[0]["range"], range([4, 55, 4, 59]));
+}
+
+#[test]
+fn the_plugins_are_told_where_placeholders_stand() {
+    let project = program();
+    let mut client = editor(&project, "app.py");
+    let mut placeholders = |file| {
+        let arguments = json!([{"uri": client.uri(file)}]);
+        let params = json!({"command": "prompt-lsp.placeholders", "arguments": arguments});
+        client.request("workspace/executeCommand", params)
+    };
+    let expected = json!([
+        {"range": range([4, 52, 4, 62]), "kind": "tag"},
+        {"range": range([4, 55, 4, 59]), "kind": "name"},
+    ]);
+    assert_eq!(placeholders("app.py"), expected);
+    assert_eq!(placeholders(PROMPT), json!([]));
+    assert_eq!(placeholders("missing.py"), json!([]));
 }
 
 #[test]

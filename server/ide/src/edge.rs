@@ -6,10 +6,10 @@ use std::path::Path;
 
 use base::source::{Edit, Location, Span};
 use db::Snapshot;
-use project::claims::{companion_host, is_claimed};
+use project::claims::companion_host;
 use template::assist::{Completion, Hover};
 
-use crate::cursor::Bound;
+use crate::cursor::{Bound, is_ours};
 use crate::structure::{Fold, Section};
 use crate::{
     Highlight, Signature, TokenCount, completion, navigation, occurrences, structure, token_counts,
@@ -73,7 +73,8 @@ pub fn references(
 pub fn related_spans(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Vec<Span>> {
     let (bound, inner) = Bound::at(snapshot, file, offset)?;
     let spans = navigation::related_spans(snapshot, &bound, inner).into_iter();
-    Some(spans.map(|span| in_file(&bound, span)).collect())
+    let spans = Vec::from_iter(spans.filter_map(|span| bound.span_in(file, span)));
+    (!spans.is_empty() || is_ours(snapshot, file)).then_some(spans)
 }
 
 /// The name at `offset`, or the reason why it cannot be renamed. `None` if there is no name.
@@ -84,8 +85,9 @@ pub fn renamable(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Resu
 
 /// The spans to colour, in source order. No span overlaps another or a line end.
 pub fn highlights(snapshot: &Snapshot, file: &Path) -> Option<Vec<(Span, Highlight)>> {
+    is_ours(snapshot, file).then_some(())?;
     let mut all = Vec::new();
-    for bound in Bound::all_in_claimed(snapshot, file) {
+    for bound in Bound::distinct_in(snapshot, file) {
         let own = crate::highlights::highlights(snapshot, &bound).into_iter();
         // One line of a template may be folded over several in the file.
         let first_line = |span| {
@@ -96,13 +98,14 @@ pub fn highlights(snapshot: &Snapshot, file: &Path) -> Option<Vec<(Span, Highlig
         all.extend(own.map(|(span, highlight)| (first_line(span), highlight)));
     }
     all.sort_by_key(|(span, _)| *span);
-    is_claimed(snapshot, file).then_some(all)
+    Some(all)
 }
 
 /// The outermost sections.
 pub fn sections(snapshot: &Snapshot, file: &Path) -> Option<Vec<Section>> {
+    is_ours(snapshot, file).then_some(())?;
     let mut all = Vec::new();
-    for bound in Bound::all_in_claimed(snapshot, file) {
+    for bound in Bound::distinct_in(snapshot, file) {
         let mut own = structure::sections(&bound.template);
         let mut pending = Vec::from_iter(&mut own);
         while let Some(Section { head, span, children, .. }) = pending.pop() {
@@ -112,13 +115,14 @@ pub fn sections(snapshot: &Snapshot, file: &Path) -> Option<Vec<Section>> {
         all.extend(own);
     }
     all.sort_by_key(|section| section.span);
-    is_claimed(snapshot, file).then_some(all)
+    Some(all)
 }
 
 /// Each branch of a block, comment and heading that has more than one line.
 pub fn folds(snapshot: &Snapshot, file: &Path) -> Option<Vec<Fold>> {
+    is_ours(snapshot, file).then_some(())?;
     let mut all = Vec::new();
-    for bound in Bound::all_in_claimed(snapshot, file) {
+    for bound in Bound::distinct_in(snapshot, file) {
         let lines = |span| {
             let Location { source, span } = bound.template.source.at(span).in_file();
             (source.lines().line_of(span.start), source.lines().line_of(span.end))
@@ -126,24 +130,25 @@ pub fn folds(snapshot: &Snapshot, file: &Path) -> Option<Vec<Fold>> {
         all.extend(structure::folds(&bound.template, lines));
     }
     all.sort_by_key(|fold| (fold.first_line, std::cmp::Reverse(fold.last_line)));
-    (is_claimed(snapshot, file) && snapshot.source(file).is_ok()).then_some(all)
+    snapshot.source(file).is_ok().then_some(all)
 }
 
 /// The token count of each template in the file that renders. A partial counts what it adds to a caller.
 pub fn token_totals(snapshot: &Snapshot, file: &Path) -> Vec<TokenCount> {
     let total = |bound: Bound| {
         let total = token_counts::total(snapshot, &bound)?;
-        Some(TokenCount { span: in_file(&bound, total.span), ..total })
+        Some(TokenCount { span: bound.start_in(file)?, ..total })
     };
-    Bound::all_in_claimed(snapshot, file).into_iter().filter_map(total).collect()
+    Bound::distinct_in(snapshot, file).into_iter().filter_map(total).collect()
 }
 
 /// The token count of each block and partial call that opens `within` this span and is reached. One
 /// that runs several times counts them all.
 pub fn token_parts(snapshot: &Snapshot, file: &Path, within: Span) -> Vec<TokenCount> {
     let mut counts = Vec::new();
-    for bound in Bound::all_in_claimed(snapshot, file) {
-        let is_shown = |tag| (within.start..=within.end).contains(&in_file(&bound, tag).end);
+    for bound in Bound::distinct_in(snapshot, file) {
+        let is_shown =
+            |tag| bound.span_in(file, tag).is_some_and(|it| within.covers(Span::empty(it.end)));
         let own = token_counts::parts(snapshot, &bound, is_shown).into_iter();
         counts.extend(own.map(|count| TokenCount { span: in_file(&bound, count.span), ..count }));
     }

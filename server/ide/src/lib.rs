@@ -12,6 +12,7 @@ mod highlights;
 mod hover;
 mod navigation;
 mod occurrences;
+mod placeholders;
 mod quick_fixes;
 mod rename;
 mod signature;
@@ -19,11 +20,13 @@ mod status;
 mod structure;
 mod token_counts;
 
+pub use self::cursor::is_ours;
 pub use self::edge::{
     complete, definitions, folds, highlights, hover, references, related_spans, renamable,
     sections, signature, token_parts, token_totals,
 };
 pub use self::highlights::Highlight;
+pub use self::placeholders::{Placeholder, placeholders};
 pub use self::quick_fixes::quick_fixes;
 pub use self::rename::{Rename, rename};
 pub use self::signature::Signature;

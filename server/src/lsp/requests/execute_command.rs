@@ -12,12 +12,13 @@ use template::tokens::Tokens;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::{ExecuteCommandParams, Uri};
 
+use super::placeholders::{PLACEHOLDERS, placeholders};
 use crate::lsp::view::View;
 use crate::lsp::{to_proto, uri};
 
 const PREVIEW: &str = "prompt-lsp.preview";
 const STATUS: &str = "prompt-lsp.status";
-pub(in crate::lsp) const COMMANDS: [&str; 2] = [PREVIEW, STATUS];
+pub(in crate::lsp) const COMMANDS: [&str; 3] = [PREVIEW, STATUS, PLACEHOLDERS];
 
 #[derive(Deserialize)]
 struct Arguments {
@@ -30,6 +31,9 @@ pub(in crate::lsp) fn execute_command(
     params: ExecuteCommandParams,
 ) -> Result<Option<Value>> {
     let ExecuteCommandParams { command, arguments, .. } = params;
+    if command == PLACEHOLDERS {
+        return placeholders(view, arguments).map(Some);
+    }
     if !COMMANDS.contains(&command.as_str()) {
         return Err(Error::invalid_params(format!("there is no command `{command}`")));
     }

@@ -7,6 +7,7 @@ mod completion;
 mod execute_command;
 mod hover;
 mod navigation;
+mod placeholders;
 mod rename;
 mod semantic_tokens;
 mod signature_help;
