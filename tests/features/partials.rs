@@ -158,7 +158,10 @@ fn a_partial_is_previewed_as_the_first_caller_and_sample_that_reach_it_run_it() 
             project::preview(&snapshot, &path.as_path().into(), Data::DefaultSample).unwrap();
         assert_eq!(preview.text(), "<One>", "{syntax}");
         assert_eq!(Vec::from_iter(preview.regions.iter().map(|it| preview.text_of(it))), ["One"]);
-        assert_eq!(ide::status(&snapshot, &path).unwrap().samples, ["full", "empty"]);
+        assert_eq!(
+            ide::status(&snapshot, &path.as_path().into()).unwrap().samples.names,
+            ["full", "empty"]
+        );
         assert_eq!(ide::token_totals(&snapshot, &path)[0].tokens, Tokens::of("<One>"));
     }
 }

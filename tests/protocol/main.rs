@@ -17,6 +17,7 @@ mod navigation;
 mod preview;
 mod rename;
 mod requests;
+mod status;
 mod sync;
 mod tokens;
 

@@ -7,7 +7,7 @@ use crate::client::{Client, range};
 use crate::project::Project;
 use crate::{PROMPT, plain_project};
 
-fn command(client: &mut Client, name: &str, arguments: Value) -> Value {
+pub(crate) fn command(client: &mut Client, name: &str, arguments: Value) -> Value {
     let params = json!({"command": format!("prompt-lsp.{name}"), "arguments": [arguments]});
     let id = client.ask("workspace/executeCommand", params);
     client.response(id)

@@ -50,6 +50,10 @@ impl Workspace {
         self.start_era();
     }
 
+    pub fn choose_sample(&mut self, name: &str) {
+        self.current.choose_sample(name);
+    }
+
     /// Notes that the disk now answers these questions differently.
     pub fn disk_changed<'a>(&mut self, questions: impl IntoIterator<Item = (Question, &'a Path)>) {
         for (question, path) in questions {

@@ -42,7 +42,11 @@ pub(crate) fn hover(snapshot: &Snapshot, bound: &Bound, offset: usize) -> Option
     // Names mean what they mean to the check, which may know the file only through its callers.
     let (root, first_sample) = match stage.root != *id || roots.contains(&stage.root) {
         true => (stage.root, stage.sample),
-        false => (roots.into_iter().next()?, 0),
+        false => {
+            let root = roots.into_iter().next()?;
+            let sample = Some(stage_of(snapshot, &root, None)).filter(|it| it.root == root);
+            (root, sample.map_or(0, |it| it.sample))
+        }
     };
     let subject =
         Subject { snapshot, binding: binding_of(snapshot, &root)?, root: &root, first_sample };
@@ -87,10 +91,19 @@ impl Subject<'_> {
     fn sample_value(&self, value: &Operand) -> Option<String> {
         let samples = samples_of(self.snapshot, &self.binding);
         let path = value.path.as_ref()?;
-        let mut samples = self.sample_order(samples.len()).map(|index| &samples[index]);
-        let (sample, found) = samples.find_map(|it| Some((it, path.find_in(&it.data)?)))?;
+        let mut in_order = self.sample_order(samples.len()).map(|index| &samples[index]);
+        let (sample, found) = in_order.find_map(|it| Some((it, path.find_in(&it.data)?)))?;
         let json = markdown::block("json", &shorten(&format!("{found:#}"), MAX_HOVER_VALUE));
-        Some(format!("In sample {}:\n{json}", markdown::code(&sample.name)))
+        let chosen = self.chosen_sample().filter(|chosen| *chosen != sample.name);
+        let lack = chosen.map(|it| format!("Sample {} lacks it. ", markdown::code(&it)));
+        let lack = lack.unwrap_or_default();
+        Some(format!("{lack}In sample {}:\n{json}", markdown::code(&sample.name)))
+    }
+
+    /// The name of the first sample, if the user has chosen it. Then a hover always speaks of it.
+    fn chosen_sample(&self) -> Option<Arc<str>> {
+        let name = samples_of(self.snapshot, &self.binding).get(self.first_sample)?.name.clone();
+        self.snapshot.chosen_samples().contains(&name).then_some(name)
     }
 
     fn sample_order(&self, count: usize) -> impl Iterator<Item = usize> {
@@ -180,7 +193,11 @@ impl Subject<'_> {
             let remark = match runs(index) {
                 Ok(runs) if runs.is_empty() => "this is not reached.".to_owned(),
                 Ok(runs) => match runs.iter().position(|run| !run.text.is_empty()) {
-                    Some(run) => return Some(show_run(&intro, &runs, run)),
+                    Some(run) => {
+                        let of_chosen = fallback.filter(|_| self.chosen_sample().is_some());
+                        let parts = of_chosen.into_iter().chain([show_run(&intro, &runs, run)]);
+                        return Some(Vec::from_iter(parts).join("\n\n"));
+                    }
                     None => "this prints nothing.".to_owned(),
                 },
                 Err(RenderError { location, message }) => {

@@ -30,6 +30,6 @@ pub use self::placeholders::{Placeholder, placeholders};
 pub use self::quick_fixes::quick_fixes;
 pub use self::rename::{Rename, rename};
 pub use self::signature::Signature;
-pub use self::status::{Status, previewed_template, status};
+pub use self::status::{FileRole, Status, file_role, nearest_template, previewed_template, status};
 pub use self::structure::{Fold, Section};
 pub use self::token_counts::TokenCount;

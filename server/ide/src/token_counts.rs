@@ -1,9 +1,9 @@
-//! The size of a prompt and of its parts, with the default sample.
+//! The size of a prompt and of its parts, with the chosen sample.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use base::source::Span;
+use base::source::{Span, TemplateId};
 use db::Snapshot;
 use project::render::{Data, Stage, first_run, preview, sample_render, stage_of};
 use template::output::RegionKind;
@@ -13,6 +13,7 @@ use template::tokens::Tokens;
 use crate::cursor::Bound;
 
 pub struct TokenCount {
+    pub template: TemplateId,
     /// The start of a template, or the tag that opens a part.
     pub span: Span,
     pub tokens: Tokens,
@@ -35,6 +36,7 @@ pub(crate) fn total(snapshot: &Snapshot, bound: &Bound) -> Option<TokenCount> {
         None => return None,
     };
     Some(TokenCount {
+        template: bound.id().clone(),
         span: Span::default(),
         tokens: Tokens::of(&text),
         sample: Arc::clone(sample),
@@ -70,6 +72,7 @@ pub(crate) fn parts(
     }
     let total = shown.iter().map(|(_, part)| part.bytes).sum();
     let count = |(span, part): &(Span, _)| TokenCount {
+        template: bound.id().clone(),
         span: *span,
         tokens: rendered.tokens_of(part, total),
         sample: Arc::clone(sample),

@@ -160,6 +160,11 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
+        // Like an edit, a choice holds for every request that comes after it.
+        if let Some(name) = requests::chosen_sample(&params) {
+            self.session.choose_sample(&name?);
+            return Ok(None);
+        }
         self.answer(&self.rendering, requests::execute_command, params).await?
     }
 

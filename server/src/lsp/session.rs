@@ -76,6 +76,10 @@ impl Session {
         self.state().folders = folders;
     }
 
+    pub(super) fn choose_sample(&self, name: &str) {
+        self.update(|state| state.workspace.choose_sample(name));
+    }
+
     pub(super) fn open(&self, item: TextDocumentItem) {
         self.update(|state| {
             if let Some(source) = Arc::make_mut(&mut state.documents).open(item) {

@@ -37,6 +37,7 @@ pub struct Snapshot {
     moment: Moment,
     /// When a file was last opened or closed.
     open_paths_revision: Revision,
+    chosen_samples: Arc<[Arc<str>]>,
 }
 
 /// What all the snapshots of one workspace have in common.
@@ -143,6 +144,13 @@ impl Snapshot {
         self.shared.disk.env(name)
     }
 
+    /// The names of the samples that the user has chosen, the latest first.
+    ///
+    /// They only pick among results. The cache does not track them, so no remembered result may ask.
+    pub fn chosen_samples(&self) -> &[Arc<str>] {
+        &self.chosen_samples
+    }
+
     /// The workspace as it would be with these texts. What they do not affect is not computed again.
     pub fn with_buffers(&self, sources: impl IntoIterator<Item = Arc<Source>>) -> Snapshot {
         let mut changed = self.clone();
@@ -170,7 +178,13 @@ impl Snapshot {
         let shared = Shared::new(disk, Vec::new());
         let revision = Revision::next();
         let moment = Moment { era: revision, revision };
-        Snapshot { shared, buffers: Arc::default(), moment, open_paths_revision: revision }
+        let (buffers, chosen_samples) = Default::default();
+        Snapshot { shared, buffers, moment, open_paths_revision: revision, chosen_samples }
+    }
+
+    pub(crate) fn choose_sample(&mut self, name: &str) {
+        let earlier = self.chosen_samples.iter().filter(|it| ***it != *name).cloned();
+        self.chosen_samples = [name.into()].into_iter().chain(earlier).collect();
     }
 
     /// Tells whether the file was not open before.

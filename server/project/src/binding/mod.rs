@@ -31,7 +31,7 @@ pub use self::partials::{
     Naming, PartialSet, StandIn, name_with_extension, name_without_extension,
 };
 pub use self::registry::{Registrations, Registry};
-pub use self::samples::Sample;
+pub use self::samples::{BrokenSample, Sample};
 pub(crate) use self::values::{value_in, values_of};
 
 /// Config entries, hosts and render calls make bindings, and a template may have several. Cheap to clone.
@@ -59,6 +59,7 @@ pub struct Binding {
     /// The calls that render it, if the program's source shows any.
     pub calls: Option<Arc<Calls>>,
     pub samples: Arc<[Sample]>,
+    pub broken_samples: Arc<[BrokenSample]>,
     /// Values that the template itself suggests. Made whole, they are the first sample.
     pub defaults: Option<Arc<serde_json::Value>>,
     /// Paths with dots between their names.
@@ -100,6 +101,7 @@ impl Binding {
             has_context_gaps: false,
             calls: None,
             samples: Arc::default(),
+            broken_samples: Arc::default(),
             defaults: None,
             required: Arc::default(),
             partials: PartialSet::default(),

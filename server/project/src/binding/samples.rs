@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use base::finding::Finding;
 use serde_json::Value;
 use template::checker::Need;
 use template::sample::{generate, usage};
@@ -12,6 +13,15 @@ use crate::binding::Binding;
 pub struct Sample {
     pub name: Arc<str>,
     pub data: Arc<Value>,
+}
+
+/// A sample file that cannot be used.
+#[derive(Clone)]
+pub struct BrokenSample {
+    pub name: Arc<str>,
+    /// Its index among all the entry's samples.
+    pub position: usize,
+    pub problem: Finding,
 }
 
 impl Sample {

@@ -47,7 +47,8 @@ fn read(snapshot: &Snapshot, config: &Config, index: usize, engine: Engine) -> O
 
     let declared = declared_context(snapshot, config, entry);
     let samples_give_context = declared.is_none() && binding.host.is_none();
-    let sample_files = samples::read(snapshot, config, entry, samples_give_context, &mut problems);
+    let (sample_files, broken_samples) =
+        samples::read(snapshot, config, entry, samples_give_context, &mut problems);
     let inferred = || {
         let is_usable = samples_give_context && !sample_files.is_empty() && problems.is_empty();
         is_usable.then(|| Ok(samples::context(config, entry, &sample_files)))
@@ -85,6 +86,7 @@ fn read(snapshot: &Snapshot, config: &Config, index: usize, engine: Engine) -> O
         max_tokens: entry.written.max_tokens,
         levels: entry.levels.clone(),
         problems: problems.into(),
+        broken_samples: broken_samples.into(),
         ..binding
     })
 }

@@ -11,13 +11,17 @@ use base::source::{Source, Span};
 use base::{paths, suggest};
 use db::{Ignored, Snapshot};
 
-use crate::binding::Sample;
+use crate::binding::{BrokenSample, Sample};
 use crate::claims::entry::Declared;
 use crate::config::{Config, Entry};
 use crate::context::{infer, names_nothing};
 
 pub(super) fn from_file(source: &Source, node: &Node) -> Sample {
-    Sample::new(&source.path().file_stem().unwrap_or_default().to_string_lossy(), node.to_json())
+    Sample::new(&name_of(source.path()), node.to_json())
+}
+
+fn name_of(path: &Path) -> Arc<str> {
+    path.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
 /// The context that the entry's `samples` show.
@@ -34,17 +38,18 @@ pub(super) fn context(config: &Config, entry: &Entry, samples: &[(Arc<Source>, N
     Declared { context, notes: globs.map(note).collect(), problems, has_gaps: false }
 }
 
-/// The entry's sample files, in the order of its globs.
+/// The entry's sample files, in the order of its globs, and then those that cannot be used.
 pub(super) fn read(
     snapshot: &Snapshot,
     config: &Config,
     entry: &Entry,
     give_context: bool,
     problems: &mut Vec<Finding>,
-) -> Vec<(Arc<Source>, Node)> {
+) -> (Vec<(Arc<Source>, Node)>, Vec<BrokenSample>) {
     // Where samples only serve previews, generated data can stand in for them.
     let severity = if give_context { Severity::Error } else { Severity::Warning };
     let mut samples: Vec<(Arc<Source>, Node)> = Vec::new();
+    let mut broken = Vec::new();
     let empty = entry.written.samples.as_ref().filter(|it| give_context && it.get_ref().is_empty());
     problems.extend(empty.map(|written| {
         let message = "`samples` is empty, so it gives no context and no name is checked; \
@@ -84,19 +89,28 @@ pub(super) fn read(
                     .problem(written, format!("`{shown}`: {}", cause.message))
                     .advised(advice.filter(|_| !snapshot.has_file(&path)))
             });
-            match source.and_then(|source| Ok((Arc::clone(&source), data::parse(&source)?))) {
+            let problem = match source
+                .and_then(|source| Ok((Arc::clone(&source), data::parse(&source)?)))
+            {
                 Ok((source, Node { content: Content::Null, .. })) => {
                     let message = "this sample is empty; write the values that the program passes, each under its name";
-                    let problem =
-                        Finding::new(Rule::InvalidConfig, source.at(Span::empty(0)), message);
-                    problems.push(problem.with_severity(severity));
+                    Finding::new(Rule::InvalidConfig, source.at(Span::empty(0)), message)
+                        .with_severity(severity)
                 }
-                Ok(sample) => samples.push(sample),
-                Err(problem) => problems.push(problem.with_severity(Severity::Error)),
+                Ok(sample) => {
+                    samples.push(sample);
+                    continue;
+                }
+                Err(problem) => problem.with_severity(Severity::Error),
+            };
+            if problem.is_error() {
+                let (name, position) = (name_of(&path), samples.len() + broken.len());
+                broken.push(BrokenSample { name, position, problem: problem.clone() });
             }
+            problems.push(problem);
         }
     }
-    samples
+    (samples, broken)
 }
 
 /// What the pattern `written` may have meant, which finds nothing at or below `base`.

@@ -41,6 +41,21 @@ impl Config {
         self.fix(title, Span::empty(at), text)
     }
 
+    /// Adds `pair` to an entry that lacks its key.
+    pub(crate) fn add_key(&self, title: String, entry: usize, pair: &str) -> Option<Fix> {
+        let document = DeTable::parse(self.source.text()).ok()?;
+        let (at, text) = self.new_key(self.table_of(document.get_ref(), entry)?, pair)?;
+        self.fix(title, Span::empty(at), text)
+    }
+
+    /// Adds the lines of `entry` at the end, where they win over the other entries.
+    pub(crate) fn add_entry(&self, title: String, entry: &str) -> Option<Fix> {
+        let text = self.source.text();
+        let gap = if text.ends_with('\n') { "\n" } else { "\n\n" };
+        let lines = format!("{gap}{entry}").replace('\n', self.source.newline());
+        self.fix(title, Span::empty(text.len()), lines)
+    }
+
     /// Turns `rule` off in an entry, or else for all templates.
     pub fn turn_off(&self, entry: Option<usize>, rule: Rule) -> Option<Fix> {
         let (text, newline, name) = (self.source.text(), self.source.newline(), rule.name());

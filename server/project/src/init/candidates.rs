@@ -17,7 +17,7 @@ use crate::claims::traced::{Traced, root_of};
 use crate::config::config_for;
 use crate::prose::{self, pattern};
 
-const TEXTS: &[&str] = &["md", "markdown", "txt", "xml"];
+pub(super) const TEXTS: &[&str] = &["md", "markdown", "txt", "xml"];
 /// The templates below one of these make a project or a deployment.
 const GENERATORS: &[&str] = &["Chart.yaml", "cookiecutter.json", "copier.yaml", "copier.yml"];
 
@@ -59,7 +59,7 @@ pub(super) fn files(
 }
 
 /// No call speaks for the file, so its place or its own words must.
-fn is_prompt(place: &str, source: &Source) -> bool {
+pub(super) fn is_prompt(place: &str, source: &Source) -> bool {
     let (text, is_named_template) = (source.text(), is_named_template(source.path()));
     let is_documentation = pattern!(
         r"(?:^|/)(?:docs?(?:[-_][a-z]+)?|documentation|website|wiki|blog|_posts|plans|specs|adrs?|rfcs?)/"

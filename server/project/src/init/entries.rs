@@ -45,8 +45,8 @@ impl Drafts {
     pub(super) fn config(&self, snapshot: &Snapshot, root: &Path) -> String {
         let mut text = HEADER.to_owned();
         for (Draft { syntax, options, hints }, claims) in &self.0 {
-            let files = list(&patterns(snapshot, root, claims));
-            text += &format!("\n[[templates]]\nfiles = {files}\nsyntax = \"{syntax}\"\n");
+            let files = list("files", &patterns(snapshot, root, claims));
+            text += &format!("\n[[templates]]\n{files}\nsyntax = \"{syntax}\"\n");
             if !options.is_empty() {
                 text += &format!("options = {{ {} }}\n", options.join(", "));
             }
@@ -88,7 +88,6 @@ fn patterns(snapshot: &Snapshot, root: &Path, claims: &[Claim]) -> Vec<String> {
 
 /// Globs that match `wanted` and no other file.
 fn globs(snapshot: &Snapshot, root: &Path, wanted: &BTreeSet<PathBuf>) -> Vec<String> {
-    let escape = |text: &str| globset::escape(text).replace('\\', r"[\]");
     let mut groups: BTreeMap<_, Vec<&Path>> = BTreeMap::new();
     for path in wanted {
         groups.entry((path.parent().unwrap_or(root), extension_of(path))).or_default().push(path);
@@ -106,14 +105,20 @@ fn globs(snapshot: &Snapshot, root: &Path, wanted: &BTreeSet<PathBuf>) -> Vec<St
     globs
 }
 
-fn list(items: &[String]) -> String {
+/// A glob that matches only `text`.
+pub(super) fn escape(text: &str) -> String {
+    globset::escape(text).replace('\\', r"[\]")
+}
+
+/// The line or lines that give `key` a list of strings.
+pub(super) fn list(key: &str, items: &[String]) -> String {
     // A string of JSON differs from one of TOML only in DEL.
     let quoted =
         |it: &String| serde_json::Value::from(&**it).to_string().replace('\x7f', "\\u007f");
     let items = Vec::from_iter(items.iter().map(quoted));
-    match format!("[{}]", items.join(", ")) {
-        line if line.len() + "files = ".len() <= LINE_WIDTH => line,
-        _ => format!("[\n  {},\n]", items.join(",\n  ")),
+    match format!("{key} = [{}]", items.join(", ")) {
+        line if line.len() <= LINE_WIDTH => line,
+        _ => format!("{key} = [\n  {},\n]", items.join(",\n  ")),
     }
 }
 

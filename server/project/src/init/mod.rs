@@ -2,6 +2,7 @@
 
 mod candidates;
 mod entries;
+pub mod next_step;
 mod syntax;
 mod values;
 

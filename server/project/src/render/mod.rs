@@ -1,5 +1,6 @@
 //! Renders a template as its host does.
 
+mod choice;
 mod partial;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use template::checker::{Need, Purpose, Role};
 use template::output::{RenderError, Rendered};
 use template::sample::{generate, usage};
 
+pub use self::choice::{SampleChoice, sample_choice};
 pub use self::partial::{Stage, first_run, sample_names, stage_of};
 use crate::binding::{Binding, Lens, Sample, Secrets};
 use crate::check::facts_of;
@@ -23,6 +25,7 @@ use crate::config::config_for;
 /// The context of a render.
 #[derive(Clone, Copy)]
 pub enum Data<'a> {
+    /// The sample that the user has chosen in the editor, or else the first.
     DefaultSample,
     Sample(&'a str),
     /// A JSON or YAML file with the whole context.
@@ -111,7 +114,7 @@ fn render_as_called(
     let failure = |error: RenderError| {
         RenderFailure::Template(RenderError { location: error.location.in_file(), ..error })
     };
-    let own = usable_binding(snapshot, template)?;
+    let own = usable_binding(snapshot, template, secrets)?;
     let name = match data {
         Data::DefaultSample => None,
         Data::Sample(name) => Some(name),
@@ -121,10 +124,13 @@ fn render_as_called(
         }
     };
     let Stage { root, sample } = stage_of(snapshot, template, name);
-    let outermost = usable_binding(snapshot, &root)?;
+    let outermost = usable_binding(snapshot, &root, secrets)?;
     let sample = &samples_of(snapshot, &outermost)[sample];
-    if name.is_some_and(|name| *sample.name != *name) {
-        return Err(RenderFailure::UnknownSample { known: sample_names(snapshot, template) });
+    if let Some(name) = name.filter(|name| *sample.name != **name) {
+        return Err(match outermost.broken_samples.iter().find(|it| *it.name == *name) {
+            Some(broken) => RenderFailure::BadInput(vec![broken.problem.clone()]),
+            None => RenderFailure::UnknownSample { known: sample_names(snapshot, template) },
+        });
     }
     if root != *template {
         match run(&outermost, &sample.data) {
@@ -148,9 +154,11 @@ fn render_as_called(
         .map_err(failure)
 }
 
+/// In an editor, where samples are half typed, a broken one does not keep the others from use.
 fn usable_binding(
     snapshot: &Snapshot,
     template: &TemplateId,
+    secrets: Secrets,
 ) -> Result<Arc<Binding>, RenderFailure> {
     let binding = binding_of(snapshot, template);
     let of_config = config_for(snapshot, &template.file).map(|it| config_problems(snapshot, &it));
@@ -158,7 +166,13 @@ fn usable_binding(
         .iter()
         .flat_map(|it| it.iter())
         .chain(binding.iter().flat_map(|it| &*it.problems));
-    let mistakes: Vec<Finding> = problems.filter(|it| it.is_error()).cloned().collect();
+    let is_passed_over = |problem: &Finding| {
+        let mut broken = binding.iter().flat_map(|it| &*it.broken_samples);
+        matches!(secrets, Secrets::Hidden)
+            && broken.any(|it| it.problem.location == problem.location)
+    };
+    let mistakes =
+        Vec::from_iter(problems.filter(|it| it.is_error() && !is_passed_over(it)).cloned());
     if !mistakes.is_empty() {
         return Err(RenderFailure::BadInput(mistakes));
     }

@@ -20,15 +20,33 @@ pub struct Stage {
     pub sample: usize,
 }
 
-/// The first caller and sample that reach `template`, or `template` itself if it needs no caller.
+/// Picks the caller and the sample that show `template`, which may need no caller but itself.
 ///
-/// Picks the caller and the sample that show `template`. With a `name`, only such samples are tried.
+/// Only the samples with this `name` are tried, or else those that the user has chosen, if any.
 pub fn stage_of(snapshot: &Snapshot, template: &TemplateId, name: Option<&str>) -> Stage {
-    let roots = if needs_caller(snapshot, template) {
-        callers_of(snapshot, template)
-    } else {
-        vec![template.clone()]
+    let roots = stage_roots(snapshot, template);
+    let has_sample = |chosen: &&str| {
+        let mut bindings = roots.iter().filter_map(|root| binding_of(snapshot, root));
+        bindings.any(|binding| samples_of(snapshot, &binding).iter().any(|it| *it.name == **chosen))
     };
+    let chosen = || snapshot.chosen_samples().iter().map(|it| &**it).find(has_sample);
+    first_stage(snapshot, template, &roots, name.or_else(chosen))
+}
+
+fn stage_roots(snapshot: &Snapshot, template: &TemplateId) -> Vec<TemplateId> {
+    match needs_caller(snapshot, template) {
+        true => callers_of(snapshot, template),
+        false => vec![template.clone()],
+    }
+}
+
+/// The first of `roots` and its samples that reach `template`.
+fn first_stage(
+    snapshot: &Snapshot,
+    template: &TemplateId,
+    roots: &[TemplateId],
+    name: Option<&str>,
+) -> Stage {
     let stages = roots.iter().flat_map(|root| {
         let samples =
             binding_of(snapshot, root).map(|it| samples_of(snapshot, &it)).unwrap_or_default();
@@ -83,7 +101,8 @@ fn needs_caller(snapshot: &Snapshot, template: &TemplateId) -> bool {
 
 /// The names of the samples that can preview `template`, the default first.
 pub fn sample_names(snapshot: &Snapshot, template: &TemplateId) -> Vec<String> {
-    let Stage { root, sample } = stage_of(snapshot, template, None);
+    let Stage { root, sample } =
+        first_stage(snapshot, template, &stage_roots(snapshot, template), None);
     let samples =
         binding_of(snapshot, &root).map(|it| samples_of(snapshot, &it)).unwrap_or_default();
     let mut names: Vec<String> = samples.iter().map(|it| it.name.to_string()).collect();

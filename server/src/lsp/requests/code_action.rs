@@ -9,7 +9,8 @@ use db::Ignored;
 use project::check::{confirm_with_all_callers, obstacles_to_fixing};
 use tower_lsp_server::ls_types::{
     CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, CreateFile,
-    CreateFileOptions, DocumentChangeOperation, DocumentChanges, ResourceOp, TextEdit, Uri,
+    CreateFileOptions, DocumentChangeOperation, DocumentChanges, OneOf,
+    OptionalVersionedTextDocumentIdentifier, Range, ResourceOp, TextDocumentEdit, TextEdit, Uri,
     WorkspaceEdit,
 };
 
@@ -53,8 +54,7 @@ pub(in crate::lsp) fn code_action(
 fn quick_fix(view: &View, finding: &Finding, fix: Fix) -> Option<CodeAction> {
     let edit = match &fix.target {
         Target::Own => text_edit(view, &finding.location.source, &fix.edits)?,
-        Target::Other(source) => text_edit(view, source, &fix.edits)?,
-        Target::New(path) => creation(view.uri(path)?),
+        _ => edit_of(view, &fix)?,
     };
     Some(CodeAction {
         title: fix.title,
@@ -66,6 +66,15 @@ fn quick_fix(view: &View, finding: &Finding, fix: Fix) -> Option<CodeAction> {
     })
 }
 
+/// The edit of a fix that names its file.
+pub(super) fn edit_of(view: &View, fix: &Fix) -> Option<WorkspaceEdit> {
+    match &fix.target {
+        Target::Own => None,
+        Target::Other(source) => text_edit(view, source, &fix.edits),
+        Target::New(path) => Some(creation(view.uri(path)?, &fix.edits)),
+    }
+}
+
 fn text_edit(view: &View, source: &Arc<Source>, edits: &[Edit]) -> Option<WorkspaceEdit> {
     let edits = edits.iter().map(|edit| {
         let place = Location { source: Arc::clone(source), span: edit.span };
@@ -75,10 +84,19 @@ fn text_edit(view: &View, source: &Arc<Source>, edits: &[Edit]) -> Option<Worksp
     Some(WorkspaceEdit::new(HashMap::from([(view.uri(source.path())?, edits)])))
 }
 
-fn creation(uri: Uri) -> WorkspaceEdit {
+fn creation(uri: Uri, edits: &[Edit]) -> WorkspaceEdit {
     let options = CreateFileOptions { overwrite: Some(false), ignore_if_exists: Some(true) };
-    let create = CreateFile { uri, options: Some(options), annotation_id: None };
-    let operations = vec![DocumentChangeOperation::Op(ResourceOp::Create(create))];
+    let create = CreateFile { uri: uri.clone(), options: Some(options), annotation_id: None };
+    let mut operations = vec![DocumentChangeOperation::Op(ResourceOp::Create(create))];
+    operations.extend(edits.iter().map(|edit| {
+        DocumentChangeOperation::Edit(TextDocumentEdit {
+            text_document: OptionalVersionedTextDocumentIdentifier {
+                uri: uri.clone(),
+                version: None,
+            },
+            edits: vec![OneOf::Left(TextEdit::new(Range::default(), edit.text.clone()))],
+        })
+    }));
     WorkspaceEdit {
         document_changes: Some(DocumentChanges::Operations(operations)),
         ..WorkspaceEdit::default()

@@ -1,116 +1,48 @@
-//! The commands behind the editors' previews. `docs/protocol.md` has their formats.
+//! Hands each command to the code that runs it. `docs/protocol.md` has their formats.
 
-use std::path::Path;
-
-use base::limits::MAX_PREVIEW_REGIONS;
-use base::source::Source;
-use project::render::{Data, RenderFailure};
 use serde::Deserialize;
-use serde_json::{Value, json};
-use template::output::{Message, Region, RegionKind};
-use template::tokens::Tokens;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tower_lsp_server::jsonrpc::{Error, Result};
-use tower_lsp_server::ls_types::{ExecuteCommandParams, Uri};
+use tower_lsp_server::ls_types::ExecuteCommandParams;
 
 use super::placeholders::{PLACEHOLDERS, placeholders};
+use super::{preview, status};
 use crate::lsp::view::View;
-use crate::lsp::{to_proto, uri};
 
+const CHOOSE_SAMPLE: &str = "prompt-lsp.chooseSample";
+const FILE_ROLE: &str = "prompt-lsp.fileRole";
+const NEXT_STEP: &str = "prompt-lsp.nextStep";
 const PREVIEW: &str = "prompt-lsp.preview";
 const STATUS: &str = "prompt-lsp.status";
-pub(in crate::lsp) const COMMANDS: [&str; 3] = [PREVIEW, STATUS, PLACEHOLDERS];
-
-#[derive(Deserialize)]
-struct Arguments {
-    uri: Uri,
-    sample: Option<String>,
-}
+pub(in crate::lsp) const COMMANDS: [&str; 6] =
+    [CHOOSE_SAMPLE, FILE_ROLE, NEXT_STEP, PLACEHOLDERS, PREVIEW, STATUS];
 
 pub(in crate::lsp) fn execute_command(
     view: &View,
     params: ExecuteCommandParams,
 ) -> Result<Option<Value>> {
-    let ExecuteCommandParams { command, arguments, .. } = params;
-    if command == PLACEHOLDERS {
-        return placeholders(view, arguments).map(Some);
+    match &*params.command {
+        FILE_ROLE => Ok(status::file_role(view, argument(&params)?)),
+        NEXT_STEP => status::next_step(view, argument(&params)?),
+        PLACEHOLDERS => placeholders(view, params.arguments).map(Some),
+        PREVIEW => preview::preview(view, argument(&params)?),
+        STATUS => Ok(status::status(view, argument(&params)?)),
+        other => Err(Error::invalid_params(format!("there is no command `{other}`"))),
     }
-    if !COMMANDS.contains(&command.as_str()) {
-        return Err(Error::invalid_params(format!("there is no command `{command}`")));
-    }
-    let Arguments { uri, sample } =
-        serde_json::from_value(arguments.into_iter().next().unwrap_or_default()).map_err(
-            |error| Error::invalid_params(format!("`{command}` takes {{uri, sample?}}: {error}")),
-        )?;
-    let Some(path) = uri::to_path(&uri) else { return Ok(None) };
-    let Some(status) = ide::status(&view.snapshot, &path) else { return Ok(None) };
-
-    let mut answer = json!({"engine": status.engine, "samples": status.samples});
-    if command == PREVIEW {
-        let sample = sample.or_else(|| status.samples.first().cloned());
-        answer["sample"] = json!(sample);
-        answer["key"] = json!(status.key);
-        add_preview(view, &path, sample.as_deref(), &mut answer)?;
-    }
-    Ok(Some(answer))
 }
 
-fn add_preview(view: &View, path: &Path, sample: Option<&str>, answer: &mut Value) -> Result<()> {
-    let (message, location) = match project::preview(
-        &view.snapshot,
-        &ide::previewed_template(&view.snapshot, path),
-        sample.map_or(Data::DefaultSample, Data::Sample),
-    ) {
-        Ok(rendered) => {
-            let output = Source::new("", rendered.text());
-            let regions = rendered
-                .regions
-                .iter()
-                .take(MAX_PREVIEW_REGIONS)
-                .map(|it| region(view, &output, it));
-            answer["regions"] = regions.collect();
-            let messages = rendered.messages.iter().map(|it| message(view, &output, it));
-            answer["messages"] = messages.collect();
-            answer["tokens"] = Tokens::of(output.text()).0.into();
-            answer["text"] = output.text().into();
-            return Ok(());
-        }
-        Err(RenderFailure::UnknownSample { known }) => {
-            let (name, known) = (sample.unwrap_or_default(), known.join(", "));
-            return Err(Error::invalid_params(format!(
-                "there is no sample `{name}`; there are: {known}"
-            )));
-        }
-        Err(RenderFailure::NotClaimed) => ("this file holds no template".to_owned(), None),
-        Err(RenderFailure::Template(error)) => (error.message, Some(error.location)),
-        Err(RenderFailure::BadInput(mut findings)) => {
-            let first = findings.swap_remove(0);
-            (first.message, Some(first.location))
-        }
-    };
-    answer["text"] = Value::Null;
-    answer["tokens"] = Value::Null;
-    answer["error"] = json!({"message": message, "location": location.and_then(|it| to_proto::location(view, &it))});
-    Ok(())
+/// The name of the sample, if the command chooses one. That changes the session, and is no request.
+pub(in crate::lsp) fn chosen_sample(params: &ExecuteCommandParams) -> Option<Result<String>> {
+    #[derive(Deserialize)]
+    struct Choice {
+        sample: String,
+    }
+    (params.command == CHOOSE_SAMPLE).then(|| argument(params).map(|it: Choice| it.sample))
 }
 
-fn message(view: &View, output: &Source, message: &Message) -> Value {
-    json!({
-        "role": message.role,
-        "range": to_proto::range(output, message.output, view.columns),
-        "tokens": Tokens::of_part(&output.text()[message.output.range()], output.text().len()).0,
-    })
-}
-
-fn region(view: &View, output: &Source, region: &Region) -> Value {
-    let kind = match region.kind {
-        RegionKind::Value => "value",
-        RegionKind::Block => "block",
-        RegionKind::Partial => "partial",
-        RegionKind::StandIn => "stand-in",
-    };
-    json!({
-        "kind": kind,
-        "range": to_proto::range(output, region.output, view.columns),
-        "origin": to_proto::location(view, &region.origin),
+fn argument<T: DeserializeOwned>(params: &ExecuteCommandParams) -> Result<T> {
+    T::deserialize(params.arguments.first().unwrap_or(&Value::Null)).map_err(|error| {
+        Error::invalid_params(format!("`{}` has a wrong argument: {error}", params.command))
     })
 }

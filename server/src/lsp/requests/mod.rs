@@ -8,15 +8,17 @@ mod execute_command;
 mod hover;
 mod navigation;
 mod placeholders;
+mod preview;
 mod rename;
 mod semantic_tokens;
 mod signature_help;
+mod status;
 mod structure;
 mod token_counts;
 
 pub(super) use self::code_action::code_action;
 pub(super) use self::completion::completion;
-pub(super) use self::execute_command::{COMMANDS, execute_command};
+pub(super) use self::execute_command::{COMMANDS, chosen_sample, execute_command};
 pub(super) use self::hover::hover;
 pub(super) use self::navigation::{definition, document_highlight, references};
 pub(super) use self::rename::{prepare_rename, rename};

@@ -13,9 +13,10 @@ const OPEN_PREVIEW: &str = "prompt-lsp.openPreview";
 
 pub(in crate::lsp) fn code_lens(view: &View, params: CodeLensParams) -> Option<Vec<CodeLens>> {
     let source = from_proto::source(view, &params.text_document)?;
-    let lens = |TokenCount { span, tokens, sample }| {
+    let lens = |TokenCount { template, span, tokens, sample }| {
         let title = format!("{tokens} with sample “{sample}” (o200k_base estimate)");
-        let arguments = vec![json!(params.text_document.uri)];
+        let key = template.key.as_deref().map(|key| json!(key));
+        let arguments = [json!(params.text_document.uri)].into_iter().chain(key).collect();
         CodeLens {
             range: to_proto::range(&source, span, view.columns),
             command: Some(Command::new(title, OPEN_PREVIEW.into(), Some(arguments))),
@@ -28,7 +29,7 @@ pub(in crate::lsp) fn code_lens(view: &View, params: CodeLensParams) -> Option<V
 pub(in crate::lsp) fn inlay_hint(view: &View, params: InlayHintParams) -> Option<Vec<InlayHint>> {
     let source = from_proto::source(view, &params.text_document)?;
     let within = from_proto::span(source.lines(), params.range, view.columns);
-    let hint = |TokenCount { span, tokens, sample }| InlayHint {
+    let hint = |TokenCount { span, tokens, sample, .. }| InlayHint {
         position: to_proto::range(&source, span, view.columns).end,
         label: InlayHintLabel::String(tokens.to_string()),
         tooltip: Some(InlayHintTooltip::String(format!(
