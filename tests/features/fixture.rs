@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use base::finding::Finding;
+use base::source::{Edit, Source};
 use db::Snapshot;
 use expect_test::Expect;
 use project::claims::discover;
@@ -88,6 +89,13 @@ impl Fixture {
             Err(other) => panic!("{other:?}"),
         }
     }
+}
+
+/// The lines of `source` that are new after `edits`.
+pub(crate) fn changed_lines(source: &Source, edits: &[Edit]) -> String {
+    let (file, edited) = (source.path().file_name().unwrap().display(), source.edited(edits));
+    let changed = edited.lines().filter(|line| source.text().lines().all(|old| old != *line));
+    changed.map(|line| format!("{file}: {line}\n")).collect()
 }
 
 pub(crate) fn show(findings: &[Finding]) -> String {

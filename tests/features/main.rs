@@ -1,5 +1,6 @@
 //! The features of the analysis, on small workspaces in memory.
 
+mod at_calls;
 mod budget;
 mod caching;
 mod computed_calls;
@@ -10,6 +11,7 @@ mod cueloop_config;
 mod cueloop_preview;
 mod dotprompt;
 mod dotprompt_settings;
+mod extract;
 mod facts;
 mod fixture;
 mod format_strings;
@@ -40,6 +42,7 @@ mod program_python;
 mod program_rust;
 mod program_typescript;
 mod rename;
+mod rename_values;
 mod six_mistakes;
 mod spelling;
 #[path = "../support/strings.rs"]

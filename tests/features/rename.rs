@@ -91,7 +91,8 @@ fn check(mut files: Files, offset: usize, name: &str) -> bool {
         path.strip_prefix(memory::path("")).unwrap().to_str().unwrap().replace('\\', "/")
     };
     for place in rename.places.iter().rev() {
-        files.get_mut(&key(place.path())).unwrap().replace_range(place.span.range(), &rename.name);
+        let text = rename.text_at(place);
+        files.get_mut(&key(place.path())).unwrap().replace_range(place.span.range(), &text);
     }
     if let Some((from, to)) = &rename.moved {
         let text = files.remove(&key(from)).unwrap();

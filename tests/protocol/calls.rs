@@ -99,20 +99,23 @@ fn names_come_from_the_arguments() {
 }
 
 #[test]
-fn a_source_file_gets_answers_only_inside_a_template() {
+fn a_source_file_gets_answers_only_inside_a_template_or_a_call() {
     let project = program();
     let mut client = editor(&project, "app.py");
     for method in [
+        "completion",
         "hover",
         "definition",
         "references",
+        "documentHighlight",
         "prepareRename",
         "semanticTokens/full",
         "documentSymbol",
         "foldingRange",
     ] {
-        assert_eq!(ask(&mut client, method, "app.py", 2, 33), Value::Null, "{method}");
+        assert_eq!(ask(&mut client, method, "app.py", 1, 8), Value::Null, "{method}");
     }
+    assert_eq!(ask(&mut client, "prepareRename", "app.py", 4, 56), Value::Null);
     assert_eq!(ask(&mut client, "codeLens", "app.py", 0, 0)[0]["range"], range([4, 16, 4, 16]));
     let params =
         json!({"command": "prompt-lsp.status", "arguments": [{"uri": client.uri("app.py")}]});
@@ -142,8 +145,7 @@ fn the_plugins_are_told_where_placeholders_stand() {
 #[test]
 fn a_rename_is_complete_or_refused() {
     let project = program();
-    expect!["`task` cannot be renamed: it is a field of the context, which your program provides"]
-        .assert_eq(&rename(&project, PROMPT, 4, "goal"));
+    expect!["app.py prompts/a.j2"].assert_eq(&rename(&project, PROMPT, 4, "goal"));
     expect!["prompts/a.j2 prompts/end.j2"].assert_eq(&rename(&project, PROMPT, 24, "end.j2"));
     let string = "PROMPT = \"You are a helpful assistant. {% include 'sign.j2' %}\"\n\
                   env.from_string(PROMPT).render(user={'name': 'Bo'})\n";
@@ -153,6 +155,70 @@ fn a_rename_is_complete_or_refused() {
     project.write("app.py", format!("{APP}env.get_template('sign.j2').render(user=1)\n"));
     expect!["`sign.j2` cannot be renamed: line 7 of `project/app.py` may render it by that name"]
         .assert_eq(&rename(&project, PROMPT, 24, "end.j2"));
+}
+
+fn actions(client: &mut Client, file: &str, place: [usize; 4], only: &str) -> Value {
+    let params = json!({
+        "textDocument": {"uri": client.uri(file)},
+        "range": range(place),
+        "context": {"diagnostics": [], "only": [only]},
+    });
+    client.request("textDocument/codeAction", params)
+}
+
+#[test]
+fn a_rename_starts_from_a_code_action_at_a_key_or_in_a_string() {
+    let project = program();
+    let mut client = editor(&project, "app.py");
+    assert_eq!(actions(&mut client, "app.py", [1, 8, 1, 8], "refactor"), Value::Null);
+    for place in [[4, 56, 4, 56], [5, 31, 5, 31]] {
+        let mut command = actions(&mut client, "app.py", place, "refactor")[0]["command"].take();
+        assert_eq!(command["command"], "prompt-lsp.renameAt");
+        let mut argument = command["arguments"][0].take();
+        assert_eq!(argument["name"], "text");
+        let mut rename = |name: &str| {
+            argument["newName"] = name.into();
+            let params = json!({"command": "prompt-lsp.renameValue", "arguments": [argument]});
+            let id = client.ask("workspace/executeCommand", params);
+            client.response(id)
+        };
+        let edits = [[4, 55, 4, 59], [5, 30, 5, 34]]
+            .map(|it| json!({"range": range(it), "newText": "body"}));
+        assert_eq!(rename("body")["result"]["documentChanges"][0]["edits"], json!(edits));
+        assert_eq!(
+            rename("class")["error"]["message"],
+            "line 6 of `project/app.py` cannot have `class` as a key"
+        );
+    }
+}
+
+#[test]
+fn a_call_shows_the_finding_of_its_closed_prompt_and_mends_it() {
+    let project = program();
+    let mut client = editor(&project, "app.py");
+    client.edit("app.py", [3, 32, 3, 42], "");
+    let shown = client.expect_codes("app.py", &["unknown-variable"]);
+    assert_eq!(shown["diagnostics"][0]["range"], range([3, 25, 3, 31]));
+    assert_eq!(ask(&mut client, "completion", "app.py", 3, 32)[0]["textEdit"]["newText"], "task=");
+    let fixes = actions(&mut client, "app.py", [3, 26, 3, 26], "quickfix");
+    assert_eq!(fixes[0]["title"], "Pass `task` in the call at app.py:4");
+    assert_eq!(fixes[0]["edit"]["changes"][client.uri("app.py")][0]["newText"], "task=task");
+}
+
+#[test]
+fn a_selection_is_extracted_into_a_new_file() {
+    let project = program();
+    let mut client = editor(&project, PROMPT);
+    let found = actions(&mut client, PROMPT, [0, 0, 0, 10], "refactor.extract");
+    let changes = &found[0]["edit"]["documentChanges"];
+    assert_eq!(changes[0]["uri"], client.uri("prompts/extracted.j2"));
+    assert_eq!(changes[1]["edits"][0]["newText"], "{{ task }}");
+    assert_eq!(changes[2]["edits"][0]["newText"], r#"{% include "extracted.j2" %}"#);
+    let refused = actions(&mut client, PROMPT, [0, 0, 0, 5], "refactor.extract");
+    assert_eq!(
+        refused[0]["disabled"]["reason"],
+        "the selection holds only a part of a tag or a block"
+    );
 }
 
 #[test]
@@ -186,7 +252,7 @@ fn quick_fixes_need_no_entry() {
         let params = json!({
             "textDocument": {"uri": client.uri(file)},
             "range": range([0, 0, 99, 0]),
-            "context": {"diagnostics": []},
+            "context": {"diagnostics": [], "only": ["quickfix"]},
         });
         let found = client.request("textDocument/codeAction", params);
         let show = |it: &Value| {

@@ -12,7 +12,8 @@ use template::assist::{Completion, Hover};
 use crate::cursor::{Bound, is_ours};
 use crate::structure::{Fold, Section};
 use crate::{
-    Highlight, Signature, TokenCount, completion, navigation, occurrences, structure, token_counts,
+    Highlight, Signature, TokenCount, calls, completion, navigation, occurrences, structure,
+    token_counts,
 };
 
 /// What can be written at `offset`, the likeliest first.
@@ -38,8 +39,10 @@ pub fn complete(snapshot: &Snapshot, file: &Path, offset: usize) -> Vec<Completi
 
 pub fn hover(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Hover> {
     let Some((bound, inner)) = Bound::at(snapshot, file, offset) else {
-        return companion_host(snapshot, file)?
-            .hover_in_companion(snapshot.source(file).ok()?.text(), offset);
+        let Some(host) = companion_host(snapshot, file) else {
+            return calls::hover(snapshot, file, offset);
+        };
+        return host.hover_in_companion(snapshot.source(file).ok()?.text(), offset);
     };
     let hover = crate::hover::hover(snapshot, &bound, inner)?;
     Some(Hover { span: in_file(&bound, hover.span), ..hover })
@@ -53,19 +56,28 @@ pub fn signature(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Sign
 
 /// Where the name at `offset` is declared. In a partial, each caller may give it another meaning.
 pub fn definitions(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Vec<Location>> {
-    let (bound, inner) = Bound::at(snapshot, file, offset)?;
+    let Some((bound, inner)) = Bound::at(snapshot, file, offset) else {
+        return calls::definitions(snapshot, file, offset).map(in_files);
+    };
     Some(in_files(navigation::definitions(snapshot, bound.id(), inner)))
 }
 
-/// Every use in the project of the name at `offset`, which may also be a key in a schema or sample.
+/// Every use in the project of the name at `offset`, which may also be a key in a schema, a sample
+/// or a render call.
 pub fn references(
     snapshot: &Snapshot,
     file: &Path,
     offset: usize,
     with_declarations: bool,
 ) -> Option<Vec<Location>> {
-    let bound = Bound::at(snapshot, file, offset);
-    let (id, inner) = bound.map_or((file.into(), offset), |(it, inner)| (it.id().clone(), inner));
+    let (id, inner) = match Bound::at(snapshot, file, offset) {
+        Some((bound, inner)) => (bound.id().clone(), inner),
+        None if program::is_source(file) => {
+            let reader = calls::readers_of_key(snapshot, file, offset).into_iter().next()?;
+            (reader.id().clone(), reader.span.start)
+        }
+        None => (file.into(), offset),
+    };
     navigation::references(snapshot, &id, inner, with_declarations).map(in_files)
 }
 
@@ -79,6 +91,7 @@ pub fn related_spans(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<
 
 /// The name at `offset`, or the reason why it cannot be renamed. `None` if there is no name.
 pub fn renamable(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Result<Span, String>> {
+    is_ours(snapshot, file).then_some(())?;
     let (bound, inner) = Bound::at(snapshot, file, offset)?;
     Some(crate::rename::renamable(snapshot, bound.id(), inner)?.map(|span| in_file(&bound, span)))
 }

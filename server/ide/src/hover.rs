@@ -228,7 +228,7 @@ fn show_run(intro: &str, runs: &[Run], index: usize) -> String {
     )
 }
 
-fn shorten(text: &str, longest: usize) -> String {
+pub(crate) fn shorten(text: &str, longest: usize) -> String {
     match text.split_at(text.floor_char_boundary(longest)) {
         (all, "") => all.to_owned(),
         (start, rest) => format!("{start}\n… and {} more characters", rest.chars().count()),

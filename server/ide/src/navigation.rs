@@ -1,16 +1,18 @@
 //! Go to definition, find references, and what to mark with the place under the cursor.
 
+use std::collections::HashSet;
+
 use base::source::{Location, Span, TemplateId};
 use db::Snapshot;
 use project::binding::Origin;
-use project::claims::is_claimed;
 use project::config::config_for;
 use template::parse::Block;
 use template::symbol::Meaning;
 
 use super::occurrences::{self, Occurrence};
-use crate::cursor::Bound;
+use crate::cursor::{Bound, is_ours};
 use crate::occurrences::{places, walks_around, walks_through};
+use crate::values::{arguments, path_of};
 
 pub(crate) fn definitions(
     snapshot: &Snapshot,
@@ -33,7 +35,7 @@ pub(crate) fn references(
     offset: usize,
     with_declarations: bool,
 ) -> Option<Vec<Location>> {
-    let is_claimed = text.key.is_some() || is_claimed(snapshot, &text.file);
+    let is_claimed = text.key.is_some() || is_ours(snapshot, &text.file);
     if !is_claimed && config_for(snapshot, &text.file).is_none() {
         return None;
     }
@@ -88,9 +90,15 @@ fn helper_in_config(
     Some(config.locate(helpers.names().find(|it| **it.get_ref() == *function.name)?))
 }
 
+/// A value is declared by every argument that supplies it, too.
 fn declarations(occurrences: &[Occurrence<'_>]) -> Vec<Location> {
     let declared = occurrences.iter().filter_map(|it| it.reference.symbol.declared_at.as_ref());
-    let mut places = declared.cloned().collect();
+    let mut values = HashSet::new();
+    let passed = occurrences.iter().filter_map(|Occurrence { walk, reference }| {
+        let path = path_of(&reference.symbol)?;
+        values.insert((&walk.root, path)).then(|| arguments(&walk.binding, path))
+    });
+    let mut places = declared.cloned().chain(passed.flatten()).collect();
     occurrences::sort(&mut places);
     places
 }

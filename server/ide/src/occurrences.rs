@@ -77,7 +77,10 @@ pub(super) fn walks_over(snapshot: &Snapshot, files: Vec<PathBuf>) -> Vec<Walk> 
 
 pub(super) fn walk_from(snapshot: &Snapshot, root: TemplateId) -> Option<Walk> {
     let binding = binding_of(snapshot, &root)?;
+    let is_given_by_calls =
+        binding.calls.as_ref().is_some_and(|it| it.give_context && it.added.is_unknown());
     let giver = match binding.origin {
+        _ if is_given_by_calls => Giver::Calls(root.clone()),
         Origin::Entry(index) if binding.host.is_none() => {
             Giver::Entry(Arc::clone(&config_for(snapshot, &root.file)?.root), index)
         }
@@ -152,6 +155,15 @@ impl<'a> Occurrence<'a> {
         };
         declared.into_iter().chain(other)
     }
+}
+
+/// The places where `name` is written, and is no part of a longer word.
+pub(super) fn words<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = Span> + 'a {
+    let is_in_word = |it: char| it.is_alphanumeric() || it == '_';
+    let spans = text.match_indices(name).map(|(start, _)| Span::new(start, start + name.len()));
+    spans.filter(move |span| {
+        !text[..span.start].ends_with(is_in_word) && !text[span.end..].starts_with(is_in_word)
+    })
 }
 
 /// Where the closing tag repeats the name at `span`, if that name opens a block.

@@ -14,11 +14,13 @@ use project::config::config_for;
 use template::parse::Template;
 use template::suppression;
 
+use crate::calls::forgotten_values;
 use crate::cursor::Bound;
 
 /// The finding's own fixes, then those in other files, and last the ways to silence it.
 pub fn quick_fixes(snapshot: &Snapshot, finding: &Finding) -> Vec<Fix> {
     let mut fixes = finding.fixes.clone();
+    fixes.extend(forgotten_values(snapshot, finding));
     let Finding { rule, location, .. } = finding;
     let outline = rule.is_suppressible().then(|| outline_of(snapshot, location.path()));
     let outer = outline.as_deref().and_then(Option::as_ref);

@@ -4,6 +4,7 @@
 
 mod code;
 mod constants;
+pub mod editing;
 #[cfg(test)]
 mod fixture;
 pub mod layout;

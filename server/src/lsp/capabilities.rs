@@ -28,7 +28,7 @@ pub(super) fn server(encoding: PositionEncodingKind) -> ServerCapabilities {
         ..CompletionOptions::default()
     };
     let code_actions = CodeActionOptions {
-        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
+        code_action_kinds: Some(requests::ACTION_KINDS.into()),
         ..CodeActionOptions::default()
     };
     let semantic_tokens = SemanticTokensOptions {

@@ -65,8 +65,9 @@ impl Report {
 fn reports(view: &View) -> Reports {
     let mut by_path: BTreeMap<PathBuf, Vec<Diagnostic>> =
         view.documents.iter().map(|(path, _)| (path.to_owned(), Vec::new())).collect();
-    for finding in view.findings() {
-        let diagnostic = to_proto::diagnostic(view, &finding);
+    let findings = view.findings();
+    for finding in findings.iter().chain(&view.marks_at_calls(&findings)) {
+        let diagnostic = to_proto::diagnostic(view, finding);
         by_path.entry(finding.location.path().to_owned()).or_default().push(diagnostic);
     }
     let reports = by_path.into_iter().filter_map(|(path, diagnostics)| {

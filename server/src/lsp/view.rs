@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use base::finding::Finding;
 use base::lines::Columns;
+use base::source::Location;
 use db::Snapshot;
 use tower_lsp_server::ls_types::Uri;
 
@@ -25,6 +26,14 @@ impl View {
     pub(super) fn findings(&self) -> Vec<Finding> {
         let open: Vec<_> = self.documents.iter().map(|(path, _)| path.to_owned()).collect();
         project::check(&self.snapshot, &open)
+    }
+
+    /// The copies of `findings` at the render calls that they concern, in the files that are open.
+    pub(super) fn marks_at_calls(&self, findings: &[Finding]) -> Vec<Finding> {
+        let is_open = |place: &Location| self.documents.get(place.path()).is_some();
+        let near = findings.iter().filter(|it| it.related_places().any(|(at, _)| is_open(&at)));
+        let marks = near.flat_map(|it| ide::marks_at_calls(&self.snapshot, it));
+        marks.filter(|it| is_open(&it.location)).collect()
     }
 
     /// The client's own spelling, if the file is open. A stand-in has no URI.

@@ -8,6 +8,11 @@ pub trait Notation {
     /// The tag that prints the value at this path.
     fn placeholder(&self, path: &[&str]) -> String;
 
+    /// The tag that runs the partial of this name with the values at hand, if the language has one.
+    fn partial_call(&self, _name: &str) -> Option<String> {
+        None
+    }
+
     /// How to write the block that Jinja opens with this keyword.
     fn spelling_of_jinja_block(&self, _keyword: &str) -> Option<&'static str> {
         None

@@ -68,6 +68,10 @@ impl Grammar for Go {
 }
 
 impl Notation for Go {
+    fn partial_call(&self, name: &str) -> Option<String> {
+        Some(format!(r#"{{{{template "{name}" .}}}}"#))
+    }
+
     fn keywords(&self) -> &'static [&'static str] {
         &[
             "if", "else", "end", "range", "with", "break", "continue", "define", "template",

@@ -100,6 +100,10 @@ impl Grammar for Handlebars {
 }
 
 impl Notation for Handlebars {
+    fn partial_call(&self, name: &str) -> Option<String> {
+        Some(format!("{{{{> {name}}}}}"))
+    }
+
     fn keywords(&self) -> &'static [&'static str] {
         KEYWORDS
     }

@@ -91,6 +91,10 @@ impl Grammar for Jinja {
 }
 
 impl Notation for Jinja {
+    fn partial_call(&self, name: &str) -> Option<String> {
+        Some(format!(r#"{{% include "{name}" %}}"#))
+    }
+
     fn comments(&self) -> Option<&'static dyn Comments> {
         Some(comments::JinjaComments::with(self.options))
     }

@@ -12,6 +12,7 @@ use template::checker::{Facts, Purpose};
 use template::symbol::Meaning;
 
 use super::{Occurrence, Reach, Rename, Walk, occurrences, short_name};
+use crate::occurrences::words;
 
 /// One rename, and what is known about the places of its name.
 struct Search<'a> {
@@ -227,13 +228,4 @@ impl Search<'_> {
         let source = self.snapshot.source(path).unwrap_or_else(|finding| finding.location.source);
         source.text().to_owned()
     }
-}
-
-/// The places where `name` is written, and is no part of a longer word.
-fn words<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = Span> + 'a {
-    let is_in_word = |it: char| it.is_alphanumeric() || it == '_';
-    let spans = text.match_indices(name).map(|(start, _)| Span::new(start, start + name.len()));
-    spans.filter(move |span| {
-        !text[..span.start].ends_with(is_in_word) && !text[span.end..].starts_with(is_in_word)
-    })
 }

@@ -14,13 +14,13 @@ use template::symbol::{Meaning, Reference};
 
 use super::{Occurrence, Rename, Walk, short_name};
 
-/// Fails unless every template still parses and every name still means what it did.
+/// Fails unless every template still parses and every name still means what it did. Gives the copy.
 pub(super) fn try_on_a_copy(
     snapshot: &Snapshot,
     walks: &[Walk],
     found: &[Occurrence<'_>],
     rename: &Rename,
-) -> Result<(), String> {
+) -> Result<Snapshot, String> {
     let name = &*rename.name;
     let after = snapshot.with_buffers(rename.sources(snapshot));
     let renamed: HashSet<(&TemplateId, Span)> = found.iter().map(|it| it.place()).collect();
@@ -83,7 +83,7 @@ pub(super) fn try_on_a_copy(
             let file = short_name(&others[index].root.file);
             Err(format!("`{name}` already means something else in {file}"))
         }
-        None => Ok(()),
+        None => Ok(after),
     }
 }
 
@@ -103,9 +103,9 @@ impl Rename {
     fn sources(&self, snapshot: &Snapshot) -> Vec<Arc<Source>> {
         let edit = |places: &[Location]| {
             let (source, mut text, mut position) = (&places[0].source, String::new(), 0);
-            for Location { span, .. } in places {
-                text.extend([&source.text()[position..span.start], &self.name]);
-                position = span.end;
+            for place in places {
+                text.extend([&source.text()[position..place.span.start], &self.text_at(place)]);
+                position = place.span.end;
             }
             Source::new(source.path(), text + &source.text()[position..])
         };

@@ -51,8 +51,8 @@ use typed_arena::Arena;
 pub use self::heirs::may_gain_field;
 use self::leads::Leads;
 pub use self::results::{
-    Delimiters, Lost, MissingTemplate, NamedValue, RenderCall, SAFE_TEXT, Setup, Trace, Unrendered,
-    ValueHazard,
+    Delimiters, Lost, MissingTemplate, NamedValue, PassedKey, RenderCall, SAFE_TEXT, Setup, Trace,
+    Unrendered, ValueHazard,
 };
 use self::sources::Sources;
 use self::tracer::Tracer;

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::events::{Event, Target, Values};
 use super::heap::Keys;
 use super::libraries::{is_continued_by, is_sent_to_a_model};
-use super::results::{Lost, MissingTemplate, NamedValue, RenderCall, Setup, Trace};
+use super::results::{Lost, MissingTemplate, NamedValue, PassedKey, RenderCall, Setup, Trace};
 use super::stages::filled_later;
 use super::text::Text;
 use super::tracer::Tracer;
@@ -130,6 +130,10 @@ impl<'a> Tracer<'_, 'a> {
                     .collect(),
                 Values::Whole(_) => Vec::new(),
             };
+            let keys = passed_keys(&event.values, |at| {
+                self.heap.read_keys.contains(&at.identity())
+                    || served[&at.identity()].contains(&&Target::Lost)
+            });
             let context = self.outside_functions(event.chain[0].0.code, |this| {
                 this.context_of(&event.values, globals)
             });
@@ -148,6 +152,7 @@ impl<'a> Tracer<'_, 'a> {
                 setup: Arc::clone(&setup),
                 context: context.clone(),
                 own_values: own_values.clone(),
+                keys: Arc::clone(&keys),
                 is_certain: event.is_certain,
                 may_have_unseen_calls: has_blind_spots,
                 is_sent_to_a_model,
@@ -214,6 +219,19 @@ impl<'a> Tracer<'_, 'a> {
             }),
         }
     }
+}
+
+fn passed_keys<'a>(
+    values: &Values<'a>,
+    has_other_readers: impl Fn(Place<'a>) -> bool,
+) -> Arc<[PassedKey]> {
+    let Values::Named(keys) = values else { return Arc::default() };
+    let spelled = keys.known.iter().filter_map(|(name, slot)| Some((name.clone(), slot.at?)));
+    let passed = spelled.map(|(name, at)| PassedKey {
+        value: NamedValue { name, at: at.location() },
+        has_other_readers: has_other_readers(at),
+    });
+    passed.collect()
 }
 
 /// A wrapper may render its template in several ways, of which one runs. They count as one call with all their values.

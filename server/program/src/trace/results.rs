@@ -32,6 +32,8 @@ pub struct RenderCall {
     pub context: Type,
     /// The values that this call names for this template alone.
     pub own_values: Vec<NamedValue>,
+    /// Every value whose name the source spells, in this call or on the way to it.
+    pub keys: Arc<[PassedKey]>,
     /// Otherwise the call renders some template, and this is one of those that it may be.
     pub is_certain: bool,
     /// Code that could not be read may render the template too.
@@ -67,6 +69,12 @@ pub struct Unrendered {
 pub struct NamedValue {
     pub name: EcoString,
     pub at: Location,
+}
+
+pub struct PassedKey {
+    pub value: NamedValue,
+    /// The program reads it too, or gives it to a template that is not known.
+    pub has_other_readers: bool,
 }
 
 /// How the program has set up an engine for one template.

@@ -22,6 +22,7 @@ use db::{Snapshot, in_parallel};
 use template::suppression::Suppressions;
 
 pub use self::callers::{outermost_runs, roots_of, templates_below};
+pub use self::calls::RENDERED_BY;
 pub use self::outer_comments::outline_of;
 use self::run::contained;
 pub use self::run::{Run, facts_of, references_from, run_of, uses_from};

@@ -28,6 +28,7 @@ use template::options::Settings;
 pub use self::engine::{Engine, config_problems};
 use self::entry::entry_binding;
 pub use self::entry::entry_problems;
+pub use self::samples::sample_files;
 pub use self::unclaimed::why_unclaimed;
 use crate::binding::{Binding, Companion, Container, Host};
 use crate::config::{CONFIG_NAME, Config, config_for, config_in};

@@ -38,6 +38,17 @@ pub(super) fn context(config: &Config, entry: &Entry, samples: &[(Arc<Source>, N
     Declared { context, notes: globs.map(note).collect(), problems, has_gaps: false }
 }
 
+/// All the entry's sample files, or the mistake that keeps one from being read.
+pub fn sample_files(
+    snapshot: &Snapshot,
+    config: &Config,
+    entry: &Entry,
+) -> Result<Vec<(Arc<Source>, Node)>, Finding> {
+    let mut problems = Vec::new();
+    let (files, _) = read(snapshot, config, entry, false, &mut problems);
+    problems.into_iter().find(Finding::is_error).map_or(Ok(files), Err)
+}
+
 /// The entry's sample files, in the order of its globs, and then those that cannot be used.
 pub(super) fn read(
     snapshot: &Snapshot,

@@ -12,7 +12,11 @@ pub(in crate::lsp) fn completion(
     params: CompletionParams,
 ) -> Option<CompletionResponse> {
     let (source, offset) = from_proto::cursor(view, &params.text_document_position)?;
-    let completions = ide::complete(&view.snapshot, source.path(), offset);
+    let (snapshot, file) = (&view.snapshot, source.path());
+    let mut completions = ide::complete(snapshot, file, offset);
+    if completions.is_empty() && !ide::is_ours(snapshot, file) {
+        completions = ide::complete_at_call(snapshot, file, offset)?;
+    }
     let digits = completions.len().to_string().len();
     let items = completions.into_iter().enumerate().map(|(rank, completion)| {
         let range = to_proto::range(&source, completion.span, view.columns);

@@ -6,17 +6,18 @@ use serde_json::Value;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::ExecuteCommandParams;
 
-use super::placeholders::{PLACEHOLDERS, placeholders};
-use super::{preview, status};
+use super::{placeholders, preview, rename, status};
 use crate::lsp::view::View;
 
 const CHOOSE_SAMPLE: &str = "prompt-lsp.chooseSample";
 const FILE_ROLE: &str = "prompt-lsp.fileRole";
 const NEXT_STEP: &str = "prompt-lsp.nextStep";
+const PLACEHOLDERS: &str = "prompt-lsp.placeholders";
 const PREVIEW: &str = "prompt-lsp.preview";
+const RENAME_VALUE: &str = "prompt-lsp.renameValue";
 const STATUS: &str = "prompt-lsp.status";
-pub(in crate::lsp) const COMMANDS: [&str; 6] =
-    [CHOOSE_SAMPLE, FILE_ROLE, NEXT_STEP, PLACEHOLDERS, PREVIEW, STATUS];
+pub(in crate::lsp) const COMMANDS: [&str; 7] =
+    [CHOOSE_SAMPLE, FILE_ROLE, NEXT_STEP, PLACEHOLDERS, PREVIEW, RENAME_VALUE, STATUS];
 
 pub(in crate::lsp) fn execute_command(
     view: &View,
@@ -25,8 +26,9 @@ pub(in crate::lsp) fn execute_command(
     match &*params.command {
         FILE_ROLE => Ok(status::file_role(view, argument(&params)?)),
         NEXT_STEP => status::next_step(view, argument(&params)?),
-        PLACEHOLDERS => placeholders(view, params.arguments).map(Some),
+        PLACEHOLDERS => Ok(Some(placeholders::placeholders(view, argument(&params)?))),
         PREVIEW => preview::preview(view, argument(&params)?),
+        RENAME_VALUE => rename::rename_value(view, argument(&params)?).map(Some),
         STATUS => Ok(status::status(view, argument(&params)?)),
         other => Err(Error::invalid_params(format!("there is no command `{other}`"))),
     }

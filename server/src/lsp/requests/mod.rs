@@ -9,6 +9,7 @@ mod hover;
 mod navigation;
 mod placeholders;
 mod preview;
+mod refactorings;
 mod rename;
 mod semantic_tokens;
 mod signature_help;
@@ -16,7 +17,7 @@ mod status;
 mod structure;
 mod token_counts;
 
-pub(super) use self::code_action::code_action;
+pub(super) use self::code_action::{ACTION_KINDS, code_action};
 pub(super) use self::completion::completion;
 pub(super) use self::execute_command::{COMMANDS, chosen_sample, execute_command};
 pub(super) use self::hover::hover;

@@ -1,3 +1,4 @@
+use base::source::Source;
 use ide::TokenCount;
 use serde_json::json;
 use template::tokens::TOKENIZER_NOTE;
@@ -23,7 +24,7 @@ pub(in crate::lsp) fn code_lens(view: &View, params: CodeLensParams) -> Option<V
             data: None,
         }
     };
-    Some(ide::token_totals(&view.snapshot, source.path()).into_iter().map(lens).collect())
+    answer(view, &source, ide::token_totals(&view.snapshot, source.path()).into_iter().map(lens))
 }
 
 pub(in crate::lsp) fn inlay_hint(view: &View, params: InlayHintParams) -> Option<Vec<InlayHint>> {
@@ -41,5 +42,12 @@ pub(in crate::lsp) fn inlay_hint(view: &View, params: InlayHintParams) -> Option
         text_edits: None,
         data: None,
     };
-    Some(ide::token_parts(&view.snapshot, source.path(), within).into_iter().map(hint).collect())
+    let counts = ide::token_parts(&view.snapshot, source.path(), within);
+    answer(view, &source, counts.into_iter().map(hint))
+}
+
+/// Another server's file gets no empty list.
+fn answer<T>(view: &View, source: &Source, items: impl Iterator<Item = T>) -> Option<Vec<T>> {
+    Some(Vec::from_iter(items))
+        .filter(|it| !it.is_empty() || ide::is_ours(&view.snapshot, source.path()))
 }

@@ -21,6 +21,9 @@ pub(super) use self::sources::source_findings;
 use crate::binding::{Binding, Calls, Origin};
 use crate::claims::traced::root_of;
 
+/// What a finding says about each call that it concerns.
+pub const RENDERED_BY: &str = "rendered by this call";
+
 /// One template, with what is known of its calls.
 struct Review<'a> {
     snapshot: &'a Snapshot,
@@ -84,7 +87,7 @@ fn with_calls<'a>(
 ) -> Finding {
     let notes = calls
         .take(base::limits::MAX_LISTED_NAMES)
-        .map(|call| Note::at(call.chain[0].clone(), "rendered by this call"));
+        .map(|call| Note::at(call.chain[0].clone(), RENDERED_BY));
     finding.related.extend(notes);
     finding
 }

@@ -1,0 +1,100 @@
+//! Decides whether the name of a passed value can be changed where the program spells it.
+
+use base::source::{Location, Span};
+use db::Snapshot;
+
+use super::{entry_at, innermost, is_identifier, items_of, value_of};
+use crate::code::{Annotation, Code, Expr, Kind, Language};
+use crate::readers::code_of;
+use crate::trace::RenderCall;
+use crate::types::written_at;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Key {
+    /// In a string, which can hold any name.
+    Quoted,
+    /// The name of an argument or a property.
+    Bare { is_python: bool },
+    /// As in `{ task }`, where it also names the variable.
+    Shorthand,
+}
+
+impl Key {
+    pub fn accepts(self, name: &str) -> bool {
+        match self {
+            Key::Quoted => true,
+            Key::Bare { is_python: true } => is_identifier(Language::Python, name),
+            Key::Bare { .. } | Key::Shorthand => is_identifier(Language::TypeScript, name),
+        }
+    }
+}
+
+/// How the key `name` of `call` is written `at` this place. An error says what that line does that
+/// forbids a change.
+pub fn key_to_rename(
+    snapshot: &Snapshot,
+    call: &RenderCall,
+    name: &str,
+    at: &Location,
+) -> Result<Key, &'static str> {
+    const IN_A_TYPE: &str = "declares it in your program, where other code may use it";
+    let passed = call.keys.iter().find(|it| it.value.at == *at);
+    if passed.is_some_and(|it| it.has_other_readers) {
+        return Err("passes it, but other code reads that key too");
+    }
+    // Of a nested key, only one in the call itself is known to have no other reader.
+    let is_in_call = call.chain.iter().any(|it| it.id() == at.id() && it.span.covers(at.span));
+    let code = code_of(snapshot, at.path()).filter(|_| passed.is_some() || is_in_call);
+    let code = code.ok_or(IN_A_TYPE)?;
+    let Some((holder, key, value)) = entry_at(&code, at.span) else {
+        return outside_a_map(&code, name, at);
+    };
+    if is_typed(snapshot, call, &code, holder, name) {
+        return Err("passes it as a field of a type that your program declares");
+    }
+    Ok(match key.kind {
+        _ if key.span == value.span => Key::Shorthand,
+        Kind::Constant(_) => Key::Bare { is_python: code.language == Language::Python },
+        _ => Key::Quoted,
+    })
+}
+
+/// A search string, an argument as in `insert("task", …)`, or the target of an assignment.
+fn outside_a_map(code: &Code, name: &str, at: &Location) -> Result<Key, &'static str> {
+    let holds_it = |it: &Expr| matches!(it.kind, Kind::Text(_)) && it.span.covers(at.span);
+    let is_written = |expr: &Expr| match &expr.kind {
+        Kind::Assign(it) => it.target.span.covers(at.span),
+        Kind::Call(..) => items_of(expr).iter().map(value_of).any(holds_it),
+        _ => false,
+    };
+    // A bare name in a list or a constant may serve to look the value up as well.
+    let has_delimiters = at.text().trim_matches(['"', '\'', '`']) != name;
+    match has_delimiters || innermost(code, is_written).is_some() {
+        true => Ok(Key::Quoted),
+        false => Err("spells it in a string that may have other uses"),
+    }
+}
+
+/// Whether the map has an annotation with this field, or is given to a parameter that has one.
+fn is_typed(snapshot: &Snapshot, call: &RenderCall, code: &Code, map: &Expr, name: &str) -> bool {
+    let declares = |code: &Code, annotation: &Annotation| {
+        let ty = written_at(snapshot, code.source.path(), annotation.span);
+        ty.as_record().is_some_and(|it| it.fields.contains_key(name))
+    };
+    let is_annotated = |it: &Expr| matches!(&it.kind, Kind::Declared(value, ty) if value.span == map.span && declares(code, ty));
+    let takes_it = |link: &Location| {
+        let Some(other) = code_of(snapshot, link.path()) else { return false };
+        let holds_map = |span: Span| link.id() == code.source.id() && span.covers(map.span);
+        let functions = |it: &Expr| {
+            let function = it.as_function().filter(|it| it.span.covers(link.span));
+            let parameters = function.filter(|it| !holds_map(it.span)).map(|it| &it.parameters);
+            parameters
+                .into_iter()
+                .flatten()
+                .flat_map(|it| &it.annotation)
+                .any(|it| declares(&other, it))
+        };
+        innermost(&other, functions).is_some()
+    };
+    innermost(code, is_annotated).is_some() || call.chain[1..].iter().any(takes_it)
+}
