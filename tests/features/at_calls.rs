@@ -84,7 +84,7 @@ fn passed(fixture: Fixture) -> String {
 fn a_placeholder_leads_to_every_argument_that_supplies_it() {
     let text = "//- requirements.txt\n//- app.py\nPROMPT = 'You are a helpful assistant. Do {$0task} now.'\n\
                 a = PROMPT.format(task='x')\nb = PROMPT.format(task='y')\n";
-    expect![""].assert_eq(&definitions(Fixture::new(text)));
+    expect!["app.py:2 task, app.py:3 task"].assert_eq(&definitions(Fixture::new(text)));
     for text in [text.to_owned(), text.replace("$0", "").replace("task='y'", "$0task='y'")] {
         let Fixture { snapshot, path, offset } = Fixture::new(&text);
         let found = places(ide::references(&snapshot, &path, offset, true));
@@ -106,8 +106,14 @@ fn hover_shows_the_prompt_of_that_very_call() {
     python(
         "a = PROMPT.format(task='this', user='Ada')\nb = PROMPT.$0format(task='that', user='Bo')",
     )
-    .hover(expect![""]);
-    python("b = PROMPT.$0format(task='that')").hover(expect![""]);
+    .hover(expect![[r#"
+        `PROMPT` with this call's literals, and made-up values for the rest:
+        ```text
+        You are a helpful assistant. Do that for Bo.
+        ```
+        ≈ 11 tokens (`o200k_base`; an estimate for other models)"#]]);
+    python("b = PROMPT.$0format(task='that')")
+        .hover(expect!["`PROMPT` fails on line 1: the data has no `user`"]);
     python("$0b = PROMPT.format(task='that', user='Bo')").hover(expect![""]);
 }
 
@@ -151,7 +157,20 @@ fn a_forgotten_value_is_added_as_the_call_spells_the_others() {
         go("struct{ Task string }{task}"),
         rust(r#"{"task": task}"#),
     ];
-    expect![""].assert_eq(&String::from_iter(fixtures.map(passed)));
+    expect![[r#"
+        app.py: a = PROMPT.format(task=t, user=user)
+        app.py: a = PROMPT.format(task=(t), user=user)
+        app.py:     user=user,
+        app.py:     task=t,
+        app.py:     user=user
+        app.py: v = {'task': t, 'user': user}
+        app.py: a = PROMPT.replace('{task}', t).replace('{user}', user)
+        app.py: load('a.j2', task=t, user=user)
+        app.js: export const run = (task) => prompt({ task, user });
+        main.go: t.Execute(os.Stdout, map[string]any{"Task": task, "User": user})
+        no fix
+        main.rs: let text = Handlebars::new().render_template(PROMPT, &json!({"task": task, "user": user}));
+    "#]].assert_eq(&String::from_iter(fixtures.map(passed)));
 }
 
 #[test]
@@ -163,15 +182,23 @@ fn a_forgotten_replacement_is_added_in_go() {
              func run(task string) string {{\nreturn {expression}\n}}\n"
         )))
     };
-    expect![""].assert_eq(&filled(r#"strings.ReplaceAll(prompt, "{{task}}", task)"#));
-    expect![""].assert_eq(&filled(r#"strings.NewReplacer("{{task}}", task).Replace(prompt)"#));
+    expect![[r#"
+        main.go: return strings.ReplaceAll(strings.ReplaceAll(prompt, "{{task}}", task), "{{user}}", user)
+    "#]].assert_eq(&filled(r#"strings.ReplaceAll(prompt, "{{task}}", task)"#));
+    expect![[r#"
+        main.go: return strings.NewReplacer("{{task}}", task, "{{user}}", user).Replace(prompt)
+    "#]]
+    .assert_eq(&filled(r#"strings.NewReplacer("{{task}}", task).Replace(prompt)"#));
 }
 
 #[test]
 fn a_finding_is_marked_at_the_calls_that_it_concerns() {
     let fixture = python("a = PROMPT.format(task=t, usr=u)\nb = PROMPT.format(task=t, usr=u)");
     let [finding] = &fixture.all_findings()[..] else { panic!("one mistake is one finding") };
-    expect![""].assert_eq(&show(&ide::marks_at_calls(&fixture.snapshot, finding)));
+    expect![[r#"
+        app.py:2 error unknown-variable at "format": none of the 2 calls, such as the one at app.py:2, passes `user`; did you mean `usr`?
+        app.py:3 error unknown-variable at "format": none of the 2 calls, such as the one at app.py:2, passes `user`; did you mean `usr`?
+    "#]].assert_eq(&show(&ide::marks_at_calls(&fixture.snapshot, finding)));
 }
 
 #[test]

@@ -45,10 +45,10 @@ fn white_space_is_laid_out_as_each_engine_needs() {
     ];
     let shown = cases.map(|(syntax, options, text)| extracted(syntax, options, text));
     expect![[r#"
-        "A\n{{> extracted}}\n\nB\n" with "Do {{task}}"
-        "A\r\n{{> extracted}}\r\n\r\nB" with "  Do {{task}}"
+        "A\n{{> extracted}}\nB\n" with "Do {{task}}\n"
+        "A\r\n{{> extracted}}\r\nB" with "  Do {{task}}\r\n"
         "{{#each list}}- {{> extracted}}{{/each}}" with "{{name}}!"
-        "A\n{% include \"extracted.md\" %}\nB\n" with "Do {{ task }}"
+        "A\n{% include \"extracted.md\" %}\nB\n" with "Do {{ task }}\n"
         "A\n{% include \"extracted.md\" %}\n\nB\n" with "Do {{ task }}"
         "{% for item in list %}{% include \"extracted.md\" %}{% endfor %}" with "{{ item.name }}"
         "A\n{{template \"extracted\" .}}\nB\n" with "{{range .list}}{{.name}}{{end}}"

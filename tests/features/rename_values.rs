@@ -31,7 +31,13 @@ fn a_rename_reaches_partials_and_calls_and_leaves_namesakes() {
     let template = "{{ $0task }}{% include 'part.j2' %}";
     let code = "a.render(task=task)\na.render({'task': 1})\nb.render(task=2)";
     let from_template = renamed(&jinja(template, code), "goal");
-    expect![""].assert_eq(&from_template);
+    expect![[r#"
+        app.py: a.render(goal=task)
+        app.py: a.render({'goal': 1})
+        a.j2: {{ goal }}{% include 'part.j2' %}
+        part.j2: Part {{ goal }}
+    "#]]
+    .assert_eq(&from_template);
     let from_call = jinja(&template.replace("$0", ""), &code.replace("(task=task", "($0task=task"));
     assert_eq!(renamed(&from_call, "goal"), from_template);
 }
@@ -39,13 +45,23 @@ fn a_rename_reaches_partials_and_calls_and_leaves_namesakes() {
 #[test]
 fn a_shared_key_ties_templates_together() {
     let code = "values = {'task': 1}\na.render(task=0)\na.render(values)\nb.render(values)";
-    expect![""].assert_eq(&renamed(&jinja("{{ $0task }}", code), "goal"));
+    expect![[r#"
+        app.py: values = {'goal': 1}
+        app.py: a.render(goal=0)
+        a.j2: {{ goal }}
+        b.j2: B {{ goal }}
+    "#]]
+    .assert_eq(&renamed(&jinja("{{ $0task }}", code), "goal"));
 }
 
 #[test]
 fn a_nested_key_in_the_call_is_renamed() {
     let workspace = jinja("{{ user.$0name }} {{ name }}", "a.render(user={'name': 1}, name=2)");
-    expect![""].assert_eq(&renamed(&workspace, "nick"));
+    expect![[r#"
+        app.py: a.render(user={'nick': 1}, name=2)
+        a.j2: {{ user.nick }} {{ name }}
+    "#]]
+    .assert_eq(&renamed(&workspace, "nick"));
 }
 
 #[test]
@@ -65,7 +81,19 @@ fn each_language_keeps_its_way_to_spell_a_key() {
          const PROMPT: &str = \"You are a helpful assistant. Do {{{$0task}}}.\";\nfn run(task: &str) {\n\
          let text = Handlebars::new().render_template(PROMPT, &json!({\"task\": task}));\n}",
     ];
-    expect![""].assert_eq(&String::from_iter(workspaces.map(|it| renamed(it, "goal"))));
+    expect![[r#"
+        app.js: const prompt = Handlebars.compile('You are a helpful assistant. Do {{{goal}}}.');
+        app.js: export const run = (task) => prompt({ goal: task });
+        app.js: export const other = prompt({ 'goal': 1 });
+        `task` cannot be renamed: line 2 of `project/app.ts` passes it without spelling it as a key
+        app.py: PROMPT = 'You are a helpful assistant. Do {{user}} and {{goal}}.'
+        app.py: text = PROMPT.replace('{{user}}', 'Ada').replace('{{goal}}', task)
+        main.go: data["goal"] = task
+        a.tmpl: Do {{.goal}}
+        main.rs: const PROMPT: &str = "You are a helpful assistant. Do {{{goal}}}.";
+        main.rs: let text = Handlebars::new().render_template(PROMPT, &json!({"goal": task}));
+    "#]]
+    .assert_eq(&String::from_iter(workspaces.map(|it| renamed(it, "goal"))));
 }
 
 #[test]
@@ -122,6 +150,18 @@ fn a_rename_that_could_break_the_program_is_refused() {
         ),
         ("//- prompt-lsp.toml\n[[templates]]\nfiles = ['a.j2']\nsyntax = 'jinja'\n//- a.j2\n{{ $0task }}".to_owned(), "goal"),
     ];
-    expect![""]
+    expect![[r#"
+        there is already a value `goal`
+        `goal` already means something else here
+        line 4 of `project/app.py` cannot have `class` as a key
+        `task` cannot be renamed: line 5 of `project/app.py` passes values whose names cannot all be seen
+        `task` cannot be renamed: line 4 of `project/app.py` passes it, but other code reads that key too
+        `task` cannot be renamed: line 5 of `project/app.py` passes it without spelling it as a key
+        `task` cannot be renamed: `prompts/a.j2` uses the whole object that holds it
+        `task` cannot be renamed: line 1 of `prompts/a.j2` may read it in a way that cannot be followed
+        `task` cannot be renamed: line 5 of `project/app.py` declares it in your program, where other code may use it
+        `task` cannot be renamed: line 4 of `project/app.ts` passes it as a field of a type that your program declares
+        `task` cannot be renamed: it is not known what puts it into the context
+    "#]]
         .assert_eq(&String::from_iter(cases.map(|(workspace, name)| renamed(&workspace, name))));
 }
