@@ -11,7 +11,12 @@ return {
   commands = {
     ['prompt-lsp.openPreview'] = function(command)
       local uri = command.arguments[1] --[[@as string]]
-      require('prompt_lsp.preview').open(vim.uri_to_bufnr(uri))
+      local key = command.arguments[2] --[[@as string?]]
+      require('prompt_lsp.preview').open(vim.uri_to_bufnr(uri), key)
+    end,
+    ['prompt-lsp.renameAt'] = function(command, context)
+      local client = assert(vim.lsp.get_client_by_id(context.client_id))
+      require('prompt_lsp.edits').rename_at(client, command.arguments[1] --[[@as table]])
     end,
   },
 }

@@ -8,7 +8,7 @@ import {
   TextDocumentSyncKind,
 } from "vscode-languageclient/node";
 
-import type { Template, Templates } from "./templates";
+import type { Files, OpenFile } from "./files";
 
 /** Each method under `textDocument/`, and the capability with which a server offers it. */
 const CAPABILITIES = {
@@ -32,18 +32,35 @@ const CAPABILITIES = {
   typeDefinition: "typeDefinitionProvider",
 } satisfies Record<string, keyof ServerCapabilities>;
 
+/** VS Code adds up the answers to these, or asks the next provider if one has no answer. */
+const SHARED_METHODS = new Set<string>([
+  "codeAction",
+  "codeLens",
+  "completion",
+  "definition",
+  "hover",
+  "inlayHint",
+  "references",
+  "signatureHelp",
+] satisfies (keyof typeof CAPABILITIES)[]);
+
+interface Offer {
+  method: string;
+  options: object;
+}
+
 /**
- * Syncs every file, but registers language features for each claimed file alone. A provider for
+ * Syncs every file, but registers language features for each of our files alone. A provider for
  * all files would displace other extensions' tokens and folding even if it answered nothing.
  */
 export class Providers implements StaticFeature {
-  private offered: { method: string; options: object }[] = [];
-  private registered = new Set<string>();
+  private offered: Offer[] = [];
+  private registered = new Map<string, OpenFile>();
   private subscription: vscode.Disposable | undefined;
 
   constructor(
     private readonly client: LanguageClient,
-    private readonly templates: Templates,
+    private readonly files: Files,
   ) {}
 
   /** The client calls this at each start, also after a crash. */
@@ -59,7 +76,7 @@ export class Providers implements StaticFeature {
       const capability = capabilities[name];
       return capability ? [{ method, options: capability === true ? {} : capability }] : [];
     });
-    this.subscription = this.templates.onDidChange(() => {
+    this.subscription = this.files.onDidChange(() => {
       this.update();
     });
   }
@@ -79,20 +96,26 @@ export class Providers implements StaticFeature {
   }
 
   private update(): void {
-    const wanted = new Map(this.templates.all().map((template) => [idOf(template), template.uri]));
-    for (const id of this.registered) {
+    const wanted = new Map(this.files.all().map((file) => [idOf(file), file]));
+    for (const [id, file] of this.registered) {
       if (wanted.has(id)) continue;
-      for (const { method } of this.offered) this.feature(method).unregister(id);
+      for (const { method } of this.offersFor(file)) this.feature(method).unregister(id);
     }
-    for (const [id, uri] of wanted) {
+    for (const [id, file] of wanted) {
       if (this.registered.has(id)) continue;
       // VS Code tries a pattern as an exact path first, so brackets in a name need no escape.
-      const documentSelector = [{ scheme: "file", pattern: uri.fsPath }];
-      for (const { method, options } of this.offered) {
+      const documentSelector = [{ scheme: "file", pattern: file.uri.fsPath }];
+      for (const { method, options } of this.offersFor(file)) {
         this.feature(method).register({ id, registerOptions: { ...options, documentSelector } });
       }
     }
-    this.registered = new Set(wanted.keys());
+    this.registered = wanted;
+  }
+
+  private offersFor({ role }: OpenFile): Offer[] {
+    return this.offered.filter(
+      ({ method }) => role === "template" || (role === "shared" && SHARED_METHODS.has(method)),
+    );
   }
 
   private feature(method: string): DynamicFeature<object> {
@@ -103,6 +126,6 @@ export class Providers implements StaticFeature {
 }
 
 /** A change of engine registers the file anew, which makes VS Code ask for its tokens again. */
-function idOf({ engine, uri }: Template): string {
-  return `${engine} ${uri.toString()}`;
+function idOf(file: OpenFile): string {
+  return `${file.role === "template" ? file.engine : file.role} ${file.uri.toString()}`;
 }

@@ -6,15 +6,17 @@ import * as vscode from "vscode";
 import {
   ExecuteCommandRequest,
   LanguageClient,
+  type Middleware,
   RevealOutputChannelOn,
   State,
 } from "vscode-languageclient/node";
 
+import { isDotenv } from "./dotenv";
 import type { Commands } from "./protocol";
 
-type ServerState = "idle" | "starting" | "running" | "stopped";
+type ServerState = "starting" | "running" | "stopped";
 
-const PATH_SETTING = "prompt-lsp.server.path";
+export const PATH_SETTING = "prompt-lsp.server.path";
 const PROBE_TIMEOUT_MS = 20_000;
 const STATES: Record<State, ServerState> = {
   [State.Starting]: "starting",
@@ -22,9 +24,18 @@ const STATES: Record<State, ServerState> = {
   [State.Stopped]: "stopped",
 };
 
+const WITHOUT_DOTENV: Middleware = {
+  didOpen: (document, send) => (isDotenv(document) ? Promise.resolve() : send(document)),
+  didChange: (event, send) => (isDotenv(event.document) ? Promise.resolve() : send(event)),
+  didSave: (document, send) => (isDotenv(document) ? Promise.resolve() : send(document)),
+  didClose: (document, send) => (isDotenv(document) ? Promise.resolve() : send(document)),
+};
+
 /** The server's process and the client that talks to it. */
 export class Server {
-  state: ServerState = "idle";
+  state: ServerState = "starting";
+  /** Why the last start failed. */
+  failure: string | undefined;
   private readonly stateChanged = new vscode.EventEmitter<void>();
   readonly onDidChangeState = this.stateChanged.event;
   private current: LanguageClient | undefined;
@@ -51,10 +62,6 @@ export class Server {
     return (answer ?? null) as Commands[Name]["answer"] | null;
   }
 
-  async start(): Promise<void> {
-    if (this.state === "idle") await this.restart();
-  }
-
   restart(): Promise<void> {
     void this.stop();
     return (this.queue = this.queue.then(() => this.launch()));
@@ -64,6 +71,7 @@ export class Server {
     return (this.queue = this.queue.then(async () => {
       const client = this.current;
       this.current = undefined;
+      this.failure = undefined;
       this.setState("starting");
       if (!client?.isRunning()) return;
       await client.dispose().catch((error: unknown) => {
@@ -88,7 +96,11 @@ export class Server {
         "prompt-lsp",
         "Prompt LSP",
         { command, args: ["--stdio"], options },
-        { outputChannel: this.log, revealOutputChannelOn: RevealOutputChannelOn.Never },
+        {
+          outputChannel: this.log,
+          revealOutputChannelOn: RevealOutputChannelOn.Never,
+          middleware: WITHOUT_DOTENV,
+        },
       );
       this.current = client;
       this.prepare(client);
@@ -97,8 +109,9 @@ export class Server {
       });
       await client.start();
     } catch (error) {
+      this.failure = `Cannot start ${command}: ${describe(error)}.`;
+      this.log.appendLine(this.failure);
       this.setState("stopped");
-      void this.reportFailure(`Prompt LSP cannot start ${command}: ${describe(error)}.`);
     }
   }
 
@@ -111,21 +124,6 @@ export class Server {
     const folder = vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0] : undefined;
     const isBareName = path.basename(configured) === configured;
     return folder && !isBareName ? path.resolve(folder.uri.fsPath, configured) : configured;
-  }
-
-  private async reportFailure(message: string): Promise<void> {
-    this.log.appendLine(message);
-    switch (await vscode.window.showErrorMessage(message, "Open Settings", "Show Log", "Retry")) {
-      case "Open Settings":
-        await vscode.commands.executeCommand("workbench.action.openSettings", PATH_SETTING);
-        break;
-      case "Show Log":
-        this.log.show(true);
-        break;
-      case "Retry":
-        await this.restart();
-        break;
-    }
   }
 
   private setState(state: ServerState): void {

@@ -1,9 +1,32 @@
 import * as vscode from "vscode";
 
-import type { Server } from "./server";
-import type { Templates } from "./templates";
+import type { Cursor, Prompt } from "./cursor";
+import { takeNextStep } from "./edits";
+import type { Files } from "./files";
+import type { Preview } from "./preview/panel";
+import type { Gap, Place } from "./protocol";
+import type { Samples } from "./samples";
+import { PATH_SETTING, type Server } from "./server";
 
-/** Names the host and the sample of the active template, or says that the server has stopped. */
+/** What the item shows, and what a click on it offers. */
+interface Look {
+  text: string;
+  tooltip: string;
+  choices: Choice[];
+}
+
+interface Choice extends vscode.QuickPickItem {
+  run: () => Thenable<unknown>;
+}
+
+const SHOW_LOG = commandChoice("Show Log", "prompt-lsp.showLog");
+const REMEDIES = [
+  commandChoice("Restart Server", "prompt-lsp.restart"),
+  commandChoice("Open Settings", "workbench.action.openSettings", PATH_SETTING),
+  SHOW_LOG,
+];
+
+/** Says how the server is, which sample the prompt has, and what of it is not checked. */
 export class StatusItem implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem(
     "status",
@@ -14,14 +37,21 @@ export class StatusItem implements vscode.Disposable {
 
   constructor(
     private readonly server: Server,
-    private readonly templates: Templates,
+    private readonly files: Files,
+    private readonly cursor: Cursor,
+    private readonly preview: Preview,
+    private readonly samples: Samples,
   ) {
     this.item.name = "Prompt LSP";
+    this.item.command = "prompt-lsp.showStatus";
     const update = this.update.bind(this);
     this.subscriptions = vscode.Disposable.from(
       this.item,
-      templates.onDidChange(update),
-      vscode.window.onDidChangeActiveTextEditor(update),
+      server.onDidChangeState(update),
+      cursor.onDidChange(update),
+      preview.onDidChange(update),
+      vscode.commands.registerCommand("prompt-lsp.showStatus", () => offer(this.look())),
+      vscode.commands.registerCommand("prompt-lsp.pickSample", () => this.pickSample()),
     );
   }
 
@@ -31,43 +61,95 @@ export class StatusItem implements vscode.Disposable {
 
   private update(): void {
     const { item } = this;
-    const template = this.templates.get(vscode.window.activeTextEditor?.document.uri);
-    if (this.server.state === "stopped") {
-      item.text = "$(warning) Prompt LSP";
-      item.tooltip = "The server is not running. Click to restart it.";
-      item.command = "prompt-lsp.restart";
-      item.show();
-    } else if (template) {
-      const names = [template.engine, this.templates.sample(template)].filter(Boolean);
-      item.text = `$(comment-discussion) ${withoutIcons(names.join(" · "))}`;
-      item.tooltip = "Prompt LSP: pick the sample for the preview";
-      item.command = "prompt-lsp.pickSample";
-      item.show();
-    } else {
+    const look = this.look();
+    if (!look) {
       item.hide();
+      return;
     }
+    item.text = look.text;
+    item.tooltip = look.tooltip;
+    item.backgroundColor =
+      this.server.state === "stopped"
+        ? new vscode.ThemeColor("statusBarItem.errorBackground")
+        : undefined;
+    item.show();
+  }
+
+  private look(): Look | undefined {
+    if (this.server.state === "starting") {
+      const tooltip = "The server is starting.";
+      return { text: "$(loading~spin) Prompt LSP: starting", tooltip, choices: [SHOW_LOG] };
+    }
+    if (this.server.state === "stopped") {
+      // A notification could not be taken back when the server recovers.
+      const { failure } = this.server;
+      const text = `$(error) Prompt LSP: ${failure ? "cannot start" : "stopped"}`;
+      return { text, tooltip: failure ?? "The server has stopped.", choices: REMEDIES };
+    }
+    const prompt = this.prompt();
+    return prompt ? this.lookOfPrompt(prompt) : this.lookOfUnclaimedFile();
+  }
+
+  private lookOfPrompt(prompt: Prompt): Look {
+    const { engine, key, sample, gap } = prompt;
+    const names = withoutIcons([key, engine, sample].filter(Boolean).join(" · "));
+    const text = `$(comment-discussion) ${names}`;
+    const choices = this.sampleChoices(prompt);
+    if (!gap) return { text, tooltip: "Pick the sample for previews, hovers and counts", choices };
+    return {
+      text: `${text} · $(warning) names not checked`,
+      tooltip: `Names are not checked: ${gap.reason}.`,
+      choices: [...this.nextStep(prompt, gap), ...choices],
+    };
+  }
+
+  private lookOfUnclaimedFile(): Look | undefined {
+    const uri = vscode.window.activeTextEditor?.document.uri;
+    const file = uri && this.files.get(uri);
+    if (file?.role !== "unclaimed") return undefined;
+    return {
+      text: "$(warning) Prompt not checked",
+      tooltip: `This prompt is not checked: ${file.gap.reason}.`,
+      choices: this.nextStep({ uri: file.uri.toString() }, file.gap),
+    };
+  }
+
+  /** While the preview has the focus, no editor is active. */
+  private prompt(): Prompt | undefined {
+    return vscode.window.activeTextEditor ? this.cursor.prompt : this.preview.prompt;
+  }
+
+  private async pickSample(): Promise<void> {
+    const prompt = this.cursor.prompt ?? this.preview.prompt;
+    if (prompt) await offer({ tooltip: "Pick a sample", choices: this.sampleChoices(prompt) });
+    else void vscode.window.showInformationMessage("Open a prompt first.");
+  }
+
+  private sampleChoices({ samples, sample }: Prompt): Choice[] {
+    return samples.map((name) => ({
+      label: withoutIcons(name),
+      description: name === sample ? "current sample" : "sample",
+      run: () => this.samples.choose(name),
+    }));
+  }
+
+  private nextStep(place: Place, { step }: Gap): Choice[] {
+    const run = () => takeNextStep(this.server, place);
+    return step ? [{ label: `$(lightbulb) ${step}`, run }] : [];
   }
 }
 
-export async function pickSample(templates: Templates): Promise<void> {
-  const template = templates.get(vscode.window.activeTextEditor?.document.uri);
-  if (!template) return;
-  if (template.samples.length === 0) {
-    void vscode.window.showInformationMessage(
-      "This template has no samples. List some under `samples` in prompt-lsp.toml.",
-    );
-    return;
+async function offer(look: Omit<Look, "text"> | undefined): Promise<void> {
+  if (look?.choices.length === 0) {
+    void vscode.window.showInformationMessage(look.tooltip);
+  } else if (look) {
+    const picked = await vscode.window.showQuickPick(look.choices, { placeHolder: look.tooltip });
+    await picked?.run();
   }
-  const current = templates.sample(template);
-  const items = template.samples.map((name) => ({
-    name,
-    label: withoutIcons(name),
-    description: name === current ? "current" : undefined,
-  }));
-  const picked = await vscode.window.showQuickPick(items, {
-    placeHolder: "Sample for the preview",
-  });
-  if (picked) templates.chooseSample(template.uri, picked.name);
+}
+
+function commandChoice(label: string, command: string, ...rest: string[]): Choice {
+  return { label, run: () => vscode.commands.executeCommand(command, ...rest) };
 }
 
 /** In a label, `$(name)` would become an icon. */

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { CompletionRequest } from "vscode-languageclient/node";
 
+import type { Files } from "./files";
 import type { Server } from "./server";
-import type { Templates } from "./templates";
 
 type QuickSuggestions = boolean | { other?: boolean | string };
 
@@ -10,12 +10,12 @@ type QuickSuggestions = boolean | { other?: boolean | string };
  * Markdown turns off suggestions while typing, so only a trigger character would bring them up.
  * This also opens them when typing resumes inside a tag, and leaves prose quiet.
  */
-export function suggestInTags(server: Server, templates: Templates): vscode.Disposable {
+export function suggestInTags(server: Server, files: Files): vscode.Disposable {
   let nextOffset: number | undefined;
   return vscode.workspace.onDidChangeTextDocument(async ({ document, contentChanges, reason }) => {
     const [change] = contentChanges;
     const { client } = server;
-    if (!change || !client || !templates.get(document.uri)) return;
+    if (!change || !client || files.get(document.uri)?.role !== "template") return;
 
     // Within a run of typing, the list is open already or was dismissed.
     const continues = change.rangeOffset === nextOffset;

@@ -1,6 +1,7 @@
 // The packaged extension with its bundled server, in one session of a real VS Code.
 
 import assert from "node:assert/strict";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { after, before, test } from "node:test";
 
@@ -10,16 +11,17 @@ import { LITERAL_TYPING, Workbench } from "./workbench";
 
 const session = new Session();
 let vscode: Workbench;
+let folder: string;
 let failed = false;
 
 before(
   async () => {
     const page = await session.open({
       vsix: path.resolve("prompt-lsp.vsix"),
-      project: path.resolve("test/project"),
       settings: LITERAL_TYPING,
     });
     vscode = new Workbench(page);
+    folder = await session.openCopy(path.resolve("test/project"));
   },
   { timeout: 3 * PATIENCE_MS },
 );
@@ -132,10 +134,7 @@ check("markup in a template stays text", async () => {
 check("the copy button copies the rendered prompt", async () => {
   await vscode.write("Call {{customer.name}}.");
   await seePreview("Call Sam.");
-  await vscode.webview.locator("button#copy").click();
-  await eventually(async () => {
-    assert.equal(await vscode.clipboard(), "Call Sam.");
-  });
+  await seeCopied("Call Sam.");
 });
 
 check("another sample changes the preview and the status bar", async () => {
@@ -146,10 +145,151 @@ check("another sample changes the preview and the status bar", async () => {
   await vscode.statusBar.getByText(/handlebars.*markup/).waitFor();
 });
 
+check("a hover and the token count use the chosen sample", async () => {
+  await vscode.write("{{ques$0tion}}");
+  await vscode.seeHover("slanted");
+  await vscode.editor.getByText("with sample “markup”").waitFor();
+});
+
+check("Enter on a value leads into its partial, where the status bar still picks", async () => {
+  await vscode.write("Bye. {{> sign}}");
+  await seePreview("Bye. Yours, Kim");
+  await vscode.webview.locator("button#copy").focus();
+  await vscode.press("Tab", "Enter");
+  await vscode.seeFile("sign.hbs");
+  await vscode.pickInStatus("billing");
+  await seePreview("Bye. Yours, Sam");
+});
+
+check("a file that holds no prompt leaves the preview as it is", async () => {
+  await vscode.webview.locator("#engine").click();
+  await vscode.openFile(".cueloop/config.jsonc");
+  await vscode.status.waitFor({ state: "hidden" });
+  await seePreview("Bye. Yours, Sam");
+  await vscode.webview.locator("#error").waitFor({ state: "hidden" });
+});
+
+check("the sample rules the preview and Copy after the template's tab has closed", async () => {
+  await vscode.runCommand("File: Save All Files");
+  await vscode.runCommand("View: Close All Editors in Group");
+  await vscode.editor.waitFor({ state: "detached" });
+  await vscode.webview.locator("select#sample").selectOption("markup");
+  await seePreview("Bye. Yours, Kim");
+  await seeCopied("Bye. Yours, Kim");
+});
+
+check("a reload keeps the preview and the sample", async () => {
+  await vscode.reload();
+  await seePreview("Bye. Yours, Kim");
+  assert.equal(await vscode.webview.locator("select#sample").inputValue(), "markup");
+});
+
+check("a broken sample names its file, and does not spoil the others", async () => {
+  await writeFile(path.join(folder, "samples/markup.json"), '{ "question": ');
+  await vscode.webview.locator("#error").getByText("markup.json:1").waitFor();
+  await vscode.webview.locator("select#sample").selectOption("billing");
+  await seePreview("Bye. Yours, Sam");
+});
+
 check("the preview of a Dotprompt file shows its messages by role", async () => {
   await vscode.openFile("chat.prompt");
   await seePreview("system · ≈ 3 tokensBe brief.user · ≈ 1 tokenHi");
 });
+
+// The tests below are in a Python project with no config.
+
+check("with no config, a misspelled name has a squiggle", async () => {
+  folder = await session.openCopy(path.resolve("test/no-config"));
+  await vscode.openFile("prompts/answer.j2");
+  await vscode.squiggle.waitFor();
+  await vscode.write("You are a support agent. Answer: {{ question }}");
+  await vscode.squiggle.waitFor({ state: "detached" });
+});
+
+check("a change of the call is held against the closed prompt", async () => {
+  await vscode.runCommand("File: Save All Files");
+  await vscode.runCommand("View: Close All Editors in Group");
+  await vscode.editor.waitFor({ state: "detached" });
+  const app = path.join(folder, "app.py");
+  const source = await readFile(app, "utf8");
+  await writeFile(app, source.replace("question=", "query="));
+  await eventually(async () => {
+    assert.notEqual(await vscode.problems(), 0);
+  });
+  await writeFile(app, source);
+  await eventually(async () => {
+    assert.equal(await vscode.problems(), 0);
+  });
+});
+
+check("a prompt in a string has colours, a count, and a preview at the cursor", async () => {
+  await vscode.openFile("app.py:5:48");
+  await eventually(async () => {
+    assert.notEqual(await vscode.colourOf("draft"), await vscode.colourOf("Judge"));
+  });
+  await vscode.editor.getByText("tokens with sample").first().waitFor();
+  await vscode.runCommand("Prompt LSP: Open Preview to the Side");
+  await seePreview("You are a careful editor. Shorten this.");
+  await vscode.openFile("app.py:7:20");
+  await seePreview("You are a strict reviewer. Judge sample draft.");
+});
+
+check("a code action at the call renames a value", async () => {
+  await vscode.openFile("app.py:12:36");
+  await vscode.codeAction("Rename");
+  await vscode.answer("Rename “text”", "passage");
+  await eventually(async () => {
+    assert.match(await vscode.text(), /\{passage\}.*passage=/s);
+  });
+});
+
+check("the status bar offers to declare the names that a call hides", async () => {
+  await vscode.openFile("app.py:7:20");
+  await vscode.status.getByText(/REVIEW.*names not checked/).waitFor();
+  await vscode.pickInStatus("Declare the names in use");
+  await vscode.seeText('[[templates]]\nfiles = ["app.py#REVIEW"]\nvariables = ["draft"]\n');
+  await vscode.openFile("app.py:7:20");
+  await vscode.status.getByText(/REVIEW.*generated$/).waitFor();
+});
+
+check("the status bar offers an entry for a prompt that nothing claims", async () => {
+  await vscode.openFile("prompts/stray.hbs");
+  await vscode.status.getByText("Prompt not checked").waitFor();
+  await vscode.pickInStatus("Add it to prompt-lsp.toml");
+  await vscode.seeFile("prompt-lsp.toml");
+  await vscode.openFile("prompts/stray.hbs");
+  await seePreview("You are a guide. Describe sample city.");
+});
+
+check("a server that cannot start says so until it does, and gets no dotenv file", async () => {
+  const [wrapper, input] = [path.join(folder, "server.sh"), path.join(folder, "../input.log")];
+  await mkdir(path.join(folder, ".vscode"));
+  const settings = JSON.stringify({ "prompt-lsp.server.path": wrapper });
+  await writeFile(path.join(folder, ".vscode/settings.json"), settings);
+  await vscode.status.getByText("cannot start").waitFor();
+
+  const server = path.resolve("bin/prompt-lsp");
+  const script = `[ "$1" = --version ] && exec "${server}" "$1"\ntee "${input}" | "${server}" "$@"`;
+  await writeFile(wrapper, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  await vscode.pickInStatus("Restart Server");
+  await writeFile(path.join(folder, ".env.local"), "KEY=hunter2");
+  await vscode.openFile(".env.local");
+  await vscode.write("KEY=hunter3");
+  await vscode.openFile("prompts/stray.hbs");
+  await vscode.write("Describe {{town}}.");
+  await vscode.status.getByText("handlebars").waitFor();
+  await eventually(async () => {
+    assert.match(await readFile(input, "utf8"), /town/);
+  });
+  assert.doesNotMatch(await readFile(input, "utf8"), /hunter/);
+});
+
+async function seeCopied(expected: string): Promise<void> {
+  await vscode.webview.locator("button#copy").click();
+  await eventually(async () => {
+    assert.equal(await vscode.clipboard(), expected);
+  });
+}
 
 async function seePreview(expected: string): Promise<void> {
   await eventually(async () => {
@@ -168,9 +308,9 @@ function check(name: string, steps: () => Promise<void>): void {
       await steps();
     } catch (error) {
       failed = true;
-      const folder = path.resolve("out/failure");
-      context.diagnostic(`A screenshot and the logs are in ${folder}`);
-      await session.saveEvidence(folder);
+      const evidence = path.resolve("out/failure");
+      context.diagnostic(`A screenshot and the logs are in ${evidence}`);
+      await session.saveEvidence(evidence);
       throw error;
     }
   });

@@ -1,5 +1,6 @@
-// One VS Code window in headless Chromium, on a copy of a project.
+// One VS Code window in headless Chromium, on copies of projects.
 
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -22,7 +23,6 @@ const CHROMIUM_FLAGS = [
 
 interface Setup {
   vsix: string;
-  project: string;
   settings: object;
 }
 
@@ -31,18 +31,15 @@ export class Session {
   private server: CodeServer | undefined;
   private browser: Browser | undefined;
   private page: Page | undefined;
+  private address: string | undefined;
 
   /** Call `close` afterwards, also if this fails. */
-  async open({ vsix, project, settings }: Setup): Promise<Page> {
+  async open({ vsix, settings }: Setup): Promise<Page> {
     this.home = await mkdtemp(path.join(tmpdir(), "prompt-lsp-vscode-"));
-    const folder = path.join(this.home, path.basename(project));
-    await cp(project, folder, { recursive: true });
-
     this.server = new CodeServer(this.home);
     await this.server.configure(settings);
     await this.server.install(vsix);
-    const address = new URL(await this.server.start());
-    address.searchParams.set("folder", folder);
+    this.address = await this.server.start();
 
     this.browser = await chromium.launch({
       executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
@@ -54,8 +51,18 @@ export class Session {
       permissions: ["clipboard-read", "clipboard-write"],
     });
     this.page.setDefaultTimeout(PATIENCE_MS);
-    await this.page.goto(address.href);
     return this.page;
+  }
+
+  /** Opens a copy of the project in the window, and gives the copy's folder. */
+  async openCopy(project: string): Promise<string> {
+    assert(this.home && this.address && this.page, "the session is not open");
+    const folder = path.join(this.home, path.basename(project));
+    await cp(project, folder, { recursive: true });
+    const address = new URL(this.address);
+    address.searchParams.set("folder", folder);
+    await this.page.goto(address.href);
+    return folder;
   }
 
   /** Saves a screenshot and VS Code's logs. An error at start-up shows only there. */

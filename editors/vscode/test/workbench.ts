@@ -1,6 +1,7 @@
 // What a user does and sees in VS Code. Its selectors and keys are here, not in the tests.
 
 import assert from "node:assert/strict";
+import path from "node:path";
 import type { FrameLocator, Locator, Page } from "playwright-core";
 
 import { eventually, ONE_TRY } from "./eventually";
@@ -16,6 +17,7 @@ export const LITERAL_TYPING = {
   "editor.wordBasedSuggestions": "off",
   "editor.inlayHints.enabled": "off",
   "files.autoSave": "off",
+  "workbench.editor.enablePreview": false,
 };
 
 const CURSOR = "$0";
@@ -24,23 +26,60 @@ export class Workbench {
   readonly editor: Locator;
   readonly squiggle: Locator;
   readonly statusBar: Locator;
+  /** Our own item in the status bar. */
+  readonly status: Locator;
   /** A webview's page is a frame inside a frame. */
   readonly webview: FrameLocator;
+  private readonly palette: Locator;
 
   constructor(private readonly page: Page) {
     this.editor = page.locator(".editor-group-container .monaco-editor[data-uri]").first();
     this.squiggle = this.editor.locator(".squiggly-error, .squiggly-warning").first();
+    this.palette = page.locator(".quick-input-widget");
     this.statusBar = page.locator(".part.statusbar");
+    this.status = this.statusBar.locator('[id="prompt-lsp.prompt-lsp.status"]');
     this.webview = page.frameLocator("iframe.webview").frameLocator("#active-frame");
   }
 
-  /** Opens a file at the top of the project. */
-  async openFile(name: string): Promise<void> {
-    const item = this.page.locator(".explorer-folders-view").getByRole("treeitem", { name });
+  /** Opens a file by its path in the project, which may end in `:line:column`. */
+  async openFile(place: string): Promise<void> {
+    const name = path.basename(place.replace(/:.*/, ""));
     await eventually(async () => {
-      await item.dblclick(ONE_TRY);
-      await this.editor.and(this.page.locator(`[data-uri$="/${name}"]`)).waitFor(ONE_TRY);
+      await this.askPalette(place, name);
+      await this.seeFile(name, ONE_TRY);
     });
+  }
+
+  /** Waits until the first group of editors shows this file. */
+  async seeFile(name: string, options = {}): Promise<void> {
+    await this.editor.and(this.page.locator(`[data-uri$="/${name}"]`)).waitFor(options);
+  }
+
+  async reload(): Promise<void> {
+    const loaded = this.page.waitForEvent("load");
+    await this.runCommand("Developer: Reload Window");
+    await loaded;
+  }
+
+  /** Clicks our item in the status bar, and picks the choice that has this text. */
+  async pickInStatus(text: string): Promise<void> {
+    await eventually(async () => {
+      await this.status.click(ONE_TRY);
+      await this.palette.getByRole("option", { name: text }).first().click(ONE_TRY);
+    });
+  }
+
+  /** Answers the question of an input box. */
+  async answer(question: string, text: string): Promise<void> {
+    await this.palette.getByText(question).waitFor();
+    await this.palette.getByRole("textbox").fill(text);
+    await this.press("Enter");
+  }
+
+  /** The number of errors and warnings in the workspace, as the status bar gives them. */
+  async problems(): Promise<number> {
+    const counts = await this.statusBar.locator('[id="status.problems"]').innerText();
+    return Array.from(counts.match(/\d+/g) ?? [], Number).reduce((a, b) => a + b, 0);
   }
 
   /** Replaces the editor's text. The cursor ends at `$0`, or else after the text. */
@@ -67,7 +106,7 @@ export class Workbench {
   }
 
   /** The lines on the screen, which the editor keeps in no order and with no-break spaces. */
-  private async text(): Promise<string> {
+  async text(): Promise<string> {
     const lines = await this.editor
       .locator(".view-line")
       .evaluateAll((elements) =>
@@ -93,12 +132,14 @@ export class Workbench {
 
   /** Runs a command by its title in the palette. */
   async runCommand(title: string): Promise<void> {
-    const palette = this.page.locator(".quick-input-widget");
-    await eventually(async () => {
-      await this.press("Escape", "F1");
-      await palette.getByRole("textbox").fill(`>${title}`, ONE_TRY);
-      await palette.getByRole("option", { name: title }).first().click(ONE_TRY);
-    });
+    await eventually(() => this.askPalette(`>${title}`, title));
+  }
+
+  private async askPalette(query: string, option: string): Promise<void> {
+    await this.statusBar.waitFor();
+    await this.press("Escape", "F1");
+    await this.palette.getByRole("textbox").fill(query, ONE_TRY);
+    await this.palette.getByRole("option", { name: option }).first().click(ONE_TRY);
   }
 
   /** Waits for a hover at the cursor that holds this text. */
@@ -120,6 +161,15 @@ export class Workbench {
       title,
     );
     await this.press("Enter");
+  }
+
+  /** Runs the code action at the cursor that has this text in its title. */
+  async codeAction(title: string): Promise<void> {
+    const rows = this.page.locator(".action-widget .monaco-list-row");
+    const row = await this.ask(["Control+."], rows, title);
+    // The list ignores the mouse until it has moved.
+    await row.hover({ force: true });
+    await row.click();
   }
 
   async clipboard(): Promise<string> {

@@ -50,6 +50,10 @@ export function markUp({ text, regions, messages }: Output): DocumentFragment {
     span.className = kind;
     if (kind === "stand-in") span.title = "A stand-in for text that is known only at run time";
     if (origin) origins.set(span, origin);
+    if (origin && (kind === "value" || kind === "stand-in")) {
+      span.tabIndex = 0;
+      span.role = "link";
+    }
     inner.node.append(span);
     outer.push(inner);
     inner = { node: span, end: Math.min(offsetOf(range.end), inner.end) };

@@ -1,11 +1,11 @@
 // The script of the preview's page. It draws the state that the panel sends.
 
-import type { PageEvent, PageState } from "../src/preview/messages";
+import type { PageEvent, PageState, Target } from "../src/preview/messages";
 import { markUp, originOf, showTokens } from "./output";
 
 const COPIED_NOTICE_MS = 1200;
 
-const host = acquireVsCodeApi();
+const host = acquireVsCodeApi<Target>();
 const scroller = element("main", HTMLElement);
 const output = element("#output", HTMLElement);
 const error = element("#error", HTMLElement);
@@ -19,6 +19,7 @@ window.addEventListener("message", ({ data }: MessageEvent<PageState>) => {
   drawOutput(data);
   drawError(data);
   shown = data;
+  host.setState(data.target);
 });
 
 sample.addEventListener("change", () => {
@@ -43,27 +44,34 @@ error.addEventListener("click", () => {
   if (location) send({ type: "reveal", location });
 });
 
+window.addEventListener("keydown", ({ key, target }) => {
+  if (key === "Enter" && target instanceof HTMLElement && target.matches("[tabindex]")) {
+    target.click();
+  }
+});
+
 send({ type: "ready" });
 
-function drawHeader(state: PageState): void {
-  const tokens = state.output?.tokens;
-  const names = [state.engine, state.key].filter(Boolean);
+function drawHeader({ target, status, output: rendered }: PageState): void {
+  const tokens = rendered?.tokens;
+  const samples = status?.samples ?? [];
+  const names = [status?.engine, target.key].filter(Boolean);
   element("#engine", HTMLElement).textContent = names.join(" · ");
   element("#tokens", HTMLElement).textContent = tokens === undefined ? "" : showTokens(tokens);
-  element("#picker", HTMLElement).hidden = state.samples.length === 0;
+  element("#picker", HTMLElement).hidden = samples.length === 0;
   // New options would close the list while someone picks from it.
-  if (JSON.stringify(state.samples) !== JSON.stringify(shown?.samples)) {
-    sample.replaceChildren(...state.samples.map((name) => new Option(name, name)));
+  if (JSON.stringify(samples) !== JSON.stringify(shown?.status?.samples)) {
+    sample.replaceChildren(...samples.map((name) => new Option(name, name)));
   }
-  sample.value = state.sample ?? state.samples[0] ?? "";
-  copy.disabled = !state.output;
+  sample.value = status?.sample ?? "";
+  copy.disabled = !rendered;
 }
 
 function drawOutput(state: PageState): void {
-  if (shown) scrollTops.set(shown.uri, scroller.scrollTop);
+  if (shown) scrollTops.set(JSON.stringify(shown.target), scroller.scrollTop);
   output.replaceChildren(state.output ? markUp(state.output) : "");
   output.classList.toggle("stale", state.error !== undefined);
-  scroller.scrollTop = scrollTops.get(state.uri) ?? 0;
+  scroller.scrollTop = scrollTops.get(JSON.stringify(state.target)) ?? 0;
 }
 
 function drawError({ error: failure, output: lastGood }: PageState): void {

@@ -20,7 +20,7 @@ local function check_server()
   end
   for _, client in ipairs(vim.lsp.get_clients({ name = server.name })) do
     local count = vim.tbl_count(client.attached_buffers)
-    vim.health.info(('It runs in %s. Open prompts: %d'):format(client.root_dir, count))
+    vim.health.info(('It runs in %s. Attached buffers: %d'):format(client.root_dir, count))
   end
 end
 

@@ -1,5 +1,7 @@
 -- Sends a buffer's text to the server without attaching to it, so that unsaved edits of a config,
 -- schema or source file count. Attaching would set the buffer's `K`, 'omnifunc' and 'tagfunc'.
+local is_dotenv = require('prompt_lsp.dotenv')
+
 local M = {}
 
 local DELAY_MS = 150
@@ -23,13 +25,13 @@ local function text_of(buffer)
   return vim.bo[buffer].endofline and text .. line_end or text
 end
 
---- The text of a buffer if the server can use it. It must never see the secrets of a `.env` file.
+--- The text of a buffer if the server can use it. It must never see the secrets of a dotenv file.
 ---@param buffer integer
 ---@return string?
 local function shareable_text(buffer)
   local name = vim.fs.basename(vim.api.nvim_buf_get_name(buffer))
   local size = vim.api.nvim_buf_get_offset(buffer, vim.api.nvim_buf_line_count(buffer))
-  if vim.startswith(name, '.env') or size > MAX_BYTES then
+  if is_dotenv(name) or size > MAX_BYTES then
     return nil
   end
   -- A message that is not UTF-8 would end the server. Bad bytes do not survive the round trip.
@@ -40,8 +42,7 @@ end
 
 ---@param buffer integer
 ---@param mirror prompt_lsp.Mirror
----@param on_edit fun(buffer: integer)
-local function follow(buffer, mirror, on_edit)
+local function follow(buffer, mirror)
   local function send()
     mirror.is_pending = false
     if mirrors[buffer] ~= mirror then
@@ -55,7 +56,6 @@ local function follow(buffer, mirror, on_edit)
       textDocument = { uri = mirror.uri, version = vim.b[buffer].changedtick },
       contentChanges = { { text = text } },
     })
-    on_edit(buffer)
   end
 
   local function on_change()
@@ -81,8 +81,7 @@ end
 --- Mirrors a buffer, unless it already is mirrored to this client under this name.
 ---@param buffer integer
 ---@param client vim.lsp.Client
----@param on_edit fun(buffer: integer) Runs after the server has been sent an edit.
-function M.open(buffer, client, on_edit)
+function M.open(buffer, client)
   local uri, known = vim.uri_from_bufnr(buffer), mirrors[buffer]
   if known and known.client == client and known.uri == uri then
     return
@@ -96,7 +95,7 @@ function M.open(buffer, client, on_edit)
   client:notify('textDocument/didOpen', {
     textDocument = { uri = uri, languageId = vim.bo[buffer].filetype, version = 0, text = text },
   })
-  follow(buffer, mirrors[buffer], on_edit)
+  follow(buffer, mirrors[buffer])
 end
 
 ---@param buffer integer

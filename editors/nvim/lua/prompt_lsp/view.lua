@@ -13,7 +13,9 @@ local GROUPS = { value = 'PromptPreviewValue', ['stand-in'] = 'PromptPreviewStan
 ---@class prompt_lsp.Answer
 ---@field engine string
 ---@field key string?
+---@field samples string[]
 ---@field sample string?
+---@field gap {reason: string, step: string?}?
 ---@field tokens integer?
 ---@field text string?
 ---@field regions prompt_lsp.Region[]?
@@ -23,6 +25,7 @@ local GROUPS = { value = 'PromptPreviewValue', ['stand-in'] = 'PromptPreviewStan
 ---@class prompt_lsp.View
 ---@field buffer integer
 ---@field title string
+---@field subject string? The key and the sample that the text belongs to.
 ---@field encoding 'utf-8'|'utf-16'|'utf-32'
 ---@field origins table<integer, lsp.Location> The tag of each mark. Inner marks have higher ids.
 ---@field error_location lsp.Location?
@@ -179,11 +182,15 @@ end
 ---@param answer prompt_lsp.Answer
 ---@param encoding 'utf-8'|'utf-16'|'utf-32'
 function M.show(view, answer, encoding)
-  local parts = { answer.engine }
-  parts[#parts + 1] = answer.key
-  parts[#parts + 1] = answer.sample
+  local parts = { require('prompt_lsp.status').summary(answer) }
   parts[#parts + 1] = answer.tokens and ('≈ %d tokens'):format(answer.tokens)
   view.title, view.encoding = table.concat(parts, ' · '), encoding
+  -- Text may outlast an error, but never stand under the name of another prompt or sample.
+  local subject = vim.inspect({ answer.key, answer.sample })
+  if answer.error and subject ~= view.subject then
+    draw_text(view, vim.tbl_extend('force', answer, { text = '', regions = {} }))
+  end
+  view.subject = subject
   if answer.error then
     return M.show_error(view, answer.error.message, answer.error.location)
   end

@@ -2,17 +2,20 @@
 
 import type { Location } from "vscode-languageclient";
 
-import type { Failure, Message, Region } from "../protocol";
+import type { Failure, Message, Region, Status } from "../protocol";
+
+/** The prompt that is shown. The page stores it, and VS Code hands it back after a reload. */
+export interface Target {
+  uri: string;
+  /** Names a prompt that is only a part of the file. */
+  key: string | null;
+}
 
 /** All that the page shows. */
 export interface PageState {
-  uri: string;
-  engine: string;
-  /** Names the template that is shown, if it is only a part of the file. */
-  key?: string;
-  samples: string[];
-  sample?: string;
-  /** The last good output, if there ever was one. */
+  target: Target;
+  status?: Status;
+  /** The last good output of this prompt with this sample, if there ever was one. */
   output?: Output;
   error?: Failure;
 }

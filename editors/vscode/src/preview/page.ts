@@ -24,7 +24,7 @@ export function pageHtml(webview: vscode.Webview, assets: vscode.Uri): string {
       <button id="copy" disabled>Copy</button>
     </header>
     <main><pre id="output"></pre></main>
-    <div id="error" role="alert" hidden></div>
+    <div id="error" role="alert" tabindex="0" hidden></div>
     <script nonce="${nonce}" src="${asset("preview.js")}"></script>
   </body>
 </html>`;

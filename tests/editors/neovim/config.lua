@@ -1,42 +1,10 @@
--- One editing session through the plugin. The arguments are the plugin's folder and the server.
-local plugin, server = arg[1], arg[2]
-local patience = 30000
+-- One editing session in a project with a config.
+local session = dofile(vim.fs.dirname(arg[0]) .. '/session.lua')
+local edit, expect, text_of = session.edit, session.expect, session.text_of
+local wait_for, wait_for_findings = session.wait_for, session.wait_for_findings
+local patience, write = session.patience, session.write
 
-local function wait_for(what, condition)
-  assert(vim.wait(patience, condition, 10), 'waited in vain for ' .. what)
-end
-
-local function expect(actual, expected)
-  assert(vim.deep_equal(actual, expected), vim.inspect({ actual = actual, expected = expected }))
-end
-
-local function text_of(buffer)
-  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), '\n')
-end
-
-local function write(buffer, line)
-  vim.api.nvim_buf_set_lines(buffer, 0, -1, true, { line })
-end
-
--- With 0 in place of the real number, a request does not send pending edits first.
-local function edit(path)
-  vim.cmd.edit(vim.fn.fnameescape(path))
-  return vim.api.nvim_get_current_buf()
-end
-
-local function wait_for_findings(buffer, count)
-  wait_for(count .. ' findings', function()
-    return #vim.diagnostic.get(buffer) == count and #vim.lsp.get_clients({ bufnr = buffer }) == 1
-  end)
-  return vim.diagnostic.get(buffer)
-end
-
-vim.opt.runtimepath:append(plugin)
-vim.cmd.runtime('plugin/prompt_lsp.lua')
-vim.env.PATH = vim.fs.dirname(server) .. ':' .. vim.env.PATH
-vim.lsp.enable('prompt_lsp')
-
--- The server's first client is that of the second file, since the first gives no reason to start.
+-- One server has the whole folder, and does not attach to a web page.
 local unrelated = edit('website/page.hbs')
 local prompt = edit('bot/prompts/é [a]+b.hbs')
 local finding = wait_for_findings(prompt, 1)[1]
@@ -125,12 +93,32 @@ end)
 expect(text_of(preview), '🙂 Hang!\n')
 write(prompt, '# Title {{issue.title}}')
 
--- The command picks a sample, and the code lens goes back to the default.
+-- The sample that the command picks rules hovers too, and outlasts a restart.
 vim.cmd.PromptPreview(samples[2])
 wait_for_preview('# Title Leak\n')
-local arguments = { vim.uri_from_bufnr(prompt) }
-client:exec_cmd({ title = '', command = 'prompt-lsp.openPreview', arguments = arguments })
-wait_for_preview('# Title Hang\n')
+hover = request_at('textDocument/hover', 1, 17).contents.value
+assert(hover:find('Leak', 1, true), hover)
+client:stop()
+wait_for('the server to exit', function()
+  return vim.lsp.get_client_by_id(client.id) == nil
+end)
+write(prompt, '# Again {{issue.title}}')
+vim.cmd.doautocmd('FocusGained')
+wait_for_preview('# Again Leak\n')
+wait_for_findings(prompt, 0)
+
+-- A broken sample names its file, shows no other sample's text, and spares the others.
+write(sample, '{"issue":')
+wait_for('the edit of the sample', function()
+  return bar():find('names not checked', 1, true) ~= nil
+end)
+vim.cmd.PromptPreview(samples[1])
+wait_for('the broken sample', function()
+  return text_of(preview) == '' and bar():find('a%{1+1}.json:', 1, true) ~= nil
+end)
+vim.cmd.PromptPreview(samples[2])
+wait_for_preview('# Again Leak\n')
+write(sample, '{"issue": {"title": "Hang"}}')
 
 -- A quick fix, and a jump to a partial.
 write(prompt, '{{issue.titel}} {{> sign}}')
@@ -180,9 +168,4 @@ wait_for('the health report', function()
 end)
 assert(not text_of(0):find('ERROR') and not text_of(0):find('WARNING'), text_of(0))
 
-expect(vim.v.errmsg, '')
-client:stop()
-wait_for('the server to exit', function()
-  return vim.lsp.get_client_by_id(client.id) == nil
-end)
-io.stdout:write('done')
+session.finish()
