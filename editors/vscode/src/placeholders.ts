@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 
 import type { Files } from "./files";
+import type { Placeholder } from "./protocol";
 import type { Server } from "./server";
 
 /**
@@ -24,14 +25,8 @@ export function colourPlaceholders(server: Server, files: Files): vscode.Disposa
         : null;
     // The edit that made this answer stale brings another.
     if (editor.document.version !== version) return;
-    for (const { kind, type } of styles) {
-      const ranges = (placeholders ?? [])
-        .filter((it) => it.kind === kind)
-        .map(({ range: { start, end } }) => {
-          return new vscode.Range(start.line, start.character, end.line, end.character);
-        });
-      editor.setDecorations(type, ranges);
-    }
+    const ranges = rangesOf(placeholders ?? []);
+    for (const { kind, type } of styles) editor.setDecorations(type, ranges[kind]);
   }
 
   const colourAll = () => Promise.allSettled(vscode.window.visibleTextEditors.map(colour));
@@ -40,4 +35,21 @@ export function colourPlaceholders(server: Server, files: Files): vscode.Disposa
     files.onDidChange(colourAll),
     vscode.window.onDidChangeVisibleTextEditors(colourAll),
   );
+}
+
+/** Cuts the names out of their tags, since VS Code does not say which of two colours wins. */
+function rangesOf(placeholders: Placeholder[]): Record<Placeholder["kind"], vscode.Range[]> {
+  const ranges = { tag: [] as vscode.Range[], name: [] as vscode.Range[] };
+  for (const {
+    kind,
+    range: { start, end },
+  } of placeholders) {
+    const range = new vscode.Range(start.line, start.character, end.line, end.character);
+    const tag = ranges.tag.at(-1);
+    if (kind === "name" && tag?.contains(range)) {
+      ranges.tag.splice(-1, 1, tag.with({ end: range.start }), tag.with({ start: range.end }));
+    }
+    ranges[kind].push(range);
+  }
+  return ranges;
 }

@@ -170,9 +170,7 @@ check("a file that holds no prompt leaves the preview as it is", async () => {
 });
 
 check("the sample rules the preview and Copy after the template's tab has closed", async () => {
-  await vscode.runCommand("File: Save All Files");
-  await vscode.runCommand("View: Close All Editors in Group");
-  await vscode.editor.waitFor({ state: "detached" });
+  await vscode.saveAndCloseFiles();
   await vscode.webview.locator("select#sample").selectOption("markup");
   await seePreview("Bye. Yours, Kim");
   await seeCopied("Bye. Yours, Kim");
@@ -207,9 +205,7 @@ check("with no config, a misspelled name has a squiggle", async () => {
 });
 
 check("a change of the call is held against the closed prompt", async () => {
-  await vscode.runCommand("File: Save All Files");
-  await vscode.runCommand("View: Close All Editors in Group");
-  await vscode.editor.waitFor({ state: "detached" });
+  await vscode.saveAndCloseFiles();
   const app = path.join(folder, "app.py");
   const source = await readFile(app, "utf8");
   await writeFile(app, source.replace("question=", "query="));

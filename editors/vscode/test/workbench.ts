@@ -55,6 +55,13 @@ export class Workbench {
     await this.editor.and(this.page.locator(`[data-uri$="/${name}"]`)).waitFor(options);
   }
 
+  async saveAndCloseFiles(): Promise<void> {
+    await this.runCommand("File: Save All Files");
+    await this.page.locator(".tab.dirty").first().waitFor({ state: "detached" });
+    await this.runCommand("View: Close All Editors in Group");
+    await this.editor.waitFor({ state: "detached" });
+  }
+
   async reload(): Promise<void> {
     const loaded = this.page.waitForEvent("load");
     await this.runCommand("Developer: Reload Window");

@@ -102,10 +102,10 @@ client:stop()
 wait_for('the server to exit', function()
   return vim.lsp.get_client_by_id(client.id) == nil
 end)
-write(prompt, '# Again {{issue.title}}')
 vim.cmd.doautocmd('FocusGained')
-wait_for_preview('# Again Leak\n')
 wait_for_findings(prompt, 0)
+write(prompt, '# Again {{issue.title}}')
+wait_for_preview('# Again Leak\n')
 
 -- A broken sample names its file, shows no other sample's text, and spares the others.
 write(sample, '{"issue":')

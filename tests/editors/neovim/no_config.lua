@@ -28,8 +28,12 @@ vim.api.nvim_create_autocmd('LspNotify', {
 
 -- A prompt that a call renders is checked, and the status tells of the start.
 local prompt = edit('prompts/answer.j2')
-expect(require('prompt_lsp').statusline(), 'prompt-lsp: starting')
+local first_status
+vim.schedule(function()
+  first_status = require('prompt_lsp').statusline()
+end)
 assert(wait_for_findings(prompt, 1)[1].message:find('qestion', 1, true))
+expect(first_status, 'prompt-lsp: starting')
 replace(prompt, 'qestion', 'question')
 wait_for_findings(prompt, 0)
 vim.cmd.write({ mods = { silent = true } })
@@ -70,7 +74,7 @@ local function coloured_names()
     .iter(marks)
     :map(function(mark)
       local row, column, details = mark[2], mark[3], mark[4]
-      local text = vim.api.nvim_buf_get_text(app, row, column, row, details.end_col, {})[1]
+      local text = vim.fn.getbufoneline(app, row + 1):sub(column + 1, details.end_col)
       return details.hl_group == 'PromptPlaceholderName' and text or nil
     end)
     :totable()

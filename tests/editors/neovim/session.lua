@@ -3,7 +3,13 @@ local plugin, server = arg[1], arg[2]
 local M = { patience = 30000 }
 
 function M.wait_for(what, condition)
-  assert(vim.wait(M.patience, condition, 10), 'waited in vain for ' .. what)
+  if not vim.wait(M.patience, condition, 10) then
+    local findings = vim.tbl_map(function(it)
+      return it.message
+    end, vim.diagnostic.get())
+    local state = vim.inspect({ status = vim.b.prompt_lsp, findings = findings })
+    error(('waited in vain for %s, with %s'):format(what, state))
+  end
 end
 
 function M.expect(actual, expected)

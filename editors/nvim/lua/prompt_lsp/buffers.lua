@@ -29,14 +29,13 @@ local function apply(buffer, client, status)
   local has_changed = not vim.deep_equal(status, M.status(buffer))
   vim.b[buffer].prompt_lsp = status
   local role = status and status.role
-  local is_wanted = role == 'template' or role == 'shared'
-  local is_attached = vim.lsp.buf_is_attached(buffer, client.id)
-  if is_wanted and not is_attached then
+  -- A buffer stays attached, since half-typed source may hide a prompt for a moment. And once a
+  -- buffer has been edited with no client, Neovim no longer sends its edits to a later one.
+  if
+    (role == 'template' or role == 'shared') and not vim.lsp.buf_is_attached(buffer, client.id)
+  then
     mirror.close(buffer)
     vim.lsp.buf_attach_client(buffer, client.id)
-  elseif is_attached and not is_wanted then
-    vim.lsp.buf_detach_client(buffer, client.id)
-    mirror.open(buffer, client)
   end
   treesitter.highlight(buffer, status and role == 'template' and status.engine or nil)
   placeholders.colour(buffer, role == 'shared' and client or nil)
@@ -82,9 +81,6 @@ function M.refresh(buffer)
     end)
   end
   ask('prompt-lsp.fileRole', function(file)
-    -- Half-typed source may show no prompt for a moment, and must keep its completion.
-    local was_shared = (M.status(buffer) or {}).role == 'shared'
-    file = file or (was_shared and { role = 'shared' } or nil)
     if not file then
       return apply(buffer, client, nil)
     end

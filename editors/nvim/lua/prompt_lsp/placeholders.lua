@@ -26,7 +26,7 @@ local function draw(buffer, placeholders, encoding)
       end_row = to.line,
       end_col = column(to),
       hl_group = GROUPS[placeholder.kind],
-      priority = PRIORITY,
+      priority = placeholder.kind == 'name' and PRIORITY + 1 or PRIORITY,
       strict = false,
     })
   end

@@ -90,7 +90,7 @@ local function stand_back_in_shared_files(client)
     local is_shared = EXCLUSIVE_METHODS[method]
       and type(buffer) == 'number'
       and vim.api.nvim_buf_is_valid(buffer)
-      and (vim.b[buffer].prompt_lsp or {}).role == 'shared'
+      and (vim.b[buffer].prompt_lsp or {}).role ~= 'template'
     return not is_shared and supports_method(self, method, buffer)
   end
 end
