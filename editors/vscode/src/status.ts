@@ -92,7 +92,7 @@ export class StatusItem implements vscode.Disposable {
 
   private lookOfPrompt(prompt: Prompt): Look {
     const { engine, key, sample, gap } = prompt;
-    const names = withoutIcons([key, engine, sample].filter(Boolean).join(" · "));
+    const names = withoutIcons([engine, key, sample].filter(Boolean).join(" · "));
     const text = `$(comment-discussion) ${names}`;
     const choices = this.sampleChoices(prompt);
     if (!gap) return { text, tooltip: "Pick the sample for previews, hovers and counts", choices };
@@ -127,8 +127,8 @@ export class StatusItem implements vscode.Disposable {
 
   private sampleChoices({ samples, sample }: Prompt): Choice[] {
     return samples.map((name) => ({
-      label: withoutIcons(name),
-      description: name === sample ? "current sample" : "sample",
+      label: `$(${name === sample ? "check" : "blank"}) ${withoutIcons(name)}`,
+      description: "sample",
       run: () => this.samples.choose(name),
     }));
   }

@@ -275,9 +275,9 @@ check("a server that cannot start says so until it does, and gets no dotenv file
   await vscode.write("Describe {{town}}.");
   await vscode.status.getByText("handlebars").waitFor();
   await eventually(async () => {
-    assert.match(await readFile(input, "utf8"), /town/);
+    assert.match(await readFile(input, "utf8"), /didChange[^}]*stray\.hbs/);
   });
-  assert.doesNotMatch(await readFile(input, "utf8"), /hunter/);
+  assert.doesNotMatch(await readFile(input, "utf8"), /hunter|textDocument[^}]*\.env/);
 });
 
 async function seeCopied(expected: string): Promise<void> {
