@@ -59,7 +59,7 @@ export class Server {
   ): Promise<Commands[Name]["answer"] | null> {
     const params = { command, arguments: [argument] };
     const answer: unknown = await this.client?.sendRequest(ExecuteCommandRequest.type, params);
-    return (answer ?? null) as Commands[Name]["answer"] | null;
+    return answer ?? null;
   }
 
   restart(): Promise<void> {
