@@ -27,6 +27,7 @@ case_files! {
     jinja: "jinja.jsonl",
     loop_handlebars: "loop-handlebars.jsonl",
     programs: "programs.jsonl",
+    reports: "reports.jsonl",
     strings: "strings.jsonl",
     loop_go: "loop-go.jsonl",
 }

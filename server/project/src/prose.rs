@@ -92,7 +92,7 @@ fn is_named_mail(place: &str) -> bool {
 
 /// Whether it has sentences, as code and configuration do not outside their comments.
 pub(crate) fn is_prose(text: &str) -> bool {
-    pattern!(r"(?m)^[\s*>\d.-]*(?:\{[^\n]*\})?\p{L}[^\s=;]*(?: [^\s=;]+){4}").is_match(text)
+    pattern!(r"(?m)^[\s*>\d.-]*(?:\{[^\n]*\} ?)?\p{L}[^\s=;]*(?: [^\s=;]+){4}").is_match(text)
 }
 
 /// Whether it is more than a name or a label.

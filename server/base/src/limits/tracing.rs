@@ -16,6 +16,8 @@ pub const MAX_FILES_PER_LEAD: usize = 300;
 pub const MAX_STEPS_PER_FUNCTION: usize = 200_000;
 /// The work that evaluating all functions once may take.
 pub const MAX_STEPS_PER_ROUND: usize = 20_000_000;
+/// The work after which the search follows no further lead.
+pub const MAX_STEPS_PER_SEARCH: usize = 4_000_000;
 /// The work that working out one value, or its type, may take.
 pub const MAX_STEPS_PER_VALUE: usize = 5_000;
 /// The calls that are followed into one another.

@@ -285,6 +285,13 @@ impl Expr {
         }
     }
 
+    /// The owner, the name and the arguments, if it is the call of a method.
+    pub(crate) fn as_method_call(&self) -> Option<(&Expr, &str, &[Item])> {
+        let Kind::Call(callee, arguments) = &self.kind else { return None };
+        let Kind::Member(owner, name) = &callee.kind else { return None };
+        Some((owner, name, arguments))
+    }
+
     pub(crate) fn as_function(&self) -> Option<&Function> {
         match &self.kind {
             Kind::Function(function) => Some(function),

@@ -239,12 +239,18 @@ impl<'a> Tracer<'_, 'a> {
             if !self.run_effects(&due) {
                 self.heap[map].keys.add_gap(None);
                 // What was cut short may have been about to change a map inside this one.
-                let inner = due.iter().filter_map(|it| it.member);
-                inner.for_each(|member| {
-                    self.heap[map].keys.set(member.into(), Slot::new(Value::UNKNOWN))
-                });
+                due.iter().filter_map(|it| it.member).for_each(|it| self.doubt_value(map, it));
             }
         }
+    }
+
+    /// Code that was cut short may have changed the value under `key`. A map there still has its keys.
+    pub(super) fn doubt_value(&mut self, map: MapId, key: &str) {
+        let value = self.heap[map].keys.known.get(key).map(|slot| self.peek(&slot.value));
+        let alternatives = value.iter().flat_map(Value::alternatives).map(|it| self.peek(it));
+        let kept = alternatives.filter(|it| matches!(it, Value::Map(_)));
+        let value = Value::any_of(kept.chain([Value::UNKNOWN]));
+        self.heap[map].keys.set(key.into(), Slot::new(value));
     }
 
     /// The items of a list, and whether they are only samples.

@@ -79,7 +79,7 @@ impl<'a> Tracer<'_, 'a> {
             }
         }
         if self.steps == 0 {
-            self.heap[instance.fields].keys.set(name.into(), Slot::new(Value::UNKNOWN));
+            self.doubt_value(instance.fields, name);
         }
     }
 

@@ -43,7 +43,7 @@ mod value;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use base::limits::MAX_SEARCH_ROUNDS;
+use base::limits::{MAX_SEARCH_ROUNDS, MAX_STEPS_PER_SEARCH};
 use base::source::{Source, TemplateId};
 use db::Snapshot;
 use typed_arena::Arena;
@@ -85,8 +85,9 @@ pub fn trace(snapshot: &Snapshot, project: &Project) -> Trace {
     let arena = Arena::new();
     let mut sources = Sources::new(snapshot, project, &arena);
     let mut leads = Leads::start(&mut sources);
+    let mut work = 0;
     for round in 1.. {
-        let may_go_on = round < MAX_SEARCH_ROUNDS;
+        let may_go_on = round < MAX_SEARCH_ROUNDS && work < MAX_STEPS_PER_SEARCH;
         leads.latest = leads.latest.take().filter(|_| may_go_on);
         // A new lead changes what runs at once, so each round starts afresh.
         let mut tracer = Tracer::new(&mut sources, &leads);
@@ -106,6 +107,7 @@ pub fn trace(snapshot: &Snapshot, project: &Project) -> Trace {
                 ..trace
             };
         }
+        work += tracer.work;
         let new_leads = std::mem::take(&mut tracer.new_leads);
         leads.follow(new_leads, &mut sources);
     }

@@ -38,6 +38,8 @@ impl<'a> Tracer<'_, 'a> {
             None => {
                 let libraries = libraries::of(code.language);
                 libraries.flat_map(|it| it.hot_names).for_each(|name| self.make_hot(code, name));
+                let fillings = self.sources.fillings_in(code);
+                self.make_hot_at(code, &fillings);
             }
         }
         let frame = Frame::new(code.at(code.body.span), scope);

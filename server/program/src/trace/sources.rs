@@ -4,6 +4,7 @@
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
@@ -13,8 +14,8 @@ use globset::{GlobBuilder, GlobSet};
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
-use super::Project;
 use super::files::Located;
+use super::{Project, libraries};
 use crate::code::{Code, Language, Name};
 use crate::layout;
 use crate::readers::{code_of, language_of};
@@ -31,6 +32,7 @@ pub(super) struct Sources<'a> {
     folders: Vec<(PathBuf, Language)>,
     arena: &'a Arena<Arc<Code>>,
     read: FxHashMap<PathBuf, Option<&'a Code>>,
+    fillings: FxHashMap<usize, Rc<[usize]>>,
 }
 
 /// What to look for in the files of one language.
@@ -72,9 +74,18 @@ impl<'a> Sources<'a> {
         let globs =
             globs.filter_map(|glob| GlobBuilder::new(&glob).literal_separator(true).build().ok());
         let excluded = GlobSet::new(globs).unwrap_or_default();
-        let (skipped, patterns, folders, read) = Default::default();
-        let mut sources =
-            Sources { snapshot, project, skipped, patterns, excluded, folders, arena, read };
+        let (skipped, patterns, folders, read, fillings) = Default::default();
+        let mut sources = Sources {
+            snapshot,
+            project,
+            skipped,
+            patterns,
+            excluded,
+            folders,
+            arena,
+            read,
+            fillings,
+        };
         let all = snapshot.remember_with_cutoff(&*project.root, |snapshot, root| {
             let files =
                 snapshot.files_where(root, Ignored::Skip, |_, path| language_of(path).is_some());
@@ -138,6 +149,12 @@ impl<'a> Sources<'a> {
         let code = code_of(self.snapshot, path).map(|code| &**self.arena.alloc(code));
         self.read.insert(path.to_owned(), code);
         code
+    }
+
+    /// Where the file may fill a text with no library, as `text.format(…)` does.
+    pub(super) fn fillings_in(&mut self, code: &'a Code) -> Rc<[usize]> {
+        let find = || libraries::fillings_in(code).into();
+        Rc::clone(self.fillings.entry(std::ptr::from_ref(code).addr()).or_insert_with(find))
     }
 
     /// Opening a template changes nothing about it that a trace reads, so the answer is cut off.

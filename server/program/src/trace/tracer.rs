@@ -35,6 +35,8 @@ pub(super) struct Tracer<'t, 'a> {
     pub(super) now: Circumstances<'a>,
     /// The work that the current entry may still do.
     pub(super) steps: usize,
+    /// The work that this round has done.
+    pub(super) work: usize,
     /// Only types are wanted now, so nothing is a lead.
     pub(super) is_typing: bool,
     /// The missing files for which the program looks, and without which it goes on.
@@ -115,6 +117,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             frames,
             now,
             steps: 0,
+            work: 0,
             is_typing: false,
             optional_files: Vec::new(),
             hazards: Vec::new(),
@@ -191,7 +194,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
     }
 
     pub(super) fn spend(&mut self, steps: usize) -> Result<(), Exit> {
-        self.steps = self.steps.saturating_sub(steps);
+        (self.steps, self.work) = (self.steps.saturating_sub(steps), self.work + steps);
         if self.steps == 0 { Err(Exit::Exhausted) } else { Ok(()) }
     }
 

@@ -33,14 +33,11 @@ impl Lowering<'_, Python> {
             "parenthesized_expression" | "await" | "as_pattern_target" | "type" => {
                 this.only_part(node).kind
             }
-            "binary_operator" | "boolean_operator" => {
-                let operator = this.text_of(node, "operator");
-                // It may format a text, so a search must be able to find it as it finds a name.
-                if operator == "%" {
-                    this.mention(operator, node.start_byte());
-                }
-                operation(operator, this.field(node, "left"), this.field(node, "right"))
-            }
+            "binary_operator" | "boolean_operator" => operation(
+                this.text_of(node, "operator"),
+                this.field(node, "left"),
+                this.field(node, "right"),
+            ),
             "comparison_operator" => match <[Expr; 2]>::try_from(this.operands(node)) {
                 Ok([left, right]) => operation(
                     node.child_by_field_name("operators").map_or("", Node::kind),

@@ -36,7 +36,7 @@ use super::report::Engine;
 use super::sources::Sign;
 use super::tracer::Tracer;
 use super::value::{Handle, Value};
-use crate::code::{Expr, Kind, Language};
+use crate::code::{Code, Expr, Kind, Language, Place};
 
 pub(super) const LIBRARIES: &[&Library] = &[
     &jinja2::LIBRARY,
@@ -61,6 +61,8 @@ pub(super) struct Library {
     exports: &'static [&'static str],
     /// The names through which code uses it with no import.
     pub(super) hot_names: &'static [&'static str],
+    /// Whether an expression may use it with no import. A function that has none such is not evaluated for it.
+    may_fill: fn(&Code, &Expr) -> bool,
     /// Code that adds helpers or partials to an engine has one of these names.
     pub(super) registers: &'static [&'static str],
     /// What importing it gives, unless that is just its name.
@@ -82,6 +84,7 @@ impl Library {
         modules: &[],
         exports: &[],
         hot_names: &[],
+        may_fill: |_, _| false,
         registers: &[],
         import: |_, _| None,
         function: |_, _, _| Value::UNKNOWN,
@@ -99,6 +102,24 @@ impl Library {
 
 pub(super) fn of(language: Language) -> impl Iterator<Item = &'static Library> {
     LIBRARIES.iter().copied().filter(move |library| library.languages.contains(&language))
+}
+
+pub(super) fn fillings_in(code: &Code) -> Vec<usize> {
+    let is_used = |library: &&Library| library.sign.is_none_or(|sign| sign(code.source.text()));
+    let (libraries, mut offsets) = (Vec::from_iter(of(code.language).filter(is_used)), Vec::new());
+    code.walk_within(code.body.span, &mut |expr| {
+        let is_candidate = matches!(expr.kind, Kind::Call(..) | Kind::Binary(..));
+        if is_candidate && libraries.iter().any(|library| (library.may_fill)(code, expr)) {
+            offsets.push(expr.span.start);
+        }
+    });
+    offsets
+}
+
+/// Whether the code has a word in it that programs use for templates.
+fn speaks_of_templates(code: Place<'_>) -> bool {
+    let written = code.code.source.text()[code.span.range()].to_lowercase();
+    ["prompt", "templ", "tpl", "placeholder", "instruction"].iter().any(|it| written.contains(it))
 }
 
 /// The template library to which a dotted name belongs.

@@ -1,7 +1,7 @@
 //! Python's own ways to fill a text: `str.format`, `%` with a mapping, and `string.Template`.
 
-use super::Library;
-use crate::code::{Language, Place};
+use super::{Library, speaks_of_templates};
+use crate::code::{Expr, Item, Kind, Language, Operator, Place};
 use crate::trace::calls::{Argument, Call};
 use crate::trace::events::{Event, Render};
 use crate::trace::heap::{Keys, Slot};
@@ -14,7 +14,17 @@ use crate::trace::value::{Handle, Value};
 pub(super) const FORMAT: Library = Library {
     languages: &[Language::Python],
     markers: &[".format(", ".format_map("],
-    hot_names: &["format", "format_map"],
+    may_fill: |code, expr| match expr.as_method_call() {
+        Some((Expr { kind: Kind::Text(text), .. }, "format", _)) => {
+            Text::written(code, text).is_prose()
+        }
+        Some((text, "format", arguments)) => {
+            arguments.iter().any(|it| matches!(it, Item::Keyed(..) | Item::SpreadKeys(_)))
+                || matches!(text.kind, Kind::Joined(_))
+                || speaks_of_templates(code.at(text.span))
+        }
+        other => other.is_some_and(|(_, name, _)| name == "format_map"),
+    },
     engine,
     ..Library::EMPTY
 };
@@ -23,7 +33,16 @@ pub(super) const PERCENT: Library = Library {
     languages: &[Language::Python],
     markers: &[" % "],
     sign: Some(has_percent_with_mapping),
-    hot_names: &["%"],
+    may_fill: |code, expr| match &expr.kind {
+        Kind::Binary(Operator::Remainder, parts) => {
+            let [text, values] = &**parts;
+            code.at(text.span).location().text().contains("%(")
+                || matches!(values.kind, Kind::Map(_))
+                || ["dict", "locals", "vars"].iter().any(|it| code.at(values.span).mentions(it))
+                || text.last_name().is_some() && speaks_of_templates(code.at(text.span))
+        }
+        _ => false,
+    },
     engine,
     ..Library::EMPTY
 };
@@ -58,7 +77,7 @@ pub(in crate::trace) fn record_formatting<'a>(
     }
     let is_by_name = name == "format_map"
         || arguments.iter().any(|it| !matches!(it, Argument::Plain(_) | Argument::Spread(_)));
-    if !FORMAT.hot_names.contains(&name) || !may_be_prompt(tracer, text, is_by_name) {
+    if !matches!(name, "format" | "format_map") || !may_be_prompt(tracer, text, is_by_name) {
         return;
     }
     let call = tracer.gather(arguments, at);

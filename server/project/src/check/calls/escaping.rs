@@ -16,7 +16,12 @@ const SPECIAL: [char; 8] = ['<', '>', '&', '"', '\'', '`', '=', '+'];
 impl Review<'_> {
     /// It stands at the first value that is altered, and its related place is the set-up.
     pub(super) fn escaping(&self, facts: &Facts) -> Option<Finding> {
-        let calls = self.calls.own().filter(|it| !it.is_unescaped && !self.calls.is_escaping_known);
+        // A string that a call only may render is often one of many in a file that are no prompts.
+        let is_its = |call: &RenderCall| call.is_certain || call.template.key.is_none();
+        let calls = self
+            .calls
+            .own()
+            .filter(|it| is_its(it) && !it.is_unescaped && !self.calls.is_escaping_known);
         let has_value = |place: &&Escaped| {
             !facts.absences.iter().any(|it| {
                 it.location.id() == place.location.id()

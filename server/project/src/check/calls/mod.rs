@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use base::finding::{Finding, Note, Severity};
+use base::rule::Rule;
 use base::source::Location;
 use db::Snapshot;
 use program::trace::RenderCall;
@@ -45,6 +46,9 @@ pub(super) fn review(
     let root =
         binding.template.file.parent().and_then(|it| root_of(snapshot, it)).unwrap_or_default();
     let review = Review { snapshot, binding, calls, template, root };
+    // What is left of a template that cannot be parsed says nothing about its names.
+    let is_understood =
+        !facts.findings.iter().any(|it| it.is_error() && !it.rule.is_suppressible());
     let mut more = Vec::from_iter(review.escaping(facts));
     more.extend(review.discarded_results(facts));
     more.extend(review.values_as_templates(facts));
@@ -52,14 +56,13 @@ pub(super) fn review(
     if binding.origin == Origin::Calls
         && binding.template.key.is_some()
         && calls.certain().next().is_none()
-        && binding.engine.starts_with("python-")
     {
-        facts.findings.iter_mut().for_each(|it| it.severity = Severity::Hint);
+        let is_about_text = |it: &&mut Finding| {
+            it.rule != Rule::UnknownVariable && it.rule.default_severity() == Severity::Error
+        };
+        facts.findings.iter_mut().filter(is_about_text).for_each(|it| it.severity = Severity::Hint);
     }
-    // What is left of a template that cannot be parsed says nothing about its names.
-    if calls.give_context
-        && !facts.findings.iter().any(|it| it.is_error() && !it.rule.is_suppressible())
-    {
+    if calls.give_context && is_understood {
         let has_wrong_name = review.names(facts);
         more.extend(if has_wrong_name { Vec::new() } else { review.unused_values(facts) });
     }

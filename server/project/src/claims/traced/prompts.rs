@@ -7,7 +7,7 @@ use base::source::{Location, TemplateId};
 use db::Snapshot;
 use program::trace::RenderCall;
 
-use super::{root_of, string_of, traced_at};
+use super::{Traced, root_of, string_of, traced_at};
 use crate::prose;
 
 const TEMPLATE_EXTENSIONS: &[&str] =
@@ -56,6 +56,8 @@ pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
         + usize::from(prose::is_near_models(&place));
     let signs = surroundings + usize::from(is_called_one) + cues.min(2);
     if template.key.is_none() {
+        let signs =
+            signs + usize::from(signs == 1 && has_prompt_beside_it(snapshot, &traced, &calls[0]));
         return is_placed
             || is_sent
             || prose::addresses_a_model(&text)
@@ -73,6 +75,17 @@ pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
             && (is_sent
                 || !is_for_people
                     && (is_named || has_own_sign && signs > 1 && prose::is_prose(&text)))
+}
+
+/// Whether the same call renders another file of the same folder, which gives a model its role.
+fn has_prompt_beside_it(snapshot: &Snapshot, traced: &Traced, call: &RenderCall) -> bool {
+    let rendered = traced.by_source.get(call.chain[0].path()).into_iter().flatten();
+    let beside =
+        rendered.filter(|it| it.key.is_none() && it.file.parent() == call.template.file.parent());
+    let mut calls = beside
+        .flat_map(|it| &traced.calls[it])
+        .filter(|it| it.is_certain && it.chain == call.chain);
+    calls.any(|it| prose::addresses_a_model(&text_of(snapshot, it)))
 }
 
 /// The template's text. A string that only calls another template stands for the text of that.

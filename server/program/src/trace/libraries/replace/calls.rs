@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::markers;
-use crate::code::{Language, Place};
+use crate::code::{Code, Expr, Item, Kind, Language, Place};
 use crate::trace::calls::{Argument, Call};
+use crate::trace::libraries::speaks_of_templates;
 use crate::trace::text::{GAP, Text};
 use crate::trace::thunks::Recipe;
 use crate::trace::tracer::Tracer;
@@ -71,9 +72,31 @@ pub(in crate::trace) fn may_replace<'a>(
 
 /// Whether it may go over pairs that its callers give, with their delimiters in them.
 pub(super) fn is_loop_of_a_wrapper(tracer: &Tracer<'_, '_>, call: Place<'_>) -> bool {
-    let written = call.location().text().to_lowercase();
-    tracer.now.loops > 0
-        && ["prompt", "templ", "tpl", "placeholder"].iter().any(|it| written.contains(it))
+    tracer.now.loops > 0 && speaks_of_templates(call)
+}
+
+/// Whether the expression replaces something that is not plainly no placeholder.
+pub(super) fn may_fill(code: &Code, expr: &Expr) -> bool {
+    let arguments = match expr.as_method_call() {
+        Some((parts, "join", _)) => {
+            parts.as_method_call().filter(|it| it.1 == "split").map(|it| it.2)
+        }
+        other => other.filter(|it| it.1 != "split" && METHODS.contains(&it.1)).map(|it| it.2),
+    };
+    let is_other = |sought: &Item| match sought {
+        Item::Plain(Expr { kind: Kind::Text(text), .. }) => {
+            let text = text.text(code.source.text());
+            markers::of_text(&text).is_none() && markers::of_pattern(&text).is_none()
+        }
+        Item::Plain(Expr { kind: Kind::Call(_, parts), .. }) => {
+            matches!(parts.first(), Some(Item::Plain(Expr { kind: Kind::Constant(it), .. })) if markers::of_pattern(it).is_none())
+        }
+        _ => false,
+    };
+    // Go's functions take the text first.
+    let index =
+        usize::from(code.language == Language::Go && arguments.is_some_and(|it| it.len() > 2));
+    arguments.and_then(|it| it.get(index)).is_some_and(|it| !is_other(it))
 }
 
 pub(super) fn request<'a>(

@@ -16,7 +16,7 @@ use template::options::{Insertion, Replacement};
 
 pub(super) use self::calls::function;
 pub(in crate::trace) use self::calls::may_replace;
-use self::calls::{METHODS, Request, is_loop_of_a_wrapper, request};
+use self::calls::{METHODS, Request, is_loop_of_a_wrapper, may_fill, request};
 pub(in crate::trace) use self::hazards::Hazard;
 use super::{Library, texts};
 use crate::code::{Language, Place};
@@ -33,7 +33,7 @@ pub(super) const LIBRARY: Library = Library {
     languages: &[Language::Python, Language::TypeScript, Language::Go, Language::Rust],
     markers: METHODS,
     sign: Some(has_replaced_placeholder),
-    hot_names: METHODS,
+    may_fill,
     engine,
     ..Library::EMPTY
 };
