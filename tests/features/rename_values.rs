@@ -137,6 +137,8 @@ fn a_rename_that_could_break_the_program_is_refused() {
         (jinja(read, "a.render(task=1)"), "class"),
         (jinja(read, "a.render(task=1)\na.render(**fetch())"), "goal"),
         (jinja(read, "v = {'task': 1}\nprint(v['task'])\na.render(v)"), "goal"),
+        (jinja(read, "v = {'task': 1}\nif 'task' in v:\n    a.render(v)"), "goal"),
+        (jinja(read, "def run():\n    v = {'task': 1}\n    return a.render(v), v"), "goal"),
         (jinja(read, "def run(task):\n    return a.render(**locals())"), "goal"),
         (jinja("{{ user.$0task }}{{ user | tojson }}", "a.render(user={'task': 1})"), "goal"),
         (jinja("{{ user.$0task }}{{ [x] | map(attribute='task') }}", "a.render(user={'task': 1}, x=x)"), "goal"),

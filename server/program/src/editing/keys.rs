@@ -4,7 +4,7 @@ use base::source::{Location, Span};
 use db::Snapshot;
 
 use super::{entry_at, innermost, is_identifier, items_of, value_of};
-use crate::code::{Annotation, Code, Expr, Kind, Language};
+use crate::code::{Annotation, Code, Expr, Kind, Language, Operator};
 use crate::readers::code_of;
 use crate::trace::RenderCall;
 use crate::types::written_at;
@@ -39,7 +39,10 @@ pub fn key_to_rename(
 ) -> Result<Key, &'static str> {
     const IN_A_TYPE: &str = "declares it in your program, where other code may use it";
     let passed = call.keys.iter().find(|it| it.value.at == *at);
-    if passed.is_some_and(|it| it.has_other_readers) {
+    let mut places = call.chain.iter().chain([at]);
+    if passed.is_some_and(|it| it.has_other_readers)
+        || places.any(|place| asks_for_key(snapshot, place, name))
+    {
         return Err("passes it, but other code reads that key too");
     }
     // Of a nested key, only one in the call itself is known to have no other reader.
@@ -47,8 +50,11 @@ pub fn key_to_rename(
     let code = code_of(snapshot, at.path()).filter(|_| passed.is_some() || is_in_call);
     let code = code.ok_or(IN_A_TYPE)?;
     let Some((holder, key, value)) = entry_at(&code, at.span) else {
-        return outside_a_map(&code, name, at);
+        return passed.map_or(Err(IN_A_TYPE), |_| outside_a_map(&code, name, at));
     };
+    if is_returned(&code, holder, &call.chain[0]) {
+        return Err("puts it in a map that is also returned to other code");
+    }
     if is_typed(snapshot, call, &code, holder, name) {
         return Err("passes it as a field of a type that your program declares");
     }
@@ -73,6 +79,47 @@ fn outside_a_map(code: &Code, name: &str, at: &Location) -> Result<Key, &'static
         true => Ok(Key::Quoted),
         false => Err("spells it in a string that may have other uses"),
     }
+}
+
+/// The function around `span`, or else the whole file.
+fn scope_around(code: &Code, span: Span) -> &Expr {
+    innermost(code, |it| it.as_function().is_some() && it.span.covers(span)).unwrap_or(&code.body)
+}
+
+/// Whether the code around `place` tests for the key, as in `"task" in values`.
+fn asks_for_key(snapshot: &Snapshot, place: &Location, name: &str) -> bool {
+    let Some(code) = code_of(snapshot, place.path()) else { return false };
+    let scope = scope_around(&code, place.span).span;
+    let is_name =
+        |it: &Expr| matches!(&it.kind, Kind::Text(it) if it.text(code.source.text()) == name);
+    let asks =
+        |it: &Expr| matches!(&it.kind, Kind::Binary(Operator::In, sides) if is_name(&sides[0]));
+    innermost(&code, |it| scope.covers(it.span) && asks(it)).is_some()
+}
+
+/// Whether the function that makes the call also returns the variable that holds the map.
+fn is_returned(code: &Code, map: &Expr, call: &Location) -> bool {
+    fn holds(result: &Expr, variable: &str) -> bool {
+        match &result.kind {
+            Kind::Name(name) => name == variable,
+            Kind::List(items) | Kind::Map(items) => {
+                items.iter().any(|it| holds(value_of(it), variable))
+            }
+            _ => false,
+        }
+    }
+
+    let scope = scope_around(code, map.span).span;
+    let assignment =
+        innermost(code, |it| matches!(&it.kind, Kind::Assign(it) if it.value.span == map.span));
+    let Some(Kind::Assign(assignment)) = assignment.map(|it| &it.kind) else { return false };
+    let Some(variable) = assignment.target.last_name() else { return false };
+    let returns_it = |it: &Expr| {
+        scope.covers(it.span) && matches!(&it.kind, Kind::Return(result) if holds(result, variable))
+    };
+    call.id() == code.source.id()
+        && scope.covers(call.span)
+        && innermost(code, returns_it).is_some()
 }
 
 /// Whether the map has an annotation with this field, or is given to a parameter that has one.

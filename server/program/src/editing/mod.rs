@@ -22,7 +22,7 @@ const PYTHON_KEYWORDS: &[&str] = &[
     "with", "yield",
 ];
 
-/// The parts of a call that the language's own server knows better than we do.
+/// The parts of a call that an editor treats apart.
 pub struct CallParts {
     /// The name of the function or method, or the whole call if it has none.
     pub name: Span,

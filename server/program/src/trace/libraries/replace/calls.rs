@@ -176,7 +176,13 @@ pub(in crate::trace::libraries) fn function<'a>(
     Some(match name {
         "RegExp" => {
             let is_global = tracer.texts(&call.get(1)).iter().any(|it| it.spelled().contains('g'));
-            compiled(tracer, &first, is_global)
+            match compiled(tracer, &first, is_global) {
+                // The pattern of a literal is no string, and so has no place of its own.
+                Value::Pattern(text, is_global) if call.at.location().text().starts_with('/') => {
+                    Value::Pattern(Text::key(&(*text.spelled()).into(), Some(call.at)), is_global)
+                }
+                other => other,
+            }
         }
         "re.compile" | "regexp.Compile" | "regexp.MustCompile" | "regex.Regex.new" => {
             compiled(tracer, &first, true)
