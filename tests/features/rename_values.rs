@@ -85,7 +85,8 @@ fn each_language_keeps_its_way_to_spell_a_key() {
         app.js: const prompt = Handlebars.compile('You are a helpful assistant. Do {{{goal}}}.');
         app.js: export const run = (task) => prompt({ goal: task });
         app.js: export const other = prompt({ 'goal': 1 });
-        `task` cannot be renamed: line 2 of `project/app.ts` passes it without spelling it as a key
+        app.ts: const PROMPT = 'You are a helpful assistant. Do {{goal}} for {{user}}.';
+        app.ts: export const run = (task: string) => PROMPT.replace(/\{\{goal\}\}/g, () => task).replace('{{user}}', 'Ada');
         app.py: PROMPT = 'You are a helpful assistant. Do {{user}} and {{goal}}.'
         app.py: text = PROMPT.replace('{{user}}', 'Ada').replace('{{goal}}', task)
         main.go: data["goal"] = task
@@ -158,6 +159,8 @@ fn a_rename_that_could_break_the_program_is_refused() {
         line 4 of `project/app.py` cannot have `class` as a key
         `task` cannot be renamed: line 5 of `project/app.py` passes values whose names cannot all be seen
         `task` cannot be renamed: line 4 of `project/app.py` passes it, but other code reads that key too
+        `task` cannot be renamed: line 4 of `project/app.py` passes it, but other code reads that key too
+        `task` cannot be renamed: line 5 of `project/app.py` puts it in a map that is also returned to other code
         `task` cannot be renamed: line 5 of `project/app.py` passes it without spelling it as a key
         `task` cannot be renamed: `prompts/a.j2` uses the whole object that holds it
         `task` cannot be renamed: line 1 of `prompts/a.j2` may read it in a way that cannot be followed
