@@ -100,11 +100,11 @@ fn calls_complete_an_entry() {
 
 #[test]
 fn a_string_with_two_keys_is_coloured_once() {
-    let highlights = |text: &str| {
+    let placeholders = |text: &str| {
         let Fixture { snapshot, path, .. } = project("files = ['p.yaml#*']", text);
-        ide::highlights(&snapshot, &path).unwrap().len()
+        ide::placeholders(&snapshot, &path).len()
     };
-    let once = highlights("//- p.yaml\na: &a '{{ title }}'");
+    let once = placeholders("//- p.yaml\na: &a '{{ title }}'");
     assert!(once > 0);
-    assert_eq!(highlights("//- p.yaml\na: &a '{{ title }}'\nb: *a"), once);
+    assert_eq!(placeholders("//- p.yaml\na: &a '{{ title }}'\nb: *a"), once);
 }
