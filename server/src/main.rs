@@ -23,7 +23,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
     version,
     args_conflicts_with_subcommands = true,
     group = ArgGroup::new("checking").args(["paths", "fix", "format", "fail_on"]).multiple(true).requires("check"),
-    override_usage = "prompt-lsp [--stdio]\n       \
+    override_usage = "prompt-lsp [--stdio] [--clientProcessId <PID>]\n       \
                       prompt-lsp --check [OPTIONS] [PATH]...\n       \
                       prompt-lsp <COMMAND>",
     after_help = "Exit codes:\n  \
@@ -38,6 +38,10 @@ struct Arguments {
     /// Serve LSP on standard input and output, as with no arguments
     #[arg(long, conflicts_with_all = ["check", "checking"])]
     stdio: bool,
+
+    /// Stop serving when the process with this id ends
+    #[arg(long = "clientProcessId", value_name = "PID", conflicts_with_all = ["check", "checking"])]
+    client_process: Option<i32>,
 
     /// The same as the `check` command
     #[arg(long)]
@@ -86,6 +90,6 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Some(Command::Loop(command)) => command.run(),
         Some(Command::Completions { shell }) => cli::completions(shell, Arguments::command()),
         None if arguments.check => arguments.check_options.run(),
-        None => Ok(lsp::serve()),
+        None => Ok(lsp::serve(arguments.client_process)),
     }
 }

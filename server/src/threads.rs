@@ -22,6 +22,15 @@ pub(crate) fn run<T: Send + 'static>(
     running.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
 }
 
+/// Runs `work` with a pool of its own, so that no other work has to queue behind its parallel parts.
+pub(crate) fn apart<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
+    match pool.stack_size(STACK_BYTES).build() {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
+    }
+}
+
 /// The cap of `ulimit -v`.
 fn address_space() -> u64 {
     #[cfg(target_os = "linux")]

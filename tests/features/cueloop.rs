@@ -155,10 +155,10 @@ fn a_config_entry_can_claim_files_elsewhere() {
 
 #[test]
 fn completion_puts_missing_placeholders_first_and_closes_the_tag() {
-    prompt("task_builder.md", "{{USER_REQUEST}} {{$0").completions(expect!["HINT_TAGS}} HINT_SCOPE}} PROJECT_TYPE_GUIDANCE}} INTERACTIVE_INSTRUCTIONS}} USER_REQUEST}} config"]);
-    checklist("{{TA$0}}").completions(expect!["TASK_ID config"]);
-    checklist("{{$0}").completions(expect!["TASK_ID} config"]);
-    checklist("{{config.$0").completions(expect!["agent queue project_type}} version}}"]);
+    prompt("task_builder.md", "{{USER_REQUEST}} {{$0").completions(expect!["HINT_TAGS}} HINT_SCOPE}} PROJECT_TYPE_GUIDANCE}} INTERACTIVE_INSTRUCTIONS}} USER_REQUEST}} config."]);
+    checklist("{{TA$0}}").completions(expect!["TASK_ID config."]);
+    checklist("{{$0}").completions(expect!["TASK_ID} config."]);
+    checklist("{{config.$0").completions(expect!["agent. queue. project_type}} version}}"]);
     checklist("{{config.agent.ci_gate.$0}}").completions(expect!["enabled display"]);
     for prose in ["TA$0", "{$0}", "{{TASK_ID}} $0", "${$0}"] {
         checklist(prose).completions(expect![""]);

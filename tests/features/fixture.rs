@@ -61,7 +61,7 @@ impl Fixture {
         assert_eq!(text, expected);
     }
 
-    /// What each completion inserts.
+    /// What each completion inserts, without the space after the word of a block.
     #[track_caller]
     pub(crate) fn completions(&self, expected: Expect) {
         expected.assert_eq(&self.offered().join(" "));
@@ -69,7 +69,7 @@ impl Fixture {
 
     pub(crate) fn offered(&self) -> Vec<String> {
         let completions = ide::complete(&self.snapshot, &self.path, self.offset);
-        completions.into_iter().map(|it| it.text).collect()
+        completions.into_iter().map(|it| it.text.trim_end().to_owned()).collect()
     }
 
     #[track_caller]

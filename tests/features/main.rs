@@ -3,6 +3,7 @@
 mod at_calls;
 mod budget;
 mod caching;
+mod completion;
 mod computed_calls;
 mod config;
 mod config_and_calls;
@@ -11,6 +12,7 @@ mod cueloop_config;
 mod cueloop_preview;
 mod dotprompt;
 mod dotprompt_settings;
+mod drafts;
 mod extract;
 mod facts;
 mod fixture;

@@ -1,5 +1,8 @@
 //! After any edits, the editor shows what `--check` prints.
 
+use std::collections::BTreeMap;
+use std::fs;
+
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -53,6 +56,110 @@ fn so_are_those_for_dotprompt() {
     let config = "[[templates]]\nfiles = ['prompts/*']\nhost = 'dotprompt'";
     let names = ["prompts/a.prompt", "prompts/_first.prompt"];
     check_files(config, names, |rng, partials, _| dotprompt::file(rng, partials));
+}
+
+/// The texts that each file of a small project can have. `NAME` stands for a random variable.
+#[rustfmt::skip]
+const VERSIONS: &[(&str, &[&str])] = &[
+    ("prompt-lsp.toml", &[
+        "[[templates]]\nfiles = ['prompts/*.hbs']\nsyntax = 'handlebars'\nschema = 'context.json'\npartials = ['partials']",
+        "[[templates]]\nfiles = ['prompts/*.hbs']\nsyntax = 'handlebars'\nvariables = ['NAME']\npartials = ['partials']",
+        "[[templates]]\nfiles = ['prompts/*.hbs']\nNAME = 1",
+    ]),
+    ("context.json", &[r#"{"properties": {"NAME": {}}}"#, r#"{"properties": {"NAME": {}, "xs": {}}}"#, "{"]),
+    ("prompts/a.hbs", &["{{NAME}}\n{{> first}}", "{{#if NAME}}", "{{> first NAME=1}}"]),
+    ("prompts/b.hbs", &["{{> first}} {{NAME}}", "{{> NAME}}"]),
+    (PARTIAL, &["{{NAME}}", "{{#if NAME}}{{NAME}}{{/if}}"]),
+    ("prompts/c.j2", &["{{ NAME }}\n{% include 'sub/d.j2' %}", "{{ NAME }} {{ NAME }}"]),
+    ("prompts/sub/d.j2", &["{{ NAME }}", "{% if NAME %}"]),
+    ("app.py", &[
+        "import jinja2\nenv = jinja2.Environment(loader=jinja2.FileSystemLoader('prompts'))\nenv.get_template('c.j2').render(NAME=1)",
+        "from texts import PROMPT\nPROMPT.format(NAME=1)",
+    ]),
+    ("texts.py", &["PROMPT = 'You are a helpful assistant. Answer {NAME}.'"]),
+];
+
+#[test]
+fn so_are_those_of_the_whole_project_whichever_files_are_open() {
+    let compared: usize = (0..4).map(work_and_compare).sum();
+    assert!(compared > 40, "only {compared} findings were compared");
+}
+
+/// Opens, edits, closes, writes and deletes files. Gives the number of findings that it compared.
+fn work_and_compare(seed: u64) -> usize {
+    let mut rng = Rng::with_seed(seed);
+    let version = |rng: &mut Rng, versions: &[&str]| {
+        let pieces = rng.choice(versions).unwrap().split("NAME").map(str::to_owned);
+        pieces
+            .reduce(|text, piece| text + rng.choice(["task", "goal", "user"]).unwrap() + &piece)
+            .unwrap()
+    };
+    // The project that `--check` reads has the text of each open buffer on disk.
+    let (edited, checked) = (Project::new(&[]), Project::new(&[]));
+    for (name, versions) in VERSIONS {
+        edited.write(name, version(&mut rng, &versions[..1]));
+    }
+    let (mut client, mut open, mut compared) = (Client::in_folder(&edited), BTreeMap::new(), 0);
+    for round in 0..8 {
+        for _ in 0..3 {
+            let (name, versions) = *rng.choice(VERSIONS).unwrap();
+            let text = version(&mut rng, versions);
+            match (rng.u8(..7), open.contains_key(name)) {
+                (0, _) => _ = fs::remove_file(edited.path(name)),
+                (1..=3, _) => edited.write(name, text),
+                (4, true) => {
+                    open.remove(name);
+                    client.close(name);
+                }
+                (_, is_open) => {
+                    match is_open {
+                        true => client.change(name, &[json!({"text": text})]),
+                        false => client.open(name, &text),
+                    }
+                    open.insert(name, text);
+                }
+            }
+        }
+        for (name, _) in VERSIONS {
+            match open.get(name).cloned().or_else(|| fs::read_to_string(edited.path(name)).ok()) {
+                Some(text) => checked.write(name, text),
+                None => _ = fs::remove_file(checked.path(name)),
+            }
+        }
+        // With nothing to check, it prints nothing.
+        let outcome = checked.run(&["--check", "--format", "json"]);
+        let printed = if outcome.stdout.is_empty() { Vec::new() } else { outcome.findings() };
+        let mut printed = Vec::from_iter(printed.iter().map(|it| {
+            json!([it["file"], it["line"], it["column"], it["code"], it["message"]]).to_string()
+        }));
+        printed.sort();
+        let what = format!("{printed:#?} with seed {seed}, round {round} and {open:#?}");
+        client.wait_for(&what, |client| {
+            (everything_shown(client, &printed) == printed).then_some(())
+        });
+        compared += printed.len();
+    }
+    compared
+}
+
+/// The newest findings of every file, sorted. The texts are ASCII, so columns need no conversion.
+fn everything_shown(client: &Client, printed: &[String]) -> Vec<String> {
+    let newest =
+        client.published.iter().map(|it| (it["uri"].as_str().unwrap(), &it["diagnostics"]));
+    let mut rows = Vec::new();
+    for (uri, diagnostics) in BTreeMap::from_iter(newest) {
+        let file = uri.rsplit_once("/project/").unwrap().1;
+        for found in diagnostics.as_array().unwrap() {
+            let [line, column] =
+                ["line", "character"].map(|key| found["range"]["start"][key].as_u64().unwrap() + 1);
+            let row = json!([file, line, column, found["code"], found["message"]]).to_string();
+            // An editor repeats a finding at its open calls, while `--check` reports it once.
+            let is_at_call = found["relatedInformation"][0]["message"] == "read here";
+            rows.extend((!is_at_call || printed.contains(&row)).then_some(row));
+        }
+    }
+    rows.sort();
+    rows
 }
 
 fn check(syntax: &str, template: Generate) {

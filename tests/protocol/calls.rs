@@ -31,9 +31,7 @@ fn program() -> Project {
 
 /// An editor with the project as its folder, and with one file open.
 fn editor(project: &Project, file: &str) -> Client {
-    let mut client = Client::spawn(project);
-    let folders = json!([{"uri": client.uri(""), "name": "project"}]);
-    client.initialize(json!({"capabilities": {}, "workspaceFolders": folders}));
+    let mut client = Client::in_folder(project);
     client.open(file, &fs::read_to_string(project.path(file)).unwrap());
     client
 }
@@ -199,7 +197,10 @@ fn a_call_shows_the_finding_of_its_closed_prompt_and_mends_it() {
     client.edit("app.py", [3, 32, 3, 42], "");
     let shown = client.expect_codes("app.py", &["unknown-variable"]);
     assert_eq!(shown["diagnostics"][0]["range"], range([3, 25, 3, 31]));
-    assert_eq!(ask(&mut client, "completion", "app.py", 3, 32)[0]["textEdit"]["newText"], "task=");
+    assert_eq!(
+        ask(&mut client, "completion", "app.py", 3, 32)["items"][0]["textEdit"]["newText"],
+        "task="
+    );
     let fixes = actions(&mut client, "app.py", [3, 26, 3, 26], "quickfix");
     assert_eq!(fixes[0]["title"], "Pass `task` in the call at app.py:4");
     assert_eq!(fixes[0]["edit"]["changes"][client.uri("app.py")][0]["newText"], "task=task");

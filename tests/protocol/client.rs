@@ -30,18 +30,32 @@ pub(crate) struct Client {
     responses: HashMap<u64, Value>,
     /// The params of every `publishDiagnostics` so far.
     pub(crate) published: Vec<Value>,
+    /// Every other message so far that answers none of our requests.
+    pub(crate) heard: Vec<Value>,
 }
 
 impl Client {
-    /// An initialized server, for a client with no capabilities and no workspace folder.
+    /// An initialized server, for a modern editor with no workspace folder.
     pub(crate) fn start(project: &Project) -> Client {
         let mut client = Client::spawn(project);
-        client.initialize(json!({"capabilities": {}}));
+        client.initialize(json!({"capabilities": modern_editor()}));
+        client
+    }
+
+    /// The same, with the project as the editor's folder.
+    pub(crate) fn in_folder(project: &Project) -> Client {
+        let mut client = Client::spawn(project);
+        let folders = json!([{"uri": client.uri(""), "name": "project"}]);
+        client.initialize(json!({"capabilities": modern_editor(), "workspaceFolders": folders}));
         client
     }
 
     pub(crate) fn spawn(project: &Project) -> Client {
-        let mut command = project.command(&["--stdio"]);
+        Client::spawn_with(project, &["--stdio"])
+    }
+
+    pub(crate) fn spawn_with(project: &Project, arguments: &[&str]) -> Client {
+        let mut command = project.command(arguments);
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, messages) = mpsc::channel();
@@ -58,6 +72,7 @@ impl Client {
             versions: HashMap::new(),
             responses: HashMap::new(),
             published: Vec::new(),
+            heard: Vec::new(),
         }
     }
 
@@ -193,8 +208,24 @@ impl Client {
                 self.published.push(message["params"].take());
             }
             (None, Some(id)) => assert_eq!(self.responses.insert(id, message), None),
-            _ => panic!("the server sent {message}"),
+            (Some("window/logMessage" | "window/showMessage"), _) => {
+                panic!("the server sent {message}")
+            }
+            (_, id) => {
+                if id.is_some() {
+                    self.send(json!({"jsonrpc": "2.0", "id": id, "result": null}).to_string());
+                }
+                self.heard.push(message);
+            }
         }
+    }
+
+    /// Waits for a request or notification of the server that has come since this last returned.
+    #[track_caller]
+    pub(crate) fn expect_message(&mut self, method: &str) -> Value {
+        let find = |client: &Client| client.heard.iter().position(|it| it["method"] == method);
+        let index = self.wait_for(method, find);
+        self.heard.remove(index)
     }
 
     fn latest(&self, name: &str) -> Option<&Value> {
@@ -216,6 +247,29 @@ impl Drop for Client {
         let _ = self.server.kill();
         let _ = self.server.wait();
     }
+}
+
+/// The capabilities of an editor that takes every form of answer.
+pub(crate) fn modern_editor() -> Value {
+    let (formats, refresh) = (json!(["markdown", "plaintext"]), json!({"refreshSupport": true}));
+    json!({
+        "window": {"workDoneProgress": true},
+        "workspace": {
+            "workspaceEdit": {"documentChanges": true, "resourceOperations": ["create", "rename"]},
+            "codeLens": refresh,
+            "inlayHint": refresh,
+            "semanticTokens": refresh,
+        },
+        "textDocument": {
+            "hover": {"contentFormat": formats},
+            "completion": {"completionItem": {"snippetSupport": true, "documentationFormat": formats}},
+            "signatureHelp": {"signatureInformation": {
+                "documentationFormat": formats,
+                "parameterInformation": {"labelOffsetSupport": true},
+            }},
+            "documentSymbol": {"hierarchicalDocumentSymbolSupport": true},
+        },
+    })
 }
 
 /// Takes the line and column of the start, then of the end.

@@ -7,7 +7,7 @@ use crate::project::Project;
 use crate::{CONFIG, PROMPT, plain_project};
 
 #[test]
-fn a_finding_has_its_rule_and_goes_when_the_file_closes() {
+fn a_finding_has_its_rule_and_with_no_folder_goes_when_the_file_closes() {
     let project = plain_project();
     let mut client = Client::start(&project);
     client.open(PROMPT, "{{taks}}");
@@ -65,7 +65,8 @@ fn an_edit_leaves_other_files_alone() {
         client.expect_codes(PROMPT, &[]);
     }
     let uri = client.uri(other);
-    assert_eq!(client.published.iter().filter(|params| params["uri"] == uri).count(), 1);
+    let full = client.published.iter().filter(|it| it["uri"] == uri && it["version"].is_u64());
+    assert_eq!(full.count(), 1);
 }
 
 #[test]

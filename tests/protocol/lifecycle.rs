@@ -1,5 +1,7 @@
 //! Starting, stopping, and messages that make no sense.
 
+use std::process::{Command, Stdio};
+
 use serde_json::{Value, json};
 
 use crate::client::Client;
@@ -29,7 +31,37 @@ fn exit_after_shutdown_succeeds_whatever_their_params() {
 fn any_other_end_fails() {
     check_exit_code(|client| client.notify("exit", Value::Null), 1);
     check_exit_code(Client::close_input, 1);
-    check_exit_code(|client| client.send("{not json"), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_server_ends_with_the_process_of_its_client() {
+    let project = plain_project();
+    let mut editor = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
+    let arguments = ["--stdio", &format!("--clientProcessId={}", editor.id())];
+    let mut client = Client::spawn_with(&project, &arguments);
+    client.initialize(json!({"capabilities": {}}));
+    // This closes its input, which ends it.
+    editor.wait().unwrap();
+    assert_eq!(client.exit_code(), Some(1));
+    assert_eq!(Client::spawn_with(&project, &arguments).exit_code(), Some(1));
+}
+
+#[test]
+fn an_invalid_message_gets_an_error_and_the_server_goes_on() {
+    let project = plain_project();
+    let mut client = Client::start(&project);
+    for (body, code) in [(r#"{"jsonrpc":"#, -32700), ("", -32700), ("[]", -32600), ("7", -32600)] {
+        client.send(body);
+        let answer = client.wait_for(body, |client| client.heard.first().cloned());
+        assert_eq!((&answer["id"], &answer["error"]["code"]), (&Value::Null, &json!(code)));
+        client.heard.clear();
+    }
+    client.send(r#"{"id": 99, "method": "x"}"#);
+    assert_eq!(client.response(99)["error"]["code"], -32600);
+
+    client.open(PROMPT, "{{taks}}");
+    client.expect_codes(PROMPT, &["unknown-variable"]);
 }
 
 #[test]
@@ -60,7 +92,8 @@ fn a_client_need_not_wait_for_the_answer_to_initialize() {
 fn bad_messages_do_not_stop_the_server() {
     let project = plain_project();
     let mut client = Client::start(&project);
-    for (method, code) in [("no/such", -32601), ("textDocument/hover", -32602)] {
+    for (method, code) in [("no/such", -32601), ("$/such", -32601), ("textDocument/hover", -32602)]
+    {
         let id = client.ask(method, json!({"position": "here"}));
         assert_eq!(client.response(id)["error"]["code"], code);
     }

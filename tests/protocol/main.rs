@@ -6,6 +6,7 @@ mod generate;
 #[path = "../support/project.rs"]
 mod project;
 
+mod abilities;
 mod agreement;
 mod calls;
 mod changes;
@@ -20,6 +21,7 @@ mod requests;
 mod status;
 mod sync;
 mod tokens;
+mod whole_project;
 
 use self::project::Project;
 

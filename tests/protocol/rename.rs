@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::client::Client;
+use crate::client::{Client, modern_editor};
 use crate::project::Project;
 
 const JINJA: &str =
@@ -25,7 +25,7 @@ fn project(files: &str) -> (Project, String, usize) {
 /// The number of edits in each file, or the reason for the refusal.
 fn rename((project, file, column): &(Project, String, usize), name: &str, editor: Value) -> String {
     let mut client = Client::spawn(project);
-    client.initialize(json!({"capabilities": {}, "workspaceFolders": editor}));
+    client.initialize(json!({"capabilities": modern_editor(), "workspaceFolders": editor}));
     client.open(file, &fs::read_to_string(project.path(file)).unwrap());
     let id = client.ask(
         "textDocument/rename",

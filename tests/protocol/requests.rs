@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, range};
+use crate::client::{Client, modern_editor, range};
 use crate::project::Project;
 use crate::{PROMPT, plain_project};
 
@@ -39,8 +39,12 @@ fn completion_keeps_its_order_and_is_silent_in_prose() {
     let mut client = Client::start(&project);
     client.open(PROMPT, "Hi. {{}}");
     let items = client.request("textDocument/completion", client.at(PROMPT, 0, 6));
-    let ranks: Vec<_> =
-        items.as_array().unwrap().iter().map(|item| item["sortText"].as_str().unwrap()).collect();
+    let ranks: Vec<_> = items["items"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item["sortText"].as_str().unwrap())
+        .collect();
     assert!(ranks.len() > 1 && ranks.is_sorted_by(|a, b| a < b), "{ranks:?}");
 
     assert_eq!(client.request("textDocument/completion", client.at(PROMPT, 0, 3)), json!([]));
@@ -87,4 +91,38 @@ fn a_quick_fix_mends_the_finding_at_the_cursor() {
 
     assert_eq!(actions([0, 0, 0, 0], Value::Null), json!([]));
     assert_eq!(actions([0, 6, 0, 6], json!(["refactor"])), Value::Null);
+}
+
+#[test]
+fn completion_is_asked_again_after_a_mark_and_gives_a_block_as_a_snippet() {
+    let project = plain_project();
+    let mut client = Client::start(&project);
+    client.open(PROMPT, "{{}}");
+    let list = client.request("textDocument/completion", client.at(PROMPT, 0, 2));
+    assert_eq!(list["isIncomplete"], true);
+
+    client.edit(PROMPT, [0, 2, 0, 2], "#");
+    let list = client.request("textDocument/completion", client.at(PROMPT, 0, 3));
+    let each = list["items"].as_array().unwrap().iter().find(|it| it["label"] == "each").unwrap();
+    assert_eq!(each["insertTextFormat"], 2);
+    let edit = json!({"range": range([0, 3, 0, 5]), "newText": "each $1}}\n$0\n{{/each}}"});
+    assert_eq!(each["textEdit"], edit);
+}
+
+#[test]
+fn a_completion_that_leads_on_runs_the_command_that_the_client_has_named() {
+    let (project, config) = (plain_project(), "prompt-lsp.toml");
+    for (options, expected) in
+        [(json!({"suggestCommand": "open"}), json!("open")), (json!({}), Value::Null)]
+    {
+        let mut client = Client::spawn(&project);
+        client
+            .initialize(json!({"capabilities": modern_editor(), "initializationOptions": options}));
+        client.open(config, "[[templates]]\nsy");
+        let items = client.request("textDocument/completion", client.at(config, 1, 2));
+        let item =
+            |label| items.as_array().unwrap().iter().find(|it| it["label"] == label).unwrap();
+        assert_eq!(item("syntax")["command"]["command"], expected);
+        assert_eq!(item("schema")["command"], Value::Null);
+    }
 }

@@ -100,6 +100,7 @@ export class Server {
           outputChannel: this.log,
           revealOutputChannelOn: RevealOutputChannelOn.Never,
           middleware: WITHOUT_DOTENV,
+          initializationOptions: { suggestCommand: "editor.action.triggerSuggest" },
         },
       );
       this.current = client;

@@ -18,6 +18,9 @@ use crate::{
 
 /// What can be written at `offset`, the likeliest first.
 pub fn complete(snapshot: &Snapshot, file: &Path, offset: usize) -> Vec<Completion> {
+    if let Some(completions) = crate::settings::complete(snapshot, file, offset) {
+        return completions;
+    }
     let Some((bound, inner)) = Bound::at(snapshot, file, offset) else {
         let companion = companion_host(snapshot, file).zip(snapshot.source(file).ok());
         return companion
@@ -31,13 +34,17 @@ pub fn complete(snapshot: &Snapshot, file: &Path, offset: usize) -> Vec<Completi
             let mut edits = map.spell(source.text(), &[Edit { span: it.span, text }])?;
             text = edits.pop().filter(|(_, edit)| edit.span == span)?.1.text;
         }
+        let snippet = it.snippet.map(|it| Edit { span: in_file(&bound, it.span), ..it });
         // The cursor may stand inside an escape or an indent, which is no place in the template.
-        span.covers(Span::empty(offset)).then_some(Completion { span, text, ..it })
+        span.covers(Span::empty(offset)).then_some(Completion { span, text, snippet, ..it })
     };
     completions.filter_map(spell).collect()
 }
 
 pub fn hover(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Hover> {
+    if let Some(hover) = crate::settings::hover(snapshot, file, offset) {
+        return Some(hover);
+    }
     let Some((bound, inner)) = Bound::at(snapshot, file, offset) else {
         let Some(host) = companion_host(snapshot, file) else {
             return calls::hover(snapshot, file, offset);

@@ -17,6 +17,7 @@ mod occurrences;
 mod placeholders;
 mod quick_fixes;
 mod rename;
+mod settings;
 mod signature;
 mod status;
 mod structure;

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 use std::thread;
 
+use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
+use super::abilities::Abilities;
 use super::lane::Lane;
 use super::session::Session;
 use super::view::View;
-use super::{capabilities, publisher, requests, uri};
+use super::{capabilities, diagnostics, fit, refresh, requests, uri};
 
 pub(super) struct Backend {
     session: Arc<Session>,
@@ -24,8 +26,11 @@ pub(super) struct Backend {
 
 impl Backend {
     pub(super) fn new(client: Client) -> Backend {
-        let session = Session::start();
-        tokio::spawn(publisher::run(client, Arc::clone(&session)));
+        let (failure, failed) = oneshot::channel();
+        let session = Session::start(move |error| _ = failure.send(error));
+        diagnostics::start(&client, &session);
+        refresh::start(&client, &session);
+        tokio::spawn(warn_of_watching(client, failed));
         // Slow previews must leave a core for diagnostics and completion.
         let has_spare_core = thread::available_parallelism().is_ok_and(|cores| cores.get() > 2);
         let rendering = Lane::new(if has_spare_core { 2 } else { 1 });
@@ -44,14 +49,23 @@ impl Backend {
     }
 }
 
+async fn warn_of_watching(client: Client, failed: oneshot::Receiver<notify::Error>) {
+    let Ok(error) = failed.await else { return };
+    let message = format!(
+        "prompt-lsp cannot watch for changes on disk, so findings may be out of date until you \
+         save or open a file: {error}"
+    );
+    client.show_message(MessageType::WARNING, message).await;
+}
+
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let (columns, encoding) = capabilities::position_encoding(&params.capabilities);
-        self.session.set_columns(columns);
+        self.session.set_client(Abilities::of(&params), columns);
         #[expect(deprecated, reason = "some clients send no `workspaceFolders`")]
         let root = params.root_uri.iter();
         let folders = params.workspace_folders.iter().flatten().map(|it| &it.uri).chain(root);
-        self.session.set_folders(folders.filter_map(uri::to_path).collect());
+        self.session.change_folders(folders.filter_map(uri::to_path).collect(), &[]);
         Ok(InitializeResult {
             capabilities: capabilities::server(encoding),
             server_info: Some(ServerInfo {
@@ -88,9 +102,15 @@ impl LanguageServer for Backend {
         self.session.refresh_disk(params.changes.iter().map(|change| &change.uri));
     }
 
-    // Every setting comes from the nearest `prompt-lsp.toml`, so neither of these changes anything.
+    // Every setting comes from the nearest `prompt-lsp.toml`.
     async fn did_change_configuration(&self, _: DidChangeConfigurationParams) {}
-    async fn did_change_workspace_folders(&self, _: DidChangeWorkspaceFoldersParams) {}
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let paths = |folders: &[WorkspaceFolder]| {
+            Vec::from_iter(folders.iter().filter_map(|it| uri::to_path(&it.uri)))
+        };
+        self.session.change_folders(paths(&params.event.added), &paths(&params.event.removed));
+    }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         self.answer(&self.typing, requests::completion, params).await
@@ -122,14 +142,17 @@ impl LanguageServer for Backend {
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        self.answer(&self.general, requests::rename, params).await?.transpose()
+        let edit = self.answer(&self.general, requests::rename, params).await?.transpose()?;
+        edit.map(|edit| fit::workspace_edit(&self.session.client(), edit)).transpose()
     }
 
     async fn document_symbol(
         &self,
         params: DocumentSymbolParams,
     ) -> Result<Option<DocumentSymbolResponse>> {
-        self.answer(&self.general, requests::document_symbols, params).await
+        let uri = params.text_document.uri.clone();
+        let symbols = self.answer(&self.general, requests::document_symbols, params).await?;
+        Ok(symbols.map(|symbols| fit::symbols(&self.session.client(), &uri, symbols)))
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
@@ -141,7 +164,8 @@ impl LanguageServer for Backend {
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.answer(&self.rendering, requests::hover, params).await
+        let hover = self.answer(&self.rendering, requests::hover, params).await?;
+        Ok(hover.map(|hover| fit::hover(&self.session.client(), hover)))
     }
 
     async fn semantic_tokens_full(
@@ -169,6 +193,7 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        self.answer(&self.general, requests::code_action, params).await
+        let actions = self.answer(&self.general, requests::code_action, params).await?;
+        Ok(actions.map(|actions| fit::code_actions(&self.session.client(), actions)))
     }
 }

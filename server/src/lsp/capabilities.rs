@@ -5,8 +5,8 @@ use tower_lsp_server::ls_types::*;
 
 use super::requests;
 
-/// The characters that a name can follow in a tag. In prose they bring up nothing.
-const COMPLETION_TRIGGERS: &str = "{.#/>@( ";
+/// The characters that a name can follow in a tag or a config. In prose they bring up nothing.
+const COMPLETION_TRIGGERS: &str = "{.#/>@( \"'[";
 
 pub(super) fn server(encoding: PositionEncodingKind) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {

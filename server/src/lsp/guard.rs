@@ -7,10 +7,12 @@ use std::task::{Context, Poll};
 
 use futures_util::FutureExt;
 use futures_util::future::{self, BoxFuture};
+use serde::Deserialize;
 use serde_json::Value;
 use tower_lsp_server::jsonrpc::{Error, Request, Response};
 use tower_service::Service;
 
+use super::transport::UNDECODABLE;
 use super::uri;
 
 /// Starts each handler as its message arrives, answers for one that panics, mends what real clients
@@ -59,6 +61,10 @@ where
             _ => {}
         }
         let id = request.id().cloned();
+        // The framework drops these, though only a notification may go unanswered.
+        if let Some(id) = id.clone().filter(|_| request.method().starts_with("$/")) {
+            return future::ok(Some(Response::from_error(id, refusal_of(&request)))).boxed();
+        }
         let failure = |_| Ok(id.map(|id| Response::from_error(id, Error::internal_error())));
 
         let call = panic::catch_unwind(AssertUnwindSafe(|| self.inner.call(mend(request))));
@@ -76,6 +82,11 @@ where
             None => answer,
         }
     }
+}
+
+fn refusal_of(request: &Request) -> Error {
+    let given = request.params().filter(|_| request.method() == UNDECODABLE);
+    given.and_then(|it| Error::deserialize(it).ok()).unwrap_or_else(Error::method_not_found)
 }
 
 fn mend(request: Request) -> Request {

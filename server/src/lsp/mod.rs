@@ -2,15 +2,20 @@
 //!
 //! Order is kept by one rule. A notification changes the [`Session`](session::Session) and a request
 //! takes its [`View`](view::View) before the first `.await`. The analysis then runs on other threads,
-//! and only the [`publisher`] sends diagnostics.
+//! and only one task in [`diagnostics`] sends those.
 
+mod abilities;
 mod backend;
 mod capabilities;
+mod client_process;
+mod diagnostics;
 mod documents;
+mod fit;
 mod from_proto;
 mod guard;
 mod lane;
-mod publisher;
+mod progress;
+mod refresh;
 mod requests;
 mod session;
 mod to_proto;
@@ -29,10 +34,12 @@ use self::backend::Backend;
 use self::guard::Guard;
 
 /// Serves LSP on standard input and output until the client leaves.
-pub(crate) fn serve() -> ExitCode {
+pub(crate) fn serve(client_process: Option<i32>) -> ExitCode {
+    client_process.into_iter().for_each(client_process::end_with);
     let runtime = runtime::Builder::new_current_thread()
+        .enable_time()
         .build()
-        .expect("a runtime without drivers needs nothing from the system");
+        .expect("a runtime with only timers needs nothing from the system");
 
     let is_orderly = runtime.block_on(async {
         let (service, socket) = LspService::new(Backend::new);

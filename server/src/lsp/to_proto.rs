@@ -3,6 +3,7 @@
 use base::finding::{Finding, Severity};
 use base::lines::Columns;
 use base::source::{Location, Source, Span};
+use tower_lsp_server::jsonrpc::{Error, ErrorCode};
 use tower_lsp_server::ls_types as lsp;
 
 use super::view::View;
@@ -55,6 +56,12 @@ pub(super) fn range(source: &Source, span: Span, columns: Columns) -> lsp::Range
 
 pub(super) fn markdown(value: String) -> lsp::MarkupContent {
     lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value }
+}
+
+/// Says why a request that is in order cannot be carried out.
+pub(super) fn refusal(reason: String) -> Error {
+    let code = ErrorCode::ServerError(lsp::error_codes::REQUEST_FAILED);
+    Error { code, message: reason.into(), data: None }
 }
 
 fn severity(severity: Severity) -> lsp::DiagnosticSeverity {

@@ -11,9 +11,15 @@ use db::SUBSTITUTE;
 use futures_util::io::AllowStdIo;
 use futures_util::{TryStreamExt, stream};
 use regex::{Captures, Regex};
+use serde::Deserialize;
+use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::mpsc;
 use tokio_util::compat::{FuturesAsyncReadCompatExt, FuturesAsyncWriteCompatExt};
+use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
+
+/// The method of what stands in for an invalid message. Its params are the error.
+pub(super) const UNDECODABLE: &str = "$/prompt-lsp/undecodable";
 
 pub(super) fn input() -> impl AsyncRead + Unpin {
     let (sender, mut messages) = mpsc::unbounded_channel();
@@ -44,13 +50,34 @@ fn next_message(input: &mut impl BufRead) -> io::Result<Option<String>> {
             (_, Some(length)) if line.is_empty() => {
                 let mut body = Vec::new();
                 input.take(length).read_to_end(&mut body)?;
-                let body = valid_text(&body);
+                let body = valid_message(valid_text(&body));
                 return Ok(Some(format!("Content-Length: {}\r\n\r\n{body}", body.len())));
             }
             _ => {}
         }
     }
     Ok(None)
+}
+
+/// The framework stops reading at a message that it cannot decode. So such a one becomes a request
+/// that the guard answers with the error.
+fn valid_message(body: String) -> String {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    #[expect(dead_code, reason = "this only tries what the framework will do")]
+    enum Message {
+        Response(Response),
+        Request(Request),
+    }
+
+    if serde_json::from_str::<Message>(&body).is_ok() {
+        return body;
+    }
+    let (id, error) = match serde_json::from_str::<Value>(&body) {
+        Ok(json) => (Id::deserialize(&json["id"]).unwrap_or_default(), Error::invalid_request()),
+        Err(_) => (Id::Null, Error::parse_error()),
+    };
+    Request::build(UNDECODABLE).id(id).params(json!(error)).finish().to_string()
 }
 
 /// Neovim sends a file's bytes as they are, and VS Code half of a surrogate pair. Either would end

@@ -9,6 +9,7 @@ use base::source::Location;
 use db::Snapshot;
 use tower_lsp_server::ls_types::Uri;
 
+use super::abilities::Abilities;
 use super::documents::Documents;
 use super::uri;
 
@@ -17,15 +18,21 @@ pub(super) struct View {
     pub(super) snapshot: Snapshot,
     pub(super) documents: Arc<Documents>,
     pub(super) columns: Columns,
-    /// The folders that the editor had open at the start.
+    pub(super) client: Arc<Abilities>,
+    /// A later moment has a greater one.
+    pub(super) revision: u64,
+    /// The folders that the editor has open.
     pub(super) folders: Arc<[PathBuf]>,
 }
 
 impl View {
     /// The findings of the open files and of the files that they rest on.
     pub(super) fn findings(&self) -> Vec<Finding> {
-        let open: Vec<_> = self.documents.iter().map(|(path, _)| path.to_owned()).collect();
-        project::check(&self.snapshot, &open)
+        project::check(&self.snapshot, &self.open_paths())
+    }
+
+    pub(super) fn open_paths(&self) -> Vec<PathBuf> {
+        self.documents.iter().map(|(path, _)| path.to_owned()).collect()
     }
 
     /// The copies of `findings` at the render calls that they concern, in the files that are open.

@@ -48,4 +48,19 @@ pub trait Notation {
     fn completion_suffix(&self, _symbol: &Symbol, _after: &str) -> &'static str {
         ""
     }
+
+    /// The block that `symbol` opens, where `opener` is all that stands before it in its tag.
+    fn block_opened_by(&self, _symbol: &Symbol, _opener: &str) -> Option<BlockForm> {
+        None
+    }
+}
+
+/// How a block goes on after the word that opens it.
+pub struct BlockForm {
+    /// The rest of the opening tag, with a `$` in the place of each thing that the author writes.
+    pub arguments: &'static str,
+    /// What ends a tag, such as `}}`.
+    pub closer: &'static str,
+    /// The closing tag, up to the end of its word.
+    pub closing: String,
 }

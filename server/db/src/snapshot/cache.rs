@@ -1,14 +1,14 @@
 //! Keeps each result with a list of what it read, and reuses it while all of that is unchanged.
 //!
 //! A result is valid for any snapshot in which its reads still hold. So old snapshots, new ones and
-//! "what if" ones share one cache, and a change never has to wait for a reader or cancel it. No lock
-//! is held during a computation: two threads may do the same work, but never wait for each other.
+//! "what if" ones share one cache, and a change never has to wait for a reader or cancel it. Two
+//! threads may do the same work, and wait for each other only where a result is marked as costly.
 
 use std::any::{Any, TypeId};
 use std::borrow::Borrow;
 use std::hash::Hash;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
@@ -54,17 +54,45 @@ impl Snapshot {
         V: Send + Sync + 'static,
         F: Fn(&Snapshot, &K, Option<&Arc<V>>) -> Arc<V> + Copy + Send + Sync + 'static,
     {
+        self.look_up(key, Cost::Small, update)
+    }
+
+    /// Like [`Snapshot::remember`], for work that takes seconds. While one thread does it, others
+    /// wait for that result. `compute` must not ask for a costly result itself.
+    pub fn remember_costly<K: Key + ?Sized, V: Send + Sync + 'static>(
+        &self,
+        key: &K,
+        compute: impl Fn(&Snapshot, &K) -> V + Copy + Send + Sync + 'static,
+    ) -> Arc<V> {
+        self.look_up(key, Cost::Large, move |snapshot, key, _| Arc::new(compute(snapshot, key)))
+    }
+
+    /// Whether some thread is at work on a costly result.
+    pub fn is_busy(&self) -> bool {
+        matches!(self.cache().turn.try_lock(), Err(TryLockError::WouldBlock))
+    }
+
+    fn look_up<K, V, F>(&self, key: &K, cost: Cost, update: F) -> Arc<V>
+    where
+        K: Key + ?Sized,
+        V: Send + Sync + 'static,
+        F: Fn(&Snapshot, &K, Option<&Arc<V>>) -> Arc<V> + Copy + Send + Sync + 'static,
+    {
         const { assert!(size_of::<F>() == 0, "a remembered computation must capture nothing") };
-        let slot = self.cache().slot(key, update);
+        let slot = self.cache().slot(key, cost, update);
         let (value, state) = slot.current(self, Arc::clone);
         reads::note([Read::Result(slot, state.changed_in)], state.has_buffer);
         value
     }
 }
 
-/// A table for each computation. No two closures have the same type, so that type names the table.
 #[derive(Default)]
-pub(crate) struct Cache(DashMap<TypeId, Box<dyn AnyTable>, FxBuildHasher>);
+pub(crate) struct Cache {
+    /// A table for each computation. No two closures have the same type, so that type names the table.
+    tables: DashMap<TypeId, Box<dyn AnyTable>, FxBuildHasher>,
+    /// Held while a costly result is renewed.
+    turn: Mutex<()>,
+}
 
 struct Table<K: Key + ?Sized, V, F>(DashMap<K::Owned, Arc<Slot<K, V, F>>, FxBuildHasher>);
 
@@ -77,6 +105,13 @@ struct Slot<K: Key + ?Sized, V, F> {
     key: K::Owned,
     update: F,
     memo: Mutex<Option<Memo<V>>>,
+    cost: Cost,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Cost {
+    Small,
+    Large,
 }
 
 struct Memo<V> {
@@ -100,7 +135,7 @@ pub(crate) trait Query: Send + Sync {
 }
 
 impl Cache {
-    fn slot<K, V, F>(&self, key: &K, update: F) -> Arc<Slot<K, V, F>>
+    fn slot<K, V, F>(&self, key: &K, cost: Cost, update: F) -> Arc<Slot<K, V, F>>
     where
         K: Key + ?Sized,
         V: Send + Sync + 'static,
@@ -108,22 +143,22 @@ impl Cache {
     {
         let name = TypeId::of::<Table<K, V, F>>();
         // `entry` alone would make threads wait for each other.
-        let table = self.0.get(&name).unwrap_or_else(|| {
+        let table = self.tables.get(&name).unwrap_or_else(|| {
             let new = || Box::new(Table::<K, V, F>(DashMap::default())) as Box<dyn AnyTable>;
-            self.0.entry(name).or_insert_with(new).downgrade()
+            self.tables.entry(name).or_insert_with(new).downgrade()
         });
         let table: &dyn Any = &**table;
         let Table::<K, V, F>(slots) = table.downcast_ref().expect("a table is under its own type");
         if let Some(slot) = slots.get(key) {
             return Arc::clone(&slot);
         }
-        let new = || Arc::new(Slot { key: key.to_owned(), update, memo: Mutex::new(None) });
+        let new = || Arc::new(Slot { key: key.to_owned(), update, memo: Mutex::new(None), cost });
         Arc::clone(&slots.entry(key.to_owned()).or_insert_with(new))
     }
 
     /// Drops the results that nobody has asked for since an era.
     pub(crate) fn sweep(&self, unused_since: Revision) {
-        self.0.iter().for_each(|table| table.sweep(unused_since));
+        self.tables.iter().for_each(|table| table.sweep(unused_since));
     }
 }
 
@@ -144,12 +179,20 @@ impl<K: Key + ?Sized, V, F> Slot<K, V, F> {
     fn memo(&self) -> MutexGuard<'_, Option<Memo<V>>> {
         self.memo.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    fn wait_for_turn<'s>(&self, snapshot: &'s Snapshot) -> Option<MutexGuard<'s, ()>> {
+        let is_known =
+            || self.memo().as_ref().is_some_and(|it| it.is_known_to_hold(snapshot.moment()));
+        let must_wait = self.cost == Cost::Large && reads::may_wait() && !is_known();
+        must_wait.then(|| snapshot.cache().turn.lock().unwrap_or_else(PoisonError::into_inner))
+    }
 }
 
 impl<K: Key + ?Sized, V, F: Fn(&Snapshot, &K, Option<&Arc<V>>) -> Arc<V>> Slot<K, V, F> {
     /// What `take` makes of the value that is true for `snapshot`.
     fn current<T>(&self, snapshot: &Snapshot, take: impl FnOnce(&Arc<V>) -> T) -> (T, State) {
         let now = snapshot.moment();
+        let _turn = self.wait_for_turn(snapshot);
         let earlier = match &*self.memo() {
             Some(memo) if memo.is_known_to_hold(now) => return (take(&memo.value), memo.state),
             Some(memo) => Some((Arc::clone(&memo.value), Arc::clone(&memo.reads), memo.state)),

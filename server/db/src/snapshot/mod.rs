@@ -44,6 +44,7 @@ pub struct Snapshot {
 pub(crate) struct Shared {
     disk: Arc<dyn Disk>,
     working_folders: Vec<PathBuf>,
+    is_draft: bool,
     pub(crate) inputs: Inputs,
     pub(crate) cache: Cache,
 }
@@ -161,7 +162,7 @@ impl Snapshot {
     /// The same buffers over another disk, with a cache of its own.
     pub fn with_disk(&self, disk: Arc<dyn Disk>) -> Snapshot {
         let shared = Shared::new(disk, self.working_folders().to_vec());
-        Snapshot { shared, ..self.clone() }
+        Snapshot { shared: Arc::new(shared), ..self.clone() }
     }
 
     /// The folders that the user works in: those of the editor, or of the command line.
@@ -171,11 +172,23 @@ impl Snapshot {
 
     /// The same files for a user who works in `folders`, with a cache of its own.
     pub fn with_working_folders(&self, folders: Vec<PathBuf>) -> Snapshot {
-        Snapshot { shared: Shared::new(Arc::clone(&self.shared.disk), folders), ..self.clone() }
+        let shared = Shared::new(Arc::clone(&self.shared.disk), folders);
+        Snapshot { shared: Arc::new(shared), ..self.clone() }
+    }
+
+    /// The same files for a quick first answer, with a cache of its own.
+    pub fn draft(&self) -> Snapshot {
+        let shared = Shared::new(Arc::clone(&self.shared.disk), self.working_folders().to_vec());
+        Snapshot { shared: Arc::new(Shared { is_draft: true, ..shared }), ..self.clone() }
+    }
+
+    /// Whether work that takes seconds is to be left out.
+    pub fn is_draft(&self) -> bool {
+        self.shared.is_draft
     }
 
     pub(crate) fn new(disk: Arc<dyn Disk>) -> Snapshot {
-        let shared = Shared::new(disk, Vec::new());
+        let shared = Arc::new(Shared::new(disk, Vec::new()));
         let revision = Revision::next();
         let moment = Moment { era: revision, revision };
         let (buffers, chosen_samples) = Default::default();
@@ -248,13 +261,9 @@ impl Snapshot {
 }
 
 impl Shared {
-    fn new(disk: Arc<dyn Disk>, working_folders: Vec<PathBuf>) -> Arc<Shared> {
-        Arc::new(Shared {
-            disk,
-            working_folders,
-            inputs: Inputs::default(),
-            cache: Cache::default(),
-        })
+    fn new(disk: Arc<dyn Disk>, working_folders: Vec<PathBuf>) -> Shared {
+        let (inputs, cache) = Default::default();
+        Shared { disk, working_folders, is_draft: false, inputs, cache }
     }
 }
 

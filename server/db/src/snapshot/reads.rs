@@ -1,6 +1,6 @@
 //! Notes what the computation that runs on this thread reads.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::thread;
@@ -30,6 +30,7 @@ pub(crate) struct Reads {
 
 thread_local! {
     static INNERMOST: RefCell<Option<Reads>> = const { RefCell::new(None) };
+    static IS_IN_PARALLEL: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Maps `items` on all cores. What those threads read counts as read by the caller.
@@ -41,12 +42,23 @@ pub fn in_parallel<'a, T: Sync, R: Send>(
     if items.len() <= 1 {
         return items.iter().map(map).collect();
     }
-    let (results, reads): (Vec<_>, Vec<Reads>) =
-        items.par_iter().map(|item| record_outcome(|| map(item))).unzip();
+    let work = |item| {
+        let outer = IS_IN_PARALLEL.replace(true);
+        let outcome = record_outcome(|| map(item));
+        IS_IN_PARALLEL.set(outer);
+        outcome
+    };
+    let (results, reads): (Vec<_>, Vec<Reads>) = items.par_iter().map(work).unzip();
     for Reads { all, has_buffer } in reads {
         note(all, has_buffer);
     }
     results.into_iter().map(|it| it.unwrap_or_else(|cause| panic::resume_unwind(cause))).collect()
+}
+
+/// Whether this thread may wait for another computation. Inside [`in_parallel`] it may not: a pool
+/// can run the item on top of that very computation, or need this thread to finish it.
+pub(crate) fn may_wait() -> bool {
+    !IS_IN_PARALLEL.get()
 }
 
 /// Gives what `compute` reads, apart from the reads of any computation around it.

@@ -3,7 +3,9 @@
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Barrier};
+use std::thread;
 
 use base::source::Source;
 
@@ -95,4 +97,19 @@ fn what_nobody_asks_for_is_dropped_in_the_end() {
     }
     assert!(!workspace.depends_on(Question::Read, Path::new("/a")));
     assert_eq!(doubled(&workspace.snapshot()), (6, (1, 1)));
+}
+
+#[test]
+fn threads_that_ask_for_a_costly_result_share_one_run() {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    let (snapshot, barrier) = (start().1.snapshot(), Barrier::new(8));
+    let ask = || {
+        barrier.wait();
+        snapshot.remember_costly(&(), |_, ()| {
+            COUNT.fetch_add(1, Ordering::Relaxed);
+            crate::in_parallel(&[(); 1000], |()| thread::yield_now()).len()
+        })
+    };
+    thread::scope(|scope| (0..8).for_each(|_| _ = scope.spawn(ask)));
+    assert_eq!(COUNT.load(Ordering::Relaxed), 1);
 }

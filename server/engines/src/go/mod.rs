@@ -1,6 +1,7 @@
 //! Go's `text/template` and `html/template`, as Go 1.26 runs them.
 
 mod ast;
+mod blocks;
 mod comments;
 pub mod eval;
 mod html;
@@ -9,8 +10,9 @@ mod resolve;
 
 use std::sync::Arc;
 
-use template::notation::Notation;
+use template::notation::{BlockForm, Notation};
 use template::parse::Grammar;
+use template::symbol::Symbol;
 
 pub use self::ast::Tree;
 use base::source::Source;
@@ -70,6 +72,10 @@ impl Grammar for Go {
 impl Notation for Go {
     fn partial_call(&self, name: &str) -> Option<String> {
         Some(format!(r#"{{{{template "{name}" .}}}}"#))
+    }
+
+    fn block_opened_by(&self, symbol: &Symbol, opener: &str) -> Option<BlockForm> {
+        blocks::opened_by(symbol, opener)
     }
 
     fn keywords(&self) -> &'static [&'static str] {

@@ -1,6 +1,7 @@
 //! Handlebars, as Handlebars.js 4.7 and as the `handlebars` crate run it.
 
 mod ast;
+mod blocks;
 mod comments;
 mod eval;
 mod lower;
@@ -10,8 +11,9 @@ mod skim;
 
 use std::sync::Arc;
 
-use template::notation::Notation;
+use template::notation::{BlockForm, Notation};
 use template::parse::Grammar;
+use template::symbol::Symbol;
 
 pub use self::ast::Program;
 use base::source::{Source, Span};
@@ -102,6 +104,10 @@ impl Grammar for Handlebars {
 impl Notation for Handlebars {
     fn partial_call(&self, name: &str) -> Option<String> {
         Some(format!("{{{{> {name}}}}}"))
+    }
+
+    fn block_opened_by(&self, symbol: &Symbol, opener: &str) -> Option<BlockForm> {
+        blocks::opened_by(symbol, opener)
     }
 
     fn keywords(&self) -> &'static [&'static str] {

@@ -1,6 +1,7 @@
 //! Jinja, as Jinja2 3.1 runs it.
 
 mod ast;
+mod blocks;
 mod comments;
 mod lower;
 mod render;
@@ -8,8 +9,9 @@ mod resolve;
 
 use std::sync::Arc;
 
-use template::notation::Notation;
+use template::notation::{BlockForm, Notation};
 use template::parse::Grammar;
+use template::symbol::Symbol;
 
 pub use self::ast::Tree;
 use base::source::Source;
@@ -93,6 +95,10 @@ impl Grammar for Jinja {
 impl Notation for Jinja {
     fn partial_call(&self, name: &str) -> Option<String> {
         Some(format!(r#"{{% include "{name}" %}}"#))
+    }
+
+    fn block_opened_by(&self, symbol: &Symbol, opener: &str) -> Option<BlockForm> {
+        blocks::opened_by(symbol, opener)
     }
 
     fn comments(&self) -> Option<&'static dyn Comments> {

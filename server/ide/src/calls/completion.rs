@@ -47,12 +47,9 @@ fn offers(snapshot: &Snapshot, file: &Path, word: Span) -> Option<Vec<Completion
         offers.get_or_insert_default().extend(lacks.iter().filter_map(|absent| {
             let demand = if absent.is_guarded { "optional in" } else { "read by" };
             Some(Completion {
-                label: absent.name.to_string(),
-                kind: CompletionKind::Field,
                 detail: format!("{demand} {}", call.template_name()),
-                documentation: None,
-                span: word,
                 text: list.opening(&absent.name)?,
+                ..Completion::new(&*absent.name, CompletionKind::Field, word)
             })
         }));
     }

@@ -7,6 +7,7 @@ use base::data::Node;
 use base::finding::{Finding, Note};
 use base::source::{Source, TemplateId};
 use db::Snapshot;
+use serde_json::Value;
 use template::assist::{Completion, Hover};
 use template::checker::Checker;
 use template::options::Settings;
@@ -43,6 +44,11 @@ pub trait Host: Sync {
         _settings: &Node,
         _binding: &mut Binding,
     ) {
+    }
+
+    /// The keys of its front matter as a JSON Schema, for completion and hover.
+    fn front_matter_schema(&self) -> Option<&'static Value> {
+        None
     }
 
     /// What `doctor` should say of a template, beyond what its binding holds.

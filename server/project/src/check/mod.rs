@@ -42,6 +42,26 @@ pub fn check(snapshot: &Snapshot, paths: &[PathBuf]) -> Vec<Finding> {
     check_with_keyed(snapshot, paths, &[])
 }
 
+/// Those of `paths` that a config or a host claims, and the findings in them that need no trace.
+pub fn check_draft(snapshot: &Snapshot, paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Finding>) {
+    /// The calls may yet supply what these rules miss: a helper, a partial, or an entry's syntax.
+    const UNSURE: [Rule; 6] = [
+        Rule::UnknownHelper,
+        Rule::UnknownPartial,
+        Rule::MissingRequired,
+        Rule::MaxTokens,
+        Rule::UnusedSuppression,
+        Rule::InvalidConfig,
+    ];
+    let draft = snapshot.draft();
+    let claimed = Vec::from_iter(paths.iter().filter(|it| is_template(&draft, it)).cloned());
+    let mut findings = check(&draft, &claimed);
+    findings.retain(|it| {
+        !UNSURE.contains(&it.rule) && claimed.iter().any(|path| path == it.location.path())
+    });
+    (claimed, findings)
+}
+
 /// Like [`check`], and also checks the `keyed` templates, but not the rest of their files.
 pub fn check_with_keyed(
     snapshot: &Snapshot,

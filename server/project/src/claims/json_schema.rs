@@ -1,6 +1,7 @@
-//! Generates the JSON Schema of the config from its types. `UPDATE_EXPECT=1 cargo test` rewrites the file.
+//! Generates the JSON Schema of the config from its types.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use base::rule::Rule;
 use engines::LANGUAGES;
@@ -13,10 +14,9 @@ use crate::config::Spanned;
 use crate::config::file::ConfigFile;
 use crate::hosts::HOSTS;
 
-#[test]
-fn the_published_schema_is_current() {
-    let published = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/prompt-lsp.schema.json");
-    expect_test::expect_file![published].assert_eq(&format!("{:#}\n", schema()));
+pub fn config_schema() -> &'static Value {
+    static SCHEMA: LazyLock<Value> = LazyLock::new(schema);
+    &SCHEMA
 }
 
 /// The types give the keys, and the registries give the names that the keys take.
@@ -40,7 +40,12 @@ fn describe_entry(entry: &mut Value) {
     entry["not"] = json!({"required": ["syntax", "host"]});
     let keys = &mut entry["properties"];
     // TOML has no null.
-    for key in keys.as_object_mut().unwrap().values_mut().filter(|key| key["type"].is_array()) {
+    for key in keys
+        .as_object_mut()
+        .into_iter()
+        .flat_map(Map::values_mut)
+        .filter(|key| key["type"].is_array())
+    {
         key["type"] = key["type"][0].clone();
     }
     keys["syntax"]["enum"] = LANGUAGES.iter().map(|language| language.name).collect();
@@ -82,5 +87,17 @@ impl<T: JsonSchema> JsonSchema for Spanned<T> {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         generator.subschema_for::<T>()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `UPDATE_EXPECT=1 cargo test` rewrites the file.
+    #[test]
+    fn the_published_schema_is_current() {
+        let published = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/prompt-lsp.schema.json");
+        expect_test::expect_file![published].assert_eq(&format!("{:#}\n", schema()));
     }
 }

@@ -6,7 +6,6 @@ mod engine;
 mod entry;
 mod exclusions;
 mod implied;
-#[cfg(test)]
 mod json_schema;
 mod program_context;
 mod renderers;
@@ -28,6 +27,7 @@ use template::options::Settings;
 pub use self::engine::{Engine, config_problems};
 use self::entry::entry_binding;
 pub use self::entry::entry_problems;
+pub use self::json_schema::config_schema;
 pub use self::samples::sample_files;
 pub use self::unclaimed::why_unclaimed;
 use crate::binding::{Binding, Companion, Container, Host};

@@ -1,12 +1,12 @@
 //! The table `[defaults]`: the keys that every entry starts from.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::file::{OptionTable, RuleTable, Templates};
 use super::{Helpers, Spanned, Text};
 
-#[derive(Default, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a `[defaults]` table")]
 pub struct Defaults {
     /// The template language of the entries that name no engine.
@@ -32,7 +32,7 @@ pub struct Defaults {
     pub max_tokens: Option<usize>,
     /// Options for each engine that has them, also where only calls claim a template.
     #[serde(default)]
-    #[cfg_attr(test, schemars(with = "std::collections::BTreeMap<String, bool>"))]
+    #[schemars(with = "std::collections::BTreeMap<String, bool>")]
     pub options: OptionTable,
     /// The level of each rule, in entries and in templates that only calls claim.
     #[serde(default)]

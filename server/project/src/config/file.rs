@@ -8,6 +8,7 @@ use base::finding::{Finding, Severity};
 use base::limits::{Limit, MAX_VALUES};
 use base::rule::Rule;
 use base::source::{Source, Span};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Defaults, Helpers, Spanned};
@@ -16,8 +17,7 @@ pub type Text = Spanned<String>;
 pub(crate) type OptionTable = BTreeMap<Text, Spanned<toml::Value>>;
 pub(crate) type RuleTable = BTreeMap<Text, Level>;
 
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ConfigFile {
     /// Whether the program's own calls claim templates. With `false`, only entries and hosts do.
@@ -39,8 +39,7 @@ pub(crate) struct ConfigFile {
     pub(crate) rules: RuleTable,
 }
 
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a `[[templates]]` table")]
 pub struct Templates {
     /// Globs of the templates, relative to this file. `prompts.yaml#*.user` names strings inside a file.
@@ -71,15 +70,14 @@ pub struct Templates {
     pub max_tokens: Option<usize>,
     /// The options that the program gives its engine.
     #[serde(default)]
-    #[cfg_attr(test, schemars(with = "BTreeMap<String, bool>"))]
+    #[schemars(with = "BTreeMap<String, bool>")]
     pub options: OptionTable,
     /// The level of each rule, in these templates.
     #[serde(default)]
     pub rules: RuleTable,
 }
 
-#[derive(Clone, Copy, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     Error,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use template::options::{Helper, HelperKind};
@@ -12,8 +13,8 @@ use super::Text;
 pub struct Helpers(Vec<(Text, Kind)>);
 
 /// What a Handlebars helper does with its block.
-#[derive(Clone, Copy, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "HelperKind"))]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[schemars(rename = "HelperKind")]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Kind {
     Unknown,
@@ -77,8 +78,7 @@ impl<'de> Visitor<'de> for Helpers {
     }
 }
 
-#[cfg(test)]
-impl schemars::JsonSchema for Helpers {
+impl JsonSchema for Helpers {
     fn schema_name() -> std::borrow::Cow<'static, str> {
         "Helpers".into()
     }

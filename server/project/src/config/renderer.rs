@@ -1,11 +1,11 @@
 //! One `[[renderers]]` entry: a function of the program that tracing cannot follow.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Config, Text};
 
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a `[[renderers]]` table")]
 pub struct WrittenRenderer {
     /// The function, as `path#name` or `path#Class.method`.

@@ -4,16 +4,17 @@ use base::source::Location;
 use ide::Rename;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::{
     DocumentChangeOperation, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier,
     Position, PrepareRenameResponse, RenameFile, RenameParams, ResourceOp, TextDocumentEdit,
-    TextDocumentIdentifier, TextDocumentPositionParams, TextEdit, Uri, WorkspaceEdit, error_codes,
+    TextDocumentIdentifier, TextDocumentPositionParams, TextEdit, Uri, WorkspaceEdit,
 };
 
 use crate::disk::RealDisk;
+use crate::lsp::to_proto::refusal;
 use crate::lsp::view::View;
-use crate::lsp::{from_proto, to_proto};
+use crate::lsp::{fit, from_proto, to_proto};
 
 pub(in crate::lsp) fn prepare_rename(
     view: &View,
@@ -45,7 +46,8 @@ pub(super) fn rename_value(view: &View, argument: ValueRename) -> Result<Value> 
     let ValueRename { uri, position, new_name } = argument;
     let cursor = TextDocumentPositionParams::new(TextDocumentIdentifier::new(uri), position);
     let nothing = || Err(refusal("there is no name of a prompt here".to_owned()));
-    renamed(view, &cursor, &new_name).unwrap_or_else(nothing).map(|edit| json!(edit))
+    let edit = renamed(view, &cursor, &new_name).unwrap_or_else(nothing)?;
+    Ok(json!(fit::workspace_edit(&view.client, edit)?))
 }
 
 fn renamed(
@@ -89,9 +91,4 @@ fn document_edit(view: &View, places: &[Location], rename: &Rename) -> Option<Te
         text_document: OptionalVersionedTextDocumentIdentifier { uri: view.uri(path)?, version },
         edits: places.iter().map(edit).collect::<Option<_>>()?,
     })
-}
-
-fn refusal(reason: String) -> Error {
-    let code = ErrorCode::ServerError(error_codes::REQUEST_FAILED);
-    Error { code, message: reason.into(), data: None }
 }

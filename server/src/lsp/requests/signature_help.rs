@@ -1,10 +1,9 @@
 use tower_lsp_server::ls_types::{
-    Documentation, ParameterInformation, ParameterLabel, SignatureHelp, SignatureHelpParams,
-    SignatureInformation,
+    ParameterInformation, ParameterLabel, SignatureHelp, SignatureHelpParams, SignatureInformation,
 };
 
 use crate::lsp::view::View;
-use crate::lsp::{from_proto, to_proto};
+use crate::lsp::{fit, from_proto};
 
 pub(in crate::lsp) fn signature_help(
     view: &View,
@@ -14,7 +13,10 @@ pub(in crate::lsp) fn signature_help(
     let signature = ide::signature(&view.snapshot, source.path(), offset)?;
     let column = |offset: usize| signature.label[..offset].encode_utf16().count() as u32;
     let parameters = signature.parameters.iter().map(|span| ParameterInformation {
-        label: ParameterLabel::LabelOffsets([span.start, span.end].map(column)),
+        label: match view.client.parameter_offsets {
+            true => ParameterLabel::LabelOffsets([span.start, span.end].map(column)),
+            false => ParameterLabel::Simple(signature.label[span.range()].to_owned()),
+        },
         documentation: None,
     });
     // Leaving it out would mean the first, while editors mark none for one past the last.
@@ -24,8 +26,7 @@ pub(in crate::lsp) fn signature_help(
         label: signature.label,
         documentation: signature
             .documentation
-            .map(to_proto::markdown)
-            .map(Documentation::MarkupContent),
+            .map(|text| fit::documentation(text, view.client.markdown_in_signatures)),
         active_parameter,
     };
     Some(SignatureHelp {

@@ -1,6 +1,7 @@
 //! Keeps the system's watcher on the folders that matter, and on none below them.
 
 use std::collections::{BTreeMap, HashSet};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use notify::event::ModifyKind;
@@ -14,6 +15,8 @@ pub(super) struct Folders {
     known: HashSet<PathBuf>,
     /// The folders that the analysis has looked into, without those above them.
     wanted: HashSet<PathBuf>,
+    /// Why some of them are not watched.
+    pub(super) failure: Option<notify::Error>,
 }
 
 pub(super) enum Effect {
@@ -24,8 +27,13 @@ pub(super) enum Effect {
 }
 
 impl Folders {
-    pub(super) fn new(watcher: Option<RecommendedWatcher>) -> Folders {
-        Folders { watcher, watched: BTreeMap::new(), known: HashSet::new(), wanted: HashSet::new() }
+    pub(super) fn new(started: notify::Result<RecommendedWatcher>) -> Folders {
+        let (watcher, failure) = match started {
+            Ok(watcher) => (Some(watcher), None),
+            Err(error) => (None, Some(error)),
+        };
+        let (watched, known, wanted) = Default::default();
+        Folders { watcher, watched, known, wanted, failure }
     }
 
     /// Also drops the watches that the event may have ended.
@@ -81,7 +89,6 @@ impl Folders {
     fn watch_only(&mut self, wanted: BTreeMap<PathBuf, Vec<PathBuf>>) {
         self.unwatch(|folder| !wanted.contains_key(folder));
         let Some(watcher) = &mut self.watcher else { return };
-        let mut failure = None;
         for (folder, names) in wanted {
             let started = match self.watched.contains_key(&folder) {
                 true => Ok(()),
@@ -89,12 +96,9 @@ impl Folders {
             };
             match started {
                 Ok(()) => drop(self.watched.insert(folder, names)),
-                Err(error) if matches!(error.kind, ErrorKind::PathNotFound) => {}
-                Err(error) => failure = Some(error),
+                Err(error) if is_out_of_reach(&error) => {}
+                Err(error) => self.failure = Some(error),
             }
-        }
-        if let Some(error) = failure {
-            tracing::warn!("some changes on disk will show only after a save: {error}");
         }
     }
 
@@ -103,5 +107,15 @@ impl Folders {
             // This fails if the folder is gone, and then so is its watch.
             _ = self.watcher.as_mut().map(|watcher| watcher.unwatch(&folder));
         }
+    }
+}
+
+/// The analysis cannot look into such a folder either, and the watch above it sees when it can.
+fn is_out_of_reach(error: &notify::Error) -> bool {
+    match &error.kind {
+        ErrorKind::Io(cause) => {
+            matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied)
+        }
+        kind => matches!(kind, ErrorKind::PathNotFound),
     }
 }

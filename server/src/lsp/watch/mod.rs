@@ -29,11 +29,16 @@ enum Signal {
     NewQuestions,
     DoubtAll,
     Event(Event),
+    Failure(notify::Error),
 }
 
 impl Watcher {
     /// Calls `changed`, on a thread of its own, with the questions whose answers no longer hold.
-    pub(super) fn start(changed: impl Fn(Vec<Asked>) + Send + 'static) -> Watcher {
+    /// Calls `failed` the first time that something which was read cannot be watched.
+    pub(super) fn start(
+        changed: impl Fn(Vec<Asked>) + Send + 'static,
+        failed: impl FnOnce(notify::Error) + Send + 'static,
+    ) -> Watcher {
         let (signals, received) = mpsc::channel();
         let (events, news) = (signals.clone(), signals.clone());
         let disk = Arc::new(RecordingDisk::new(move || drop(news.send(Signal::NewQuestions))));
@@ -41,13 +46,12 @@ impl Watcher {
             // Our own reads are such events, so acting on them would never end.
             Ok(Event { kind: EventKind::Access(_), .. }) => {}
             Ok(event) => drop(events.send(Signal::Event(event))),
-            Err(error) => tracing::warn!("cannot watch for changes on disk: {error}"),
+            Err(error) => drop(events.send(Signal::Failure(error))),
         };
         let watched = Arc::clone(&disk);
         thread::spawn(move || {
-            let watcher = notify::recommended_watcher(on_event)
-                .inspect_err(|error| tracing::warn!("cannot watch for changes on disk: {error}"));
-            run(&received, &watched, Folders::new(watcher.ok()), changed);
+            let folders = Folders::new(notify::recommended_watcher(on_event));
+            run(&received, &watched, folders, changed, failed);
         });
         Watcher { disk, signals }
     }
@@ -63,13 +67,16 @@ fn run(
     disk: &RecordingDisk,
     mut folders: Folders,
     changed: impl Fn(Vec<Asked>),
+    failed: impl FnOnce(notify::Error),
 ) {
+    let mut failed = Some(failed);
     while let Ok(first) = signals.recv() {
         let (mut doubted, mut doubts_all, mut is_moved) = (Vec::new(), false, false);
         let mut take = |signal| {
             match signal {
                 Signal::NewQuestions => {}
                 Signal::DoubtAll => doubts_all = true,
+                Signal::Failure(error) => folders.failure = Some(error),
                 Signal::Event(event) => match folders.effect_of(&event) {
                     Effect::FolderMoved => is_moved = true,
                     Effect::Paths(paths) => {
@@ -91,6 +98,11 @@ fn run(
         let news = disk.take_new();
         if is_moved || doubts_all || !folders.cover(&disk.dependencies(&news)) {
             folders.watch(&disk.dependencies(&disk.all()));
+        }
+        if let Some(error) = folders.failure.take()
+            && let Some(failed) = failed.take()
+        {
+            failed(error);
         }
         doubted.extend(if is_moved || doubts_all { disk.all() } else { news });
         let outdated = disk.outdated(doubted);

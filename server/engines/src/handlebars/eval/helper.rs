@@ -25,6 +25,8 @@ pub struct Helper {
     pub tests_equality: bool,
     /// The `key=value` arguments that it reads, each with its documentation.
     pub keys: &'static [(&'static str, &'static str)],
+    /// The usual strings for its first argument, each with its documentation.
+    pub choices: &'static [(&'static str, &'static str)],
     /// Finds a mistake that the signature cannot tell.
     pub review: fn(&Usage<'_>) -> Option<Finding>,
 }
@@ -55,6 +57,7 @@ impl Helper {
             is_strict: false,
             tests_equality: false,
             keys: &[],
+            choices: &[],
             review: |_| None,
         }
     }

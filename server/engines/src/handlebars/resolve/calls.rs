@@ -138,6 +138,7 @@ impl<'e> Resolver<'e> {
                 .refer(path.span, || Symbol { declared_at, ..Symbol::function(&helper.signature) });
             checker.refer_arguments(path.span, call.arguments.iter().map(Expression::span));
             if let Some(of_host) = helper.hosted {
+                hosted::offer_choices(checker, of_host, call);
                 let finding = hosted::review(checker, of_host, call, scope);
                 checker.quietly(finding.is_some(), |checker| hosted::keys(checker, of_host, call));
                 if finding.is_some() {

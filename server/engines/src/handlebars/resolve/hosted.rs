@@ -3,13 +3,13 @@
 use base::advice::Advice;
 use base::finding::{Finding, Severity};
 use base::rule::Rule;
-use base::source::Location;
+use base::source::{Location, Span};
 use template::checker::{Checker, Registered};
 use template::options::HelperKind;
 use template::parse::Name;
 use template::symbol::{Meaning, Symbol};
 
-use super::super::ast::{Call, Expression};
+use super::super::ast::{Call, Expression, Literal};
 use super::super::{Helper, Usage};
 use super::Resolver;
 use super::builtins::Known;
@@ -58,6 +58,24 @@ pub(super) fn review(
         return None;
     }
     (helper.review)(&Usage { source: checker.source(), call, is_variable: &is_variable })
+}
+
+/// Offers the strings that a helper expects as its first argument.
+pub(super) fn offer_choices(checker: &mut Checker<'_>, helper: &Helper, call: &Call) {
+    let (span, quote) = match call.arguments.first() {
+        // A string with other characters has lost its closing quote, and runs on to the next one.
+        Some(Expression::Literal(Literal::String(text), span))
+            if span.len() == text.len() + 2 && text.chars().all(char::is_alphanumeric) =>
+        {
+            (Span::new(span.start + 1, span.end - 1), "")
+        }
+        Some(Expression::Path(path)) if path.segments.len() == 1 => (path.span, "\""),
+        _ => return,
+    };
+    let symbol = |&(choice, doc): &(&str, &str)| {
+        Symbol::new(format!("{quote}{choice}{quote}"), Meaning::Keyword).doc(doc)
+    };
+    checker.offer(span, |_| helper.choices.iter().map(symbol));
 }
 
 /// Offers the `key=` arguments of a helper, and reports those that it does not read.

@@ -14,10 +14,11 @@ use std::sync::Arc;
 use base::source::Source;
 use template::checker::Checker;
 use template::comments::Comments;
-use template::notation::Notation;
+use template::notation::{BlockForm, Notation};
 use template::options::Declared;
 use template::output::{RenderError, Rendered};
 use template::parse::{Grammar, Parsed, Tags, Template};
+use template::symbol::Symbol;
 use template::syntax::{Job, Syntax};
 
 use super::{Dialect, Options, is_decorator, lower, placeholder, resolve, spell_field};
@@ -47,6 +48,10 @@ impl Grammar for HandlebarsRust {
 }
 
 impl Notation for HandlebarsRust {
+    fn block_opened_by(&self, symbol: &Symbol, opener: &str) -> Option<BlockForm> {
+        super::blocks::opened_by(symbol, opener)
+    }
+
     fn keywords(&self) -> &'static [&'static str] {
         super::KEYWORDS
     }

@@ -35,9 +35,12 @@ pub struct Traced {
     places_of_partials: BTreeSet<PathBuf>,
 }
 
-/// The trace of the project whose root is `root`.
+/// The trace of the project whose root is `root`. A draft sees no calls.
 pub fn traced_at(snapshot: &Snapshot, root: &Path) -> Arc<Traced> {
-    snapshot.remember(root, |snapshot, root| {
+    if snapshot.is_draft() {
+        return Arc::default();
+    }
+    snapshot.remember_costly(root, |snapshot, root| {
         let Trace { calls, missing, lost, unrendered, skipped } =
             trace(snapshot, &scope::project_at(snapshot, root));
         let mut traced = Traced { missing, lost, unrendered, skipped, ..Traced::default() };

@@ -48,7 +48,8 @@ impl Notation for Text {
     fn completion_suffix(&self, symbol: &Symbol, after: &str) -> &'static str {
         let is_group = symbol.value().is_some_and(|value| value.ty.as_record().is_some());
         match after.trim_start_matches(' ').as_bytes() {
-            _ if is_group => "",
+            [b'.', ..] if is_group => "",
+            _ if is_group => ".",
             [b'}', b'}', ..] | [b'.', b'a'..=b'z', ..] => "",
             [b'}', ..] => "}",
             _ => "}}",

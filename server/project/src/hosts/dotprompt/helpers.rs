@@ -31,6 +31,12 @@ pub(super) fn all() -> Vec<Helper> {
         "Renders its body if the values or their types differ, and otherwise its `else` branch.";
     vec![
         Helper {
+            choices: &[
+                ("system", "Instructions that hold for the whole conversation."),
+                ("user", "What the user says."),
+                ("model", "What the model has answered."),
+                ("tool", "What a tool has given back."),
+            ],
             review: review_role,
             ..Helper::new(text("role", role_doc).takes("name", Type::STRING), role)
         },

@@ -10,6 +10,7 @@ mod messages;
 mod metadata;
 mod picoschema;
 mod program;
+mod reference;
 mod settings;
 
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use base::finding::{Finding, Note};
 use base::source::{Source, TemplateId};
 use db::Snapshot;
 use engines::handlebars::{Data, Handlebars};
+use serde_json::Value;
 use template::checker::{Checker, Role};
 use template::options::Settings;
 use template::output::{RenderError, Rendered};
@@ -67,6 +69,10 @@ impl Host for Dotprompt {
 
     fn adapt_to_front_matter(&self, source: &Arc<Source>, settings: &Node, binding: &mut Binding) {
         settings::add_input(source, settings, binding);
+    }
+
+    fn front_matter_schema(&self) -> Option<&'static Value> {
+        Some(&reference::FRONT_MATTER)
     }
 
     fn describe(&self, snapshot: &Snapshot, template: &TemplateId) -> Description {

@@ -31,13 +31,9 @@ pub(in super::super) fn complete(text: &str, offset: usize) -> Vec<Completion> {
     let span = Span::new(word.span.start, text.len() - rest.len());
 
     if let Some(key) = word.value_of {
-        let offer = |text: String| Completion {
-            label: text.trim_matches('"').to_owned(),
-            kind: CompletionKind::Keyword,
-            detail: String::new(),
-            documentation: None,
-            span,
-            text,
+        let offer = |text: String| {
+            let bare = Completion::new(text.trim_matches('"'), CompletionKind::Keyword, span);
+            Completion { text, ..bare }
         };
         return fields::find(word.fields, key).into_iter().flat_map(values).map(offer).collect();
     }
@@ -45,12 +41,10 @@ pub(in super::super) fn complete(text: &str, offset: usize) -> Vec<Completion> {
     let taken: HashSet<&str> = keys.filter(|it| it.span != word.span).map(|it| it.name).collect();
     let colon = if rest.trim_start().starts_with(':') { "" } else { ": " };
     let offer = |field: &Field| Completion {
-        label: field.name.to_owned(),
-        kind: CompletionKind::Field,
         detail: field.shape.description().to_owned(),
         documentation: Some(field.doc.to_owned()),
-        span,
         text: format!("\"{}\"{colon}", field.name),
+        ..Completion::new(field.name, CompletionKind::Field, span)
     };
     word.fields.iter().filter(|field| !taken.contains(field.name)).map(offer).collect()
 }

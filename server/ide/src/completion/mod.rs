@@ -1,5 +1,7 @@
 //! Completion: types a letter at the cursor, and asks the checker what that name could be.
 
+mod blocks;
+
 use std::collections::HashSet;
 
 use base::limits::MAX_CALLERS_FOR_COMPLETION;
@@ -17,14 +19,28 @@ use crate::guesses;
 const PROBE_LETTER: &str = "x";
 
 pub(crate) fn complete(snapshot: &Snapshot, bound: &Bound, offset: usize) -> Vec<Completion> {
+    let completions = probe(snapshot, bound, offset, "");
+    // A string that is still open hides its tag from the parser.
+    match quote_before_word(bound.template.source.text(), offset) {
+        Some(quote) if completions.is_empty() => probe(snapshot, bound, offset, quote),
+        _ => completions,
+    }
+}
+
+fn quote_before_word(text: &str, offset: usize) -> Option<&'static str> {
+    let before = text.get(..offset)?.trim_end_matches(char::is_alphanumeric);
+    let opens = |quote: &&str| before.strip_suffix(quote).is_some_and(|it| it.ends_with(' '));
+    ["\"", "'"].into_iter().find(opens)
+}
+
+/// `quote` is typed after the letter, and so ends each completion.
+fn probe(snapshot: &Snapshot, bound: &Bound, offset: usize, quote: &str) -> Vec<Completion> {
     let Bound { binding, template } = bound;
     let Some((before, after)) = template.source.text().split_at_checked(offset) else {
         return Vec::new();
     };
-    let typed = binding.reparse(template, [before, PROBE_LETTER, after].concat());
-    if typed.outline.tag_at(offset).is_none() {
-        return Vec::new();
-    }
+    let typed = binding.reparse(template, [before, PROBE_LETTER, quote, after].concat());
+    let Some(tag) = typed.outline.tag_at(offset) else { return Vec::new() };
 
     let probe = Probe { template: typed, offset };
     let mut offers: Vec<(Span, Symbol)> = Vec::new();
@@ -40,20 +56,29 @@ pub(crate) fn complete(snapshot: &Snapshot, bound: &Bound, offset: usize) -> Vec
     let mut seen = HashSet::new();
     offers.retain(|(span, symbol)| {
         let is_on_one_line = !probe.template.source.text()[span.range()].contains(['\n', '\r']);
-        is_on_one_line && seen.insert((symbol.name.clone(), kind_of(symbol)))
+        let leaves_quote = quote.is_empty() || span.end == offset + PROBE_LETTER.len();
+        is_on_one_line && leaves_quote && seen.insert((symbol.name.clone(), kind_of(symbol)))
     });
-    let complete = |(span, symbol): (Span, Symbol)| Completion {
-        label: symbol.name.to_string(),
-        kind: kind_of(&symbol),
-        detail: detail(&symbol),
-        documentation: symbol.documentation(),
-        span: Span::new(span.start, span.end - PROBE_LETTER.len()),
-        text: match symbol.meaning {
+    let complete = |(span, symbol): (Span, Symbol)| {
+        let suffix =
+            binding.syntax.completion_suffix(&symbol, &probe.template.source.text()[span.end..]);
+        let name = match symbol.meaning {
             Meaning::Field(_) => binding.syntax.spell_field(&symbol.name),
             _ => symbol.name.to_string(),
-        } + binding
-            .syntax
-            .completion_suffix(&symbol, &probe.template.source.text()[span.end..]),
+        };
+        let span = Span::new(span.start, span.end - PROBE_LETTER.len());
+        let word = Completion {
+            detail: detail(&symbol),
+            documentation: symbol.documentation(),
+            text: [&name, quote, suffix].concat(),
+            leads_on: suffix == ".",
+            ..Completion::new(&*symbol.name, kind_of(&symbol), span)
+        };
+        let opener = Span::new(tag.start.min(span.start), span.start);
+        match binding.syntax.block_opened_by(&symbol, &before[opener.range()]) {
+            Some(form) => blocks::write_out(&template.source, opener, &form, word),
+            None => word,
+        }
     };
     offers.into_iter().map(complete).collect()
 }
