@@ -1,5 +1,6 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use base::finding::{Finding, Fix, Target};
@@ -9,8 +10,7 @@ use db::Ignored;
 use project::check::{confirm_with_all_callers, obstacles_to_fixing};
 use tower_lsp_server::ls_types::{
     CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, CreateFile,
-    CreateFileOptions, DocumentChangeOperation, DocumentChanges, OneOf,
-    OptionalVersionedTextDocumentIdentifier, Range, ResourceOp, TextDocumentEdit, TextEdit, Uri,
+    CreateFileOptions, DocumentChangeOperation, DocumentChanges, ResourceOp, TextEdit,
     WorkspaceEdit,
 };
 
@@ -103,7 +103,7 @@ pub(super) fn edit_of(view: &View, fix: &Fix) -> Option<WorkspaceEdit> {
     match &fix.target {
         Target::Own => None,
         Target::Other(source) => text_edit(view, source, &fix.edits),
-        Target::New(path) => Some(creation(view.uri(path)?, &fix.edits)),
+        Target::New(path) => creation(view, path, &fix.edits),
     }
 }
 
@@ -116,21 +116,15 @@ fn text_edit(view: &View, source: &Arc<Source>, edits: &[Edit]) -> Option<Worksp
     Some(WorkspaceEdit::new(HashMap::from([(view.uri(source.path())?, edits)])))
 }
 
-fn creation(uri: Uri, edits: &[Edit]) -> WorkspaceEdit {
+fn creation(view: &View, path: &Path, edits: &[Edit]) -> Option<WorkspaceEdit> {
     let options = CreateFileOptions { overwrite: Some(false), ignore_if_exists: Some(true) };
-    let create = CreateFile { uri: uri.clone(), options: Some(options), annotation_id: None };
+    let create = CreateFile { uri: view.uri(path)?, options: Some(options), annotation_id: None };
     let mut operations = vec![DocumentChangeOperation::Op(ResourceOp::Create(create))];
-    operations.extend(edits.iter().map(|edit| {
-        DocumentChangeOperation::Edit(TextDocumentEdit {
-            text_document: OptionalVersionedTextDocumentIdentifier {
-                uri: uri.clone(),
-                version: None,
-            },
-            edits: vec![OneOf::Left(TextEdit::new(Range::default(), edit.text.clone()))],
-        })
-    }));
-    WorkspaceEdit {
+    if !edits.is_empty() {
+        operations.push(refactorings::document_edit(view, &Source::new(path, ""), edits)?);
+    }
+    Some(WorkspaceEdit {
         document_changes: Some(DocumentChanges::Operations(operations)),
         ..WorkspaceEdit::default()
-    }
+    })
 }

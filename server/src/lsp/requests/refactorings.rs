@@ -58,7 +58,7 @@ pub(super) fn extraction(view: &View, source: &Arc<Source>, selection: Span) -> 
     })
 }
 
-fn document_edit(
+pub(super) fn document_edit(
     view: &View,
     source: &Arc<Source>,
     edits: &[Edit],
