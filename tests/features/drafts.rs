@@ -14,17 +14,15 @@ fn a_draft_has_what_a_config_proves_and_nothing_that_the_calls_could_excuse() {
 [[templates]]
 files = ["prompts/claimed.j2"]
 syntax = "jinja"
-schema = "context.json"
-//- context.json
-{"properties": {"task": {}}}
+variables = ["task"]
 //- app.py
 import jinja2
 env = jinja2.Environment(loader=jinja2.FileSystemLoader("prompts"))
 env.filters["shout"] = str.upper
-env.get_template("claimed.j2").render(task=1)
+env.get_template("claimed.j2").render(task=1, audience=2)
 env.get_template("traced.j2").render(task=1)
 //- prompts/claimed.j2
-{{ taks }} {{ task | shout }}
+{{ taks }} {{ task | shout }} {{ audience }}
 //- prompts/traced.j2
 {{ taks }}"#,
     );
@@ -36,7 +34,7 @@ env.get_template("traced.j2").render(task=1)
     "#]].assert_eq(&show(&findings));
     // The draft leaves nothing behind in the cache of the full check.
     expect![[r#"
-        prompts/claimed.j2:1 warning unknown-variable at "taks": the context has no `taks`; did you mean `task`?
+        prompts/claimed.j2:1 warning unknown-variable at "taks": the call at app.py:4 passes no `taks`; did you mean `task`?
         prompts/traced.j2:1 warning unknown-variable at "taks": the call at app.py:5 passes no `taks`; did you mean `task`?
     "#]].assert_eq(&show(&project::check(&fixture.snapshot, &paths)));
 }

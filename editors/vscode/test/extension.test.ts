@@ -61,6 +61,22 @@ check("a field is completed", async () => {
   await vscode.seeText("Answer {{customer.name}}.");
 });
 
+check("completion stays open at the mark of a block, and writes its closing tag", async () => {
+  await vscode.openFile("answer.hbs");
+  await vscode.write("Answer {{$0}}.");
+  await vscode.completeAfter("#", "each");
+  await vscode.seeText("Answer {{#each }}{{/each}}.");
+});
+
+check("completion in front matter goes on from a key to its values", async () => {
+  await vscode.openFile("chat.prompt");
+  await vscode.write("---\ntoolCh$0\n---\nHi");
+  await vscode.complete("toolChoice");
+  await vscode.accept("required");
+  await vscode.seeText("---\ntoolChoice: required\n---\nHi");
+  await vscode.runCommand("File: Revert File");
+});
+
 check("a hover gives the schema's description", async () => {
   await vscode.openFile("answer.hbs");
   await vscode.write("{{ques$0tion}}");

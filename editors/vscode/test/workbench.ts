@@ -160,6 +160,19 @@ export class Workbench {
     await (await this.ask(["Control+Space"], rows, label)).click();
   }
 
+  /** Opens the list of completions, types a key, and accepts a label from the list that stays open. */
+  async completeAfter(key: string, label: string): Promise<void> {
+    const rows = this.page.locator(".suggest-widget .monaco-list-row");
+    await this.ask(["Control+Space"], rows, "");
+    await this.page.keyboard.type(key);
+    await this.accept(label);
+  }
+
+  /** Accepts a label from a list of completions that is open, or that opens by itself. */
+  async accept(label: string): Promise<void> {
+    await this.page.locator(".suggest-widget").getByText(label, { exact: true }).click();
+  }
+
   /** Applies the quick fix at the cursor that has this text in its title. */
   async quickFix(title: string): Promise<void> {
     await this.ask(

@@ -3,6 +3,7 @@
 mod callers;
 mod calls;
 mod computed_callers;
+mod draft;
 mod outer_comments;
 mod run;
 mod surroundings;
@@ -23,6 +24,7 @@ use template::suppression::Suppressions;
 
 pub use self::callers::{outermost_runs, roots_of, templates_below};
 pub use self::calls::RENDERED_BY;
+pub use self::draft::check_draft;
 pub use self::outer_comments::outline_of;
 use self::run::contained;
 pub use self::run::{Run, facts_of, references_from, run_of, uses_from};
@@ -40,26 +42,6 @@ use crate::config::{CONFIG_NAME, config_for};
 /// they rest on, sorted by file and place. Any file may be given.
 pub fn check(snapshot: &Snapshot, paths: &[PathBuf]) -> Vec<Finding> {
     check_with_keyed(snapshot, paths, &[])
-}
-
-/// Those of `paths` that a config or a host claims, and the findings in them that need no trace.
-pub fn check_draft(snapshot: &Snapshot, paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Finding>) {
-    /// The calls may yet supply what these rules miss: a helper, a partial, or an entry's syntax.
-    const UNSURE: [Rule; 6] = [
-        Rule::UnknownHelper,
-        Rule::UnknownPartial,
-        Rule::MissingRequired,
-        Rule::MaxTokens,
-        Rule::UnusedSuppression,
-        Rule::InvalidConfig,
-    ];
-    let draft = snapshot.draft();
-    let claimed = Vec::from_iter(paths.iter().filter(|it| is_template(&draft, it)).cloned());
-    let mut findings = check(&draft, &claimed);
-    findings.retain(|it| {
-        !UNSURE.contains(&it.rule) && claimed.iter().any(|path| path == it.location.path())
-    });
-    (claimed, findings)
 }
 
 /// Like [`check`], and also checks the `keyed` templates, but not the rest of their files.

@@ -101,7 +101,10 @@ impl Checks {
             // The first check always shows, as a sign of life.
             let progress = Progress::start(&self.client, &view, delay.replace(NOTICEABLE));
             let reports = lane.run(move || threads::apart(|| project_reports(&view))).await;
-            self.finish(Scope::All, revision, reports, Some(progress)).await;
+            // If the last folder was closed meanwhile, no later round would take these back.
+            if has_project(&self.session.view()) {
+                self.finish(Scope::All, revision, reports, Some(progress)).await;
+            }
         }
     }
 
