@@ -264,3 +264,13 @@ fn every_command_traces_a_folder_outside_the_current_one() {
     assert_eq!(run(&["render", "../there/prompts/a.j2"]), "Add");
     assert!(run(&["check", "../there/prompts/a.j2"]).contains("names checked in 1"));
 }
+
+#[test]
+fn a_loaded_file_that_cannot_be_parsed_is_not_passed_over_in_silence() {
+    let app = "import yaml\nP = yaml.safe_load(open('p.yaml'))\nx = P['qa'].format(q=1)\n";
+    let project = Project::new(&[("app.py", app), ("p.yaml", "qa: 'You are a tutor. {q}\n")]);
+    let outcome = project.run(&["check", "--format", "json"]);
+    let findings: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
+    let first = (&findings[0]["file"], &findings[0]["code"]);
+    assert_eq!(first, (&json!("p.yaml"), &json!("not-checked")), "{outcome:#?}");
+}

@@ -256,3 +256,27 @@ fn a_name_stays_in_a_file_that_a_computed_call_may_reach() {
         }
     }
 }
+
+#[test]
+fn braces_in_source_are_doubled_only_in_a_text_that_is_just_formatted_once() {
+    let prompt = "T = 'You are a tutor. Answer {q} as {\"a\": 1}'\n";
+    let with = |code: &str| format!("{prompt}{code}\n");
+    let is_fixed = |app: &str, other: &str| {
+        let project = Project::new(&[("app.py", app), ("other.py", other)]);
+        let outcome = project.run(&["--check", "--fix"]);
+        let is_changed = fs::read_to_string(project.path("app.py")).unwrap() != app;
+        assert_eq!(outcome.code, Some(i32::from(!is_changed)), "{app}\n{outcome:#?}");
+        is_changed
+    };
+    assert!(is_fixed(&with("T.format(q=1).strip()\nx = T.format(q=2)"), ""));
+    assert!(is_fixed("x = 'You are a tutor. Answer {q} as {\"a\": 1}'.format(q=1)", ""));
+    assert!(is_fixed(&format!("def f():\n    {prompt}    return T.format(q=1)"), "T = 1"));
+
+    assert!(!is_fixed(&with("x = T.format(q=1)\nsend(T)"), ""));
+    assert!(!is_fixed(&with("x = T.format(q=1)\ny = T.replace('{q}', 'a')"), ""));
+    assert!(!is_fixed(&with("x = T.format(q=1)"), "from app import T\nsend(T)"));
+    assert!(!is_fixed(&with("x = T.format(q='{b}')\ny = x.format(b=1)"), ""));
+    let shared = "S = '{\"a\": 1}'\nG = 'You are a tutor. Answer {q} as ' + S\n\
+                  x = G.format(q=1)\ny = json.loads(S)";
+    assert!(!is_fixed(shared, ""));
+}

@@ -132,6 +132,8 @@ fn the_fix_escapes_a_group_and_keeps_its_placeholders() {
         .fixed(r#"{{"a": "{task}", "b": {price:.1f}, "c": {{other}}, "d": {{"e": {{}}}}}}"#);
     unknown(FORMAT, r#"{"a": {x}}"#).fixed(r#"{{"a": {x}}}"#);
     sampled(FORMAT, r#"{{"a": {{"b": 1}}}"#).fixed(r#"{{"a": {{"b": 1}}}}"#);
+    sampled(FORMAT, r#"{"x": "}"} {task}"#).fixed(r#"{{"x": "}}"}} {task}"#);
+    sampled(FORMAT, r#"{"x": "\"{", "y": {}}"#).fixed(r#"{{"x": "\"{{", "y": {{}}}}"#);
     sampled(FORMAT, "{task: string}").fixed("{{task: string}}");
     sampled(FORMAT, "{a:1,b:2}").fixed("{{a:1,b:2}}");
     sampled(FORMAT, "{name:string}").fixed("{{name:string}}");
@@ -257,4 +259,15 @@ fn names_are_completed_and_shown() {
         ```json
         1.5
         ```"#]]);
+}
+
+#[test]
+fn braces_that_pass_two_stages_are_doubled_twice() {
+    let program = |object: &str| {
+        format!(
+            "T = 'You are {{a}}. Answer {{{{b}}}} as {object}'\nx = T.format(a='A').format(b=1)"
+        )
+    };
+    Fixture::new(&format!("//- pyproject.toml\n//- app.py\n{}", program(r#"{{"x": 1}}"#)))
+        .fixed(&program(r#"{{{{"x": 1}}}}"#));
 }

@@ -28,7 +28,7 @@ pub(crate) fn is_near_models(place: &str) -> bool {
 /// and `made` is that without a template's extension.
 pub(crate) fn has_other_use(place: &str, made: &str, text: &str, is_named_prompt: bool) -> bool {
     // A prompt may well ask for a page or an e-mail, and show one.
-    let has_other_look = is_html(text) || is_mail(text) || is_named_mail(place);
+    let has_other_look = is_html(text) || is_sql(text) || is_mail(text) || is_named_mail(place);
     is_named_for_other_use(made, is_named_prompt)
         || has_other_look && cues(text) < if is_named_prompt { 1 } else { 2 }
 }
@@ -74,6 +74,15 @@ fn is_html(text: &str) -> bool {
     pattern!(
         r"(?i)<!doctype html|<html[ >]|<[a-z][a-z0-9]*\s(?:[^<>]*\s)?(?:class|href|src|style|viewBox)="
         r"|</(?:div|span|td|li|p|h[1-6]|form|button|svg|body)>|\{\{!<"
+    )
+    .is_match(text)
+}
+
+/// Keywords count only in capitals, since a prompt may well begin with "Select a tool from".
+fn is_sql(text: &str) -> bool {
+    pattern!(
+        r"(?s)\A\s*(?:(?:WITH\s.*)?SELECT\s.*\sFROM\s|INSERT\s+INTO\s|UPDATE\s+\S+\s+SET\s|DELETE\s+FROM\s"
+        r"|(?:CREATE|ALTER|DROP)\s[A-Z\s]*(?:TABLE|INDEX|VIEW)\s)"
     )
     .is_match(text)
 }

@@ -2,6 +2,7 @@
 
 use base::advice::Advice;
 use base::finding::Finding;
+use base::limits::MAX_FOREIGN_TAG_BYTES;
 use base::rule::Rule;
 use base::source::Span;
 use base::{markdown, suggest};
@@ -118,7 +119,10 @@ impl Walk<'_> {
                     .as_deref()
                     .is_none_or(|it| has_capitals_only(it) == has_capitals_only(name))
         };
-        if name.contains(['.', '-']) || !steps.iter().any(is_in_style) {
+        if name.contains(['.', '-'])
+            || !steps.iter().any(is_in_style)
+            || ends_in_latex_command(&self.text[..placeholder.span.start])
+        {
             return false;
         }
         let is_slip = suggest::nearest(name, names).is_some_and(|it| it.is_certain);
@@ -135,6 +139,20 @@ impl Walk<'_> {
     fn is_the_only_one_left(&self, own: &Placeholder) -> bool {
         self.placeholders.iter().all(|it| it.fate != Fate::Left || it.name.text == own.name.text)
     }
+}
+
+/// Whether what follows is an argument of a command, as both groups are in `\frac{a}{b}`.
+fn ends_in_latex_command(text: &str) -> bool {
+    let near = &text[text.ceil_char_boundary(text.len().saturating_sub(MAX_FOREIGN_TAG_BYTES))..];
+    let mut depth = 0;
+    let before_arguments = near.trim_end_matches(|it| {
+        let is_in_argument = depth > 0 || matches!(it, '}' | ']');
+        depth += i32::from(matches!(it, '}' | ']')) - i32::from(matches!(it, '{' | '['));
+        is_in_argument
+    });
+    let before_name = before_arguments.trim_end_matches(|it: char| it.is_ascii_alphabetic());
+    // A single letter is more likely an escape, as in `\n{name}`.
+    before_arguments.len() > before_name.len() + 1 && before_name.ends_with('\\')
 }
 
 fn read(placeholder: &Placeholder, step: &Replacement, checker: &mut Checker<'_>) -> Operand {

@@ -3,6 +3,7 @@
 use super::events::Target;
 use super::tracer::Tracer;
 use super::value::{Definition, Origin, Value};
+use crate::code::{Expr, Kind, Place};
 
 impl<'a> Tracer<'_, 'a> {
     /// Runs `run` for each thing that `value` can be. The program does just one of them, so only what
@@ -87,4 +88,53 @@ impl<'a> Tracer<'_, 'a> {
             }
         }
     }
+}
+
+/// Whether `call` is reached only after a test of something that `body` has tested, or passed on, before.
+///
+/// The first use may have chosen the template, so that the call gets only some of those that there are.
+pub(super) fn follows_second_test(call: Place<'_>, body: Place<'_>) -> bool {
+    let (text, mut used, mut is_found) = (call.code.source.text(), Vec::new(), false);
+    call.code.walk_within(body.span, &mut |expr| match &expr.kind {
+        _ if expr.span.start >= call.span.start => {}
+        Kind::If(parts) => {
+            let [condition, arms @ ..] = &**parts;
+            let tested = operands(condition, text);
+            let is_used = |it: &&str| used.contains(it);
+            is_found |= tested.iter().any(is_used) && arms.iter().any(|it| decides(it, call));
+            // The arms of one chain of conditions are one test.
+            if arms.iter().all(|it| !decides(it, call)) {
+                used.extend(tested);
+            }
+        }
+        Kind::Assign(it) if matches!(it.value.kind, Kind::Call(..) | Kind::Index(_)) => {
+            used.extend(operands(&it.value, text))
+        }
+        _ => {}
+    });
+    is_found
+}
+
+/// Whether the arm has the call in it, or leaves before the call.
+fn decides(arm: &Expr, call: Place<'_>) -> bool {
+    let mut decides = false;
+    arm.walk(&mut |it| {
+        decides |= it.span == call.span || matches!(it.kind, Kind::Return(_) | Kind::Skip)
+    });
+    decides
+}
+
+/// The variables and fields that `expr` reads, as they are written in `text`.
+fn operands<'t>(expr: &Expr, text: &'t str) -> Vec<&'t str> {
+    let callee = match &expr.kind {
+        Kind::Name(_) | Kind::Member(..) => return vec![&text[expr.span.range()]],
+        Kind::Call(callee, _) => Some(&**callee),
+        _ => None,
+    };
+    let mut found = Vec::new();
+    expr.each_child(&mut |child| match callee.filter(|it| std::ptr::eq(*it, child)) {
+        Some(callee) => callee.each_child(&mut |owner| found.extend(operands(owner, text))),
+        None => found.extend(operands(child, text)),
+    });
+    found
 }

@@ -2,6 +2,7 @@
 //!
 //! Only the keys of a file bear on a trace, so an edit of a prompt in it starts no new one.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -36,6 +37,14 @@ const PARSERS: &[&str] = &[
     "safe_load",
     "unsafe_load",
 ];
+
+/// What a trace has learnt about the data files from which templates are taken.
+#[derive(Default)]
+pub struct DataFiles {
+    pub unreadable: BTreeSet<PathBuf>,
+    /// Their loader fills each `${…}` before the program gets the string.
+    pub interpolated: BTreeSet<PathBuf>,
+}
 
 impl<'a> Content<'a> {
     pub(super) fn child(&self, key: Text<'a>) -> Value<'a> {
@@ -127,8 +136,13 @@ impl<'a> Tracer<'_, 'a> {
             _ => return vec![(Target::Lost, false)],
         };
         let sought = Vec::from_iter(data.keys.iter().flatten().map(Text::spelled));
-        let files = files.into_iter().filter(|it| is_data_file(it));
-        let mut found = Vec::from_iter(files.flat_map(|file| self.strings_at(file, &sought)));
+        let mut found = Vec::new();
+        for file in files.into_iter().filter(|it| is_data_file(it)) {
+            match self.strings_at(&file, &sought) {
+                Some(strings) => found.extend(strings),
+                None => _ = self.data_files.unreadable.insert(file),
+            }
+        }
         let is_exact = is_one_file && !sought.iter().any(|it| it.contains(GAP));
         match found.len() {
             0 => Vec::new(),
@@ -137,11 +151,23 @@ impl<'a> Tracer<'_, 'a> {
         }
     }
 
-    fn strings_at(&mut self, file: PathBuf, sought: &[String]) -> Vec<TemplateId> {
-        let paths = self.sources.snapshot.remember_with_cutoff(&*file, |snapshot, file| {
-            let data = snapshot.source(file).and_then(|it| base::data::parse(&it)).ok();
-            Vec::from_iter(data.iter().flat_map(|it| it.strings()).map(|(keys, _)| keys))
+    /// Notes that the loader of `data` fills each `${…}` in it.
+    pub(super) fn note_interpolation(&mut self, data: &Value<'a>) {
+        let Some(data) = self.data_in(data) else { return };
+        match self.locate(&data.path, data.at.code) {
+            Located::File(file) => _ = self.data_files.interpolated.insert(file),
+            Located::Several(files) => self.data_files.interpolated.extend(files.iter().cloned()),
+            Located::Missing(_) | Located::Lost => {}
+        }
+    }
+
+    /// Gives nothing if the file cannot be parsed.
+    fn strings_at(&mut self, file: &Path, sought: &[String]) -> Option<Vec<TemplateId>> {
+        let paths = self.sources.snapshot.remember_with_cutoff(file, |snapshot, file| {
+            let data = snapshot.source(file).and_then(|it| base::data::parse(&it)).ok()?;
+            Some(Vec::from_iter(data.strings().into_iter().map(|(keys, _)| keys)))
         });
+        let paths = Option::as_ref(&paths)?;
         _ = self.spend(paths.len() / 16);
         let matching = |is_alike: fn(&str, &str) -> bool| {
             let fits = |path: &&Vec<EcoString>| {
@@ -149,12 +175,16 @@ impl<'a> Tracer<'_, 'a> {
                     && path.iter().zip(sought).all(|(key, it)| is_alike(it, key))
             };
             Vec::from_iter(
-                paths.iter().filter(fits).map(|it| TemplateId::inside(&file, &it.join("."))),
+                paths.iter().filter(fits).map(|it| TemplateId::inside(file, &it.join("."))),
             )
         };
         // The field of a struct is often spelled in another case than its key.
         let exact = matching(fits);
-        if exact.is_empty() { matching(|sought, key| fold(sought) == fold(key)) } else { exact }
+        Some(if exact.is_empty() {
+            matching(|sought, key| fold(sought) == fold(key))
+        } else {
+            exact
+        })
     }
 }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use base::limits::MAX_BLIND_HOPS;
 use base::source::TemplateId;
 
+use super::certainty::follows_second_test;
 use super::files::Located;
 use super::heap::Keys;
 use super::leads::Lead;
@@ -157,7 +158,8 @@ impl<'a> Tracer<'_, 'a> {
                 let is_chosen_here = |it: &&Value<'a>| {
                     is_written_in(it, body) || !self.now.is_in_branch && is_named_in(it, body)
                 };
-                sources.len() == 1 || sources.iter().all(is_chosen_here)
+                sources.len() == 1
+                    || sources.iter().all(is_chosen_here) && !follows_second_test(chain[0].0, body)
             }
         };
         // A subclass or a constructor's argument may change what a method renders.

@@ -139,6 +139,16 @@ impl<'a> Tracer<'_, 'a> {
         }
     }
 
+    /// A text that is too short to be taken for a prompt still uses the values that it names.
+    pub(super) fn note_read_by_short_text(&mut self, text: &Value<'a>, values: &Keys<'a>) {
+        for alternative in self.force(text).alternatives() {
+            let Value::Text(text) = alternative else { continue };
+            let spelled = text.spelled();
+            let named = values.known.iter().filter(|(name, _)| spelled.contains(name.as_str()));
+            self.heap.read_keys.extend(named.filter_map(|(_, slot)| slot.at).map(Place::identity));
+        }
+    }
+
     pub(super) fn arguments(&mut self, items: &'a [Item]) -> Result<Vec<Argument<'a>>, Exit> {
         let code = self.code();
         let argument = |item: &'a Item| {

@@ -38,6 +38,7 @@ mod thunks;
 mod tracer;
 mod typing;
 mod unrendered;
+mod uses;
 mod value;
 
 use std::path::PathBuf;
@@ -48,6 +49,7 @@ use base::source::{Source, TemplateId};
 use db::Snapshot;
 use typed_arena::Arena;
 
+pub use self::data::DataFiles;
 pub use self::heirs::may_gain_field;
 use self::leads::Leads;
 pub use self::results::{
@@ -56,6 +58,7 @@ pub use self::results::{
 };
 use self::sources::Sources;
 use self::tracer::Tracer;
+pub use self::uses::is_only_formatted;
 use self::value::Value;
 use crate::readers::code_of;
 
@@ -101,7 +104,9 @@ pub fn trace(snapshot: &Snapshot, project: &Project) -> Trace {
         }
         if is_settled(&tracer) {
             let rendered = tracer.rendered_strings();
-            let trace = tracer.report();
+            tracer.lose_templates_filled_in_place();
+            let trace =
+                Trace { data_files: std::mem::take(&mut tracer.data_files), ..tracer.report() };
             return Trace {
                 unrendered: unrendered::find_unrendered(&mut sources, &rendered),
                 ..trace

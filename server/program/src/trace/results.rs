@@ -19,6 +19,7 @@ pub struct Trace {
     pub unrendered: Vec<Unrendered>,
     /// The source files that may have to do with rendering, but could not be read.
     pub skipped: Vec<PathBuf>,
+    pub data_files: super::DataFiles,
 }
 
 pub struct RenderCall {

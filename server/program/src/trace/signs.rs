@@ -72,8 +72,9 @@ pub(super) fn has_quoted_interpolation(text: &str) -> bool {
         let start = text[..at].rfind('\n').map_or(0, |it| it + 1);
         let line = text[start..].lines().next().unwrap_or_default();
         let is_string =
-            |it: &str| it.trim_end_matches([';', ',', ')', '+', ' ']).ends_with(['"', '\'']);
-        !line.contains('`') && is_string(line) && text[start..at].contains(['"', '\''])
+            line.trim_end_matches([';', ',', ')', ']', '}', '+', ' ']).ends_with(['"', '\''])
+                || ["content:", "prompt:", "system:"].iter().any(|it| line.contains(it));
+        !line.contains('`') && is_string && text[start..at].contains(['"', '\''])
     };
     speaks_of_models(text) && memchr::memmem::find_iter(text.as_bytes(), "${").any(is_suspect)
 }
@@ -86,5 +87,7 @@ fn has_name_after(text: &str, open: &str) -> bool {
 }
 
 fn speaks_of_models(text: &str) -> bool {
-    ["rompt", "PROMPT", "role", "You are", "model", "llm"].iter().any(|it| text.contains(it))
+    ["rompt", "PROMPT", "role", "You are", "model", "llm", "generate_content", "generateContent"]
+        .iter()
+        .any(|it| text.contains(it))
 }

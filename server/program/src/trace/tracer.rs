@@ -8,6 +8,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classes::Classes;
+use super::data::DataFiles;
 use super::entries::Entries;
 use super::events::Event;
 use super::heap::{Heap, ScopeId, Variables};
@@ -41,6 +42,7 @@ pub(super) struct Tracer<'t, 'a> {
     pub(super) is_typing: bool,
     /// The missing files for which the program looks, and without which it goes on.
     pub(super) optional_files: Vec<String>,
+    pub(super) data_files: DataFiles,
     /// The values that `replace` may read as templates.
     pub(super) hazards: Vec<Hazard<'a>>,
     /// In a search for the prompts that are never rendered, the strings that may be such.
@@ -120,6 +122,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             work: 0,
             is_typing: false,
             optional_files: Vec::new(),
+            data_files: DataFiles::default(),
             hazards: Vec::new(),
             suspects: None,
             sightings: Sightings::default(),

@@ -103,6 +103,7 @@ pub fn is_rendering_source(snapshot: &Snapshot, path: &Path) -> bool {
         it.missing.iter().any(|it| it.at.path() == path)
             || it.unrendered.iter().any(|it| it.at.path() == path)
             || it.skipped.iter().any(|it| it == path)
+            || it.data_files.unreadable.contains(path)
     };
     !templates_of_source(snapshot, path).is_empty()
         || traced::discovering(snapshot, path).is_some_and(has_faults)

@@ -44,6 +44,8 @@ impl Resolver<'_> {
                 stray.marks.len() > 1
                     && after_mark.trim_start().starts_with('"')
                     && stray.inner.iter().all(|it| self.is_declared(it))
+                    // `{{name}}` may be for a second stage, which needs the braces doubled twice.
+                    && self.tree.lookalikes.iter().all(|it| it.flaw != Flaw::Doubled)
             }
             Spelling::Dollar => after_mark.starts_with(|c: char| c.is_ascii_digit()),
             _ => false,

@@ -116,14 +116,21 @@ impl Resolver<'_> {
             })
     }
 
-    /// `safe_substitute` is often chosen so that `"$ref": …` and `$x$` stay as they are.
+    /// `safe_substitute` is often chosen so that `"$ref": …`, `$x$` and `$HOME` stay as they are.
     fn is_meant_to_stay(&self, field: &Field) -> bool {
         let (before, after) = (&self.text[..field.span.start], &self.text[field.span.end..]);
         let is_key =
             before.ends_with(['"', '\'']) && (after.starts_with("\":") || after.starts_with("':"));
+        let is_in_capitals = |name: &str| !name.contains(char::is_lowercase);
+        let is_of_a_shell = is_in_capitals(&field.name().text)
+            && self.context.as_record().is_some_and(|it| {
+                !it.fields
+                    .keys()
+                    .any(|key| is_in_capitals(key) || key.eq_ignore_ascii_case(&field.name().text))
+            });
         !self.engine.is_strict
             && self.is_unbraced(field)
-            && (is_key || field.name().span.len() == 1)
+            && (is_key || is_of_a_shell || field.name().span.len() == 1)
     }
 
     fn is_unbraced(&self, field: &Field) -> bool {

@@ -92,29 +92,41 @@ impl Scanner<'_> {
 
     /// The brace at `start` and all up to its partner, which together are one mistake.
     fn group(&self, start: usize, cause: Cause) -> Stray {
-        let known_end = match &cause {
+        let field_end = match &cause {
             Cause::OddName(field) | Cause::OddSpec(field) => Some(field.span.end),
             _ => None,
         };
         let limit = self.text.floor_char_boundary(start + MAX_BRACE_GROUP_BYTES);
+        // Python ends a field at a brace inside a string, where an object goes on.
+        let quote = quote_of_first_key(&self.text[start..limit]);
+        let (known_end, mut string_end) = (field_end.filter(|_| quote.is_none()), 0);
         let text = &self.text[..known_end.unwrap_or(limit)];
         let (mut marks, mut inner, mut done) = (vec![start], Vec::new(), start + 1);
         // For each brace that is open, whether it is escaped already.
         let mut open = Vec::from_iter(text[start..].starts_with('{').then_some(false));
         while let Some(&is_escaped) = open.last()
-            && let Some(at) = text[done..].find(['{', '}']).map(|it| done + it)
+            && let Some(at) =
+                text[done..].find(['{', '}', quote.unwrap_or('{')]).map(|it| done + it)
         {
+            if !text[at..].starts_with(['{', '}']) {
+                if at >= string_end {
+                    string_end = at + string_length(&text[at..]).unwrap_or(0);
+                }
+                done = at + 1;
+                continue;
+            }
             if let Some(field) = self.evident_field(at).filter(|it| it.span.end < text.len()) {
                 done = field.span.end;
                 inner.push(field);
                 continue;
             }
-            let rest = &text[at..];
-            let is_pair = rest.starts_with("{{") || is_escaped && rest.starts_with("}}");
-            if rest.starts_with('{') {
-                open.push(is_pair);
-            } else {
-                open.pop();
+            let (rest, is_quoted) = (&text[at..], at < string_end);
+            let is_pair =
+                rest.starts_with("{{") || (is_escaped || is_quoted) && rest.starts_with("}}");
+            match rest.starts_with('{') {
+                _ if is_quoted => {}
+                true => open.push(is_pair),
+                false => _ = open.pop(),
             }
             marks.extend((!is_pair).then_some(at));
             done = at + 1 + usize::from(is_pair);
@@ -123,12 +135,30 @@ impl Scanner<'_> {
             let (span, cause) = (Span::new(start, start + 1), Cause::Braces(Fault::Unpaired));
             return Stray { span, cause, marks: vec![start], inner: Vec::new(), meant: None };
         }
-        Stray {
-            span: Span::new(start, known_end.unwrap_or(done)),
-            cause,
-            marks,
-            inner,
-            meant: None,
+        let span = Span::new(start, known_end.unwrap_or(done));
+        let is_other_than_field = field_end.is_some_and(|it| it != span.end);
+        let cause = if is_other_than_field { Cause::Braces(Fault::Malformed) } else { cause };
+        Stray { span, cause, marks, inner, meant: None }
+    }
+}
+
+/// The quote, if `text` starts as an object does whose first key is a string.
+fn quote_of_first_key(text: &str) -> Option<char> {
+    let key = text.strip_prefix('{')?.trim_start();
+    let quote = key.chars().next().filter(|it| matches!(it, '"' | '\''))?;
+    key[string_length(key)?..].trim_start().starts_with(':').then_some(quote)
+}
+
+/// The length of the string whose quote starts `text`, if it ends on the same line.
+fn string_length(text: &str) -> Option<usize> {
+    let mut bytes = text.bytes().enumerate();
+    let (_, quote) = bytes.next()?;
+    loop {
+        match bytes.next()? {
+            (_, b'\n') => return None,
+            (_, b'\\') => _ = bytes.next(),
+            (at, byte) if byte == quote => return Some(at + 1),
+            _ => {}
         }
     }
 }

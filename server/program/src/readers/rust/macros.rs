@@ -7,7 +7,7 @@
 use base::source::Span;
 
 use super::Rust;
-use crate::code::{Expr, Item, Kind, Literal, Quoting};
+use crate::code::{Expr, Item, Kind, Quoting};
 use crate::readers::lowering::{Lowering, call_builtin, literal, parts, span, unknown};
 use crate::tree::{Node, RUST, Tree};
 
@@ -113,20 +113,9 @@ impl Lowering<'_, Rust> {
             }
             "include_dir" => call_builtin("include_dir", span(function), [self.only_part(list)]),
             "env" => call_builtin("env", span(function), [self.only_part(list)]),
-            "indoc" => call_builtin("dedent", span(function), [self.indented_text(list)]),
+            "indoc" => call_builtin("indoc", span(function), [self.only_part(list)]),
             _ => Kind::Opaque(parts(list).map(|it| self.expression(it)).collect()),
         }
-    }
-
-    /// The string in `indoc!`, which drops a line end that comes first.
-    fn indented_text(&mut self, list: Node<'_>) -> Expr {
-        let mut text = self.only_part(list);
-        if let Kind::Text(Literal { content, .. }) = &mut text.kind {
-            let written = &self.file()[content.range()];
-            content.start +=
-                ["\n", "\r\n"].iter().find(|it| written.starts_with(**it)).map_or(0, |it| it.len());
-        }
-        text
     }
 
     pub(super) fn unread_macro(&mut self, node: Node<'_>) -> Kind {

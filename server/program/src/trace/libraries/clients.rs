@@ -36,6 +36,29 @@ const METHODS: &[&str] = &[
     "stream",
 ];
 
+/// These take a query, an address or a command, and give something else than that text.
+const LOOKUPS: &[&str] = &[
+    "Exec",
+    "Get",
+    "Query",
+    "QueryContext",
+    "QueryRow",
+    "check_output",
+    "exec",
+    "execSync",
+    "execute",
+    "fetch",
+    "fetchall",
+    "fetchrow",
+    "get",
+    "open",
+    "query",
+    "read_sql",
+    "run",
+    "search",
+    "urlopen",
+];
+
 pub(in crate::trace) fn is_call_of_a_model(callee: &Expr) -> bool {
     let Some(name) = callee.last_name().map(|it| &**it) else { return false };
     let owner = match &callee.kind {
@@ -58,7 +81,7 @@ pub(in crate::trace) fn is_sent_to_a_model(call: Place<'_>, body: Place<'_>) -> 
                 || names.iter().any(|name: &&str| call.code.at(it.span).mentions(name))
         };
         match &expr.kind {
-            Kind::Assign(it) if holds_it(&it.value) => {
+            Kind::Assign(it) if holds_it(&it.value) && !looks_up(&it.value, &holds_it) => {
                 names.extend(it.target.last_name().map(|it| &**it))
             }
             Kind::Call(callee, _) if is_call_of_a_model(callee) || is_named_for_models(callee) => {
@@ -71,6 +94,19 @@ pub(in crate::trace) fn is_sent_to_a_model(call: Place<'_>, body: Place<'_>) -> 
         }
     });
     is_sent
+}
+
+/// Whether `expr` gives the text to a database, a server or a shell.
+fn looks_up(expr: &Expr, holds_text: &dyn Fn(&Expr) -> bool) -> bool {
+    let mut is_found = false;
+    expr.walk(&mut |it| {
+        if let Kind::Call(callee, arguments) = &it.kind
+            && callee.last_name().is_some_and(|name| LOOKUPS.contains(&&**name))
+        {
+            is_found |= matches!(arguments.first(), Some(Item::Plain(first)) if holds_text(first));
+        }
+    });
+    is_found
 }
 
 fn is_named_for_models(callee: &Expr) -> bool {

@@ -77,7 +77,15 @@ pub(in crate::trace) fn record_formatting<'a>(
     }
     let is_by_name = name == "format_map"
         || arguments.iter().any(|it| !matches!(it, Argument::Plain(_) | Argument::Spread(_)));
-    if !matches!(name, "format" | "format_map") || !may_be_prompt(tracer, text, is_by_name) {
+    if !matches!(name, "format" | "format_map") {
+        return;
+    }
+    if !may_be_prompt(tracer, text, is_by_name) {
+        if is_by_name {
+            let call = tracer.gather(arguments, at);
+            let keys = if name == "format" { call.named } else { tracer.keys_of(&call.get(0)) };
+            tracer.note_read_by_short_text(text, &keys);
+        }
         return;
     }
     let call = tracer.gather(arguments, at);
@@ -127,6 +135,9 @@ pub(in crate::trace) fn record_percent<'a>(
     {
         let data = as_mapping(tracer, values);
         record(tracer, &PERCENT, "python-percent", text, data, Keys::default(), at);
+    } else if is_map {
+        let keys = tracer.keys_of(values);
+        tracer.note_read_by_short_text(text, &keys);
     }
 }
 
@@ -154,9 +165,12 @@ fn record<'a>(
     kind: &'static str,
     text: &Value<'a>,
     data: Value<'a>,
-    keywords: Keys<'a>,
+    mut keywords: Keys<'a>,
     at: Place<'a>,
 ) {
+    if tracer.now.is_forgiving && is_tried_again(at, tracer.frame().body) {
+        keywords.add_gap(None);
+    }
     let (handle, first) =
         (tracer.new_handle(library, kind, at, Keys::default()), tracer.events.len());
     let (source, keywords) = (text.clone(), Some(keywords));
@@ -165,6 +179,22 @@ fn record<'a>(
     let discarded = tracer.is_discarded(at).then_some(at);
     let own = tracer.events[first..].iter_mut().filter(|it| it.handle.fields == handle.fields);
     own.for_each(|event| event.discarded = discarded);
+}
+
+/// Whether the program expects the call to lack a name, and then fills the text in another way.
+fn is_tried_again(call: Place<'_>, body: Place<'_>) -> bool {
+    let mut is_found = false;
+    call.code.walk_within(body.span, &mut |expr| {
+        let Kind::Try(_, handlers) = &expr.kind else { return };
+        let fills_again = |handler: &Expr| {
+            let mut methods = ["format", "format_map", "substitute", "safe_substitute"].iter();
+            call.span.end <= handler.span.start
+                && call.code.source.text()[call.span.end..handler.span.start].contains("KeyError")
+                && methods.any(|it| call.code.at(handler.span).mentions(it))
+        };
+        is_found |= expr.span.covers(call.span) && handlers.iter().any(fills_again);
+    });
+    is_found
 }
 
 fn engine<'a>(_: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {

@@ -177,6 +177,14 @@ pub(super) fn function<'a>(
                 .map_or(Value::UNKNOWN, |name| tracer.member(&first, &name));
             Value::any_of([found].into_iter().chain(call.find(2, "")))
         }
+        "os.getenv" | "os.environ.get" => {
+            Value::any_of([Value::UNKNOWN].into_iter().chain(call.find(1, "default")))
+        }
+        "omegaconf.OmegaConf.load" => {
+            let data = tracer.parse_data(last_name, call)?;
+            tracer.note_interpolation(&data);
+            data
+        }
         "functools.partial" => partial(first, call),
         "functools.cache" | "functools.lru_cache" if !call.positional.is_empty() => first,
         "asyncio.to_thread" => tracer.call(&first, &after_first(call)),

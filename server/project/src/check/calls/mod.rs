@@ -1,7 +1,9 @@
 //! Holds a template against the calls that render it.
 
 mod escaping;
+mod fixes;
 mod handling;
+mod interpolation;
 mod names;
 mod sources;
 mod unused;
@@ -46,6 +48,8 @@ pub(super) fn review(
     let root =
         binding.template.file.parent().and_then(|it| root_of(snapshot, it)).unwrap_or_default();
     let review = Review { snapshot, binding, calls, template, root };
+    review.excuse_interpolations(facts);
+    review.review_escapes(facts);
     // What is left of a template that cannot be parsed says nothing about its names.
     let is_understood =
         !facts.findings.iter().any(|it| it.is_error() && !it.rule.is_suppressible());

@@ -9,7 +9,9 @@ use base::source::Span;
 use db::{Ignored, Snapshot};
 use program::trace::{MissingTemplate, Unrendered};
 
+use crate::binding::values_of;
 use crate::claims::traced::{Traced, discovering, is_rendered, root_of};
+use crate::claims::values;
 use crate::config::config_for;
 
 pub(in crate::check) fn source_findings(snapshot: &Snapshot, path: &Path) -> Vec<Finding> {
@@ -26,6 +28,17 @@ pub(in crate::check) fn source_findings(snapshot: &Snapshot, path: &Path) -> Vec
         let message =
             format!("this file may render prompts, but its calls are not checked: {cause}");
         findings.push(Finding::of_file(Rule::NotChecked, path, message));
+    }
+    // A file that an entry looks into has a finding of its own.
+    if traced.data_files.unreadable.contains(path)
+        && values::problem(snapshot, path).is_none()
+        && let Err(fault) = &*values_of(snapshot, path)
+    {
+        let message = format!(
+            "the program takes templates from this file, but they are not checked: {}",
+            fault.message
+        );
+        findings.push(Finding::new(Rule::NotChecked, fault.location.clone(), message));
     }
     let levels = config_for(snapshot, path).map(|it| it.default_levels.clone()).unwrap_or_default();
     findings.into_iter().filter_map(|it| levels.apply(it)).collect()

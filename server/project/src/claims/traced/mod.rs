@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use base::source::{Source, TemplateId};
 use db::{Snapshot, in_parallel};
-use program::trace::{Lost, MissingTemplate, RenderCall, Trace, Unrendered, trace};
+use program::trace::{DataFiles, Lost, MissingTemplate, RenderCall, Trace, Unrendered, trace};
 use template::checker::Purpose;
 
 pub(super) use self::bindings::{bind, complete};
@@ -29,6 +29,7 @@ pub struct Traced {
     pub unrendered: Vec<Unrendered>,
     /// The source files that may have to do with rendering, but could not be read.
     pub skipped: Vec<PathBuf>,
+    pub data_files: DataFiles,
     /// The templates that each source file renders or holds.
     by_source: BTreeMap<PathBuf, BTreeSet<TemplateId>>,
     /// The files and folders where partials may be.
@@ -41,9 +42,10 @@ pub fn traced_at(snapshot: &Snapshot, root: &Path) -> Arc<Traced> {
         return Arc::default();
     }
     snapshot.remember_costly(root, |snapshot, root| {
-        let Trace { calls, missing, lost, unrendered, skipped } =
+        let Trace { calls, missing, lost, unrendered, skipped, data_files } =
             trace(snapshot, &scope::project_at(snapshot, root));
-        let mut traced = Traced { missing, lost, unrendered, skipped, ..Traced::default() };
+        let mut traced =
+            Traced { missing, lost, unrendered, skipped, data_files, ..Traced::default() };
         for call in calls {
             let holder = call.template.key.is_some().then_some(&*call.template.file);
             for source in holder.into_iter().chain([call.chain[0].path()]) {

@@ -129,7 +129,7 @@ pub(super) fn request<'a>(
         }
         (Language::Python, "sub", [value, text]) => one(text, owner, value, is_one(2), true),
         (Language::Python, "sub", [pattern, value, text, ..]) => {
-            one(text, &compiled(tracer, pattern, true), value, is_one(3), true)
+            one(text, &compiled(tracer, pattern, python_flags(call)), value, is_one(3), true)
         }
         (Language::Go, "Replace" | "ReplaceAll", [text, sought, value, ..]) => {
             one(text, sought, value, is_one(3), false)
@@ -175,8 +175,8 @@ pub(in crate::trace::libraries) fn function<'a>(
     let first = call.get(0);
     Some(match name {
         "RegExp" => {
-            let is_global = tracer.texts(&call.get(1)).iter().any(|it| it.spelled().contains('g'));
-            match compiled(tracer, &first, is_global) {
+            let flags = String::from_iter(tracer.texts(&call.get(1)).iter().map(Text::spelled));
+            match compiled(tracer, &first, &flags) {
                 // The pattern of a literal is no string, and so has no place of its own.
                 Value::Pattern(text, is_global) if call.at.location().text().starts_with('/') => {
                     Value::Pattern(Text::key(&(*text.spelled()).into(), Some(call.at)), is_global)
@@ -184,8 +184,9 @@ pub(in crate::trace::libraries) fn function<'a>(
                 other => other,
             }
         }
-        "re.compile" | "regexp.Compile" | "regexp.MustCompile" | "regex.Regex.new" => {
-            compiled(tracer, &first, true)
+        "re.compile" => compiled(tracer, &first, python_flags(call)),
+        "regexp.Compile" | "regexp.MustCompile" | "regex.Regex.new" => {
+            compiled(tracer, &first, "g")
         }
         "re.escape"
         | "regexp.QuoteMeta"
@@ -206,11 +207,16 @@ pub(in crate::trace::libraries) fn function<'a>(
     })
 }
 
-fn compiled<'a>(tracer: &mut Tracer<'_, 'a>, pattern: &Value<'a>, is_global: bool) -> Value<'a> {
+fn python_flags(call: &Call<'_>) -> &'static str {
+    if ["I", "IGNORECASE"].iter().any(|it| call.at.mentions(it)) { "gi" } else { "g" }
+}
+
+/// The `flags` are spelled as in JavaScript.
+fn compiled<'a>(tracer: &mut Tracer<'_, 'a>, pattern: &Value<'a>, flags: &str) -> Value<'a> {
+    let start = Text::new(if flags.contains('i') { markers::IGNORE_CASE } else { "" });
+    let compile = |text: Text<'a>| Value::Pattern(start.then(&text), flags.contains('g'));
     match tracer.force(pattern) {
         compiled @ Value::Pattern(..) => compiled,
-        _ => {
-            Value::any_of(tracer.texts(pattern).into_iter().map(|it| Value::Pattern(it, is_global)))
-        }
+        _ => Value::any_of(tracer.texts(pattern).into_iter().map(compile)),
     }
 }

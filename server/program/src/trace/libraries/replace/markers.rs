@@ -4,6 +4,9 @@ use template::options::Replacement;
 
 use crate::trace::text::GAP;
 
+/// A regular expression starts with this if it ignores case, however the program says so.
+pub(super) const IGNORE_CASE: &str = "(?i)";
+
 const OPENERS: &str = "{<[$%@#_";
 const OPENING: &str = "{<[($%@#_!-=~* ";
 const CLOSING: &str = "}>])$%@#_-=~* ";
@@ -49,7 +52,7 @@ enum Token<'p> {
 
 /// Reads a regular expression that matches one name, or any, between two delimiters.
 pub(super) fn of_pattern(pattern: &str) -> Option<Replacement> {
-    let tokens = tokens(pattern)?;
+    let tokens = tokens(pattern.trim_start_matches(IGNORE_CASE))?;
     let text = |tokens: &[Token<'_>], allowed: &dyn Fn(char) -> bool| -> String {
         let character = |it: &Token<'_>| match it {
             Token::Character(it) if allowed(*it) => Some(*it),

@@ -11,7 +11,7 @@ mod markers;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use base::limits::MAX_UNROLLED_ITEMS;
+use base::limits::{MAX_STEPS_PER_VALUE, MAX_UNROLLED_ITEMS};
 use template::options::{Insertion, Replacement};
 
 pub(super) use self::calls::function;
@@ -26,6 +26,7 @@ use crate::trace::heap::{Keys, Slot};
 use crate::trace::report::Engine;
 use crate::trace::signs::has_replaced_placeholder;
 use crate::trace::text::{GAP, Text};
+use crate::trace::thunks::Recipe;
 use crate::trace::tracer::Tracer;
 use crate::trace::value::{Handle, Value};
 
@@ -66,6 +67,10 @@ pub(in crate::trace) struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
+    pub(in crate::trace) fn is_continuation(&self) -> bool {
+        self.inherited > 0
+    }
+
     pub(in crate::trace) fn absorb(&mut self, other: &Stage<'a>) {
         let more =
             Vec::from_iter(other.steps.iter().filter(|it| !self.steps.contains(it)).cloned());
@@ -107,7 +112,10 @@ pub(in crate::trace) fn replace<'a>(
     let text = tracer.resolving(|tracer| tracer.force(&request.text));
     let is_distinctive =
         is_wrapper || steps.iter().any(|it| markers::is_distinctive(&it.replacement));
-    let fillings = fillings_of(tracer, &text, is_distinctive, call.at)?;
+    let Some(fillings) = fillings_of(tracer, &text, is_distinctive, call.at) else {
+        tracer.note_read_by_short_text(&text, &values);
+        return None;
+    };
     for filling in &fillings {
         let inherited = filling.steps.borrow().len();
         filling.add(&steps);
@@ -158,8 +166,19 @@ fn read_step<'a>(
         text.slice(start..start + name.len()).place()
     });
     match (&replacement.name, &callback) {
+        // Its name has many spellings, so it is taken to fill any name.
+        (Some(_), _) if text.spelled().starts_with(markers::IGNORE_CASE) => {
+            replacement.name = None;
+            values.add_gap(None);
+        }
         (Some(name), _) => {
-            let value = if callback.is_some() { Value::UNKNOWN } else { value.clone() };
+            let value = match &callback {
+                Some(it) if it.definition.function.parameters.is_empty() => {
+                    Value::Thunk(tracer.defer(at, Recipe::Call(value.clone(), Vec::new())))
+                }
+                Some(_) => Value::UNKNOWN,
+                None => value.clone(),
+            };
             values.set(name.into(), Slot { at: sought, ..Slot::new(value) });
         }
         (None, Some(callback)) if is_spelled_pattern => {
@@ -256,10 +275,9 @@ fn record<'a>(
         tracer.render(Render { handle, source, name: None, data: Value::Null, keywords, at });
     }
     let (steps, mut origins) = (filling.steps.borrow().clone(), Vec::new());
-    let has_callback = steps.last().is_some_and(|it| {
-        it.replacement.name.is_none() || it.replacement.insertion == Insertion::JavaScript
-    });
-    let discarded = (tracer.is_discarded(at) && !has_callback).then_some(at);
+    // A search for any name may be there only for what its callback does.
+    let takes_any_name = steps.last().is_some_and(|it| it.replacement.name.is_none());
+    let discarded = (tracer.is_discarded(at) && !takes_any_name).then_some(at);
     for event in tracer.events[recent..].iter_mut().filter(|it| is_own(it)) {
         let inherited = event.stage.as_ref().map_or(inherited, |it| it.inherited);
         event.stage = Some(Stage { steps: steps.clone(), inherited, filling: Rc::clone(filling) });
@@ -322,7 +340,30 @@ impl<'a> Tracer<'_, 'a> {
     }
 }
 
-fn engine<'a>(_: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
+/// A value may bring a placeholder of its own, which a later step fills. That step is then of use.
+fn note_steps_for_values<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) {
+    let (Some(Stage { steps, .. }), Values::Named(keys)) = (&event.stage, &event.values) else {
+        return;
+    };
+    let (mut inserted, mut has_file) = (String::new(), false);
+    for Step { replacement: Replacement { open, name, .. }, .. } in steps {
+        let Some((name, slot)) = name.as_deref().and_then(|it| keys.known.get_key_value(it)) else {
+            continue;
+        };
+        let is_opened = |(at, _)| inserted[..at].trim_end().ends_with(open.trim());
+        if has_file || inserted.match_indices(name.as_str()).any(is_opened) {
+            tracer.heap.read_keys.extend(slot.at.map(Place::identity));
+        }
+        tracer.apart(MAX_STEPS_PER_VALUE, |tracer| {
+            let value = tracer.force(&slot.value);
+            has_file |= value.alternatives().iter().any(|it| matches!(it, Value::Content(_)));
+            inserted.extend(tracer.texts(&value).iter().map(Text::spelled));
+        });
+    }
+}
+
+fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
+    note_steps_for_values(tracer, event);
     let mut engine = Engine::new("replace", event.handle.at.location());
     if let Some(Stage { steps, filling, .. }) = &event.stage {
         engine.setup.replacements = steps.iter().map(|it| it.replacement.clone()).collect();
