@@ -269,8 +269,8 @@ def ask(text):
         "",
     )
     .findings(expect![[r#"
-        app.py:5 error unknown-variable at "audience": the call at app.py:9 passes no `audience`; there is only `text`
-        app.py:6 error syntax-error at "{\"name\": 1}": Python's `format` fails on a brace that is no part of a named placeholder; double each brace that is meant as text
+        app.py:5 error unknown-variable at "audience": the call at app.py:9 passes no `audience`; there is only `text`; if it is text, double its braces
+        app.py:6 error syntax-error at "{\"name\": 1}": Python's `format` takes these braces for a placeholder, and fails; double each brace that is meant as text
     "#]]);
 }
 
