@@ -1,17 +1,14 @@
 //! Against CPython's `str.format`, `%` and `string.Template`.
 
 use std::collections::BTreeMap;
-use std::process::Command;
 
 use crate::generate::formats::{braces, data, dollar, percent};
-use crate::harness::{Case, compare};
+use crate::harness::{Case, compare, python};
 
 #[test]
 #[ignore = "needs `python3`, 3.11 or later"]
 fn the_three_kinds_of_format_string() {
-    let mut oracle = Command::new("python3");
-    oracle.arg("formats.py");
-    compare(oracle, 5000, |rng| {
+    compare(python("formats.py"), 5000, |rng| {
         let mut options = BTreeMap::new();
         let (engine, template) = match rng.u8(..6) {
             0..=2 => (r#"syntax = "python-format""#, braces(rng)),

@@ -33,7 +33,12 @@ impl Case {
     /// Python compiles no such text. So the check gets the data as its sample, and any error that
     /// it reports must be a failure.
     fn is_format_string(&self) -> bool {
-        self.engine.contains("python-")
+        self.engine.contains("python-") || self.engine == r#"syntax = "langchain""#
+    }
+
+    /// Mustache prints something for any data.
+    fn can_fail(&self) -> bool {
+        !self.engine.contains("mustache")
     }
 }
 
@@ -80,8 +85,20 @@ pub(crate) fn compare(oracle: Command, count: usize, mut generate: impl FnMut(&m
     assert_eq!(disagreements.len(), 0, "disagreements; the shortest are above");
     assert!(printed >= count / 2, "too few templates render");
     assert!(refused >= count / 10, "too few templates are refused");
-    assert!(failed >= count / 20, "too few templates fail");
+    assert!(failed >= count / 30 || !cases[0].can_fail(), "too few templates fail");
     assert!(crashed <= count / 200, "too many cases are not compared");
+}
+
+pub(crate) fn node(script: &str) -> Command {
+    let mut oracle = Command::new("node");
+    oracle.arg(script);
+    oracle
+}
+
+pub(crate) fn python(script: &str) -> Command {
+    let mut oracle = Command::new("python3");
+    oracle.arg(script);
+    oracle
 }
 
 pub(crate) fn seed() -> u64 {

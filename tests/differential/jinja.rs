@@ -1,10 +1,8 @@
 //! Against Jinja2.
 
-use std::process::Command;
-
 use crate::generate;
 use crate::generate::jinja::{PARTIALS, damage, template};
-use crate::harness::{Case, compare};
+use crate::harness::{Case, compare, python};
 
 /// Each option, and the percentage of cases that have it.
 const OPTIONS: [(&str, u8); 7] = [
@@ -20,9 +18,7 @@ const OPTIONS: [(&str, u8); 7] = [
 #[test]
 #[ignore = "needs `python3` with Jinja2 3.1.6"]
 fn the_default_environment_with_options() {
-    let mut oracle = Command::new("python3");
-    oracle.arg("jinja.py");
-    compare(oracle, 5000, |rng| {
+    compare(python("jinja.py"), 5000, |rng| {
         let mut text = |partials: &[&str], percent_damaged: u8| {
             let text = template(rng, partials);
             if rng.u8(..100) < percent_damaged { damage(rng, &text) } else { text }

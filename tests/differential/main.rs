@@ -1,7 +1,7 @@
 //! Compares our verdicts and previews with those of the real engines, on random templates.
 //!
 //!     npm ci --prefix tests/differential
-//!     pip install jinja2==3.1.6
+//!     pip install -r tests/differential/requirements.txt
 //!     cargo test --test differential -- --ignored
 //!
 //! Set `SEED` to a number to try other templates.
@@ -14,8 +14,11 @@ mod go;
 mod handlebars;
 mod harness;
 mod jinja;
+mod langchain;
 mod literals;
 #[path = "../support/memory.rs"]
 mod memory;
+mod mustache;
+mod nunjucks;
 #[path = "../support/strings.rs"]
 mod strings;

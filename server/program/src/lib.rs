@@ -14,6 +14,7 @@ pub mod registrations;
 pub mod trace;
 mod tree;
 pub mod types;
+mod versions;
 
 pub use self::constants::constants;
 pub use self::readers::{is_source, outline};

@@ -80,8 +80,12 @@ impl Check {
             to_stdout(|out| self.format.write(out, &Report { findings: &findings, tally }))?;
         }
         // A broken config claims nothing, and its mistake is the better explanation.
-        let is_of_source =
-            |it: &Finding| matches!(it.rule, Rule::MissingTemplate | Rule::UnfilledPlaceholder);
+        let is_of_source = |it: &Finding| {
+            matches!(
+                it.rule,
+                Rule::MissingTemplate | Rule::UnfilledPlaceholder | Rule::ValueAsTemplate
+            )
+        };
         if !has_work && !is_config_broken && !findings.iter().any(is_of_source) {
             let places: Vec<_> = self.paths.iter().map(|path| paths::quoted(path)).collect();
             let places = places.join(", ");

@@ -77,7 +77,7 @@ pub struct Declared {
 #[derive(Clone, Copy)]
 pub struct EngineOption {
     pub name: &'static str,
-    /// The words that it takes, the default first. With none it is a switch, off by default.
+    /// The words that it takes, the default first. With none it is a switch.
     pub choices: &'static [&'static str],
 }
 
@@ -163,6 +163,11 @@ impl Options {
             Some(OptionValue::Word(word)) => word,
             _ => option.choices.first().unwrap_or(&""),
         }
+    }
+
+    /// For a switch that an engine has on unless told.
+    pub fn is_off(&self, option: EngineOption) -> bool {
+        self.0.get(option.name) == Some(&OptionValue::Switch(false))
     }
 
     pub fn is_on(&self, option: EngineOption) -> bool {

@@ -6,9 +6,12 @@ pub(crate) mod dotprompt;
 pub(crate) mod formats;
 pub(crate) mod go;
 pub(crate) mod go_html;
+mod grammar;
 pub(crate) mod handlebars;
 pub(crate) mod jinja;
 pub(crate) mod loop_go;
+pub(crate) mod mustache;
+pub(crate) mod nunjucks;
 pub(crate) mod plain;
 
 use fastrand::Rng;

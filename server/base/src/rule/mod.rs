@@ -55,6 +55,7 @@ rules! {
     WrongArguments "wrong-arguments" Error "A call has the wrong number or kind of arguments.",
     ObjectPrinted "object-printed" Warning "An object is printed whole.",
     NotIterable "not-iterable" Warning "A loop runs over a value that has no items.",
+    SetInLoop "set-in-loop" Warning "A name is set in a loop and read after it, where that value is gone.",
     ImpossibleComparison "impossible-comparison" Warning "A value is compared with a constant that it can never be.",
     NeverFilled "never-filled" Warning "The host leaves this field empty in this kind of template.",
     NotLoaded "not-loaded" Hint "The host's settings keep it from loading this field.",

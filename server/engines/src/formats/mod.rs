@@ -24,6 +24,7 @@ use crate::python::format::is_standard_spec;
 
 const DELIMITERS: EngineOption =
     EngineOption { name: "delimiters", choices: &["{{ }}", "${ }", "{ }"] };
+const NAMES_ONLY: EngineOption = EngineOption::switch("names-only");
 const SPACES: EngineOption = EngineOption::switch("spaces");
 
 pub(super) const PLAIN: Language = Language {
@@ -37,6 +38,7 @@ pub(super) const PLAIN: Language = Language {
                 _ => Spelling::DoubleBraces,
             },
             is_plain: true,
+            dialect: Dialect::Python,
             allows_spaces: settings.options.is_on(SPACES),
             is_strict: settings.options.is_on(EngineOption::STRICT),
         })
@@ -55,12 +57,36 @@ pub(super) const PYTHON_TEMPLATE: Language = Language {
     engine: |settings| python(Spelling::Dollar, settings.options.is_on(EngineOption::STRICT)),
 };
 
+/// LangChain's `f-string`, which is `str.format`. Newer versions refuse all but names.
+pub(super) const LANGCHAIN: Language = Language {
+    name: "langchain",
+    options: &[NAMES_ONLY],
+    engine: |settings| {
+        let dialect =
+            if settings.options.is_on(NAMES_ONLY) { Dialect::NamesOnly } else { Dialect::Python };
+        Arc::new(Format { dialect, ..Format::python(Spelling::Braces, true) })
+    },
+};
+
+pub(super) const LANGCHAIN_JS: Language = Language {
+    name: "langchain-js",
+    options: &[],
+    engine: |_| {
+        Arc::new(Format {
+            dialect: Dialect::JavaScript,
+            is_plain: true,
+            ..Format::python(Spelling::Braces, true)
+        })
+    },
+};
+
 fn python(spelling: Spelling, is_strict: bool) -> Arc<dyn Syntax> {
-    Arc::new(Format { spelling, is_plain: false, allows_spaces: false, is_strict })
+    Arc::new(Format::python(spelling, is_strict))
 }
 
 struct Format {
     spelling: Spelling,
+    dialect: Dialect,
     /// Every spelling takes names with dots and dashes, and values print as JSON.
     is_plain: bool,
     allows_spaces: bool,
@@ -76,6 +102,16 @@ enum Spelling {
     Percent,
 }
 
+/// How much of Python's fields an engine has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dialect {
+    Python,
+    /// It refuses positions, attributes and indexes.
+    NamesOnly,
+    /// All that stands between two braces is one name, and values print as JSON.
+    JavaScript,
+}
+
 impl Spelling {
     fn delimiters(self) -> (&'static str, &'static str) {
         match self {
@@ -88,9 +124,19 @@ impl Spelling {
 }
 
 impl Format {
+    fn python(spelling: Spelling, is_strict: bool) -> Format {
+        Format {
+            spelling,
+            dialect: Dialect::Python,
+            is_plain: false,
+            allows_spaces: false,
+            is_strict,
+        }
+    }
+
     /// Whether a dot in a placeholder leads into a value.
     fn has_paths(&self) -> bool {
-        self.is_plain || self.spelling == Spelling::Braces
+        self.dialect == Dialect::Python && (self.is_plain || self.spelling == Spelling::Braces)
     }
 
     /// Whether only the program knows what a spec means. One that is not strict need not be Python.

@@ -7,7 +7,7 @@ use template::parse::Template;
 use template::syntax::Job;
 
 use super::tree::{Cause, Piece, Tree, dotted_name, is_time_layout};
-use super::{Format, Spelling};
+use super::{Dialect, Format, Spelling};
 use crate::python::format::{Field, Step};
 use crate::python::{Outcome, State, Value, data, error, fail, print, reserve, spend};
 
@@ -67,9 +67,9 @@ impl Filler<'_> {
             }
             Piece::Stray(stray) => match &stray.cause {
                 Cause::OddName(field) | Cause::OddSpec(field) => {
-                    self.field(field).map_err(|_| stray.cause.message())
+                    self.field(field).map_err(|_| stray.cause.message(self.engine.dialect))
                 }
-                cause => fail(cause.message()),
+                cause => fail(cause.message(self.engine.dialect)),
             },
         }
     }
@@ -141,6 +141,7 @@ impl Filler<'_> {
     fn print_json(&self, json: &Json) -> String {
         match (json, self.engine.spelling) {
             (Json::String(text), _) => text.clone(),
+            _ if self.engine.dialect == Dialect::JavaScript => json.to_string(),
             (Json::Null, Spelling::Braces) => "None".to_owned(),
             (Json::Bool(true), Spelling::Braces) => "True".to_owned(),
             (Json::Bool(false), Spelling::Braces) => "False".to_owned(),

@@ -5,6 +5,7 @@ use ecow::EcoString;
 use rustc_hash::FxHashSet;
 use template::parse::Name;
 
+use super::Dialect;
 use crate::python::format::{Access, Directive, Fault, Field};
 
 #[derive(Default)]
@@ -42,6 +43,8 @@ pub(super) enum Cause {
     OddName(Field),
     /// Python reads a field, which works only if the value's class knows its odd spec.
     OddSpec(Field),
+    /// A position, an attribute or an index, where the engine takes only names.
+    NoName,
     Percent,
     Dollar,
 }
@@ -74,8 +77,14 @@ impl Piece {
 }
 
 impl Cause {
-    pub(super) fn message(&self) -> String {
+    pub(super) fn message(&self, dialect: Dialect) -> String {
         match self {
+            Cause::NoName => {
+                "LangChain takes only a name between braces, and refuses this".to_owned()
+            }
+            _ if dialect == Dialect::JavaScript => {
+                "LangChain takes these braces for a variable, and fails".to_owned()
+            }
             Cause::Braces(fault) => fault.to_string(),
             Cause::OddName(_) | Cause::OddSpec(_) => Fault::Malformed.to_string(),
             Cause::Percent => "Python takes this `%` for a placeholder, and fails".to_owned(),

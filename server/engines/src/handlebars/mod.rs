@@ -16,6 +16,8 @@ use template::parse::Grammar;
 use template::symbol::Symbol;
 
 pub use self::ast::Program;
+use base::finding::Finding;
+use base::rule::Rule;
 use base::source::{Source, Span};
 use base::types::Field;
 use template::checker::Checker;
@@ -63,6 +65,19 @@ pub struct Handlebars {
     /// The compiler option `knownHelpersOnly`: it settles while compiling which names are helpers.
     pub knows_all_helpers: bool,
     pub data: Option<Data>,
+    pub port: Port,
+}
+
+/// A library in another language that is close enough to run on the rules of Handlebars.js.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Port {
+    #[default]
+    None,
+    /// raymond looks a name up in the outer contexts too, and prints nothing for an unknown helper.
+    /// It has no `length` and no decorators.
+    Raymond,
+    /// handlebarrz has no `length`.
+    Handlebarrz,
 }
 
 /// The runtime option `data`, which holds the `@` names. The host's callers may add any others.
@@ -97,7 +112,17 @@ impl Grammar for Handlebars {
     }
 
     fn lower(&self, source: &Arc<Source>, tags: Option<&Tags>) -> Parsed {
-        lower::lower(source, tags, Dialect::JavaScript)
+        let mut parsed = lower::lower(source, tags, Dialect::JavaScript);
+        let refused = parsed
+            .outline
+            .tags
+            .iter()
+            .find(|it| self.port == Port::Raymond && is_decorator(&source.text()[it.range()]));
+        let message = "Go's Handlebars has no inline partials or other decorators";
+        parsed
+            .errors
+            .extend(refused.map(|it| Finding::new(Rule::SyntaxError, source.at(*it), message)));
+        parsed
     }
 }
 
@@ -153,6 +178,7 @@ impl Syntax for Handlebars {
             declared: &self.declared,
             knows_all_helpers: self.knows_all_helpers,
             data: self.data.as_ref(),
+            port: self.port,
         };
         resolve::resolve(&engine, template, checker);
     }

@@ -220,6 +220,8 @@ pub enum ExprKind {
     Float(f64),
     /// Strings side by side are one. Its span is what stands between the outer quotes.
     String(Name),
+    /// A regular expression, which only Nunjucks has.
+    Pattern,
     Name(Name),
     List(Vec<Expr>),
     Tuple(Vec<Expr>),

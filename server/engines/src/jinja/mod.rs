@@ -1,9 +1,12 @@
-//! Jinja, as Jinja2 3.1 runs it.
+//! Jinja, as Jinja2 3.1 runs it, and its dialects minijinja and Nunjucks.
 
 mod ast;
 mod blocks;
 mod comments;
+mod dialect;
 mod lower;
+mod minijinja;
+mod relative;
 mod render;
 mod resolve;
 
@@ -14,67 +17,22 @@ use template::parse::Grammar;
 use template::symbol::Symbol;
 
 pub use self::ast::Tree;
+use self::dialect::{Dialect, Options};
+pub(crate) use self::dialect::{JINJA2, MINIJINJA, NUNJUCKS};
 use base::source::Source;
 use template::checker::Checker;
 use template::comments::Comments;
-use template::options::{Declared, EngineOption};
+use template::options::Declared;
 use template::output::{RenderError, Rendered};
 use template::parse::{Depth, Parsed, Tags, Template};
-use template::syntax::{Job, Language, Syntax};
-
-const TRIM_BLOCKS: EngineOption = EngineOption::switch("trim-blocks");
-const LSTRIP_BLOCKS: EngineOption = EngineOption::switch("lstrip-blocks");
-const KEEP_TRAILING_NEWLINE: EngineOption = EngineOption::switch("keep-trailing-newline");
-const DO: EngineOption = EngineOption::switch("do");
-const LOOP_CONTROLS: EngineOption = EngineOption::switch("loop-controls");
-
-pub(super) const LANGUAGE: Language = Language {
-    name: "jinja",
-    options: &[
-        TRIM_BLOCKS,
-        LSTRIP_BLOCKS,
-        KEEP_TRAILING_NEWLINE,
-        EngineOption::STRICT,
-        EngineOption::ESCAPE,
-        DO,
-        LOOP_CONTROLS,
-    ],
-    engine: |settings| {
-        let is_on = |option| settings.options.is_on(option);
-        let options = Options {
-            trim_blocks: is_on(TRIM_BLOCKS),
-            lstrip_blocks: is_on(LSTRIP_BLOCKS),
-            keep_trailing_newline: is_on(KEEP_TRAILING_NEWLINE),
-            strict: is_on(EngineOption::STRICT),
-            escape: is_on(EngineOption::ESCAPE),
-            do_tag: is_on(DO),
-            loop_controls: is_on(LOOP_CONTROLS),
-        };
-        Arc::new(Jinja { options, declared: settings.declared() })
-    },
-};
+use template::syntax::{Job, Syntax};
 
 #[derive(Default)]
 pub struct Jinja {
+    dialect: Dialect,
     options: Options,
     /// The filters, tests, globals and tags that the user's program adds.
     declared: Declared,
-}
-
-/// How the program sets up its `Environment`.
-#[derive(Clone, Copy, Default)]
-struct Options {
-    trim_blocks: bool,
-    lstrip_blocks: bool,
-    keep_trailing_newline: bool,
-    /// `StrictUndefined`
-    strict: bool,
-    /// `autoescape`
-    escape: bool,
-    /// The extension `jinja2.ext.do`.
-    do_tag: bool,
-    /// The extension `jinja2.ext.loopcontrols`.
-    loop_controls: bool,
 }
 
 impl Grammar for Jinja {
@@ -102,7 +60,12 @@ impl Notation for Jinja {
     }
 
     fn comments(&self) -> Option<&'static dyn Comments> {
-        Some(comments::JinjaComments::with(self.options))
+        match self.dialect {
+            // Its options leave comments alone, so one would keep the indent of the next tag from being stripped.
+            Dialect::Nunjucks if self.options.lstrip_blocks => None,
+            Dialect::Nunjucks => Some(comments::JinjaComments::with(Options::default())),
+            _ => Some(comments::JinjaComments::with(self.options)),
+        }
     }
 
     fn escaped_opener(&self) -> Option<(&'static str, &'static str)> {
@@ -138,6 +101,9 @@ impl Syntax for Jinja {
     }
 
     fn render(&self, template: &Template, job: &Job<'_>) -> Result<Rendered, RenderError> {
-        render::render(self, template, job)
+        match self.dialect {
+            Dialect::MiniJinja => minijinja::render(self, template, job),
+            _ => render::render(self, template, job),
+        }
     }
 }

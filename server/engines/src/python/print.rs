@@ -42,6 +42,11 @@ pub(crate) fn html(vm: &State, value: &Value) -> Outcome<String> {
 
 pub(crate) fn escape(text: &str) -> Outcome<String> {
     let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("'", "&#39;"), ("\"", "&#34;")];
+    with_entities(text, &entities)
+}
+
+/// The ampersand must be the first of the `entities`.
+pub(crate) fn with_entities(text: &str, entities: &[(&str, &str)]) -> Outcome<String> {
     entities.iter().try_fold(text.to_owned(), |text, (from, to)| {
         fits(text.len() + text.matches(from).count() * (to.len() - 1))?;
         Ok(text.replace(from, to))
@@ -89,6 +94,23 @@ pub(crate) fn sorted_repr(vm: &State, value: &Value) -> Outcome<String> {
 
 pub(crate) fn json(vm: &State, value: &Value, indent: Option<&str>) -> Outcome<String> {
     Printer::new(vm, Style::Json, indent).run(value)
+}
+
+/// The options of `json.dumps`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Dumps {
+    pub is_ascii: bool,
+    pub sorts_keys: bool,
+}
+
+pub(crate) fn dumps<'a>(
+    vm: &'a State,
+    value: &Value,
+    style: Dumps,
+    indent: Option<&'a str>,
+    separators: [&'a str; 2],
+) -> Outcome<String> {
+    Printer { separators, ..Printer::new(vm, Style::Dumps(style), indent) }.run(value)
 }
 
 /// JSON as Pydantic writes it: compact, and with its keys in their own order.
@@ -141,6 +163,7 @@ enum Style {
     Repr,
     Sorted,
     Json,
+    Dumps(Dumps),
     ModelJson { is_ascii: bool },
 }
 
@@ -148,6 +171,8 @@ struct Printer<'a> {
     vm: &'a State,
     style: Style,
     indent: Option<&'a str>,
+    /// What follows an item, and what follows a key.
+    separators: [&'a str; 2],
     /// The containers that are being printed.
     open: Vec<Value>,
     out: String,
@@ -155,7 +180,12 @@ struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     fn new(vm: &'a State, style: Style, indent: Option<&'a str>) -> Self {
-        Printer { vm, style, indent, open: Vec::new(), out: String::new() }
+        let separators = match (indent, &style) {
+            (Some(_), _) => [",", ": "],
+            (None, Style::ModelJson { .. }) => [",", ":"],
+            (None, _) => [", ", ": "],
+        };
+        Printer { vm, style, indent, separators, open: Vec::new(), out: String::new() }
     }
 
     fn run(mut self, value: &Value) -> Outcome<String> {
@@ -273,7 +303,7 @@ impl<'a> Printer<'a> {
     }
 
     fn is_json(&self) -> bool {
-        self.style == Style::Json || self.is_model_json()
+        !matches!(self.style, Style::Repr | Style::Sorted)
     }
 
     fn is_model_json(&self) -> bool {
@@ -289,7 +319,7 @@ impl<'a> Printer<'a> {
                     Py::Sequence(Shape::Group | Shape::View(_), _) | Py::Namespace(_)
                 )
         };
-        self.style == Style::Json
+        matches!(self.style, Style::Json | Style::Dumps(Dumps { sorts_keys: true, .. }))
             || (self.style == Style::Sorted && !self.open.iter().any(is_unknown))
     }
 
@@ -315,17 +345,16 @@ impl<'a> Printer<'a> {
         if !self.is_json() && self.open.iter().any(|it| is_same_object(it, value)) {
             return self.write(&format!("{start}...{end}"));
         }
-        let is_compact = self.is_model_json() && self.indent.is_none();
         self.write(start)?;
         self.open.push(value.clone());
         for (at, (key, item)) in entries.iter().enumerate() {
             if at > 0 {
-                self.write(if self.indent.is_some() || is_compact { "," } else { ", " })?;
+                self.write(self.separators[0])?;
             }
             self.new_line()?;
             if let Some(key) = key {
                 self.key(key)?;
-                self.write(if is_compact { ":" } else { ": " })?;
+                self.write(self.separators[1])?;
             }
             self.value(item)?;
         }
@@ -372,7 +401,9 @@ impl<'a> Printer<'a> {
     fn json_string(&mut self, text: &str) -> Outcome<()> {
         spend(self.vm, text.len() / 4)?;
         let is_kept = |letter: char| match self.style {
-            Style::ModelJson { is_ascii } => letter >= ' ' && (letter.is_ascii() || !is_ascii),
+            Style::ModelJson { is_ascii } | Style::Dumps(Dumps { is_ascii, .. }) => {
+                letter >= ' ' && (letter.is_ascii() || !is_ascii)
+            }
             _ => matches!(letter, ' '..='~') && !matches!(letter, '<' | '>' | '&' | '\''),
         };
         let out = &mut self.out;

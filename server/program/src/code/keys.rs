@@ -14,12 +14,18 @@ impl Code {
         for (owner, member, value) in detached.filter(|(.., value)| value.span.covers(literal)) {
             (path, current) = (vec![owner.to_string(), member.name.to_string()], Some(value));
         }
+        let mut is_argument = false;
         while let Some(expr) = current.take() {
             if let Some((label, inner)) = self.label_of(expr, literal) {
-                path.push(label);
+                // `new Prompt({ template })` is known by the name that it is stored under.
+                if !(is_argument && label == "template") {
+                    path.push(label);
+                }
+                is_argument = false;
                 current = Some(inner);
                 continue;
             }
+            is_argument = matches!(expr.kind, Kind::Call(..));
             expr.each_child(&mut |child| {
                 // The branches of a chain of conditions do not cover the later ones.
                 let is_inside = child.span.covers(literal)

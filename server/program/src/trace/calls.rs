@@ -282,7 +282,10 @@ impl<'a> Tracer<'_, 'a> {
                     let method = this.instance_member(*instance, CALL);
                     this.call(&method, call)
                 }
-                _ => libraries::call(this, callee, call).unwrap_or_else(|| this.give_up(call)),
+                _ => libraries::call(this, callee, call).unwrap_or_else(|| {
+                    libraries::hand_over(this, "", call);
+                    this.give_up(call)
+                }),
             })
         });
         result.unwrap_or(Value::UNKNOWN)

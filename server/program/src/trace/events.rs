@@ -114,7 +114,12 @@ impl<'a> Tracer<'_, 'a> {
         });
         let sources =
             Vec::from_iter(source.alternatives().iter().filter(|it| !matches!(it, Value::Null)));
-        let mut targets = Vec::from_iter(sources.iter().flat_map(|it| self.targets_of(it)));
+        let mut targets = Vec::from_iter(sources.iter().flat_map(|it| match it {
+            Value::Text(text) if handle.library.takes_prompts && !text.has_gaps() => {
+                vec![(Target::Literal(text.clone()), true)]
+            }
+            _ => self.targets_of(it),
+        }));
         let found = targets
             .iter()
             .filter(|(it, _)| !matches!(it, Target::Missing(..) | Target::Lost))

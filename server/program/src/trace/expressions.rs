@@ -76,7 +76,7 @@ impl<'a> Tracer<'_, 'a> {
                         if *operator == Operator::Remainder {
                             libraries::record_percent(self, &left, &right, at);
                         }
-                        let is_needed = self.is_suspect(&left) || self.is_suspect(&right);
+                        let is_needed = self.is_live(&left) || self.is_live(&right);
                         self.compute(at, Recipe::Binary(*operator, left, right), is_needed)
                     }
                 }
@@ -127,7 +127,8 @@ impl<'a> Tracer<'_, 'a> {
     fn read_member(&mut self, owner: Value<'a>, name: &'a str, at: Place<'a>) -> Value<'a> {
         self.note_read(&owner, &Value::text(name));
         self.entries.has_touched_engine |= self.is_live(&owner);
-        let is_needed = self.leads.names.contains(name) || self.is_live(&owner);
+        let is_import = matches!(owner, Value::Thunk(it) if matches!(*self.heap[it].recipe, Recipe::Import(specifier) if libraries::may_export(specifier, name)));
+        let is_needed = is_import || self.leads.names.contains(name) || self.is_live(&owner);
         self.compute(at, Recipe::Member(owner, name), is_needed)
     }
 

@@ -3,6 +3,7 @@
 use super::calls::{Argument, Call};
 use super::heap::{Keys, Slot};
 use super::leads::Lead;
+use super::libraries;
 use super::text::Text;
 use super::tracer::{Circumstances, Tracer};
 use super::value::{ClassRef, Closure, Definition, Instance, Value};
@@ -11,6 +12,9 @@ use crate::code::{Annotation, Member, Name, Place, Role};
 impl<'a> Tracer<'_, 'a> {
     pub(super) fn instance_member(&mut self, instance: Instance<'a>, name: &str) -> Value<'a> {
         let (lineage, receiver) = (self.lineage(instance.class), Value::Instance(instance));
+        if let Some(value) = libraries::member_of_a_crew(self, instance, name) {
+            return value;
+        }
         let own_class = self.entries.current.and_then(|it| it.class);
         self.entries.reads_own_class |= instance.is_generic
             && self.now.is_muted

@@ -282,6 +282,9 @@ impl<'a> Tracer<'_, 'a> {
         right: &Value<'a>,
     ) -> Value<'a> {
         let both = [left.clone(), right.clone()];
+        if let Some(joined) = libraries::operate(self, operator, &both) {
+            return joined;
+        }
         let forced = self.force(left);
         let is = |test: fn(&Value<'a>) -> bool| forced.alternatives().iter().any(test);
         match operator {

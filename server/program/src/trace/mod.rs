@@ -53,8 +53,8 @@ pub use self::data::DataFiles;
 pub use self::heirs::may_gain_field;
 use self::leads::Leads;
 pub use self::results::{
-    Delimiters, Lost, MissingTemplate, NamedValue, PassedKey, RenderCall, SAFE_TEXT, Setup, Trace,
-    Unrendered, ValueHazard,
+    Delimiters, Lost, MARKUP, MissingTemplate, NamedValue, PassedKey, RenderCall, Required,
+    SAFE_TEXT, Setup, Trace, ValueHazard,
 };
 use self::sources::Sources;
 use self::tracer::Tracer;
@@ -105,12 +105,10 @@ pub fn trace(snapshot: &Snapshot, project: &Project) -> Trace {
         if is_settled(&tracer) {
             let rendered = tracer.rendered_strings();
             tracer.lose_templates_filled_in_place();
-            let trace =
+            let mut trace =
                 Trace { data_files: std::mem::take(&mut tracer.data_files), ..tracer.report() };
-            return Trace {
-                unrendered: unrendered::find_unrendered(&mut sources, &rendered),
-                ..trace
-            };
+            trace.faults.extend(unrendered::find_unrendered(&mut sources, &rendered));
+            return trace;
         }
         work += tracer.work;
         let new_leads = std::mem::take(&mut tracer.new_leads);

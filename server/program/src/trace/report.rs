@@ -9,8 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::events::{Event, Target, Values};
 use super::heap::Keys;
-use super::libraries::{is_continued_by, is_sent_to_a_model};
-use super::results::{Lost, MissingTemplate, NamedValue, PassedKey, RenderCall, Setup, Trace};
+use super::libraries::{MADE, is_continued_by, is_sent_to_a_model};
+use super::results::{
+    Lost, MissingTemplate, NamedValue, PassedKey, RenderCall, Required, Setup, Trace,
+};
 use super::stages::filled_later;
 use super::text::Text;
 use super::tracer::Tracer;
@@ -44,6 +46,10 @@ impl<'a> Engine<'a> {
             has_unknown_helpers: false,
             helpers_read_context: false,
             has_unknown_partials: false,
+            is_for_prompts: false,
+            role: None,
+            required: Required::None,
+            allowed_names: None,
             escape_remedy: "",
         };
         Engine { setup, globals, unsupported: None, leaves_names: false }
@@ -62,7 +68,11 @@ impl<'a> Tracer<'_, 'a> {
                 targets.extend((!targets.contains(&&event.target)).then_some(&event.target));
             }
         }
-        let mut trace = Trace { skipped: self.sources.skipped.clone(), ..Trace::default() };
+        let mut trace = Trace {
+            skipped: self.sources.skipped.clone(),
+            faults: std::mem::take(&mut self.faults),
+            ..Trace::default()
+        };
         let (unread, mut texts) = (self.unread_code(), FxHashMap::default());
         // Of the texts that are made from one string, the simplest gets that string's own key.
         let mut literals = Vec::from_iter(events.iter().filter_map(|it| match &it.target {
@@ -102,6 +112,7 @@ impl<'a> Tracer<'_, 'a> {
             let may_register_more = !trace.skipped.is_empty() || unread.iter().any(registers);
             setup.has_unknown_helpers |= may_register_more;
             setup.has_unknown_partials |= may_register_more && setup.folders.is_empty();
+            setup.is_for_prompts = event.handle.library.takes_prompts;
             setup.trims = [0, 1].map(|side| setup.trims[side] || event.trims[side]);
             let (filled_later, is_open) =
                 if leaves_names { filled_later(event, &events) } else { Default::default() };
@@ -187,6 +198,12 @@ impl<'a> Tracer<'_, 'a> {
         });
         let all = events.clone();
         events.retain(|event| !all.iter().any(|later| is_continued_by(event, later)));
+        let is_rendered = |target: &Target<'a>| {
+            all.iter().any(|it| it.handle.kind != MADE && it.target == *target)
+        };
+        events.retain(|it| {
+            it.handle.kind != MADE || it.target != Target::Lost && !is_rendered(&it.target)
+        });
         events.sort_by_key(|event| (event.chain[0].0.code.source.path(), event.chain[0].0.span));
         events.chunk_by(|a, b| a.chain[0].0 == b.chain[0].0).flat_map(merged).collect()
     }

@@ -1,5 +1,6 @@
 //! What a trace has found, in terms that outlive it.
 
+use base::finding::Finding;
 use base::source::{Location, Source, TemplateId};
 use base::types::Type;
 use ecow::EcoString;
@@ -11,12 +12,16 @@ use template::options::{Helper, Replacement};
 /// The name of the type of a text that no engine escapes, such as Python's `Markup`.
 pub const SAFE_TEXT: &str = "safe text";
 
+/// The characters that any of the engines escapes.
+pub const MARKUP: [char; 9] = ['<', '>', '&', '"', '\'', '`', '=', '+', '/'];
+
 #[derive(Default)]
 pub struct Trace {
     pub calls: Vec<RenderCall>,
     pub missing: Vec<MissingTemplate>,
     pub lost: Vec<Lost>,
-    pub unrendered: Vec<Unrendered>,
+    /// What is wrong with prompts that are no templates, such as one that is never rendered.
+    pub faults: Vec<Finding>,
     /// The source files that may have to do with rendering, but could not be read.
     pub skipped: Vec<PathBuf>,
     pub data_files: super::DataFiles,
@@ -59,13 +64,6 @@ pub struct ValueHazard {
     pub remedy: &'static str,
 }
 
-/// A placeholder in a string that nothing renders.
-pub struct Unrendered {
-    pub at: Location,
-    /// The call that gives the string to a model.
-    pub sent_at: Location,
-}
-
 #[derive(Clone)]
 pub struct NamedValue {
     pub name: EcoString,
@@ -85,7 +83,7 @@ pub struct Setup {
     pub syntax: EcoString,
     /// Where the engine is made, or given its options.
     pub at: Location,
-    /// The options that are on, as `prompt-lsp.toml` spells them.
+    /// The options that are on and the words that are chosen, as `prompt-lsp.toml` spells them.
     pub switches: Vec<&'static str>,
     /// The steps of an engine that the program has made itself.
     pub replacements: Vec<Replacement>,
@@ -102,8 +100,31 @@ pub struct Setup {
     /// The partials that are registered by name, each with its file if it has one.
     pub partials: BTreeMap<String, Option<PathBuf>>,
     pub has_unknown_partials: bool,
+    /// The library takes nothing but prompts.
+    pub is_for_prompts: bool,
+    /// The role of the message, if the template is one of a chat.
+    pub role: Option<EcoString>,
+    pub required: Required,
+    /// The library refuses a template that reads any name but these.
+    pub allowed_names: Option<Vec<EcoString>>,
     /// How to turn escaping off in this library.
     pub escape_remedy: &'static str,
+}
+
+/// The names for which a library wants a value before it renders, even if the template guards them.
+#[derive(Clone, Default, PartialEq)]
+pub enum Required {
+    #[default]
+    None,
+    Listed(Vec<EcoString>),
+    All,
+}
+
+impl Required {
+    pub fn has(&self, name: &EcoString) -> bool {
+        matches!(self, Required::All)
+            || matches!(self, Required::Listed(names) if names.contains(name))
+    }
 }
 
 /// What opens and what closes one kind of tag.

@@ -220,6 +220,13 @@ impl<'a> Tracer<'_, 'a> {
         }
     }
 
+    pub(super) fn was_made_in_a_loop(&self, value: &Value<'a>) -> bool {
+        let Value::Thunk(thunk) = value else { return false };
+        let Thunk { recipe, circumstances, .. } = &self.heap[*thunk];
+        let is_of_an_item = matches!(&**recipe, Recipe::Index(Value::Thunk(it), _) if matches!(*self.heap[*it].recipe, Recipe::Item(_)));
+        is_of_an_item || circumstances.loops > 0
+    }
+
     /// What a thunk has come to, if it has run.
     pub(super) fn result_of(&self, thunk: ThunkId) -> Option<Value<'a>> {
         match &self.heap[thunk].state {

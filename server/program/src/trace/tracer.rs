@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use base::finding::Finding;
 use base::limits::{MAX_TRACE_DEPTH, with_stack};
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -45,6 +46,8 @@ pub(super) struct Tracer<'t, 'a> {
     pub(super) data_files: DataFiles,
     /// The values that `replace` may read as templates.
     pub(super) hazards: Vec<Hazard<'a>>,
+    /// What the models of libraries have found wrong by themselves.
+    pub(super) faults: Vec<Finding>,
     /// In a search for the prompts that are never rendered, the strings that may be such.
     pub(super) suspects: Option<&'t Suspects<'a>>,
     pub(super) sightings: Sightings,
@@ -124,6 +127,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             optional_files: Vec::new(),
             data_files: DataFiles::default(),
             hazards: Vec::new(),
+            faults: Vec::new(),
             suspects: None,
             sightings: Sightings::default(),
             depth: 0,

@@ -8,6 +8,7 @@ use base::types::{Field, Kind, LazyType, Record, Type};
 
 use super::heap::{Keys, Slot};
 use super::leads::Lead;
+use super::results::MARKUP;
 use super::thunks::Recipe;
 use super::tracer::Tracer;
 use super::value::{Instance, Origin, Value};
@@ -90,7 +91,7 @@ impl<'a> Tracer<'_, 'a> {
                 .map(|it| self.deeper(|this| this.type_of_one(it, depth)).unwrap_or_default()),
         );
         // Alternatives of different kinds would make every use of the value look wrong for one of them.
-        match Type::any_of(types) {
+        match merged(types) {
             ty if self.steps > 0 && !matches!(ty.kind, Kind::Unknown | Kind::Union(_)) => ty,
             _ => declared,
         }
@@ -106,6 +107,8 @@ impl<'a> Tracer<'_, 'a> {
             }
             Value::Boolean(_) => Type::BOOLEAN,
             Value::Integer(_) => Type::INTEGER,
+            // An empty text often holds the place of a value of any type, which other code puts there.
+            Value::Text(text) if text.len() == 0 => Type::UNKNOWN,
             Value::Text(_) | Value::Filled(_) => Type::STRING,
             Value::Map(map) => {
                 let keys = self.keys(*map);
@@ -233,4 +236,23 @@ fn as_data(ty: &Type) -> Type {
 fn looks_secret(name: &str) -> bool {
     let name = name.to_lowercase();
     ["secret", "passw", "token", "key", "credential", "auth"].iter().any(|word| name.contains(word))
+}
+
+/// A field's example stands for all its values, so it is the least plain of them, or none if one is unknown.
+fn merged(types: Vec<Type>) -> Type {
+    let mut merged = Type::any_of(types.iter().cloned());
+    let Kind::Record(record) = &mut merged.kind else { return merged };
+    for (name, field) in Arc::make_mut(record).fields.iter_mut().filter(|_| types.len() > 1) {
+        let examples = types
+            .iter()
+            .filter_map(|it| it.as_record()?.fields.get(name))
+            .map(|it| it.example.as_ref());
+        let has_markup =
+            |it: &&serde_json::Value| it.as_str().is_some_and(|it| it.contains(MARKUP));
+        let examples: Vec<_> = examples.collect::<Option<_>>().unwrap_or_default();
+        let example =
+            examples.iter().copied().find(has_markup).or(examples.first().copied()).cloned();
+        Arc::make_mut(field).example = example;
+    }
+    merged
 }

@@ -5,8 +5,10 @@
 
 use std::collections::BTreeMap;
 
+use base::finding::{Finding, Note};
 use base::limits::{MAX_ROUNDS_FOR_SUSPECTS, MAX_VALUE_DEPTH};
 use base::markdown;
+use base::rule::Rule;
 use base::source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 use template::rules::examples::is_example;
@@ -14,7 +16,6 @@ use template::rules::examples::is_example;
 use super::calls::Argument;
 use super::leads::Leads;
 use super::libraries::is_call_of_a_model;
-use super::results::Unrendered;
 use super::signs::{has_plain_python_placeholder, has_quoted_interpolation};
 use super::sources::{Search, Sources};
 use super::tracer::Tracer;
@@ -37,7 +38,7 @@ pub(super) struct Hole<'a> {
 #[derive(Default)]
 pub(super) struct Sightings {
     at_hand: FxHashSet<Identity>,
-    sent: BTreeMap<Identity, Unrendered>,
+    sent: BTreeMap<Identity, Finding>,
     /// The suspects that turn out to be rendered after all.
     cleared: FxHashSet<Identity>,
 }
@@ -45,7 +46,7 @@ pub(super) struct Sightings {
 pub(super) fn find_unrendered(
     sources: &mut Sources<'_>,
     rendered: &FxHashSet<Identity>,
-) -> Vec<Unrendered> {
+) -> Vec<Finding> {
     let searches = [
         Search::by_sign(Language::Python, has_plain_python_placeholder),
         Search::by_sign(Language::TypeScript, has_quoted_interpolation),
@@ -198,7 +199,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
         {
             return;
         }
-        let call = self.code().at(written.span).location();
+        let call = self.code().at(written.span);
         // A client that is given the value by name may fill the placeholder itself.
         let is_given = |name: &str| {
             arguments.iter().any(|it| match it {
@@ -206,11 +207,26 @@ impl<'t, 'a> Tracer<'t, 'a> {
                 other => matches!(other, Argument::SpreadKeys(map) if !matches!(self.peek(map), Value::Map(_)) && !is_official(written)),
             })
         };
-        let sent = Vec::from_iter(holes.into_iter().filter(|it| !is_given(it.name)).map(|it| {
-            (it.at.identity(), Unrendered { at: it.at.location(), sent_at: call.clone() })
-        }));
+        let sent = Vec::from_iter(
+            holes
+                .into_iter()
+                .filter(|it| !is_given(it.name))
+                .map(|it| (it.at.identity(), never_rendered(it.at, call))),
+        );
         self.sightings.sent.extend(sent);
     }
+}
+
+fn never_rendered(placeholder: Place<'_>, call: Place<'_>) -> Finding {
+    let remedy = match placeholder.code.language {
+        Language::Python => "make it an f-string, or call `format` on it",
+        _ => "put the string between backticks",
+    };
+    let at = placeholder.location();
+    let message = format!("`{}` reaches the model as it stands; {remedy}", at.text());
+    let mut finding = Finding::new(Rule::UnfilledPlaceholder, at, message);
+    finding.related.push(Note::at(call.location(), "sent by this call"));
+    finding
 }
 
 /// Only the clients of the models' makers have such a method, and none of them fills placeholders.

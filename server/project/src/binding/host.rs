@@ -10,7 +10,7 @@ use db::Snapshot;
 use serde_json::Value;
 use template::assist::{Completion, Hover};
 use template::checker::Checker;
-use template::options::Settings;
+use template::options::{EngineOption, Settings};
 use template::output::{RenderError, Rendered};
 use template::parse::Template;
 use template::syntax::Job;
@@ -20,6 +20,11 @@ use super::Binding;
 pub trait Host: Sync {
     /// Its name in `prompt-lsp.toml`.
     fn name(&self) -> &'static str;
+
+    /// What a config may say about it.
+    fn options(&self) -> &'static [EngineOption] {
+        &[]
+    }
 
     /// What all its templates share: the engine, and perhaps the context, samples and partials.
     fn start(&self, settings: &Settings) -> Binding;

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use base::finding::Finding;
 use base::source::Location;
+use base::types::Type;
 use db::Snapshot;
+use program::trace::Required;
 use serde_json::Value;
-use template::checker::Registered;
+use template::checker::{Absent, Purpose, Registered};
 use template::output::{RenderError, Rendered};
 use template::parse::Template;
 use template::syntax::{Job, Partials};
@@ -57,6 +59,7 @@ impl Binding {
     ) -> Result<Rendered, RenderError> {
         let (watch, is_verbatim) = (lens.watch, secrets == Secrets::Revealed);
         let template = lens.substitute_for(template).map_or(template, |substitute| substitute);
+        self.ask_for_names(snapshot, data)?;
         let partials = Loader { snapshot, binding: self, lens, unreadable: RefCell::new(None) };
         let job = Job { data, context: &self.context, partials: &partials, watch, is_verbatim };
         let mut rendered = match self.host {
@@ -67,6 +70,31 @@ impl Binding {
             rendered.trim_template(calls.setup.trims);
         }
         partials.unreadable.into_inner().map_or(rendered, |finding| Err(finding.into()))
+    }
+
+    /// Fails as a framework does that looks at a template's names before it renders.
+    fn ask_for_names(&self, snapshot: &Snapshot, data: &Value) -> Result<(), RenderError> {
+        let Some(setup) = self.calls.as_ref().map(|it| &it.setup) else { return Ok(()) };
+        if setup.required == Required::None && setup.allowed_names.is_none() {
+            return Ok(());
+        }
+        let blank = Binding { context: Type::record([]), max_tokens: None, ..self.clone() };
+        for Absent { name, location, owner, .. } in
+            blank.check(snapshot, &self.parse(snapshot)?, Purpose::Findings).absences
+        {
+            let message = match &setup.allowed_names {
+                _ if !owner.is_root() => continue,
+                Some(names) if !names.contains(&name) => {
+                    format!("the input variables lack `{name}`")
+                }
+                _ if setup.required.has(&name) && data.get(&*name).is_none() => {
+                    format!("the data has no `{name}`, which the library requires")
+                }
+                _ => continue,
+            };
+            return Err(RenderError::new(location, message));
+        }
+        Ok(())
     }
 }
 

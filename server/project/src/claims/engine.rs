@@ -93,11 +93,10 @@ impl Engine {
         self.options().iter().copied().chain([EngineOption::PARTIAL_EXTENSION])
     }
 
-    /// A host sets the options of its engine itself.
     pub fn options(self) -> &'static [EngineOption] {
         match self {
             Engine::Language(language) => language.options,
-            Engine::Host(_) => &[],
+            Engine::Host(host) => host.options(),
         }
     }
 

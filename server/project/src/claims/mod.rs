@@ -101,7 +101,7 @@ pub fn templates_of_source(snapshot: &Snapshot, path: &Path) -> Vec<TemplateId> 
 pub fn is_rendering_source(snapshot: &Snapshot, path: &Path) -> bool {
     let has_faults = |it: Arc<traced::Traced>| {
         it.missing.iter().any(|it| it.at.path() == path)
-            || it.unrendered.iter().any(|it| it.at.path() == path)
+            || it.faults.iter().any(|it| it.location.path() == path)
             || it.skipped.iter().any(|it| it == path)
             || it.data_files.unreadable.contains(path)
     };

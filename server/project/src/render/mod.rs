@@ -1,5 +1,6 @@
 //! Renders a template as its host does.
 
+mod chat;
 mod choice;
 mod partial;
 
@@ -107,9 +108,13 @@ fn render_as_called(
     data: Data<'_>,
     secrets: Secrets,
 ) -> Result<Rendered, RenderFailure> {
-    let run = |binding: &Binding, data: &Value| {
+    let run_alone = |binding: &Binding, data: &Value| {
         let parsed = binding.parse(snapshot)?;
         binding.render(snapshot, &parsed, data, Lens::default(), secrets)
+    };
+    let run = |binding: &Binding, data: &Value| {
+        run_alone(binding, data)
+            .map(|own| chat::in_its_chat(snapshot, binding, (own, data), secrets, &run_alone))
     };
     let failure = |error: RenderError| {
         RenderFailure::Template(RenderError { location: error.location.in_file(), ..error })

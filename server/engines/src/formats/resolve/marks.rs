@@ -51,8 +51,11 @@ impl Resolver<'_> {
             _ => false,
         };
         let escape = self.doubling(&marks).certain_if(is_certain);
-        let finding =
-            Finding::new(Rule::SyntaxError, checker.at(stray.span), stray.cause.message());
+        let finding = Finding::new(
+            Rule::SyntaxError,
+            checker.at(stray.span),
+            stray.cause.message(self.engine.dialect),
+        );
         checker.report(match (&stray.cause, self.respelling(stray)) {
             (_, Some(advice)) => finding.advised(advice).with_fixes([escape]),
             (Cause::Braces(Fault::UnknownConversion), _) => finding.with_fixes([escape]),

@@ -10,8 +10,8 @@ use template::checker::Checker;
 use template::parse::Template;
 use template::rules::values;
 
-use super::Format;
 use super::tree::{Piece, Tree};
+use super::{Dialect, Format};
 use crate::python::State;
 use crate::python::format::Field;
 
@@ -59,7 +59,7 @@ impl Resolver<'_> {
         let value = self.value(checker, field);
         if !field.is_bare() {
             self.spec(checker, field, &value);
-        } else if self.engine.is_plain {
+        } else if self.engine.is_plain && self.engine.dialect != Dialect::JavaScript {
             let at = checker.at(field.span);
             let finding = values::object_printed(at, &value, "whatever your program makes of one");
             checker.report(finding.map(|it| it.advised(values::print_a_part(&value))));

@@ -4,8 +4,8 @@ use base::limits::{MAX_BRACE_GROUP_BYTES, MAX_FORMAT_SPEC_BYTES};
 use base::source::Span;
 
 use super::{MASK, Scanner, is_name_letter};
-use crate::formats::Spelling;
 use crate::formats::tree::{Cause, Flaw, Lookalike, Piece, Stray, is_time_layout};
+use crate::formats::{Dialect, Spelling};
 use crate::python::format::{Access, Fault, Field, FieldReader, is_standard_spec};
 
 /// The column of a table may be called `First name`. More words than that are prose.
@@ -15,7 +15,7 @@ impl Scanner<'_> {
     pub(super) fn at_brace(&mut self, start: usize) {
         let delimited = self.delimited(start);
         if let Some(field) = self.evident_field(start).filter(|it| !self.has_stand_in(it.span)) {
-            return self.push(Piece::Field(field));
+            return self.push_field(field);
         }
         if !self.engine.is_strict || matches!(delimited, Some((_, None))) {
             return self.push_delimited(delimited);
@@ -24,12 +24,17 @@ impl Scanner<'_> {
             Ok(_) if self.engine.is_plain && self.after_name(start).is_none() => {
                 Cause::Braces(Fault::Malformed)
             }
+            Ok(field)
+                if self.engine.dialect == Dialect::NamesOnly && field.nested().next().is_some() =>
+            {
+                Cause::NoName
+            }
             Ok(field) if !has_likely_path(&field) => Cause::OddName(field),
             Ok(field) if !self.has_likely_spec(&field) => Cause::OddSpec(field),
             Ok(field) if self.has_stand_in(field.span) => {
                 return self.push_delimited(Some((field, Some(Flaw::Incomplete))));
             }
-            Ok(field) => return self.push(Piece::Field(field)),
+            Ok(field) => return self.push_field(field),
             Err(fault) => Cause::Braces(fault),
         };
         let mut stray =
@@ -39,6 +44,31 @@ impl Scanner<'_> {
             stray.span.end = stray.span.end.max(meant.span.end);
         }
         self.push(Piece::Stray(Box::new(stray)));
+    }
+
+    /// Pushes a field of Python's as the engine's dialect reads it.
+    fn push_field(&mut self, field: Field) {
+        let (span, is_name) =
+            (field.span, field.path.len() == 1 && field.path[0].access == Access::Keyword);
+        self.push(match self.engine.dialect {
+            Dialect::JavaScript => {
+                Piece::Field(self.keyword(span, Span::new(span.start + 1, span.end - 1)))
+            }
+            Dialect::NamesOnly if !is_name || field.nested().next().is_some() => {
+                let marks = self.text[span.range()]
+                    .match_indices(['{', '}'])
+                    .map(|(at, _)| span.start + at);
+                let stray = Stray {
+                    span,
+                    cause: Cause::NoName,
+                    marks: marks.collect(),
+                    inner: Vec::new(),
+                    meant: None,
+                };
+                Piece::Stray(Box::new(stray))
+            }
+            Dialect::NamesOnly | Dialect::Python => Piece::Field(field),
+        });
     }
 
     /// Notes `{{name}}` at `start`, unless it is part of a longer run of braces.

@@ -45,7 +45,7 @@ impl Scanner<'_> {
         }
     }
 
-    fn keyword(&self, span: Span, name: Span) -> Field {
+    pub(super) fn keyword(&self, span: Span, name: Span) -> Field {
         Field::bare(span, vec![Step::new(Access::Keyword, self.text, name)])
     }
 }

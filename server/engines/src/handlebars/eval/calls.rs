@@ -13,8 +13,8 @@ use super::paths::Purpose;
 use super::scope::Scope;
 use super::value::{Entries, Text, Value};
 use super::{BYTES_PER_STEP, Evaluator, Failure, Outcome};
-use crate::handlebars::Handlebars;
 use crate::handlebars::ast::{Call, Expression, Literal, Path};
+use crate::handlebars::{Handlebars, Port};
 
 /// What the head of a call stands for.
 #[derive(Clone, Copy)]
@@ -98,6 +98,13 @@ impl<'a> Evaluator<'a> {
             return Ok(callee);
         }
         Ok(match (needs_helper, is_settled) {
+            (true, _)
+                if self.engine.port == Port::Raymond
+                    && !self.engine.declared.is_open
+                    && !self.job.partials.may_have_helper(first) =>
+            {
+                Callee::Variable
+            }
             // It has compiled, so the program registers the name.
             (true, true) => Callee::Declared(HelperKind::Unknown),
             (true, false) if is_plain && self.engine.declared.is_open => {

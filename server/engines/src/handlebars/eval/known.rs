@@ -7,6 +7,7 @@ use template::parse::Name;
 use super::calls::{Head, built_in, has_arguments, is_plain};
 use super::scope::{Chain, Link, Scope, items};
 use super::{Evaluator, Failure, Outcome};
+use crate::handlebars::Port;
 use crate::handlebars::ast::{Call, Expression, Program, Statement};
 
 /// The names in `as |…|` around a place.
@@ -15,7 +16,9 @@ type Params<'p> = Chain<'p, &'p [Name]>;
 impl Evaluator<'_> {
     /// Fails as the engine does when it compiles a file, which it does once.
     pub(super) fn compile(&mut self, program: &Program, scope: &Scope<'_, '_>) -> Outcome<()> {
-        if !self.engine.knows_all_helpers || !self.compiled.insert(Arc::as_ptr(scope.source).addr())
+        if !self.engine.knows_all_helpers
+            || self.engine.port == Port::Raymond
+            || !self.compiled.insert(Arc::as_ptr(scope.source).addr())
         {
             return Ok(());
         }

@@ -30,8 +30,8 @@ pub use self::helper::{Helper, Invocation, Usage};
 use self::scope::{Body, Frame, Link, Scope};
 use self::sum::Printed;
 pub use self::value::Value;
-use super::Handlebars;
 use super::ast::{Call, Program, Statement};
+use super::{Handlebars, Port};
 
 /// Reading or copying this much text costs one step.
 const BYTES_PER_STEP: usize = 32;
@@ -167,6 +167,15 @@ impl<'a> Evaluator<'a> {
         scope: &Scope<'_, 'a>,
     ) -> Outcome<Printed> {
         self.budget.spend(1)?;
+        // Each port has its own way to print these.
+        if self.engine.port != Port::None && matches!(value, Value::Array(..) | Value::Object(..)) {
+            return self.print(
+                &Value::StandIn(scope.text(span).trim_matches(['{', '}']).into()),
+                escape,
+                span,
+                scope,
+            );
+        }
         let kind = if value.is_stand_in() { RegionKind::StandIn } else { RegionKind::Value };
         let region = self.out.open(kind, scope.source.at(span));
         let text = if value.is_nullish() { "".into() } else { value.text() };

@@ -6,6 +6,7 @@ use template::parse::Name;
 use super::scope::{Scope, items};
 use super::value::{Text, Value};
 use super::{BYTES_PER_STEP, Evaluator, Failure, ITEMS_PER_STEP, Outcome};
+use crate::handlebars::Port;
 use crate::handlebars::ast::{Literal, Path};
 
 /// Why a path is read, which decides what happens at a missing value.
@@ -47,7 +48,15 @@ impl<'a> Evaluator<'a> {
         } else if path.is_data {
             self.data(path, purpose, scope)
         } else {
-            self.follow(context(), path, 0, purpose, purpose == Purpose::Callee, scope)
+            let mut owner = context();
+            if self.engine.port == Port::Raymond && !path.is_scoped {
+                for outer in items(scope.levels) {
+                    if owner.get(&path.segments[0].text, &mut self.budget)?.is_none() {
+                        owner = outer.clone();
+                    }
+                }
+            }
+            self.follow(owner, path, 0, purpose, purpose == Purpose::Callee, scope)
         }
     }
 
@@ -107,7 +116,10 @@ impl<'a> Evaluator<'a> {
             if value.is_nullish() || !scope.is_strict && keeps_false && !value.is_truthy() {
                 break;
             }
-            let field = value.get(&name.text, &mut self.budget)?;
+            let lacks_it = self.engine.port != Port::None
+                && name.text == "length"
+                && matches!(value, Value::Array(..) | Value::String(_));
+            let field = value.get(&name.text, &mut self.budget)?.filter(|_| !lacks_it);
             let is_last = index + 1 == path.segments.len();
             if scope.is_strict && is_last && purpose != Purpose::Argument {
                 if field.is_none() {

@@ -12,6 +12,7 @@ use template::parse::Name;
 use template::rules::{arguments, unknown_name};
 use template::symbol::{Meaning, Symbol};
 
+use super::super::Port;
 use super::super::ast::{Call, Expression, Literal, Path};
 use super::builtins::{Known, Role};
 use super::scope::Scope;
@@ -165,7 +166,8 @@ impl<'e> Resolver<'e> {
             self.path(checker, path, scope, Absence::Passes);
         }
         let finding = self.unknown_helper(checker, path, call, scope);
-        checker.report(finding);
+        let goes_on = self.engine.port == Port::Raymond;
+        checker.report(if goes_on { finding.with_severity(Severity::Warning) } else { finding });
         Head::Unknown
     }
 

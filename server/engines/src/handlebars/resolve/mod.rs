@@ -23,7 +23,7 @@ pub(super) use self::builtins::is_built_into_crate;
 use self::fence::Fence;
 use self::scope::{Chain, Context, Scope};
 use super::ast::{Mustache, Program, Statement};
-use super::{Data, Dialect, Helper};
+use super::{Data, Dialect, Helper, Port};
 
 /// What both engines replace in `{{x}}`.
 const ESCAPED_CHARACTERS: &str = "&<>\"'`=";
@@ -37,6 +37,7 @@ pub(super) struct Engine<'e> {
     pub(super) declared: &'e Declared,
     pub(super) knows_all_helpers: bool,
     pub(super) data: Option<&'e Data>,
+    pub(super) port: Port,
 }
 
 pub(super) fn resolve(engine: &Engine<'_>, template: &Template, checker: &mut Checker<'_>) {
@@ -88,8 +89,9 @@ impl Resolver<'_> {
             checker.note_escaped(mustache.span, &value);
         }
         let printed_as = match self.engine.dialect {
-            Dialect::JavaScript => "`[object Object]`",
-            Dialect::Rust => "`[object]`",
+            Dialect::JavaScript if self.engine.port == Port::Raymond => "Go's description of it",
+            Dialect::JavaScript if self.engine.port == Port::None => "`[object Object]`",
+            _ => "`[object]`",
         };
         let finding = values::object_printed(checker.at(call.span), &value, printed_as);
         checker.report(finding.map(|finding| match self.engine.helper("json") {

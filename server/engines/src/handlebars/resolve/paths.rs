@@ -11,8 +11,8 @@ use template::operand::Operand;
 use template::parse::Name;
 use template::symbol::{Meaning, Symbol};
 
-use super::super::Dialect;
 use super::super::ast::Path;
+use super::super::{Dialect, Port};
 use super::scope::{Chain, Context, NAMES_PER_STEP, Scope};
 use super::{Engine, Resolver};
 
@@ -104,9 +104,13 @@ impl Resolver<'_> {
         if let Some(value) = self.lookup(checker, &context.value, name) {
             return value;
         }
+        let looks_outwards = self.engine.port == Port::Raymond && !path.is_scoped;
         let mut contexts = Chain::items(Some(scope.contexts));
-        if let Some(outer) = contexts.find(|it| !it.is_unclosed || it.has(&name.text))
-            && outer.has(&name.text)
+        if let Some(outer) = contexts.find(|it| {
+            !it.is_unclosed && !looks_outwards
+                || it.has(&name.text)
+                || looks_outwards && it.value.ty.is_unknown()
+        }) && (looks_outwards || outer.has(&name.text))
             && path.depth == 0
         {
             return checker.field(&outer.value, name).unwrap_or_default();
@@ -161,7 +165,13 @@ impl Resolver<'_> {
                     ("length", Dialect::Rust) => {
                         "this engine counts with the helper `len`".to_owned()
                     }
-                    ("len" | "size" | "count", Dialect::JavaScript) if is_countable => {
+                    ("length", _) if is_countable => {
+                        "only the runtime for JavaScript has it; a list is false when it is empty"
+                            .to_owned()
+                    }
+                    ("len" | "size" | "count", Dialect::JavaScript)
+                        if is_countable && self.engine.port == Port::None =>
+                    {
                         return Some(Advice::respell("to count", name.span, "length"));
                     }
                     (helper, _) if self.engine.helper(helper).is_some() => {
@@ -176,7 +186,7 @@ impl Resolver<'_> {
 
     /// A field, or what the engine adds to lists and strings.
     fn lookup(&self, checker: &mut Checker<'_>, owner: &Operand, name: &Name) -> Option<Operand> {
-        let is_js = !self.is_crate();
+        let is_js = !self.is_crate() && self.engine.port == Port::None;
         let is_list = owner.ty.list_item().is_some();
         let mut kinds = owner.ty.alternatives().iter();
         let is_text = is_js && kinds.any(|ty| matches!(ty.kind, Kind::String | Kind::Enum(_)));

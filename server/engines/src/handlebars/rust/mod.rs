@@ -87,6 +87,7 @@ impl Syntax for HandlebarsRust {
             declared: &self.declared,
             knows_all_helpers: false,
             data: None,
+            port: super::Port::None,
         };
         resolve::resolve(&engine, template, checker);
     }

@@ -19,11 +19,12 @@ impl Builder<'_> {
             NodeKind::Break | NodeKind::Continue => self
                 .needs_extension(tag, options.loop_controls, "loopcontrols", "loop-controls")
                 .or_else(|| self.outside_loop(tag)),
-            NodeKind::Extends(_) if self.open.iter().any(|open| open.word != "if") => {
-                Some((tag.span, "`extends` cannot stand in any block but `if`".to_owned()))
-            }
             NodeKind::Block(block) if !self.block_names.insert(block.name.text.clone()) => {
                 Some((block.name.span, format!("the block `{}` is defined twice", block.name.text)))
+            }
+            _ if !self.input.syntax.is_python() => None,
+            NodeKind::Extends(_) if self.open.iter().any(|open| open.word != "if") => {
+                Some((tag.span, "`extends` cannot stand in any block but `if`".to_owned()))
             }
             NodeKind::For(each) => self.assignment(&each.target, true),
             NodeKind::Set(set) => self.assignment(&set.target, false),
@@ -46,7 +47,7 @@ impl Builder<'_> {
     ) -> Option<(Span, String)> {
         let span = tag.word(self.input.text);
         let word = self.input.slice(span);
-        (!is_on && !self.input.syntax.declares(word)).then(|| {
+        (!is_on && !self.input.syntax.has_opaque_tag(word)).then(|| {
             let advice = format!("if the program loads it, set `options.{option} = true`");
             (span, format!("`{word}` needs the extension `jinja2.ext.{extension}`; {advice}"))
         })

@@ -16,8 +16,10 @@ use super::lexer::{self, Token};
 use super::parser::TagParser;
 use super::statement::Statement;
 use super::tags::{Tag, TagKind};
-use super::{Input, mistakes};
+use super::{Input, mistakes, nunjucks};
 use crate::jinja::ast::{Extension, Node, NodeKind, Tree};
+use crate::jinja::dialect::Dialect;
+use crate::jinja::minijinja;
 
 pub(super) struct Builder<'a> {
     pub(super) input: Input<'a>,
@@ -65,6 +67,9 @@ impl<'a> Builder<'a> {
 
     pub(super) fn text(&mut self, written: Span, kept: Span) {
         self.outline.prose.extend((!written.is_empty()).then_some(written));
+        if self.input.syntax.is_nunjucks() {
+            self.errors.extend(nunjucks::stray_end_of_comment(self.input, written));
+        }
         if !kept.is_empty() {
             self.add(Node { span: kept, open: kept, is_damaged: false, kind: NodeKind::Text });
         }
@@ -106,12 +111,16 @@ impl<'a> Builder<'a> {
     pub(super) fn finish(mut self) -> Parsed {
         self.abandon_down_to(0, self.input.text.len());
         self.errors.sort_by_key(|error| error.location.span.start);
+        if self.input.syntax.dialect == Dialect::MiniJinja {
+            self.tree.may_lack_definitions |= !self.errors.is_empty();
+            minijinja::judge(self.input.source, &mut self.errors);
+        }
         let outline = Outline { blocks: self.open.into_outline(), ..self.outline };
         Parsed { typed_tree: Box::new(self.tree), outline, errors: self.errors }
     }
 
     fn output(&mut self, tag: &Tag) {
-        lexer::split(self.input.text, tag, &mut self.tokens);
+        lexer::split(self.input, tag, &mut self.tokens);
         let mut parser = TagParser::new(self.input, tag, &self.tokens);
         let value = parser.tuple(TagParser::expression);
         parser.expect_end();
@@ -133,7 +142,7 @@ impl<'a> Builder<'a> {
     }
 
     fn statement(&mut self, tag: &Tag) {
-        lexer::split(self.input.text, tag, &mut self.tokens);
+        lexer::split(self.input, tag, &mut self.tokens);
         let mut parser = TagParser::new(self.input, tag, &self.tokens);
         let statement = parser.statement();
         let (error, caller) = (mistakes::in_tag(&parser), parser.caller);
@@ -170,8 +179,10 @@ impl<'a> Builder<'a> {
         // The end of an unknown block is part of the mistake of its start.
         let is_reported = ended.is_some_and(|it| self.is_pairing_in_doubt && self.count(it) > 0);
         let ends_innermost = ended.is_some() && !is_reported && self.lacks_end();
-        self.tree.may_lack_definitions |= ended.is_none();
-        if self.input.syntax.declares(&name.text) {
+        let is_generation =
+            self.input.syntax.dialect == Dialect::Transformers && name.text == "generation";
+        self.tree.may_lack_definitions |= ended.is_none() && !is_generation;
+        if self.input.syntax.has_opaque_tag(&name.text) || is_generation {
             let has_body = self.count(&format!("end{}", name.text)) > 0;
             let node = node(is_damaged, NodeKind::Extension(Extension { name, body: None }));
             return if has_body { self.begin(tag, node) } else { self.add(node) };

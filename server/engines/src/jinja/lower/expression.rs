@@ -1,11 +1,12 @@
 //! Reads operators and the values between them.
 
+use base::limits::MAX_NESTING;
 use base::source::Span;
 use template::parse::Name;
 
 use super::lexer::Kind;
-use super::literals;
 use super::parser::{TagParser, Wanted};
+use super::{literals, nunjucks};
 use crate::jinja::ast::{Comparison, Conditional, Expr, ExprKind, Operator, Unary};
 
 /// How tightly an operator binds, from the loosest.
@@ -14,16 +15,24 @@ enum Level {
     Any,
     Or,
     And,
+    /// Only Nunjucks has this level, and that of `//`.
+    Test,
     Comparison,
     Sum,
     Concat,
     Product,
+    FloorDivision,
     Power,
 }
 
 impl TagParser<'_> {
     /// An item, or several with commas between them and no brackets.
     pub(super) fn tuple(&mut self, item: fn(&mut Self) -> Expr) -> Expr {
+        let needs_brackets = self.input.syntax.is_nunjucks() && self.depth == 0;
+        if needs_brackets { item(self) } else { self.with_commas(item) }
+    }
+
+    pub(super) fn with_commas(&mut self, item: fn(&mut Self) -> Expr) -> Expr {
         let first = item(self);
         if !self.is_at(",") {
             return first;
@@ -60,11 +69,14 @@ impl TagParser<'_> {
     }
 
     fn tighter_than(&mut self, floor: Level) -> Expr {
+        let is_nunjucks = self.input.syntax.is_nunjucks();
         let mut left = if floor <= Level::And && self.is_at("not") {
-            self.prefixed(Unary::Not, |parser| parser.tighter_than(Level::And))
+            let negation = self.prefixed(Unary::Not, |parser| parser.tighter_than(Level::And));
+            if is_nunjucks { nunjucks::with_tight_not(negation) } else { negation }
         } else {
             self.filtered()
         };
+        let mut turns = 0;
         loop {
             let start = left.span;
             let kind = if floor < Level::Comparison && self.comparison().is_some() {
@@ -74,6 +86,10 @@ impl TagParser<'_> {
                     rest.push((comparison, self.tighter_than(Level::Comparison)));
                 }
                 ExprKind::Compare(Box::new(left), rest)
+            } else if floor < Level::Comparison && matches!(self.peek().text, "===" | "!==") {
+                self.identity(left, |parser| parser.tighter_than(Level::Comparison))
+            } else if floor < Level::Test && is_nunjucks && self.is_at("is") {
+                self.loose_test(left)
             } else if let Some((_, level)) = self.operator().filter(|(_, level)| *level > floor) {
                 let mut rest = Vec::new();
                 while let Some((operator, _)) = self.operator().filter(|(_, it)| *it == level) {
@@ -85,15 +101,24 @@ impl TagParser<'_> {
                 return left;
             };
             left = self.expr(start, kind);
+            // Operators of several kinds can take turns in Nunjucks, and each turn makes the tree deeper.
+            turns += 1;
+            if turns > MAX_NESTING {
+                self.refuse(left.span, "this expression is too long");
+                return left;
+            }
         }
     }
 
     fn operator(&self) -> Option<(Operator, Level)> {
+        let is_nunjucks = self.input.syntax.is_nunjucks();
         Some(match self.peek().text {
             "or" => (Operator::Or, Level::Or),
             "and" => (Operator::And, Level::And),
             "+" => (Operator::Add, Level::Sum),
             "-" => (Operator::Subtract, Level::Sum),
+            "~" if is_nunjucks => (Operator::Concat, Level::Sum),
+            "//" if is_nunjucks => (Operator::FloorDivide, Level::FloorDivision),
             "~" => (Operator::Concat, Level::Concat),
             "*" => (Operator::Multiply, Level::Product),
             "/" => (Operator::Divide, Level::Product),
@@ -132,8 +157,12 @@ impl TagParser<'_> {
             (Kind::Name, word) => {
                 self.bump();
                 self.caller = self.caller.or((word == "caller").then_some(token.span));
-                literals::named_constant(word)
+                literals::named_constant(self.input.syntax, word)
                     .unwrap_or_else(|| ExprKind::Name(self.input.name(token.span)))
+            }
+            (Kind::Pattern, _) => {
+                self.bump();
+                ExprKind::Pattern
             }
             (Kind::Int, _) => literals::int(self.bump().text),
             (Kind::Float, _) => literals::float(self.bump().text),
@@ -163,7 +192,10 @@ impl TagParser<'_> {
     }
 
     fn pair(&mut self) -> (Expr, Expr) {
-        let key = self.expression();
+        let mut key = self.expression();
+        if let (ExprKind::Name(name), true) = (&key.kind, self.input.syntax.is_nunjucks()) {
+            key.kind = ExprKind::String(name.clone());
+        }
         (key, if self.expect(":") { self.expression() } else { self.missing() })
     }
 
@@ -173,6 +205,10 @@ impl TagParser<'_> {
         while self.peek().kind == Kind::String {
             let quoted = self.bump().span;
             let content = Span::new(quoted.start + 1, quoted.end - 1);
+            if self.input.syntax.is_nunjucks() {
+                nunjucks::unescape(self.input.slice(content), &mut value);
+                break;
+            }
             if let Err(offset) = literals::unescape(self.input.slice(content), &mut value) {
                 let escape = Span::new(content.start + offset, content.start + offset + 2);
                 self.refuse(escape, r"this escape is not complete; a backslash is written `\\`");

@@ -4,6 +4,7 @@ use base::source::Span;
 use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::tags::Tag;
+use super::{Input, nunjucks};
 
 #[derive(Clone, Copy)]
 pub(super) struct Token<'a> {
@@ -19,6 +20,7 @@ pub(super) enum Kind {
     Int,
     Float,
     String,
+    Pattern,
     /// It has no closing quote, and stops at the first white space.
     OpenString,
     /// An operator, a bracket, or a character that Jinja does not know.
@@ -33,7 +35,8 @@ pub(crate) fn is_space(c: char) -> bool {
 }
 
 /// Puts the tokens of `tag` in `tokens`, and then an end.
-pub(super) fn split<'a>(text: &'a str, tag: &Tag, tokens: &mut Vec<Token<'a>>) {
+pub(super) fn split<'a>(input: Input<'a>, tag: &Tag, tokens: &mut Vec<Token<'a>>) {
+    let (text, is_nunjucks) = (input.text, input.syntax.is_nunjucks());
     tokens.clear();
     let content = tag.content;
     let mut end = content.start;
@@ -44,8 +47,17 @@ pub(super) fn split<'a>(text: &'a str, tag: &Tag, tokens: &mut Vec<Token<'a>>) {
         let (kind, length) = match first {
             '0'..='9' => number(rest.as_bytes(), text[..start].ends_with('.')),
             '"' | '\'' => string(rest, tag.has_closer),
-            _ if first == '_' || is_xid_start(first) => {
-                (Kind::Name, rest.find(|c| !is_xid_continue(c)).unwrap_or(rest.len()))
+            'r' if is_nunjucks && let Some(length) = nunjucks::pattern_length(rest) => {
+                (Kind::Pattern, length)
+            }
+            '=' | '!' if is_nunjucks && rest[1..].starts_with("==") => (Kind::Mark, 3),
+            _ if first == '_'
+                || is_xid_start(first)
+                || is_nunjucks && matches!(first, '$' | '@') =>
+            {
+                let is_letter =
+                    |c: char| is_xid_continue(c) || is_nunjucks && matches!(c, '$' | '@');
+                (Kind::Name, rest.find(|c| !is_letter(c)).unwrap_or(rest.len()))
             }
             _ => match rest.get(..2) {
                 Some("==" | "!=" | "<=" | ">=" | "//" | "**" | "&&" | "||") => (Kind::Mark, 2),

@@ -1,10 +1,13 @@
 //! The values of numbers and strings, by Python's rules.
 
 use super::lexer;
+use crate::jinja::Jinja;
 use crate::jinja::ast::ExprKind;
 
-pub(super) fn named_constant(word: &str) -> Option<ExprKind> {
+pub(super) fn named_constant(engine: &Jinja, word: &str) -> Option<ExprKind> {
     match word {
+        "True" | "False" | "None" if engine.is_nunjucks() => None,
+        "null" if engine.is_nunjucks() => Some(ExprKind::None),
         "true" | "True" => Some(ExprKind::Bool(true)),
         "false" | "False" => Some(ExprKind::Bool(false)),
         "none" | "None" => Some(ExprKind::None),

@@ -17,6 +17,10 @@ pub(super) fn in_tag(parser: &TagParser<'_>) -> Option<Finding> {
         Some(Fault::TooDeep(span)) => input.too_deep(span),
         Some(Fault::Wanted(at, wanted)) => misplaced(parser, at, wanted),
         None if !tag.is_cut => return None,
+        // The grammar gives up at a backslash, which Nunjucks allows in a regular expression.
+        None if tag.has_closer && parser.tokens.iter().any(|it| it.kind == Kind::Pattern) => {
+            return None;
+        }
         Some(Fault::Rule(span, rule)) if tag.has_closer => input.error(span, rule),
         Some(Fault::Spelling(span, word)) => {
             let error = input.error(span, format!("Jinja has no `{}`", input.excerpt(span)));
@@ -52,7 +56,11 @@ pub(super) fn unknown_tag(input: Input<'_>, name: &Name, innermost: Option<&str>
         }
         None => {
             let declared = input.syntax.declared.names();
-            let known = OPENERS.into_iter().chain(OTHERS).chain(declared);
+            let known = OPENERS
+                .into_iter()
+                .chain(OTHERS)
+                .filter(|it| !input.syntax.lacks_tag(it))
+                .chain(declared);
             let nearest = Advice::nearest(&name.text, name.span, known);
             nearest.map(|advice| advice.doubted_if(true)).unwrap_or_else(|| {
                 Advice::new("if an extension adds it, list it under `helpers` in the config")
@@ -60,14 +68,25 @@ pub(super) fn unknown_tag(input: Input<'_>, name: &Name, innermost: Option<&str>
         }
     };
     input
-        .error(name.span, format!("Jinja has no tag `{}`", input.excerpt(name.span)))
+        .error(
+            name.span,
+            format!("{} has no tag `{}`", input.syntax.dialect.name(), input.excerpt(name.span)),
+        )
         .advised(advice)
 }
 
 fn keep_as_text(input: Input<'_>, span: Span) -> Advice {
     let options = input.syntax.options;
-    let open = if options.lstrip_blocks { "{%+ raw %}" } else { "{% raw %}" };
-    let close = if options.trim_blocks { "{% endraw +%}" } else { "{% endraw %}" };
+    let open = if options.lstrip_blocks && !input.syntax.is_nunjucks() {
+        "{%+ raw %}"
+    } else {
+        "{% raw %}"
+    };
+    let close = if options.trim_blocks && !input.syntax.is_nunjucks() {
+        "{% endraw +%}"
+    } else {
+        "{% endraw %}"
+    };
     let fix = Fix::new("Wrap in `{% raw %}`", span, [open, input.slice(span), close].concat());
     Advice::new("if it is meant as text, put it between `{% raw %}` and `{% endraw %}`")
         .with_fix(fix)

@@ -9,6 +9,7 @@ mod habits;
 mod lexer;
 mod literals;
 mod mistakes;
+mod nunjucks;
 mod pairing;
 mod parser;
 mod statement;
@@ -31,6 +32,7 @@ use super::Jinja;
 pub(super) fn lower(jinja: &Jinja, source: &Arc<Source>, tree: Option<&Tags>) -> Parsed {
     let input = Input { source, text: source.text(), syntax: jinja };
     let tags = tags::of(input.text, tree.expect("Jinja has a grammar"));
+    let tags = if jinja.is_nunjucks() { nunjucks::with_verbatim(input.text, tags) } else { tags };
     let mut builder = Builder::new(input, &tags);
     let mut before = None;
     for after in tags.iter().map(Some).chain([None]) {
@@ -50,9 +52,3 @@ pub(super) fn lower(jinja: &Jinja, source: &Arc<Source>, tree: Option<&Tags>) ->
 }
 
 type Input<'a> = template::lowering::Input<'a, &'a Jinja>;
-
-impl Jinja {
-    fn declares(&self, word: &str) -> bool {
-        self.declared.has(word)
-    }
-}

@@ -38,7 +38,10 @@ impl TagParser<'_> {
             self.want(Wanted::Name);
             return Statement::Other;
         }
+        let is_nunjucks = self.input.syntax.is_nunjucks();
         let statement = match self.bump().text {
+            word if self.input.syntax.lacks_tag(word) => return Statement::Other,
+            "elseif" if is_nunjucks => Statement::Elif(self.condition()),
             "if" => {
                 let condition = self.condition();
                 let first =
@@ -92,7 +95,9 @@ impl TagParser<'_> {
             _ => return Statement::Other,
         };
         // As in Python, a colon may stand before a body.
-        if !matches!(statement, Single(_) | Statement::End(_) | Open(NodeKind::With(_))) {
+        if !is_nunjucks
+            && !matches!(statement, Single(_) | Statement::End(_) | Open(NodeKind::With(_)))
+        {
             self.eat(":");
         }
         self.expect_end();
@@ -100,7 +105,11 @@ impl TagParser<'_> {
     }
 
     fn condition(&mut self) -> Expr {
-        self.tuple(Self::unconditional)
+        if self.input.syntax.is_nunjucks() {
+            self.expression()
+        } else {
+            self.tuple(Self::unconditional)
+        }
     }
 
     fn misspelled_elif(&mut self) -> Statement {
@@ -121,12 +130,16 @@ impl TagParser<'_> {
         let target = self.target(Self::atom);
         let items = if self.expect("in") { self.condition() } else { self.missing() };
         let filter = self.eat("if").then(|| self.expression());
-        let is_recursive = self.eat("recursive");
+        let is_recursive = !self.input.syntax.is_nunjucks() && self.eat("recursive");
         For { target, items, filter, is_recursive, body: Vec::new(), otherwise: None }
     }
 
     fn set(&mut self) -> Statement {
-        let target = self.target(Self::atom_or_field);
+        let target = self.target(if self.input.syntax.is_nunjucks() {
+            Self::atom
+        } else {
+            Self::atom_or_field
+        });
         if self.is_at("|") || self.is_at(":") || self.is_done() && !self.tag.is_cut {
             let filters = if self.eat("|") { self.filters() } else { Vec::new() };
             let block = SetBlock { target, filters, body: Vec::new() };
@@ -158,7 +171,7 @@ impl TagParser<'_> {
 
     fn target(&mut self, item: fn(&mut Self) -> Expr) -> Target {
         let caller = self.caller;
-        let written = self.tuple(item);
+        let written = self.with_commas(item);
         // A target is not read.
         self.caller = caller;
         self.assignable(written, true)
@@ -198,7 +211,7 @@ impl TagParser<'_> {
 
     fn new_name(&mut self) -> Name {
         let name = self.name_or_empty();
-        if literals::named_constant(&name.text).is_some() {
+        if literals::named_constant(self.input.syntax, &name.text).is_some() {
             self.refuse(name.span, ONLY_NAMES);
         }
         name
@@ -221,6 +234,9 @@ impl TagParser<'_> {
             let name = parser.new_name();
             Parameter { name, default: parser.eat("=").then(|| parser.expression()) }
         });
+        if !self.input.syntax.is_python() {
+            return parameters;
+        }
         self.refuse_last_comma();
         let (mut names, mut has_default) = (HashSet::new(), false);
         for Parameter { name, default } in &parameters {
@@ -249,7 +265,8 @@ impl TagParser<'_> {
         if self.is_at("-") {
             self.refuse(self.peek().span, "the name of a block cannot hold `-`; use `_`");
         }
-        let (is_scoped, is_required) = (self.eat("scoped"), self.eat("required"));
+        let (is_scoped, is_required) =
+            (self.input.syntax.is_nunjucks() || self.eat("scoped"), self.eat("required"));
         Block { name, end_name: None, is_scoped, is_required, body: Vec::new() }
     }
 

@@ -21,7 +21,7 @@ impl TagParser<'_> {
                     let Some(filter) = self.filter() else { break };
                     StepKind::Filter(filter)
                 }
-                "is" => {
+                "is" if !self.input.syntax.is_nunjucks() => {
                     self.bump();
                     let is_negated = self.eat("not");
                     let Some(test) = self.test() else { break };
@@ -56,7 +56,7 @@ impl TagParser<'_> {
                 "." if self.is_full_stop() => break,
                 "." => {
                     self.bump();
-                    if self.peek().kind == Kind::Int {
+                    if self.peek().kind == Kind::Int && !self.input.syntax.is_nunjucks() {
                         StepKind::Index(self.atom())
                     } else {
                         let Some(name) = self.name() else { break };
@@ -98,6 +98,9 @@ impl TagParser<'_> {
             (Some(index), false) => return index,
             (start, _) => start,
         };
+        if self.input.syntax.is_nunjucks() {
+            self.refuse(self.since(first), "Nunjucks has no slices; write `.slice(start, end)`");
+        }
         let bound = |parser: &mut Self| {
             (!matches!(parser.peek().text, ":" | "," | "]")).then(|| parser.expression())
         };
@@ -149,6 +152,9 @@ impl TagParser<'_> {
 
     fn arguments(&mut self) -> Vec<Argument> {
         let arguments = self.bracketed(")", Self::argument);
+        if self.input.syntax.is_nunjucks() {
+            return arguments;
+        }
         let (mut keywords, mut has_items, mut has_pairs) = (HashSet::new(), false, false);
         for Argument { kind, value } in &arguments {
             if has_pairs {

@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 use template::parse::Name;
 
 use super::library;
+use crate::jinja::Jinja;
 use crate::jinja::ast::{
     Applied, Argument, Expr, ExprKind, For, Node, NodeKind, Operator, Parameter, StepKind, Target,
 };
-use crate::python::State;
 
 /// The nodes of one scope. The address of the vector tells it from all others, even if it is empty.
 pub(super) type Body = Vec<Node>;
@@ -48,12 +48,12 @@ pub(super) enum Use {
 impl<'a> Outline<'a> {
     /// Fails where Jinja2 fails to compile, except in the top-level nodes that are `skipped`.
     pub(super) fn of(
-        vm: &State,
+        engine: &Jinja,
         body: &'a Body,
         skipped: impl Fn(&Node) -> bool,
     ) -> Result<Outline<'a>, (Span, String)> {
         let mut walk = Walk {
-            vm,
+            engine,
             outline: Outline::default(),
             first_uses: FxHashMap::default(),
             special_reads: Default::default(),
@@ -78,7 +78,7 @@ impl<'a> Outline<'a> {
 }
 
 struct Walk<'a, 'e> {
-    vm: &'e State,
+    engine: &'e Jinja,
     outline: Outline<'a>,
     first_uses: FxHashMap<&'a str, Use>,
     /// How often each special name has been read.
@@ -272,6 +272,7 @@ impl<'a> Walk<'a, '_> {
             | ExprKind::Bool(_)
             | ExprKind::Int(_)
             | ExprKind::Float(_)
+            | ExprKind::Pattern
             | ExprKind::String(_) => {}
             ExprKind::Name(name) => self.read(name),
             ExprKind::List(items) | ExprKind::Tuple(items) => self.expressions(items),
@@ -308,8 +309,8 @@ impl<'a> Walk<'a, '_> {
         let Name { text, span } = &applied.name;
         if !self.place.is_conditional
             && !is_built_in(text)
-            && !self.vm.declares(text)
-            && !self.vm.has_unknown_helpers()
+            && self.engine.is_python()
+            && !self.engine.declared.may_have(text)
         {
             self.error.get_or_insert_with(|| (*span, library::unknown(what, text)));
         }

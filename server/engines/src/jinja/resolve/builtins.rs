@@ -8,18 +8,44 @@ use template::checker::Sort;
 use template::symbol::{Meaning, Symbol};
 
 use super::super::ast::Comparison;
+use super::super::dialect::Dialect;
+use super::other_tables::{self, Variant};
 use super::tables::{self, Row};
 use super::value::is_text;
 
-pub(super) static FILTERS: Table = LazyLock::new(|| read(tables::FILTERS));
-pub(super) static TESTS: Table = LazyLock::new(|| read(tables::TESTS));
-pub(super) static GLOBALS: Table = LazyLock::new(|| read(tables::GLOBALS));
+static JINJA2: Library = Library {
+    filters: LazyLock::new(|| read(tables::FILTERS)),
+    tests: LazyLock::new(|| read(tables::TESTS)),
+    globals: LazyLock::new(|| read(tables::GLOBALS)),
+};
+static TRANSFORMERS: Library = Library {
+    filters: LazyLock::new(|| vary(tables::FILTERS, other_tables::TRANSFORMERS_FILTERS)),
+    tests: LazyLock::new(|| read(tables::TESTS)),
+    globals: LazyLock::new(|| vary(tables::GLOBALS, other_tables::TRANSFORMERS_GLOBALS)),
+};
+static MINIJINJA: Library = Library {
+    filters: LazyLock::new(|| vary(tables::FILTERS, other_tables::MINIJINJA_FILTERS)),
+    tests: LazyLock::new(|| vary(tables::TESTS, other_tables::MINIJINJA_TESTS)),
+    globals: LazyLock::new(|| vary(tables::GLOBALS, other_tables::MINIJINJA_GLOBALS)),
+};
+static NUNJUCKS: Library = Library {
+    filters: LazyLock::new(|| vary(tables::FILTERS, other_tables::NUNJUCKS_FILTERS)),
+    tests: LazyLock::new(|| vary(tables::TESTS, other_tables::NUNJUCKS_TESTS)),
+    globals: LazyLock::new(|| vary(tables::GLOBALS, other_tables::NUNJUCKS_GLOBALS)),
+};
 static STRING_METHODS: Table = LazyLock::new(|| read(tables::STRING_METHODS));
 static LIST_METHODS: Table = LazyLock::new(|| read(tables::LIST_METHODS));
 static SET_METHODS: Table = LazyLock::new(|| read(tables::SET_METHODS));
 static DICT_METHODS: Table = LazyLock::new(|| read(tables::DICT_METHODS));
 
 pub(super) type Table = LazyLock<IndexMap<&'static str, Builtin>>;
+
+/// What one dialect has built in.
+pub(super) struct Library {
+    pub(super) filters: Table,
+    pub(super) tests: Table,
+    pub(super) globals: Table,
+}
 
 pub(super) struct Builtin {
     pub(super) function: Arc<Function>,
@@ -60,9 +86,23 @@ pub(super) enum Gives {
     Namespace,
 }
 
+impl Library {
+    pub(super) fn of(dialect: Dialect) -> &'static Library {
+        match dialect {
+            Dialect::Jinja2 => &JINJA2,
+            Dialect::Transformers => &TRANSFORMERS,
+            Dialect::MiniJinja => &MINIJINJA,
+            Dialect::Nunjucks => &NUNJUCKS,
+        }
+    }
+}
+
 impl Builtin {
     pub(super) fn is_filter(&self) -> bool {
-        FILTERS.get(&*self.function.name).is_some_and(|filter| std::ptr::eq(filter, self))
+        let mut filters = [&JINJA2, &TRANSFORMERS, &MINIJINJA, &NUNJUCKS]
+            .into_iter()
+            .filter_map(|it| it.filters.get(&*self.function.name));
+        filters.any(|filter| std::ptr::eq(filter, self))
     }
 
     pub(super) fn symbol(&self) -> Symbol {
@@ -150,6 +190,15 @@ pub(super) fn loop_type(item: &Type) -> Type {
         record.fields.insert(name.into(), Arc::new(Field::new(name, item.clone()).doc(doc)));
     }
     Type::from(record).named("loop")
+}
+
+fn vary(of_jinja2: &[Row], (shared, own): Variant) -> IndexMap<&'static str, Builtin> {
+    let mut table = read(of_jinja2);
+    table.retain(|name, _| {
+        shared == other_tables::ALL || shared.split_whitespace().any(|it| it == *name)
+    });
+    table.extend(read(own));
+    table
 }
 
 fn read(rows: &[Row]) -> IndexMap<&'static str, Builtin> {

@@ -1,7 +1,7 @@
 //! Calls, filters and tests, and the types that come out of them.
 
 use base::advice::Advice;
-use base::finding::Finding;
+use base::finding::{Finding, Severity};
 use base::rule::Rule;
 use base::source::Span;
 use base::types::{Function, Kind, Type};
@@ -12,11 +12,11 @@ use template::rules::unknown_name;
 use template::symbol::Symbol;
 
 use super::super::ast::{Applied, Argument, Expr, ExprKind};
-use super::builtins::{Builtin, FILTERS, Gives, TESTS, Table, comparison_for};
+use super::builtins::{Builtin, Gives, Table, comparison_for};
 use super::call_needs::{self, Call};
 use super::fields::any_value;
 use super::forecast::Forecast;
-use super::names::{filter_for, is_identifier};
+use super::names::is_identifier;
 use super::scopes::Outside;
 use super::statements::looped_by;
 use super::value::{Form, Value, is_text};
@@ -105,9 +105,11 @@ impl<'r> Resolver<'r> {
         value: Value<'r>,
         filter: &'r Applied,
     ) -> Value<'r> {
-        match self.applied(checker, &FILTERS, "filter", filter) {
+        match self.applied(checker, &self.library.filters, "filter", filter) {
             Some(builtin) => {
-                checker.report(mismatches::input(checker, &value, &filter.name));
+                let is_python = self.engine.is_python();
+                checker
+                    .report(mismatches::input(checker, &value, &filter.name).filter(|_| is_python));
                 let mut result =
                     self.apply(checker, builtin, &value, filter.name.span, &filter.arguments);
                 if result.forecast.is_defined.is_none() && builtin.gives != Gives::Fallback {
@@ -117,7 +119,7 @@ impl<'r> Resolver<'r> {
                 result
                     .verbatim_if(escaping::gives_verbatim(&filter.name.text, &value))
                     .guarding(value.shown_if_true())
-                    .generated(mismatches::gives_generator(&filter.name.text))
+                    .generated(is_python && mismatches::gives_generator(&filter.name.text))
             }
             None => {
                 value.use_whole(checker);
@@ -134,14 +136,9 @@ impl<'r> Resolver<'r> {
         test: &'r Applied,
     ) -> Value<'r> {
         let Applied { name, arguments, .. } = test;
-        if let Some(builtin) = self.applied(checker, &TESTS, "test", test) {
-            checker.report(arguments::check(
-                checker,
-                name.span,
-                &builtin.function,
-                false,
-                arguments,
-            ));
+        if let Some(builtin) = self.applied(checker, &self.library.tests, "test", test) {
+            let mistake = arguments::check(checker, name.span, &builtin.function, false, arguments);
+            checker.report(mistake.filter(|_| self.engine.is_python()));
         }
         let values = self.opaque_arguments(checker, arguments);
         if let ("filter" | "test", Form::Text(asked)) = (&*name.text, &value.form) {
@@ -166,11 +163,13 @@ impl<'r> Resolver<'r> {
         let (if_true, if_false) = match test {
             "undefined" => (Vec::new(), present()),
             // An undefined value is not `none` either, so this test does not guard it.
+            "falsy" => (Vec::new(), present()),
+            "null" => (present(), present()),
             "none" if value.forecast.is_defined == Some(false) => (present(), Vec::new()),
             "none" => (present(), present()),
             _ => (present(), Vec::new()),
         };
-        let truth = verdict(test, value.ty());
+        let truth = verdict(test, value.ty()).filter(|_| self.engine.is_python());
         Value::condition(truth, if_true, if_false).answered(value.forecast.test(test))
     }
 
@@ -212,7 +211,7 @@ impl<'r> Resolver<'r> {
         // A template may ask `"name" is filter` first.
         if !self.tolerated.contains(&(None, name.text.clone())) {
             let known = table.keys().copied().chain(self.engine.declared.names());
-            let advice = match (what, &*name.text, filter_for(&name.text)) {
+            let advice = match (what, &*name.text, self.filter_for(&name.text)) {
                 ("test", "empty", _) => {
                     Advice::new("an empty value is false, so write `not value`")
                 }
@@ -258,12 +257,19 @@ impl<'r> Resolver<'r> {
         arguments: &'r [Argument],
     ) -> Value<'r> {
         let Builtin { function, gives, takes_any_keyword } = builtin;
-        checker.report(arguments::check(checker, at, function, *takes_any_keyword, arguments));
+        // The other dialects name their parameters otherwise, and Nunjucks takes any arguments.
+        let mistake = arguments::check(checker, at, function, *takes_any_keyword, arguments);
+        checker.report(
+            mistake
+                .filter(|_| self.engine.is_python())
+                .or_else(|| self.ignored_test(checker, function, arguments)),
+        );
         let values = self.opaque_arguments(checker, arguments);
         let index = |name| arguments::index_for(function, arguments, name);
         let text = |name| index(name).and_then(|index| literal(&arguments[index].value));
 
-        let test = text("test").and_then(|name| self.builtin(checker, &TESTS, "test", name));
+        let test =
+            text("test").and_then(|name| self.builtin(checker, &self.library.tests, "test", name));
         let is_guarded = index("default").is_some()
             || test.is_some_and(|it| it.function.name.ends_with("defined"));
         let picked = text("attribute").map(|path| {
@@ -311,8 +317,9 @@ impl<'r> Resolver<'r> {
                 Some(picked) => picked,
                 None => {
                     input.use_whole(checker);
-                    let filter = text("filter")
-                        .and_then(|name| self.builtin(checker, &FILTERS, "filter", name));
+                    let filter = text("filter").and_then(|name| {
+                        self.builtin(checker, &self.library.filters, "filter", name)
+                    });
                     match filter {
                         Some(it) if checker.is_guessing() && &*it.function.name == "sum" => {
                             Type::INTEGER.into()
@@ -390,6 +397,25 @@ impl<'r> Resolver<'r> {
                 gives.ty().into()
             }
         }
+    }
+
+    fn ignored_test(
+        &self,
+        checker: &Checker<'_>,
+        filter: &Function,
+        arguments: &[Argument],
+    ) -> Option<Finding> {
+        let test = arguments.get(1).filter(|_| {
+            self.engine.is_nunjucks() && matches!(&*filter.name, "selectattr" | "rejectattr")
+        })?;
+        let message = format!(
+            "in Nunjucks, `{}` ignores this test, and asks only whether the field is true",
+            filter.name
+        );
+        Some(
+            Finding::new(Rule::WrongArguments, checker.at(test.value.span), message)
+                .with_severity(Severity::Warning),
+        )
     }
 
     /// Follows the `attribute` of a filter, such as `"author.name"`. `sort` takes several, with commas.

@@ -147,7 +147,7 @@ impl<'r> Resolver<'r> {
         let (mut before, mut result) = (first.span, Value::default());
         for (how, operand) in rest {
             let right = self.expression(checker, operand, usage(*how));
-            if usage(*how) == Usage::Needed && !self.is_ruled_out {
+            if usage(*how) == Usage::Needed && !self.is_ruled_out && self.engine.is_python() {
                 let gap = Span::new(before.end, operand.span.start);
                 checker.report(mismatches::order(checker, (left.ty(), right.ty()), gap));
             }

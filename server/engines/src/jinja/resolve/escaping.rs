@@ -28,6 +28,8 @@ pub(super) fn gives_verbatim(filter: &str, input: &Value<'_>) -> bool {
         | "filesizeformat" => true,
         // These print their arguments too.
         "default" | "d" | "format" => false,
+        // It adds quotes.
+        "dump" => false,
         _ => !input.may_be_escaped(),
     }
 }

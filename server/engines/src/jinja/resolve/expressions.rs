@@ -1,5 +1,6 @@
 //! Works out the type of an expression, and what its truth says about the names in it.
 
+use base::limits::MAX_NESTING;
 use base::source::Span;
 use base::types::{Field, Kind, Record, Type};
 use template::checker::{Checker, Sort};
@@ -34,7 +35,7 @@ impl<'r> Resolver<'r> {
             return Value::default();
         }
         match &expr.kind {
-            ExprKind::Missing => Value::default(),
+            ExprKind::Missing | ExprKind::Pattern => Value::default(),
             ExprKind::None => Value::constant(Type::NULL, Forecast::exactly(())),
             ExprKind::Bool(truth) => Value::constant(Type::BOOLEAN, Forecast::exactly(*truth)),
             ExprKind::Int(number) => {
@@ -116,7 +117,25 @@ impl<'r> Resolver<'r> {
         usage: Usage,
         mut caller: Option<Value<'r>>,
     ) -> Value<'r> {
-        let usage_before = |index: usize| steps.get(index).map_or(usage, usage_by);
+        let (is_nunjucks, is_chainable) =
+            (self.engine.is_nunjucks(), self.engine.options.chainable);
+        // Where a field of an undefined value is undefined too, what counts is the use of that field.
+        let is_passed_over = |it: &&Step| {
+            (is_nunjucks || is_chainable)
+                && matches!(it.kind, StepKind::Field(_) | StepKind::Index(_))
+        };
+        let usage_before = |index: usize| match steps[index..]
+            .iter()
+            .take(MAX_NESTING)
+            .position(|it| !is_passed_over(&it))
+        {
+            None => usage,
+            Some(ahead) => match usage_by(&steps[index + ahead]) {
+                Usage::Called if ahead > 0 => Usage::Needed,
+                Usage::Read if is_nunjucks => Usage::Passed,
+                usage => usage,
+            },
+        };
         let mut value = self.followed(checker, head, usage_before(0));
         let mut last = head.span;
         for (index, step) in steps.iter().enumerate() {
@@ -166,6 +185,13 @@ impl<'r> Resolver<'r> {
             right.use_whole(checker);
             let (a, b) = (left.ty(), right.ty());
             let gap = Span::new(before.end, operand.span.start);
+            let is_converted = self.engine.is_nunjucks()
+                && *operator != Operator::Concat
+                && !(is_number(a) && is_number(b));
+            if is_converted {
+                (left, before) = (Value::default(), operand.span);
+                continue;
+            }
             checker.report(mismatches::arithmetic(checker, *operator, (a, b), gap));
             let result =
                 needs::arithmetic(checker, *operator, (&left, &right), result_of(*operator, a, b));

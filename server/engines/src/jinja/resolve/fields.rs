@@ -13,7 +13,7 @@ use super::super::ast::{Expr, ExprKind, Unary};
 use super::builtins::{self, Builtin};
 use super::conditions::unseen_variant;
 use super::forecast::Forecast;
-use super::names::{filter_for, is_identifier};
+use super::names::is_identifier;
 use super::value::{Form, Value, is_number, is_text};
 use super::{Resolver, Usage, needs, tables};
 
@@ -26,8 +26,13 @@ impl<'r> Resolver<'r> {
         (name, span): (&Name, Span),
         usage: Usage,
     ) -> Value<'r> {
+        self.has_changed_a_list |=
+            matches!(&*name.text, "append" | "extend" | "insert" | "push" | "unshift");
+        if !self.has_python_methods() {
+            return self.plain_member(checker, &owner, name, usage);
+        }
+        checker.report(self.refused_by_sandbox(checker, &owner, name, usage));
         let field = owner.ty().as_record().and_then(|record| record.fields.get(&name.text));
-        self.has_changed_a_list |= matches!(&*name.text, "append" | "extend" | "insert");
         if checker.is_guessing() {
             needs::attribute(checker, &owner, &name.text);
             if matches!(owner.form, Form::Difference(_)) {
@@ -37,7 +42,11 @@ impl<'r> Resolver<'r> {
         let is_data = matches!(owner.form, Form::Data);
         let value = match method_of(owner.ty(), name) {
             Some(_) if field.is_some_and(|it| !it.is_method()) && usage != Usage::Called => {
-                checker.report(hidden_key(checker, &owner, (name, span), usage));
+                checker.report(
+                    self.engine
+                        .is_python()
+                        .then(|| hidden_key(checker, &owner, (name, span), usage)),
+                );
                 self.key(checker, &owner, name, usage)
             }
             Some(method) if field.is_none_or(|it| !it.is_method()) => {
@@ -126,7 +135,10 @@ impl<'r> Resolver<'r> {
             _ => {}
         }
         if let Some(value) = checker.field(&owner.operand, name) {
-            if usage == Usage::Tested && self.engine.options.strict && !checker.is_assumed(&value) {
+            if usage == Usage::Tested
+                && self.absence(usage) == Absence::Fails
+                && !checker.is_assumed(&value)
+            {
                 checker.report(tested_while_absent(checker, owner, name));
             }
             return match self.is_changed(owner) {
@@ -147,7 +159,9 @@ impl<'r> Resolver<'r> {
         } else {
             let is_unseen = checker.is_assumed(&unseen_variant(&owner.operand));
             let absence = if is_unseen { Absence::IsTested } else { self.absence(usage) };
-            checker.missing(&owner.operand, name, absence, |_| advice(owner.ty(), name));
+            checker.missing(&owner.operand, name, absence, |_| {
+                advice(owner.ty(), name, self.filter_for(&name.text))
+            });
         }
         if matches!(usage, Usage::Guarded | Usage::Tested) && path.is_none() {
             self.tolerate(owner, name);
@@ -209,7 +223,7 @@ fn may_have(ty: &Type, name: &Name) -> bool {
         })
 }
 
-fn advice(owner: &Type, name: &Name) -> Option<Advice> {
+fn advice(owner: &Type, name: &Name, filter: Option<&str>) -> Option<Advice> {
     if owner.as_record().is_some() {
         return None;
     }
@@ -220,7 +234,7 @@ fn advice(owner: &Type, name: &Name) -> Option<Advice> {
     {
         return None;
     }
-    match filter_for(&name.text) {
+    match filter {
         Some(filter) => Some(Advice::new(format!("Jinja has a filter for it: write `| {filter}`"))),
         None => {
             let methods = builtins::methods(owner).flat_map(|table| table.keys().copied());

@@ -14,6 +14,7 @@ use template::checker::{Absence, Checker, Demand};
 use template::parse::{Name, Template};
 
 use super::super::ast::{Expr, ExprKind, FromImport, Import, Imported, Include};
+use super::super::relative;
 use super::scopes::{Binding, Outside, ScopeId};
 use super::value::{Form, Value};
 use super::{Place, Resolver, Usage, computed};
@@ -159,7 +160,14 @@ impl<'r> Resolver<'r> {
                 continue;
             };
             checker.offer(written.span, Checker::partials);
-            let name = Name { text: normalized(&written.text), span: written.span };
+            let find = |name: &str| checker.environment.partial(name)?.ok();
+            let beside =
+                || relative::name_for_loader(self.place.file.source.path(), &written.text, find);
+            let text = self.engine.is_nunjucks().then(beside).flatten();
+            let name = Name {
+                text: text.map_or_else(|| normalized(&written.text), Into::into),
+                span: written.span,
+            };
             match checker.partial(&name) {
                 Some(file) => found = found.or(Some(file)),
                 None => missing = missing.or(Some(name)),

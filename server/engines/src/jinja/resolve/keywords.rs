@@ -47,7 +47,10 @@ pub(super) fn offer(checker: &mut Checker<'_>, engine: &Jinja, file: &Template, 
         let here =
             here.into_iter().filter(|(fits, ..)| *fits).map(|(_, word, doc)| symbol(word, doc));
         let end = innermost.map(|block| symbol(&format!("end{block}"), "Closes the block."));
-        let anywhere = ANYWHERE.iter().map(|(word, doc)| symbol(word, doc));
+        let anywhere = ANYWHERE
+            .iter()
+            .filter(|(word, _)| !engine.lacks_tag(word))
+            .map(|(word, doc)| symbol(word, doc));
         end.into_iter().chain(here).chain(anywhere).collect::<Vec<_>>()
     });
 }

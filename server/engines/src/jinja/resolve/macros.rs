@@ -139,7 +139,8 @@ impl<'r> Resolver<'r> {
                 );
                 (caller.is_some() && !routine.mentions("caller"))
                     .then(|| Finding::new(Rule::WrongArguments, checker.at(at), message))
-            });
+            })
+            .filter(|_| !self.engine.is_nunjucks());
         let is_exact = mistake.is_none() && !arguments::are_spread(arguments);
         checker.report(mistake);
 

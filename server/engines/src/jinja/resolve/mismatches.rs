@@ -88,16 +88,16 @@ pub(super) fn unpacked_keys(
     checker: &Checker<'_>,
     target: &Target,
     items: &Value<'_>,
-    span: Span,
+    (span, remedy): (Span, &str),
 ) -> Option<Finding> {
     let is_pair = matches!(target, Target::Tuple(parts) if parts.len() == 2);
     // The keys of a dict that the template builds may well be pairs.
     (is_pair && is_dict(items.ty()) && items.operand.path.is_some()).then(|| {
         let message = format!("a loop over `{}` gives only its keys", checker.text(span));
-        let fix = Fix::new("Loop over its items", Span::empty(span.end), ".items()");
+        let fix = Fix::new("Loop over its items", Span::empty(span.end), remedy);
         Finding::new(Rule::NotIterable, checker.at(span), message)
             .with_severity(Severity::Error)
-            .advised(Advice::new("add `.items()`").with_fix(fix))
+            .advised(Advice::new(format!("add `{}`", remedy.trim())).with_fix(fix))
     })
 }
 

@@ -14,11 +14,14 @@ mod forecast;
 mod formats;
 mod inheritance;
 mod keywords;
+mod loop_sets;
 mod lost;
 mod macros;
+mod members;
 mod mismatches;
 mod names;
 mod needs;
+mod other_tables;
 mod scopes;
 mod statements;
 mod tables;
@@ -27,12 +30,13 @@ mod value;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use base::source::Span;
+use base::source::{Location, Span};
 use ecow::EcoString;
 use template::checker::{Absence, Checker};
 use template::operand::DataPath;
 use template::parse::Template;
 
+use self::builtins::Library;
 pub(super) use self::computed::may_compute_file;
 use self::files::Shelf;
 use self::forecast::Forecast;
@@ -48,6 +52,8 @@ pub(super) fn resolve(engine: &Jinja, template: &Template, checker: &mut Checker
     let scope = scopes.outermost(Outside::Context);
     let mut resolver = Resolver {
         engine,
+        library: Library::of(engine.dialect),
+        sets_in_loops: HashMap::new(),
         shelf,
         scopes,
         place: Place {
@@ -78,6 +84,7 @@ pub(super) fn resolve(engine: &Jinja, template: &Template, checker: &mut Checker
 /// One walk from one outermost template.
 struct Resolver<'r> {
     engine: &'r Jinja,
+    library: &'static Library,
     shelf: &'r Shelf,
     scopes: Scopes<'r>,
     place: Place<'r>,
@@ -100,6 +107,8 @@ struct Resolver<'r> {
     /// The dicts of the context to which the template adds keys.
     changed: HashSet<DataPath>,
     lost: Vec<Lost<'r>>,
+    /// The names that a loop has set to no effect, each with the place and the end of the loop.
+    sets_in_loops: HashMap<EcoString, (Location, usize)>,
 }
 
 /// Where the walk is.
@@ -153,10 +162,15 @@ impl<'r> Resolver<'r> {
     }
 
     fn absence(&self, usage: Usage) -> Absence {
+        let options = self.engine.options;
         match usage {
+            // Its strictness is only about what is printed.
+            Usage::Needed | Usage::Looped if self.engine.is_nunjucks() => Absence::Passes,
+            Usage::Tested if self.engine.is_nunjucks() => Absence::IsTested,
             Usage::Needed | Usage::Called => Absence::Fails,
+            Usage::Read | Usage::Looped if options.semi_strict => Absence::Fails,
             Usage::Guarded | Usage::Passed => Absence::Passes,
-            _ if self.engine.options.strict => Absence::Fails,
+            _ if options.strict => Absence::Fails,
             Usage::Tested => Absence::IsTested,
             Usage::Read | Usage::Looped => Absence::Passes,
         }

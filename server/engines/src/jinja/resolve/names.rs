@@ -15,7 +15,8 @@ use template::rules::unknown_name;
 use template::symbol::Symbol;
 
 use super::super::ast::Target;
-use super::builtins::{Builtin, FILTERS, GLOBALS};
+use super::super::dialect::Dialect;
+use super::builtins::Builtin;
 use super::forecast::Forecast;
 use super::scopes::{Binding, Outside, ScopeId};
 use super::value::{Form, Value};
@@ -29,6 +30,9 @@ impl<'r> Resolver<'r> {
         usage: Usage,
     ) -> Value<'r> {
         checker.offer(name.span, |_| self.visible_symbols());
+        let is_lost =
+            self.read_after_loop(checker, name).map(|finding| checker.report(finding)).is_some();
+        let usage = if is_lost { Usage::Guarded } else { usage };
         let mut value = match self.scopes.find(self.place.scope, &name.text).cloned() {
             Some(binding) => {
                 checker.found(name, binding.symbol(&name.text));
@@ -77,15 +81,19 @@ impl<'r> Resolver<'r> {
         let is_listed = record.is_some_and(|it| it.fields.contains_key(&name.text));
         let is_closed = record.is_some_and(|it| it.rest.is_none());
         if !is_listed || !self.sees_context() {
-            let is_unknown_call =
-                usage == Usage::Called && !is_listed && !GLOBALS.contains_key(&*name.text);
+            let is_unknown_call = usage == Usage::Called
+                && !is_listed
+                && !self.library.globals.contains_key(&*name.text);
             if self.is_declared(&name.text) || self.engine.declared.is_open && is_unknown_call {
                 checker.refer(name.span, || Symbol::function(&Function::declared(&name.text)));
                 return Value::default().verbatim_if(true);
             }
             // A context may well have a `namespace` or a `range` of its own.
-            if let Some(builtin) =
-                GLOBALS.get(&*name.text).filter(|_| is_closed || usage == Usage::Called)
+            if let Some(builtin) = self
+                .library
+                .globals
+                .get(&*name.text)
+                .filter(|_| is_closed || usage == Usage::Called)
             {
                 checker.refer(name.span, || builtin.symbol());
                 return Value::builtin(builtin, Value::default());
@@ -100,8 +108,18 @@ impl<'r> Resolver<'r> {
         let unknown = root.step(Step::Key(name.text.clone()), Type::UNKNOWN);
         let is_undefined = is_closed && !self.may_lack_names;
         let forecast = if is_undefined { Forecast::undefined() } else { Forecast::default() };
-        let is_excused =
-            self.may_lack_names || usage == Usage::Guarded || checker.is_assumed(&unknown);
+        // The callers of a chat template may pass any further name, so one that it has once asked for is an option.
+        let (is_chat, option) =
+            (self.engine.dialect == Dialect::Transformers, (root.path.clone(), name.text.clone()));
+        if is_chat && matches!(usage, Usage::Guarded | Usage::Tested | Usage::Passed) {
+            self.tolerated.insert(option.clone());
+        }
+        let is_option = is_chat && self.tolerated.contains(&option);
+        let forecast = if is_chat { Forecast::default() } else { forecast };
+        let is_excused = self.may_lack_names
+            || is_option
+            || usage == Usage::Guarded
+            || checker.is_assumed(&unknown);
         if is_excused || !is_listed && !is_closed {
             if is_undefined && !is_listed {
                 checker.note_absence(&root, name, Absence::IsTested);
@@ -133,6 +151,11 @@ impl<'r> Resolver<'r> {
     fn variable_advice(&self, name: &Name) -> Option<Advice> {
         match &*name.text {
             "loop" => Some(Advice::new("it exists only inside `for`")),
+            "True" | "False" | "None" => Some(Advice::respell(
+                "Nunjucks spells it another way",
+                name.span,
+                &name.text.to_lowercase(),
+            )),
             "null" | "nil" => {
                 Some(Advice::respell("Jinja spells it another way", name.span, "none"))
             }
@@ -152,18 +175,27 @@ impl<'r> Resolver<'r> {
     }
 
     fn function_advice(&self, name: &Name) -> Advice {
-        match (&*name.text, filter_for(&name.text)) {
+        match (&*name.text, self.filter_for(&name.text)) {
             (_, Some(filter)) => {
                 Advice::new(format!("Jinja has a filter for it: write `value | {filter}`"))
             }
             ("enumerate", _) => Advice::new("inside `for`, `loop.index0` counts the items"),
             _ => {
-                let known = self.visible_names().chain(GLOBALS.keys().copied());
+                let known = self.visible_names().chain(self.library.globals.keys().copied());
                 let known = known.chain(self.engine.declared.names());
                 Advice::nearest(&name.text, name.span, known)
                     .unwrap_or_else(unknown_name::declare_it)
             }
         }
+    }
+
+    /// The filter that does the job of a function or an attribute of another language.
+    pub(super) fn filter_for(&self, name: &str) -> Option<&'static str> {
+        let habits = tables::PYTHON_HABITS
+            .iter()
+            .filter(|(habit, _)| *habit == name)
+            .map(|&(_, filter)| filter);
+        habits.chain([name]).find_map(|it| Some(*self.library.filters.get_key_value(it)?.0))
     }
 
     fn visible_names(&self) -> impl Iterator<Item = &str> {
@@ -175,7 +207,10 @@ impl<'r> Resolver<'r> {
         let locals = self.scopes.visible(self.place.scope);
         let locals = locals.filter(|(_, it)| has_blocks || !matches!(it.value.form, Form::Blocks));
         let locals = locals.map(|(name, binding)| binding.symbol(name));
-        locals.chain(self.declared_symbols()).chain(GLOBALS.values().map(Builtin::symbol)).collect()
+        locals
+            .chain(self.declared_symbols())
+            .chain(self.library.globals.values().map(Builtin::symbol))
+            .collect()
     }
 
     pub(super) fn declared_symbols(&self) -> impl Iterator<Item = Symbol> {
@@ -260,12 +295,6 @@ impl<'r> Value<'r> {
         let ty = Kind::Function(Arc::clone(&builtin.function)).into();
         Value::new(ty, Form::Builtin(builtin, Rc::new(receiver)))
     }
-}
-
-/// The filter that does the job of a function or an attribute of another language.
-pub(super) fn filter_for(name: &str) -> Option<&'static str> {
-    let habit = tables::PYTHON_HABITS.iter().find(|(habit, _)| *habit == name);
-    habit.map(|&(_, filter)| filter).or_else(|| FILTERS.get_key_value(name).map(|(name, _)| *name))
 }
 
 pub(super) fn is_identifier(name: &str) -> bool {

@@ -75,6 +75,15 @@ impl<'r> Scopes<'r> {
         self.outwards(from).find_map(|scope| scope.names.get(name))
     }
 
+    /// Forgets what the scopes around `from` know of the value of `name`.
+    pub(super) fn forget_outside(&mut self, from: ScopeId, name: &str) {
+        let mut around = self[self[from].owner].parent;
+        while let Some(scope) = around {
+            self[scope].names.get_mut(name).into_iter().for_each(|it| it.value = Value::default());
+            around = self[scope].parent;
+        }
+    }
+
     /// The innermost first.
     pub(super) fn visible(
         &self,

@@ -11,8 +11,9 @@ use template::checker::{Checker, Sort};
 use template::operand::{Operand, Step};
 use template::rules::values;
 
-use super::super::ast::{Applied, Expr, ExprKind, For, If, Node, NodeKind};
+use super::super::ast::{Applied, Expr, ExprKind, For, If, Node, NodeKind, Target};
 use super::builtins::loop_type;
+use super::fields::any_value;
 use super::forecast::Forecast;
 use super::scopes::{Binding, ScopeId};
 use super::value::{Form, Value, is_number};
@@ -32,7 +33,10 @@ impl<'r> Resolver<'r> {
         let is_damaged = node.is_damaged;
         match &node.kind {
             NodeKind::If(branches) => self.branches(checker, branches),
-            NodeKind::For(each) => self.each(checker, each, is_damaged),
+            NodeKind::For(each) => {
+                self.each(checker, each, is_damaged);
+                self.note_sets_in_loop(checker, each, node.span);
+            }
             NodeKind::SetBlock(set) => {
                 let value = self.filtered(checker, &set.body, &set.filters, is_damaged);
                 checker.quietly(is_damaged, |checker| self.assign(checker, &set.target, value));
@@ -60,7 +64,9 @@ impl<'r> Resolver<'r> {
             }
             NodeKind::Extension(tag) => {
                 // Its arguments are not parsed, and may use anything.
-                checker.dynamic_partial();
+                if self.engine.has_opaque_tag(&tag.name.text) {
+                    checker.dynamic_partial();
+                }
                 self.nodes(checker, tag.body.as_deref().unwrap_or_default());
             }
             NodeKind::Macro(definition) => self.define_macro(checker, node, definition),
@@ -77,6 +83,10 @@ impl<'r> Resolver<'r> {
             NodeKind::Do(expr) => _ = self.expression(checker, expr, Usage::Passed),
             NodeKind::Set(set) => {
                 let value = self.stored(checker, &set.value);
+                // In Nunjucks, `set` changes a name of an outer scope.
+                if let (Target::Name(name), true) = (&set.target, self.engine.is_nunjucks()) {
+                    self.scopes.forget_outside(self.place.scope, &name.text);
+                }
                 self.assign(checker, &set.target, value);
             }
             NodeKind::Call(call) => self.call_block(checker, node, call),
@@ -98,6 +108,12 @@ impl<'r> Resolver<'r> {
         if value.is_function() {
             let outcome = "the prompt gets Python's description of it";
             checker.report(uncalled(checker, Rule::ObjectPrinted, expr.span, outcome));
+        } else if self.engine.is_nunjucks() && matches!(value.form, Form::Data) {
+            let finding =
+                values::object_printed(checker.at(expr.span), &value.operand, "`[object Object]`");
+            checker.report(
+                finding.map(|it| it.advised(Advice::new("print a part of it, or add `| dump`"))),
+            );
         } else if value.is_generator {
             checker.report(mismatches::printed_generator(checker, expr.span));
         }
@@ -246,12 +262,17 @@ impl<'r> Resolver<'r> {
     fn each(&mut self, checker: &mut Checker<'_>, node: &'r For, is_damaged: bool) {
         let mut items = checker.quietly(is_damaged, |checker| {
             let items = self.expression(checker, &node.items, Usage::Looped);
-            checker.report(not_iterable(checker, &items, node.items.span));
+            let span = node.items.span;
+            if self.engine.is_nunjucks() {
+                return as_nunjucks_loops(checker, &node.target, items, span);
+            }
+            checker.report(not_iterable(checker, &items, span));
+            let remedy = if self.has_python_methods() { ".items()" } else { " | items" };
             checker.report(mismatches::unpacked_keys(
                 checker,
                 &node.target,
                 &items,
-                node.items.span,
+                (span, remedy),
             ));
             items
         });
@@ -318,6 +339,28 @@ fn guess_item<'r>(
         item.becomes(checker, &needs::inside(state, Step::Key(neighbor.into())));
     }
     item
+}
+
+/// Two names get the entries of an object, and one name gets nothing of it.
+fn as_nunjucks_loops<'r>(
+    checker: &mut Checker<'_>,
+    target: &Target,
+    items: Value<'r>,
+    span: Span,
+) -> Value<'r> {
+    let (is_object, unpacks) =
+        (matches!(items.ty().kind, Kind::Record(_)), matches!(target, Target::Tuple(_)));
+    if unpacks && (is_object || items.ty().is_unknown()) {
+        let pairs = Value::list(Value::tuple(vec![Value::default(), any_value(checker, &items)]));
+        return pairs.guarding(items.shown_if_true());
+    }
+    // A named type may be a `Map` or a `Set`, over which a loop runs.
+    if is_number(items.ty()) || is_object && items.ty().name.is_none() && items.ty().is_closed() {
+        let finding = values::not_iterable(checker.at(span), &items.operand, "the loop never runs");
+        checker
+            .report(finding.advised(is_object.then(|| Advice::new("write `for key, value in`"))));
+    }
+    items
 }
 
 fn ends_in_jump(body: &[Node]) -> bool {

@@ -219,5 +219,5 @@ pub(super) const NUMBER_ATTRIBUTES: &[&str] = &[
 pub(super) const PYTHON_HABITS: &[(&str, &str)] = &[
     ("len", "length"), ("size", "length"), ("str", "string"), ("sorted", "sort"),
     ("reversed", "reverse"), ("set", "unique"), ("repr", "pprint"), ("strip", "trim"),
-    ("json", "tojson"),
+    ("json", "tojson"), ("json", "dump"), ("tojson", "dump"), ("dump", "tojson"), ("count", "length"),
 ];

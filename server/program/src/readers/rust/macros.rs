@@ -13,6 +13,7 @@ use crate::tree::{Node, RUST, Tree};
 
 const KNOWN: &[&str] = &[
     "concat",
+    "context",
     "env",
     "eprintln",
     "format",
@@ -60,6 +61,8 @@ pub(super) fn spelled_as_calls(text: &str) -> Option<String> {
             if name == "json" {
                 respell_json(tokens, text, &mut bytes);
             }
+            let arrows = tokens.children().filter(|it| name == "context" && it.kind() == "=>");
+            arrows.for_each(|it| bytes[it.end_byte() - 1] = b' ');
         }
     }
     String::from_utf8(bytes).ok()
@@ -105,6 +108,7 @@ impl Lowering<'_, Rust> {
         match self.text(function).rsplit("::").next().unwrap_or_default() {
             "vec" => Kind::List(self.arguments(list)),
             "concat" => Kind::Joined(parts(list).map(|it| self.expression(it)).collect()),
+            "context" => self.context(list),
             "format" => self.format(list),
             "json" if self.text(list).starts_with('{') => self.json_object(list),
             "json" => parts(list).next().map_or(Kind::Null, |it| self.json(it).kind),
@@ -116,6 +120,26 @@ impl Lowering<'_, Rust> {
             "indoc" => call_builtin("indoc", span(function), [self.only_part(list)]),
             _ => Kind::Opaque(parts(list).map(|it| self.expression(it)).collect()),
         }
+    }
+
+    /// minijinja's `context! { a, b => value, ..more }`
+    fn context(&mut self, list: Node<'_>) -> Kind {
+        let entry = |part: Node<'_>| {
+            let (Some(first), Some(last)) = (parts(part).next(), parts(part).last()) else {
+                return Item::Keyed(
+                    Kind::Constant(self.text(part).into()).over(span(part)),
+                    self.expression(part),
+                );
+            };
+            match part.kind() {
+                "assignment_expression" => Item::Keyed(
+                    Kind::Constant(self.text(first).into()).over(span(first)),
+                    self.expression(last),
+                ),
+                _ => Item::SpreadKeys(self.expression(last)),
+            }
+        };
+        Kind::Map(parts(list).map(entry).collect())
     }
 
     pub(super) fn unread_macro(&mut self, node: Node<'_>) -> Kind {

@@ -6,11 +6,15 @@
 mod clients;
 mod collections;
 mod declared;
+mod frameworks;
 mod go_templates;
 mod handlebars_js;
 mod handlebars_rust;
 mod indentation;
 mod jinja2;
+mod minijinja;
+mod mustache;
+mod nunjucks;
 mod paths;
 mod python_format;
 mod registry;
@@ -24,6 +28,7 @@ pub(super) use self::clients::{is_call_of_a_model, is_sent_to_a_model};
 pub(super) use self::collections::{
     gives_parts_of_its_operands, is_method_of_maps, keeps_its_argument,
 };
+pub(super) use self::frameworks::{MADE, member_of_a_crew};
 pub(super) use self::python_format::{may_substitute, record_formatting, record_percent};
 pub(super) use self::replace::{Filling, Hazard, Stage, is_continued_by, may_replace, replace};
 pub(super) use self::standard::{
@@ -36,17 +41,26 @@ use super::report::Engine;
 use super::sources::Sign;
 use super::tracer::Tracer;
 use super::value::{Handle, Value};
-use crate::code::{Code, Expr, Kind, Language, Place};
+use crate::code::{Code, Expr, Kind, Language, Operator, Place};
 
 pub(super) const LIBRARIES: &[&Library] = &[
     &jinja2::LIBRARY,
     &handlebars_js::LIBRARY,
     &go_templates::LIBRARY,
     &handlebars_rust::LIBRARY,
+    &minijinja::LIBRARY,
+    &mustache::CHEVRON,
+    &mustache::JAVASCRIPT,
+    &nunjucks::LIBRARY,
     &python_format::FORMAT,
     &python_format::PERCENT,
     &python_format::TEMPLATE,
     &replace::LIBRARY,
+    &frameworks::adk::LIBRARY,
+    &frameworks::crewai::LIBRARY,
+    &frameworks::haystack::LIBRARY,
+    &frameworks::langchain::LIBRARY,
+    &frameworks::llama_index::LIBRARY,
 ];
 
 pub(super) struct Library {
@@ -71,6 +85,12 @@ pub(super) struct Library {
     function: for<'a> fn(&mut Tracer<'_, 'a>, &str, &Call<'a>) -> Value<'a>,
     /// Calls a method of one of its objects. The object itself is called by the empty name.
     method: for<'a> fn(&mut Tracer<'_, 'a>, Handle<'a>, &str, &Call<'a>) -> Value<'a>,
+    /// Applies an operator of which one operand is an object of the library.
+    operator: for<'a> fn(&mut Tracer<'_, 'a>, Operator, &[Value<'a>; 2]) -> Option<Value<'a>>,
+    /// Code that we cannot see gets one of its objects, by this keyword or as the first argument of a method of this name.
+    is_handed_over: for<'a> fn(&mut Tracer<'_, 'a>, Handle<'a>, &str, &Call<'a>),
+    /// Whatever it renders is a prompt.
+    pub(super) takes_prompts: bool,
     /// How a template is rendered. This is asked last, when all that sets an engine up has been seen.
     pub(super) engine: for<'a> fn(&mut Tracer<'_, 'a>, &Event<'a>) -> Engine<'a>,
 }
@@ -89,6 +109,9 @@ impl Library {
         import: |_, _| None,
         function: |_, _, _| Value::UNKNOWN,
         method: |_, _, _, _| Value::UNKNOWN,
+        operator: |_, _, _| None,
+        is_handed_over: |_, _, _, _| (),
+        takes_prompts: false,
         engine: |_, event| Engine::new("", event.handle.at.location()),
     };
 
@@ -148,6 +171,39 @@ pub(super) fn exports_of(name: &str) -> impl Iterator<Item = &'static str> {
         .filter(move |library| library.has(name))
         .flat_map(|library| library.exports)
         .copied()
+}
+
+/// Whether `name` may be one that a library gives, from a module that also has much else.
+pub(super) fn may_export(module: &str, name: &str) -> bool {
+    LIBRARIES.iter().any(|it| it.exports.contains(&name) && it.has(&format!("{module}.{name}")))
+}
+
+pub(super) fn operate<'a>(
+    tracer: &mut Tracer<'_, 'a>,
+    operator: Operator,
+    operands: &[Value<'a>; 2],
+) -> Option<Value<'a>> {
+    if !matches!(operator, Operator::Add | Operator::Union) {
+        return None;
+    }
+    let library = operands.iter().find_map(|it| {
+        tracer
+            .force(it)
+            .alternatives()
+            .iter()
+            .find_map(|it| if let Value::Handle(it) = it { Some(it.library) } else { None })
+    })?;
+    (library.operator)(tracer, operator, operands)
+}
+
+/// Tells each library whose object is given to code that we cannot see. That may be the library's own.
+pub(super) fn hand_over<'a>(tracer: &mut Tracer<'_, 'a>, method: &str, call: &Call<'a>) {
+    let named = call.named.known.iter().map(|(name, slot)| (&**name, &slot.value));
+    for (name, value) in named.chain(call.positional.first().map(|it| (method, it))) {
+        if let Value::Handle(handle) = tracer.peek(value) {
+            tracer.resolving(|it| (handle.library.is_handed_over)(it, handle, name, call));
+        }
+    }
 }
 
 pub(super) fn import<'a>(tracer: &mut Tracer<'_, 'a>, specifier: &str) -> Value<'a> {

@@ -6,12 +6,14 @@ use std::rc::Rc;
 
 use crate::trace::SAFE_TEXT;
 use base::types::Type;
+use db::FileKind;
 
 use template::options::{Helper, HelperKind};
 
 use super::Library;
 use crate::code::Place;
 use crate::trace::Delimiters;
+use crate::trace::events::{Event, Target};
 use crate::trace::files::Located;
 use crate::trace::heap::{Keys, MapId, Slot};
 use crate::trace::report::Engine;
@@ -54,6 +56,62 @@ impl<'a> Tracer<'_, 'a> {
             self.set_field(engine, name, Value::Map(table));
         }
         engine
+    }
+
+    /// The one engine that all who import the library share.
+    pub(super) fn shared_engine(
+        &mut self,
+        library: &'static Library,
+        tables: &[&str],
+    ) -> Handle<'a> {
+        let (name, at) = (library.modules[0], self.frame().body);
+        let shared = self
+            .singletons
+            .get(name)
+            .copied()
+            .unwrap_or_else(|| self.new_engine(library, at, tables));
+        self.singletons.insert(name, shared);
+        shared
+    }
+
+    /// The template of this name in the first of a loader's `folders` that has one.
+    pub(super) fn load_from(
+        &mut self,
+        folders: &[Text<'a>],
+        name: &Text<'a>,
+        loader: Place<'a>,
+        at: Place<'a>,
+    ) -> Value<'a> {
+        let mut doubtful = Vec::new();
+        for path in folders.iter().map(|it| it.slash(name)) {
+            let source = self.read_file(&Value::Text(path.clone()), at);
+            if path.exact().is_some() && matches!(self.locate(&path, loader.code), Located::File(_))
+            {
+                return source;
+            }
+            doubtful.push(source);
+        }
+        Value::any_of(doubtful)
+    }
+
+    /// Notes a folder in which a loader looks for the partials of the event's template.
+    pub(super) fn note_folder(
+        &mut self,
+        engine: &mut Engine<'a>,
+        folder: Option<&Text<'a>>,
+        loader: Place<'a>,
+        event: &Event<'a>,
+    ) {
+        let known = folder.and_then(|it| self.existing(it, loader.code, FileKind::Folder));
+        // The file and its name tell the folder.
+        let found = || {
+            let (Target::File(file), name) = (&event.target, event.name.as_ref()?.exact()?) else {
+                return None;
+            };
+            file.ancestors().nth(name.split('/').count()).map(ToOwned::to_owned)
+        };
+        engine.setup.has_unknown_partials |= known.is_none();
+        engine.setup.folders.extend(known.or_else(found));
     }
 
     pub(super) fn set_field(&mut self, handle: Handle<'a>, name: &str, value: Value<'a>) {

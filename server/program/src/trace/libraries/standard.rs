@@ -210,6 +210,7 @@ pub(super) fn function<'a>(
                 .or_else(|| replace::function(tracer, name, call))
                 .or_else(|| texts::function(tracer, name, call))
                 .or_else(|| collections::function(tracer, name, call))
+                .or_else(|| super::frameworks::message(tracer, name, call))
                 .or_else(|| tracer.parse_data(last_name, call));
             return known.or_else(|| OBSERVERS.contains(&last_name).then_some(Value::UNKNOWN));
         }
@@ -278,6 +279,7 @@ pub(in crate::trace) fn unknown_method<'a>(
         }
         "read_text" | "read_bytes" => tracer.read_file(receiver, call.at),
         _ => {
+            super::hand_over(tracer, name, call);
             tracer.give_up(call);
             Value::Unknown(tracer.force(receiver).origin())
         }

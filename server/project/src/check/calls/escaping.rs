@@ -4,14 +4,11 @@ use std::sync::Arc;
 
 use base::finding::{Finding, Note};
 use base::rule::Rule;
-use program::trace::{RenderCall, SAFE_TEXT};
+use program::trace::{MARKUP, RenderCall, SAFE_TEXT};
 use template::checker::{Escaped, Facts};
 use template::operand::Step;
 
 use super::Review;
-
-/// The characters that any of the engines escapes.
-const SPECIAL: [char; 8] = ['<', '>', '&', '"', '\'', '`', '=', '+'];
 
 impl Review<'_> {
     /// It stands at the first value that is altered, and its related place is the set-up.
@@ -56,13 +53,17 @@ fn may_alter(place: &Escaped, call: &Arc<RenderCall>) -> bool {
     if place.ty.name.as_deref() == Some(SAFE_TEXT) {
         return false;
     }
-    let Some([Step::Key(name)]) = place.path.as_ref().map(|it| it.steps()) else { return true };
-    let Some(record) = call.context.as_record() else { return true };
+    let Some(path) = &place.path else { return true };
+    let ([Step::Key(name)] | [Step::Key(_), Step::Item, Step::Key(name)]) = path.steps() else {
+        return true;
+    };
+    let owner = path.parent().type_in(&call.context).unwrap_or_default();
+    let Some(record) = owner.as_record() else { return true };
     match record.fields.get(name) {
         Some(field) => field
             .example
             .as_ref()
-            .is_none_or(|it| it.as_str().is_some_and(|it| it.contains(SPECIAL))),
+            .is_none_or(|it| it.as_str().is_some_and(|it| it.contains(MARKUP))),
         None => record.rest.is_some(),
     }
 }

@@ -1,5 +1,6 @@
 //! Holds a template against the calls that render it.
 
+mod demands;
 mod escaping;
 mod fixes;
 mod handling;
@@ -67,6 +68,8 @@ pub(super) fn review(
         facts.findings.iter_mut().filter(is_about_text).for_each(|it| it.severity = Severity::Hint);
     }
     if calls.give_context && is_understood {
+        review.apply_requirements(facts);
+        more.extend(review.undeclared_names());
         let has_wrong_name = review.names(facts);
         more.extend(if has_wrong_name { Vec::new() } else { review.unused_values(facts) });
     }

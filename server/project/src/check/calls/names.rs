@@ -137,7 +137,8 @@ impl Review<'_> {
                 max_tokens: None,
                 ..self.binding.clone()
             };
-            let own = binding.check(self.snapshot, self.template, Purpose::Findings);
+            let mut own = binding.check(self.snapshot, self.template, Purpose::Findings);
+            self.apply_requirements(&mut own);
             for absent in own
                 .absences
                 .iter()

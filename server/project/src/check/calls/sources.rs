@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use base::advice::Advice;
-use base::finding::{Finding, Note};
+use base::finding::Finding;
 use base::rule::Rule;
 use base::source::Span;
 use db::{Ignored, Snapshot};
-use program::trace::{MissingTemplate, Unrendered};
+use program::trace::MissingTemplate;
 
 use crate::binding::values_of;
 use crate::claims::traced::{Traced, discovering, is_rendered, root_of};
@@ -19,7 +19,7 @@ pub(in crate::check) fn source_findings(snapshot: &Snapshot, path: &Path) -> Vec
     let missing = traced.missing.iter().filter(|it| it.at.path() == path);
     let mut findings =
         Vec::from_iter(missing.filter_map(|it| missing_template(snapshot, &traced, it)));
-    findings.extend(traced.unrendered.iter().filter(|it| it.at.path() == path).map(never_rendered));
+    findings.extend(traced.faults.iter().filter(|it| it.location.path() == path).cloned());
     if traced.skipped.iter().any(|it| it == path) {
         let cause = snapshot
             .source(path)
@@ -42,17 +42,6 @@ pub(in crate::check) fn source_findings(snapshot: &Snapshot, path: &Path) -> Vec
     }
     let levels = config_for(snapshot, path).map(|it| it.default_levels.clone()).unwrap_or_default();
     findings.into_iter().filter_map(|it| levels.apply(it)).collect()
-}
-
-fn never_rendered(Unrendered { at, sent_at }: &Unrendered) -> Finding {
-    let remedy = match at.text().starts_with('$') {
-        true => "put the string between backticks",
-        false => "make it an f-string, or call `format` on it",
-    };
-    let message = format!("`{}` reaches the model as it stands; {remedy}", at.text());
-    let mut finding = Finding::new(Rule::UnfilledPlaceholder, at.clone(), message);
-    finding.related.push(Note::at(sent_at.clone(), "sent by this call"));
-    finding
 }
 
 /// A file that is not there is taken for a prompt if its place says so, or its neighbours are.

@@ -50,7 +50,14 @@ impl Review<'_> {
 
     /// A name in a block whose context we cannot tell may be read there, though the walk does not say so.
     fn is_named_in_a_tag(&self, name: &str, facts: &Facts) -> bool {
-        if self.binding.engine.starts_with("python-") {
+        if !self
+            .template
+            .outline
+            .tags
+            .iter()
+            .any(|it| self.template.source.text()[it.start..].starts_with("{{"))
+            && facts.reached.is_empty()
+        {
             return false;
         }
         let partials = facts.reached.iter().filter_map(|it| self.snapshot.source(&it.file).ok());

@@ -104,7 +104,9 @@ pub(in crate::claims) fn complete(
     };
     let mut calls = calls_of(snapshot, &binding.template);
     // An entry may call any engine plain that only replaces names.
-    let is_plain = |syntax: &str| syntax == "replace" || syntax.starts_with("python-");
+    let is_plain = |syntax: &str| {
+        syntax == "replace" || syntax.starts_with("python-") || syntax.starts_with("langchain")
+    };
     calls.retain(|call| {
         call.setup.syntax == engine.name()
             || engine.name() == "plain" && is_plain(&call.setup.syntax)
@@ -172,12 +174,14 @@ fn with_setup(
     setup: &Setup,
     is_stated: impl Fn(&str) -> bool,
 ) -> Settings {
-    for option in engine
-        .options()
-        .iter()
-        .filter(|it| setup.switches.contains(&it.name) && !is_stated(it.name))
-    {
-        settings.options.set(*option, OptionValue::Switch(true));
+    for option in engine.options().iter().filter(|it| !is_stated(it.name)) {
+        let value = match option.choices.iter().find(|it| setup.switches.contains(it)) {
+            Some(word) => OptionValue::Word((*word).to_owned()),
+            None => OptionValue::Switch(setup.switches.contains(&option.name)),
+        };
+        if option.accepts(&value) {
+            settings.options.set(*option, value);
+        }
     }
     let more = setup
         .helpers

@@ -9,9 +9,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use base::finding::Finding;
 use base::source::{Source, TemplateId};
 use db::{Snapshot, in_parallel};
-use program::trace::{DataFiles, Lost, MissingTemplate, RenderCall, Trace, Unrendered, trace};
+use program::trace::{DataFiles, Lost, MissingTemplate, RenderCall, Trace, trace};
 use template::checker::Purpose;
 
 pub(super) use self::bindings::{bind, complete};
@@ -26,9 +27,11 @@ pub struct Traced {
     pub calls: BTreeMap<TemplateId, Vec<Arc<RenderCall>>>,
     pub missing: Vec<MissingTemplate>,
     pub lost: Vec<Lost>,
-    pub unrendered: Vec<Unrendered>,
+    pub faults: Vec<Finding>,
     /// The source files that may have to do with rendering, but could not be read.
     pub skipped: Vec<PathBuf>,
+    /// The calls that render the messages of chats, in the order of those.
+    pub messages: Vec<Arc<RenderCall>>,
     pub data_files: DataFiles,
     /// The templates that each source file renders or holds.
     by_source: BTreeMap<PathBuf, BTreeSet<TemplateId>>,
@@ -42,10 +45,9 @@ pub fn traced_at(snapshot: &Snapshot, root: &Path) -> Arc<Traced> {
         return Arc::default();
     }
     snapshot.remember_costly(root, |snapshot, root| {
-        let Trace { calls, missing, lost, unrendered, skipped, data_files } =
+        let Trace { calls, missing, lost, faults, skipped, data_files } =
             trace(snapshot, &scope::project_at(snapshot, root));
-        let mut traced =
-            Traced { missing, lost, unrendered, skipped, data_files, ..Traced::default() };
+        let mut traced = Traced { missing, lost, faults, skipped, data_files, ..Traced::default() };
         for call in calls {
             let holder = call.template.key.is_some().then_some(&*call.template.file);
             for source in holder.into_iter().chain([call.chain[0].path()]) {
@@ -57,7 +59,9 @@ pub fn traced_at(snapshot: &Snapshot, root: &Path) -> Arc<Traced> {
             }
             let registered = call.setup.partials.values().flatten();
             traced.places_of_partials.extend(call.setup.folders.iter().chain(registered).cloned());
-            traced.calls.entry(call.template.clone()).or_default().push(Arc::new(call));
+            let call = Arc::new(call);
+            traced.messages.extend(call.setup.role.is_some().then(|| Arc::clone(&call)));
+            traced.calls.entry(call.template.clone()).or_default().push(call);
         }
         traced
     })

@@ -10,8 +10,19 @@ use program::trace::RenderCall;
 use super::{Traced, root_of, string_of, traced_at};
 use crate::prose;
 
-const TEMPLATE_EXTENSIONS: &[&str] =
-    &["gotmpl", "handlebars", "hbs", "j2", "jinja", "jinja2", "tmpl", "tpl"];
+const TEMPLATE_EXTENSIONS: &[&str] = &[
+    "gotmpl",
+    "handlebars",
+    "hbs",
+    "j2",
+    "jinja",
+    "jinja2",
+    "mustache",
+    "njk",
+    "nunjucks",
+    "tmpl",
+    "tpl",
+];
 
 pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
     let Some(root) = template.file.parent().and_then(|it| root_of(snapshot, it)) else {
@@ -38,6 +49,9 @@ pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
         return false;
     }
     let text = text_of(snapshot, &calls[0]);
+    if calls.iter().any(|it| it.setup.is_for_prompts && (it.is_certain || prose::is_prose(&text))) {
+        return true;
+    }
     let key = template.key.as_deref().unwrap_or_default().to_lowercase();
     let is_placed = place.contains("prompt") || key.contains("prompt");
     let made = match place.rsplit_once('.') {

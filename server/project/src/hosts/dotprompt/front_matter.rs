@@ -16,9 +16,22 @@ const FENCE: &str = "---";
 const BOM: char = '\u{feff}';
 
 pub(super) fn split(source: &Arc<Source>) -> Split {
+    split_from(source, 0)
+}
+
+/// The runtimes for Go and Python pass over blank lines and comments before the first fence.
+pub(super) fn split_below_comments(source: &Arc<Source>) -> Split {
+    let lines = source.text().split_inclusive('\n');
+    split_from(
+        source,
+        lines.take_while(|it| it.starts_with('#') || it.trim().is_empty()).map(str::len).sum(),
+    )
+}
+
+fn split_from(source: &Arc<Source>, fence: usize) -> Split {
     let text = source.text();
-    let block =
-        block(text).filter(|it| !it.yaml.is_empty() && partial_name(source.path()).is_none());
+    let block = block(text, fence)
+        .filter(|it| !it.yaml.is_empty() && partial_name(source.path()).is_none());
     let Some(Block { yaml, end }) = block else {
         return Split { body: Span::new(0, text.len()), front_matter: None };
     };
@@ -36,9 +49,9 @@ struct Block {
     end: usize,
 }
 
-fn block(text: &str) -> Option<Block> {
+fn block(text: &str, fence: usize) -> Option<Block> {
     // The package's pattern prefers the last line that could start the YAML.
-    let starts = line_starts_after(text, 0);
+    let starts = line_starts_after(text, fence);
     let last = *starts.last()?;
     let closing = |start: usize, fence: usize| {
         let before = text.get(start..fence)?;
@@ -145,7 +158,7 @@ mod tests {
             let text: String = [FENCE].into_iter().chain(pieces).collect();
             let expected =
                 pattern.captures(&text).map(|it| (it.get(1).unwrap().range(), it[0].len()));
-            assert_eq!(block(&text).map(|it| (it.yaml.range(), it.end)), expected, "{text:?}");
+            assert_eq!(block(&text, 0).map(|it| (it.yaml.range(), it.end)), expected, "{text:?}");
         }
     }
 }

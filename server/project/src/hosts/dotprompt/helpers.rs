@@ -61,6 +61,17 @@ pub(super) fn all() -> Vec<Helper> {
     ]
 }
 
+/// Go's Handlebars has this one built in.
+pub(super) fn equal() -> Helper {
+    let doc = "Renders its body if both values print the same.";
+    let signature =
+        Function::new("equal", doc).takes("a", Type::UNKNOWN).takes("b", Type::UNKNOWN).block();
+    Helper::strict(signature, |call| {
+        let [a, b] = [0, 1].map(|at| call.text(&call.arguments[at]).map(|it| it.into_owned()));
+        Ok(Value::Boolean(a? == b?))
+    })
+}
+
 fn role<'a>(call: &mut Invocation<'_, 'a>) -> Result<Value<'a>, Limit> {
     Ok(format!("{ROLE}{}{END}", name(call)?).into())
 }

@@ -1,4 +1,4 @@
-//! Dotprompt, as the npm package 1.1.2 renders it and as Genkit loads its files.
+//! Dotprompt, as its runtimes render it and as Genkit loads its files.
 
 mod claims;
 mod defaults;
@@ -11,6 +11,7 @@ mod metadata;
 mod picoschema;
 mod program;
 mod reference;
+mod runtime;
 mod settings;
 
 use std::sync::Arc;
@@ -19,16 +20,16 @@ use base::data::Node;
 use base::finding::{Finding, Note};
 use base::source::{Source, TemplateId};
 use db::Snapshot;
-use engines::handlebars::{Data, Handlebars};
 use serde_json::Value;
 use template::checker::{Checker, Role};
-use template::options::Settings;
+use template::options::{EngineOption, Settings};
 use template::output::{RenderError, Rendered};
 use template::parse::Template;
 use template::syntax::Job;
 
 use self::folders::Folders;
-use crate::binding::{Binding, Container, Description, Host, Registry};
+use self::runtime::Runtime;
+use crate::binding::{Binding, Description, Host, Registry};
 
 pub(super) struct Dotprompt;
 
@@ -37,18 +38,13 @@ impl Host for Dotprompt {
         "dotprompt"
     }
 
+    fn options(&self) -> &'static [EngineOption] {
+        &[runtime::OPTION]
+    }
+
     fn start(&self, settings: &Settings) -> Binding {
-        let engine = Handlebars {
-            helpers: helpers::all(),
-            declared: settings.declared(),
-            knows_all_helpers: true,
-            data: Some(Data { names: metadata::names(), values: metadata::values }),
-            ..Handlebars::default()
-        };
-        Binding {
-            container: Container::FrontMatter(front_matter::split),
-            ..Binding::new(Arc::new(engine))
-        }
+        let runtime = Runtime::stated(settings).unwrap_or(Runtime::JavaScript);
+        Binding { container: runtime.container(), ..Binding::new(runtime.engine(settings)) }
     }
 
     fn claims(&self, snapshot: &Snapshot, template: &TemplateId) -> bool {
@@ -59,6 +55,14 @@ impl Host for Dotprompt {
     fn adapt(&self, snapshot: &Snapshot, binding: &mut Binding) {
         let path = &*Arc::clone(&binding.template.file);
         let folders = Folders::around(snapshot, path);
+        let runtime =
+            Runtime::stated(&binding.settings).unwrap_or_else(|| Runtime::near(snapshot, path));
+        if runtime != Runtime::JavaScript {
+            // Templates with one engine share their parses.
+            let key = (runtime, Settings::clone(&binding.settings));
+            let engine = snapshot.remember(&key, |_, (runtime, settings)| runtime.engine(settings));
+            (binding.syntax, binding.container) = (Arc::clone(&*engine), runtime.container());
+        }
         folders.add_partials(&mut binding.partials);
         binding.registry = Some(Registry::new(Arc::clone(&folders.projects), program::search));
         if folders::partial_name(path).is_some() {

@@ -10,9 +10,9 @@ use crate::jinja::ast::{
     Applied, Comparison, Conditional, Expr, ExprKind, Operator, Step, StepKind, Unary,
 };
 use crate::jinja::render::library;
-use crate::python::arguments::Arguments;
+use crate::jinja::render::runtime::Apply;
 use crate::python::value::{self, Shape, Value, first_stand_in};
-use crate::python::{Outcome, State, access, compare, operators, print, reserve};
+use crate::python::{Outcome, access, print, reserve};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn expression(&mut self, scope: &Rc<Scope<'a>>, expr: &'a Expr) -> Run {
@@ -20,6 +20,7 @@ impl<'a> Evaluator<'a> {
         self.spend(scope, span, 1)?;
         match &expr.kind {
             ExprKind::Missing | ExprKind::None | ExprKind::Slice(_) => Ok(Value::None),
+            ExprKind::Pattern => Ok(value::stand_in(&scope.file.source.text()[span.range()])),
             ExprKind::Bool(it) => Ok((*it).into()),
             ExprKind::Int(it) => Ok((*it).into()),
             ExprKind::Float(it) => Ok((*it).into()),
@@ -28,6 +29,10 @@ impl<'a> Evaluator<'a> {
             }
             ExprKind::Name(name) => self.lookup(scope, name, false),
             ExprKind::List(items) => self.all(scope, items).map(value::list),
+            // To JavaScript these commas are operators.
+            ExprKind::Tuple(items) if self.engine.is_nunjucks() => {
+                self.all(scope, items).map(|mut it| it.pop().unwrap_or_default())
+            }
             ExprKind::Tuple(items) => {
                 self.all(scope, items).map(|it| value::sequence(Shape::Tuple, it))
             }
@@ -44,7 +49,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn condition(&mut self, scope: &Rc<Scope<'a>>, expr: &'a Expr) -> Run<bool> {
-        value::truth(&self.expression(scope, expr)?).at(scope, expr.span)
+        (self.runtime.truth)(&self.expression(scope, expr)?).at(scope, expr.span)
     }
 
     fn all(
@@ -71,6 +76,7 @@ impl<'a> Evaluator<'a> {
         let holds = self.condition(scope, &it.condition)?;
         match if holds { Some(&it.then) } else { it.otherwise.as_ref() } {
             Some(chosen) => self.expression(scope, chosen),
+            None if self.engine.is_nunjucks() => Ok("".into()),
             None => Ok(value::no_else()),
         }
     }
@@ -78,7 +84,8 @@ impl<'a> Evaluator<'a> {
     fn signed(&mut self, scope: &Rc<Scope<'a>>, sign: Unary, operand: &'a Expr, span: Span) -> Run {
         let (number, sign) =
             (self.expression(scope, operand)?, if sign == Unary::Minus { -1 } else { 1 });
-        unless_stand_in([&number], || operators::signed(&number, sign)).at(scope, span)
+        unless_stand_in([&number], || (self.runtime.signed)(&self.vm, &number, sign))
+            .at(scope, span)
     }
 
     fn binary(
@@ -88,7 +95,7 @@ impl<'a> Evaluator<'a> {
         rest: &'a [(Operator, Expr)],
         span: Span,
     ) -> Run {
-        if let [(Operator::Concat, _), ..] = rest {
+        if let ([(Operator::Concat, _), ..], false) = (rest, self.engine.is_nunjucks()) {
             let parts =
                 self.all(scope, [first].into_iter().chain(rest.iter().map(|(_, it)| it)))?;
             return print::join(&self.vm, &parts, &"".into(), scope.escapes).at(scope, span);
@@ -96,14 +103,15 @@ impl<'a> Evaluator<'a> {
         let (mut left, mut left_span) = (self.expression(scope, first)?, first.span);
         for (operator, operand) in rest {
             left = if matches!(operator, Operator::And | Operator::Or) {
-                if value::truth(&left).at(scope, left_span)? == (*operator == Operator::Or) {
+                if (self.runtime.truth)(&left).at(scope, left_span)? == (*operator == Operator::Or)
+                {
                     break;
                 }
                 self.expression(scope, operand)?
             } else {
                 let (right, sign) = (self.expression(scope, operand)?, operator_sign(*operator));
                 unless_stand_in([&left, &right], || {
-                    operators::binary(&self.vm, &left, sign, &right)
+                    (self.runtime.binary)(&self.vm, &left, sign, &right)
                 })
                 .at(scope, first.span.to(operand.span))?
             };
@@ -122,12 +130,14 @@ impl<'a> Evaluator<'a> {
         let (mut left, mut result) = (self.expression(scope, first)?, Value::Bool(true));
         for (comparison, operand) in rest {
             let (right, sign) = (self.expression(scope, operand)?, comparison_sign(*comparison));
-            let holds = || compare::holds(&self.vm, &left, sign, &right).map(Value::from);
+            let holds = || (self.runtime.holds)(&self.vm, &left, sign, &right).map(Value::from);
             result = unless_stand_in([&left, &right], holds).at(scope, span)?;
-            if !result.is_true() {
-                break;
-            }
-            left = right;
+            left = match self.engine.is_nunjucks() {
+                // JavaScript compares the result with the next operand.
+                true => result.clone(),
+                false if result.is_true() => right,
+                false => break,
+            };
         }
         Ok(result)
     }
@@ -154,7 +164,8 @@ impl<'a> Evaluator<'a> {
                 StepKind::Field(name) => {
                     callee = name.span;
                     self.look_ahead(scope, &value, &name.text, span)?;
-                    let found = access::field(&self.vm, &value, &name.text).at(scope, span)?;
+                    let found =
+                        (self.runtime.field)(&self.vm, &value, &name.text).at(scope, span)?;
                     if is_call(at + 1) {
                         access::callee(&self.vm, &value, &name.text, found)
                     } else {
@@ -171,7 +182,7 @@ impl<'a> Evaluator<'a> {
                 }
                 StepKind::Filter(filter) => self.filter(scope, &value, filter, span)?,
                 StepKind::Test { test, is_negated } => {
-                    match self.apply(scope, library::test, &value, test, span)? {
+                    match self.apply(scope, self.runtime.test, &value, test, span)? {
                         Value::Bool(holds) => (holds != *is_negated).into(),
                         stand_in => stand_in,
                     }
@@ -202,7 +213,7 @@ impl<'a> Evaluator<'a> {
         let key = self.expression(scope, index)?;
         let name = key.as_str().unwrap_or_default();
         self.look_ahead(scope, owner, name, span)?;
-        let found = unless_stand_in([owner, &key], || access::item(&self.vm, owner, &key));
+        let found = unless_stand_in([owner, &key], || (self.runtime.item)(&self.vm, owner, &key));
         found
             .map(|it| if is_called { access::callee(&self.vm, owner, name, it) } else { it })
             .at(scope, span)
@@ -215,20 +226,24 @@ impl<'a> Evaluator<'a> {
         filter: &'a Applied,
         span: Span,
     ) -> Run {
-        self.apply(scope, library::filter, input, filter, span)
+        self.apply(scope, self.runtime.filter, input, filter, span)
     }
 
     /// `span` is the filter or test with its input.
     fn apply(
         &mut self,
         scope: &Rc<Scope<'a>>,
-        run: fn(&State, &str, &Value, Arguments) -> Outcome,
+        run: Apply,
         input: &Value,
         applied: &'a Applied,
         span: Span,
     ) -> Run {
         let name = &applied.name;
-        let is_unknown = || !library::is_filter(&name.text) && !library::is_test(&name.text);
+        let is_unknown = || {
+            !self.engine.is_nunjucks()
+                && !library::is_filter(&name.text)
+                && !library::is_test(&name.text)
+        };
         let result =
             if self.vm.declares(&name.text) || self.vm.has_unknown_helpers() && is_unknown() {
                 let code = &scope.file.source.text()[span.range()];
@@ -249,7 +264,8 @@ impl<'a> Evaluator<'a> {
         });
         if is_watched {
             let is_blank = value::is_undefined(&result);
-            let text = if is_blank { Ok(String::new()) } else { print::text(&self.vm, &result) };
+            let text =
+                if is_blank { Ok(String::new()) } else { (self.runtime.text)(&self.vm, &result) };
             self.recorder.watch(text.at(scope, name)?);
         }
         Ok(result)

@@ -13,9 +13,10 @@ use template::parse::Template;
 use super::scopes::{Context, Scope};
 use super::{Evaluator, Placed, Run, focus};
 use crate::jinja::ast::{Block, Expr, FromImport, Import, Include, Node, NodeKind, Tree};
+use crate::jinja::relative;
 use crate::jinja::render::outline::{Body, Outline};
 use crate::python::value::{self, BlockVersion, Callable, Py, Value};
-use crate::python::{State, access, fail, reserve};
+use crate::python::{access, fail, reserve};
 
 /// What it costs to look for a file that has not been asked for before.
 const STEPS_PER_SEARCH: usize = 200;
@@ -42,26 +43,22 @@ enum Found<'a> {
     Nothing(String),
 }
 
-impl<'a> File<'a> {
-    pub(super) fn compile(
-        vm: &State,
-        template: &'a Template,
-        focus: Option<Span>,
-    ) -> Run<Rc<File<'a>>> {
-        template.compiled()?;
-        let (source, body) = (&template.source, &template.tree::<Tree>().body);
-        let mut file = File { source, body, outline: Outline::default(), focus };
-        file.outline = Outline::of(vm, body, |node| file.skips(node))
-            .map_err(|(span, message)| RenderError::new(source.at(span), message))?;
-        Ok(Rc::new(file))
-    }
-
+impl File<'_> {
     fn skips(&self, node: &Node) -> bool {
         self.focus.is_some_and(|it| focus::is_beside_the_point(node, self.source.text(), it))
     }
 }
 
 impl<'a> Evaluator<'a> {
+    pub(super) fn compile(&self, template: &'a Template, focus: Option<Span>) -> Run<Rc<File<'a>>> {
+        template.compiled()?;
+        let (source, body) = (&template.source, &template.tree::<Tree>().body);
+        let mut file = File { source, body, outline: Outline::default(), focus };
+        file.outline = Outline::of(self.engine, body, |node| file.skips(node))
+            .map_err(|(span, message)| RenderError::new(source.at(span), message))?;
+        Ok(Rc::new(file))
+    }
+
     pub(super) fn run_file(&mut self, file: &Rc<File<'a>>, context: usize) -> Run<()> {
         self.add_blocks(file, context);
         let (mut file, mut parents) = (Rc::clone(file), 0);
@@ -125,6 +122,9 @@ impl<'a> Evaluator<'a> {
             let name = &imported.name;
             self.spend(scope, name.span, 1)?;
             let value = access::field(&self.vm, &module, &name.text).at(scope, name.span)?;
+            if self.engine.is_nunjucks() {
+                value::defined(&value).at(scope, name.span)?;
+            }
             self.define_privately(scope, &imported.alias.as_ref().unwrap_or(name).text, value);
         }
         Ok(())
@@ -179,7 +179,14 @@ impl<'a> Evaluator<'a> {
             }
             let name = value::string(name).at(scope, span)?;
             reserve(&self.vm, name.len()).at(scope, span)?;
-            if let Some(file) = self.load(scope, file_name(name), span)? {
+            let beside = || {
+                relative::name_for_loader(scope.file.source.path(), name, |it| {
+                    self.job.partials.get(it)
+                })
+            };
+            let name =
+                self.engine.is_nunjucks().then(beside).flatten().unwrap_or_else(|| file_name(name));
+            if let Some(file) = self.load(scope, name, span)? {
                 return Ok(Found::File(file));
             }
         }
@@ -192,7 +199,7 @@ impl<'a> Evaluator<'a> {
         }
         self.spend(scope, span, STEPS_PER_SEARCH)?;
         let template = self.job.partials.get(&name).map(|it| &**self.templates.alloc(it));
-        let file = template.map(|it| File::compile(&self.vm, it, None)).transpose()?;
+        let file = template.map(|it| self.compile(it, None)).transpose()?;
         self.files.insert(name, file.clone());
         Ok(file)
     }

@@ -7,7 +7,7 @@ use base::source::Span;
 use super::scopes::Scope;
 use super::statements::Flow;
 use super::{Evaluator, Placed, Run};
-use crate::jinja::ast::{For, Node, NodeKind};
+use crate::jinja::ast::{For, Node, NodeKind, Target};
 use crate::python::arguments::Arguments;
 use crate::python::fail;
 use crate::python::looping::Loop;
@@ -21,6 +21,8 @@ impl<'a> Evaluator<'a> {
         it: &'a For,
     ) -> Run<Flow> {
         let items = self.expression(scope, &it.items)?;
+        let unpacks = matches!(it.target, Target::Tuple(_));
+        let items = (self.runtime.looped)(&self.vm, items, unpacks).at(scope, it.items.span)?;
         let closure = (it.is_recursive || it.filter.is_some()).then(|| self.enclose(scope, node));
         let state = Loop::new(&self.vm, &items, it.filter.is_some(), closure, 0);
         self.iterate(scope, it, state.at(scope, it.items.span)?)
@@ -54,12 +56,14 @@ impl<'a> Evaluator<'a> {
         let (state, span) = (Rc::new(state), it.items.span);
         // Jinja2 skips the `else` only once a turn has reached the end of the body.
         let mut has_ended_a_turn = false;
+        // In Nunjucks, a turn sees what the one before it has set.
+        let shared = self.engine.is_nunjucks().then(|| Rc::new(scope.inner(&it.body)));
         for index in 0.. {
             self.admit(&state, index + 1)?;
             let Some(item) = state.move_to(index) else { break };
             self.spend(scope, span, 1)?;
-            let inner = Rc::new(scope.inner(&it.body));
-            if it.is_recursive || inner.symbols.specials.contains(&"loop") {
+            let inner = shared.clone().unwrap_or_else(|| Rc::new(scope.inner(&it.body)));
+            if it.is_recursive || shared.is_some() || inner.symbols.specials.contains(&"loop") {
                 inner.bind("loop", Value::Loop(Rc::clone(&state)));
             }
             self.assign(&inner, &it.target, item, span)?;

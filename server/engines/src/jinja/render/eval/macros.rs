@@ -10,7 +10,6 @@ use super::{Evaluator, Placed, Run};
 use crate::jinja::ast::{
     Argument, ArgumentKind, Expr, ExprKind, Node, NodeKind, Parameter, Step, StepKind,
 };
-use crate::jinja::render::calls;
 use crate::jinja::render::outline::Body;
 use crate::python::arguments::Arguments;
 use crate::python::value::{self, Callable, Py, Shape, Value, py};
@@ -97,7 +96,7 @@ impl<'a> Evaluator<'a> {
                 Ok(Value::text(text, self.contexts[block.context].escapes))
             }
             Py::Loop(state) => self.recurse(scope, state, arguments, span),
-            _ => calls::call(&self.vm, callee, arguments).at(scope, span),
+            _ => (self.runtime.call)(&self.vm, callee, arguments).at(scope, span),
         }
     }
 
@@ -124,7 +123,7 @@ impl<'a> Evaluator<'a> {
             }
             this.capture(|this| this.body(&scope, body))
         })?;
-        Ok(Value::text(text, self.contexts[caller.context].escapes))
+        Ok(Value::text(text, self.engine.is_nunjucks() || self.contexts[caller.context].escapes))
     }
 
     /// Gives the parameters that get no argument. They are undefined until their defaults have run.
@@ -161,6 +160,6 @@ impl<'a> Evaluator<'a> {
         if takes("kwargs") {
             scope.bind("kwargs", value::dict(vm, mem::take(&mut arguments.named), false)?);
         }
-        arguments.finish().map(|()| left_out)
+        if self.engine.is_nunjucks() { Ok(left_out) } else { arguments.finish().map(|()| left_out) }
     }
 }

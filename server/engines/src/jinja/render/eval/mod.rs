@@ -23,6 +23,7 @@ use typed_arena::Arena;
 use self::files::File;
 use self::scopes::{Context, Scope};
 use super::recorder::Recorder;
+use super::runtime::Runtime;
 use crate::jinja::Jinja;
 use crate::jinja::ast::Node;
 use crate::python::value::Value;
@@ -33,6 +34,7 @@ type Run<T = Value> = Result<T, RenderError>;
 
 struct Evaluator<'a> {
     engine: &'a Jinja,
+    runtime: &'static Runtime,
     job: &'a Job<'a>,
     vm: State,
     data: Value,
@@ -54,10 +56,11 @@ pub(crate) fn render(engine: &Jinja, template: &Template, job: &Job<'_>) -> Run<
     let templates = Arena::new();
     let mut evaluator = Evaluator {
         engine,
+        runtime: Runtime::of(engine.dialect),
         job,
         vm: State::new(job.context).for_jinja(
             engine.declared.clone(),
-            engine.options.strict,
+            engine.options.strict && !engine.is_nunjucks(),
             engine.options.escape,
         ),
         data: data::from_json(job.data, job.context),
@@ -70,7 +73,7 @@ pub(crate) fn render(engine: &Jinja, template: &Template, job: &Job<'_>) -> Run<
         depth: 0,
     };
     let focus = job.watch.filter(|it| it.path() == template.source.path()).map(|it| it.span);
-    let file = File::compile(&evaluator.vm, template, focus)?;
+    let file = evaluator.compile(template, focus)?;
     let context = evaluator.add_context(Context::of_data());
     evaluator.run_file(&file, context)?;
     Ok(evaluator.recorder.finish())

@@ -15,7 +15,6 @@ use template::parse::Name;
 use super::files::{Blocks, File};
 use super::{Evaluator, Placed, Run};
 use crate::jinja::ast::Target;
-use crate::jinja::render::calls;
 use crate::jinja::render::outline::{Body, Symbols, Use};
 use crate::python::value::{self, Py, Value, py};
 use crate::python::{access, data, fail};
@@ -36,8 +35,10 @@ pub(super) struct Scope<'a> {
     pub(super) yields_to_parent: bool,
     /// Whether `autoescape` is on at this place in the text.
     pub(super) escapes: bool,
-    outer: Option<Rc<Scope<'a>>>,
-    names: RefCell<Names<'a>>,
+    /// Nunjucks lets `set` change a name of an outer scope, but not beyond this one.
+    pub(super) keeps_its_sets: bool,
+    pub(super) outer: Option<Rc<Scope<'a>>>,
+    pub(super) names: RefCell<Names<'a>>,
 }
 
 /// What a file shares with its blocks and with the files that it extends.
@@ -81,6 +82,7 @@ impl<'a> Scope<'a> {
             is_top_level,
             yields_to_parent: is_top_level,
             escapes,
+            keeps_its_sets: true,
             outer: None,
             names: RefCell::default(),
         })
@@ -92,7 +94,7 @@ impl<'a> Scope<'a> {
 
     /// A scope whose output becomes a value, and so is kept after `extends`.
     pub(super) fn capturing(self: &Rc<Self>, body: &Body) -> Scope<'a> {
-        Scope { yields_to_parent: false, ..self.inner(body) }
+        Scope { yields_to_parent: false, keeps_its_sets: true, ..self.inner(body) }
     }
 
     pub(super) fn empty_inner(self: &Rc<Self>) -> Scope<'a> {
@@ -100,6 +102,7 @@ impl<'a> Scope<'a> {
             file: Rc::clone(&self.file),
             symbols: Rc::default(),
             is_top_level: false,
+            keeps_its_sets: false,
             outer: Some(Rc::clone(self)),
             names: RefCell::default(),
             ..**self
@@ -147,10 +150,10 @@ impl<'a> Evaluator<'a> {
             }
             outermost_use = around.symbols.first_uses.get(text).copied().or(outermost_use);
         }
-        if outermost_use == Some(Use::Set) {
+        if outermost_use == Some(Use::Set) && self.engine.is_python() {
             return Ok(unknown());
         }
-        if text == "self" {
+        if text == "self" && !self.engine.is_nunjucks() {
             return self.blocks_by_name(scope, span);
         }
         let context = &self.contexts[scope.context];
@@ -167,7 +170,7 @@ impl<'a> Evaluator<'a> {
         Ok(from_data
             .map(|it| if is_called { access::callee(&self.vm, &self.data, text, it) } else { it })
             .or_else(|| self.vm.declares(text).then(|| value::stand_in(text)))
-            .or_else(|| calls::global(text))
+            .or_else(|| (self.runtime.global)(text))
             .or_else(|| (is_called && self.vm.has_unknown_helpers()).then(|| value::stand_in(text)))
             .unwrap_or_else(unknown))
     }
@@ -194,6 +197,30 @@ impl<'a> Evaluator<'a> {
         scope.bind(name, value);
     }
 
+    /// In Nunjucks each target gets the whole value, in the scope that has the name already.
+    pub(super) fn set(
+        &mut self,
+        scope: &Scope<'a>,
+        target: &'a Target,
+        value: Value,
+        span: Span,
+    ) -> Run<()> {
+        match target {
+            Target::Name(name) if self.engine.is_nunjucks() => {
+                let mut in_reach = successors(Some(scope), |it| {
+                    it.outer.as_deref().filter(|_| !it.keeps_its_sets)
+                });
+                let owner = in_reach.find(|it| it.names.borrow().contains_key(&*name.text));
+                self.define(owner.unwrap_or(scope), &name.text, value);
+                Ok(())
+            }
+            Target::Tuple(targets) if self.engine.is_nunjucks() => {
+                targets.iter().try_for_each(|it| self.set(scope, it, value.clone(), span))
+            }
+            _ => self.assign(scope, target, value, span),
+        }
+    }
+
     pub(super) fn assign(
         &mut self,
         scope: &Scope<'a>,
@@ -216,7 +243,7 @@ impl<'a> Evaluator<'a> {
                 self.spend(scope, span, count)?;
                 let parts = match py(&value) {
                     Py::StandIn(_) => vec![value; count],
-                    _ => value::items(&self.vm, &value).at(scope, span)?,
+                    _ => (self.runtime.unpack)(&self.vm, &value, count).at(scope, span)?,
                 };
                 if parts.len() != count {
                     let message =

@@ -8,9 +8,10 @@ use template::output::RegionKind;
 
 use super::scopes::Scope;
 use super::{Evaluator, Placed, Run};
-use crate::jinja::ast::{Applied, Autoescape, Expr, If, Node, NodeKind, SetBlock, With};
+use crate::javascript;
+use crate::jinja::ast::{Applied, Autoescape, Expr, Extension, If, Node, NodeKind, SetBlock, With};
 use crate::python::value::{self, Py, Value, py};
-use crate::python::{print, reserve};
+use crate::python::{fail, print, reserve};
 
 /// How a body has ended.
 #[derive(Clone, Copy, PartialEq)]
@@ -75,8 +76,16 @@ impl<'a> Evaluator<'a> {
                     scope.inner(&it.body),
                     &it.body,
                     &it.filters,
-                    |this, text| this.print_as_is(scope, &text, tag),
+                    |this, text| match this.engine.is_nunjucks() {
+                        true => this.print_with(scope, &text, tag, scope.escapes),
+                        false => this.print_as_is(scope, &text, tag),
+                    },
                 );
+            }
+            NodeKind::Extension(Extension { name, body: Some(body) })
+                if !self.engine.has_opaque_tag(&name.text) =>
+            {
+                return self.body(&Rc::new(scope.empty_inner()), body);
             }
             NodeKind::Extension(it) => {
                 self.print_as_is(scope, &value::stand_in(&*it.name.text), tag)?;
@@ -88,7 +97,7 @@ impl<'a> Evaluator<'a> {
             NodeKind::Print(values) => values.iter().try_for_each(|it| self.print(scope, it)),
             NodeKind::Do(value) => self.expression(scope, value).map(drop),
             NodeKind::Set(it) => (self.expression(scope, &it.value))
-                .and_then(|value| self.assign(scope, &it.target, value, tag)),
+                .and_then(|value| self.set(scope, &it.target, value, tag)),
             NodeKind::Macro(it) => {
                 let value = self.make_macro(scope, node, Some(&it.name.text));
                 self.define(scope, &it.name.text, value);
@@ -112,7 +121,7 @@ impl<'a> Evaluator<'a> {
 
     fn text(&mut self, scope: &Scope<'a>, span: Span) -> Run<()> {
         match &scope.file.source.text()[span.range()] {
-            text if text.contains('\r') => {
+            text if text.contains('\r') && self.engine.is_python() => {
                 self.write(scope, &text.replace("\r\n", "\n").replace('\r', "\n"), span)
             }
             text => self.write(scope, text, span),
@@ -122,6 +131,11 @@ impl<'a> Evaluator<'a> {
     fn print(&mut self, scope: &Rc<Scope<'a>>, expr: &'a Expr) -> Run<()> {
         let value = self.expression(scope, expr)?;
         self.finish_loop(scope, &value, expr.span)?;
+        if self.engine.is_nunjucks() && self.engine.options.strict && javascript::is_nullish(&value)
+        {
+            let written = &scope.file.source.text()[expr.span.range()];
+            return fail(format!("`{written:.100}` is null or undefined")).at(scope, expr.span);
+        }
         self.print_with(scope, &value, expr.span, scope.escapes)
     }
 
@@ -143,8 +157,7 @@ impl<'a> Evaluator<'a> {
         if print::is_stand_in(value) {
             self.recorder.mark_as_stand_in();
         }
-        let text =
-            if escapes { print::html(&self.vm, value) } else { print::text(&self.vm, value) };
+        let text = if escapes { self.runtime.html } else { self.runtime.text }(&self.vm, value);
         self.write(scope, &text.at(scope, span)?, span)
     }
 
@@ -158,12 +171,20 @@ impl<'a> Evaluator<'a> {
     }
 
     fn set_block(&mut self, scope: &Rc<Scope<'a>>, it: &'a SetBlock, tag: Span) -> Run<Flow> {
-        self.filtered(scope.capturing(&it.body), &it.body, &it.filters, |this, mut value| {
-            if this.contexts[scope.context].escapes && !print::is_stand_in(&value) {
-                value = Value::from_safe_string(print::text(&this.vm, &value).at(scope, tag)?);
-            }
-            this.assign(scope, &it.target, value, tag)
-        })
+        self.filtered(
+            Scope { keeps_its_sets: false, ..scope.capturing(&it.body) },
+            &it.body,
+            &it.filters,
+            |this, mut value| {
+                if this.contexts[scope.context].escapes
+                    && !this.engine.is_nunjucks()
+                    && !print::is_stand_in(&value)
+                {
+                    value = Value::from_safe_string(print::text(&this.vm, &value).at(scope, tag)?);
+                }
+                this.set(scope, &it.target, value, tag)
+            },
+        )
     }
 
     /// Passes the filtered text of a body to `finish`. A jump out of the body loses that text.
@@ -177,7 +198,7 @@ impl<'a> Evaluator<'a> {
         let inner = Rc::new(inner);
         let (text, flow) = self.capture(|this| this.body(&inner, body))?;
         if flow == Flow::Onward {
-            let mut value = Value::text(text, inner.escapes);
+            let mut value = Value::text(text, inner.escapes && !self.engine.is_nunjucks());
             for filter in filters {
                 value = self.filter(&inner, &value, filter, filter.span)?;
             }

@@ -10,7 +10,7 @@ use crate::python::{
 const PPRINT_WIDTH: usize = 80;
 
 /// A number of spaces, or the text itself.
-pub(super) fn indentation(vm: &State, width: &Value) -> Outcome<String> {
+pub(crate) fn indentation(vm: &State, width: &Value) -> Outcome<String> {
     width
         .as_str()
         .map_or_else(|| operators::repeated(vm, " ", value::count(width)?), |it| Ok(it.to_owned()))

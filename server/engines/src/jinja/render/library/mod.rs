@@ -6,6 +6,7 @@ mod predicates;
 mod sequences;
 mod text;
 
+pub(super) use self::layout::indentation;
 use crate::python::arguments::{Arguments, flag};
 use crate::python::value::{self, first_stand_in, stand_in};
 use crate::python::{Outcome, State, Value, access, fail, spend};

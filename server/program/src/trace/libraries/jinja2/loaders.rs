@@ -1,15 +1,13 @@
 //! Finds a template by its name, as Jinja2's loaders do.
 
 use crate::trace::calls::Call;
-use crate::trace::events::{Event, Target};
-use crate::trace::files::Located;
+use crate::trace::events::Event;
 use crate::trace::heap::MapId;
 use crate::trace::libraries::paths::package_folder;
 use crate::trace::report::Engine;
 use crate::trace::text::Text;
 use crate::trace::tracer::Tracer;
 use crate::trace::value::{Handle, Value};
-use db::FileKind;
 
 /// Where a loader looks for a name.
 enum Shelf<'a> {
@@ -26,21 +24,15 @@ pub(super) fn load<'a>(
 ) -> Value<'a> {
     let (loader, name) =
         (tracer.field(environment, "loader"), name.part(|it| it.trim_start_matches('/')));
-    let mut doubtful = Vec::new();
+    let mut folders = Vec::new();
     for shelf in shelves(tracer, &loader) {
-        let path = match shelf {
-            Shelf::Table(table) => return tracer.lookup(table, &name),
-            Shelf::Folder(folder) => folder.slash(&name),
-        };
-        let source = tracer.read_file(&Value::Text(path.clone()), call.at);
-        if path.exact().is_some()
-            && matches!(tracer.locate(&path, environment.at.code), Located::File(_))
-        {
-            return source;
+        match shelf {
+            Shelf::Table(table) if folders.is_empty() => return tracer.lookup(table, &name),
+            Shelf::Table(_) => folders.push(Text::gap(None)),
+            Shelf::Folder(folder) => folders.push(folder),
         }
-        doubtful.push(source);
     }
-    Value::any_of(doubtful)
+    tracer.load_from(&folders, &name, environment.at, call.at)
 }
 
 fn shelves<'a>(tracer: &mut Tracer<'_, 'a>, loader: &Value<'a>) -> Vec<Shelf<'a>> {
@@ -95,20 +87,7 @@ pub(super) fn find_folders<'a>(
 ) {
     let loader = tracer.field(environment, "loader");
     for shelf in shelves(tracer, &loader) {
-        let known = match shelf {
-            Shelf::Folder(folder) => {
-                tracer.existing(&folder, environment.at.code, FileKind::Folder)
-            }
-            Shelf::Table(_) => None,
-        };
-        // The file and its name tell the folder.
-        let found = || {
-            let (Target::File(file), name) = (&event.target, event.name.as_ref()?.exact()?) else {
-                return None;
-            };
-            file.ancestors().nth(name.split('/').count()).map(ToOwned::to_owned)
-        };
-        engine.setup.has_unknown_partials |= known.is_none();
-        engine.setup.folders.extend(known.or_else(found));
+        let folder = if let Shelf::Folder(folder) = &shelf { Some(folder) } else { None };
+        tracer.note_folder(engine, folder, environment.at, event);
     }
 }
