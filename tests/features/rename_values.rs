@@ -141,6 +141,8 @@ fn a_rename_that_could_break_the_program_is_refused() {
         (jinja(read, "v = {'task': 1}\nif 'task' in v:\n    a.render(v)"), "goal"),
         (jinja(read, "def run():\n    v = {'task': 1}\n    return a.render(v), v"), "goal"),
         (jinja(read, "def run(task):\n    return a.render(**locals())"), "goal"),
+        (jinja(read, "def make():\n    return {'task': 1}\na.render(make())\nsend(make())"), "goal"),
+        (jinja(read, "def run(goal, **values):\n    return a.render(**values)\nrun(1, task=2)"), "goal"),
         (jinja("{{ user.$0task }}{{ user | tojson }}", "a.render(user={'task': 1})"), "goal"),
         (jinja("{{ user.$0task }}{{ [x] | map(attribute='task') }}", "a.render(user={'task': 1}, x=x)"), "goal"),
         (jinja("{{ job.$0task }}", "class Job:\n    task: str\ndef run(job: Job):\n    return a.render(job=job)"), "goal"),

@@ -126,7 +126,7 @@ fn try_rename(
     let moved = new_file(snapshot, found, name)?;
     let values = Values::of(found);
     let supplies = values.supplies(snapshot)?;
-    values.check_name(&supplies, name)?;
+    values.check_name(snapshot, &supplies, name)?;
     let mut places = Vec::from_iter(places(snapshot, found).iter().map(Location::in_file));
     places.extend(supplies.iter().map(|it| it.name.clone()));
     occurrences::sort(&mut places);
@@ -220,6 +220,11 @@ fn check_owner(Occurrence { walk, reference }: Occurrence<'_>) -> Result<(), Str
     let reason = match (&symbol.meaning, &symbol.declared_at) {
         (Meaning::Local(_) | Meaning::Partial | Meaning::Keyword, Some(_)) => return Ok(()),
         (Meaning::Function(function), Some(_)) if function.is_macro => return Ok(()),
+        (Meaning::Field(_), Some(at))
+            if walk.binding.host.is_some() && !at.source.is_stand_in() =>
+        {
+            format!("the calls that pass it to `{engine}` are not traced")
+        }
         (Meaning::Field(_) | Meaning::Partial, _) if walk.binding.host.is_some() => {
             format!("the host `{engine}` provides it")
         }

@@ -7,6 +7,7 @@ use base::finding::Finding;
 use base::source::{Location, Span};
 use base::types::Type;
 use db::Snapshot;
+use program::editing::{Key, is_parameter_on_the_way};
 use project::binding::Binding;
 use project::check::{run_of, uses_from};
 use project::claims::binding_of;
@@ -71,9 +72,25 @@ impl<'a> Values<'a> {
         }
     }
 
-    pub(super) fn check_name(&self, supplies: &[Supply], name: &str) -> Result<(), String> {
+    pub(super) fn check_name(
+        &self,
+        snapshot: &Snapshot,
+        supplies: &[Supply],
+        name: &str,
+    ) -> Result<(), String> {
         if let Some(supply) = supplies.iter().find(|it| !it.key.accepts(name)) {
             return Err(at_line(&supply.name, &format!("cannot have `{name}` as a key")));
+        }
+        let mut calls =
+            self.0.iter().flat_map(|(walk, _)| &walk.binding.calls).flat_map(|it| &it.all);
+        let has_keywords = supplies.iter().any(|it| it.key == Key::Bare { is_python: true });
+        if let Some(call) =
+            calls.find(|it| has_keywords && is_parameter_on_the_way(snapshot, it, name))
+        {
+            return Err(at_line(
+                &call.chain[0],
+                &format!("calls a function that has a parameter `{name}`"),
+            ));
         }
         let is_taken = self
             .0

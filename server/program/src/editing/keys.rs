@@ -1,10 +1,13 @@
 //! Decides whether the name of a passed value can be changed where the program spells it.
 
+use std::path::Path;
+
 use base::source::{Location, Span};
 use db::Snapshot;
 
+use super::sharing::{is_searched_for, is_shared};
 use super::{entry_at, innermost, is_identifier, items_of, value_of};
-use crate::code::{Annotation, Code, Expr, Kind, Language, Operator};
+use crate::code::{Annotation, Code, Expr, Kind, Language, Operator, Takes};
 use crate::readers::code_of;
 use crate::trace::RenderCall;
 use crate::types::written_at;
@@ -33,6 +36,7 @@ impl Key {
 /// forbids a change.
 pub fn key_to_rename(
     snapshot: &Snapshot,
+    root: &Path,
     call: &RenderCall,
     name: &str,
     at: &Location,
@@ -58,10 +62,28 @@ pub fn key_to_rename(
     if is_typed(snapshot, call, &code, holder, name) {
         return Err("passes it as a field of a type that your program declares");
     }
+    if is_shared(snapshot, root, call, &code, holder) {
+        return Err("puts it in a map that other code can get too");
+    }
     Ok(match key.kind {
         _ if key.span == value.span => Key::Shorthand,
         Kind::Constant(_) => Key::Bare { is_python: code.language == Language::Python },
         _ => Key::Quoted,
+    })
+}
+
+/// Whether a wrapper on the way has a parameter of this name, which would take such a keyword for itself.
+pub fn is_parameter_on_the_way(snapshot: &Snapshot, call: &RenderCall, name: &str) -> bool {
+    call.chain[1..].iter().any(|link| {
+        code_of(snapshot, link.path()).is_some_and(|code| {
+            let parameters = scope_around(&code, link.span)
+                .as_function()
+                .into_iter()
+                .flat_map(|it| &it.parameters);
+            let mut named = parameters.filter(|it| it.takes != Takes::RestByName);
+            code.language == Language::Python
+                && named.any(|it| it.target.last_name().is_some_and(|it| it == name))
+        })
     })
 }
 
@@ -75,6 +97,9 @@ fn outside_a_map(code: &Code, name: &str, at: &Location) -> Result<Key, &'static
     };
     // A bare name in a list or a constant may serve to look the value up as well.
     let has_delimiters = at.text().trim_matches(['"', '\'', '`']) != name;
+    if has_delimiters && is_searched_for(code, at.text().trim_matches(['"', '\'', '`'])) {
+        return Err("replaces it, but other code in the file looks for the same text");
+    }
     match has_delimiters || innermost(code, is_written).is_some() {
         true => Ok(Key::Quoted),
         false => Err("spells it in a string that may have other uses"),
@@ -82,7 +107,7 @@ fn outside_a_map(code: &Code, name: &str, at: &Location) -> Result<Key, &'static
 }
 
 /// The function around `span`, or else the whole file.
-fn scope_around(code: &Code, span: Span) -> &Expr {
+pub(super) fn scope_around(code: &Code, span: Span) -> &Expr {
     innermost(code, |it| it.as_function().is_some() && it.span.covers(span)).unwrap_or(&code.body)
 }
 
@@ -143,5 +168,19 @@ fn is_typed(snapshot: &Snapshot, call: &RenderCall, code: &Code, map: &Expr, nam
         };
         innermost(&other, functions).is_some()
     };
-    innermost(code, is_annotated).is_some() || call.chain[1..].iter().any(takes_it)
+    // TypeScript can also give the type after the map, or to the function that compiles the template.
+    let (text, set_up) = (code.source.text(), &call.setup.at);
+    let has_type_after_it =
+        ["as ", "satisfies "].iter().any(|it| text[map.span.end..].trim_start().starts_with(it));
+    let has_type_argument = set_up
+        .text()
+        .split('(')
+        .next()
+        .is_some_and(|it| it.ends_with('>') && !it.ends_with("<any>"));
+    let is_typed_in_place = code.language == Language::TypeScript
+        && (has_type_after_it && !text[map.span.end..].trim_start().starts_with("as const")
+            || has_type_argument);
+    is_typed_in_place
+        || innermost(code, is_annotated).is_some()
+        || call.chain[1..].iter().any(takes_it)
 }

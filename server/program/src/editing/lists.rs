@@ -6,7 +6,8 @@ use base::source::{Edit, Location, Source, Span};
 use db::Snapshot;
 
 use super::{
-    call_at, entry_at, innermost, is_identifier, items_of, neighbours, value_of, variable_for,
+    call_at, entry_at, innermost, is_identifier, is_variable, items_of, neighbours, value_of,
+    variable_for,
 };
 use crate::code::{Code, Expr, Item, Kind, Language, Takes};
 use crate::readers::code_of;
@@ -112,7 +113,8 @@ impl ValueList {
         match (self.has_keywords, before.is_empty()) {
             (_, false) => Some(format!("{before}{name}{after}: ")),
             (true, _) => is_identifier(self.language, name).then(|| format!("{name}=")),
-            _ if is_identifier(self.language, name) => Some(name.to_owned()),
+            _ if is_variable(self.language, name) => Some(name.to_owned()),
+            _ if is_identifier(self.language, name) => Some(format!("{name}: ")),
             _ => Some(format!("\"{name}\": ")),
         }
     }

@@ -3,12 +3,13 @@
 mod additions;
 mod keys;
 mod lists;
+mod sharing;
 
 use base::source::{Location, Span};
 use db::Snapshot;
 
 pub use self::additions::addition;
-pub use self::keys::{Key, key_to_rename};
+pub use self::keys::{Key, is_parameter_on_the_way, key_to_rename};
 pub use self::lists::ValueList;
 use crate::code::{Code, Expr, Item, Kind, Language};
 use crate::readers::code_of;
@@ -104,6 +105,29 @@ fn is_identifier(language: Language, name: &str) -> bool {
         && !(language == Language::Python && PYTHON_KEYWORDS.contains(&name))
 }
 
+/// A property may have a reserved word for its name, but a variable may not.
+fn is_variable(language: Language, name: &str) -> bool {
+    let reserved = match language {
+        Language::Python => "",
+        Language::Go => {
+            "break case chan const continue default defer else fallthrough for func go goto if import \
+            interface map package range return select struct switch type var"
+        }
+        Language::Rust => {
+            "as async await break const continue crate dyn else enum extern false final fn for gen if \
+            impl in let loop macro match mod move mut override pub ref return self static struct super trait true \
+            try type unsafe use where while yield"
+        }
+        Language::TypeScript => {
+            "await break case catch class const continue debugger default delete do else enum \
+            export extends false finally for function if implements import in instanceof interface let new null \
+            package private protected public return static super switch this throw true try typeof var void while \
+            with yield"
+        }
+    };
+    is_identifier(language, name) && !reserved.split_whitespace().any(|it| it == name)
+}
+
 /// The variable that is likeliest to hold the value of this name.
 fn variable_for(language: Language, name: &str) -> String {
     let mut variable = name.replace(|it: char| !it.is_alphanumeric(), "_");
@@ -112,5 +136,5 @@ fn variable_for(language: Language, name: &str) -> String {
     } else if let (Language::Go, Some(first)) = (language, variable.get_mut(..1)) {
         first.make_ascii_lowercase();
     }
-    if is_identifier(language, &variable) { variable } else { format!("_{variable}") }
+    if is_variable(language, &variable) { variable } else { format!("_{variable}") }
 }

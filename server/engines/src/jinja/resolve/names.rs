@@ -7,6 +7,7 @@ use base::advice::Advice;
 use base::finding::{Finding, Severity};
 use base::limits::MAX_COMPARED_NAMES;
 use base::rule::Rule;
+use base::suggest;
 use base::types::{Function, Kind, Type};
 use template::checker::{Absence, Checker, Demand, Sort};
 use template::operand::{Operand, Step};
@@ -21,6 +22,8 @@ use super::forecast::Forecast;
 use super::scopes::{Binding, Outside, ScopeId};
 use super::value::{Form, Value};
 use super::{Resolver, Usage, mismatches, needs, tables};
+
+const SHORT_NAME: usize = 12;
 
 impl<'r> Resolver<'r> {
     pub(super) fn name(
@@ -111,7 +114,12 @@ impl<'r> Resolver<'r> {
         // The callers of a chat template may pass any further name, so one that it has once asked for is an option.
         let (is_chat, option) =
             (self.engine.dialect == Dialect::Transformers, (root.path.clone(), name.text.clone()));
-        if is_chat && matches!(usage, Usage::Guarded | Usage::Tested | Usage::Passed) {
+        let listed = record.into_iter().flat_map(|it| it.fields.keys()).map(|it| &**it);
+        // A short name may well differ from another by a letter, as `tool` does.
+        let is_slip =
+            || name.text.len() > SHORT_NAME && suggest::misspelled(&name.text, listed).is_some();
+        if is_chat && !is_slip() && matches!(usage, Usage::Guarded | Usage::Tested | Usage::Passed)
+        {
             self.tolerated.insert(option.clone());
         }
         let is_option = is_chat && self.tolerated.contains(&option);

@@ -87,7 +87,7 @@ pub(super) struct Library {
     method: for<'a> fn(&mut Tracer<'_, 'a>, Handle<'a>, &str, &Call<'a>) -> Value<'a>,
     /// Applies an operator of which one operand is an object of the library.
     operator: for<'a> fn(&mut Tracer<'_, 'a>, Operator, &[Value<'a>; 2]) -> Option<Value<'a>>,
-    /// Code that we cannot see gets one of its objects, by this keyword or as the first argument of a method of this name.
+    /// Code that we cannot see gets one of its objects, by this keyword or as an early argument of a method of this name.
     is_handed_over: for<'a> fn(&mut Tracer<'_, 'a>, Handle<'a>, &str, &Call<'a>),
     /// Whatever it renders is a prompt.
     pub(super) takes_prompts: bool,
@@ -199,7 +199,7 @@ pub(super) fn operate<'a>(
 /// Tells each library whose object is given to code that we cannot see. That may be the library's own.
 pub(super) fn hand_over<'a>(tracer: &mut Tracer<'_, 'a>, method: &str, call: &Call<'a>) {
     let named = call.named.known.iter().map(|(name, slot)| (&**name, &slot.value));
-    for (name, value) in named.chain(call.positional.first().map(|it| (method, it))) {
+    for (name, value) in named.chain(call.positional.iter().take(2).map(|it| (method, it))) {
         if let Value::Handle(handle) = tracer.peek(value) {
             tracer.resolving(|it| (handle.library.is_handed_over)(it, handle, name, call));
         }

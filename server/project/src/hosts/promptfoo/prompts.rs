@@ -9,7 +9,7 @@ use base::rule::Rule;
 use base::source::{Source, Span, TemplateId};
 use db::Snapshot;
 
-use super::suite::files_of;
+use super::suite::{WILDCARDS, files_of};
 use crate::binding::values_of;
 use crate::prose::pattern;
 
@@ -37,7 +37,7 @@ pub(super) fn read(
             continue;
         }
         let files = files_of(snapshot, config.path(), text);
-        if files.is_empty() && !text.contains('*') {
+        if files.is_empty() && !text.contains(WILDCARDS) {
             findings.push(Finding::new(
                 Rule::MissingTemplate,
                 config.at(span),

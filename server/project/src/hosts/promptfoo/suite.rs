@@ -15,6 +15,7 @@ use template::syntax::Syntax;
 use super::prompts;
 use super::vars::Tests;
 
+pub(super) const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 const STEM: &str = "promptfooconfig";
 
 pub(super) struct Suite {
@@ -91,7 +92,7 @@ pub(super) fn engine(mut settings: Settings) -> Arc<dyn Syntax> {
 pub(super) fn files_of(snapshot: &Snapshot, config: &Path, reference: &str) -> Vec<PathBuf> {
     let folder = config.parent().unwrap_or(config);
     let written = reference.trim_start_matches("file://");
-    let Some(wildcard) = written.find('*') else {
+    let Some(wildcard) = written.find(WILDCARDS) else {
         return Vec::from_iter(
             Some(paths::normalize(&folder.join(written))).filter(|it| snapshot.has_file(it)),
         );

@@ -32,6 +32,7 @@ struct Reader<'r> {
     rows: Vec<Map<String, Value>>,
     /// Code, or a file that we do not read, may give any other.
     is_open: bool,
+    expands_lists: bool,
 }
 
 impl Tests {
@@ -42,6 +43,7 @@ impl Tests {
             names: IndexMap::new(),
             rows: Vec::new(),
             is_open: false,
+            expands_lists: !source.text().contains("disableVarExpansion"),
         };
         reader.note_hooks(source);
         config.get("defaultTest").into_iter().for_each(|it| reader.tests(source, it));
@@ -140,7 +142,9 @@ impl Reader<'_> {
     /// A list of texts makes a test of each, and we take the first.
     fn as_passed(&self, value: Value) -> Value {
         match value {
-            Value::Array(mut texts) if texts.first().is_some_and(Value::is_string) => {
+            Value::Array(mut texts)
+                if self.expands_lists && texts.first().is_some_and(Value::is_string) =>
+            {
                 self.as_passed(texts.swap_remove(0))
             }
             Value::String(text) if text.starts_with("file://") => {

@@ -84,7 +84,12 @@ fn is_handed_over<'a>(
     call: &Call<'a>,
 ) {
     let names: &[&str] = match name {
-        "apredict" | "astream" | "predict" | "stream" => {
+        "apredict"
+        | "astream"
+        | "astructured_predict"
+        | "predict"
+        | "stream"
+        | "structured_predict" => {
             return render(tracer, prompt, Some(call.named.clone()), call.at);
         }
         "simple_template" => &["query_str"],
@@ -93,7 +98,16 @@ fn is_handed_over<'a>(
         _ => return,
     };
     let known = names.iter().map(|it| ((*it).into(), Slot::new(Value::UNKNOWN))).collect();
-    render(tracer, prompt, Some(Keys { known, gaps: Vec::new() }), call.at);
+    // A synthesizer that is called directly passes its keywords on.
+    let is_called = |it: &&str| !call.at.code.index.mentions.of(it).is_empty();
+    let is_open =
+        ["aget_response", "asynthesize", "get_response", "synthesize"].iter().any(is_called);
+    render(
+        tracer,
+        prompt,
+        Some(Keys { known, gaps: Vec::from_iter(is_open.then_some(None)) }),
+        call.at,
+    );
 }
 
 fn render<'a>(

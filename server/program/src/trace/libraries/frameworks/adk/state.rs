@@ -10,6 +10,8 @@ use crate::trace::value::Value;
 
 const KEYWORDS: &[&str] = &["initial_state", "session_state", "state", "state_delta"];
 
+const READERS: &[&str] = &["debug", "dict", "dumps", "info", "len", "print", "str"];
+
 pub(super) fn names<'a>(tracer: &mut Tracer<'_, 'a>) -> Keys<'a> {
     let words = KEYWORDS.iter().chain(&["output_key"]).map(|it| Name::from(*it));
     let search = Search::new(Language::Python, words).with_sign(Some(|text| {
@@ -71,9 +73,16 @@ fn keys_written_in(code: &Code) -> Vec<Option<&Expr>> {
             }
             _ => {}
         }
-        let Kind::Call(_, items) = &expr.kind else { return };
+        // Under another name, the state may get any key.
+        let is_of_a_context = |it: &Expr| is_state(it) && matches!(it.kind, Kind::Member(..));
+        if matches!(&expr.kind, Kind::Assign(it) if is_of_a_context(&it.value) && !is_state(&it.target)) {
+            keys.push(None);
+        }
+        let Kind::Call(callee, items) = &expr.kind else { return };
+        let only_reads = callee.last_name().is_some_and(|it| READERS.contains(&&**it));
         for item in items {
             match item {
+                Item::Plain(it) if is_of_a_context(it) && !only_reads => keys.push(None),
                 Item::Keyed(Expr { kind: Kind::Constant(name), .. }, key)
                     if name == "output_key" =>
                 {

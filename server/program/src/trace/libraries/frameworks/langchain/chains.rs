@@ -13,7 +13,7 @@ use crate::trace::value::{Handle, Value};
 
 const SEQUENCE: &str = "sequence";
 /// It adds the results of its steps to its input.
-const ASSIGN: &str = "assign";
+pub(super) const ASSIGN: &str = "assign";
 /// The old `LLMChain`, which also takes its input as keywords.
 const OLD_CHAIN: &str = "old chain";
 
@@ -23,6 +23,30 @@ pub(super) fn make<'a>(
     factory: &str,
     call: &Call<'a>,
 ) -> Option<Value<'a>> {
+    // A constructor of JavaScript takes one object of options, and not the steps themselves.
+    if class.starts_with("Runnable")
+        && factory.is_empty()
+        && call.at.code.language == Language::TypeScript
+    {
+        let options = tracer.keys_of(&call.get(0));
+        let option = |name| options.known.get(name).map(|it| it.value.clone());
+        let middle = option("middle")
+            .map(|it| tracer.object_of(&LIBRARY, SEQUENCE, call.at, [("steps", it)]));
+        let steps = [option("func"), option("steps"), option("first"), middle, option("last")]
+            .into_iter()
+            .flatten()
+            .collect();
+        let is_known = [
+            "RunnableLambda",
+            "RunnableMap",
+            "RunnableParallel",
+            "RunnablePassthrough",
+            "RunnableSequence",
+        ]
+        .contains(&class);
+        let steps = if class == "RunnablePassthrough" { Vec::new() } else { steps };
+        return is_known.then(|| sequence(tracer, steps, call.at));
+    }
     Some(match (class, factory) {
         ("RunnablePassthrough", "assign") => assign(tracer, call),
         ("RunnablePassthrough", _) => sequence(tracer, Vec::new(), call.at),
@@ -59,8 +83,10 @@ fn assign<'a>(tracer: &mut Tracer<'_, 'a>, call: &Call<'a>) -> Value<'a> {
 }
 
 fn steps_by_name<'a>(tracer: &mut Tracer<'_, 'a>, call: &Call<'a>) -> MapId {
-    let mut steps = tracer.keys_of(&call.get(0));
-    steps.update(call.named.clone(), true);
+    let (mut steps, mut named) =
+        (tracer.keys_of(&call.find(0, "steps__").unwrap_or(Value::Null)), call.named.clone());
+    named.known.shift_remove("steps__");
+    steps.update(named, true);
     tracer.new_map(steps)
 }
 
@@ -151,6 +177,11 @@ fn run_chain<'a>(
         },
         ASSIGN => {
             let mut keys = tracer.keys_of(&input);
+            // The steps may read what the prompt does not.
+            tracer
+                .heap
+                .read_keys
+                .extend(keys.known.values().filter_map(|it| it.at).map(Place::identity));
             keys.update(run_each(tracer, &steps, &input, at), true);
             Value::Map(tracer.new_map(keys))
         }

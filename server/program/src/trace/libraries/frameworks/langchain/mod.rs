@@ -2,6 +2,7 @@
 
 mod chains;
 mod prompts;
+mod wrappers;
 
 use super::MADE;
 use crate::code::{Language, Operator};
@@ -24,16 +25,20 @@ pub(in crate::trace::libraries) static LIBRARY: Library = Library {
         "langchain_core.prompts",
     ],
     modules: &[
+        "@langchain/classic",
         "@langchain/core/prompts",
         "@langchain/core/runnables",
         "langchain.LLMChain",
         "langchain.PromptTemplate",
-        "langchain.chains.LLMChain",
-        "langchain.chains.llm",
+        "langchain.agents",
+        "langchain.chains",
         "langchain.prompts",
         "langchain.schema.runnable",
+        "langchain/agents",
+        "langchain/chains",
         "langchain/prompts",
-        "langchain_classic.chains.LLMChain",
+        "langchain_classic.agents",
+        "langchain_classic.chains",
         "langchain_classic.prompts",
         "langchain_core.prompts",
         "langchain_core.runnables",
@@ -62,6 +67,7 @@ fn function<'a>(tracer: &mut Tracer<'_, 'a>, path: &str, call: &Call<'a>) -> Val
         if is_class(before) { (before, snake_case(last)) } else { (last, String::new()) };
     chains::make(tracer, class, &factory, call)
         .or_else(|| prompts::make(tracer, class, &factory, call))
+        .or_else(|| wrappers::make(tracer, last, call))
         .unwrap_or_else(|| tracer.give_up(call))
 }
 

@@ -9,7 +9,6 @@ use crate::code::{Language, Place};
 use crate::trace::calls::Call;
 use crate::trace::heap::{Keys, Slot};
 use crate::trace::libraries::frameworks::{Part, VERBATIM};
-use crate::trace::text::Text;
 use crate::trace::tracer::Tracer;
 use crate::trace::value::{Handle, Value};
 
@@ -42,7 +41,7 @@ pub(super) fn make<'a>(
     let (kind, first) = match (class, factory) {
         ("ChatPromptTemplate", "" | "from_messages") => (CHAT, "messages"),
         ("MessagesPlaceholder", "") => (HISTORY, "variable_name"),
-        ("FewShotPromptTemplate", "") => (FEW_SHOT, ""),
+        ("FewShotPromptTemplate" | "FewShotChatMessagePromptTemplate", "") => (FEW_SHOT, ""),
         (_, "from_file") => (STRING, "template_file"),
         (_, "") if class.ends_with("MessagePromptTemplate") => (CHAT, "prompt"),
         ("load_prompt", "") => return load(tracer, call),
@@ -53,7 +52,10 @@ pub(super) fn make<'a>(
         }
         _ => return None,
     };
-    let mut given = tracer.arguments_by_name(call, &[first]);
+    let takes_format = call.at.code.language == Language::Python
+        && matches!(factory, "from_messages" | "from_template");
+    let mut given = tracer
+        .arguments_by_name(call, &[first, "template_format"][..1 + usize::from(takes_format)]);
     if call.at.code.language == Language::TypeScript && !factory.is_empty() {
         given.update(tracer.keys_of(&call.get(1)), true);
     }
@@ -179,6 +181,11 @@ pub(super) fn render<'a>(tracer: &mut Tracer<'_, 'a>, prompt: Handle<'a>, how: &
     }
 }
 
+/// Whether the file is seen to escape some text for a template.
+fn doubles_braces(at: Place<'_>) -> bool {
+    ["\"{{\"", "'{{'", "escape"].iter().any(|it| at.code.source.text().contains(it))
+}
+
 struct Renderer<'r, 't, 'a> {
     tracer: &'r mut Tracer<'t, 'a>,
     prompt: Handle<'a>,
@@ -204,7 +211,7 @@ impl<'a> Renderer<'_, '_, 'a> {
         match this.prompt.kind {
             STRING => {
                 let text = this.field("template");
-                this.template(text, role);
+                this.content(&text, role);
             }
             HISTORY if !this.tracer.is_on(this.prompt, "optional") && how.values.is_some() => {
                 let name = this.field("variable_name");
@@ -296,6 +303,7 @@ impl<'a> Renderer<'_, '_, 'a> {
             && content.is_unknown()
             && self.how.values.is_none()
             && self.tracer.was_made_in_a_loop(text)
+            && !doubles_braces(self.prompt.at)
         {
             let message = "the earlier turns of a chat are read as templates here, so one with a brace fails; \
                 make message objects of them, or pass them to a `MessagesPlaceholder`";
@@ -305,18 +313,23 @@ impl<'a> Renderer<'_, '_, 'a> {
                 message,
             ));
         }
-        match content {
-            _ if name.as_deref() == Some("placeholder") => {}
-            Value::List(_) => {
-                for block in self.tracer.turns(&content).0 {
-                    let text = match self.tracer.force(&block) {
-                        Value::Map(map) => self.tracer.lookup(map, &Text::new("text")),
-                        _ => block,
-                    };
-                    self.template(text, Some(role.clone()));
+        if name.as_deref() != Some("placeholder") {
+            self.content(text, Some(role.clone()));
+        }
+    }
+
+    /// A message is a text, or a list of texts and images.
+    fn content(&mut self, content: &Value<'a>, role: Option<Value<'a>>) {
+        if !matches!(self.tracer.force(content), Value::List(_)) {
+            return self.template(content.clone(), role);
+        }
+        for mut block in self.tracer.turns(content).0 {
+            for key in ["text", "image_url", "url"] {
+                if let Value::Map(map) = self.tracer.force(&block) {
+                    block = self.tracer.slot(map, key).map_or(block, |it| it.value);
                 }
             }
-            _ => self.template(text.clone(), Some(role.clone())),
+            self.template(block, role.clone());
         }
     }
 
@@ -333,14 +346,35 @@ impl<'a> Renderer<'_, '_, 'a> {
     fn few_shot(&mut self) {
         let (examples, example_prompt) = (self.field("examples"), self.field("example_prompt"));
         let mut texts = vec![self.field("prefix"), self.field("suffix")];
+        // A chat's examples are formatted once, and have no one text.
+        let own_text = match example_prompt {
+            Value::Handle(prompt) => self.tracer.field(prompt, "template"),
+            _ => Value::Null,
+        };
+        let own_text = self
+            .tracer
+            .exact(&own_text)
+            .filter(|_| !matches!(texts[1], Value::Null))
+            .unwrap_or_default();
         for example in self.tracer.turns(&examples).0.iter().filter(|_| self.how.values.is_some()) {
             let values = self.tracer.keys_of(example);
             let has_braces = |this: &mut Self, it: &Slot<'a>| {
                 this.tracer.exact(&it.value).is_some_and(|it| it.contains(['{', '}']))
             };
             texts.extend(
-                values.known.values().filter(|it| has_braces(self, it)).map(|it| it.value.clone()),
+                values
+                    .known
+                    .iter()
+                    .filter(|(name, it)| {
+                        own_text.contains(&format!("{{{name}}}")) && has_braces(self, it)
+                    })
+                    .map(|(_, it)| it.value.clone()),
             );
+            // An example may have keys for a selector.
+            self.tracer
+                .heap
+                .read_keys
+                .extend(values.known.values().filter_map(|it| it.at).map(Place::identity));
             if let Value::Handle(prompt) = example_prompt {
                 render(
                     self.tracer,
