@@ -22,7 +22,7 @@ case_files! {
     engines: "engines.jsonl",
     frameworks: "frameworks.jsonl",
     go: "go.jsonl",
-    hosts: "hosts.jsonl",
+    libraries: "libraries.jsonl",
     faults: "faults.jsonl",
     filling: "filling.jsonl",
     field: "field.jsonl",

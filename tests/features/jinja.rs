@@ -246,7 +246,7 @@ fn unknown_names_say_where_to_look() {
     .findings(expect![[r#"
         a.j2:1 error unknown-variable at "usr": the context has no `usr`; did you mean `user`?
         a.j2:2 warning unknown-variable at "title": the context has no `title`; `d` has it: write `d.title`
-        a.j2:2 warning unknown-variable at "last": the context has no `last`; there are `user`, `docs`, `order`, `teams` and `n`
+        a.j2:2 warning set-in-loop at "last": the value that `last` gets in the loop on line 2 is gone after it; keep it in a `namespace()`
         a.j2:3 error unknown-helper at "len": there is no function `len`; Jinja has a filter for it: write `value | length`
         a.j2:3 warning unknown-variable at "length": `docs` is a list of objects and has no field `length`; Jinja has a filter for it: write `| length`
         a.j2:4 error unknown-helper at "to_json": there is no filter `to_json`; did you mean `tojson`?

@@ -164,6 +164,8 @@ fn a_rename_that_could_break_the_program_is_refused() {
         `task` cannot be renamed: line 4 of `project/app.py` passes it, but other code reads that key too
         `task` cannot be renamed: line 5 of `project/app.py` puts it in a map that is also returned to other code
         `task` cannot be renamed: line 5 of `project/app.py` passes it without spelling it as a key
+        `task` cannot be renamed: line 5 of `project/app.py` puts it in a map that other code can get too
+        line 6 of `project/app.py` calls a function that has a parameter `goal`
         `task` cannot be renamed: `prompts/a.j2` uses the whole object that holds it
         `task` cannot be renamed: line 1 of `prompts/a.j2` may read it in a way that cannot be followed
         `task` cannot be renamed: line 5 of `project/app.py` declares it in your program, where other code may use it

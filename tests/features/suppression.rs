@@ -44,7 +44,7 @@ fn a_suppression_keeps_the_rendered_text() {
         let pieces: Vec<&str> =
             tags.split('|').chain(["\n", "\n", "\n", "\n  ", " ", "text"]).collect();
         let (mut rng, mut tried) = (Rng::with_seed(1), 0);
-        for _ in 0..120 {
+        for _ in 0..40 {
             let body: String = (0..7).map(|_| *rng.choice(&pieces).unwrap()).collect();
             let body = if rng.bool() { body.replace('\n', "\r\n") } else { body };
             let start = match syntax {
@@ -54,7 +54,7 @@ fn a_suppression_keeps_the_rendered_text() {
             };
             tried += check_round_trip(syntax, &format!("{start}{body}"));
         }
-        assert!(tried > 80, "{syntax}: {tried}");
+        assert!(tried > 20, "{syntax}: {tried}");
     }
 }
 

@@ -66,6 +66,24 @@ pub fn jinja() -> Vec<Layout> {
     ]
 }
 
+pub fn dialects() -> Vec<Layout> {
+    let nunjucks = generated(|rng| generate::nunjucks::template(rng, &["first"]));
+    let jinja = generated(|rng| generate::jinja::template(rng, &["first"]));
+    let mustache = generated(|rng| generate::mustache::template(rng, &["first"]));
+    let (block, section) = ("{% block b %}{{ s }}{% endblock %}", "{{#xs}}\n  {{.}}\n{{/xs}}");
+    let fields = |engine| template(engine, "", generated(generate::formats::braces));
+    vec![
+        template("syntax = 'nunjucks'", block, [nunjucks, jinja.clone()].concat()),
+        template("syntax = 'minijinja'", block, jinja.clone()),
+        template("host = 'chat-template'", block, jinja),
+        template("syntax = 'mustache'", section, mustache.clone()),
+        template("syntax = 'mustache'\noptions.runtime = 'chevron'", section, mustache),
+        fields("syntax = 'google-adk'"),
+        fields("syntax = 'llama-index'"),
+        fields("syntax = 'langchain-js'"),
+    ]
+}
+
 pub fn plain() -> Vec<Layout> {
     let plain = |options: &str| {
         let engine = format!("syntax = 'plain'\noptions = {{ {options} }}");

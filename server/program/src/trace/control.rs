@@ -25,7 +25,9 @@ impl<'t, 'a> Tracer<'t, 'a> {
             }
             found => {
                 let is_needed = is_lead
-                    || found.is_some_and(|(_, value)| self.is_live(&value))
+                    || found.is_some_and(|(_, it)| {
+                        self.is_live(&it) || self.is_module_a_lead(at.code, &it)
+                    })
                     || self.is_from_a_library(at.code, name);
                 let value = self.compute(at, Recipe::Global(name), is_needed);
                 self.note_values_at_hand(&value, true);

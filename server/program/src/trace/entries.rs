@@ -11,7 +11,7 @@ use super::leads::{Lead, address};
 use super::thunks::Recipe;
 use super::tracer::{Frame, Tracer};
 use super::value::{ClassRef, Closure, Definition, Origin, Value};
-use crate::code::{Code, Expr, Member, Name, Role};
+use crate::code::{Code, Expr, Language, Member, Name, Role};
 
 #[derive(Default)]
 pub(super) struct Entries<'a> {
@@ -110,6 +110,10 @@ impl<'a> Tracer<'_, 'a> {
     /// Works out the globals that waited although they touch an engine, and imports of leads under other names.
     fn force_hot_globals(&mut self, code: &'a Code) {
         let scope = self.module_scope(code);
+        let variables = self.heap[scope].variables.iter();
+        let modules =
+            variables.filter(|(_, it)| self.is_module_a_lead(code, it)).map(|(name, _)| *name);
+        Vec::from_iter(modules).into_iter().for_each(|name| self.make_hot(code, name));
         // One global may make the next one hot.
         for _ in 0..2 {
             let mut waiting =
@@ -133,6 +137,19 @@ impl<'a> Tracer<'_, 'a> {
                 }
             }
         }
+    }
+
+    /// Whether the value is a `require` of a module whose `module.exports` is a lead.
+    pub(super) fn is_module_a_lead(&self, code: &Code, value: &Value<'a>) -> bool {
+        let is_lead = |module: &Path| self.leads.names.contains(name_of_export(module, "default"));
+        code.language == Language::TypeScript
+            && match self.peek(value) {
+                Value::Module(path) => is_lead(&path),
+                Value::Thunk(it) => {
+                    matches!(*self.heap[it].recipe, Recipe::Import(path) if is_lead(path.as_ref()))
+                }
+                _ => false,
+            }
     }
 
     fn is_lead_of(&self, module: &Value<'a>, member: &'a str) -> bool {

@@ -128,7 +128,10 @@ impl<'a> Tracer<'_, 'a> {
         self.note_read(&owner, &Value::text(name));
         self.entries.has_touched_engine |= self.is_live(&owner);
         let is_import = matches!(owner, Value::Thunk(it) if matches!(*self.heap[it].recipe, Recipe::Import(specifier) if libraries::may_export(specifier, name)));
-        let is_needed = is_import || self.leads.names.contains(name) || self.is_live(&owner);
+        let is_needed = is_import
+            || self.leads.names.contains(name)
+            || self.is_live(&owner)
+            || self.is_module_a_lead(at.code, &owner);
         self.compute(at, Recipe::Member(owner, name), is_needed)
     }
 

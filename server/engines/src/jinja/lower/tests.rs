@@ -272,6 +272,10 @@ fn all_options() -> impl Iterator<Item = Options> + Clone {
 }
 
 fn parse(options: Options, text: &str) -> Template {
-    let jinja = Jinja { options, declared: template::options::Declared::named(&["chat"]) };
+    let jinja = Jinja {
+        options,
+        declared: template::options::Declared::named(&["chat"]),
+        ..Jinja::default()
+    };
     Template::parse(&jinja, Source::new("template", text), None)
 }

@@ -1,0 +1,3 @@
+#![no_main]
+
+prompt_lsp_fuzz::target!(dialects);
