@@ -54,8 +54,8 @@ fn template<'a>(
     name: Value<'a>,
     at: Place<'a>,
 ) -> Value<'a> {
-    let fields = tracer.map_of([("environment", Value::Handle(set)), ("name", name)]);
-    Value::Handle(Handle { library: &LIBRARY, kind: "template", fields, at })
+    let fields = [("environment", Value::Handle(set)), ("name", name)];
+    Value::Handle(tracer.handle_of(&LIBRARY, "template", at, fields))
 }
 
 fn method<'a>(

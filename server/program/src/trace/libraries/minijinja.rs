@@ -1,7 +1,7 @@
 //! The `minijinja` crate.
 
 use super::Library;
-use super::registry::{HELPERS, PARTIALS};
+use super::registry::{GLOBALS, HELPERS, PARTIALS};
 use crate::code::Language;
 use crate::trace::calls::Call;
 use crate::trace::events::{Event, Render};
@@ -30,7 +30,6 @@ pub(super) static LIBRARY: Library = Library {
     ..Library::EMPTY
 };
 
-const GLOBALS: &str = "globals";
 const SWITCHES: [(&str, &str); 3] = [
     ("set_trim_blocks", "trim-blocks"),
     ("set_lstrip_blocks", "lstrip-blocks"),
@@ -61,12 +60,8 @@ fn method<'a>(
 ) -> Value<'a> {
     let (first, second) = (call.get(0), call.get(1));
     let template = |tracer: &mut Tracer<'_, 'a>, name: Value<'a>, source: Value<'a>| {
-        let fields = tracer.map_of([
-            ("environment", Value::Handle(handle)),
-            ("name", name),
-            ("source", source),
-        ]);
-        Handle { kind: "template", fields, ..handle }
+        let fields = [("environment", Value::Handle(handle)), ("name", name), ("source", source)];
+        tracer.handle_of(handle.library, "template", handle.at, fields)
     };
     let (template, data) = match name {
         // These take a lock around the environment.

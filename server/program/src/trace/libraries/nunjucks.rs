@@ -1,7 +1,7 @@
 //! Nunjucks.
 
 use super::Library;
-use super::registry::{HELPERS, safe_text};
+use super::registry::{GLOBALS, HELPERS, safe_text};
 use crate::code::{Language, Place};
 use crate::trace::calls::Call;
 use crate::trace::events::{Event, Render};
@@ -22,7 +22,6 @@ pub(super) static LIBRARY: Library = Library {
     ..Library::EMPTY
 };
 
-const GLOBALS: &str = "globals";
 const SWITCHES: [(&str, &str); 3] = [
     ("trimBlocks", "trim-blocks"),
     ("lstripBlocks", "lstrip-blocks"),
@@ -59,9 +58,8 @@ fn method<'a>(
                     environment: Value<'a>,
                     source: Value<'a>,
                     name: Value<'a>| {
-        let fields =
-            tracer.map_of([("environment", environment), ("source", source), ("name", name)]);
-        Handle { library: &LIBRARY, kind: "template", fields, at: call.at }
+        let fields = [("environment", environment), ("source", source), ("name", name)];
+        tracer.handle_of(&LIBRARY, "template", call.at, fields)
     };
     let render = |tracer: &mut Tracer<'_, 'a>, handle: Handle<'a>, data: Value<'a>| {
         let (source, name) = (tracer.field(handle, "source"), tracer.field(handle, "name"));

@@ -25,6 +25,8 @@ use crate::trace::value::{Handle, Origin, Value};
 pub(super) const HELPERS: &str = "helpers";
 /// The table of the templates that an engine knows by name.
 pub(super) const PARTIALS: &str = "partials";
+/// The table of the values that every template of an engine can read.
+pub(super) const GLOBALS: &str = "globals";
 
 /// A text that the program has marked, so that no engine escapes it.
 pub(super) fn safe_text<'a>() -> Value<'a> {
@@ -40,6 +42,17 @@ impl<'a> Tracer<'_, 'a> {
         fields: Keys<'a>,
     ) -> Handle<'a> {
         Handle { library, kind, fields: self.new_map(fields), at }
+    }
+
+    /// A new object of the library, with these fields.
+    pub(super) fn handle_of<const N: usize>(
+        &mut self,
+        library: &'static Library,
+        kind: &'static str,
+        at: Place<'a>,
+        fields: [(&str, Value<'a>); N],
+    ) -> Handle<'a> {
+        Handle { library, kind, fields: self.map_of(fields), at }
     }
 
     /// An engine with empty tables of these names.

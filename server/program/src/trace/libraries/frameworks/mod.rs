@@ -169,7 +169,6 @@ impl<'a> Tracer<'_, 'a> {
         }
     }
 
-    /// A new object of the library, with these fields.
     fn object_of<const N: usize>(
         &mut self,
         library: &'static Library,
@@ -177,7 +176,7 @@ impl<'a> Tracer<'_, 'a> {
         at: Place<'a>,
         fields: [(&str, Value<'a>); N],
     ) -> Value<'a> {
-        Value::Handle(Handle { library, kind, fields: self.map_of(fields), at })
+        Value::Handle(self.handle_of(library, kind, at, fields))
     }
 
     /// A copy of a prompt, whose table `name` has these values too.
