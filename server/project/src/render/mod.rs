@@ -14,6 +14,7 @@ use db::Snapshot;
 use serde_json::Value;
 use template::checker::{Need, Purpose, Role};
 use template::output::{RenderError, Rendered};
+pub use template::sample::merge::adapted;
 use template::sample::{generate, usage};
 
 pub use self::choice::{SampleChoice, sample_choice};
@@ -71,6 +72,11 @@ pub fn samples_of(snapshot: &Snapshot, binding: &Binding) -> Arc<[Sample]> {
     binding.samples_or_generated(|| needs_of(snapshot, &binding.template))
 }
 
+/// [`samples_of`], and then those that reach the branches which these leave out.
+pub fn all_samples(snapshot: &Snapshot, binding: &Binding) -> Arc<[Sample]> {
+    samples_of(snapshot, binding)
+}
+
 fn needs_of(snapshot: &Snapshot, template: &TemplateId) -> Vec<Need> {
     Vec::clone(&snapshot.remember(template, |snapshot, template| {
         let first = facts_of(snapshot, template, Purpose::Needs).into_iter().next();
@@ -101,6 +107,29 @@ pub fn render_with(
     binding.render(snapshot, &*binding.parse(snapshot)?, data, lens, Secrets::Hidden)
 }
 
+/// As [`render_with`], but a message of a framework's chat comes among the others.
+pub fn preview_with(
+    snapshot: &Snapshot,
+    binding: &Binding,
+    data: &Value,
+) -> Result<Rendered, RenderError> {
+    run_in_chat(snapshot, binding, data, Secrets::Hidden)
+}
+
+fn run_in_chat(
+    snapshot: &Snapshot,
+    binding: &Binding,
+    data: &Value,
+    secrets: Secrets,
+) -> Result<Rendered, RenderError> {
+    let run_alone = |binding: &Binding, data: &Value| {
+        let parsed = binding.parse(snapshot)?;
+        binding.render(snapshot, &parsed, data, Lens::default(), secrets)
+    };
+    let own = run_alone(binding, data)?;
+    Ok(chat::in_its_chat(snapshot, binding, (own, data), secrets, &run_alone))
+}
+
 /// A partial gives what it prints inside one of its callers.
 fn render_as_called(
     snapshot: &Snapshot,
@@ -108,14 +137,7 @@ fn render_as_called(
     data: Data<'_>,
     secrets: Secrets,
 ) -> Result<Rendered, RenderFailure> {
-    let run_alone = |binding: &Binding, data: &Value| {
-        let parsed = binding.parse(snapshot)?;
-        binding.render(snapshot, &parsed, data, Lens::default(), secrets)
-    };
-    let run = |binding: &Binding, data: &Value| {
-        run_alone(binding, data)
-            .map(|own| chat::in_its_chat(snapshot, binding, (own, data), secrets, &run_alone))
-    };
+    let run = |binding: &Binding, data: &Value| run_in_chat(snapshot, binding, data, secrets);
     let failure = |error: RenderError| {
         RenderFailure::Template(RenderError { location: error.location.in_file(), ..error })
     };

@@ -1,4 +1,5 @@
 //! Makes data for a preview from a context's type and from what a template reads.
 
 pub mod generate;
+pub mod merge;
 pub mod usage;
