@@ -8,6 +8,9 @@ use base::limits::MAX_FILE_BYTES;
 use base::paths::is_dotenv;
 use db::{Child, Disk, FileKind};
 
+pub(crate) const LINK_TO_DOTENV: &str = "it is a link to a dotenv file, which may hold secrets";
+pub(crate) const NOT_REGULAR: &str = "it is not a regular file";
+
 pub(crate) struct RealDisk;
 
 impl Disk for RealDisk {
@@ -50,12 +53,12 @@ pub(crate) fn read_file(path: &Path, metadata: &Metadata) -> io::Result<Vec<u8>>
     if metadata.is_symlink() {
         let target = path.canonicalize()?;
         if is_dotenv(&target) {
-            return Err(io::Error::other("it is a link to a dotenv file, which may hold secrets"));
+            return Err(io::Error::other(LINK_TO_DOTENV));
         }
         return read_file(&target, &target.metadata()?);
     }
     if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
+        return Err(io::Error::other(NOT_REGULAR));
     }
     let mut bytes = vec![0; metadata.len().min(MAX_FILE_BYTES as u64 + 1) as usize];
     File::open(path)?.read_exact(&mut bytes)?;

@@ -70,6 +70,22 @@ impl Project {
     pub(crate) fn run(&self, arguments: &[&str]) -> Outcome {
         Outcome::of(&mut self.command(arguments))
     }
+
+    /// Runs Git in the project's root, with none of the developer's settings.
+    pub(crate) fn git(&self, arguments: &[&str]) {
+        let mut command = Command::new("git");
+        command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command.args(["-c", "user.name=A", "-c", "user.email=a@example.com"]);
+        let outcome = Outcome::of(command.args(arguments).current_dir(&self.root));
+        assert_eq!(outcome.code, Some(0), "git {arguments:?}: {outcome:#?}");
+    }
+
+    /// Commits every file. The first call makes the repository, with the branch `main`.
+    pub(crate) fn commit(&self) {
+        self.git(&["init", "--initial-branch=main"]);
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--allow-empty", "--message=Change"]);
+    }
 }
 
 impl Outcome {

@@ -20,6 +20,8 @@ pub const MAX_TAG_BYTES: usize = 2 * MAX_PARSE_STEPS;
 /// How often one listing follows links to the same folder. Folders that all link to each other
 /// have more paths than it could ever list.
 pub const MAX_LINK_VISITS: usize = 64;
+/// The links that one path in a Git revision may pass through. Linux allows as many.
+pub const MAX_LINKS_IN_PATH: usize = 40;
 /// The strings of one data file for which `init` writes an entry.
 pub const MAX_PROPOSED_STRINGS: usize = 500;
 /// The items of one list in a data file for which `init` writes an entry.
