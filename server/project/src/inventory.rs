@@ -112,7 +112,8 @@ pub(crate) fn context_of_partial(has_callers: bool) -> Note {
     })
 }
 
-fn templates_for(snapshot: &Snapshot, path: &Path) -> Vec<TemplateId> {
+/// The templates that a file stands for: itself, or those that it names, holds or renders.
+pub(crate) fn templates_for(snapshot: &Snapshot, path: &Path) -> Vec<TemplateId> {
     if is_template(snapshot, path) {
         return vec![path.into()];
     }

@@ -20,6 +20,8 @@ pub mod render;
 
 pub mod inventory;
 
+pub mod diff;
+
 pub mod doctor;
 
 pub mod init;

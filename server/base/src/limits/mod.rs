@@ -3,6 +3,7 @@
 //! Those in this file are reported to the user when they are passed. The others are filed by subject.
 
 mod check;
+mod diff;
 mod display;
 mod editor;
 mod input;
@@ -13,6 +14,7 @@ mod tracing;
 use std::fmt;
 
 pub use self::check::*;
+pub use self::diff::*;
 pub use self::display::*;
 pub use self::editor::*;
 pub use self::input::*;

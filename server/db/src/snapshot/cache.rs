@@ -132,6 +132,9 @@ pub(crate) struct State {
 pub(crate) trait Query: Send + Sync {
     /// Makes its result true for `snapshot`.
     fn refresh(&self, snapshot: &Snapshot) -> State;
+
+    /// What its last result has read. A costly one gives nothing.
+    fn reads_if_cheap(&self) -> Arc<[Read]>;
 }
 
 impl Cache {
@@ -231,6 +234,11 @@ where
 {
     fn refresh(&self, snapshot: &Snapshot) -> State {
         self.current(snapshot, |_| ()).1
+    }
+
+    fn reads_if_cheap(&self) -> Arc<[Read]> {
+        let reads = self.memo().as_ref().map(|memo| Arc::clone(&memo.reads));
+        reads.filter(|_| self.cost == Cost::Small).unwrap_or_default()
     }
 }
 

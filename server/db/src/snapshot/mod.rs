@@ -1,6 +1,7 @@
 //! The open buffers and the disk at one moment, and the cache of what is computed from them.
 
 mod cache;
+mod contrast;
 mod inputs;
 mod reads;
 #[cfg(test)]
@@ -21,6 +22,7 @@ use base::source::{Source, Span};
 use rustc_hash::FxHashMap;
 
 use self::cache::Cache;
+pub use self::contrast::Contrast;
 use self::inputs::{Input, Inputs};
 use self::reads::Read;
 pub use self::reads::in_parallel;

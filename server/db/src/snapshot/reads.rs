@@ -106,7 +106,7 @@ impl Reads {
 }
 
 impl Read {
-    fn identity(&self) -> (usize, Option<Revision>) {
+    pub(super) fn identity(&self) -> (usize, Option<Revision>) {
         match self {
             Read::Input(input, revision) => (Arc::as_ptr(input).addr(), *revision),
             Read::OpenPaths(revision) => (0, Some(*revision)),

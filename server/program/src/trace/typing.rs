@@ -33,7 +33,12 @@ impl<'a> Tracer<'_, 'a> {
         };
         let (ty, example) =
             if depth == 0 { self.apart(MAX_STEPS_PER_VALUE, describe) } else { describe(self) };
-        Field { declared_at: slot.at.map(|it| it.location()), example, ..Field::new(name, ty) }
+        let example_at = match example.as_ref().map(|_| self.peek(&slot.value)) {
+            Some(Value::Text(text)) => text.places().map(|(place, _)| place.location()).collect(),
+            _ => Vec::new(),
+        };
+        let declared_at = slot.at.map(|it| it.location());
+        Field { declared_at, example, example_at, ..Field::new(name, ty) }
     }
 
     /// The type of a struct, in which each field that holds a constant has that as its example.

@@ -116,6 +116,11 @@ pub trait Host: Sync {
     ) {
     }
 
+    /// Whether its own `render` reads files that a check does not.
+    fn reads_more_to_render(&self) -> bool {
+        false
+    }
+
     /// What it sends, which may be more or less than what its engine prints.
     fn render(
         &self,

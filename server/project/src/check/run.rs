@@ -33,6 +33,14 @@ pub struct Run {
     pub(super) suppressions: Vec<Seen>,
 }
 
+impl Run {
+    /// Whether a render may call partials that the check has not reached.
+    pub(crate) fn may_reach_more(&self) -> bool {
+        !self.computed_calls.is_empty()
+            || self.findings.iter().any(|it| it.rule == Rule::LimitExceeded)
+    }
+}
+
 /// What the editor features keep of one.
 struct Names {
     references: Arc<Vec<Reference>>,

@@ -18,6 +18,7 @@ pub use template::sample::merge::adapted;
 use template::sample::{generate, usage};
 
 pub use self::choice::{SampleChoice, sample_choice};
+pub(crate) use self::partial::cut_out;
 pub use self::partial::{Stage, first_run, sample_names, stage_of};
 use crate::binding::{Binding, Lens, Sample, Secrets};
 use crate::check::facts_of;

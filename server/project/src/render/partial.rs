@@ -144,7 +144,7 @@ pub(super) fn completed(sample: &Value, made_up: &Value) -> Value {
 }
 
 /// What the region at `index` has printed, as a render of its own.
-pub(super) fn cut_out(rendered: &Rendered, index: usize) -> Rendered {
+pub(crate) fn cut_out(rendered: &Rendered, index: usize) -> Rendered {
     let whole = rendered.regions[index].output;
     let clip = |span: Span| {
         let inside = |offset: usize| offset.clamp(whole.start, whole.end) - whole.start;

@@ -102,6 +102,10 @@ impl Host for CueLoop {
         }
     }
 
+    fn reads_more_to_render(&self) -> bool {
+        true
+    }
+
     fn render(
         &self,
         snapshot: &Snapshot,

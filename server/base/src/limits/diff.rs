@@ -1,0 +1,16 @@
+//! Bounds on comparing the prompts of two revisions.
+
+use std::time::Duration;
+
+/// The search for the shortest difference between two texts. After that, a longer one will do.
+pub const MAX_DIFF_TIME: Duration = Duration::from_secs(2);
+/// The changed lines that are searched at once for each one's other version.
+pub const MAX_PAIRED_LINES: usize = 200;
+/// The pairs of things that are scored, such as each removed prompt with each new one.
+pub const MAX_SCORED_PAIRS: usize = 250_000;
+/// The changed calls of one prompt that are rendered, each with every sample.
+pub const MAX_COMPARED_CALLS: usize = 8;
+/// How deep in a call's values its constants are compared.
+pub const MAX_CONSTANT_DEPTH: usize = 3;
+/// GitHub takes 65,536 characters in a comment. The rest is left for the user's own words.
+pub const MAX_MARKDOWN_BYTES: usize = 60_000;

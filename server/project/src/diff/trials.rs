@@ -1,0 +1,138 @@
+//! The renders that compare one prompt: each set-up, changed call and sample of both sides.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use base::source::TemplateId;
+use db::Snapshot;
+use serde_json::Value;
+use template::output::{RenderError, Rendered};
+use template::parse::Template;
+
+use super::Sides;
+use super::calls::{self, CallChange};
+use crate::binding::{Binding, Lens, Sample, Secrets};
+use crate::check::uses_from;
+use crate::claims::bindings_of;
+use crate::render::{adapted, all_samples};
+
+/// One way in which a prompt is rendered on one side.
+pub(super) struct Version<'a> {
+    pub(super) snapshot: &'a Snapshot,
+    pub(super) binding: Arc<Binding>,
+    pub(super) template: Result<Arc<Template>, RenderError>,
+}
+
+/// The data for one render of each side.
+pub(super) struct Trial {
+    pub(super) sample: Arc<str>,
+    pub(super) is_default: bool,
+    /// Whether the sample is that side's own. One of the other side may fail for no fault of the prompt.
+    pub(super) is_own: Sides<bool>,
+    pub(super) data: Sides<Value>,
+    pub(super) call: Arc<CallChange>,
+}
+
+impl<'a> Version<'a> {
+    pub(super) fn all(snapshot: &'a Snapshot, name: &TemplateId) -> Vec<Version<'a>> {
+        let version = |binding: &Arc<Binding>| {
+            let (template, mut binding) = (binding.parse(snapshot), Arc::clone(binding));
+            if let Ok(template) = &template {
+                binding = binding.with_front_matter(template);
+            }
+            Version { snapshot, binding, template: template.map_err(RenderError::from) }
+        };
+        bindings_of(snapshot, name).iter().map(version).collect()
+    }
+
+    /// Each set-up that both sides have. One that is added or dropped changes no prompt that was there.
+    pub(super) fn pairs(
+        snapshots: Sides<&'a Snapshot>,
+        names: Sides<&TemplateId>,
+    ) -> Vec<Sides<Version<'a>>> {
+        let mut versions =
+            snapshots.zip(names).map(|(snapshot, name)| Version::all(snapshot, name));
+        versions.take_best(|before, after| {
+            let bindings = Sides { before: &*before.binding, after: &*after.binding };
+            Some((calls::have_one_setup(bindings), !bindings.map(|it| it.engine).differ()))
+        })
+    }
+
+    /// No secret is in it.
+    pub(super) fn render(&self, data: &Value, lens: Lens<'_>) -> Result<Rendered, RenderError> {
+        let template = self.template.as_ref().map_err(Clone::clone)?;
+        self.binding.render(self.snapshot, template, data, lens, Secrets::Hidden)
+    }
+}
+
+/// The samples of the after side, and then those that only the before side has. Never empty.
+pub(super) fn trials(versions: Sides<&Version<'_>>) -> Vec<Trial> {
+    let samples = versions.map(|it| all_samples(it.snapshot, &it.binding));
+    let firsts = samples.as_ref().map(|all| &*all[0].data);
+    let reads_others = own_values(versions).both().iter().any(|it| !it.is_empty());
+    // Each sample gains the values that only the other side knows of.
+    let whole = samples.as_ref().zip(firsts.facing()).map(|(all, (own, other))| {
+        Vec::from_iter(all.iter().map(|it: &Sample| (it, own, adapted(&it.data, own, other))))
+    });
+    let has = |side: &[(&Sample, &Value, Value)], data: &Value| side.iter().any(|it| it.2 == *data);
+    let more = whole.before.iter().filter(|(.., data)| !has(&whole.after, data));
+
+    let mut trials = Vec::new();
+    for call in calls::changes(versions.map(|it| &*it.binding)).into_iter().map(Arc::new) {
+        for (index, (sample, first, shared)) in whole.after.iter().chain(more.clone()).enumerate() {
+            let mut data = firsts.map(|own| match reads_others {
+                true => reshaped(shared, first, own),
+                false => shared.clone(),
+            });
+            call.apply(&mut data, &sample.data, first);
+            trials.push(Trial {
+                sample: Arc::clone(&sample.name),
+                is_default: index == 0,
+                is_own: whole.as_ref().map(|side| has(side, shared)),
+                data,
+                call: Arc::clone(&call),
+            });
+        }
+    }
+    trials
+}
+
+/// The paths of the values that each side reads and the other does not.
+pub(super) fn own_values(versions: Sides<&Version<'_>>) -> Sides<Vec<String>> {
+    let uses = versions.map(|it| uses_from(it.snapshot, &it.binding.template));
+    let paths = uses.as_ref().map(|uses| {
+        let named = uses.iter().filter(|it| it.path.keys().next().is_some());
+        BTreeSet::from_iter(named.map(|it| it.path.to_string().trim_end_matches("[]").to_owned()))
+    });
+    let is_inside = |inner: &str, outer: &str| {
+        inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with(['.', '[']))
+    };
+    paths.as_ref().facing().map(|(own, other)| {
+        let is_leaf = |path: &&String| !own.union(other).any(|it| is_inside(it, path));
+        own.difference(other).filter(is_leaf).cloned().collect()
+    })
+}
+
+/// `data` has the shape of `from`. Where `to` has another, as a list in the place of a text, it takes that value.
+fn reshaped(data: &Value, from: &Value, to: &Value) -> Value {
+    let shape = |value: &Value| (value.is_object(), value.is_array());
+    match (data, from, to) {
+        _ if shape(from) != shape(to) && shape(data) == shape(from) && !data.is_null() => {
+            to.clone()
+        }
+        (Value::Object(fields), ..) => {
+            let field = |(key, value): (&String, &Value)| match (from.get(key), to.get(key)) {
+                (Some(from), Some(to)) => (key.clone(), reshaped(value, from, to)),
+                _ => (key.clone(), value.clone()),
+            };
+            fields.iter().map(field).collect()
+        }
+        (Value::Array(items), Value::Array(from), Value::Array(to))
+            if !from.is_empty() && !to.is_empty() =>
+        {
+            let shapes = from.iter().cycle().zip(to.iter().cycle());
+            items.iter().zip(shapes).map(|(item, (from, to))| reshaped(item, from, to)).collect()
+        }
+        _ => data.clone(),
+    }
+}
