@@ -74,7 +74,13 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => match cli::unknown_command(&Arguments::command()) {
+            Some(reason) if error.use_stderr() => return cli::refuse(&reason),
+            _ => error.exit(),
+        },
+    };
     // Standard output belongs to the protocol, or to the prompt.
     tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(tracing::Level::WARN).init();
     threads::run(move || run(arguments)).unwrap_or_else(|error| cli::refuse(&error))

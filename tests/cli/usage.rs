@@ -46,6 +46,23 @@ fn wrong_usage_exits_with_2() {
 }
 
 #[test]
+fn an_unknown_subcommand_says_so() {
+    let project = Project::new(&[CONFIG, ("a.hbs", "")]);
+    for (arguments, headline) in [
+        (&["frob"][..], "unknown subcommand `frob`"),
+        (&["chekc", "--fix"], "unknown subcommand `chekc`; did you mean `check`?"),
+        (&["rendr", "--sample", "a"], "unknown subcommand `rendr`; did you mean `render`?"),
+        (&["a.hbs"], "unknown subcommand `a.hbs`; to check that path, put `check` before it"),
+        (&["a.hbs", "--check", "--frob"], "unexpected argument '--frob' found"),
+        (&["loop", "frob"], "unrecognized subcommand 'frob'"),
+        (&["help", "frob"], "unrecognized subcommand 'frob'"),
+    ] {
+        let Outcome { code, stderr, .. } = project.run(arguments);
+        assert_eq!((code, stderr.lines().next()), (Some(2), Some(&*format!("error: {headline}"))));
+    }
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly_and_keeps_the_exit_code() {
     let project = Project::new(&[CONFIG, ("a.hbs", "Hello {{nmae}}")]);
     for (arguments, code) in

@@ -12,6 +12,7 @@ mod loop_api;
 mod paths;
 mod render;
 mod selection;
+mod unknown_command;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -29,6 +30,7 @@ pub(crate) use self::init::Init;
 pub(crate) use self::list::List;
 pub(crate) use self::loop_api::Loop;
 pub(crate) use self::render::Render;
+pub(crate) use self::unknown_command::unknown_command;
 use crate::disk::RealDisk;
 
 /// The exit code for an error or a warning in a template.
