@@ -22,12 +22,29 @@ fn github_names_the_place_and_the_callers() {
         expect![[r#"
             exit 1
             -- stdout
-            ::notice file=a.hbs,line=1,endLine=1,col=14,endColumn=19,title=unknown-helper::a.hbs:1:14: there is no helper `shout`; if your program registers it, add it to `helpers` in prompt-lsp.toml
             ::error file=a.hbs,line=1,endLine=1,col=31,endColumn=38,title=unknown-partial::a.hbs:1:31: there is no partial `nowhere`; there is only `sign`
             ::warning file=parts/sign.hbs,line=2,endLine=2,col=5,endColumn=9,title=unknown-variable::parts/sign.hbs:2:5: the context has no `nmae`; did you mean `name`?%0Acalled from a.hbs:1:1
+            ::notice file=a.hbs,line=1,endLine=1,col=14,endColumn=19,title=unknown-helper::a.hbs:1:14: there is no helper `shout`; if your program registers it, add it to `helpers` in prompt-lsp.toml
             Checked 2 templates (names checked in 2): 1 error, 1 warning, 1 hint
         "#]],
     );
+}
+
+#[test]
+fn github_prints_errors_first_and_counts_what_gets_no_annotation() {
+    let (warnings, errors) = ("{{nmae}}\n".repeat(13), "{{> nowhere}}\n".repeat(11));
+    let config = config_with("partials = []");
+    let project = Project::new(&[(CONFIG.0, &config), ("a.hbs", &warnings), ("b.hbs", &errors)]);
+    let stdout = project.run(GITHUB).stdout;
+    let lines = Vec::from_iter(stdout.lines());
+    assert!(lines[..11].iter().all(|it| it.starts_with("::error ")), "{stdout}");
+    assert!(lines[11..24].iter().all(|it| it.starts_with("::warning ")), "{stdout}");
+    let rest = "GitHub annotates 10 of each level. This log has 1 more error, 3 more warnings.";
+    assert_eq!(lines[24], rest);
+
+    project.write("a.hbs", "{{nmae}}\n".repeat(10));
+    project.write("b.hbs", "");
+    assert!(!project.run(GITHUB).stdout.contains("more"));
 }
 
 #[cfg(unix)]

@@ -1,18 +1,32 @@
 //! `--format github`: the workflow commands that GitHub Actions shows as annotations.
 
+use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use base::finding::{Finding, Severity};
 use base::source::Location;
 
-use super::human::{harmless, summary};
+use super::human::{counted, harmless, summary};
 use super::{Report, line_and_column};
 use crate::cli::paths::WorkingFolder;
 
+/// How many annotations of each level GitHub shows for one step. Its log has them all.
+const SHOWN_PER_LEVEL: usize = 10;
+
 pub(super) fn write(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     let folder = WorkingFolder::current();
-    for finding in report.findings {
+    let mut findings = Vec::from_iter(report.findings);
+    findings.sort_by_key(|it| Reverse(it.severity));
+    for finding in &findings {
         writeln!(out, "{}", command(finding, &folder))?;
+    }
+    let levels = findings.chunk_by(|a, b| a.severity == b.severity);
+    let hidden = Vec::from_iter(levels.filter(|it| it.len() > SHOWN_PER_LEVEL).map(|level| {
+        counted(level.len() - SHOWN_PER_LEVEL, &format!("more {}", level[0].severity.name()))
+    }));
+    if !hidden.is_empty() {
+        let hidden = hidden.join(", ");
+        writeln!(out, "GitHub annotates {SHOWN_PER_LEVEL} of each level. This log has {hidden}.")?;
     }
     writeln!(out, "{}", summary(report))
 }
