@@ -49,6 +49,14 @@ def ask(values):
     run_neovim(&Project::new(&[("app.py", app), ("prompts/answer.j2", prompt)]), "no_config.lua");
 }
 
+#[test]
+#[ignore = "needs nvim"]
+fn neovim_compares_a_prompt_with_head() {
+    let project = Project::new(&[("greet.prompt", "Greet {{name}}.\n")]);
+    project.commit();
+    run_neovim(&project, "diff.lua");
+}
+
 fn run_neovim(project: &Project, script: &str) {
     let mut neovim = Command::new("nvim");
     // With `-l`, an error in the script is exit code 1.

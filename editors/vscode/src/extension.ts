@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 
 import { Changes } from "./changes";
 import { Cursor, promptAt } from "./cursor";
+import { Diffs } from "./diff";
 import { renameAt } from "./edits";
 import { Files } from "./files";
 import { colourPlaceholders } from "./placeholders";
@@ -56,6 +57,7 @@ export function activate(context: vscode.ExtensionContext): void {
     cursor,
     samples,
     preview,
+    new Diffs(server),
     new StatusItem(server, files, cursor, preview, samples),
     colourPlaceholders(server, files),
     suggestInTags(server, files),

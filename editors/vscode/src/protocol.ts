@@ -6,6 +6,7 @@ export interface Commands {
   "prompt-lsp.fileRole": { argument: { uri: string }; answer: FileRole };
   "prompt-lsp.status": { argument: Place; answer: Status };
   "prompt-lsp.preview": { argument: Place; answer: Rendering };
+  "prompt-lsp.diff": { argument: Place; answer: Change };
   "prompt-lsp.chooseSample": { argument: { sample: string }; answer: null };
   "prompt-lsp.nextStep": { argument: Place; answer: WorkspaceEdit };
   "prompt-lsp.placeholders": { argument: { uri: string }; answer: Placeholder[] };
@@ -52,6 +53,16 @@ export interface Rendering extends Status {
   tokens?: number | null;
   error?: Failure | null;
 }
+
+export interface Change {
+  key: string | null;
+  sample: string;
+  /** A new prompt has none. */
+  before: Side | null;
+  after: Side;
+}
+
+export type Side = { text: string } | { error: string };
 
 export interface Region {
   kind: "value" | "block" | "partial" | "stand-in";

@@ -1,6 +1,7 @@
 // The packaged extension with its bundled server, in one session of a real VS Code.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { after, before, test } from "node:test";
@@ -271,6 +272,23 @@ check("the status bar offers an entry for a prompt that nothing claims", async (
   await vscode.seeFile("prompt-lsp.toml");
   await vscode.openFile("prompts/stray.hbs");
   await seePreview("You are a guide. Describe sample city.");
+});
+
+check("the diff editor compares the rendered prompt with that at HEAD", async () => {
+  const author = ["-c", "user.name=A", "-c", "user.email=a@example.com"];
+  const options = { cwd: folder, env: { PATH: process.env.PATH } };
+  for (const step of ["init --quiet", "add .", "commit --message=First"]) {
+    execFileSync("git", [...author, ...step.split(" ")], options);
+  }
+  await vscode.write("You are a poet. Describe {{city}}.");
+  await vscode.runCommand("Prompt LSP: Compare Rendered Prompt with HEAD");
+  await eventually(async () => {
+    assert.deepEqual(await vscode.diffTexts(), [
+      "You are a guide. Describe sample city.",
+      "You are a poet. Describe sample city.",
+    ]);
+  });
+  await vscode.runCommand("View: Close Editor");
 });
 
 check("a server that cannot start says so until it does, and gets no dotenv file", async () => {

@@ -124,6 +124,13 @@ export class Workbench {
     return lines.join("\n").replaceAll("\u00a0", " ");
   }
 
+  /** The text on the left of the diff editor, and on its right. */
+  async diffTexts(): Promise<string[]> {
+    const sides = this.page.locator(".monaco-diff-editor .editor:is(.original, .modified)");
+    const lines = sides.locator(".lines-content > .view-lines");
+    return (await lines.allTextContents()).map((text) => text.replaceAll("\u00a0", " "));
+  }
+
   /** The cursor's place, as the status bar words it. */
   async cursor(): Promise<string> {
     return (await this.statusBar.locator('[id="status.editor.selection"]').innerText()).trim();

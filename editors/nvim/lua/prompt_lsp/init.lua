@@ -29,6 +29,10 @@ local function create_commands()
     desc = 'Show the rendered prompt in a split',
   })
 
+  vim.api.nvim_create_user_command('PromptDiff', function()
+    require('prompt_lsp.diff').open(vim.api.nvim_get_current_buf())
+  end, { desc = 'Compare the rendered prompt with that at HEAD' })
+
   vim.api.nvim_create_user_command('PromptStatus', function()
     require('prompt_lsp.status').offer(vim.api.nvim_get_current_buf())
   end, { desc = 'Say what is not checked, and offer the next step and the samples' })
