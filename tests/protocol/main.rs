@@ -11,6 +11,7 @@ mod agreement;
 mod calls;
 mod changes;
 mod diagnostics;
+mod diff;
 mod fixes;
 mod lifecycle;
 mod limits;

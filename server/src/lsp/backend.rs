@@ -189,7 +189,8 @@ impl LanguageServer for Backend {
             self.session.choose_sample(&name?);
             return Ok(None);
         }
-        self.answer(&self.rendering, requests::execute_command, params).await?
+        let lane = if requests::reads_git(&params) { &self.general } else { &self.rendering };
+        self.answer(lane, requests::execute_command, params).await?
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
