@@ -23,7 +23,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[command(
     version,
     args_conflicts_with_subcommands = true,
-    group = ArgGroup::new("checking").args(["paths", "fix", "format", "fail_on"]).multiple(true).requires("check"),
+    group = ArgGroup::new("checking").args(["paths", "fix", "format", "fail_on", "since"]).multiple(true).requires("check"),
     override_usage = "prompt-lsp [--stdio] [--clientProcessId <PID>]\n       \
                       prompt-lsp --check [OPTIONS] [PATH]...\n       \
                       prompt-lsp <COMMAND>",

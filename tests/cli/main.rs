@@ -19,6 +19,7 @@ mod loop_records;
 #[path = "../support/project.rs"]
 mod project;
 mod render;
+mod since;
 mod usage;
 
 use expect_test::Expect;

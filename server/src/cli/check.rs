@@ -13,6 +13,7 @@ use project::inventory::{inventory, unsupported};
 
 use super::format::{Format, Report, Tally};
 use super::selection::Selection;
+use super::since::Baseline;
 use super::{CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_for, to_stderr, to_stdout};
 
 #[derive(clap::Args)]
@@ -32,6 +33,10 @@ pub(crate) struct Check {
     /// The lowest level of finding that gives exit code 1
     #[arg(long, value_enum, default_value_t, value_name = "LEVEL")]
     fail_on: FailOn,
+
+    /// Report and fix only the findings that this Git revision does not have; `A...` is the merge base with A
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -53,12 +58,20 @@ impl FailOn {
 impl Check {
     pub(crate) fn run(&self) -> anyhow::Result<ExitCode> {
         if self.fix {
-            super::fix::run(&self.paths, self.format == Format::Human)?;
+            super::fix::run(&self.paths, self.since.as_deref(), self.format == Format::Human)?;
         }
         // The process ends next, and frees it at once.
         let snapshot = ManuallyDrop::new(snapshot_for(&self.paths));
-        let Selection { whole, files, keyed } = Selection::of(&snapshot, &self.paths)?;
+        let selection = Selection::of(&snapshot, &self.paths)?;
+        let baseline = self.since.as_ref().map(|it| Baseline::at(it, &snapshot, &selection));
+        let baseline = ManuallyDrop::new(baseline.transpose()?);
+        let Selection { whole, files, keyed } = selection;
         let mut findings = check_with_keyed(&snapshot, &files, &keyed);
+        let has_found_in_source = findings.iter().any(is_of_source);
+        let left_out = match &*baseline {
+            Some(it) => Some((it.remove_old(&snapshot, &mut findings)?, &*it.name)),
+            None => None,
+        };
         let tally = Tally {
             unsupported: unsupported(&snapshot, &whole).len(),
             ..Tally::of(&inventory(&snapshot, &files, &keyed))
@@ -76,17 +89,12 @@ impl Check {
         let config_errors = || findings.iter().filter(|finding| is_config_error(finding));
         let is_config_broken = config_errors().next().is_some();
 
-        if has_work || !findings.is_empty() {
-            to_stdout(|out| self.format.write(out, &Report { findings: &findings, tally }))?;
+        if has_work || has_found_in_source || !findings.is_empty() {
+            let report = Report { findings: &findings, tally, left_out };
+            to_stdout(|out| self.format.write(out, &report))?;
         }
         // A broken config claims nothing, and its mistake is the better explanation.
-        let is_of_source = |it: &Finding| {
-            matches!(
-                it.rule,
-                Rule::MissingTemplate | Rule::UnfilledPlaceholder | Rule::ValueAsTemplate
-            )
-        };
-        if !has_work && !is_config_broken && !findings.iter().any(is_of_source) {
+        if !has_work && !is_config_broken && !has_found_in_source {
             let places: Vec<_> = self.paths.iter().map(|path| paths::quoted(path)).collect();
             let places = places.join(", ");
             if tally.unsupported > 0 {
@@ -119,6 +127,14 @@ pub(super) fn exit_code(findings: &[Finding], threshold: Severity) -> ExitCode {
     } else {
         ExitCode::SUCCESS
     }
+}
+
+/// Whether it is about a render call, which may have no template.
+fn is_of_source(finding: &Finding) -> bool {
+    matches!(
+        finding.rule,
+        Rule::MissingTemplate | Rule::UnfilledPlaceholder | Rule::ValueAsTemplate
+    )
 }
 
 pub(super) fn is_config_error(finding: &Finding) -> bool {

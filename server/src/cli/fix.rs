@@ -14,12 +14,19 @@ use project::check::{check_with_keyed, confirm_with_all_callers, obstacles_to_fi
 use super::format::human::{counted, harmless};
 use super::paths::WorkingFolder;
 use super::selection::Selection;
+use super::since::Baseline;
 use super::{atomic, snapshot_for, to_stdout};
 
 /// Applies the certain fixes of the templates that `arguments` name. It writes only at or below those paths.
-pub(super) fn run(arguments: &[PathBuf], is_for_human: bool) -> anyhow::Result<()> {
+pub(super) fn run(
+    arguments: &[PathBuf],
+    since: Option<&str>,
+    is_for_human: bool,
+) -> anyhow::Result<()> {
     let mut snapshot = snapshot_for(arguments);
-    let Selection { whole, files, keyed } = &Selection::of(&snapshot, arguments)?;
+    let selection = Selection::of(&snapshot, arguments)?;
+    let baseline = since.map(|it| Baseline::at(it, &snapshot, &selection)).transpose()?;
+    let Selection { whole, files, keyed } = &selection;
     let holders = || keyed.iter().map(|it| it.file.to_path_buf());
     let asked: Vec<PathBuf> = whole.iter().cloned().chain(holders()).collect();
     let involved = Vec::from_iter(files.iter().cloned().chain(holders()));
@@ -32,6 +39,9 @@ pub(super) fn run(arguments: &[PathBuf], is_for_human: bool) -> anyhow::Result<(
     let (mut log, mut refused) = (String::new(), HashSet::new());
     for round in 0..MAX_FIX_ROUNDS {
         let mut findings = check_with_keyed(&snapshot, files, keyed);
+        if let Some(baseline) = &baseline {
+            baseline.remove_old(&snapshot, &mut findings)?;
+        }
         let broken_configs = confirm_with_all_callers(&snapshot, &mut findings, &[], Ignored::Keep);
         if let Some(config) = broken_configs.first().filter(|_| round == 0) {
             warn(&format!(

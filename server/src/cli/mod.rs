@@ -12,6 +12,7 @@ mod loop_api;
 mod paths;
 mod render;
 mod selection;
+mod since;
 mod unknown_command;
 
 use std::io::{self, BufWriter, Write};

@@ -14,3 +14,7 @@ pub const MAX_COMPARED_CALLS: usize = 8;
 pub const MAX_CONSTANT_DEPTH: usize = 3;
 /// GitHub takes 65,536 characters in a comment. The rest is left for the user's own words.
 pub const MAX_MARKDOWN_BYTES: usize = 60_000;
+/// The text on each side of a finding by which it is told from others like it.
+pub const MAX_CONTEXT_BYTES: usize = 200;
+/// The text around a finding that must have come along, if it has moved to a changed line of another file.
+pub const LEAST_MOVED_CONTEXT_BYTES: usize = 32;

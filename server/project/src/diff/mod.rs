@@ -4,6 +4,7 @@
 
 mod calls;
 mod causes;
+mod findings;
 mod hunks;
 mod moves;
 mod pairing;
@@ -25,6 +26,7 @@ use db::{Contrast, Snapshot, in_parallel};
 use template::output::RenderError;
 use template::tokens::Tokens;
 
+pub use self::findings::are_new;
 pub use self::hunks::Hunk;
 pub use self::previews::{Previews, previews};
 use self::scope::Scope;

@@ -46,6 +46,25 @@ impl<T> Sides<Vec<T>> {
         )
     }
 
+    /// Like [`Sides::take_best`], but scores only the pairs that have the same key.
+    pub(super) fn take_best_among_equal<K: Hash + Eq, S: Ord>(
+        &mut self,
+        key: impl Fn(&T) -> K,
+        score: impl Fn(&T, &T) -> Option<S>,
+    ) -> Vec<Sides<T>> {
+        let mut groups: FxHashMap<K, Sides<Vec<usize>>> = FxHashMap::default();
+        for (index, item) in self.before.iter().enumerate() {
+            groups.entry(key(item)).or_default().before.push(index);
+        }
+        for (index, item) in self.after.iter().enumerate() {
+            groups.entry(key(item)).or_default().after.push(index);
+        }
+        let best = |mut group: Sides<Vec<usize>>| {
+            group.take_best(|&old, &new| score(&self.before[old], &self.after[new]))
+        };
+        self.take_pairs(groups.into_values().flat_map(best).collect())
+    }
+
     /// A pair is passed over if an earlier one has taken a part of it.
     fn take_pairs(&mut self, indices: Vec<Sides<usize>>) -> Vec<Sides<T>> {
         let mut left = take(self).map(|items| Vec::from_iter(items.into_iter().map(Some)));

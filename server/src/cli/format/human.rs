@@ -123,6 +123,13 @@ pub(super) fn summary(report: &Report<'_>) -> String {
     if let hints @ 1.. = count(Severity::Hint) {
         summary += &format!(", {}", counted(hints, "hint"));
     }
+    if let Some((count @ 1.., revision)) = report.left_out {
+        summary += &format!(
+            "; left out {} that {} has too",
+            counted(count, "finding"),
+            harmless(revision)
+        );
+    }
     summary
 }
 

@@ -31,6 +31,8 @@ pub(super) enum Format {
 pub(super) struct Report<'a> {
     pub(super) findings: &'a [Finding],
     pub(super) tally: Tally,
+    /// How many findings `--since` has left out, and the name of its revision.
+    pub(super) left_out: Option<(usize, &'a str)>,
 }
 
 /// How much a check covers.

@@ -93,7 +93,7 @@ impl Push {
         let findings = project::check(snapshot, &files);
         if !findings.is_empty() {
             let tally = Tally::of(&project::inventory::inventory(snapshot, &files, &[]));
-            let report = Report { findings: &findings, tally };
+            let report = Report { findings: &findings, tally, left_out: None };
             to_stdout(|out| Format::Human.write(out, &report))?;
         }
         let code = exit_code(&findings, self.fail_on.threshold());
