@@ -18,9 +18,6 @@ pub const MAX_GENERATED_DEPTH: usize = 12;
 /// Generated data gets shallower until it is about this small, so that no field starves the later
 /// ones.
 pub const MAX_GENERATED_BYTES: usize = 64 << 10;
-/// What the tokenizer gets at once. It overflows its stack on a very long run of one kind of
-/// character.
-pub const MAX_TOKENIZED_CHUNK_BYTES: usize = 8 << 10;
 /// The tokens in the rest of a longer text are estimated from its start.
 pub const MAX_TOKENIZED_BYTES: usize = 1 << 20;
 /// The most items that a generated list gets, whatever index a template reads.

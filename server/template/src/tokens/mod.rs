@@ -1,8 +1,10 @@
 //! Counts tokens as OpenAI's `o200k_base` does. For other models that is an estimate.
 
+mod encoding;
+
 use std::fmt;
 
-use base::limits::{MAX_TOKENIZED_BYTES, MAX_TOKENIZED_CHUNK_BYTES};
+use base::limits::MAX_TOKENIZED_BYTES;
 
 use crate::label;
 
@@ -15,7 +17,7 @@ pub const TOKENIZER_NOTE: &str =
 pub struct Tokens(pub usize);
 
 impl Tokens {
-    /// Labels count as nothing. The first call loads the tokenizer, which takes a moment.
+    /// Labels count as nothing.
     pub fn of(text: &str) -> Tokens {
         Tokens::of_part(text, text.len())
     }
@@ -28,14 +30,7 @@ impl Tokens {
 
     /// Estimates the tokens in a text of `length` bytes that starts with `counted`.
     pub fn scaled(counted: &str, length: usize) -> Tokens {
-        let mut count = 0;
-        for mut rest in label::texts_between(counted) {
-            while !rest.is_empty() {
-                let (chunk, after) = rest.split_at(chunk_length(rest));
-                count += tiktoken_rs::o200k_base_singleton().count_ordinary(chunk);
-                rest = after;
-            }
-        }
+        let count: usize = label::texts_between(counted).map(encoding::count).sum();
         Tokens((count * length).checked_div(counted.len()).unwrap_or(0))
     }
 }
@@ -48,17 +43,6 @@ pub fn bytes_to_count(length: usize, total: usize) -> usize {
     } else {
         (length * MAX_TOKENIZED_BYTES / total).max(FEWEST)
     }
-}
-
-/// No token spans the end of a word and the white space after it, so a cut there changes no count.
-fn chunk_length(text: &str) -> usize {
-    if text.len() <= MAX_TOKENIZED_CHUNK_BYTES {
-        return text.len();
-    }
-    let mut pairs = text.as_bytes()[..MAX_TOKENIZED_CHUNK_BYTES].windows(2);
-    let word_end =
-        pairs.rposition(|pair| pair[0].is_ascii_alphanumeric() && pair[1].is_ascii_whitespace());
-    word_end.map_or(text.floor_char_boundary(MAX_TOKENIZED_CHUNK_BYTES), |last| last + 1)
 }
 
 impl fmt::Display for Tokens {
@@ -79,10 +63,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn chunks_count_as_the_whole_does() {
-        let text = "It's 12345 tokens,  or so.\n\n- `a/b` <|endoftext|> 日本語 x\r\n".repeat(500);
-        let whole = tiktoken_rs::o200k_base_singleton().count_ordinary(&text);
-        assert_eq!(Tokens::of(&text), Tokens(whole));
+    fn a_count_prints_with_commas() {
         assert_eq!(Tokens(1_002_003).to_string(), "≈ 1,002,003 tokens");
     }
 
