@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
 
-use crate::cli::{Check, Doctor, Explain, Init, List, Loop, Render};
+use crate::cli::{Check, Diff, Doctor, Explain, Init, List, Loop, Render};
 
 /// Parsing makes many small allocations, on several threads.
 #[cfg(target_os = "linux")]
@@ -62,6 +62,8 @@ enum Command {
     List(List),
     /// Print the prompt that a template gives, and nothing else
     Render(Render),
+    /// Show how the rendered prompts differ from those of a Git revision
+    Diff(Diff),
     /// Say which calls, host, context and partials apply to a file, and why
     Doctor(Doctor),
     /// Print a rule's documentation, or list the rules
@@ -92,6 +94,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Some(Command::Check(check)) => check.run(),
         Some(Command::List(list)) => list.run(),
         Some(Command::Render(render)) => render.run(),
+        Some(Command::Diff(diff)) => diff.run(),
         Some(Command::Doctor(doctor)) => doctor.run(),
         Some(Command::Explain(explain)) => explain.run(),
         Some(Command::Loop(command)) => command.run(),

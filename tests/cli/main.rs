@@ -6,6 +6,7 @@ mod ci;
 mod config;
 mod contexts;
 mod coverage;
+mod diff;
 mod doctor;
 mod examples;
 mod explain;

@@ -2,6 +2,7 @@
 //! `docs/performance.md`. Name some of them after `--` to get only those.
 
 mod corpus;
+mod diff;
 mod editor;
 mod measure;
 mod tool;
@@ -13,8 +14,13 @@ use crate::corpus::{Project, Syntax};
 use crate::measure::Disturbance;
 use crate::tool::Tool;
 
-const TABLES: &[(&str, fn())] =
-    &[("rivals", rivals), ("syntaxes", syntaxes), ("server", server), ("scale", scale)];
+const TABLES: &[(&str, fn())] = &[
+    ("rivals", rivals),
+    ("syntaxes", syntaxes),
+    ("server", server),
+    ("scale", scale),
+    ("diff", diff::table),
+];
 
 fn main() {
     let wanted: Vec<String> = env::args().skip(1).filter(|it| !it.starts_with('-')).collect();

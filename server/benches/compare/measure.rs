@@ -204,7 +204,7 @@ fn complete(editor: &mut Editor) -> Duration {
     time
 }
 
-fn median(mut run: impl FnMut() -> Duration) -> Duration {
+pub(crate) fn median(mut run: impl FnMut() -> Duration) -> Duration {
     let (mut times, started) = (Vec::new(), Instant::now());
     while times.is_empty() || started.elapsed() < PATIENCE {
         times.push(run());
@@ -217,7 +217,7 @@ fn percentile(percent: usize, mut times: Vec<Duration>) -> Duration {
     times[times.len() * percent / 100]
 }
 
-fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+pub(crate) fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
     let started = Instant::now();
     (work(), started.elapsed())
 }

@@ -39,6 +39,12 @@ impl Tool {
         command
     }
 
+    pub(crate) fn diff(&self, project: &Project) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(["diff", "--format", "json"]).current_dir(project.root());
+        command
+    }
+
     pub(crate) fn server(&self, project: &Project) -> Command {
         let mut command = Command::new(&self.program);
         command.arg(self.serve).current_dir(project.root());

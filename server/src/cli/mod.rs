@@ -2,6 +2,7 @@
 
 mod atomic;
 mod check;
+mod diff;
 mod doctor;
 mod explain;
 mod fix;
@@ -24,6 +25,7 @@ use clap_complete::Shell;
 use db::{Snapshot, Workspace};
 
 pub(crate) use self::check::Check;
+pub(crate) use self::diff::Diff;
 pub(crate) use self::doctor::Doctor;
 pub(crate) use self::explain::Explain;
 use self::format::human;

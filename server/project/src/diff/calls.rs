@@ -79,6 +79,19 @@ pub(super) fn changes(bindings: Sides<&Binding>) -> Vec<CallChange> {
     changes
 }
 
+/// On each side, the names that a call passes on the other side only.
+pub(super) fn withheld(bindings: Sides<&Binding>) -> Sides<Vec<EcoString>> {
+    let mut names = Sides::<Vec<EcoString>>::default();
+    for ChangedValue { keys, given, .. } in changes(bindings).into_iter().flat_map(|it| it.values) {
+        match given.both() {
+            [Given::Nothing, _] => names.before.extend(keys),
+            [_, Given::Nothing] => names.after.extend(keys),
+            _ => {}
+        }
+    }
+    names
+}
+
 fn passed_to(binding: &Binding) -> Vec<Passed> {
     let of_calls = binding.calls.iter().flat_map(|calls| {
         let can_be_closed = calls.give_context && calls.added.is_unknown();

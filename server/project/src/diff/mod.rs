@@ -52,7 +52,7 @@ pub struct Change {
     pub sample: Option<Arc<str>>,
     /// Counted with that sample. A side on which the prompt is missing or fails has none.
     pub tokens: Sides<Option<Tokens>>,
-    /// The paths of the values that it reads on that side alone.
+    /// The paths of the values that it gets on that side alone.
     pub own_values: Sides<Vec<String>>,
     pub differences: Vec<Difference>,
 }

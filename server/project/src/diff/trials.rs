@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use base::source::TemplateId;
 use db::Snapshot;
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 use template::output::{RenderError, Rendered};
 use template::parse::Template;
@@ -69,7 +70,7 @@ impl<'a> Version<'a> {
 pub(super) fn trials(versions: Sides<&Version<'_>>) -> Vec<Trial> {
     let samples = versions.map(|it| all_samples(it.snapshot, &it.binding));
     let firsts = samples.as_ref().map(|all| &*all[0].data);
-    let reads_others = own_values(versions).both().iter().any(|it| !it.is_empty());
+    let reread = reread_names(versions);
     // Each sample gains the values that only the other side knows of.
     let whole = samples.as_ref().zip(firsts.facing()).map(|(all, (own, other))| {
         Vec::from_iter(all.iter().map(|it: &Sample| (it, own, adapted(&it.data, own, other))))
@@ -80,9 +81,16 @@ pub(super) fn trials(versions: Sides<&Version<'_>>) -> Vec<Trial> {
     let mut trials = Vec::new();
     for call in calls::changes(versions.map(|it| &*it.binding)).into_iter().map(Arc::new) {
         for (index, (sample, first, shared)) in whole.after.iter().chain(more.clone()).enumerate() {
-            let mut data = firsts.map(|own| match reads_others {
-                true => reshaped(shared, first, own),
-                false => shared.clone(),
+            let mut data = firsts.map(|own| {
+                let mut data = shared.clone();
+                for name in &reread {
+                    if let (Some(value), Some(from), Some(to)) =
+                        (data.get_mut(name), first.get(name), own.get(name))
+                    {
+                        *value = reshaped(value, from, to);
+                    }
+                }
+                data
             });
             call.apply(&mut data, &sample.data, first);
             trials.push(Trial {
@@ -97,11 +105,21 @@ pub(super) fn trials(versions: Sides<&Version<'_>>) -> Vec<Trial> {
     trials
 }
 
-/// The paths of the values that each side reads and the other does not.
+/// The names whose values the sides read in different ways, and so may need in different shapes.
+fn reread_names(versions: Sides<&Version<'_>>) -> BTreeSet<String> {
+    let uses = versions.map(|it| uses_from(it.snapshot, &it.binding.template));
+    let paths = uses.as_ref().map(|uses| FxHashSet::from_iter(uses.iter().map(|it| &it.path)));
+    let lone = paths.before.symmetric_difference(&paths.after);
+    lone.filter_map(|path| Some(path.keys().next()?.to_owned())).collect()
+}
+
+/// The paths of the values that each side reads and gets, and the other does not.
 pub(super) fn own_values(versions: Sides<&Version<'_>>) -> Sides<Vec<String>> {
     let uses = versions.map(|it| uses_from(it.snapshot, &it.binding.template));
-    let paths = uses.as_ref().map(|uses| {
-        let named = uses.iter().filter(|it| it.path.keys().next().is_some());
+    let withheld = calls::withheld(versions.map(|it| &*it.binding));
+    let paths = uses.as_ref().zip(withheld).map(|(uses, withheld)| {
+        let is_passed = |name: &str| withheld.iter().all(|it| it != name);
+        let named = uses.iter().filter(|it| it.path.keys().next().is_some_and(is_passed));
         BTreeSet::from_iter(named.map(|it| it.path.to_string().trim_end_matches("[]").to_owned()))
     });
     let is_inside = |inner: &str, outer: &str| {

@@ -51,7 +51,17 @@ pub(super) fn changed_words(lines: Sides<&str>) -> Vec<Sides<Range<usize>>> {
             _ => changes.push(bytes),
         }
     }
-    changes
+    changes.into_iter().map(|it| without_shared_space(lines, it)).collect()
+}
+
+/// A run of white space is one word, but only what differs of it is a change.
+fn without_shared_space(lines: Sides<&str>, change: Sides<Range<usize>>) -> Sides<Range<usize>> {
+    let Sides { before, after } = lines.zip(change.clone()).map(|(line, it)| &line.as_bytes()[it]);
+    let is_shared = |(one, other): &(&u8, &u8)| one == other && one.is_ascii_whitespace();
+    let head = before.iter().zip(after).take_while(is_shared).count();
+    let tails = before[head..].iter().rev().zip(after[head..].iter().rev());
+    let tail = tails.take_while(is_shared).count();
+    change.map(|it| it.start + head..it.end - tail)
 }
 
 /// Where each of `parts` starts, and where one more would, if `gap` bytes follow each.
