@@ -48,7 +48,10 @@ fn strings_that_come_go_and_move_are_listed() {
         [&*stays, &moves, &renamed("C_PROMPT"), &string("D_PROMPT", "Tell jokes on")].concat();
     let after =
         [&*string("E_PROMPT", "Find every name in"), &stays, &renamed("GRADE_PROMPT")].concat();
-    check(&[("app.py", &before)], &[("app.py", &after), ("more.py", &moves)], expect![[r#"
+    check(
+        &[("app.py", &before)],
+        &[("app.py", &after), ("more.py", &moves)],
+        expect![[r#"
         app.py#E_PROMPT: was app.py#D_PROMPT; 11 → 12 tokens (+1)
         @@
         ! [-Tell jokes on-]{+Find every name in+} sample x, and keep it short.
@@ -57,7 +60,8 @@ fn strings_that_come_go_and_move_are_listed() {
         moved    more.py#B_PROMPT: was app.py#B_PROMPT; 10 tokens (±0)
 
         3 prompts moved since HEAD
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

@@ -72,12 +72,8 @@ impl Hunks {
                 lines: shown.map(|number| rows[number].line(number, texts)).collect(),
                 view: self.views,
                 prints,
-                edit: changed
-                    .iter()
-                    .flat_map(|it| &it.changes)
-                    .map(|it| masked(it, texts))
-                    .collect(),
-                wording: changed.iter().map(|row| masked(&row.whole(), texts)).collect(),
+                edit: changed.iter().map(|row| row.masked(&row.changes, texts)).collect(),
+                wording: changed.iter().map(|row| row.masked(&[row.whole()], texts)).collect(),
             });
         }
         hunks
@@ -139,11 +135,6 @@ fn aligned(lines: Sides<&[&str]>) -> Vec<Sides<Option<usize>>> {
     rows
 }
 
-fn masked(ranges: &Sides<Range<usize>>, texts: Sides<&Text>) -> String {
-    let Sides { before, after } = texts.zip(ranges.clone()).map(|(text, it)| text.masked(it));
-    format!("{before}\0{after}\n")
-}
-
 impl Row {
     fn new(lines: Sides<Option<Range<usize>>>, texts: Sides<&str>) -> Row {
         let mut row = Row { lines, changes: Vec::new() };
@@ -160,6 +151,22 @@ impl Row {
         row
     }
 
+    fn mark(&self) -> Mark {
+        match (&self.lines.before, &self.lines.after) {
+            (None, _) => Mark::Added,
+            (_, None) => Mark::Removed,
+            _ if self.changes.is_empty() => Mark::Same,
+            _ => Mark::Edited,
+        }
+    }
+
+    /// Spells these parts of the row as a key to compare, in which no value of the sample shows.
+    fn masked(&self, parts: &[Sides<Range<usize>>], texts: Sides<&Text>) -> String {
+        let parts = parts.iter().flat_map(|part| texts.zip(part.clone()).both());
+        let parts = Vec::from_iter(parts.map(|(text, range)| text.masked(range)));
+        format!("{:?}\0{}\n", self.mark(), parts.join("\0"))
+    }
+
     fn whole(&self) -> Sides<Range<usize>> {
         self.lines.clone().map(Option::unwrap_or_default)
     }
@@ -173,7 +180,7 @@ impl Row {
     /// Each change, with the words next to it.
     fn fingerprints(&self, texts: Sides<&Text>) -> Vec<String> {
         let Some(line) = self.lines.after.as_ref().filter(|_| self.lines.before.is_some()) else {
-            return vec![format!("{}{}", self.lines.after.is_some(), masked(&self.whole(), texts))];
+            return vec![self.masked(&self.changes, texts)];
         };
         let print = |(index, change): (usize, &Sides<Range<usize>>)| {
             let start = index.checked_sub(1).map_or(line.start, |it| self.changes[it].after.end);
@@ -183,18 +190,12 @@ impl Row {
             let left = left[left.len().saturating_sub(CONTEXT_WORDS)..].concat();
             let right = texts.after.masked(change.after.end..end);
             let right = String::from_iter(words_of(&right).take(CONTEXT_WORDS));
-            [left, masked(change, texts), right].join("\0")
+            [left, self.masked(std::slice::from_ref(change), texts), right].join("\0")
         };
         self.changes.iter().enumerate().map(print).collect()
     }
 
     fn line(&self, number: usize, texts: Sides<&Text>) -> Line {
-        let mark = match (&self.lines.before, &self.lines.after) {
-            (None, _) => Mark::Added,
-            (_, None) => Mark::Removed,
-            _ if self.changes.is_empty() => Mark::Same,
-            _ => Mark::Edited,
-        };
         let (line, after) = (self.whole().after, &texts.after.text);
         let (mut pieces, mut done) = (Vec::new(), line.start);
         for change in &self.changes {
@@ -206,7 +207,7 @@ impl Row {
         pieces.push((Mark::Same, &after[done..line.end]));
         let pieces = pieces.into_iter().filter(|(_, text)| !text.is_empty());
         let pieces = pieces.map(|(mark, text)| Piece { mark, text: text.to_owned() }).collect();
-        Line { number, mark, pieces }
+        Line { number, mark: self.mark(), pieces }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::claims::bindings_of;
 
 /// A removed prompt and a new one are the same if their texts are this alike, in percent.
 const LEAST_LIKENESS: usize = 70;
-/// What it adds to that if they have the same key, the same file name, or the same file.
+/// What it adds to that if they have the same key, or the same file name.
 const BONUS: usize = 20;
 
 /// The names of each prompt on the sides that have it.
@@ -37,8 +37,8 @@ pub(super) fn follow(
     let mut left = left
         .map(|all| Vec::from_iter(all.into_iter().map(|(name, text)| (name, text.map(Bag::of)))));
     let alike = left.take_best(|(old, before), (new, after)| {
-        let is_near = old.file == new.file || last_part(old) == last_part(new);
-        let score = before.as_ref()?.likeness(after.as_ref()?) + BONUS * usize::from(is_near);
+        let bonus = if last_part(old) == last_part(new) { BONUS } else { 0 };
+        let score = before.as_ref()?.likeness(after.as_ref()?) + bonus;
         (score >= LEAST_LIKENESS).then_some(score)
     });
     names.extend(alike.into_iter().map(|pair| pair.map(|(it, _)| Some(it))));
