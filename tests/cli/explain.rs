@@ -82,7 +82,7 @@ fn target(rule: Rule) -> &'static str {
 }
 
 /// The files under "Given" and under `heading`. Each is a name in backticks, and then a code block.
-fn example(rule: Rule, heading: &str) -> Project {
+pub(crate) fn example(rule: Rule, heading: &str) -> Project {
     let project = Project::new(&[]);
     let sections = rule.explanation().split("\n### ").filter_map(|it| it.split_once('\n'));
     for (_, files) in sections.filter(|(title, _)| ["Given", heading].contains(title)) {

@@ -2,6 +2,9 @@
 
 use std::fs;
 
+use base::rule::Rule;
+
+use crate::explain::example;
 use crate::project::{Outcome, Project};
 use crate::{CONFIG, check_places, config_with, places};
 
@@ -95,6 +98,24 @@ fn what_a_message_says_of_places_keys_and_counts_may_change() {
     let budget = config_with("max-tokens = 3");
     let long = |text| [(CONFIG.0, &*budget), ("a.hbs", text)];
     check_change(&long("one two three four"), &long("zero one two three four"), &[]);
+}
+
+#[test]
+fn the_example_of_each_rule_stays_old_in_another_folder() {
+    let always_reported = [Rule::InvalidConfig, Rule::NotChecked];
+    for rule in Rule::ALL.iter().filter(|it| !always_reported.contains(it)) {
+        let project = example(*rule, "Bad");
+        project.commit();
+        let entries = Vec::from_iter(fs::read_dir(project.root()).unwrap().map(Result::unwrap));
+        fs::create_dir(project.path("moved")).unwrap();
+        for entry in entries.iter().filter(|it| it.file_name() != ".git") {
+            fs::rename(entry.path(), project.path("moved").join(entry.file_name())).unwrap();
+        }
+        let outcome = project.run(&["check", "--since", "HEAD"]);
+        let has_only_old =
+            outcome.stdout.starts_with("Checked") && outcome.stdout.contains("left out");
+        assert!(has_only_old, "{}: {outcome:#?}", rule.name());
+    }
 }
 
 #[test]

@@ -275,6 +275,7 @@ check("the status bar offers an entry for a prompt that nothing claims", async (
 });
 
 check("the diff editor compares the rendered prompt with that at HEAD", async () => {
+  await vscode.saveFiles();
   const author = ["-c", "user.name=A", "-c", "user.email=a@example.com"];
   const options = { cwd: folder, env: { PATH: process.env.PATH } };
   for (const step of ["init --quiet", "add .", "commit --message=First"]) {

@@ -55,9 +55,13 @@ export class Workbench {
     await this.editor.and(this.page.locator(`[data-uri$="/${name}"]`)).waitFor(options);
   }
 
-  async saveAndCloseFiles(): Promise<void> {
+  async saveFiles(): Promise<void> {
     await this.runCommand("File: Save All Files");
     await this.page.locator(".tab.dirty").first().waitFor({ state: "detached" });
+  }
+
+  async saveAndCloseFiles(): Promise<void> {
+    await this.saveFiles();
     await this.runCommand("View: Close All Editors in Group");
     await this.editor.waitFor({ state: "detached" });
   }
