@@ -30,6 +30,55 @@ fn the_context_is_one_sample_or_one_file() {
 }
 
 #[test]
+fn a_sample_for_a_branch_has_a_name_too() {
+    let template = "{{#if name}}Dear {{name}}{{else}}Hello{{/if}}: {{task}}";
+    check_output(template, &["--sample", "no name"], "Hello: Add");
+    let outcome = with_samples(template).run(&["render", "a.hbs", "--sample", "no task"]);
+    assert!(outcome.stderr.contains("are `full`, `sparse`, `no name`"), "{}", outcome.stderr);
+}
+
+#[test]
+fn set_changes_one_value() {
+    check_output("{{name}}/{{task}}", &["--set", "task=a=b", "--set", "name=\"7\""], "7/a=b");
+    check_output(
+        "{{name}}/{{task}}",
+        &["--data", "my data.json", "--set", "task=[1, 2]"],
+        "Cy/1,2",
+    );
+    let paths = ["d=[{}]", "d[1].t=B", "d.0.t=A", "d[].u.v=!", "d[0][\"a.b\"]=?"];
+    let options = Vec::from_iter(paths.into_iter().flat_map(|it| ["--set", it]));
+    check_output("{{#each d}}{{t}}{{u.v}}{{[a.b]}}{{/each}}", &options, "A!?B!");
+}
+
+#[test]
+fn a_set_that_cannot_work_says_why() {
+    let project = with_samples("{{name}}{{d}}");
+    let sets: [&[&str]; 7] = [
+        &["name"],
+        &["=1"],
+        &["a..b=1"],
+        &["name.first=A"],
+        &["d=[]", "d[1]=A"],
+        &["d=[]", "d.t=A"],
+        &["nmae=A"],
+    ];
+    let outcomes = sets.map(|set| {
+        let options = set.iter().flat_map(|it| ["--set", it]);
+        let outcome = project.run(&Vec::from_iter(["render", "a.hbs"].into_iter().chain(options)));
+        format!("{:?} {}\n", outcome.code, outcome.stderr.lines().next().unwrap_or_default())
+    });
+    expect![[r#"
+        Some(2) error: invalid value 'name' for '--set <PATH=VALUE>': write PATH=VALUE, as in `user.name=Ada` or `docs[0].score=3`
+        Some(2) error: invalid value '=1' for '--set <PATH=VALUE>': write PATH=VALUE, as in `user.name=Ada` or `docs[0].score=3`
+        Some(2) error: invalid value 'a..b=1' for '--set <PATH=VALUE>': write PATH=VALUE, as in `user.name=Ada` or `docs[0].score=3`
+        Some(2) error: cannot set `name.first`: `name` is a single value in this sample; set it whole
+        Some(2) error: cannot set `d[1]`: `d` ends before that; its next index is 0
+        Some(2) error: cannot set `d.t`: `d` is a list; name an item with `[0]`, or all with `[]`
+        Some(0) note: the template does not read `nmae`
+    "#]].assert_eq(&outcomes.concat());
+}
+
+#[test]
 #[cfg(unix)]
 fn data_may_come_through_a_pipe() {
     use std::io::Write;

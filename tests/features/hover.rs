@@ -84,9 +84,21 @@ fn a_branch_shows_its_own_text() {
         for (template, text) in cases {
             let engine = format!("syntax = '{syntax}'\nsamples = ['s.json']");
             let shown = hover(&engine, &format!("//- s.json\n{sample}\n//- a\n{template}"));
-            let expected =
-                text.map_or("not reached".to_owned(), |it| format!("`s`:\n```text\n{it}\n"));
+            // Where `s` does not reach a branch, another sample does, unless it repeats a condition.
+            let is_dead = template.matches("no").count() == 2;
+            let expected = match text {
+                Some(text) => format!("`s`:\n```text\n{text}\n"),
+                None if is_dead => "not reached".to_owned(),
+                None => {
+                    let mut after_cursor = template.split_once("$0").unwrap().1.chars();
+                    format!(
+                        "`:\n```text\n{}\n",
+                        after_cursor.find(char::is_ascii_uppercase).unwrap()
+                    )
+                }
+            };
             assert!(shown.contains(&expected), "{syntax}: {template}\n{shown}");
+            assert_eq!(shown.contains("`s`:"), text.is_some(), "{syntax}: {template}\n{shown}");
         }
     }
 }

@@ -1,6 +1,8 @@
 //! The features of the analysis, on small workspaces in memory.
 
 mod at_calls;
+mod branch_coverage;
+mod branch_samples;
 mod budget;
 mod caching;
 mod completion;

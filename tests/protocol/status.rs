@@ -81,12 +81,31 @@ fn one_choice_rules_previews_hovers_and_counts_also_in_a_partial() {
 }
 
 #[test]
+fn a_sample_for_a_branch_is_listed_on_demand_and_outlasts_a_half_typed_tag() {
+    let project = with_samples(r#"{"name": "Bo", "late": true}"#);
+    let mut client = Client::start(&project);
+    let all = json!(["ada", "bo", "not late"]);
+    assert_eq!(about(&mut client, "status", "a.hbs", json!({}))["samples"], json!(["ada", "bo"]));
+    assert_eq!(about(&mut client, "status", "a.hbs", json!({"allSamples": true}))["samples"], all);
+    assert_eq!(about(&mut client, "preview", "a.hbs", json!({}))["samples"], all);
+
+    choose(&mut client, "not late");
+    let preview = about(&mut client, "preview", "a.hbs", json!({}));
+    assert_eq!((&preview["text"], &preview["sample"]), (&json!("Ada Ada!"), &json!("not late")));
+    assert!(hover(&mut client, "a.hbs", 26).contains("In sample `not late`"));
+
+    client.open("a.hbs", "{{#if late}}Sorry{{/if}}{{");
+    let preview = about(&mut client, "preview", "a.hbs", json!({}));
+    assert_eq!((&preview["text"], &preview["sample"]), (&Value::Null, &json!("not late")));
+}
+
+#[test]
 fn a_broken_sample_names_its_file_and_spares_the_others() {
     let project = with_samples(r#"{"name": "#);
     let mut client = Client::start(&project);
     let preview = about(&mut client, "preview", "a.hbs", json!({}));
     assert_eq!(preview["text"], "Ada Ada!Sorry");
-    assert_eq!(preview["samples"], json!(["ada", "bo"]));
+    assert_eq!(preview["samples"], json!(["ada", "bo", "not late"]));
     assert_eq!(preview["gap"]["reason"], "its schema or one of its samples has a mistake");
 
     choose(&mut client, "bo");

@@ -4,7 +4,7 @@ import type { Location, Position, Range, WorkspaceEdit } from "vscode-languagecl
 
 export interface Commands {
   "prompt-lsp.fileRole": { argument: { uri: string }; answer: FileRole };
-  "prompt-lsp.status": { argument: Place; answer: Status };
+  "prompt-lsp.status": { argument: Place & { allSamples?: boolean }; answer: Status };
   "prompt-lsp.preview": { argument: Place; answer: Rendering };
   "prompt-lsp.diff": { argument: Place; answer: Change };
   "prompt-lsp.chooseSample": { argument: { sample: string }; answer: null };

@@ -13,6 +13,8 @@ interface Look {
   text: string;
   tooltip: string;
   choices: Choice[];
+  /** Its samples are offered too. */
+  prompt?: Prompt;
 }
 
 interface Choice extends vscode.QuickPickItem {
@@ -50,7 +52,7 @@ export class StatusItem implements vscode.Disposable {
       server.onDidChangeState(update),
       cursor.onDidChange(update),
       preview.onDidChange(update),
-      vscode.commands.registerCommand("prompt-lsp.showStatus", () => offer(this.look())),
+      vscode.commands.registerCommand("prompt-lsp.showStatus", () => this.offer(this.look())),
       vscode.commands.registerCommand("prompt-lsp.pickSample", () => this.pickSample()),
     );
   }
@@ -94,12 +96,13 @@ export class StatusItem implements vscode.Disposable {
     const { engine, key, sample, gap } = prompt;
     const names = withoutIcons([engine, key, sample].filter(Boolean).join(" · "));
     const text = `$(comment-discussion) ${names}`;
-    const choices = this.sampleChoices(prompt);
-    if (!gap) return { text, tooltip: "Pick the sample for previews, hovers and counts", choices };
+    const tooltip = "Pick the sample for previews, hovers and counts";
+    if (!gap) return { text, tooltip, choices: [], prompt };
     return {
       text: `${text} · $(warning) names not checked`,
       tooltip: `Names are not checked: ${gap.reason}.`,
-      choices: [...this.nextStep(prompt, gap), ...choices],
+      choices: this.nextStep(prompt, gap),
+      prompt,
     };
   }
 
@@ -121,11 +124,28 @@ export class StatusItem implements vscode.Disposable {
 
   private async pickSample(): Promise<void> {
     const prompt = this.cursor.prompt ?? this.preview.prompt;
-    if (prompt) await offer({ tooltip: "Pick a sample", choices: this.sampleChoices(prompt) });
+    if (prompt) await this.offer({ tooltip: "Pick a sample", choices: [], prompt });
     else void vscode.window.showInformationMessage("Open a prompt first.");
   }
 
-  private sampleChoices({ samples, sample }: Prompt): Choice[] {
+  private async offer(look: Omit<Look, "text"> | undefined): Promise<void> {
+    if (!look) return;
+    const choices = [
+      ...look.choices,
+      ...(look.prompt ? await this.sampleChoices(look.prompt) : []),
+    ];
+    if (choices.length === 0) {
+      void vscode.window.showInformationMessage(look.tooltip);
+      return;
+    }
+    const picked = await vscode.window.showQuickPick(choices, { placeHolder: look.tooltip });
+    await picked?.run();
+  }
+
+  /** The samples for branches cost a search, so they are asked for only when the list opens. */
+  private async sampleChoices(prompt: Prompt): Promise<Choice[]> {
+    const place = { uri: prompt.uri, key: prompt.key, allSamples: true };
+    const { samples, sample } = (await this.server.execute("prompt-lsp.status", place)) ?? prompt;
     return samples.map((name) => ({
       label: `$(${name === sample ? "check" : "blank"}) ${withoutIcons(name)}`,
       description: "sample",
@@ -136,15 +156,6 @@ export class StatusItem implements vscode.Disposable {
   private nextStep(place: Place, { step }: Gap): Choice[] {
     const run = () => takeNextStep(this.server, place);
     return step ? [{ label: `$(lightbulb) ${step}`, run }] : [];
-  }
-}
-
-async function offer(look: Omit<Look, "text"> | undefined): Promise<void> {
-  if (look?.choices.length === 0) {
-    void vscode.window.showInformationMessage(look.tooltip);
-  } else if (look) {
-    const picked = await vscode.window.showQuickPick(look.choices, { placeHolder: look.tooltip });
-    await picked?.run();
   }
 }
 

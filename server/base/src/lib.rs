@@ -11,6 +11,7 @@ pub mod lines;
 pub mod markdown;
 pub mod paths;
 pub mod rule;
+pub mod secrets;
 pub mod source;
 pub mod suggest;
 pub mod types;

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use base::limits::{MAX_HOVER_PREVIEW, MAX_HOVER_SAMPLES, MAX_HOVER_VALUE};
+use base::limits::{MAX_HOVER_PREVIEW, MAX_HOVER_SAMPLES, MAX_HOVER_TRIES, MAX_HOVER_VALUE};
 use base::markdown;
 use base::source::{Location, Span, TemplateId};
 use db::Snapshot;
-use project::binding::{Binding, Lens};
+use project::binding::{Binding, Lens, Sample};
 use project::check::{references_from, roots_of};
 use project::claims::binding_of;
-use project::render::{render_with, sample_render, samples_of, stage_of};
+use project::render::{all_samples, render_with, sample_at, sample_render, samples_of, stage_of};
 use template::assist::Hover;
 use template::operand::Operand;
 use template::output::{Region, RegionKind, RenderError, Rendered};
@@ -89,25 +89,31 @@ impl Subject<'_> {
     }
 
     fn sample_value(&self, value: &Operand) -> Option<String> {
-        let samples = samples_of(self.snapshot, &self.binding);
         let path = value.path.as_ref()?;
-        let mut in_order = self.sample_order(samples.len()).map(|index| &samples[index]);
-        let (sample, found) = in_order.find_map(|it| Some((it, path.find_in(&it.data)?)))?;
-        let json = markdown::block("json", &shorten(&format!("{found:#}"), MAX_HOVER_VALUE));
-        let chosen = self.chosen_sample().filter(|chosen| *chosen != sample.name);
+        let mut in_order = self.sample_order().filter_map(|index| self.sample(index));
+        let (found, name) =
+            in_order.find_map(|it| Some((format!("{:#}", path.find_in(&it.data)?), it.name)))?;
+        let json = markdown::block("json", &shorten(&found, MAX_HOVER_VALUE));
+        let chosen = self.chosen_sample().filter(|chosen| *chosen != name);
         let lack = chosen.map(|it| format!("Sample {} lacks it. ", markdown::code(&it)));
         let lack = lack.unwrap_or_default();
-        Some(format!("{lack}In sample {}:\n{json}", markdown::code(&sample.name)))
+        Some(format!("{lack}In sample {}:\n{json}", markdown::code(&name)))
     }
 
     /// The name of the first sample, if the user has chosen it. Then a hover always speaks of it.
     fn chosen_sample(&self) -> Option<Arc<str>> {
-        let name = samples_of(self.snapshot, &self.binding).get(self.first_sample)?.name.clone();
+        let name = self.sample(self.first_sample)?.name;
         self.snapshot.chosen_samples().contains(&name).then_some(name)
     }
 
-    fn sample_order(&self, count: usize) -> impl Iterator<Item = usize> {
-        (self.first_sample..count).chain(0..self.first_sample)
+    fn sample(&self, index: usize) -> Option<Sample> {
+        sample_at(self.snapshot, &self.binding, index)
+    }
+
+    /// The first sample, and then the other given ones.
+    fn sample_order(&self) -> impl Iterator<Item = usize> {
+        let (first, count) = (self.first_sample, samples_of(self.snapshot, &self.binding).len());
+        [first].into_iter().chain(first + 1..count).chain(0..first.min(count))
     }
 
     fn result(&self, watched: &Location) -> Option<String> {
@@ -123,7 +129,7 @@ impl Subject<'_> {
         if self.binding.syntax.leaves_no_region(start.text()) {
             return None;
         }
-        let marked = (block.filter(|block| block.middles.contains(&tag)))
+        let marked = (block.filter(|block| !block.middles.is_empty() && block.close != Some(tag)))
             .map(|block| branches::marked(&self.binding, template, block, tag));
         self.preview(|sample| {
             let runs = self.runs(sample, &start, None)?;
@@ -161,7 +167,7 @@ impl Subject<'_> {
             regions.into_iter().map(run).collect()
         };
         if substitute.is_some() {
-            return Ok(runs_in(&self.render(sample, Lens { watch: None, substitute })?));
+            return Ok(runs_in(&self.render(sample, Lens { substitute, ..Lens::default() })?));
         }
         match &*sample_render(self.snapshot, self.root, sample) {
             Some((_, rendered)) => rendered.as_ref().map(runs_in).map_err(Clone::clone),
@@ -175,21 +181,25 @@ impl Subject<'_> {
         watched: &Location,
         substitute: Option<&Arc<Template>>,
     ) -> Result<Vec<Run>, RenderError> {
-        let texts = self.render(sample, Lens { watch: Some(watched), substitute })?.watched;
+        let texts =
+            self.render(sample, Lens { watch: Some(watched), substitute, trail: None })?.watched;
         Ok(texts.into_iter().map(|text| Run { text, has_paraphrase: false }).collect())
     }
 
     fn render(&self, sample: usize, lens: Lens<'_>) -> Result<Rendered, RenderError> {
-        let samples = samples_of(self.snapshot, &self.binding);
-        render_with(self.snapshot, &self.binding, &samples[sample].data, lens)
+        let data = self.sample(sample).map(|it| it.data).unwrap_or_default();
+        render_with(self.snapshot, &self.binding, &data, lens)
     }
 
-    /// Tries each sample in turn, until one of its `runs` has some text.
+    /// Tries each sample in turn, until one of its `runs` has some text. Those for branches come
+    /// last, since they cost a search.
     fn preview(&self, runs: impl Fn(usize) -> Result<Vec<Run>, RenderError>) -> Option<String> {
         let mut fallback = None;
-        let samples = samples_of(self.snapshot, &self.binding);
-        for index in self.sample_order(samples.len()).take(MAX_HOVER_SAMPLES) {
-            let intro = format!("With sample {}", markdown::code(&samples[index].name));
+        let given = Vec::from_iter(self.sample_order().take(MAX_HOVER_SAMPLES));
+        let all = std::iter::once_with(|| 0..all_samples(self.snapshot, &self.binding).len());
+        let others = all.flatten().filter(|it| !given.contains(it)).take(MAX_HOVER_TRIES);
+        for index in given.iter().copied().chain(others) {
+            let intro = format!("With sample {}", markdown::code(&self.sample(index)?.name));
             let remark = match runs(index) {
                 Ok(runs) if runs.is_empty() => "this is not reached.".to_owned(),
                 Ok(runs) => match runs.iter().position(|run| !run.text.is_empty()) {

@@ -10,10 +10,12 @@ use anyhow::{Context, bail};
 use base::limits::MAX_FILE_BYTES;
 use base::source::{Source, Span, TemplateId};
 use db::Snapshot;
+use project::check::uses_from;
 use project::claims::why_unclaimed;
-use project::render::{Data, RenderFailure};
+use project::render::{Data, RenderFailure, render_changed, stage_of};
 use serde_json::{Value, json};
 use template::output::Rendered;
+use template::sample::assignment::Assignment;
 
 use super::format::human::harmless;
 use super::{CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_for, to_stderr, to_stdout};
@@ -30,6 +32,10 @@ pub(crate) struct Render {
     /// The sample to use as the context [default: the first]
     #[arg(long, value_name = "NAME")]
     sample: Option<String>,
+
+    /// Change one value of the context; VALUE is JSON, or else text
+    #[arg(long, value_name = "PATH=VALUE")]
+    set: Vec<Assignment>,
 
     /// How to print the prompt
     #[arg(long, value_enum, default_value_t)]
@@ -58,6 +64,7 @@ impl Render {
         match self.render(&snapshot, &template, data_file.as_deref(), piped) {
             Ok(rendered) => {
                 note_stand_ins(&rendered);
+                self.note_unread_names(&snapshot, &template);
                 to_stdout(|out| match self.format {
                     Format::Text => out.write_all(&rendered.bytes),
                     Format::Json => writeln!(out, "{:#}", messages(rendered)),
@@ -83,7 +90,21 @@ impl Render {
             (None, Some(name)) => Data::Sample(name),
             (None, None) => Data::DefaultSample,
         };
-        project::render(snapshot, template, data)
+        render_changed(snapshot, template, data, &self.set)
+    }
+
+    /// A misspelled name would change nothing, in silence.
+    fn note_unread_names(&self, snapshot: &Snapshot, template: &TemplateId) {
+        for name in self.set.iter().filter_map(Assignment::name) {
+            let uses =
+                uses_from(snapshot, &stage_of(snapshot, template, self.sample.as_deref()).root);
+            // A host that looks names up itself leaves no uses.
+            if !uses.is_empty()
+                && uses.iter().all(|it| it.path.keys().next().is_some_and(|it| it != name))
+            {
+                _ = writeln!(io::stderr(), "note: the template does not read `{}`", harmless(name));
+            }
+        }
     }
 
     fn report(
@@ -107,6 +128,7 @@ impl Render {
                 let known = harmless(&known.join("`, `"));
                 bail!("no sample is named `{name}`; the samples are `{known}`")
             }
+            RenderFailure::BadAssignment(reason) => bail!("{}", harmless(&reason)),
             RenderFailure::BadInput(findings) => {
                 to_stderr(|out| findings.iter().try_for_each(|finding| out.finding(finding)));
                 let is_in_template = findings.iter().all(|it| it.location.path() == template);

@@ -19,3 +19,4 @@ pub mod suppression;
 pub mod symbol;
 pub mod syntax;
 pub mod tokens;
+pub mod trail;

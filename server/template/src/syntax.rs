@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::source::Location;
+use base::source::{Location, Source, Span};
 use base::types::Type;
 use serde_json::Value;
 
@@ -11,6 +11,7 @@ use crate::notation::Notation;
 use crate::options::{EngineOption, Settings};
 use crate::output::{RenderError, Rendered};
 use crate::parse::{Grammar, Template};
+use crate::trail::{Fork, ForkKind, Trail};
 
 /// A value of `syntax` in `prompt-lsp.toml`.
 pub struct Language {
@@ -46,6 +47,11 @@ pub trait Syntax: Grammar + Notation + Send + Sync {
         false
     }
 
+    /// Whether each render compiles the template and its partials anew, which takes most of its time.
+    fn compiles_to_render(&self) -> bool {
+        false
+    }
+
     /// Prints what the engine prints, or fails where it fails. Syntax errors are failures too.
     fn render(&self, template: &Template, job: &Job<'_>) -> Result<Rendered, RenderError>;
 }
@@ -62,6 +68,23 @@ pub struct Job<'a> {
     /// Whether the output is exactly what the host sends. Otherwise it is for a screen, with
     /// stand-ins for what is private to the user, and labels for roles and media.
     pub is_verbatim: bool,
+    pub trail: Option<&'a Trail>,
+}
+
+impl Job<'_> {
+    /// Notes whether the condition at `span` holds, or whether the loop there runs.
+    pub fn note_branch(&self, source: &Arc<Source>, span: Span, holds: bool) {
+        if let Some(trail) = self.trail {
+            trail.pass(Fork { location: source.at(span), kind: ForkKind::Branch }, holds);
+        }
+    }
+
+    /// Notes the truth of a value that decides whether the next one is looked at.
+    pub fn note_operand(&self, source: &Arc<Source>, span: Span, holds: bool) {
+        if let Some(trail) = self.trail {
+            trail.pass(Fork { location: source.at(span), kind: ForkKind::Operand }, holds);
+        }
+    }
 }
 
 /// Finds what a template can call.

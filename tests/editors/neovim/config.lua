@@ -36,7 +36,7 @@ wait_for_findings(prompt, 0)
 
 -- The preview follows the template, a partial with no filetype, and an unsaved sample.
 local samples = vim.fn.getcompletion('PromptPreview ', 'cmdline')
-expect(#samples, 2)
+expect({ #samples, samples[3] }, { 3, 'no issue' })
 vim.cmd.PromptPreview()
 local window = vim.fn.win_getid(2)
 local preview = vim.api.nvim_win_get_buf(window)

@@ -6,6 +6,8 @@ local treesitter = require('prompt_lsp.treesitter')
 
 local M = {}
 
+local PATIENCE_MS = 2000
+
 --- The answers to `prompt-lsp.fileRole` and `prompt-lsp.status` in one.
 ---@class prompt_lsp.Status
 ---@field role 'template'|'shared'|'unclaimed'
@@ -20,6 +22,24 @@ local M = {}
 ---@return prompt_lsp.Status?
 function M.status(buffer)
   return vim.b[buffer].prompt_lsp
+end
+
+--- The status leaves out the samples for branches, since they cost a search. This waits for them.
+---@param buffer integer
+---@return string[]
+function M.all_samples(buffer)
+  local status, client = M.status(buffer) or {}, server.client(server.root(buffer))
+  local samples, is_answered = status.samples or {}, false
+  if client and status.sample then
+    local place = { uri = vim.uri_from_bufnr(buffer), key = status.key, allSamples = true }
+    server.execute(client, 'prompt-lsp.status', place, function(_, answer)
+      samples, is_answered = answer and answer.samples or samples, true
+    end)
+    vim.wait(PATIENCE_MS, function()
+      return is_answered
+    end, 5)
+  end
+  return samples
 end
 
 ---@param buffer integer

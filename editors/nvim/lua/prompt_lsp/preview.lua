@@ -111,7 +111,8 @@ end
 ---@param buffer integer
 ---@return string[]
 function M.samples_of(buffer)
-  return (shown_in(buffer) or buffers.status(buffer) or {}).samples or {}
+  local preview = shown_in(buffer)
+  return preview and preview.samples or buffers.all_samples(buffer)
 end
 
 return M

@@ -36,7 +36,7 @@ function M.offer(buffer)
     end
     table.insert(choices, { title = gap.step, run = run })
   end
-  for _, name in ipairs(status.samples or {}) do
+  for _, name in ipairs(buffers.all_samples(buffer)) do
     local function run()
       server.choose_sample(name)
     end

@@ -6,8 +6,10 @@ pub const MAX_CALLERS_FOR_COMPLETION: usize = 8;
 pub const MAX_HOVER_PREVIEW: usize = 6000;
 /// How much of a sample's value a hover shows.
 pub const MAX_HOVER_VALUE: usize = 600;
-/// The samples that a hover tries. Each try is a render, and the user is waiting.
+/// The samples that a hover tries before it looks for those that show other branches.
 pub const MAX_HOVER_SAMPLES: usize = 4;
+/// The samples that it tries after that. Each try is a render, and the user is waiting.
+pub const MAX_HOVER_TRIES: usize = 64;
 /// In a template with more bytes in tags, fixes are not tried out. Each trial costs a parse, and a
 /// request may need dozens.
 pub const MAX_TAG_BYTES_FOR_TRIALS: usize = 30_000;

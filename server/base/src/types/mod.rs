@@ -88,6 +88,8 @@ pub struct Field {
     pub declared_at: Option<Location>,
     /// A value to use in generated samples.
     pub example: Option<Value>,
+    /// The literals that the program chooses between, where it passes no single one.
+    pub choices: Vec<Value>,
     /// The strings that spell the example, if it is a constant of the program.
     pub example_at: Vec<Location>,
     /// Absent data leaves it nil. Whether that can really happen is up to [`Type::nullable`].
@@ -370,6 +372,7 @@ impl Field {
             doc: None,
             declared_at: None,
             example: None,
+            choices: Vec::new(),
             example_at: Vec::new(),
             is_pointer: false,
             unfilled: None,

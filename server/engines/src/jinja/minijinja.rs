@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex};
 
 use base::finding::Finding;
@@ -53,7 +54,14 @@ pub(super) fn render(
         return own;
     }
     let mut sources = HashMap::from([(OUTERMOST.to_owned(), Some(Arc::clone(&template.source)))]);
-    let error = match with_stack(|| run(engine, job, &mut sources)) {
+    let attempt = AssertUnwindSafe(|| run(engine, job, &mut sources));
+    let Ok(outcome) = with_stack(|| panic::catch_unwind(attempt)) else {
+        return Err(RenderError::new(
+            template.start(),
+            "the `minijinja` crate panics on this template",
+        ));
+    };
+    let error = match outcome {
         Ok(theirs) => return Ok(own.ok().filter(|it| it.bytes == theirs.bytes).unwrap_or(theirs)),
         Err(error) => error,
     };

@@ -86,6 +86,7 @@ impl Renderer<'_> {
                     let region = self.out.open(RegionKind::Block, place.source.at(section.span));
                     let (turns, is_loop) =
                         self.turns(section).map_err(fail_at(section.name.span))?;
+                    self.job.note_branch(place.source, section.name.span, !turns.is_empty());
                     for context in turns {
                         let (outer, start) = (
                             self.contexts.len(),

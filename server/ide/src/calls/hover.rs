@@ -6,7 +6,7 @@ use base::limits::MAX_HOVER_PREVIEW;
 use base::markdown;
 use db::Snapshot;
 use project::binding::{Binding, Lens};
-use project::render::{render_with, samples_of, stage_of};
+use project::render::{render_with, sample_at, stage_of};
 use template::assist::Hover;
 use template::tokens::Tokens;
 
@@ -26,10 +26,10 @@ pub(crate) fn hover(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<H
     if binding.calls.as_ref().is_some_and(|it| it.give_context) {
         binding.context = call.traced.context.clone();
     }
-    let samples = samples_of(snapshot, &binding);
+    let chosen = stage_of(snapshot, &binding.template, None).sample;
     let sample =
-        samples.get(stage_of(snapshot, &binding.template, None).sample).or(samples.first())?;
-    let values = match binding.samples.is_empty() {
+        sample_at(snapshot, &binding, chosen).or_else(|| sample_at(snapshot, &binding, 0))?;
+    let values = match binding.samples.is_empty() && chosen == 0 {
         true => "this call's literals, and made-up values for the rest".to_owned(),
         false => format!("sample {}", markdown::code(&sample.name)),
     };

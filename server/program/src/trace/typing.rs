@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use base::limits::{MAX_STEPS_PER_VALUE, MAX_VALUE_DEPTH};
+use base::secrets::looks_secret;
 use base::types::{Field, Kind, LazyType, Record, Type};
 
 use super::heap::{Keys, Slot};
@@ -21,6 +22,7 @@ impl<'a> Tracer<'_, 'a> {
         let describe = |this: &mut Self| {
             let ty = this.type_of(&slot.value, depth);
             // No secret may reach a preview.
+            let ty = if looks_secret(name) { without_examples(&ty) } else { ty };
             let is_shown = ty.is_scalar() && !looks_secret(name);
             (
                 ty,
@@ -38,7 +40,13 @@ impl<'a> Tracer<'_, 'a> {
             _ => Vec::new(),
         };
         let declared_at = slot.at.map(|it| it.location());
-        Field { declared_at, example, example_at, ..Field::new(name, ty) }
+        let choices = match self.peek(&slot.value) {
+            Value::Any(all) if !looks_secret(name) => {
+                all.iter().filter_map(|it| literal(&self.peek(it))).collect()
+            }
+            _ => Vec::new(),
+        };
+        Field { declared_at, example, example_at, choices, ..Field::new(name, ty) }
     }
 
     /// The type of a struct, in which each field that holds a constant has that as its example.
@@ -59,11 +67,7 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     fn constant_of(&mut self, value: &Value<'a>) -> Option<serde_json::Value> {
-        match self.force(value) {
-            Value::Text(text) => text.exact().filter(|it| !it.is_empty()).map(Into::into),
-            Value::Integer(number) => Some(number.into()),
-            _ => None,
-        }
+        literal(&self.force(value))
     }
 
     pub(super) fn record_of(&mut self, keys: &Keys<'a>, depth: usize) -> Type {
@@ -208,6 +212,14 @@ impl<'a> Tracer<'_, 'a> {
     }
 }
 
+fn literal(value: &Value<'_>) -> Option<serde_json::Value> {
+    match value {
+        Value::Text(text) => text.exact().filter(|it| !it.is_empty()).map(Into::into),
+        Value::Integer(number) => Some((*number).into()),
+        _ => None,
+    }
+}
+
 /// Whether it says more than that the value is some list or map.
 fn is_informative(ty: &Type) -> bool {
     match &ty.kind {
@@ -238,9 +250,24 @@ fn as_data(ty: &Type) -> Type {
     }
 }
 
-fn looks_secret(name: &str) -> bool {
-    let name = name.to_lowercase();
-    ["secret", "passw", "token", "key", "credential", "auth"].iter().any(|word| name.contains(word))
+/// The type of a value whose name makes a secret of all that it holds.
+fn without_examples(ty: &Type) -> Type {
+    let later = |ty: &LazyType| {
+        let ty = ty.clone();
+        LazyType::new(move || without_examples(ty.get()))
+    };
+    let kind = match &ty.kind {
+        Kind::List(item) => Kind::List(later(item)),
+        Kind::Record(record) => {
+            let mut record = Record::clone(record);
+            for field in record.fields.values_mut().map(Arc::make_mut) {
+                (field.ty, field.example, field.choices) = (later(&field.ty), None, Vec::new());
+            }
+            Kind::Record(Arc::new(record))
+        }
+        other => other.clone(),
+    };
+    Type { kind, ..ty.clone() }
 }
 
 /// A field's example stands for all its values, so it is the least plain of them, or none if one is unknown.

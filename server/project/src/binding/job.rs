@@ -13,6 +13,7 @@ use template::checker::{Absent, Purpose, Registered};
 use template::output::{RenderError, Rendered};
 use template::parse::Template;
 use template::syntax::{Job, Partials};
+use template::trail::Trail;
 
 use super::Binding;
 
@@ -23,13 +24,15 @@ pub enum Secrets {
     Hidden,
 }
 
-/// How a render for a hover differs from a plain one.
+/// How a render for a hover or a search differs from a plain one.
 #[derive(Clone, Copy, Default)]
 pub struct Lens<'a> {
     /// See [`Job::watch`].
     pub watch: Option<&'a Location>,
     /// Takes the place of the template that has its id.
     pub substitute: Option<&'a Arc<Template>>,
+    /// Gets the way that the render takes at each condition and loop.
+    pub trail: Option<&'a Trail>,
 }
 
 impl<'a> Lens<'a> {
@@ -57,11 +60,12 @@ impl Binding {
         lens: Lens<'_>,
         secrets: Secrets,
     ) -> Result<Rendered, RenderError> {
-        let (watch, is_verbatim) = (lens.watch, secrets == Secrets::Revealed);
+        let (Lens { watch, trail, .. }, is_verbatim) = (lens, secrets == Secrets::Revealed);
         let template = lens.substitute_for(template).map_or(template, |substitute| substitute);
         self.ask_for_names(snapshot, data)?;
         let partials = Loader { snapshot, binding: self, lens, unreadable: RefCell::new(None) };
-        let job = Job { data, context: &self.context, partials: &partials, watch, is_verbatim };
+        let job =
+            Job { data, context: &self.context, partials: &partials, watch, is_verbatim, trail };
         let mut rendered = match self.host {
             Some(host) => host.render(snapshot, self, template, &job),
             None => self.syntax.render(template, &job),
@@ -124,6 +128,7 @@ impl Partials for Loader<'_> {
     fn get(&self, name: &str) -> Option<Arc<Template>> {
         let partial = self.binding.partial(self.snapshot, name)?;
         let partial = partial.map_err(|finding| self.unreadable.replace(Some(finding))).ok()?;
+        self.lens.trail.inspect(|trail| trail.enter(&partial));
         Some(self.lens.substitute_for(&partial).cloned().unwrap_or(partial))
     }
 }

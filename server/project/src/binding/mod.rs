@@ -56,6 +56,8 @@ pub struct Binding {
     pub context_notes: Arc<[Note]>,
     /// A part of the context's declaration could not be read, so mistakes in that part pass.
     pub has_context_gaps: bool,
+    /// Nothing but its samples says what the context holds.
+    pub is_context_sampled: bool,
     /// The calls that render it, if the program's source shows any.
     pub calls: Option<Arc<Calls>>,
     pub samples: Arc<[Sample]>,
@@ -99,6 +101,7 @@ impl Binding {
             context: Type::UNKNOWN,
             context_notes: Arc::default(),
             has_context_gaps: false,
+            is_context_sampled: false,
             calls: None,
             samples: Arc::default(),
             broken_samples: Arc::default(),

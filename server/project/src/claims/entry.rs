@@ -57,6 +57,7 @@ fn read(snapshot: &Snapshot, config: &Config, index: usize, engine: Engine) -> O
         Some(Ok(declared)) => {
             (binding.context, binding.context_notes) = (declared.context, declared.notes.into());
             binding.has_context_gaps = declared.has_gaps;
+            binding.is_context_sampled = samples_give_context;
             problems.extend(declared.problems);
         }
         Some(Err(mistakes)) => {

@@ -33,7 +33,7 @@ pub fn previews(snapshots: Sides<&Snapshot>, template: &TemplateId) -> Option<Pr
             Ok(rendered) => Ok(rendered.text().into_owned()),
             Err(RenderFailure::Template(error)) => Err(error),
             Err(RenderFailure::BadInput(findings)) => Err(findings.into_iter().next()?.into()),
-            Err(RenderFailure::NotClaimed | RenderFailure::UnknownSample { .. }) => return None,
+            Err(_) => return None,
         };
         return Some(Previews { sample: chosen.into(), before: None, after });
     };

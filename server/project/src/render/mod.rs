@@ -3,6 +3,7 @@
 mod chat;
 mod choice;
 mod partial;
+mod samples;
 
 use std::sync::Arc;
 
@@ -12,16 +13,18 @@ use base::source::{Source, TemplateId};
 use base::types::Type;
 use db::Snapshot;
 use serde_json::Value;
-use template::checker::{Need, Purpose, Role};
+use template::checker::Role;
 use template::output::{RenderError, Rendered};
+use template::sample::assignment::Assignment;
 pub use template::sample::merge::adapted;
 use template::sample::{generate, usage};
 
-pub use self::choice::{SampleChoice, sample_choice};
+pub use self::choice::{SampleChoice, all_sample_names, sample_choice};
 pub(crate) use self::partial::cut_out;
 pub use self::partial::{Stage, first_run, sample_names, stage_of};
-use crate::binding::{Binding, Lens, Sample, Secrets};
-use crate::check::facts_of;
+pub use self::samples::{all_samples, sample_at, samples_of};
+use self::samples::{is_suspended, needs_of};
+use crate::binding::{Binding, Lens, Secrets};
 use crate::claims::{binding_of, config_problems};
 use crate::config::config_for;
 
@@ -41,6 +44,8 @@ pub enum RenderFailure {
     UnknownSample {
         known: Vec<String>,
     },
+    /// An assignment does not fit the data. The text says why.
+    BadAssignment(String),
     /// The config, a schema or the data has a mistake.
     BadInput(Vec<Finding>),
     /// The host would fail.
@@ -55,7 +60,17 @@ pub fn render(
     template: &TemplateId,
     data: Data<'_>,
 ) -> Result<Rendered, RenderFailure> {
-    render_as_called(snapshot, template, data, Secrets::Revealed)
+    render_changed(snapshot, template, data, &[])
+}
+
+/// As [`render`], with some values of the data changed.
+pub fn render_changed(
+    snapshot: &Snapshot,
+    template: &TemplateId,
+    data: Data<'_>,
+    assignments: &[Assignment],
+) -> Result<Rendered, RenderFailure> {
+    render_as_called(snapshot, template, (data, assignments), Secrets::Revealed)
 }
 
 /// The same with stand-ins for what is private, since a screen may be shared.
@@ -64,25 +79,7 @@ pub fn preview(
     template: &TemplateId,
     data: Data<'_>,
 ) -> Result<Rendered, RenderFailure> {
-    render_as_called(snapshot, template, data, Secrets::Hidden).map(Rendered::for_editor)
-}
-
-/// Gives at least one sample. If neither a file nor the host has one, it is generated from what the
-/// template needs.
-pub fn samples_of(snapshot: &Snapshot, binding: &Binding) -> Arc<[Sample]> {
-    binding.samples_or_generated(|| needs_of(snapshot, &binding.template))
-}
-
-/// [`samples_of`], and then those that reach the branches which these leave out.
-pub fn all_samples(snapshot: &Snapshot, binding: &Binding) -> Arc<[Sample]> {
-    samples_of(snapshot, binding)
-}
-
-fn needs_of(snapshot: &Snapshot, template: &TemplateId) -> Vec<Need> {
-    Vec::clone(&snapshot.remember(template, |snapshot, template| {
-        let first = facts_of(snapshot, template, Purpose::Needs).into_iter().next();
-        first.map(|facts| facts.needs).unwrap_or_default()
-    }))
+    render_as_called(snapshot, template, (data, &[]), Secrets::Hidden).map(Rendered::for_editor)
 }
 
 /// The name of the sample at `index`, and what `root` gives with it.
@@ -93,7 +90,7 @@ pub fn sample_render(
 ) -> Arc<Option<SampleRender>> {
     snapshot.remember(&(root.clone(), index), |snapshot, (root, index)| {
         let binding = binding_of(snapshot, root)?;
-        let sample = samples_of(snapshot, &binding).get(*index)?.clone();
+        let sample = sample_at(snapshot, &binding, *index)?;
         Some((sample.name, render_with(snapshot, &binding, &sample.data, Lens::default())))
     })
 }
@@ -135,12 +132,16 @@ fn run_in_chat(
 fn render_as_called(
     snapshot: &Snapshot,
     template: &TemplateId,
-    data: Data<'_>,
+    (data, assignments): (Data<'_>, &[Assignment]),
     secrets: Secrets,
 ) -> Result<Rendered, RenderFailure> {
     let run = |binding: &Binding, data: &Value| run_in_chat(snapshot, binding, data, secrets);
     let failure = |error: RenderError| {
         RenderFailure::Template(RenderError { location: error.location.in_file(), ..error })
+    };
+    let changed = |mut data: Value| {
+        let outcome = assignments.iter().try_for_each(|it| it.apply(&mut data));
+        outcome.map(|()| data).map_err(RenderFailure::BadAssignment)
     };
     let own = usable_binding(snapshot, template, secrets)?;
     let name = match data {
@@ -148,20 +149,23 @@ fn render_as_called(
         Data::Sample(name) => Some(name),
         Data::File(source) => {
             let node = data::parse(source).map_err(|it| RenderFailure::BadInput(vec![it]))?;
-            return run(&own, &node.to_json()).map_err(failure);
+            return run(&own, &changed(node.to_json())?).map_err(failure);
         }
     };
     let Stage { root, sample } = stage_of(snapshot, template, name);
     let outermost = usable_binding(snapshot, &root, secrets)?;
-    let sample = &samples_of(snapshot, &outermost)[sample];
-    if let Some(name) = name.filter(|name| *sample.name != **name) {
+    let sample = sample_at(snapshot, &outermost, sample).ok_or(RenderFailure::NotClaimed)?;
+    if let Some(name) = name.filter(|name| {
+        *sample.name != **name && !is_suspended(snapshot, &outermost, template, name)
+    }) {
         return Err(match outermost.broken_samples.iter().find(|it| *it.name == *name) {
             Some(broken) => RenderFailure::BadInput(vec![broken.problem.clone()]),
-            None => RenderFailure::UnknownSample { known: sample_names(snapshot, template) },
+            None => RenderFailure::UnknownSample { known: all_sample_names(snapshot, template) },
         });
     }
+    let data = changed(Value::clone(&sample.data))?;
     if root != *template {
-        match run(&outermost, &sample.data) {
+        match run(&outermost, &data) {
             Ok(rendered) => {
                 if let Some(run) = first_run(&rendered, template) {
                     return Ok(partial::cut_out(&rendered, run));
@@ -173,12 +177,14 @@ fn render_as_called(
         }
     }
     if root == *template && own.role == Role::Template {
-        return run(&own, &sample.data).map_err(failure);
+        return run(&own, &data).map_err(failure);
     }
     // No caller gives it values, so those that it reads are made up.
     let made_up = generate::sample(&usage::fill_in(&Type::UNKNOWN, needs_of(snapshot, template)));
-    run(&own, &partial::completed(&sample.data, &made_up))
-        .or_else(|error| run(&own, &made_up).map_err(|_| error))
+    let (completed, made_up) =
+        (changed(partial::completed(&sample.data, &made_up))?, changed(made_up));
+    run(&own, &completed)
+        .or_else(|error| made_up.ok().and_then(|it| run(&own, &it).ok()).ok_or(error))
         .map_err(failure)
 }
 

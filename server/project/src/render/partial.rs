@@ -10,6 +10,7 @@ use template::output::{Message, Region, RegionKind, Rendered};
 use template::sample::generate::is_blank;
 use template::symbol::{Meaning, Reference};
 
+use super::samples::index_of;
 use super::{sample_render, samples_of};
 use crate::check::{outermost_runs, references_from, roots_of, run_of, templates_below};
 use crate::claims::{binding_of, bindings_of};
@@ -27,7 +28,7 @@ pub fn stage_of(snapshot: &Snapshot, template: &TemplateId, name: Option<&str>) 
     let roots = stage_roots(snapshot, template);
     let has_sample = |chosen: &&str| {
         let mut bindings = roots.iter().filter_map(|root| binding_of(snapshot, root));
-        bindings.any(|binding| samples_of(snapshot, &binding).iter().any(|it| *it.name == **chosen))
+        bindings.any(|binding| index_of(snapshot, &binding, chosen).is_some())
     };
     let chosen = || snapshot.chosen_samples().iter().map(|it| &**it).find(has_sample);
     first_stage(snapshot, template, &roots, name.or_else(chosen))
@@ -48,10 +49,11 @@ fn first_stage(
     name: Option<&str>,
 ) -> Stage {
     let stages = roots.iter().flat_map(|root| {
-        let samples =
-            binding_of(snapshot, root).map(|it| samples_of(snapshot, &it)).unwrap_or_default();
-        let is_asked = |&index: &usize| name.is_none_or(|name| *samples[index].name == *name);
-        let indices = Vec::from_iter((0..samples.len()).filter(is_asked));
+        let indices: Vec<usize> = match (binding_of(snapshot, root), name) {
+            (Some(binding), Some(name)) => index_of(snapshot, &binding, name).into_iter().collect(),
+            (Some(binding), None) => (0..samples_of(snapshot, &binding).len()).collect(),
+            (None, _) => Vec::new(),
+        };
         indices.into_iter().map(|sample| Stage { root: root.clone(), sample })
     });
     let mut stages: Vec<Stage> = stages.take(MAX_PARTIAL_PREVIEW_TRIES).collect();

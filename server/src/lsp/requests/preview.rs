@@ -3,7 +3,7 @@
 use base::finding::Finding;
 use base::limits::MAX_PREVIEW_REGIONS;
 use base::source::{Source, TemplateId};
-use project::render::{Data, RenderFailure};
+use project::render::{Data, RenderFailure, all_sample_names};
 use serde_json::{Value, json};
 use template::output::{Message, Region, RegionKind};
 use template::tokens::Tokens;
@@ -19,6 +19,10 @@ pub(super) fn preview(view: &View, place: Place) -> Result<Option<Value>> {
     let sample = place.sample.or_else(|| answer["sample"].as_str().map(str::to_owned));
     answer["sample"] = json!(sample);
     add_rendering(view, &template, sample.as_deref(), &mut answer)?;
+    // A render that has failed, perhaps slowly, is not worth repeating with other data at each key.
+    if !answer["text"].is_null() {
+        answer["samples"] = all_sample_names(&view.snapshot, &template).into();
+    }
     Ok(Some(answer))
 }
 
@@ -53,6 +57,7 @@ fn add_rendering(
                 "there is no sample `{name}`; there are: {known}"
             )));
         }
+        Err(RenderFailure::BadAssignment(reason)) => (reason, None),
         Err(RenderFailure::NotClaimed) => ("this file holds no template".to_owned(), None),
         Err(RenderFailure::Template(error)) => (error.message, Some(error.location)),
         Err(RenderFailure::BadInput(mut findings)) => {

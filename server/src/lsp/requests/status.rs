@@ -3,6 +3,7 @@
 use base::source::TemplateId;
 use ide::{FileRole, Status};
 use project::init::next_step::{Gap, close_gap};
+use project::render::all_sample_names;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, Result};
@@ -21,6 +22,9 @@ pub(super) struct Place {
     key: Option<String>,
     position: Option<Position>,
     pub(super) sample: Option<String>,
+    /// A picker wants the samples for branches too. A status line, which asks at each key, does not.
+    #[serde(default, rename = "allSamples")]
+    wants_all_samples: bool,
 }
 
 impl Place {
@@ -51,7 +55,12 @@ pub(super) fn file_role(view: &View, place: Place) -> Option<Value> {
 }
 
 pub(super) fn status(view: &View, place: Place) -> Option<Value> {
-    status_of(view, &place.template(view)?)
+    let template = place.template(view)?;
+    let mut status = status_of(view, &template)?;
+    if place.wants_all_samples {
+        status["samples"] = all_sample_names(&view.snapshot, &template).into();
+    }
+    Some(status)
 }
 
 pub(super) fn status_of(view: &View, template: &TemplateId) -> Option<Value> {

@@ -141,6 +141,11 @@ pub fn is_blank(value: &Value) -> bool {
     }
 }
 
+/// The text that a field with this name gets when it has no example.
+pub(super) fn text_for(name: &str) -> String {
+    text(Place { name, number: None })
+}
+
 fn text(place: Place<'_>) -> String {
     let words = words(place.name);
     let number = place.number.unwrap_or(1);

@@ -69,7 +69,7 @@ impl<'a> Evaluator<'a> {
             }
             Err(fault) => return Err(self.error(name.span, fault.within(&name.text))),
         };
-        if self.watch.is_some_and(|watch| {
+        if self.job.watch.is_some_and(|watch| {
             name.span.covers(watch.span) && watch.id() == self.file.source.id()
         }) {
             let text = self.text_of(&result, name.span)?;
@@ -131,7 +131,8 @@ impl<'a> Evaluator<'a> {
         }
         let type_at =
             |at| signature?.parameter_for(at).map(|it| &it.ty).filter(|ty| type_name(ty) != ANY);
-        let mut slots = Vec::with_capacity(arguments.count());
+        let count = arguments.count();
+        let mut slots = Vec::with_capacity(count);
         for operand in arguments.written {
             let slot = match (&operand.term, type_at(slots.len())) {
                 (Term::Constant(Constant::Number(number)), Some(ty))
@@ -145,6 +146,9 @@ impl<'a> Evaluator<'a> {
                 }
             };
             let decides = deciding.is_some_and(|truth| truth == slot.value.is_true());
+            if deciding.is_some() && slots.len() + 1 < count {
+                self.job.note_operand(&self.file.source, operand.span, slot.value.is_true());
+            }
             slots.push(slot);
             if decides {
                 return Ok(slots);

@@ -23,7 +23,7 @@ mod value;
 use std::fmt;
 
 use base::limits::Budget;
-use base::source::{Location, Span};
+use base::source::Span;
 use template::output::{RenderError, Rendered};
 use template::parse::Template;
 use template::syntax::Job;
@@ -60,7 +60,7 @@ pub(super) fn render(
         files,
         html: plan.as_ref().map(|plan| (plan, 0)),
         file: template,
-        watch: job.watch,
+        job,
         out: Rendered::default(),
         budget: Budget::default(),
         variables: Vec::new(),
@@ -89,7 +89,7 @@ struct Evaluator<'a> {
     file: &'a Template,
     /// For `html/template`, the plan and the index of the running template's reading in it.
     html: Option<(&'a Plan, usize)>,
-    watch: Option<&'a Location>,
+    job: &'a Job<'a>,
     out: Rendered,
     budget: Budget,
     /// The innermost is last.

@@ -83,6 +83,9 @@ impl<'a> Evaluator<'a> {
         let region = self.out.open(RegionKind::Block, self.file.source.at(control.span));
         let value = self.pipeline(&control.pipeline, dot)?;
         let otherwise = control.otherwise.as_deref().unwrap_or_default();
+        if !matches!(node, Node::Range(_)) {
+            self.job.note_branch(&self.file.source, control.pipeline.span, value.is_true());
+        }
         let flow = match node {
             Node::Range(_) if self.range(control, value.pointee())? => Flow::Done,
             // A `break` in the `else` of a range ends only that range, but `continue` gets out.
@@ -102,11 +105,12 @@ impl<'a> Evaluator<'a> {
     /// Tells whether there was any round.
     fn range(&mut self, control: &'a Control, value: &Value) -> Outcome<bool> {
         let names = &control.pipeline.variables;
-        let rounds = rounds(value, names.len() > 1)
-            .map_err(|message| self.error(control.pipeline.span, message))?;
-        let (outer, mut has_run) = (self.variables.len(), false);
+        let mut rounds = rounds(value, names.len() > 1)
+            .map_err(|message| self.error(control.pipeline.span, message))?
+            .peekable();
+        let (outer, has_run) = (self.variables.len(), rounds.peek().is_some());
+        self.job.note_branch(&self.file.source, control.pipeline.span, has_run);
         for (key, element) in rounds {
-            has_run = true;
             self.spend(1, control.open)?;
             match &names[..] {
                 [] => {}

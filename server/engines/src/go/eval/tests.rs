@@ -47,6 +47,7 @@ fn render(text: &str) -> Result<Rendered, RenderError> {
             context: &context,
             partials: &NoPartials,
             watch: watch.as_ref(),
+            trail: None,
             is_verbatim: false,
         },
     )

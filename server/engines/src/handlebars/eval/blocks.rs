@@ -1,7 +1,9 @@
 //! Runs blocks: the built-in helpers, and sections such as `{{#field}}`.
 
 use std::slice;
+use std::sync::Arc;
 
+use base::source::{Source, Span};
 use template::options::HelperKind;
 use template::output::RegionKind;
 
@@ -23,6 +25,8 @@ pub(super) enum Control {
 
 /// The two branches of a block.
 struct Branches<'s, 'a> {
+    /// The tag that chooses between them.
+    open: (&'s Arc<Source>, Span),
     body: Option<Body<'s, 'a>>,
     inverse: Option<Body<'s, 'a>>,
 }
@@ -36,6 +40,7 @@ impl<'a> Evaluator<'a> {
             branch.map(|program: &Program| self.prepare(program, scope)).transpose()
         };
         let branches = Branches {
+            open: (scope.source, block.open),
             body: prepare(block.body.as_ref())?,
             inverse: prepare(block.inverse.as_ref())?,
         };
@@ -47,12 +52,7 @@ impl<'a> Evaluator<'a> {
                 match callee {
                     Callee::Variable => self.section(&value, &branches, scope)?,
                     Callee::Host(helper) if helper.signature.is_block => {
-                        let Branches { body, inverse } = &branches;
-                        self.branch(
-                            if value.is_truthy() { body } else { inverse },
-                            scope.this(),
-                            None,
-                        )?
+                        self.branch(&branches, value.is_truthy(), scope.this(), None)?
                     }
                     Callee::Declared(kind) => {
                         self.print(&value, false, block.open, scope)?;
@@ -88,13 +88,13 @@ impl<'a> Evaluator<'a> {
         let holds = !value.is_empty() && (includes_zero || value.is_truthy());
         let this = scope.this();
         match control {
-            Control::If if holds => self.branch(&branches.body, this, None),
-            Control::Unless if !holds => self.branch(&branches.body, this, None),
+            Control::If if holds => self.branch(branches, true, this, None),
+            Control::Unless if !holds => self.branch(branches, true, this, None),
             Control::With if !value.is_empty() => {
-                self.branch(&branches.body, &value, Some(slice::from_ref(&value)))
+                self.branch(branches, true, &value, Some(slice::from_ref(&value)))
             }
-            Control::Each if self.each(&value, &branches.body)? => Ok(Printed::Text),
-            _ => self.branch(&branches.inverse, this, None),
+            Control::Each if self.each(&value, branches)? => Ok(Printed::Text),
+            _ => self.branch(branches, false, this, None),
         }
     }
 
@@ -106,12 +106,12 @@ impl<'a> Evaluator<'a> {
         scope: &Scope<'_, 'a>,
     ) -> Outcome<Printed> {
         match value {
-            Value::Boolean(true) => self.branch(&branches.body, scope.context, None),
-            Value::Array(..) if self.each(value, &branches.body)? => Ok(Printed::Text),
+            Value::Boolean(true) => self.branch(branches, true, scope.context, None),
+            Value::Array(..) if self.each(value, branches)? => Ok(Printed::Text),
             Value::Boolean(false) | Value::Null | Value::Undefined | Value::Array(..) => {
-                self.branch(&branches.inverse, scope.context, None)
+                self.branch(branches, false, scope.context, None)
             }
-            _ => self.branch(&branches.body, value, Some(&[])),
+            _ => self.branch(branches, true, value, Some(&[])),
         }
     }
 
@@ -125,14 +125,14 @@ impl<'a> Evaluator<'a> {
     ) -> Outcome<Printed> {
         match (kind, block.call.arguments.first(), &branches.body) {
             (HelperKind::Value, ..) | (.., None) => Ok(Printed::Text),
-            (HelperKind::Each | HelperKind::With, Some(argument), body) => {
+            (HelperKind::Each | HelperKind::With, Some(argument), _) => {
                 let value = self.expression(argument, scope)?;
                 match kind {
-                    HelperKind::Each if self.each(&value, body)? => Ok(Printed::Text),
+                    HelperKind::Each if self.each(&value, branches)? => Ok(Printed::Text),
                     HelperKind::With if !value.is_empty() => {
-                        self.branch(body, &value, Some(slice::from_ref(&value)))
+                        self.branch(branches, true, &value, Some(slice::from_ref(&value)))
                     }
-                    _ => self.branch(&branches.inverse, scope.this(), None),
+                    _ => self.branch(branches, false, scope.this(), None),
                 }
             }
             // The helper may skip the body or give it another context, so nothing that is missing
@@ -147,26 +147,33 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Runs the body if the block's condition `holds`, and else its inverse.
     fn branch(
         &mut self,
-        branch: &Option<Body<'_, 'a>>,
+        branches: &Branches<'_, 'a>,
+        holds: bool,
         context: &Value<'a>,
         params: Option<&[Value<'a>]>,
     ) -> Outcome<Printed> {
+        self.job.note_branch(branches.open.0, branches.open.1, holds);
+        let branch = if holds { &branches.body } else { &branches.inverse };
         branch.as_ref().map_or(Ok(Printed::Text), |body| self.enter(body, context, params))
     }
 
-    /// Runs `body` for each item, and tells whether there was one.
-    fn each(&mut self, items: &Value<'a>, body: &Option<Body<'_, 'a>>) -> Outcome<bool> {
+    /// Runs the body for each item, and tells whether there was one.
+    fn each(&mut self, items: &Value<'a>, branches: &Branches<'_, 'a>) -> Outcome<bool> {
         match items {
             Value::Array(items, ty) => {
                 let items = items.iter().enumerate();
-                self.repeat(body, items.map(|(at, item)| [Value::from_json(item, *ty), at.into()]))
+                self.repeat(
+                    branches,
+                    items.map(|(at, item)| [Value::from_json(item, *ty), at.into()]),
+                )
             }
-            Value::StandIn(_) => self.repeat(body, [[items.clone(), 0.into()]].into_iter()),
+            Value::StandIn(_) => self.repeat(branches, [[items.clone(), 0.into()]].into_iter()),
             _ if items.is_object() => {
                 let entries = items.entries(&mut self.budget)?.into_iter();
-                self.repeat(body, entries.map(|(key, item)| [item, Value::String(key)]))
+                self.repeat(branches, entries.map(|(key, item)| [item, Value::String(key)]))
             }
             _ => Ok(false),
         }
@@ -174,11 +181,12 @@ impl<'a> Evaluator<'a> {
 
     fn repeat(
         &mut self,
-        body: &Option<Body<'_, 'a>>,
+        branches: &Branches<'_, 'a>,
         items_and_keys: impl ExactSizeIterator<Item = [Value<'a>; 2]>,
     ) -> Outcome<bool> {
         let count = items_and_keys.len();
-        let Some(body) = body else { return Ok(count > 0) };
+        self.job.note_branch(branches.open.0, branches.open.1, count > 0);
+        let Some(body) = &branches.body else { return Ok(count > 0) };
         for (index, params) in items_and_keys.enumerate() {
             self.budget.spend(1)?;
             let [context, key] = &params;

@@ -48,6 +48,7 @@ fn render(text: &str, partials: &[(&str, &str)], data: &Json) -> Result<Rendered
         context: &context,
         partials: &Files(partials),
         watch: watch.as_ref(),
+        trail: None,
         is_verbatim: false,
     };
     engine().render(&Template::parse(&engine(), source, None), &job)

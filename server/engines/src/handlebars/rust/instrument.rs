@@ -116,8 +116,11 @@ impl<'a> Instrumenter<'a> {
         match element {
             Element::Expression(_) | Element::HtmlExpression(_) => Some(RegionKind::Value),
             Element::HelperBlock(block) => {
-                for branch in block.template.iter_mut().chain(&mut block.inverse) {
-                    self.body(branch, Site::Branch, Some(chained));
+                for (branch, is_body) in [(&mut block.template, true), (&mut block.inverse, false)]
+                {
+                    if let Some(branch) = branch {
+                        self.body(branch, Site::Branch { is_body }, Some(chained));
+                    }
                 }
                 Some(RegionKind::Block)
             }

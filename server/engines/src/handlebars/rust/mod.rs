@@ -96,6 +96,10 @@ impl Syntax for HandlebarsRust {
         is_decorator(tag)
     }
 
+    fn compiles_to_render(&self) -> bool {
+        true
+    }
+
     fn render(&self, template: &Template, job: &Job<'_>) -> Result<Rendered, RenderError> {
         render::render(self, template, job)
     }

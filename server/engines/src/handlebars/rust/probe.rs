@@ -35,8 +35,8 @@ const GLANCING: [&str; 9] = ["if", "unless", "each", "with", "lookup", "len", "a
 pub(super) enum Site {
     /// A decorator has no region.
     Tag { origin: Location, region: Option<RegionKind>, is_watched: bool },
-    /// One branch of a block.
-    Branch,
+    /// One branch of a block: its body, or what follows `else`.
+    Branch { is_body: bool },
     /// A file, or an inline partial.
     PartialBody,
     /// The body of `{{#> name}}`, which the crate renders aside if the partial exists.
@@ -61,9 +61,26 @@ pub(super) struct Attempt {
     pub(super) failed_at: Option<Location>,
     /// The run stopped because this partial must be loaded first.
     pub(super) wanted_partial: Option<String>,
+    /// Each run of a block, and whether that ran its body.
+    pub(super) choices: Vec<(Location, bool)>,
+    /// The index in `choices` of each block that is running.
+    open_blocks: Vec<usize>,
     open_probes: usize,
     open_partials: usize,
     subexpressions: usize,
+}
+
+impl Attempt {
+    fn open_block(&mut self, origin: &Location) {
+        self.open_blocks.push(self.choices.len());
+        self.choices.push((origin.clone(), false));
+    }
+
+    fn note_branch(&mut self, is_body: bool) {
+        if let Some(&innermost) = self.open_blocks.last() {
+            self.choices[innermost].1 = is_body;
+        }
+    }
 }
 
 /// The probe of the site with this index.
@@ -142,7 +159,10 @@ impl<'reg: 'rc, 'rc> Visit<'_, 'reg, 'rc> {
             Site::Tag { origin, region, is_watched } => {
                 self.tag(origin, *region, *is_watched, out)?
             }
-            Site::Branch => self.render(out)?,
+            Site::Branch { is_body } => {
+                self.probe.trace().attempt.note_branch(*is_body);
+                self.render(out)?;
+            }
             Site::PartialBody => {
                 self.pay_for_context()?;
                 self.render(out)?;
@@ -176,6 +196,10 @@ impl<'reg: 'rc, 'rc> Visit<'_, 'reg, 'rc> {
         out: &mut dyn Output,
     ) -> HelperResult {
         self.elements.iter().try_for_each(|element| self.rehearse(element))?;
+        let is_block = region == Some(RegionKind::Block);
+        if is_block {
+            self.probe.trace().attempt.open_block(origin);
+        }
         let region =
             region.map(|kind| self.probe.trace().attempt.rendered.open(kind, origin.clone()));
         if is_watched {
@@ -186,6 +210,9 @@ impl<'reg: 'rc, 'rc> Visit<'_, 'reg, 'rc> {
         }
         if let Some(region) = region {
             self.probe.trace().attempt.rendered.close(region);
+        }
+        if is_block {
+            self.probe.trace().attempt.open_blocks.pop();
         }
         Ok(())
     }

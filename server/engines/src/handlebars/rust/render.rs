@@ -12,6 +12,7 @@ use handlebars::{
 use template::output::{RenderError, Rendered};
 use template::parse::Template;
 use template::syntax::Job;
+use template::trail::{Fork, ForkKind};
 
 use super::HandlebarsRust;
 use super::compile::compile;
@@ -31,6 +32,12 @@ pub(super) fn render(
         program.load_called_partials();
         let outcome = program.attempt(&main, &data);
         let attempt = mem::take(&mut program.probe.trace().attempt);
+        if let (Some(trail), None) = (job.trail, &attempt.wanted_partial) {
+            for (block, holds) in attempt.choices {
+                let location = trail.tag_around(&block).unwrap_or(block);
+                trail.pass(Fork { location, kind: ForkKind::Branch }, holds);
+            }
+        }
         match (outcome, attempt.wanted_partial) {
             (Ok(()), _) => return Ok(attempt.rendered),
             (Err(_), Some(name)) => program.load_partial(&name)?,

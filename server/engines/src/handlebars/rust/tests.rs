@@ -37,6 +37,7 @@ fn render(options: Options, files: &[(&str, &str)], data: &Value) -> Result<Rend
             context: &Type::UNKNOWN,
             partials: &partials,
             watch: watch.as_ref(),
+            trail: None,
             is_verbatim: false,
         };
         super::render::render(&engine, main, &job)

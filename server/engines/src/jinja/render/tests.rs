@@ -39,6 +39,7 @@ fn render(text: &str) -> Vec<String> {
         )]),
         partials: &engine,
         watch: watch.as_ref(),
+        trail: None,
         is_verbatim: false,
     };
     match engine.render(&Template::parse(&engine, source, None), &job) {

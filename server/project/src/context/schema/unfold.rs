@@ -60,6 +60,7 @@ fn record(shape: &Shape, schemas: &Arc<[Shape]>) -> Type {
             doc: inner.description.clone().or_else(|| inner.title.clone()),
             declared_at: Some(property.key.clone()),
             example: example.or(inner.example.as_ref()).map(Node::to_json),
+            choices: Vec::new(),
         })
     });
     let rest = match &object.other_keys {

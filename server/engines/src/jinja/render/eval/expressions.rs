@@ -52,6 +52,13 @@ impl<'a> Evaluator<'a> {
         (self.runtime.truth)(&self.expression(scope, expr)?).at(scope, expr.span)
     }
 
+    /// A condition on which a branch hangs.
+    pub(super) fn choose(&mut self, scope: &Rc<Scope<'a>>, expr: &'a Expr) -> Run<bool> {
+        let holds = self.condition(scope, expr)?;
+        self.job.note_branch(scope.file.source, expr.span, holds);
+        Ok(holds)
+    }
+
     fn all(
         &mut self,
         scope: &Rc<Scope<'a>>,
@@ -73,7 +80,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn conditional(&mut self, scope: &Rc<Scope<'a>>, it: &'a Conditional) -> Run {
-        let holds = self.condition(scope, &it.condition)?;
+        let holds = self.choose(scope, &it.condition)?;
         match if holds { Some(&it.then) } else { it.otherwise.as_ref() } {
             Some(chosen) => self.expression(scope, chosen),
             None if self.engine.is_nunjucks() => Ok("".into()),
@@ -103,8 +110,9 @@ impl<'a> Evaluator<'a> {
         let (mut left, mut left_span) = (self.expression(scope, first)?, first.span);
         for (operator, operand) in rest {
             left = if matches!(operator, Operator::And | Operator::Or) {
-                if (self.runtime.truth)(&left).at(scope, left_span)? == (*operator == Operator::Or)
-                {
+                let holds = (self.runtime.truth)(&left).at(scope, left_span)?;
+                self.job.note_operand(scope.file.source, left_span, holds);
+                if holds == (*operator == Operator::Or) {
                     break;
                 }
                 self.expression(scope, operand)?
@@ -180,7 +188,16 @@ impl<'a> Evaluator<'a> {
                     let result = self.call(scope, &value, arguments, span)?;
                     self.watch(scope, std::mem::take(&mut callee), result)?
                 }
-                StepKind::Filter(filter) => self.filter(scope, &value, filter, span)?,
+                StepKind::Filter(filter) => {
+                    if matches!(&*filter.name.text, "default" | "d") {
+                        // With a second argument, it replaces a false value too.
+                        let is_kept = !value::is_undefined(&value)
+                            && (filter.arguments.len() < 2 || value.is_true());
+                        let input = Span::new(first.span.start, step.span.start);
+                        self.job.note_operand(scope.file.source, input, is_kept);
+                    }
+                    self.filter(scope, &value, filter, span)?
+                }
                 StepKind::Test { test, is_negated } => {
                     match self.apply(scope, self.runtime.test, &value, test, span)? {
                         Value::Bool(holds) => (holds != *is_negated).into(),

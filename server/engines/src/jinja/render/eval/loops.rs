@@ -55,13 +55,15 @@ impl<'a> Evaluator<'a> {
     fn iterate(&mut self, scope: &Rc<Scope<'a>>, it: &'a For, state: Loop) -> Run<Flow> {
         let (state, span) = (Rc::new(state), it.items.span);
         // Jinja2 skips the `else` only once a turn has reached the end of the body.
-        let mut has_ended_a_turn = false;
+        let (mut has_run, mut has_ended_a_turn) = (false, false);
         // In Nunjucks, a turn sees what the one before it has set.
         let shared = self.engine.is_nunjucks().then(|| Rc::new(scope.inner(&it.body)));
         for index in 0.. {
             self.admit(&state, index + 1)?;
             let Some(item) = state.move_to(index) else { break };
             self.spend(scope, span, 1)?;
+            self.job.note_branch(scope.file.source, span, true);
+            has_run = true;
             let inner = shared.clone().unwrap_or_else(|| Rc::new(scope.inner(&it.body)));
             if it.is_recursive || shared.is_some() || inner.symbols.specials.contains(&"loop") {
                 inner.bind("loop", Value::Loop(Rc::clone(&state)));
@@ -73,7 +75,11 @@ impl<'a> Evaluator<'a> {
                 Flow::Break => break,
             }
         }
-        match it.otherwise.as_ref().filter(|_| !has_ended_a_turn) {
+        let otherwise = it.otherwise.as_ref().filter(|_| !has_ended_a_turn);
+        if !has_run || otherwise.is_some() {
+            self.job.note_branch(scope.file.source, span, false);
+        }
+        match otherwise {
             Some(otherwise) => self.body(&Rc::new(scope.inner(otherwise)), otherwise),
             None => Ok(Flow::Onward),
         }
@@ -109,7 +115,7 @@ impl<'a> Evaluator<'a> {
         while let Some(item) = state.next_waiting(count) {
             let inner = Rc::new(scope.empty_inner());
             self.assign(&inner, &it.target, item.clone(), it.items.span)?;
-            if self.condition(&inner, filter)? {
+            if self.choose(&inner, filter)? {
                 state.admit(item);
             }
         }

@@ -163,7 +163,7 @@ impl<'a> Evaluator<'a> {
 
     fn branches(&mut self, scope: &Rc<Scope<'a>>, it: &'a If) -> Run<Flow> {
         for branch in &it.branches {
-            if self.condition(scope, &branch.condition)? {
+            if self.choose(scope, &branch.condition)? {
                 return self.body(scope, &branch.body);
             }
         }

@@ -1,0 +1,99 @@
+//! The samples of a template: those that it is given, and those that show its other branches.
+//!
+//! The latter cost a search, so they are made only for a caller that asks for them or names one.
+
+use std::sync::Arc;
+
+use base::source::TemplateId;
+use db::Snapshot;
+use serde_json::Value;
+use template::checker::{Need, Purpose};
+use template::operand::Use;
+use template::sample::branches::{self, Shape, Subject};
+use template::sample::{generate, usage};
+use template::trail::Trail;
+
+use crate::binding::{Binding, Lens, Sample, Secrets};
+use crate::check::{facts_of, references_from, uses_from};
+use crate::claims::binding_of;
+
+/// Gives at least one sample. If neither a file nor the host has one, it is generated from what the
+/// template needs.
+pub fn samples_of(snapshot: &Snapshot, binding: &Binding) -> Arc<[Sample]> {
+    binding.samples_or_generated(|| needs_of(snapshot, &binding.template))
+}
+
+/// [`samples_of`], and then those that reach the branches which these leave out.
+pub fn all_samples(snapshot: &Snapshot, binding: &Binding) -> Arc<[Sample]> {
+    let further = snapshot.remember(&binding.template, |snapshot, template| {
+        branch_samples(snapshot, template).unwrap_or_default()
+    });
+    samples_of(snapshot, binding).iter().chain(&*further).cloned().collect()
+}
+
+/// The sample at this index of [`all_samples`].
+pub fn sample_at(snapshot: &Snapshot, binding: &Binding, index: usize) -> Option<Sample> {
+    let given = samples_of(snapshot, binding).get(index).cloned();
+    given.or_else(|| all_samples(snapshot, binding).get(index).cloned())
+}
+
+/// The index in [`all_samples`] of the sample with this name.
+pub(super) fn index_of(snapshot: &Snapshot, binding: &Binding, name: &str) -> Option<usize> {
+    let index_in = |samples: Arc<[Sample]>| samples.iter().position(|it| *it.name == *name);
+    index_in(samples_of(snapshot, binding)).or_else(|| {
+        may_show_a_branch(snapshot, binding, name)
+            .then(|| index_in(all_samples(snapshot, binding)))?
+    })
+}
+
+/// Whether `name` may be a sample for a branch, which cannot be made while a tag is half typed.
+pub(super) fn is_suspended(
+    snapshot: &Snapshot,
+    binding: &Binding,
+    shown: &TemplateId,
+    name: &str,
+) -> bool {
+    let is_broken = |it: &Binding| it.parse(snapshot).is_ok_and(|it| !it.errors.is_empty());
+    may_show_a_branch(snapshot, binding, name)
+        && (is_broken(binding) || binding_of(snapshot, shown).is_some_and(|it| is_broken(&it)))
+}
+
+/// One choice of sample holds for all prompts, and most of them can rule it out without a search:
+/// the name of a sample for a branch has several words, and mentions a value that the template reads.
+fn may_show_a_branch(snapshot: &Snapshot, binding: &Binding, name: &str) -> bool {
+    let is_mentioned = |it: &Use| it.path.keys().next().is_none_or(|key| name.contains(key));
+    name.contains([' ', '=']) && uses_from(snapshot, &binding.template).iter().any(is_mentioned)
+}
+
+pub(super) fn needs_of(snapshot: &Snapshot, template: &TemplateId) -> Vec<Need> {
+    Vec::clone(&snapshot.remember(template, |snapshot, template| {
+        let first = facts_of(snapshot, template, Purpose::Needs).into_iter().next();
+        first.map(|facts| facts.needs).unwrap_or_default()
+    }))
+}
+
+fn branch_samples(snapshot: &Snapshot, template: &TemplateId) -> Option<Vec<Sample>> {
+    let binding = binding_of(snapshot, template)?;
+    let (parsed, given) = (binding.parse(snapshot).ok()?, samples_of(snapshot, &binding));
+    let made_up = generate::sample(&usage::fill_in(&binding.context, needs_of(snapshot, template)));
+    let calls = binding.calls.as_deref();
+    let render = |data: &Value, trail: &Trail| {
+        let lens = Lens { trail: Some(trail), ..Lens::default() };
+        binding.render(snapshot, &parsed, data, lens, Secrets::Hidden)
+    };
+    let found = branches::samples(&Subject {
+        template: &parsed,
+        given: given.iter().map(|it| (&*it.name, &*it.data)).collect(),
+        shape: Shape {
+            context: &binding.context,
+            is_inferred: binding.is_context_sampled || calls.is_some_and(|it| it.give_context),
+            passed: calls.iter().flat_map(|it| &it.all).map(|it| &it.context).collect(),
+            made_up: &made_up,
+        },
+        references: &references_from(snapshot, template),
+        compiles_to_render: binding.syntax.compiles_to_render(),
+        partial_names: &|| binding.partials.names(snapshot),
+        render: &render,
+    });
+    Some(found.into_iter().map(|(name, data)| Sample::new(&name, data)).collect())
+}

@@ -1,0 +1,247 @@
+//! Looks for data that takes each way, one change at a time.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use base::limits::{
+    MAX_BLIND_SEARCH_WORK, MAX_BRANCH_SEARCH_STARTS, MAX_CLUES, MAX_QUICK_TRIES, MAX_SAMPLE_REPAIRS,
+};
+use base::source::Location;
+use indexmap::IndexSet;
+use serde_json::{Value, json};
+
+use super::change::{Change, Place, Wording, places_in, value_at};
+use super::clues::Clues;
+use super::trial::{Trial, Trials};
+use crate::operand::Step;
+use crate::trail::{ForkKind, Way};
+
+/// The forks before a failure at which a repair tries to go the other way.
+const SUSPECTED_FORKS: usize = 4;
+
+/// Each trial that renders and was the first to take some way. The given samples come first.
+pub(super) fn explore(trials: &mut Trials<'_>) -> Vec<Rc<Trial>> {
+    let starts = 0..trials.subject.given.len().min(MAX_BRANCH_SEARCH_STARTS);
+    let starts = Vec::from_iter(starts.filter_map(|start| trials.run(start, Vec::new())));
+    let mut search = Search {
+        trials,
+        found: Vec::new(),
+        taken: HashSet::new(),
+        goals: Vec::new(),
+        hard_goals: Vec::new(),
+        is_thorough: false,
+        posed: HashSet::new(),
+        by_chance: HashMap::new(),
+    };
+    starts.iter().filter(|it| it.renders()).for_each(|it| search.keep(Rc::clone(it)));
+    // Goals are taken from the end, and those of the default sample come first.
+    search.goals.sort_by_key(|(_, origin)| std::cmp::Reverse(origin.start));
+    if search.found.is_empty() && search.trials.subject.template.errors.is_empty() {
+        let repaired = starts.first().and_then(|it| search.repaired(Rc::clone(it), None));
+        repaired.into_iter().for_each(|it| search.keep(it));
+    }
+    search.pursue_all();
+
+    // What is left may well be out of reach, so it must not starve the rest or keep a preview waiting.
+    search.trials.budget = search.trials.budget.min(MAX_BLIND_SEARCH_WORK);
+    search.is_thorough = true;
+    search.goals = search.hard_goals.drain(..).rev().collect();
+    search.pursue_all();
+    search.sweep_all();
+    search.found
+}
+
+struct Search<'s, 'a> {
+    trials: &'s mut Trials<'a>,
+    found: Vec<Rc<Trial>>,
+    taken: HashSet<Way>,
+    /// The ways that are still to be tried for, each with a trial that gets to its fork.
+    goals: Vec<(Way, Rc<Trial>)>,
+    /// Those that no natural change has reached.
+    hard_goals: Vec<(Way, Rc<Trial>)>,
+    /// Far-fetched changes and repairs are tried too.
+    is_thorough: bool,
+    /// Each goal so far, with the ways that its origin took inside the condition.
+    posed: HashSet<(Way, Vec<Way>)>,
+    /// Trials that took a way while looking for another. They serve if its own search fails.
+    by_chance: HashMap<Way, Rc<Trial>>,
+}
+
+impl Search<'_, '_> {
+    /// Sets a goal at each fork that the trial leaves one-sided.
+    ///
+    /// A trial that gets further into `a and b` poses the goal anew, so each operand takes one step.
+    fn keep(&mut self, trial: Rc<Trial>) {
+        self.taken.extend(&trial.ways);
+        let trail = &self.trials.trail;
+        for (index, way) in trial.ways.iter().enumerate().rev() {
+            if self.taken.contains(&way.opposite()) {
+                continue;
+            }
+            let fork = trail.fork_of(*way);
+            let before = trial.ways.as_slice()[..index].iter().rev().copied();
+            let parts = before.take_while(|it| trail.fork_of(*it).is_part_of(&fork));
+            if self.posed.insert((way.opposite(), parts.collect())) {
+                self.goals.push((way.opposite(), Rc::clone(&trial)));
+            }
+        }
+        self.found.push(trial);
+    }
+
+    fn pursue_all(&mut self) {
+        while let Some((way, origin)) = self.goals.pop().filter(|_| self.trials.budget > 0) {
+            if self.taken.contains(&way) {
+                continue;
+            }
+            if let Some(trial) = self.pursue(way, &origin).or_else(|| self.by_chance.remove(&way)) {
+                let trial = self.trials.minimised(trial, Some(way));
+                self.keep(trial);
+            } else if !self.is_thorough {
+                self.hard_goals.push((way, origin));
+            }
+        }
+    }
+
+    fn pursue(&mut self, way: Way, origin: &Trial) -> Option<Rc<Trial>> {
+        let mut failed = Vec::new();
+        let condition = self.trials.trail.fork_of(way).location;
+        let mut changes = self.changes_for(&condition, &[], &origin.data);
+        changes.truncate(if self.is_thorough { usize::MAX } else { MAX_QUICK_TRIES });
+        for change in changes {
+            let trial = self.trials.vary(origin, &[change])?;
+            match (trial.renders(), trial.takes(Some(way))) {
+                (true, true) => return Some(trial),
+                (true, false) => self.note_chance(&trial),
+                (false, true) if self.is_thorough => failed.push(trial),
+                (false, _) => {}
+            }
+        }
+        failed.into_iter().take(2).find_map(|it| self.repaired(it, Some(way)))
+    }
+
+    fn note_chance(&mut self, trial: &Rc<Trial>) {
+        for way in trial.ways.iter().filter(|it| !self.taken.contains(it)) {
+            self.by_chance.entry(*way).or_insert_with(|| Rc::clone(trial));
+        }
+    }
+
+    /// Changes what the failing tag reads, or what led to it, until the render gets to its end.
+    fn repaired(&mut self, mut trial: Rc<Trial>, way: Option<Way>) -> Option<Rc<Trial>> {
+        let (mut failures, partial_names) = (Vec::new(), (self.trials.subject.partial_names)());
+        for _ in 0..MAX_SAMPLE_REPAIRS {
+            let failure = trial.failed_at.clone()?;
+            let trail = &self.trials.trail;
+            let forks =
+                trial.ways.iter().rev().take(SUSPECTED_FORKS).map(|it| trail.fork_of(*it).location);
+            let suspects = Vec::from_iter(trail.tag_around(&failure).into_iter().chain(forks));
+            failures.push(failure);
+            let mut furthest: Option<Rc<Trial>> = None;
+            let progress =
+                |it: &Trial| (it.ways.len(), it.failed_at.as_ref().map(|it| it.span.end));
+            for code in &suspects {
+                for change in self.changes_for(code, &partial_names, &trial.data) {
+                    let next = self.trials.vary(&trial, &[change])?;
+                    match &next.failed_at {
+                        _ if !next.takes(way) => {}
+                        None => return Some(self.trials.minimised(next, way)),
+                        Some(failure) if failures.contains(failure) => {}
+                        _ if furthest.as_deref().map(progress) < Some(progress(&next)) => {
+                            furthest = Some(next);
+                        }
+                        _ => {}
+                    }
+                }
+            }
+            trial = furthest?;
+        }
+        None
+    }
+
+    /// The changes to `data` that the `code` points to, the most natural first. `texts` are
+    /// tried as if it had them as literals.
+    fn changes_for(&self, code: &Location, texts: &[String], data: &Value) -> Vec<Change> {
+        let (subject, shape) = (self.trials.subject, &self.trials.subject.shape);
+        let known = places_in(&[data, shape.made_up]);
+        let mut clues = Clues::of(code, subject.references, &self.trials.trail, &known);
+        clues.literals.extend(texts.iter().take(MAX_CLUES / 4).map(|it| it.as_str().into()));
+        let single_items = clues.places.iter().flat_map(|it| in_single_items(it, data));
+        let places = Vec::from_iter(clues.places.iter().cloned().chain(single_items));
+        let (mut natural, mut far_fetched) = (Vec::new(), Vec::new());
+        for (place, slot) in places.iter().filter_map(|it| Some((it, shape.slot(it, data)?))) {
+            natural.extend(slot.changes(&clues.literals));
+            let counterparts = clues.counterparts(place, data);
+            let is_new = |it: &Change| !natural.contains(it);
+            far_fetched.extend(slot.changes(&counterparts).into_iter().filter(is_new));
+            far_fetched.extend(slot.changes_of_sort(&clues.literals).into_iter().filter(is_new));
+        }
+        natural.extend(far_fetched);
+        // A context that is a list has no name by which the code could point to it.
+        let no_items =
+            || Change { place: Place::new(), value: Some(json!([])), wording: Wording::Plain };
+        natural.extend(data.is_array().then(no_items));
+        natural
+    }
+
+    /// For the branches that are still missing, tries every value that any tag mentions.
+    fn sweep_all(&mut self) {
+        let (mut swept, mut next) = (HashSet::new(), 0);
+        while let Some(origin) = self.found.get(next).filter(|_| self.trials.budget > 0).cloned() {
+            let is_branch = |it: &Way| self.trials.trail.fork_of(*it).kind == ForkKind::Branch;
+            let opposites = origin.ways.iter().map(|it| it.opposite());
+            let missing =
+                Vec::from_iter(opposites.filter(|it| !self.taken.contains(it) && is_branch(it)));
+            if missing.iter().any(|it| !swept.contains(it)) {
+                self.sweep(&origin, &missing);
+                self.pursue_all();
+            }
+            swept.extend(missing);
+            next += 1;
+        }
+    }
+
+    fn sweep(&mut self, origin: &Trial, missing: &[Way]) -> Option<()> {
+        let (shape, trail) = (&self.trials.subject.shape, &self.trials.trail);
+        let mut clues = Clues::default();
+        missing.iter().for_each(|it| clues.read(trail.fork_of(*it).location.text()));
+        let names = clues.names.clone();
+        let code =
+            Vec::from_iter(trail.all_tags().iter().map(|it| it.text().to_owned())).join("\n");
+        clues.read(&code);
+        let mut known = places_in(&[&origin.data, shape.made_up]);
+        known.retain(|place| {
+            place.iter().all(|it| !matches!(it, Step::Key(key) if !code.contains(&**key)))
+        });
+        // Inside a section, a name may be looked up in a value of which the checker knows nothing.
+        let below =
+            |owner: &Place| Vec::from_iter(names.iter().map(|it| [&owner[..], it].concat()));
+        let guessed = [Place::new()].iter().chain(&known).flat_map(below).collect::<Vec<_>>();
+        let none = IndexSet::new();
+        let places = known
+            .iter()
+            .map(|it| (it, &clues.literals))
+            .chain(guessed.iter().map(|it| (it, &none)));
+        for (place, literals) in places {
+            let Some(slot) = shape.slot(place, &origin.data) else { continue };
+            for change in [slot.changes(literals), slot.changes_of_sort(literals)].concat() {
+                let trial = self.trials.vary(origin, &[change])?;
+                let mut new = trial.ways.iter().copied().filter(|it| !self.taken.contains(it));
+                if let Some(way) = new.next().filter(|_| trial.renders()) {
+                    let trial = self.trials.minimised(trial, Some(way));
+                    self.keep(trial);
+                }
+                if missing.iter().all(|it| self.taken.contains(it)) {
+                    return Some(());
+                }
+            }
+        }
+        Some(())
+    }
+}
+
+/// The place in only the first item of its innermost list, and in only the last.
+fn in_single_items(place: &Place, data: &Value) -> Vec<Place> {
+    let Some(at) = place.iter().rposition(|it| *it == Step::Item) else { return Vec::new() };
+    let length = value_at(data, &place[..at]).and_then(Value::as_array).map_or(0, Vec::len);
+    let in_item = |index| [&place[..at], &[Step::Position(index)], &place[at + 1..]].concat();
+    if length < 2 { Vec::new() } else { vec![in_item(0), in_item(length - 1)] }
+}
