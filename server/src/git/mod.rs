@@ -14,4 +14,4 @@ mod tests;
 mod tree;
 
 pub(crate) use self::disk::RevisionDisk;
-pub(crate) use self::repository::{Commit, Range, Repository};
+pub(crate) use self::repository::{Range, Repository};
