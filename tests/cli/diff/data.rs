@@ -33,6 +33,17 @@ fn a_literal_of_the_call_is_part_of_the_prompt() {
 }
 
 #[test]
+fn so_are_a_flag_and_none() {
+    let prompt =
+        "Answer.{% if cite %} Name the page.{% endif %}\nUse {{ unit or 'any unit' }} in it.";
+    check(
+        &[("prompts/a.j2", prompt), ("app.py", &app("cite=False, unit='metres'"))],
+        &[("app.py", &app("cite=True, unit=None"))],
+        expect![],
+    );
+}
+
+#[test]
 fn a_constant_is_traced_to_its_file() {
     check(
         &[

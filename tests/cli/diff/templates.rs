@@ -249,3 +249,13 @@ fn a_file_that_only_the_host_reads_can_be_the_cause() {
         "{shown}"
     );
 }
+
+#[test]
+fn one_edit_made_in_several_files_is_shown_once() {
+    let [old, new] = ["Be very brief.", "Be very kind."];
+    check(
+        &[JINJA, ("a.j2", old), ("b.j2", old), ("c.j2", "{% include 'd.j2' %}"), ("d.j2", old)],
+        &[("a.j2", new), ("b.j2", new), ("d.j2", new)],
+        expect![],
+    );
+}

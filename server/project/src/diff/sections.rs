@@ -23,7 +23,7 @@ pub fn sections(changes: &[Change]) -> Vec<Section<'_>> {
         let numbered = changes.iter().enumerate();
         numbered.flat_map(|(index, it)| it.differences.iter().map(move |one| (index, one)))
     };
-    let from_elsewhere = all().filter(|(index, it)| it.causes != [&*changes[*index].name().file]);
+    let from_elsewhere = all().filter(|&(index, it)| !is_own(&changes[index], it));
     let from_elsewhere = FxHashSet::from_iter(from_elsewhere.map(|(_, it)| edit_of(it)));
     let mut reach: IndexMap<Edit<'_>, Vec<usize>> = IndexMap::new();
     for (index, difference) in all().filter(|(_, it)| from_elsewhere.contains(&edit_of(it))) {
@@ -38,7 +38,9 @@ pub fn sections(changes: &[Change]) -> Vec<Section<'_>> {
     for (index, change) in changes.iter().enumerate() {
         let own = change.differences.iter().filter(|it| !reach.contains_key(&edit_of(it)));
         let own = own.map(|it| match it.detail.hunk() {
-            Some(hunk) if change.name().key.is_none() => (&[][..], &*hunk.wording),
+            Some(hunk) if change.name().key.is_none() && is_own(change, it) => {
+                (&[][..], &*hunk.wording)
+            }
             _ => edit_of(it),
         });
         alike.entry(own.collect()).or_default().push(index);
@@ -59,6 +61,10 @@ pub fn sections(changes: &[Change]) -> Vec<Section<'_>> {
     let mut sections = Vec::from_iter(grouped.into_iter().map(section));
     sections.sort_by_key(|it| std::cmp::Reverse(it.prompts.len()));
     sections
+}
+
+fn is_own(change: &Change, difference: &Difference) -> bool {
+    difference.causes == [&*change.name().file]
 }
 
 fn edit_of(difference: &Difference) -> Edit<'_> {
