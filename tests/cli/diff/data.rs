@@ -39,7 +39,15 @@ fn so_are_a_flag_and_none() {
     check(
         &[("prompts/a.j2", prompt), ("app.py", &app("cite=False, unit='metres'"))],
         &[("app.py", &app("cite=True, unit=None"))],
-        expect![],
+        expect![[r#"
+            prompts/a.j2: 7 → 12 tokens (+5)
+              changed by app.py
+            @@
+            ! Answer.{+ Name the page.+}
+            ! Use [-metres-]{+any unit+} in it.
+
+            1 prompt changed since HEAD
+        "#]],
     );
 }
 

@@ -52,15 +52,13 @@ fn strings_that_come_go_and_move_are_listed() {
         &[("app.py", &before)],
         &[("app.py", &after), ("more.py", &moves)],
         expect![[r#"
-        app.py#E_PROMPT: was app.py#D_PROMPT; 11 → 12 tokens (+1)
-        @@
-        ! [-Tell jokes on-]{+Find every name in+} sample x, and keep it short.
+            moved    app.py#GRADE_PROMPT: was app.py#C_PROMPT; 13 tokens (±0)
+            moved    more.py#B_PROMPT: was app.py#B_PROMPT; 10 tokens (±0)
+            new      app.py#E_PROMPT: 12 tokens
+            removed  app.py#D_PROMPT: 11 tokens
 
-        moved    app.py#GRADE_PROMPT: was app.py#C_PROMPT; 13 tokens (±0)
-        moved    more.py#B_PROMPT: was app.py#B_PROMPT; 10 tokens (±0)
-
-        3 prompts moved since HEAD
-    "#]],
+            2 prompts moved, 1 added, 1 removed since HEAD
+        "#]],
     );
 }
 

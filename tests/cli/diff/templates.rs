@@ -117,15 +117,17 @@ fn each_branch_is_shown_with_a_sample_that_reaches_it() {
         &[JINJA, ("a.j2", &text("please"))],
         &[("a.j2", &text("kindly"))],
         expect![[r#"
-        a.j2: 9 tokens (±0)
-        @@
-        ! Always [-please-]{+kindly+} so.
+            a.j2: 9 tokens (±0)
+            @@
+            ! Always [-please-]{+kindly+} so.
 
 
-        ! Go on, [-please-]{+kindly+}.
+            ! Go on, [-please-]{+kindly+}.
+            @@ with the sample `no history`
+            ! Start, [-please-]{+kindly+}.
 
-        1 prompt changed since HEAD
-    "#]],
+            1 prompt changed since HEAD
+        "#]],
     );
 }
 
@@ -136,7 +138,13 @@ fn a_change_in_a_branch_that_one_sample_reaches_is_shown() {
     check(
         &[JINJA, ("a.j2", &text("There is no source."))],
         &[("a.j2", &text("There is no source, so say that."))],
-        expect![],
+        expect![[r#"
+            a.j2: 5 → 9 tokens (+4)
+            @@ with the sample `no docs`
+            ! There is no source{+, so say that+}.
+
+            1 prompt changed since HEAD
+        "#]],
     );
 }
 
@@ -256,6 +264,19 @@ fn one_edit_made_in_several_files_is_shown_once() {
     check(
         &[JINJA, ("a.j2", old), ("b.j2", old), ("c.j2", "{% include 'd.j2' %}"), ("d.j2", old)],
         &[("a.j2", new), ("b.j2", new), ("d.j2", new)],
-        expect![],
+        expect![[r#"
+            2 prompts changed in the same way
+              a.j2: 4 tokens (±0)
+              b.j2: 4 tokens (±0)
+            @@ as in a.j2
+            ! Be very [-brief-]{+kind+}.
+
+            c.j2: 4 tokens (±0)
+              changed by d.j2
+            @@
+            ! Be very [-brief-]{+kind+}.
+
+            3 prompts changed since HEAD
+        "#]],
     );
 }

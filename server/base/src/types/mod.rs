@@ -90,11 +90,17 @@ pub struct Field {
     pub example: Option<Value>,
     /// The literals that the program chooses between, where it passes no single one.
     pub choices: Vec<Value>,
-    /// The strings that spell the example, if it is a constant of the program.
-    pub example_at: Vec<Location>,
+    /// What a render call always passes for it, even if that makes a poor example, as `false` does.
+    pub constant: Option<Arc<Constant>>,
     /// Absent data leaves it nil. Whether that can really happen is up to [`Type::nullable`].
     pub is_pointer: bool,
     pub unfilled: Option<Unfilled>,
+}
+
+pub struct Constant {
+    pub value: Value,
+    /// The strings that spell it, if it is a text.
+    pub strings: Vec<Location>,
 }
 
 /// What to report about a field that exists, but that the host leaves empty for this template.
@@ -373,7 +379,7 @@ impl Field {
             declared_at: None,
             example: None,
             choices: Vec::new(),
-            example_at: Vec::new(),
+            constant: None,
             is_pointer: false,
             unfilled: None,
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base::limits::{MAX_STEPS_PER_VALUE, MAX_VALUE_DEPTH};
 use base::secrets::looks_secret;
-use base::types::{Field, Kind, LazyType, Record, Type};
+use base::types::{Constant, Field, Kind, LazyType, Record, Type};
 
 use super::heap::{Keys, Slot};
 use super::leads::Lead;
@@ -35,10 +35,7 @@ impl<'a> Tracer<'_, 'a> {
         };
         let (ty, example) =
             if depth == 0 { self.apart(MAX_STEPS_PER_VALUE, describe) } else { describe(self) };
-        let example_at = match example.as_ref().map(|_| self.peek(&slot.value)) {
-            Some(Value::Text(text)) => text.places().map(|(place, _)| place.location()).collect(),
-            _ => Vec::new(),
-        };
+        let constant = constant(&self.peek(&slot.value)).filter(|_| !looks_secret(name));
         let declared_at = slot.at.map(|it| it.location());
         let choices = match self.peek(&slot.value) {
             Value::Any(all) if !looks_secret(name) => {
@@ -46,7 +43,7 @@ impl<'a> Tracer<'_, 'a> {
             }
             _ => Vec::new(),
         };
-        Field { declared_at, example, example_at, choices, ..Field::new(name, ty) }
+        Field { declared_at, example, constant, choices, ..Field::new(name, ty) }
     }
 
     /// The type of a struct, in which each field that holds a constant has that as its example.
@@ -212,6 +209,18 @@ impl<'a> Tracer<'_, 'a> {
     }
 }
 
+fn constant(value: &Value<'_>) -> Option<Arc<Constant>> {
+    let (value, strings) = match value {
+        Value::Null => (serde_json::Value::Null, Vec::new()),
+        Value::Boolean(flag) => ((*flag).into(), Vec::new()),
+        Value::Text(text) => {
+            (text.exact()?.into(), text.places().map(|(place, _)| place.location()).collect())
+        }
+        other => (literal(other)?, Vec::new()),
+    };
+    Some(Arc::new(Constant { value, strings }))
+}
+
 fn literal(value: &Value<'_>) -> Option<serde_json::Value> {
     match value {
         Value::Text(text) => text.exact().filter(|it| !it.is_empty()).map(Into::into),
@@ -262,6 +271,7 @@ fn without_examples(ty: &Type) -> Type {
             let mut record = Record::clone(record);
             for field in record.fields.values_mut().map(Arc::make_mut) {
                 (field.ty, field.example, field.choices) = (later(&field.ty), None, Vec::new());
+                field.constant = None;
             }
             Kind::Record(Arc::new(record))
         }

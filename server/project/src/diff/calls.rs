@@ -119,9 +119,14 @@ impl Passed {
         for field in fields.filter(|_| above.len() < MAX_CONSTANT_DEPTH) {
             let keys = [above, std::slice::from_ref(&field.name)].concat();
             self.add_fields(field.ty.get(), &keys);
-            let given = field.example.clone().map_or(Given::Something, Given::Constant);
+            let constant = field.constant.as_deref();
+            let value = constant.map(|it| &it.value).or(field.example.as_ref());
+            let given = value.cloned().map_or(Given::Something, Given::Constant);
             if above.is_empty() || given != Given::Something {
-                self.values.insert(keys, (given, field.example_at.clone()));
+                self.values.insert(
+                    keys,
+                    (given, constant.map(|it| it.strings.clone()).unwrap_or_default()),
+                );
             }
         }
     }

@@ -51,7 +51,7 @@ fn record(shape: &Shape, schemas: &Arc<[Shape]>) -> Type {
             inner.kinds == Some(Kinds::NONE) && inner.certainty == Certainty::Declared;
         let example = shape.example.as_ref().and_then(|whole| whole.get(name));
         (!is_forbidden).then(|| Field {
-            example_at: Vec::new(),
+            constant: None,
             is_pointer: false,
             unfilled: None,
             name: name.clone(),
