@@ -280,3 +280,21 @@ fn one_edit_made_in_several_files_is_shown_once() {
         "#]],
     );
 }
+
+#[test]
+fn a_condition_that_changes_only_for_an_empty_value_is_shown() {
+    let text = |test| format!("Fix it.\n{{% if {test} %}}Keep to: {{{{ rules }}}}{{% endif %}}");
+    check(
+        &[JINJA, ("a.j2", &text("rules is defined"))],
+        &[("a.j2", &text("rules is defined and rules"))],
+        expect![[r#"
+            a.j2: 7 → 3 tokens (-4)
+            @@ with the sample `no rules, as an empty value`
+              Fix it.
+            - Keep to:
+            +
+
+            1 prompt changed since HEAD
+        "#]],
+    );
+}

@@ -74,6 +74,9 @@ impl Found {
         let suspects = Suspects::of(versions, contrast);
         let mut first_outcomes = None;
         for trial in trials(versions) {
+            if trial.is_spare && (suspects.texts.is_empty() || !self.differences.is_empty()) {
+                continue;
+            }
             let outcomes = versions.zip(trial.data.as_ref()).map(|(it, data)| outcome(it, data));
             first_outcomes
                 .get_or_insert_with(|| outcomes.as_ref().map(|it| it.as_ref().err().cloned()));

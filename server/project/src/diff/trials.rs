@@ -28,6 +28,8 @@ pub(super) struct Version<'a> {
 pub(super) struct Trial {
     pub(super) sample: Arc<str>,
     pub(super) is_default: bool,
+    /// It is worth a render only if the trials before it have shown nothing.
+    pub(super) is_spare: bool,
     /// Whether the sample is that side's own. One of the other side may fail for no fault of the prompt.
     pub(super) is_own: Sides<bool>,
     pub(super) data: Sides<Value>,
@@ -78,9 +80,17 @@ pub(super) fn trials(versions: Sides<&Version<'_>>) -> Vec<Trial> {
     let has = |side: &[(&Sample, &Value, Value)], data: &Value| side.iter().any(|it| it.2 == *data);
     let more = whole.before.iter().filter(|(.., data)| !has(&whole.after, data));
 
+    let regular = Vec::from_iter(whole.after.iter().chain(more).cloned());
+    // One kind of absence reaches a branch, but an edit to its condition may matter only for the other.
+    let spare = regular.iter().filter_map(|(sample, first, shared)| {
+        let emptied = with_gaps_emptied(shared, first);
+        (emptied != *shared).then_some((*sample, *first, emptied))
+    });
+    let spare = Vec::from_iter(spare);
+
     let mut trials = Vec::new();
     for call in calls::changes(versions.map(|it| &*it.binding)).into_iter().map(Arc::new) {
-        for (index, (sample, first, shared)) in whole.after.iter().chain(more.clone()).enumerate() {
+        for (index, (sample, first, shared)) in regular.iter().chain(&spare).enumerate() {
             let mut data = firsts.map(|own| {
                 let mut data = shared.clone();
                 for name in &reread {
@@ -93,9 +103,14 @@ pub(super) fn trials(versions: Sides<&Version<'_>>) -> Vec<Trial> {
                 data
             });
             call.apply(&mut data, &sample.data, first);
+            let is_spare = index >= regular.len();
             trials.push(Trial {
-                sample: Arc::clone(&sample.name),
+                sample: match is_spare {
+                    true => format!("{}, as an empty value", sample.name).into(),
+                    false => Arc::clone(&sample.name),
+                },
                 is_default: index == 0,
+                is_spare,
                 is_own: whole.as_ref().map(|side| has(side, shared)),
                 data,
                 call: Arc::clone(&call),
@@ -103,6 +118,27 @@ pub(super) fn trials(versions: Sides<&Version<'_>>) -> Vec<Trial> {
         }
     }
     trials
+}
+
+/// `data`, with an empty text or list where it lacks one that `first` has.
+fn with_gaps_emptied(data: &Value, first: &Value) -> Value {
+    match (data, first) {
+        (Value::Null, Value::String(_)) => "".into(),
+        (Value::Null, Value::Array(_)) => Value::Array(Vec::new()),
+        (Value::Array(items), Value::Array(usual)) if !usual.is_empty() => {
+            let pairs = items.iter().zip(usual.iter().cycle());
+            pairs.map(|(item, usual)| with_gaps_emptied(item, usual)).collect()
+        }
+        (Value::Object(fields), Value::Object(usual)) => {
+            let mut all = fields.clone();
+            for (key, usual) in usual {
+                let value = with_gaps_emptied(fields.get(key).unwrap_or(&Value::Null), usual);
+                all.extend((!value.is_null()).then(|| (key.clone(), value)));
+            }
+            all.into()
+        }
+        _ => data.clone(),
+    }
 }
 
 /// The names whose values the sides read in different ways, and so may need in different shapes.
