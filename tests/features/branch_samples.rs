@@ -146,6 +146,15 @@ fn conditions_on_items_and_in_partials_and_macros() {
 }
 
 #[test]
+fn one_item_changes_where_all_would_take_an_earlier_branch() {
+    let pick =
+        |name| format!("{{% set {name} = tools | selectattr('name', 'eq', '{name}') | first %}}");
+    let chain = "{% if a.state == 'on' %}A{% elif b.state == 'on' %}B{% elif c.state == 'on' %}C{% elif d.state == 'on' %}D{% endif %}";
+    let shown = listing(&jinja(&(["a", "b", "c", "d"].map(pick).concat() + chain)));
+    assert!(["A", "B", "C", "D"].iter().all(|it| shown.contains(&format!("→ {it}"))), "{shown}");
+}
+
+#[test]
 fn every_syntax_has_them() {
     let go = r#"{{if and .User (eq .Mode "fast")}}F{{else if gt (len .Docs) 3}}M{{end}} {{range .Docs}}{{with .Title}}T{{end}}{{else}}none{{end}}"#;
     check(

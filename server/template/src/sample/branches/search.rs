@@ -1,6 +1,6 @@
 //! Looks for data that takes each way, one change at a time.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
 use base::limits::{
@@ -14,6 +14,7 @@ use super::change::{Change, Place, Wording, places_in, value_at};
 use super::clues::Clues;
 use super::trial::{Trial, Trials};
 use crate::operand::Step;
+use crate::sample::generate::is_blank;
 use crate::trail::{ForkKind, Way};
 
 /// The forks before a failure at which a repair tries to go the other way.
@@ -107,8 +108,16 @@ impl Search<'_, '_> {
         let condition = self.trials.trail.fork_of(way).location;
         let mut changes = self.changes_for(&condition, &[], &origin.data);
         changes.truncate(if self.is_thorough { usize::MAX } else { MAX_QUICK_TRIES });
-        for change in changes {
-            let trial = self.trials.vary(origin, &[change])?;
+        let mut changes = VecDeque::from(changes);
+        while let Some(change) = changes.pop_front() {
+            let trial = self.trials.vary(origin, std::slice::from_ref(&change))?;
+            // In all items at once, it has sent the render down an earlier branch. In one it may not.
+            let is_diverted = !trial.ways.contains(&way) && !trial.ways.contains(&way.opposite());
+            if is_diverted && !is_blank(change.value.as_ref().unwrap_or(&Value::Null)) {
+                for place in in_single_items(&change.place, &origin.data).into_iter().rev() {
+                    changes.push_front(Change { place, ..change.clone() });
+                }
+            }
             match (trial.renders(), trial.takes(Some(way))) {
                 (true, true) => return Some(trial),
                 (true, false) => self.note_chance(&trial),
@@ -238,10 +247,10 @@ impl Search<'_, '_> {
     }
 }
 
-/// The place in only the first item of its innermost list, and in only the last.
+/// The place in each item of its innermost list by itself.
 fn in_single_items(place: &Place, data: &Value) -> Vec<Place> {
     let Some(at) = place.iter().rposition(|it| *it == Step::Item) else { return Vec::new() };
     let length = value_at(data, &place[..at]).and_then(Value::as_array).map_or(0, Vec::len);
     let in_item = |index| [&place[..at], &[Step::Position(index)], &place[at + 1..]].concat();
-    if length < 2 { Vec::new() } else { vec![in_item(0), in_item(length - 1)] }
+    if length < 2 { Vec::new() } else { (0..length.min(MAX_CLUES / 2)).map(in_item).collect() }
 }
