@@ -31,7 +31,7 @@ fn the_reference_is_current() {
     let mut reference = "# Rules\n\n\
         <!-- Generated from server/base/src/rule by `UPDATE_EXPECT=1 cargo test --test cli`. -->\n\n\
         `prompt-lsp explain RULE` prints a section of this page. \
-        [`rules` in the config](configuration.md) changes a level.\n\n\
+        [`rules` in the config](reference/configuration.md) changes a level.\n\n\
         | Rule | Default level | Finds |\n| --- | --- | --- |\n"
         .to_owned();
     for rule in Rule::ALL {

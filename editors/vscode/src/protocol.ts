@@ -1,4 +1,4 @@
-// The server's commands. See docs/protocol.md.
+// The server's commands. See docs/editors/protocol.md.
 
 import type { Location, Position, Range, WorkspaceEdit } from "vscode-languageclient";
 

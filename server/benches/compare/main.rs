@@ -1,5 +1,5 @@
 //! `cargo bench` times prompt-lsp beside comparable tools, and prints the tables of
-//! `docs/performance.md`. Name some of them after `--` to get only those.
+//! `docs/reference/performance.md`. Name some of them after `--` to get only those.
 
 mod corpus;
 mod diff;

@@ -137,7 +137,7 @@ function M.is_starting(root)
   end)
 end
 
---- Runs a command of docs/protocol.md. In the answer, `null` is nil.
+--- Runs a command of docs/editors/protocol.md. In the answer, `null` is nil.
 ---@param client vim.lsp.Client
 ---@param command string
 ---@param argument table

@@ -1,4 +1,4 @@
-//! Hands each command to the code that runs it. `docs/protocol.md` has their formats.
+//! Hands each command to the code that runs it. `docs/editors/protocol.md` has their formats.
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
