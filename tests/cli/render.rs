@@ -170,3 +170,13 @@ fn a_paraphrased_partial_is_named_on_standard_error() {
     "#]]
     .assert_eq(&outcome.stderr);
 }
+
+#[test]
+fn a_panic_of_an_engine_is_told_only_in_our_words() {
+    let project = Project::new(&[
+        ("prompt-lsp.toml", "[[templates]]\nfiles = ['a.j2']\nsyntax = 'minijinja'\n"),
+        ("a.j2", "{{ 1 is divisibleby(0) }}"),
+    ]);
+    let stderr = project.run(&["render", "a.j2"]).stderr;
+    assert!(stderr.starts_with("error: the `minijinja` crate panics"), "{stderr}");
+}

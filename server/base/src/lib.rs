@@ -9,6 +9,7 @@ pub mod levels;
 pub mod limits;
 pub mod lines;
 pub mod markdown;
+pub mod panics;
 pub mod paths;
 pub mod rule;
 pub mod secrets;

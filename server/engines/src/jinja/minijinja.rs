@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex};
 
 use base::finding::Finding;
 use base::limits::{Limit, MAX_PARTIAL_DEPTH, MAX_STEPS, with_stack};
+use base::panics::caught_quietly;
 use base::rule::Rule;
 use base::source::{Source, Span};
 use minijinja::value::Rest;
@@ -54,8 +54,7 @@ pub(super) fn render(
         return own;
     }
     let mut sources = HashMap::from([(OUTERMOST.to_owned(), Some(Arc::clone(&template.source)))]);
-    let attempt = AssertUnwindSafe(|| run(engine, job, &mut sources));
-    let Ok(outcome) = with_stack(|| panic::catch_unwind(attempt)) else {
+    let Some(outcome) = with_stack(|| caught_quietly(|| run(engine, job, &mut sources))) else {
         return Err(RenderError::new(
             template.start(),
             "the `minijinja` crate panics on this template",

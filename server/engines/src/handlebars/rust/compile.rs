@@ -1,9 +1,9 @@
 //! The verdict of the crate's own parser.
 
-use std::panic;
 use std::sync::Arc;
 
 use base::finding::Finding;
+use base::panics::caught_quietly;
 use base::rule::Rule;
 use base::source::{Source, Span};
 use handlebars::{Template as Compiled, TemplateError, TemplateErrorReason};
@@ -20,7 +20,7 @@ pub(super) fn compile<'a>(
     let abridged = Abridged::new(text, prose);
     if abridged.text != text
         && measure(&abridged.text).is_ok()
-        && let Ok(Ok(mut compiled)) = panic::catch_unwind(|| Compiled::compile(&abridged.text))
+        && let Some(Ok(mut compiled)) = caught_quietly(|| Compiled::compile(&abridged.text))
         && abridged.restore(&mut compiled)
     {
         return Ok((compiled, Places::new(abridged)));
@@ -28,10 +28,10 @@ pub(super) fn compile<'a>(
     let places = Places::new(Abridged::new(text, &[]));
     let refusal = |rule, span, message: String| Finding::new(rule, source.at(span), message);
     measure(text).map_err(|(span, limit)| refusal(Rule::LimitExceeded, span, limit.to_string()))?;
-    let (span, message) = match panic::catch_unwind(|| Compiled::compile(text)) {
-        Ok(Ok(compiled)) => return Ok((compiled, places)),
-        Ok(Err(error)) => explain(text, &places, &error),
-        Err(_) => (Span::empty(0), "the `handlebars` crate panics on this template".to_owned()),
+    let (span, message) = match caught_quietly(|| Compiled::compile(text)) {
+        Some(Ok(compiled)) => return Ok((compiled, places)),
+        Some(Err(error)) => explain(text, &places, &error),
+        None => (Span::empty(0), "the `handlebars` crate panics on this template".to_owned()),
     };
     Err(refusal(Rule::SyntaxError, span, message))
 }

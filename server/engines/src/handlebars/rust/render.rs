@@ -1,9 +1,9 @@
 //! Lets the crate render, with the partials and helpers that the user's program would register.
 
 use std::mem;
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::Mutex;
 
+use base::panics::caught_quietly;
 use base::source::Span;
 use handlebars::{
     Context, Handlebars, Helper, HelperDef, HelperResult, Output, RenderContext,
@@ -106,9 +106,9 @@ impl<'a> Program<'a> {
     fn attempt(&self, main: &Compiled, data: &Context) -> Result<(), String> {
         let mut out = self.probe;
         let run = || main.render(&self.registry, data, &mut RenderContext::new(None), &mut out);
-        match panic::catch_unwind(AssertUnwindSafe(run)) {
-            Ok(outcome) => outcome.map_err(|error| explain(error.reason())),
-            Err(_) => Err("the `handlebars` crate panics on this template".to_owned()),
+        match caught_quietly(run) {
+            Some(outcome) => outcome.map_err(|error| explain(error.reason())),
+            None => Err("the `handlebars` crate panics on this template".to_owned()),
         }
     }
 }
