@@ -285,3 +285,14 @@ fn no_secret_is_shown() {
         edited(&[("app.py", &source("old", "pay"))], &[("app.py", &source("new", "pay"))]);
     assert_eq!(output(&only_key, &[]), "");
 }
+
+#[test]
+fn a_name_that_only_looks_like_a_secret_is_compared() {
+    let source = |count| {
+        format!(
+            "PROMPT = 'You may use {{max_tokens}} tokens.'\nPROMPT.format(max_tokens={count})\n"
+        )
+    };
+    let shown = output(&edited(&[("app.py", &source(100))], &[("app.py", &source(200))]), &[]);
+    assert!(shown.contains("[-100-]{+200+}"), "{shown}");
+}
