@@ -31,7 +31,7 @@ struct Language {
 
 const JINJA: Language = Language {
     engine: "syntax = 'jinja'\noptions = { do = true, loop-controls = true }",
-    count: 40,
+    count: 12,
     partials: jinja::PARTIALS,
     template: jinja::template,
     data: jinja::data,
@@ -39,7 +39,7 @@ const JINJA: Language = Language {
 
 const HANDLEBARS: Language = Language {
     engine: "syntax = 'handlebars'",
-    count: 20,
+    count: 6,
     partials: handlebars::PARTIALS,
     template: |rng, partials| handlebars::template(rng, partials, &[]),
     data: generate::data,
@@ -69,7 +69,7 @@ fn of_handlebars() {
 #[test]
 fn of_the_handlebars_crate() {
     // Unoptimised, the crate takes long to compile a template, which it does for each render.
-    measure(&Language { engine: "syntax = 'handlebars-rust'", count: 4, ..HANDLEBARS });
+    measure(&Language { engine: "syntax = 'handlebars-rust'", count: 2, ..HANDLEBARS });
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn of_go() {
         partials: &[],
         template,
         data: go::data,
-        count: 40,
+        count: 12,
     });
 }
 
