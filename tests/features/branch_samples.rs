@@ -362,3 +362,18 @@ fn a_hover_on_a_branch_shows_that_branch() {
         ```
         ≈ 1 token (`o200k_base`; an estimate for other models)"#]]);
 }
+
+#[test]
+fn each_link_of_a_chain_over_selected_items_is_reached() {
+    let names = ["loki", "datadog", "bash", "splunk", "shell", "search"];
+    let mut template = "Some words. ".repeat(3000);
+    template += "{% for tool in tools %}{{ tool.status.value }}{% endfor %}";
+    for name in names {
+        write!(template, "{{% set {name} = tools | selectattr('name', 'eq', '{name}') | first %}}")
+            .unwrap();
+    }
+    let links = names.map(|it| format!("if {it} and {it}.status == 'on' %}}Use {it}."));
+    write!(template, "{{% {}{{% endif %}}", links.join("{% el")).unwrap();
+    let shown = listing(&jinja(&template));
+    assert_eq!(names.map(|it| shown.contains(&format!("Use {it}."))), [true; 6]);
+}

@@ -207,8 +207,11 @@ impl Rendered {
 
 /// The text that marks a stand-in for `what`, such as the call of a helper that we cannot run.
 pub fn stand_in(what: impl fmt::Display) -> String {
-    format!("⟦stand-in: {what}⟧")
+    format!("{STAND_IN_START}{what}⟧")
 }
+
+/// How each [`stand_in`] starts.
+pub const STAND_IN_START: &str = "⟦stand-in: ";
 
 impl RenderError {
     pub fn new(location: Location, message: impl fmt::Display) -> RenderError {

@@ -100,7 +100,7 @@ fn json_has_an_object_for_each_prompt() {
         ]
     "#]]
     .assert_eq(&output(&mixed(), &["--format", "json", "a.j2", "old.j2"]));
-    assert_eq!(output(&edited(&[JINJA], &[]), &["--format", "json"]), "[]\n");
+    assert_eq!(output(&edited(&[JINJA, ("a.j2", "Hi")], &[]), &["--format", "json"]), "[]\n");
 }
 
 #[test]
@@ -211,4 +211,10 @@ fn markdown_fits_a_comment_on_github() {
     assert!(one_huge.contains("Cut before") && one_huge.contains("{+bold+}"));
     let many = page(150, &|index| format!("Line {index} of some text.\n").repeat(20));
     assert!(many.contains("This page has no room for"));
+}
+
+#[test]
+fn a_short_line_is_compared_by_word() {
+    let shown = output(&edited(&[JINJA, ("a.j2", "Be brief.")], &[("a.j2", "Be kind.")]), &[]);
+    assert!(shown.contains("! Be [-brief-]{+kind+}."), "{shown}");
 }

@@ -4,6 +4,7 @@ mod data;
 mod formats;
 mod names;
 mod templates;
+mod unsampled;
 
 use std::fs;
 

@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 
-use super::{GONE, JINJA, check, edited, names};
+use super::{GONE, JINJA, check, edited, names, output};
 use crate::project::{Outcome, Project};
 
 const LONG: &str = "You review code.\nPoint at each fault, and say how to mend it.\n{{ patch }}";
@@ -144,4 +144,36 @@ fn a_config_that_was_broken_is_noted() {
     let outcome = project.run(&["diff"]);
     assert!(outcome.stderr.contains("prompt-lsp.toml has a mistake in HEAD"), "{outcome:#?}");
     assert_eq!(outcome.code, Some(0));
+}
+
+#[test]
+fn two_revisions_may_be_two_arguments() {
+    let project = edited(&[JINJA, ("a.j2", "A"), ("b.j2", "B")], &[("a.j2", "C")]);
+    project.commit();
+    project.write("b.j2", "D");
+    assert_eq!(names(&project, &["HEAD^", "HEAD"]), ["a.j2"]);
+    assert_eq!(names(&project, &["HEAD^", "b.j2"]), ["b.j2"]);
+}
+
+#[test]
+fn a_project_with_no_template_is_told_so() {
+    let outcome = edited(&[("a.j2", "A")], &[("a.j2", "B")]).run(&["diff"]);
+    assert_eq!((outcome.code, &*outcome.stdout), (Some(0), ""));
+    assert!(outcome.stderr.contains("found no template"), "{}", outcome.stderr);
+}
+
+#[test]
+fn the_prompts_of_a_broken_data_file_are_not_removed() {
+    let config = ("prompt-lsp.toml", "[[templates]]\nfiles = ['a.yaml#*']\nsyntax = 'jinja'\n");
+    let outcome =
+        edited(&[config, ("a.yaml", "ask: Hi")], &[("a.yaml", "ask: [Hi")]).run(&["diff"]);
+    assert_eq!((outcome.code, &*outcome.stdout), (Some(2), ""));
+    assert!(outcome.stderr.contains("not valid YAML"), "{}", outcome.stderr);
+}
+
+#[test]
+fn a_removed_partial_is_the_cause_of_the_failure() {
+    let committed = [("prompts/a.prompt", "{{> tone}}"), ("prompts/_tone.prompt", "Be brief.")];
+    let shown = output(&edited(&committed, &[("prompts/_tone.prompt", GONE)]), &[]);
+    assert!(shown.contains("changed by prompts/_tone.prompt"), "{shown}");
 }

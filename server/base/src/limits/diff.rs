@@ -18,3 +18,7 @@ pub const MAX_MARKDOWN_BYTES: usize = 60_000;
 pub const MAX_CONTEXT_BYTES: usize = 200;
 /// The text around a finding that must have come along, if it has moved to a changed line of another file.
 pub const LEAST_MOVED_CONTEXT_BYTES: usize = 32;
+/// The samples that each side of a prompt gets for its edited tags.
+pub const MAX_PROBES: usize = 64;
+/// The edited branches of one template that are tested for whether a helper hides them.
+pub const MAX_HIDDEN_BRANCHES: usize = 32;

@@ -14,7 +14,7 @@ use template::parse::Template;
 use super::hunks::{Hunk, Hunks};
 use super::pairing::changed_ranges;
 use super::text::Text;
-use super::trials::{Trial, Version};
+use super::trials::{Trial, Version, edited_templates};
 use super::words::{starts_of, words_of};
 use super::{Sides, calls};
 use crate::binding::Lens;
@@ -33,6 +33,8 @@ pub(super) struct EditedText {
     pub(super) sources: Sides<Arc<Source>>,
     /// A string may be joined from pieces in several.
     pub(super) files: Vec<PathBuf>,
+    /// That of the after side.
+    pub(super) template: Arc<Template>,
     /// The old text, as the after side would parse it.
     undone: Arc<Template>,
 }
@@ -45,21 +47,15 @@ struct Undone<'a> {
 
 impl<'a> Suspects<'a> {
     pub(super) fn of(versions: Sides<&'a Version<'a>>, contrast: &'a Contrast<'a>) -> Suspects<'a> {
-        let Version { snapshot, binding, .. } = versions.after;
-        let run = run_of(snapshot, &binding.template);
-        let partials = run.reached.iter().filter(|it| **it != binding.template);
-        let partials = BTreeSet::from_iter(partials.filter_map(|it| it.as_file()));
-        let partials = partials
-            .into_iter()
-            .map(|path| versions.map(|it| it.binding.parse_partial(it.snapshot, path).ok()));
-        let templates = [versions.map(|it| it.template.clone().ok())].into_iter().chain(partials);
-        let edited = templates.filter_map(Sides::transpose).filter_map(|templates| {
+        let edited = edited_templates(versions).into_iter().map(|templates| {
             let sources = templates.as_ref().map(|it| Arc::clone(&it.source));
-            sources.as_ref().map(|it| it.text()).differ().then(|| EditedText {
+            let old_text = sources.before.text().to_owned();
+            EditedText {
                 files: edited_files(sources.as_ref(), contrast),
-                undone: binding.reparse(&templates.after, sources.before.text().to_owned()),
+                undone: versions.after.binding.reparse(&templates.after, old_text),
+                template: templates.after,
                 sources,
-            })
+            }
         });
         Suspects { versions, contrast, texts: edited.collect() }
     }
@@ -142,7 +138,13 @@ impl<'a> Suspects<'a> {
         of_render.retain(|path| self.texts.iter().all(|it| !it.files.contains(path)));
         let (_, of_check) = self.contrast.during(|it| run_of(it, &version.binding.template));
         let configs = of_check.iter().filter(|it| it.ends_with(CONFIG_NAME)).cloned().collect();
-        let kinds = [of_setup, of_render, configs, of_check, of_calls].into_iter();
+        // A partial that is new or gone is read on one side only.
+        let runs = self.versions.map(|it| run_of(it.snapshot, &it.binding.template));
+        let reached = runs
+            .as_ref()
+            .map(|run| BTreeSet::from_iter(run.reached.iter().filter_map(|it| it.as_file())));
+        let lone = reached.before.symmetric_difference(&reached.after).map(PathBuf::from).collect();
+        let kinds = [of_setup, of_render, configs, lone, of_check, of_calls].into_iter();
         kinds.map(|it| self.differing(it)).find(|it| !it.is_empty()).unwrap_or_default()
     }
 

@@ -44,6 +44,8 @@ const CONTEXT_LINES: usize = 2;
 const CONTEXT_WORDS: usize = 3;
 /// Two lines are versions of one if they are this alike, in percent.
 const LEAST_LIKENESS: usize = 45;
+/// Less will do where one line alone takes the place of another that starts with the same word.
+const LEAST_LIKENESS_ALONE: usize = 33;
 
 impl Hunks {
     pub(super) fn more(&mut self, texts: &Sides<Text>) -> Vec<Hunk> {
@@ -115,11 +117,13 @@ fn rows_of(texts: Sides<&str>) -> Vec<Row> {
 fn aligned(lines: Sides<&[&str]>) -> Vec<Sides<Option<usize>>> {
     let bags = lines.map(|lines| Vec::from_iter(lines.iter().map(|line| Bag::of(line))));
     let (olds, news) = (bags.before.len(), bags.after.len());
+    let is_reworded = matches!(lines.both(), [[old], [new]] if words_of(old.trim_start()).next() == words_of(new.trim_start()).next());
+    let least = if is_reworded { LEAST_LIKENESS_ALONE } else { LEAST_LIKENESS };
     // The best sum of likenesses from each pair of lines on.
     let mut best = vec![vec![0; news + 1]; olds + 1];
     for (old, new) in (0..olds).rev().flat_map(|old| (0..news).rev().map(move |new| (old, new))) {
         let likeness = bags.before[old].likeness(&bags.after[new]);
-        let paired = if likeness < LEAST_LIKENESS { 0 } else { likeness + best[old + 1][new + 1] };
+        let paired = if likeness < least { 0 } else { likeness + best[old + 1][new + 1] };
         best[old][new] = paired.max(best[old + 1][new]).max(best[old][new + 1]);
     }
     let (mut rows, mut old, mut new) = (Vec::new(), 0, 0);

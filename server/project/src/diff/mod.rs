@@ -5,6 +5,7 @@
 mod calls;
 mod causes;
 mod findings;
+mod hidden;
 mod hunks;
 mod moves;
 mod pairing;
@@ -42,6 +43,8 @@ pub struct Comparison {
     pub unsupported: Vec<TemplateId>,
     /// The errors in each side's configs, schemas and samples. They may hide prompts of that side.
     pub mistakes: Sides<Vec<Finding>>,
+    /// Whether the paths stand for a template on either side.
+    pub has_templates: bool,
 }
 
 /// A prompt that is new, removed or moved, or that renders differently.
@@ -75,7 +78,7 @@ pub struct Difference {
 
 pub enum Detail {
     Output(Hunk),
-    /// The template's own text stands in for a prompt that cannot be rendered on both sides.
+    /// The template's own text stands in for what cannot be rendered on both sides.
     Source(Hunk),
     FailedBefore(RenderError),
     Fails(RenderError),
@@ -94,7 +97,8 @@ pub fn compare(snapshots: Sides<&Snapshot>, paths: &[TemplateId]) -> Comparison 
     let whole = Vec::from_iter(paths.iter().filter_map(TemplateId::as_file).map(PathBuf::from));
     let unsupported = unsupported(snapshots.after, &whole).into_keys();
     let unsupported = unsupported.filter(|it| contrast.file_differs(&it.file)).collect();
-    Comparison { changes, unsupported, mistakes: scopes.map(|it| it.mistakes) }
+    let has_templates = named.both().iter().any(|it| !it.is_empty());
+    Comparison { changes, unsupported, mistakes: scopes.map(|it| it.mistakes), has_templates }
 }
 
 impl Change {

@@ -9,7 +9,8 @@ use serde_json::Value;
 use template::output::RenderError;
 use template::tokens::Tokens;
 
-use super::causes::Suspects;
+use super::causes::{EditedText, Suspects};
+use super::hidden::undone_branches;
 use super::hunks::Hunks;
 use super::text::Text;
 use super::trials::{Trial, Version, own_values, trials};
@@ -72,8 +73,10 @@ struct Found {
 impl Found {
     fn try_all(&mut self, versions: Sides<&Version<'_>>, contrast: &Contrast<'_>) {
         let suspects = Suspects::of(versions, contrast);
-        let mut first_outcomes = None;
-        for trial in trials(versions) {
+        let (trials, mut first_outcomes) = (trials(versions), None);
+        let regular = trials.iter().filter(|it| !it.is_spare && !suspects.texts.is_empty());
+        let samples = Vec::from_iter(regular.map(|it| it.data.after.clone()));
+        for trial in trials {
             if trial.is_spare && (suspects.texts.is_empty() || !self.differences.is_empty()) {
                 continue;
             }
@@ -89,7 +92,12 @@ impl Found {
         let errors = first_outcomes.unwrap_or_default();
         let has_hunks = self.differences.iter().any(|it| it.detail.hunk().is_some());
         if !has_hunks && (errors.before.is_some() || errors.after.is_some()) {
-            self.add_sources(&suspects, errors.after);
+            return self.add_sources(&suspects, errors.after);
+        }
+        for edited in &suspects.texts {
+            for undone in undone_branches(versions.after, edited, &samples) {
+                self.add_source(edited, &undone);
+            }
         }
     }
 
@@ -124,13 +132,18 @@ impl Found {
             self.differences.push(Difference { detail, sample: None, causes: first.files.clone() });
         }
         for edited in &suspects.texts {
-            let hunks = self.hunks.more(&edited.sources.as_ref().map(|it| Text::plain(it.text())));
-            self.differences.extend(hunks.into_iter().map(|hunk| Difference {
-                detail: Detail::Source(hunk),
-                sample: None,
-                causes: edited.files.clone(),
-            }));
+            self.add_source(edited, edited.sources.before.text());
         }
+    }
+
+    fn add_source(&mut self, edited: &EditedText, before: &str) {
+        let texts = Sides { before, after: edited.sources.after.text() };
+        let hunks = self.hunks.more(&texts.map(Text::plain));
+        self.differences.extend(hunks.into_iter().map(|hunk| Difference {
+            detail: Detail::Source(hunk),
+            sample: None,
+            causes: edited.files.clone(),
+        }));
     }
 
     fn has_one_like(&self, detail: &Detail) -> bool {

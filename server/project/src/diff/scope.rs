@@ -12,14 +12,14 @@ use template::checker::Role;
 use super::{Sides, calls};
 use crate::binding::{Binding, Container};
 use crate::check::{config_findings, outermost_runs, run_of};
-use crate::claims::{bindings_of, discover};
+use crate::claims::{bindings_of, discover, values};
 use crate::config::config_for;
 use crate::inventory::templates_for;
 
 /// What some paths stand for on one side.
 pub(super) struct Scope {
     pub(super) templates: Vec<TemplateId>,
-    /// The errors in configs, schemas and samples, which may hide templates.
+    /// The errors in configs, schemas, samples and claimed data files, which may hide templates.
     pub(super) mistakes: Vec<Finding>,
 }
 
@@ -41,6 +41,8 @@ impl Scope {
         let configs = BTreeSet::from_iter(configs.map(|it| it.source.path().to_owned()));
         let mut mistakes =
             Vec::from_iter(configs.iter().flat_map(|it| config_findings(snapshot, it)));
+        mistakes
+            .extend(in_parallel(&files, |it| values::problem(snapshot, it)).into_iter().flatten());
         mistakes.retain(|it| it.rule == Rule::InvalidConfig && it.is_error());
         Scope { templates, mistakes }
     }

@@ -13,9 +13,9 @@ use template::parse::Template;
 use super::Sides;
 use super::calls::{self, CallChange};
 use crate::binding::{Binding, Lens, Sample, Secrets};
-use crate::check::uses_from;
+use crate::check::{run_of, uses_from};
 use crate::claims::bindings_of;
-use crate::render::{adapted, all_samples};
+use crate::render::{adapted, all_samples, probes};
 
 /// One way in which a prompt is rendered on one side.
 pub(super) struct Version<'a> {
@@ -80,13 +80,25 @@ pub(super) fn trials(versions: Sides<&Version<'_>>) -> Vec<Trial> {
     let has = |side: &[(&Sample, &Value, Value)], data: &Value| side.iter().any(|it| it.2 == *data);
     let more = whole.before.iter().filter(|(.., data)| !has(&whole.after, data));
 
-    let regular = Vec::from_iter(whole.after.iter().chain(more).cloned());
+    let regular = Vec::from_iter(
+        whole
+            .after
+            .iter()
+            .chain(more)
+            .map(|(it, first, data)| (Sample::clone(it), *first, data.clone())),
+    );
     // One kind of absence reaches a branch, but an edit to its condition may matter only for the other.
     let spare = regular.iter().filter_map(|(sample, first, shared)| {
         let emptied = with_gaps_emptied(shared, first);
-        (emptied != *shared).then_some((*sample, *first, emptied))
+        let name = format!("{}, as an empty value", sample.name).into();
+        (emptied != *shared)
+            .then(|| (Sample { name, data: Arc::clone(&sample.data) }, *first, emptied))
     });
-    let spare = Vec::from_iter(spare);
+    let probes = probes_of(versions).zip(firsts.facing()).both().into_iter();
+    let probes = probes.flat_map(|(all, (own, other))| {
+        all.into_iter().map(move |it| (it.clone(), own, adapted(&it.data, own, other)))
+    });
+    let spare = Vec::from_iter(spare.chain(probes));
 
     let mut trials = Vec::new();
     for call in calls::changes(versions.map(|it| &*it.binding)).into_iter().map(Arc::new) {
@@ -103,14 +115,10 @@ pub(super) fn trials(versions: Sides<&Version<'_>>) -> Vec<Trial> {
                 data
             });
             call.apply(&mut data, &sample.data, first);
-            let is_spare = index >= regular.len();
             trials.push(Trial {
-                sample: match is_spare {
-                    true => format!("{}, as an empty value", sample.name).into(),
-                    false => Arc::clone(&sample.name),
-                },
+                sample: Arc::clone(&sample.name),
                 is_default: index == 0,
-                is_spare,
+                is_spare: index >= regular.len(),
                 is_own: whole.as_ref().map(|side| has(side, shared)),
                 data,
                 call: Arc::clone(&call),
@@ -118,6 +126,43 @@ pub(super) fn trials(versions: Sides<&Version<'_>>) -> Vec<Trial> {
         }
     }
     trials
+}
+
+/// The prompt's own template and its partials, as far as their texts differ.
+pub(super) fn edited_templates(versions: Sides<&Version<'_>>) -> Vec<Sides<Arc<Template>>> {
+    let Version { snapshot, binding, .. } = versions.after;
+    let run = run_of(snapshot, &binding.template);
+    let partials = run.reached.iter().filter(|it| **it != binding.template);
+    let partials = BTreeSet::from_iter(partials.filter_map(|it| it.as_file()));
+    let partials = partials
+        .into_iter()
+        .map(|path| versions.map(|it| it.binding.parse_partial(it.snapshot, path).ok()));
+    let templates = [versions.map(|it| it.template.clone().ok())].into_iter().chain(partials);
+    let both = templates.filter_map(Sides::transpose);
+    both.filter(|it| it.as_ref().map(|it| it.source.text()).differ()).collect()
+}
+
+/// The samples for the tags that only one side has.
+fn probes_of(versions: Sides<&Version<'_>>) -> Sides<Vec<Sample>> {
+    let edited = edited_templates(versions);
+    let mut lone = Sides::<Vec<_>>::default();
+    for templates in &edited {
+        let tags = templates.as_ref().map(|template| {
+            Vec::from_iter(
+                template.outline.tags.iter().map(|it| (template, template.source.at(*it))),
+            )
+        });
+        let Sides { before, after } = tags.as_ref().facing().map(|(own, other)| {
+            let shared = FxHashSet::from_iter(other.iter().map(|(_, tag)| tag.text()));
+            own.iter().filter(move |(_, tag)| !shared.contains(tag.text())).cloned()
+        });
+        lone.before.extend(before);
+        lone.after.extend(after);
+    }
+    versions.zip(lone).map(|(version, tags)| match tags.is_empty() {
+        true => Vec::new(),
+        false => probes(version.snapshot, &version.binding.template, &tags),
+    })
 }
 
 /// `data`, with an empty text or list where it lacks one that `first` has.

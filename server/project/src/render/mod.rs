@@ -22,6 +22,7 @@ use template::sample::{generate, usage};
 pub use self::choice::{SampleChoice, all_sample_names, sample_choice};
 pub(crate) use self::partial::cut_out;
 pub use self::partial::{Stage, first_run, sample_names, stage_of};
+pub(crate) use self::samples::probes;
 pub use self::samples::{all_samples, sample_at, samples_of};
 use self::samples::{is_suspended, needs_of};
 use crate::binding::{Binding, Lens, Secrets};

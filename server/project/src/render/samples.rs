@@ -4,11 +4,12 @@
 
 use std::sync::Arc;
 
-use base::source::TemplateId;
+use base::source::{Location, TemplateId};
 use db::Snapshot;
 use serde_json::Value;
 use template::checker::{Need, Purpose};
 use template::operand::Use;
+use template::parse::Template;
 use template::sample::branches::{self, Shape, Subject};
 use template::sample::{generate, usage};
 use template::trail::Trail;
@@ -26,7 +27,7 @@ pub fn samples_of(snapshot: &Snapshot, binding: &Binding) -> Arc<[Sample]> {
 /// [`samples_of`], and then those that reach the branches which these leave out.
 pub fn all_samples(snapshot: &Snapshot, binding: &Binding) -> Arc<[Sample]> {
     let further = snapshot.remember(&binding.template, |snapshot, template| {
-        branch_samples(snapshot, template).unwrap_or_default()
+        made_by(snapshot, template, branches::samples).unwrap_or_default()
     });
     samples_of(snapshot, binding).iter().chain(&*further).cloned().collect()
 }
@@ -72,7 +73,20 @@ pub(super) fn needs_of(snapshot: &Snapshot, template: &TemplateId) -> Vec<Need> 
     }))
 }
 
-fn branch_samples(snapshot: &Snapshot, template: &TemplateId) -> Option<Vec<Sample>> {
+/// See [`branches::probes`]. The `tags` are in `template` or its partials.
+pub(crate) fn probes(
+    snapshot: &Snapshot,
+    template: &TemplateId,
+    tags: &[(&Arc<Template>, Location)],
+) -> Vec<Sample> {
+    made_by(snapshot, template, |subject| branches::probes(subject, tags)).unwrap_or_default()
+}
+
+fn made_by(
+    snapshot: &Snapshot,
+    template: &TemplateId,
+    make: impl FnOnce(&Subject<'_>) -> Vec<(String, Value)>,
+) -> Option<Vec<Sample>> {
     let binding = binding_of(snapshot, template)?;
     let (parsed, given) = (binding.parse(snapshot).ok()?, samples_of(snapshot, &binding));
     let made_up = generate::sample(&usage::fill_in(&binding.context, needs_of(snapshot, template)));
@@ -81,7 +95,7 @@ fn branch_samples(snapshot: &Snapshot, template: &TemplateId) -> Option<Vec<Samp
         let lens = Lens { trail: Some(trail), ..Lens::default() };
         binding.render(snapshot, &parsed, data, lens, Secrets::Hidden)
     };
-    let found = branches::samples(&Subject {
+    let found = make(&Subject {
         template: &parsed,
         given: given.iter().map(|it| (&*it.name, &*it.data)).collect(),
         shape: Shape {

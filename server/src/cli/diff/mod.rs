@@ -107,7 +107,7 @@ impl Diff {
         Ok(if has_failed { ExitCode::from(FAULT_FOUND) } else { ExitCode::SUCCESS })
     }
 
-    /// As in Git, the first argument may be a path if it is no revision.
+    /// As in Git, the first argument may be a path if it is no revision, and `A B` means `A..B`.
     fn range_and_paths(&self, repository: &Repository) -> anyhow::Result<(Range, Vec<PathBuf>)> {
         let mut paths = [&self.paths[..], &self.sure_paths].concat();
         let first = self.revision.as_deref().unwrap_or(Path::new("HEAD"));
@@ -122,8 +122,16 @@ impl Diff {
                 repository.range("HEAD")?
             }
         };
+        let second = self
+            .paths
+            .first()
+            .filter(|it| paths.first() == Some(it) && paths::file_and_key(it).is_err());
+        let both = second.and_then(|it| {
+            repository.range(&format!("{}..{}", first.display(), it.display())).ok()
+        });
+        paths.drain(..usize::from(both.is_some()));
         paths.extend(paths.is_empty().then(|| ".".into()));
-        Ok((range, paths))
+        Ok((both.unwrap_or(range), paths))
     }
 }
 

@@ -65,7 +65,10 @@ impl<'a> Wording<'a> {
             let (file, base) = (self.file(mistake.location.path()), self.quoted(base));
             format!("{file} has a mistake in {base}, so prompts may be listed as new that are not")
         });
-        unsupported.into_iter().chain(broken).collect()
+        let none = (!comparison.has_templates).then(|| {
+            "found no template to compare; `prompt-lsp list` says how they are found".to_owned()
+        });
+        [none, unsupported, broken].into_iter().flatten().collect()
     }
 
     pub(super) fn name(self, template: &TemplateId) -> String {

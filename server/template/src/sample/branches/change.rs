@@ -1,6 +1,6 @@
 //! One difference between a sample and the one that it is made from.
 
-use base::limits::MAX_CHARS_OF_VALUE_IN_NAME;
+use base::limits::{MAX_CHARS_OF_VALUE_IN_NAME, MAX_CLUES};
 use base::types::{DATETIME_KEY, SET_KEY};
 use serde_json::{Map, Value};
 
@@ -137,4 +137,12 @@ pub(super) fn places_in(all: &[&Value]) -> Vec<Place> {
         next += 1;
     }
     found.into_iter().skip(1).map(|(place, _)| place).collect()
+}
+
+/// The place in each item of its innermost list by itself.
+pub(super) fn in_single_items(place: &Place, data: &Value) -> Vec<Place> {
+    let Some(at) = place.iter().rposition(|it| *it == Step::Item) else { return Vec::new() };
+    let length = value_at(data, &place[..at]).and_then(Value::as_array).map_or(0, Vec::len);
+    let in_item = |index| [&place[..at], &[Step::Position(index)], &place[at + 1..]].concat();
+    if length < 2 { Vec::new() } else { (0..length.min(MAX_CLUES / 2)).map(in_item).collect() }
 }

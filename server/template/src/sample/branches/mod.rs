@@ -5,8 +5,10 @@
 //! value and renders again. `clues` says which values and literals the condition points to, and
 //! `shape` what the context allows in their place. `selection` keeps what is needed, and names it.
 
+mod candidates;
 mod change;
 mod clues;
+mod probes;
 mod search;
 mod selection;
 mod shape;
@@ -17,6 +19,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+pub use self::probes::probes;
 pub use self::shape::Shape;
 use self::trial::Trials;
 use crate::output::{RenderError, Rendered};

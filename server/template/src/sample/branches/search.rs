@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
 use base::limits::{
-    MAX_BLIND_SEARCH_WORK, MAX_BRANCH_SEARCH_STARTS, MAX_CLUES, MAX_QUICK_TRIES, MAX_SAMPLE_REPAIRS,
+    MAX_BLIND_SEARCH_WORK, MAX_BRANCH_SEARCH_STARTS, MAX_QUICK_TRIES, MAX_SAMPLE_REPAIRS,
 };
-use base::source::Location;
 use indexmap::IndexSet;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::change::{Change, Place, Wording, places_in, value_at};
+use super::candidates::Candidates;
+use super::change::{Change, Place, in_single_items, places_in};
 use super::clues::Clues;
 use super::trial::{Trial, Trials};
 use crate::operand::Step;
@@ -106,7 +106,7 @@ impl Search<'_, '_> {
     fn pursue(&mut self, way: Way, origin: &Trial) -> Option<Rc<Trial>> {
         let mut failed = Vec::new();
         let condition = self.trials.trail.fork_of(way).location;
-        let mut changes = self.changes_for(&condition, &[], &origin.data);
+        let mut changes = Candidates::of(self.trials, &condition, &[], &origin.data).all();
         changes.truncate(if self.is_thorough { usize::MAX } else { MAX_QUICK_TRIES });
         let mut changes = VecDeque::from(changes);
         while let Some(change) = changes.pop_front() {
@@ -148,7 +148,7 @@ impl Search<'_, '_> {
             let progress =
                 |it: &Trial| (it.ways.len(), it.failed_at.as_ref().map(|it| it.span.end));
             for code in &suspects {
-                for change in self.changes_for(code, &partial_names, &trial.data) {
+                for change in Candidates::of(self.trials, code, &partial_names, &trial.data).all() {
                     let next = self.trials.vary(&trial, &[change])?;
                     match &next.failed_at {
                         _ if !next.takes(way) => {}
@@ -164,31 +164,6 @@ impl Search<'_, '_> {
             trial = furthest?;
         }
         None
-    }
-
-    /// The changes to `data` that the `code` points to, the most natural first. `texts` are
-    /// tried as if it had them as literals.
-    fn changes_for(&self, code: &Location, texts: &[String], data: &Value) -> Vec<Change> {
-        let (subject, shape) = (self.trials.subject, &self.trials.subject.shape);
-        let known = places_in(&[data, shape.made_up]);
-        let mut clues = Clues::of(code, subject.references, &self.trials.trail, &known);
-        clues.literals.extend(texts.iter().take(MAX_CLUES / 4).map(|it| it.as_str().into()));
-        let single_items = clues.places.iter().flat_map(|it| in_single_items(it, data));
-        let places = Vec::from_iter(clues.places.iter().cloned().chain(single_items));
-        let (mut natural, mut far_fetched) = (Vec::new(), Vec::new());
-        for (place, slot) in places.iter().filter_map(|it| Some((it, shape.slot(it, data)?))) {
-            natural.extend(slot.changes(&clues.literals));
-            let counterparts = clues.counterparts(place, data);
-            let is_new = |it: &Change| !natural.contains(it);
-            far_fetched.extend(slot.changes(&counterparts).into_iter().filter(is_new));
-            far_fetched.extend(slot.changes_of_sort(&clues.literals).into_iter().filter(is_new));
-        }
-        natural.extend(far_fetched);
-        // A context that is a list has no name by which the code could point to it.
-        let no_items =
-            || Change { place: Place::new(), value: Some(json!([])), wording: Wording::Plain };
-        natural.extend(data.is_array().then(no_items));
-        natural
     }
 
     /// For the branches that are still missing, tries every value that any tag mentions.
@@ -245,12 +220,4 @@ impl Search<'_, '_> {
         }
         Some(())
     }
-}
-
-/// The place in each item of its innermost list by itself.
-fn in_single_items(place: &Place, data: &Value) -> Vec<Place> {
-    let Some(at) = place.iter().rposition(|it| *it == Step::Item) else { return Vec::new() };
-    let length = value_at(data, &place[..at]).and_then(Value::as_array).map_or(0, Vec::len);
-    let in_item = |index| [&place[..at], &[Step::Position(index)], &place[at + 1..]].concat();
-    if length < 2 { Vec::new() } else { (0..length.min(MAX_CLUES / 2)).map(in_item).collect() }
 }
