@@ -21,6 +21,7 @@ mod loop_records;
 mod project;
 mod render;
 mod since;
+mod source_limits;
 mod usage;
 
 use expect_test::Expect;

@@ -15,6 +15,7 @@ mod cueloop_preview;
 mod dotprompt;
 mod dotprompt_settings;
 mod drafts;
+mod estimates;
 mod extract;
 mod facts;
 mod fixture;

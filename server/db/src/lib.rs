@@ -12,5 +12,5 @@ mod workspace;
 pub use crate::disk::{Child, Disk, FileKind, Question};
 pub use crate::folders::{Ignored, Unlistable};
 pub use crate::memory::MemoryDisk;
-pub use crate::snapshot::{Contrast, SUBSTITUTE, Snapshot, in_parallel};
+pub use crate::snapshot::{Contrast, SUBSTITUTE, Snapshot, in_parallel, side_by_side};
 pub use crate::workspace::Workspace;

@@ -126,6 +126,12 @@ impl Tree {
         (0..self.nodes.len() as u32).map(|index| Node { tree: self, index })
     }
 
+    /// The leaves that are names, of any kind.
+    pub(crate) fn identifiers(&self) -> impl Iterator<Item = Node<'_>> {
+        let is_leaf = |node: &Node<'_>| node.stored().after == node.index + 1;
+        self.nodes().filter(is_leaf).filter(|it| it.is_named() && it.kind().contains("identifier"))
+    }
+
     pub(crate) fn root(&self) -> Node<'_> {
         Node { tree: self, index: 0 }
     }

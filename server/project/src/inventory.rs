@@ -66,7 +66,7 @@ pub fn unsupported(snapshot: &Snapshot, paths: &[PathBuf]) -> BTreeMap<TemplateI
     for path in paths {
         let is_folder = snapshot.kind(path) == FileKind::Folder;
         let file = if is_folder { path.join(CONFIG_NAME) } else { path.clone() };
-        for lost in discovering(snapshot, &file).iter().flat_map(|it| &it.lost) {
+        for lost in discovering(snapshot, &file).iter().flat_map(|it| &it.whole.lost) {
             let (Some((template, reason)), call) = (&lost.unsupported, &lost.chain[0]) else {
                 continue;
             };

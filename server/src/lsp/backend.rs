@@ -47,6 +47,17 @@ impl Backend {
         let view = self.session.view();
         lane.run(move || handler(&view, params)).await
     }
+
+    /// The same for a request that editors send with every key, which must not wait for a whole trace.
+    async fn answer_in_haste<P: Send + 'static, R: Send + 'static>(
+        &self,
+        lane: &Lane,
+        handler: fn(&View, P) -> R,
+        params: P,
+    ) -> Result<R> {
+        let view = self.session.view().hasty();
+        lane.run(move || handler(&view, params)).await
+    }
 }
 
 async fn warn_of_watching(client: Client, failed: oneshot::Receiver<notify::Error>) {
@@ -113,7 +124,7 @@ impl LanguageServer for Backend {
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        self.answer(&self.typing, requests::completion, params).await
+        self.answer_in_haste(&self.typing, requests::completion, params).await
     }
 
     async fn goto_definition(
@@ -131,7 +142,7 @@ impl LanguageServer for Backend {
         &self,
         params: DocumentHighlightParams,
     ) -> Result<Option<Vec<DocumentHighlight>>> {
-        self.answer(&self.general, requests::document_highlight, params).await
+        self.answer_in_haste(&self.general, requests::document_highlight, params).await
     }
 
     async fn prepare_rename(
@@ -151,16 +162,17 @@ impl LanguageServer for Backend {
         params: DocumentSymbolParams,
     ) -> Result<Option<DocumentSymbolResponse>> {
         let uri = params.text_document.uri.clone();
-        let symbols = self.answer(&self.general, requests::document_symbols, params).await?;
+        let symbols =
+            self.answer_in_haste(&self.general, requests::document_symbols, params).await?;
         Ok(symbols.map(|symbols| fit::symbols(&self.session.client(), &uri, symbols)))
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
-        self.answer(&self.general, requests::folding_ranges, params).await
+        self.answer_in_haste(&self.general, requests::folding_ranges, params).await
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
-        self.answer(&self.typing, requests::signature_help, params).await
+        self.answer_in_haste(&self.typing, requests::signature_help, params).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
@@ -172,15 +184,15 @@ impl LanguageServer for Backend {
         &self,
         params: SemanticTokensParams,
     ) -> Result<Option<SemanticTokensResult>> {
-        self.answer(&self.general, requests::semantic_tokens, params).await
+        self.answer_in_haste(&self.general, requests::semantic_tokens, params).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.answer(&self.rendering, requests::code_lens, params).await
+        self.answer_in_haste(&self.rendering, requests::code_lens, params).await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.answer(&self.rendering, requests::inlay_hint, params).await
+        self.answer_in_haste(&self.rendering, requests::inlay_hint, params).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {

@@ -26,6 +26,11 @@ pub(super) struct View {
 }
 
 impl View {
+    /// For an answer that the next key or the check in the next pause replaces.
+    pub(super) fn hasty(self) -> View {
+        View { snapshot: self.snapshot.hasty(), ..self }
+    }
+
     /// The findings of the open files and of the files that they rest on.
     pub(super) fn findings(&self) -> Vec<Finding> {
         project::check(&self.snapshot, &self.open_paths())

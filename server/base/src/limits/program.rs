@@ -1,5 +1,9 @@
 //! Bounds on reading the user's source code.
 
+/// A longer Python file is not traced, since its tree could take hundreds of megabytes.
+pub const MAX_PYTHON_BYTES: usize = 2 << 20;
+/// The brackets and operators that may nest in one Python expression.
+pub const MAX_PYTHON_DEPTH: usize = 5000;
 /// The files that one Python name is followed through. Only a cycle of imports leads through more.
 pub const MAX_IMPORT_LOOKUPS: usize = 1000;
 /// The declarations that one context reaches. By then it has long shown what templates use.

@@ -11,7 +11,15 @@ pub const MAX_BLIND_HOPS: usize = 2;
 /// The outer ones among such wrappers that are followed in one project.
 pub const MAX_LONG_SHOTS: usize = 8;
 /// A name that more files mention is followed only in its own folder.
-pub const MAX_FILES_PER_LEAD: usize = 300;
+pub const MAX_FILES_PER_LEAD: usize = 3000;
+/// A name that more files declare is common, as `run` is.
+pub const MAX_NAMESAKES: usize = 2;
+/// A common name that more files mention is followed only in those that name its class or module.
+pub const MAX_FILES_PER_COMMON_LEAD: usize = 20;
+/// The lines of one Go `var (…)` or `const (…)` in which names are looked for.
+pub const MAX_GROUP_LINES: usize = 2000;
+/// A trace that reads more files is not repeated for each key, but estimated until a pause.
+pub const MAX_FILES_TRACED_PER_KEY: usize = 32;
 /// The work that evaluating one function may take, with all that it calls.
 pub const MAX_STEPS_PER_FUNCTION: usize = 200_000;
 /// The work that evaluating all functions once may take.
@@ -20,6 +28,8 @@ pub const MAX_STEPS_PER_ROUND: usize = 20_000_000;
 pub const MAX_STEPS_PER_SEARCH: usize = 4_000_000;
 /// The work that working out one value, or its type, may take.
 pub const MAX_STEPS_PER_VALUE: usize = 5_000;
+/// The work that is still granted for a value in a function in which others have taken too much.
+pub const MIN_STEPS_PER_VALUE: usize = 100;
 /// The calls that are followed into one another.
 pub const MAX_CALL_DEPTH: usize = 12;
 /// The calls and waiting values that are worked out inside one another.

@@ -54,35 +54,45 @@ impl Snapshot {
         V: Send + Sync + 'static,
         F: Fn(&Snapshot, &K, Option<&Arc<V>>) -> Arc<V> + Copy + Send + Sync + 'static,
     {
-        self.look_up(key, Cost::Small, update)
+        const { assert!(size_of::<F>() == 0, "a remembered computation must capture nothing") };
+        let slot = self.cache().slot(key, Cost::Small, update);
+        let (value, state) = slot.current(self, Arc::clone);
+        reads::note([Read::Result(slot, state.changed_in)], state.has_buffer);
+        value
     }
 
     /// Like [`Snapshot::remember`], for work that takes seconds. While one thread does it, others
     /// wait for that result. `compute` must not ask for a costly result itself.
+    ///
+    /// For a [hasty](Snapshot::hasty) snapshot, `patch` may first make an estimate from an outdated result.
     pub fn remember_costly<K: Key + ?Sized, V: Send + Sync + 'static>(
         &self,
         key: &K,
         compute: impl Fn(&Snapshot, &K) -> V + Copy + Send + Sync + 'static,
+        patch: impl Fn(&Snapshot, &K, &V) -> Option<V> + Copy + Send + Sync + 'static,
     ) -> Arc<V> {
-        self.look_up(key, Cost::Large, move |snapshot, key, _| Arc::new(compute(snapshot, key)))
+        self.remember_update(key, move |snapshot, key, _| {
+            let update = move |snapshot: &Snapshot, key: &K, _: Option<&Arc<V>>| {
+                Arc::new(compute(snapshot, key))
+            };
+            let exact = snapshot.cache().slot(key, Cost::Large, update);
+            let outdated = snapshot.moment().is_hasty.then(|| exact.outdated(snapshot)).flatten();
+            let (value, has_buffer) = match outdated.and_then(|it| patch(snapshot, key, &it)) {
+                Some(estimate) => (Arc::new(estimate), true),
+                None => {
+                    let (value, state) = exact.current(snapshot, Arc::clone);
+                    (value, state.has_buffer)
+                }
+            };
+            // To verify a read of the exact result would be to compute it.
+            reads::note([Read::Unverifiable], has_buffer);
+            value
+        })
     }
 
     /// Whether some thread is at work on a costly result.
     pub fn is_busy(&self) -> bool {
         matches!(self.cache().turn.try_lock(), Err(TryLockError::WouldBlock))
-    }
-
-    fn look_up<K, V, F>(&self, key: &K, cost: Cost, update: F) -> Arc<V>
-    where
-        K: Key + ?Sized,
-        V: Send + Sync + 'static,
-        F: Fn(&Snapshot, &K, Option<&Arc<V>>) -> Arc<V> + Copy + Send + Sync + 'static,
-    {
-        const { assert!(size_of::<F>() == 0, "a remembered computation must capture nothing") };
-        let slot = self.cache().slot(key, cost, update);
-        let (value, state) = slot.current(self, Arc::clone);
-        reads::note([Read::Result(slot, state.changed_in)], state.has_buffer);
-        value
     }
 }
 
@@ -133,8 +143,8 @@ pub(crate) trait Query: Send + Sync {
     /// Makes its result true for `snapshot`.
     fn refresh(&self, snapshot: &Snapshot) -> State;
 
-    /// What its last result has read. A costly one gives nothing.
-    fn reads_if_cheap(&self) -> Arc<[Read]>;
+    /// What its last result has read.
+    fn reads(&self) -> Arc<[Read]>;
 }
 
 impl Cache {
@@ -173,7 +183,8 @@ where
 {
     fn sweep(&self, unused_since: Revision) {
         self.0.retain(|_, slot| {
-            slot.memo().as_ref().is_some_and(|memo| memo.verified_at.era >= unused_since)
+            let is_used = |memo: &Memo<V>| memo.verified_at.era >= unused_since;
+            slot.memo().as_ref().is_some_and(is_used)
         });
     }
 }
@@ -181,6 +192,22 @@ where
 impl<K: Key + ?Sized, V, F> Slot<K, V, F> {
     fn memo(&self) -> MutexGuard<'_, Option<Memo<V>>> {
         self.memo.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The value that is kept, if it is not true for `snapshot`.
+    fn outdated(&self, snapshot: &Snapshot) -> Option<Arc<V>> {
+        let now = snapshot.moment();
+        let (value, reads) = match &*self.memo() {
+            Some(memo) if !memo.is_known_to_hold(now) => {
+                (Arc::clone(&memo.value), Arc::clone(&memo.reads))
+            }
+            _ => return None,
+        };
+        let Some(has_buffer) = verify(&reads, snapshot) else { return Some(value) };
+        if let Some(memo) = self.memo().as_mut().filter(|it| Arc::ptr_eq(&it.reads, &reads)) {
+            (memo.verified_at, memo.state.has_buffer) = (now, has_buffer);
+        }
+        None
     }
 
     fn wait_for_turn<'s>(&self, snapshot: &'s Snapshot) -> Option<MutexGuard<'s, ()>> {
@@ -236,9 +263,8 @@ where
         self.current(snapshot, |_| ()).1
     }
 
-    fn reads_if_cheap(&self) -> Arc<[Read]> {
-        let reads = self.memo().as_ref().map(|memo| Arc::clone(&memo.reads));
-        reads.filter(|_| self.cost == Cost::Small).unwrap_or_default()
+    fn reads(&self) -> Arc<[Read]> {
+        self.memo().as_ref().map(|memo| Arc::clone(&memo.reads)).unwrap_or_default()
     }
 }
 
@@ -259,6 +285,7 @@ fn verify(reads: &[Read], snapshot: &Snapshot) -> Option<bool> {
                 !input.is_outdated() && snapshot.overlay_of(input) == *seen
             }
             Read::OpenPaths(seen) => snapshot.open_paths_revision() == *seen,
+            Read::Unverifiable => false,
             Read::Result(query, seen) => {
                 // A panic must surface inside the computation that reads this, which may catch it.
                 let state =

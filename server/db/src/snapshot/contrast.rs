@@ -57,8 +57,8 @@ impl<'a> Contrast<'a> {
             Read::Input(input, _) if self.answers_differ(input.question, input.path.as_ref()) => {
                 [PathBuf::from(&input.path)].into()
             }
-            Read::Input(..) | Read::OpenPaths(_) => Arc::default(),
-            Read::Result(query, _) => self.behind_all(&query.reads_if_cheap()).into(),
+            Read::Input(..) | Read::OpenPaths(_) | Read::Unverifiable => Arc::default(),
+            Read::Result(query, _) => self.behind_all(&query.reads()).into(),
         };
         self.known.insert(address, Arc::clone(&paths));
         paths

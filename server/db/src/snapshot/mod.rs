@@ -25,7 +25,7 @@ use self::cache::Cache;
 pub use self::contrast::Contrast;
 use self::inputs::{Input, Inputs};
 use self::reads::Read;
-pub use self::reads::in_parallel;
+pub use self::reads::{in_parallel, side_by_side};
 use crate::disk::{Child, Disk, FileKind, Question};
 
 /// In a buffer, this ASCII character stands for a byte of its file that is not UTF-8.
@@ -68,6 +68,7 @@ pub(crate) struct Moment {
     pub(crate) era: Revision,
     /// The last change of any kind.
     revision: Revision,
+    pub(crate) is_hasty: bool,
 }
 
 impl Snapshot {
@@ -184,6 +185,11 @@ impl Snapshot {
         Snapshot { shared: Arc::new(Shared { is_draft: true, ..shared }), ..self.clone() }
     }
 
+    /// The same snapshot for an answer that is soon replaced, and may rest on the estimate of a costly result.
+    pub fn hasty(&self) -> Snapshot {
+        Snapshot { moment: Moment { is_hasty: true, ..self.moment }, ..self.clone() }
+    }
+
     /// Whether work that takes seconds is to be left out.
     pub fn is_draft(&self) -> bool {
         self.shared.is_draft
@@ -192,7 +198,7 @@ impl Snapshot {
     pub(crate) fn new(disk: Arc<dyn Disk>) -> Snapshot {
         let shared = Arc::new(Shared::new(disk, Vec::new()));
         let revision = Revision::next();
-        let moment = Moment { era: revision, revision };
+        let moment = Moment { era: revision, revision, is_hasty: false };
         let (buffers, chosen_samples) = Default::default();
         Snapshot { shared, buffers, moment, open_paths_revision: revision, chosen_samples }
     }
@@ -221,7 +227,7 @@ impl Snapshot {
 
     pub(crate) fn start_era(&mut self) -> Revision {
         let now = Revision::next();
-        self.moment = Moment { era: now, revision: now };
+        self.moment = Moment { era: now, revision: now, is_hasty: false };
         now
     }
 

@@ -18,6 +18,8 @@ pub(crate) enum Read {
     Input(Arc<Input>, Option<Revision>),
     OpenPaths(Revision),
     Result(Arc<dyn Query>, Revision),
+    /// Something that only the computation itself can check, by running again.
+    Unverifiable,
 }
 
 #[derive(Default)]
@@ -42,17 +44,34 @@ pub fn in_parallel<'a, T: Sync, R: Send>(
     if items.len() <= 1 {
         return items.iter().map(map).collect();
     }
-    let work = |item| {
-        let outer = IS_IN_PARALLEL.replace(true);
-        let outcome = record_outcome(|| map(item));
-        IS_IN_PARALLEL.set(outer);
-        outcome
-    };
+    let work = |item| record_in_pool(|| map(item));
     let (results, reads): (Vec<_>, Vec<Reads>) = items.par_iter().map(work).unzip();
     for Reads { all, has_buffer } in reads {
         note(all, has_buffer);
     }
     results.into_iter().map(|it| it.unwrap_or_else(|cause| panic::resume_unwind(cause))).collect()
+}
+
+/// Runs `near` on this thread, and meanwhile `far` on another, whose reads count as the caller's.
+pub fn side_by_side<A, B: Send>(
+    near: impl FnOnce() -> A,
+    far: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    let mut outcome = None;
+    let near = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| outcome = Some(record_in_pool(far)));
+        near()
+    });
+    let (far, Reads { all, has_buffer }) = outcome.expect("a scope waits for its tasks");
+    note(all, has_buffer);
+    (near, far.unwrap_or_else(|cause| panic::resume_unwind(cause)))
+}
+
+fn record_in_pool<T>(compute: impl FnOnce() -> T) -> (thread::Result<T>, Reads) {
+    let outer = IS_IN_PARALLEL.replace(true);
+    let outcome = record_outcome(compute);
+    IS_IN_PARALLEL.set(outer);
+    outcome
 }
 
 /// Whether this thread may wait for another computation. Inside [`in_parallel`] it may not: a pool
@@ -109,6 +128,7 @@ impl Read {
     pub(super) fn identity(&self) -> (usize, Option<Revision>) {
         match self {
             Read::Input(input, revision) => (Arc::as_ptr(input).addr(), *revision),
+            Read::Unverifiable => (0, None),
             Read::OpenPaths(revision) => (0, Some(*revision)),
             Read::Result(query, revision) => (Arc::as_ptr(query).addr(), Some(*revision)),
         }

@@ -105,10 +105,11 @@ fn threads_that_ask_for_a_costly_result_share_one_run() {
     let (snapshot, barrier) = (start().1.snapshot(), Barrier::new(8));
     let ask = || {
         barrier.wait();
-        snapshot.remember_costly(&(), |_, ()| {
+        let compute = |_: &Snapshot, (): &()| {
             COUNT.fetch_add(1, Ordering::Relaxed);
             crate::in_parallel(&[(); 1000], |()| thread::yield_now()).len()
-        })
+        };
+        snapshot.remember_costly(&(), compute, |_, (), _| None)
     };
     thread::scope(|scope| (0..8).for_each(|_| _ = scope.spawn(ask)));
     assert_eq!(COUNT.load(Ordering::Relaxed), 1);

@@ -25,6 +25,11 @@ pub(crate) enum Language {
     Rust,
 }
 
+impl Language {
+    pub(crate) const ALL: [Language; 4] =
+        [Language::Python, Language::TypeScript, Language::Go, Language::Rust];
+}
+
 /// One source file.
 pub(crate) struct Code {
     pub(crate) source: Arc<Source>,
@@ -261,6 +266,7 @@ impl PartialEq for Place<'_> {
 impl Offsets {
     pub(crate) fn add(&mut self, name: &str, offset: usize) {
         match self.0.get_mut(name) {
+            Some(offsets) if offsets.last().is_some_and(|it| *it < offset) => offsets.push(offset),
             Some(offsets) => offsets.insert(offsets.partition_point(|it| *it < offset), offset),
             None => drop(self.0.insert(name.into(), vec![offset])),
         }

@@ -24,22 +24,40 @@ pub(super) struct Lowering<'s, S> {
     functions_entered: usize,
 }
 
-impl<'s, S: Default> Lowering<'s, S> {
-    pub(super) fn new(source: &'s Arc<Source>, tree: &Tree) -> Lowering<'s, S> {
+/// A node of any parser's tree, or just a place.
+pub(super) trait Spanned: Copy {
+    fn span(self) -> Span;
+}
+
+impl Spanned for Node<'_> {
+    fn span(self) -> Span {
+        self.byte_range().into()
+    }
+}
+
+impl Spanned for Span {
+    fn span(self) -> Span {
+        self
+    }
+}
+
+impl<'s, S> Lowering<'s, S> {
+    /// `names` are the places of all identifiers, in order.
+    pub(super) fn new(
+        source: &'s Arc<Source>,
+        names: impl Iterator<Item = Span>,
+        state: S,
+    ) -> Lowering<'s, S> {
         let mut index = Index::default();
-        for node in tree.nodes().filter(|node| node.kind().contains("identifier")) {
-            if node.children().next().is_none() {
-                index.mentions.add(&source.text()[node.byte_range()], node.start_byte());
-            }
-        }
-        Lowering {
-            state: S::default(),
-            detached: Vec::new(),
-            source,
-            index,
-            depth: 0,
-            functions_entered: 0,
-        }
+        names.for_each(|name| index.mentions.add(&source.text()[name.range()], name.start));
+        Lowering { state, detached: Vec::new(), source, index, depth: 0, functions_entered: 0 }
+    }
+
+    pub(super) fn of_tree(source: &'s Arc<Source>, tree: &Tree) -> Lowering<'s, S>
+    where
+        S: Default,
+    {
+        Lowering::new(source, tree.identifiers().map(span), S::default())
     }
 
     pub(super) fn finish(self, language: Language, body: Vec<Expr>) -> Code {
@@ -52,8 +70,8 @@ impl<'s, S: Default> Lowering<'s, S> {
         self.source.text()
     }
 
-    pub(super) fn text(&self, node: Node<'_>) -> &'s str {
-        &self.file()[node.byte_range()]
+    pub(super) fn text(&self, node: impl Spanned) -> &'s str {
+        &self.file()[node.span().range()]
     }
 
     /// The text of the child in `field`, or nothing.
@@ -61,25 +79,45 @@ impl<'s, S: Default> Lowering<'s, S> {
         node.child_by_field_name(field).map_or("", |child| self.text(child))
     }
 
-    /// Every recursion goes through here, so that no source can overflow the stack. A node with a
-    /// syntax error of its own is not read, since what is left of it would mislead.
+    /// A node with a syntax error of its own is not read, since what is left of it would mislead.
     pub(super) fn guarded(
         &mut self,
         node: Node<'_>,
         lower: impl FnOnce(&mut Self) -> Kind,
     ) -> Expr {
         // A list of statements survives a broken one.
-        let is_list = matches!(node.kind(), "block" | "statement_block" | "statement_list");
+        let is_list = || matches!(node.kind(), "block" | "statement_block" | "statement_list");
         let is_broken =
-            node.has_error() && (is_error(node) || !is_list && node.children().any(is_error));
+            node.has_error() && (is_error(node) || !is_list() && node.children().any(is_error));
+        self.unless_broken(node, is_broken, lower)
+    }
+
+    /// Every recursion goes through here, so that no source can overflow the stack.
+    pub(super) fn unless_broken(
+        &mut self,
+        node: impl Spanned,
+        is_broken: bool,
+        lower: impl FnOnce(&mut Self) -> Kind,
+    ) -> Expr {
         if is_broken || self.depth >= MAX_NESTING {
-            self.index.damage.push(span(node));
+            self.note_damage(node.span());
             return Kind::Damaged.at(node);
         }
         self.depth += 1;
         let kind = lower(self);
         self.depth -= 1;
         kind.at(node)
+    }
+
+    /// Whether a row of this many parts would nest too deep. It is then noted as damage.
+    pub(super) fn is_too_deep(&mut self, parts: usize, node: impl Spanned) -> bool {
+        let is_too_deep = self.depth + parts > MAX_NESTING;
+        self.index.damage.extend(is_too_deep.then(|| node.span()));
+        is_too_deep
+    }
+
+    pub(super) fn note_damage(&mut self, span: Span) {
+        self.index.damage.push(span);
     }
 
     pub(super) fn inside_function<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
@@ -93,16 +131,16 @@ impl<'s, S: Default> Lowering<'s, S> {
         self.functions_entered == 0
     }
 
-    pub(super) fn name(&self, node: Node<'_>) -> Expr {
+    pub(super) fn name(&self, node: impl Spanned) -> Expr {
         Kind::Name(self.text(node).into()).at(node)
     }
 
     /// The name at `node` as a text, which is how a keyword or a property is a key.
-    pub(super) fn key(&self, node: Node<'_>) -> Expr {
+    pub(super) fn key(&self, node: impl Spanned) -> Expr {
         Kind::Constant(self.text(node).into()).at(node)
     }
 
-    pub(super) fn number(&self, node: Node<'_>) -> Kind {
+    pub(super) fn number(&self, node: impl Spanned) -> Kind {
         self.text(node).parse().map_or(Kind::Opaque(Vec::new()), Kind::Integer)
     }
 
@@ -169,11 +207,8 @@ impl<'s, S: Default> Lowering<'s, S> {
 
     /// Conditions that are tried in turn.
     pub(super) fn chain(&mut self, arms: Vec<(Expr, Expr)>, otherwise: Expr) -> Expr {
-        if let (Some((first, _)), Some((_, last)), true) =
-            (arms.first(), arms.last(), self.depth + arms.len() > MAX_NESTING)
-        {
-            let all = first.span.to(last.span);
-            self.index.damage.push(all);
+        let all = arms.first().zip(arms.last()).map(|(first, last)| first.0.span.to(last.1.span));
+        if let Some(all) = all.filter(|all| self.is_too_deep(arms.len(), *all)) {
             return Kind::Damaged.over(all);
         }
         arms.into_iter().rev().fold(otherwise, |otherwise, (condition, body)| {
@@ -188,7 +223,7 @@ fn is_error(node: Node<'_>) -> bool {
 }
 
 pub(super) fn span(node: Node<'_>) -> Span {
-    node.byte_range().into()
+    node.span()
 }
 
 /// The named children of `node` that are no comments.
@@ -200,7 +235,7 @@ pub(super) fn has_token(node: Node<'_>, token: &str) -> bool {
     node.children().any(|child| child.kind() == token)
 }
 
-pub(super) fn unknown(node: Node<'_>) -> Expr {
+pub(super) fn unknown(node: impl Spanned) -> Expr {
     Kind::Opaque(Vec::new()).at(node)
 }
 
@@ -265,16 +300,25 @@ pub(super) fn joined(mut parts: Vec<Expr>) -> Kind {
 }
 
 /// A loop whose number of turns is not known.
-pub(super) fn repeated(node: Node<'_>, body: Vec<Expr>) -> Kind {
+pub(super) fn repeated(node: impl Spanned, body: Vec<Expr>) -> Kind {
     Kind::For(Box::new([unknown(node), unknown(node), Kind::Block(body).at(node)]))
 }
 
 impl Kind {
-    pub(super) fn at(self, node: Node<'_>) -> Expr {
-        self.over(span(node))
+    pub(super) fn at(self, node: impl Spanned) -> Expr {
+        self.over(node.span())
     }
 
-    pub(super) fn over(self, span: Span) -> Expr {
+    /// Code is kept for long, so its lists give back the room that they have to spare.
+    pub(super) fn over(mut self, span: Span) -> Expr {
+        match &mut self {
+            Kind::Opaque(parts) | Kind::Joined(parts) | Kind::Block(parts) => parts.shrink_to_fit(),
+            Kind::Call(_, items)
+            | Kind::List(items)
+            | Kind::Map(items)
+            | Kind::Struct(_, items) => items.shrink_to_fit(),
+            _ => {}
+        }
         Expr { span, kind: self }
     }
 }
@@ -307,13 +351,13 @@ impl Expr {
 impl Function {
     pub(super) fn new(
         name: &str,
-        node: Node<'_>,
+        node: impl Spanned,
         parameters: Vec<Parameter>,
         body: Expr,
     ) -> Function {
         Function {
             name: name.into(),
-            span: span(node),
+            span: node.span(),
             role: Role::Plain,
             receiver: None,
             parameters,

@@ -3,13 +3,14 @@
 mod go;
 mod lowering;
 mod outline;
-mod python;
+pub(crate) mod python;
 mod rust;
 mod typescript;
 
 use std::path::Path;
 use std::sync::Arc;
 
+use base::limits::with_stack;
 use base::source::Source;
 use db::Snapshot;
 
@@ -45,7 +46,7 @@ pub(crate) fn code_of(snapshot: &Snapshot, path: &Path) -> Option<Arc<Code>> {
 
 fn read(source: Arc<Source>) -> Option<Code> {
     match language_of(source.path())? {
-        Language::Python => python::read(&source),
+        Language::Python => with_stack(|| python::read(&source)),
         Language::TypeScript => typescript::read(&source),
         Language::Go => go::read(&source),
         Language::Rust => rust::read(&source),

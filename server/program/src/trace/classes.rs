@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use base::limits::{MAX_ALTERNATIVES, MAX_STEPS_PER_VALUE};
+use base::limits::{MAX_ALTERNATIVES, MAX_STEPS_PER_FUNCTION, MAX_STEPS_PER_VALUE};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Call;
@@ -10,7 +10,7 @@ use super::constructions::Construction;
 use super::heap::{Keys, MapId, Slot};
 use super::leads::{CALL, Lead, address};
 use super::thunks::Recipe;
-use super::tracer::{Circumstances, Frame, Tracer};
+use super::tracer::{Frame, Tracer};
 use super::value::{ClassRef, Closure, Definition, Instance, Value};
 use crate::code::{Code, Expr, Language, Member, Name, Role};
 
@@ -136,7 +136,9 @@ impl<'a> Tracer<'_, 'a> {
                 .path()
                 .parent()
                 .filter(|_| matches!(class.code.language, Language::Go | Language::Rust))?;
-            self.neighbours_with(folder, name, class.code.language).into_iter().find_map(detached)
+            self.possible_declarers(folder, name, class.code.language)
+                .into_iter()
+                .find_map(detached)
         })
     }
 
@@ -184,9 +186,10 @@ impl<'a> Tracer<'_, 'a> {
     fn field_of_class(&mut self, class: ClassRef<'a>, member: &'a Member) -> Value<'a> {
         let state = self.state_of(class);
         if self.classes.settled.insert((state.fields, member.name.clone())) {
+            // It is worked out once for all, so it must not depend on the steps that the first reader has left.
             let mut value = member.value.as_ref().map_or(Value::UNKNOWN, |it| {
                 self.as_module_body(|this| {
-                    this.under(Circumstances::default(), |this| this.in_class(class, it))
+                    this.apart(MAX_STEPS_PER_FUNCTION, |this| this.in_class(class, it))
                 })
             });
             if state.is_enum {

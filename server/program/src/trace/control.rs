@@ -73,7 +73,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
         let own = self.frame().scope;
         let scopes =
             self.scopes(own).filter(|scope| *scope == own || self.heap[*scope].outer.is_some());
-        let variables = scopes.flat_map(|scope| &self.heap[scope].variables);
+        let variables = scopes.flat_map(|scope| self.heap[scope].variables.iter());
         variables
             .filter(|(name, _)| place.mentions(name))
             .map(|(name, value)| (*name, value.clone()))
@@ -85,7 +85,9 @@ impl<'t, 'a> Tracer<'t, 'a> {
         let result = parts.iter().try_fold(Value::Null, |_, part| self.evaluate(part));
         let (scope, hidden) = (self.frame().scope, self.frame().hidden.split_off(outer));
         // A module's globals outlive its body.
-        if self.heap[scope].outer.is_some() || !std::ptr::eq(parts, self.code().statements()) {
+        let is_inner =
+            self.heap[scope].outer.is_some() || !std::ptr::eq(parts, self.code().statements());
+        if is_inner && !hidden.is_empty() {
             self.heap[scope].variables.extend(hidden.into_iter().rev());
         }
         result
@@ -111,7 +113,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
         let scope = self.frame().scope;
         let before = self.heap[scope].variables.clone();
         self.spend(before.len() / 8)?;
-        let (mut values, mut merged, mut exit) = (Vec::new(), None, Exit::Raise);
+        let (mut values, mut merged, mut exit) = (Vec::new(), None::<Variables<'a>>, Exit::Raise);
         for arm in arms {
             let result = self
                 .under(Circumstances { is_in_branch: true, ..self.now.clone() }, |this| {
@@ -121,7 +123,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             match result {
                 Ok(value) => {
                     values.push(value);
-                    merged = Some(merge(merged, after));
+                    merged = merged.into_iter().chain([after]).reduce(Variables::merged);
                 }
                 Err(Exit::Exhausted) => return result,
                 Err(other) => {
@@ -141,7 +143,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
         let result = self
             .under(Circumstances { is_forgiving, ..self.now.clone() }, |this| this.evaluate(body));
         let after = self.heap[scope].variables.clone();
-        self.heap[scope].variables = merge(Some(before), after.clone());
+        self.heap[scope].variables = before.merged(after.clone());
         let succeeds = |this: &mut Self| {
             this.heap[scope].variables = after.clone();
             result.clone()
@@ -222,7 +224,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             skipped.push(std::mem::take(&mut self.heap[scope].variables));
         }
         self.heap[scope].variables =
-            skipped.into_iter().fold(None, |all, it| Some(merge(all, it))).unwrap_or_default();
+            skipped.into_iter().reduce(Variables::merged).unwrap_or_default();
         match result {
             Err(Exit::Skip | Exit::Return | Exit::Raise) if has_skipped => {
                 (Ok(Value::never()), true)
@@ -240,18 +242,8 @@ impl<'t, 'a> Tracer<'t, 'a> {
         });
         let changed =
             Vec::from_iter(changing.map(|(name, value)| (*name, value.clone().or(Value::UNKNOWN))));
-        self.heap[scope].variables.extend(changed);
+        changed
+            .into_iter()
+            .for_each(|(name, value)| _ = self.heap[scope].variables.insert(name, value));
     }
-}
-
-/// A variable that only one side has keeps its value, since reading it on the other side would fail.
-fn merge<'a>(first: Option<Variables<'a>>, mut second: Variables<'a>) -> Variables<'a> {
-    for (name, value) in first.into_iter().flatten() {
-        match second.get_mut(name) {
-            Some(other) if other.is_same(&value) => {}
-            Some(other) => *other = value.or(other.clone()),
-            None => drop(second.insert(name, value)),
-        }
-    }
-    second
 }

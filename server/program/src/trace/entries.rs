@@ -4,6 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use base::limits::{MAX_STEPS_PER_FUNCTION, MAX_STEPS_PER_ROUND};
+use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::calls::{Argument, Call};
@@ -11,7 +12,7 @@ use super::leads::{Lead, address};
 use super::thunks::Recipe;
 use super::tracer::{Frame, Tracer};
 use super::value::{ClassRef, Closure, Definition, Origin, Value};
-use crate::code::{Code, Expr, Language, Member, Name, Role};
+use crate::code::{Code, Expr, Kind, Language, Member, Name, Place, Role};
 
 #[derive(Default)]
 pub(super) struct Entries<'a> {
@@ -33,10 +34,14 @@ pub(super) struct Entries<'a> {
     pub(super) unfinished: Vec<Definition<'a>>,
     /// The functions and classes that have been defined, but not yet considered.
     defined: Vec<Value<'a>>,
+    /// Those at the top of their files that have been.
+    considered: Vec<Value<'a>>,
     /// The current function has used something live, and has not just mentioned a namesake of a lead.
     pub(super) has_touched_engine: bool,
     /// The functions at the top of their files that are to be evaluated again.
-    evaluated: Vec<Closure<'a>>,
+    evaluated: IndexMap<usize, Closure<'a>>,
+    /// The addresses of the functions that have been evaluated.
+    have_run: FxHashSet<usize>,
     steps_spent: usize,
 }
 
@@ -57,34 +62,81 @@ impl<'a> Tracer<'_, 'a> {
                 .flat_map(|code| self.outside_functions(code, |this| this.detached_methods(code))),
         );
         loop {
+            self.entries.considered.extend(self.entries.defined.iter().cloned());
             closures.extend(self.take_defined());
             if closures.is_empty() {
                 break;
             }
             for closure in std::mem::take(&mut closures) {
                 let place = closure.definition.place();
+                let class = closure.definition.class.map(|it| &it.class.name);
+                let is_concerned = |name: &Name| {
+                    place.mentions(name)
+                        || class == Some(name)
+                            && self.entries.have_run.contains(&address(closure.definition.function))
+                };
                 if self
                     .leads
                     .latest
                     .as_ref()
-                    .is_some_and(|(names, _)| !names.iter().any(|it| place.mentions(it)))
+                    .is_some_and(|(names, _)| !names.iter().any(is_concerned))
                 {
                     continue;
+                }
+                let function = address(closure.definition.function);
+                if !self.entries.have_run.insert(function) && self.leads.latest.is_some() {
+                    self.forget_entry(place);
                 }
                 self.entries.has_touched_engine =
                     closure.definition.class.is_some_and(|it| self.leads.has_subject(it.class));
                 self.run_entry(&closure);
-                self.entries.evaluated.extend(self.entries.has_touched_engine.then_some(closure));
+                if self.entries.has_touched_engine {
+                    self.entries.evaluated.insert(function, closure);
+                }
             }
         }
         self.follow_live_globals();
+    }
+
+    /// Goes on with leads that were found only after this round began.
+    pub(super) fn run_entries_with_latest_leads(&mut self) {
+        self.make_latest_leads_hot();
+        let considered = std::mem::take(&mut self.entries.considered);
+        self.entries.defined.extend(considered);
+        self.run_entries();
+    }
+
+    /// Whether a module's body, which has run already, has a call that mentions one of the latest leads.
+    pub(super) fn has_passed_call_of_latest_lead(&self) -> bool {
+        let Some((names, files)) = &self.leads.latest else { return false };
+        let mut modules = self.modules.values().filter(|it| files.contains(it.code.source.path()));
+        modules.any(|module| {
+            let (mut pending, mut is_found) = (vec![&module.code.body], false);
+            while let Some(expr) = pending.pop() {
+                let mentions_one = || names.iter().any(|it| module.code.at(expr.span).mentions(it));
+                match expr.kind {
+                    Kind::Function(_) => {}
+                    Kind::Call(..) | Kind::Struct(..) => is_found |= mentions_one(),
+                    _ => expr.each_child(&mut |child| pending.push(child)),
+                }
+            }
+            is_found
+        })
+    }
+
+    /// Drops what an earlier evaluation of the function at `place` has recorded.
+    fn forget_entry(&mut self, place: Place<'a>) {
+        let is_own = |entry: Origin<'a>| entry.is_some_and(|it| place.covers(it.place()));
+        self.events.retain(|it| !is_own(it.entry));
+        self.hazards.retain(|it| !is_own(it.entry));
+        self.entries.unfinished.retain(|it| !is_own(Some(*it)));
     }
 
     pub(super) fn run_entries_again(&mut self) {
         self.events.retain(|event| event.entry.is_none());
         self.hazards.retain(|hazard| hazard.entry.is_none());
         (self.entries.steps_spent, self.entries.unfinished) = (0, Vec::new());
-        for closure in self.entries.evaluated.clone() {
+        for closure in self.entries.evaluated.clone().into_values() {
             self.run_entry(&closure);
         }
         self.follow_live_globals();
@@ -166,7 +218,7 @@ impl<'a> Tracer<'_, 'a> {
     fn follow_live_globals(&mut self) {
         let mut leads = Vec::new();
         for module in self.modules.values() {
-            for (name, value) in &self.heap[module.scope].variables {
+            for (name, value) in self.heap[module.scope].variables.iter() {
                 let is_new_name = match self.peek(value) {
                     Value::External(_) => false,
                     Value::Function(closure) => closure.definition.function.name != *name,

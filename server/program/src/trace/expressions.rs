@@ -125,20 +125,27 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     fn read_member(&mut self, owner: Value<'a>, name: &'a str, at: Place<'a>) -> Value<'a> {
-        self.note_read(&owner, &Value::text(name));
-        self.entries.has_touched_engine |= self.is_live(&owner);
+        self.note_key_read(&owner, name);
+        let is_live = self.is_live(&owner);
+        self.entries.has_touched_engine |= is_live;
         let is_import = matches!(owner, Value::Thunk(it) if matches!(*self.heap[it].recipe, Recipe::Import(specifier) if libraries::may_export(specifier, name)));
         let is_needed = is_import
             || self.leads.names.contains(name)
-            || self.is_live(&owner)
+            || is_live
             || self.is_module_a_lead(at.code, &owner);
         self.compute(at, Recipe::Member(owner, name), is_needed)
     }
 
     /// A value that the program reads from a map is used, whatever the template does.
     pub(super) fn note_read(&mut self, owner: &Value<'a>, key: &Value<'a>) {
-        if let (Value::Map(map), Value::Text(key)) = (self.peek(owner), self.peek(key)) {
-            let at = self.heap[map].keys.known.get(&*key.spelled()).and_then(|slot| slot.at);
+        if let (Value::Map(_), Value::Text(key)) = (self.peeked(owner), self.peeked(key)) {
+            self.note_key_read(owner, &key.spelled());
+        }
+    }
+
+    fn note_key_read(&mut self, owner: &Value<'a>, key: &str) {
+        if let Value::Map(map) = *self.peeked(owner) {
+            let at = self.heap[map].keys.known.get(key).and_then(|slot| slot.at);
             self.heap.read_keys.extend(at.map(Place::identity));
         }
     }
@@ -322,6 +329,11 @@ impl<'a> Tracer<'_, 'a> {
     /// Code that could not be read may have done anything to the variables that it mentions.
     fn damage(&mut self, at: Place<'a>) -> Value<'a> {
         for (name, value) in self.variables_mentioned(at) {
+            if let Value::Map(map) = self.peek(&value) {
+                let keys =
+                    Vec::from_iter(self.heap[map].keys.known.values().filter_map(|it| it.at));
+                self.heap.read_keys.extend(keys.into_iter().map(Place::identity));
+            }
             self.escape(&value);
             if !self.is_live(&value)
                 && (at.code.language == Language::Python || self.peek(&value).is_scalar())

@@ -1,5 +1,7 @@
 //! Follows a method that is called on an object of which the class is not known, as behind an interface.
 
+use std::rc::Rc;
+
 use super::calls::Call;
 use super::events::Target;
 use super::tracer::Tracer;
@@ -9,7 +11,8 @@ impl<'a> Tracer<'_, 'a> {
     /// Tries each class whose method of this name is a lead. That an argument then names a template
     /// which exists is the evidence, so nothing else that such a try renders is kept.
     pub(super) fn guess_method(&mut self, name: &str, call: &Call<'a>) {
-        let owners = self.leads.owners_of(name);
+        let leads = Rc::clone(&self.leads);
+        let owners = leads.owners_of(name);
         if self.now.is_muted
             || owners.is_empty()
             || !call.values().any(|it| self.exact(it).is_some())

@@ -1,5 +1,8 @@
 //! The maps, lists and scopes of the traced program, which several values can share.
 
+use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
+
 use base::limits::MAX_UNROLLED_ITEMS;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -9,11 +12,33 @@ use super::tracer::Tracer;
 use super::value::{Origin, Value};
 use crate::code::{Name, Place};
 
+const CHUNK: usize = 256;
+
+/// Grows in chunks, since one array would be copied again and again, and need twice the memory for that.
+struct Slab<T>(Vec<Vec<T>>);
+
+impl<T> Default for Slab<T> {
+    fn default() -> Slab<T> {
+        Slab(Vec::new())
+    }
+}
+
+impl<T> Slab<T> {
+    fn push(&mut self, item: T) -> usize {
+        if self.0.last().is_none_or(|it| it.len() == CHUNK) {
+            self.0.push(Vec::with_capacity(CHUNK));
+        }
+        let last = self.0.len() - 1;
+        self.0[last].push(item);
+        last * CHUNK + self.0[last].len() - 1
+    }
+}
+
 macro_rules! arenas {
     ($($field:ident: $id:ident => $item:ident,)*) => {
         #[derive(Default)]
         pub(super) struct Heap<'a> {
-            $($field: Vec<$item<'a>>,)*
+            $($field: Slab<$item<'a>>,)*
             /// The keys whose values the program itself reads, by their places.
             pub(super) read_keys: FxHashSet<(usize, base::source::Span)>,
         }
@@ -26,20 +51,19 @@ macro_rules! arenas {
                 type Output = $item<'a>;
 
                 fn index(&self, id: $id) -> &$item<'a> {
-                    &self.$field[id.0]
+                    &self.$field.0[id.0 / CHUNK][id.0 % CHUNK]
                 }
             }
 
             impl<'a> std::ops::IndexMut<$id> for Heap<'a> {
                 fn index_mut(&mut self, id: $id) -> &mut $item<'a> {
-                    &mut self.$field[id.0]
+                    &mut self.$field.0[id.0 / CHUNK][id.0 % CHUNK]
                 }
             }
 
             impl<'a> $item<'a> {
                 pub(super) fn stored_in(self, heap: &mut Heap<'a>) -> $id {
-                    heap.$field.push(self);
-                    $id(heap.$field.len() - 1)
+                    $id(heap.$field.push(self))
                 }
             }
         )*
@@ -100,7 +124,41 @@ pub(super) struct Effect<'a> {
     pub(super) member: Option<&'a str>,
 }
 
-pub(super) type Variables<'a> = FxHashMap<&'a str, Value<'a>>;
+/// Each branch starts from a copy, and most change nothing. So a copy is made only for a change.
+#[derive(Clone, Default)]
+pub(super) struct Variables<'a>(Rc<FxHashMap<&'a str, Value<'a>>>);
+
+impl<'a> Deref for Variables<'a> {
+    type Target = FxHashMap<&'a str, Value<'a>>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for Variables<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        Rc::make_mut(&mut self.0)
+    }
+}
+
+impl<'a> Variables<'a> {
+    /// A variable that only one side has keeps its value, since reading it on the other side would fail.
+    pub(super) fn merged(self, mut later: Variables<'a>) -> Variables<'a> {
+        if Rc::ptr_eq(&self.0, &later.0) {
+            return later;
+        }
+        for (name, value) in self.iter() {
+            let merged = match later.get(name) {
+                Some(other) if other.is_same(value) => continue,
+                Some(other) => value.clone().or(other.clone()),
+                None => value.clone(),
+            };
+            later.insert(name, merged);
+        }
+        later
+    }
+}
 
 pub(super) struct Scope<'a> {
     pub(super) variables: Variables<'a>,

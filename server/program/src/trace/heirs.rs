@@ -24,8 +24,8 @@ pub fn may_gain_field(
         let mut family = vec![Name::from(type_name)];
         for _ in 0..MAX_CALL_DEPTH {
             let known = family.len();
-            for (path, _) in sources.search(&Search::new(language, family.clone())) {
-                let Some(code) = sources.code(&path) else { continue };
+            for hit in sources.search(language, &Search::of(family.iter().map(Name::as_str))) {
+                let Some(code) = sources.code(&hit.path) else { continue };
                 if gives_field(code, &mut family, field) {
                     return true;
                 }

@@ -17,10 +17,9 @@ impl<'a> Tracer<'_, 'a> {
 
     pub(super) fn invoke(&mut self, closure: &Closure<'a>, call: &Call<'a>) -> Value<'a> {
         let definition @ Definition { function, class, .. } = closure.definition;
-        let callers = Vec::from_iter(self.now.callers().map(|it| it.callee));
         // One level of recursion is how a folder and its subfolders are walked.
-        if callers.len() >= MAX_CALL_DEPTH
-            || callers.iter().filter(|it| **it == definition).count() > 1
+        if self.now.callers().count() >= MAX_CALL_DEPTH
+            || self.now.callers().filter(|it| it.callee == definition).count() > 1
         {
             return self.give_up(call);
         }

@@ -3,20 +3,19 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use base::limits::{MAX_FILES_PER_LEAD, MAX_LONG_SHOTS};
+use base::limits::{MAX_FILES_PER_COMMON_LEAD, MAX_FILES_PER_LEAD, MAX_LONG_SHOTS, MAX_NAMESAKES};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-use super::libraries::LIBRARIES;
-use super::sources::{Search, Sources};
+use super::sources::{Hit, Search, Sources};
 use super::value::Definition;
-use crate::code::{Class, Code, Language, Name, Role};
+use crate::code::{Class, Code, Kind, Language, Name, Role};
 use crate::readers::language_of;
 
 /// The method that makes an instance of a Python class callable.
 pub(super) const CALL: &str = "__call__";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Leads {
     known: FxHashSet<Lead>,
     pub(super) names: FxHashSet<Name>,
@@ -28,12 +27,12 @@ pub(super) struct Leads {
     pub(super) latest: Option<(Vec<Name>, BTreeSet<PathBuf>)>,
     /// The names that too many files mention, so that some of their uses stay unseen.
     pub(super) abandoned: FxHashSet<Name>,
+    has_dropped_long_shots: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Lead {
     name: Name,
-    language: Language,
     /// The address of the function or class, or zero for a variable.
     subject: usize,
     /// It passes on to another wrapper a text of which nothing is known.
@@ -42,8 +41,10 @@ pub(super) struct Lead {
     owner: Option<Name>,
     /// The file that declares it. Its folder is always searched.
     file: PathBuf,
-    /// Any other file must also have one of these words, unless there are none.
+    /// The words by which another file names its module or its class.
     qualifiers: Vec<Name>,
+    /// A file may use it with none of those, as when an instance has been passed to it.
+    travels: bool,
 }
 
 impl Lead {
@@ -52,11 +53,11 @@ impl Lead {
         let file = code.source.path().to_owned();
         Lead {
             name: name.into(),
-            language: code.language,
             subject: 0,
             is_long_shot: false,
             owner: None,
             qualifiers: module_words(&file),
+            travels: false,
             file,
         }
     }
@@ -68,7 +69,9 @@ impl Lead {
     }
 
     pub(super) fn class(code: &Code, class: &Class) -> Lead {
-        Lead { subject: address(class), qualifiers: Vec::new(), ..Lead::global(code, &class.name) }
+        // Go spells the package before each name from it.
+        let travels = code.language != Language::Go;
+        Lead { subject: address(class), travels, ..Lead::global(code, &class.name) }
     }
 
     pub(super) fn function(Definition { code, function, class }: Definition<'_>) -> Option<Lead> {
@@ -77,56 +80,102 @@ impl Lead {
             (_, Some(class)) if function.name == CALL => &class.class.name,
             _ => &function.name,
         };
-        let lead = Lead { subject: address(function), ..Lead::global(code, name) };
         let owner = class.filter(|_| function.role == Role::Method).map(|it| it.class.name.clone());
-        // An instance may reach a file that names neither its class nor its module.
-        let qualifiers = match (function.role, class) {
-            (Role::Plain, None) => lead.qualifiers,
-            (Role::Plain, Some(class)) => vec![class.class.name.clone()],
-            _ => Vec::new(),
-        };
-        (!name.is_empty()).then_some(Lead { qualifiers, owner, ..lead })
+        let travels = function.role != Role::Plain;
+        let lead = Lead::field(code, class.map(|it| it.class), name);
+        (!name.is_empty()).then_some(Lead { subject: address(function), owner, travels, ..lead })
     }
 
     /// The same function, looked for only in the files that name its class or module.
     pub(super) fn nearby(definition: Definition<'_>, is_long_shot: bool) -> Option<Lead> {
-        let near = Lead::field(definition.code, definition.class.map(|it| it.class), "");
-        Lead::function(definition).map(|lead| Lead {
-            qualifiers: near.qualifiers,
-            owner: None,
-            is_long_shot,
-            ..lead
-        })
+        let lead = Lead::function(definition)?;
+        Some(Lead { travels: false, owner: None, is_long_shot, ..lead })
+    }
+
+    /// The files among `hits` that may use it, and whether those are all. `words` were searched for.
+    fn users<'h>(&self, words: &IndexSet<&str>, hits: &'h [Hit]) -> (Vec<&'h Hit>, bool) {
+        let has = |found: &[usize], word: &Name| {
+            words.get_index_of(word.as_str()).is_some_and(|it| found.binary_search(&it).is_ok())
+        };
+        let is_beside = |hit: &&Hit| hit.path.parent() == self.file.parent();
+        let is_near =
+            |hit: &&Hit| self.qualifiers.iter().any(|it| has(&hit.mentioned, it)) || is_beside(hit);
+        let mut users = Vec::from_iter(hits.iter().filter(|it| has(&it.mentioned, &self.name)));
+        let is_common = users.len() > MAX_FILES_PER_COMMON_LEAD
+            && !self.qualifiers.is_empty()
+            && users.iter().filter(|it| has(&it.declared, &self.name)).count() > MAX_NAMESAKES;
+        if !self.travels {
+            users.retain(is_near);
+        }
+        let all = users.len();
+        if is_common {
+            users.retain(is_near);
+        }
+        if users.len() > MAX_FILES_PER_LEAD {
+            users.retain(is_beside);
+        }
+        let are_all = users.len() == all;
+        (users, are_all)
     }
 }
 
 impl Leads {
     /// Finds the files that mention a template library, or a declared renderer.
-    pub(super) fn start(sources: &mut Sources<'_>) -> Leads {
+    pub(super) fn start(sources: &mut Sources<'_>, language: Language) -> Leads {
         let mut leads = Leads::default();
-        for library in LIBRARIES {
-            for &language in library.languages {
-                let search =
-                    Search::new(language, library.markers.iter().map(|it| Name::from(*it)));
-                let hits = sources.search(&search.with_sign(library.sign));
-                leads.add_files(hits.into_iter().map(|(path, _)| path).collect(), sources);
-            }
-        }
+        let hits = sources.search(language, &Search::Libraries);
+        leads.add_files(hits.into_iter().map(|it| it.path).collect(), sources);
         let renderers = sources.project.renderers.iter().filter_map(|renderer| {
             let name = renderer.name.rsplit('.').next()?.into();
-            let (file, language) = (renderer.file.clone(), language_of(&renderer.file)?);
-            Some(Lead {
+            let file = renderer.file.clone();
+            (language_of(&file) == Some(language)).then_some(Lead {
                 name,
-                language,
                 subject: 0,
                 is_long_shot: false,
                 owner: None,
                 file,
                 qualifiers: Vec::new(),
+                travels: true,
             })
         });
         leads.follow(renderers.collect(), sources);
-        Leads { latest: None, ..leads }
+        leads.for_all_files()
+    }
+
+    /// The same leads for a round that looks at every file.
+    pub(super) fn for_all_files(&self) -> Leads {
+        Leads { latest: None, ..self.clone() }
+    }
+
+    /// The same leads for a trace of `files` alone, of which the `renewed` ones have been edited.
+    pub(super) fn narrowed<'a>(
+        &self,
+        files: &BTreeSet<&Path>,
+        renewed: impl Iterator<Item = &'a Code>,
+    ) -> Leads {
+        let mut subjects = self.subjects.clone();
+        for code in renewed {
+            let own =
+                self.known.iter().filter(|it| it.subject != 0 && it.file == code.source.path());
+            let own = Vec::from_iter(own);
+            code.walk_within(code.body.span, &mut |expr| {
+                let (name, subject) = match &expr.kind {
+                    Kind::Function(it) => (&it.name, address(&**it)),
+                    Kind::Class(it) => (&it.name, address(&**it)),
+                    _ => return,
+                };
+                subjects.extend(own.iter().any(|it| it.name == *name).then_some(subject));
+            });
+        }
+        let files = files.iter().filter(|it| self.files.contains(**it)).map(|it| it.to_path_buf());
+        Leads {
+            known: self.known.clone(),
+            names: self.names.clone(),
+            subjects,
+            files: files.collect(),
+            abandoned: self.abandoned.clone(),
+            ..Leads::default()
+        }
     }
 
     pub(super) fn has(&self, lead: &Lead) -> bool {
@@ -146,40 +195,32 @@ impl Leads {
         self.subjects.contains(&address(subject))
     }
 
+    /// Whether following these would change anything.
+    pub(super) fn would_follow(&self, leads: &IndexSet<Lead>) -> bool {
+        leads.iter().any(|it| !it.is_long_shot) || !leads.is_empty() && self.takes_long_shots(leads)
+    }
+
+    /// A program with many of those renders its users' texts, and not its own prompts.
+    fn takes_long_shots(&self, more: &IndexSet<Lead>) -> bool {
+        let long_shots = self.known.iter().chain(more).filter(|it| it.is_long_shot);
+        !self.has_dropped_long_shots && long_shots.count() <= MAX_LONG_SHOTS
+    }
+
     pub(super) fn follow(&mut self, mut leads: IndexSet<Lead>, sources: &mut Sources<'_>) {
-        // A program with many of those renders its users' texts, and not its own prompts.
-        let long_shots = self.known.iter().chain(&leads).filter(|it| it.is_long_shot).count();
-        if long_shots > MAX_LONG_SHOTS {
-            self.known.extend(leads.extract_if(.., |it| it.is_long_shot));
-        }
-        let mut files = Vec::new();
-        for language in IndexSet::<Language>::from_iter(leads.iter().map(|it| it.language)) {
-            let leads = Vec::from_iter(leads.iter().filter(|it| it.language == language));
-            let words: IndexSet<&Name> =
-                leads.iter().flat_map(|it| it.qualifiers.iter().chain([&it.name])).collect();
-            let hits = sources.search(&Search::new(language, words.iter().copied().cloned()));
-            for lead in leads {
-                let has = |found: &[usize], word| {
-                    words.get_index_of(word).is_some_and(|it| found.contains(&it))
-                };
-                let may_use = |path: &Path, found: &[usize]| {
-                    lead.qualifiers.is_empty()
-                        || path.parent() == lead.file.parent()
-                        || lead.qualifiers.iter().any(|it| has(found, it))
-                };
-                let users = hits
-                    .iter()
-                    .filter(|(path, found)| has(found, &lead.name) && may_use(path, found));
-                let mut users: Vec<&PathBuf> = users.map(|(path, _)| path).collect();
-                if users.len() > MAX_FILES_PER_LEAD {
-                    users.retain(|path| path.parent() == lead.file.parent());
-                    self.abandoned.insert(lead.name.clone());
-                }
-                files.extend(users.into_iter().cloned());
-            }
+        self.has_dropped_long_shots = !self.takes_long_shots(&leads);
+        leads.retain(|it| !it.is_long_shot || !self.has_dropped_long_shots);
+        let Some(language) = leads.first().and_then(|it| language_of(&it.file)) else { return };
+        let words = leads.iter().flat_map(|it| it.qualifiers.iter().chain([&it.name]));
+        let words: IndexSet<&str> = words.map(Name::as_str).collect();
+        let (hits, mut files) =
+            (sources.search(language, &Search::of(words.iter().copied())), Vec::new());
+        for lead in &leads {
+            let (users, are_all) = lead.users(&words, &hits);
+            self.abandoned.extend((!are_all).then(|| lead.name.clone()));
+            files.extend(users.into_iter().map(|it| it.path.clone()));
         }
         let names = Vec::from_iter(leads.iter().map(|it| it.name.clone()));
-        self.latest = (!leads.is_empty()).then(|| (names, files.iter().cloned().collect()));
+        self.latest = Some((names, files.iter().cloned().collect()));
         self.add_files(files, sources);
         self.names.extend(leads.iter().map(|it| it.name.clone()));
         self.subjects.extend(leads.iter().map(|it| it.subject));

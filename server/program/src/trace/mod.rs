@@ -15,6 +15,7 @@ mod conditions;
 mod constructions;
 mod control;
 mod data;
+mod digest;
 mod entries;
 mod events;
 mod expressions;
@@ -30,6 +31,8 @@ mod members;
 mod modules;
 mod report;
 mod results;
+mod retrace;
+mod rounds;
 mod signs;
 mod sources;
 mod stages;
@@ -42,20 +45,20 @@ mod uses;
 mod value;
 
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use base::limits::{MAX_SEARCH_ROUNDS, MAX_STEPS_PER_SEARCH};
 use base::source::{Source, TemplateId};
-use db::Snapshot;
+use db::{Snapshot, in_parallel};
 use typed_arena::Arena;
 
 pub use self::data::DataFiles;
 pub use self::heirs::may_gain_field;
-use self::leads::Leads;
 pub use self::results::{
     Delimiters, Lost, MARKUP, MissingTemplate, NamedValue, PassedKey, RenderCall, Required,
     SAFE_TEXT, Setup, Trace, ValueHazard,
 };
+pub use self::retrace::retrace;
 use self::sources::Sources;
 use self::tracer::Tracer;
 pub use self::uses::is_only_formatted;
@@ -84,37 +87,28 @@ pub struct Renderer {
     pub syntax: String,
 }
 
+/// No call leads from one language into another, so each is traced by itself.
 pub fn trace(snapshot: &Snapshot, project: &Project) -> Trace {
-    let arena = Arena::new();
-    let mut sources = Sources::new(snapshot, project, &arena);
-    let mut leads = Leads::start(&mut sources);
-    let mut work = 0;
-    for round in 1.. {
-        let may_go_on = round < MAX_SEARCH_ROUNDS && work < MAX_STEPS_PER_SEARCH;
-        leads.latest = leads.latest.take().filter(|_| may_go_on);
-        // A new lead changes what runs at once, so each round starts afresh.
-        let mut tracer = Tracer::new(&mut sources, &leads);
-        tracer.run_entries();
-        let is_settled = |tracer: &Tracer<'_, '_>| {
-            leads.latest.is_none() && (tracer.new_leads.is_empty() || !may_go_on)
-        };
-        // The second pass sees what the first has stored in globals and has constructed.
-        if is_settled(&tracer) {
-            tracer.run_entries_again();
-        }
-        if is_settled(&tracer) {
-            let rendered = tracer.rendered_strings();
-            tracer.lose_templates_filled_in_place();
-            let mut trace =
-                Trace { data_files: std::mem::take(&mut tracer.data_files), ..tracer.report() };
-            trace.faults.extend(unrendered::find_unrendered(&mut sources, &rendered));
-            return trace;
-        }
-        work += tracer.work;
-        let new_leads = std::mem::take(&mut tracer.new_leads);
-        leads.follow(new_leads, &mut sources);
+    let languages = Sources::new(snapshot, project, &Arena::new()).languages();
+    let parts = in_parallel(&languages, |it| rounds::trace_language(snapshot, project, *it));
+    let mut whole = Trace::default();
+    for part in parts {
+        whole.calls.extend(part.calls);
+        whole.missing.extend(part.missing);
+        whole.lost.extend(part.lost);
+        whole.faults.extend(part.faults);
+        whole.skipped.extend(part.skipped);
+        whole.data_files.unreadable.extend(part.data_files.unreadable);
+        whole.data_files.interpolated.extend(part.data_files.interpolated);
+        whole.routes.extend(part.routes);
     }
-    unreachable!("the last round returns")
+    whole.calls.sort_by(|a, b| a.chain[0].path().cmp(b.chain[0].path()));
+    // Only a string is the template of one language alone.
+    let has_skipped = !whole.skipped.is_empty();
+    for call in whole.calls.iter_mut().filter(|it| has_skipped && it.text.is_none()) {
+        Arc::make_mut(call).may_have_unseen_calls = true;
+    }
+    whole
 }
 
 /// The text of the constant that `template` names in a source file.
@@ -123,10 +117,10 @@ pub fn constant(
     project: &Project,
     template: &TemplateId,
 ) -> Option<Arc<Source>> {
-    let (arena, leads) = (Arena::new(), Leads::default());
+    let arena = Arena::new();
     let mut sources = Sources::new(snapshot, project, &arena);
     let (code, mut names) = (sources.code(&template.file)?, template.key.as_ref()?.split('.'));
-    let mut tracer = Tracer::new(&mut sources, &leads);
+    let mut tracer = Tracer::new(&mut sources, Rc::default());
     let value = tracer.outside_functions(code, |tracer| {
         let global = tracer.global(code, names.next()?);
         let value = names.fold(global, |owner, name| match tracer.force(&owner) {

@@ -185,18 +185,18 @@ impl<'a> Tracer<'_, 'a> {
 
     /// The file of a Go package that declares `name`. Each file's imports are its own.
     fn declarer_in(&mut self, folder: &Path, name: &str) -> Option<&'a Code> {
-        self.neighbours_with(folder, name, Language::Go)
+        self.possible_declarers(folder, name, Language::Go)
             .into_iter()
             .find(|code| code.declares(name))
     }
 
-    pub(super) fn neighbours_with(
+    pub(super) fn possible_declarers(
         &mut self,
         folder: &Path,
         name: &str,
         language: Language,
     ) -> Vec<&'a Code> {
-        let files = self.sources.search_package(folder, name, language);
+        let files = self.sources.declarers(folder, name, language);
         files.iter().filter_map(|path| self.sources.code(path)).collect()
     }
 

@@ -58,6 +58,7 @@ impl<'a> Engine<'a> {
 
 impl<'a> Tracer<'_, 'a> {
     pub(super) fn report(&mut self) -> Trace {
+        self.lose_templates_filled_in_place();
         self.is_typing = true;
         let events = self.telling_events();
         let mut served: FxHashMap<_, Vec<&Target<'a>>> = FxHashMap::default();
@@ -81,8 +82,9 @@ impl<'a> Tracer<'_, 'a> {
         }));
         literals.sort_by_key(|text| text.count_pieces());
         literals.into_iter().for_each(|text| _ = identify_string(text, &mut texts));
-        let has_blind_spots =
-            !trace.skipped.is_empty() || !unread.is_empty() || !self.new_leads.is_empty();
+        let has_blind_spots = !trace.skipped.is_empty()
+            || !unread.is_empty()
+            || self.leads.would_follow(&self.new_leads);
         for event in &events {
             let chain = Vec::from_iter(event.chain.iter().map(|(call, _)| call.location()));
             let templates = identify(&event.target, &mut texts);
@@ -156,7 +158,7 @@ impl<'a> Tracer<'_, 'a> {
             };
             let (setup, filled_later, hazards) =
                 (Arc::new(setup), Arc::new(filled_later), self.hazards_of(event));
-            trace.calls.extend(templates.into_iter().map(|(template, text)| RenderCall {
+            let calls = templates.into_iter().map(|(template, text)| RenderCall {
                 template,
                 text,
                 chain: chain.clone(),
@@ -171,9 +173,10 @@ impl<'a> Tracer<'_, 'a> {
                 filled_later: Arc::clone(&filled_later),
                 discarded: event.discarded.map(Place::location),
                 hazards: hazards.clone(),
-            }));
+            });
+            trace.calls.extend(calls.map(Arc::new));
         }
-        trace
+        Trace { data_files: std::mem::take(&mut self.data_files), ..trace }
     }
 
     /// The events but for those of which another says the same or more.

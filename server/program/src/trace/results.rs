@@ -17,7 +17,7 @@ pub const MARKUP: [char; 9] = ['<', '>', '&', '"', '\'', '`', '=', '+', '/'];
 
 #[derive(Default)]
 pub struct Trace {
-    pub calls: Vec<RenderCall>,
+    pub calls: Vec<Arc<RenderCall>>,
     pub missing: Vec<MissingTemplate>,
     pub lost: Vec<Lost>,
     /// What is wrong with prompts that are no templates, such as one that is never rendered.
@@ -25,8 +25,11 @@ pub struct Trace {
     /// The source files that may have to do with rendering, but could not be read.
     pub skipped: Vec<PathBuf>,
     pub data_files: super::DataFiles,
+    /// One for each language.
+    pub(super) routes: Vec<super::retrace::Route>,
 }
 
+#[derive(Clone)]
 pub struct RenderCall {
     pub template: TemplateId,
     /// The template's text, if that is a string in the source.

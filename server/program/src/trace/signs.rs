@@ -2,7 +2,11 @@
 
 use std::sync::LazyLock;
 
+use base::limits::MAX_GROUP_LINES;
+use memchr::memmem;
 use regex::Regex;
+
+use crate::code::Language;
 
 /// Whether Python's `%` may be given a mapping.
 pub(super) fn has_percent_with_mapping(text: &str) -> bool {
@@ -28,8 +32,58 @@ pub(super) fn has_replaced_placeholder(text: &str) -> bool {
     SIGN.is_match(text)
 }
 
+/// Whether a string may have a placeholder that its language does not fill.
+pub(super) fn has_unfilled_placeholder(text: &str, language: Language) -> bool {
+    match language {
+        Language::Python => has_plain_python_placeholder(text),
+        Language::TypeScript => has_quoted_interpolation(text),
+        Language::Go | Language::Rust => false,
+    }
+}
+
+/// The names that stand where a function or a method is declared, or in Go anything else.
+pub(super) fn declared_names(text: &str, language: Language) -> Vec<&str> {
+    let after = |keyword: &'static str| {
+        let starts = memmem::find_iter(text.as_bytes(), keyword);
+        let starts = starts.filter(|at| !text[..*at].ends_with(is_letter));
+        let rests = starts.map(move |at| &text[at + keyword.len()..]);
+        rests.filter(|it| !it.starts_with(is_letter)).map(str::trim_start)
+    };
+    match language {
+        Language::Python => after("def").map(first_word).collect(),
+        Language::Rust => after("fn").chain(after("const")).map(first_word).collect(),
+        Language::TypeScript => {
+            let heads = text.lines().filter(|it| it.ends_with('{'));
+            let heads = heads.filter_map(|it| it.split_once('(')?.0.rsplit(' ').next());
+            heads.map(first_word).collect()
+        }
+        Language::Go => {
+            let functions = after("func").map(|rest| match rest.strip_prefix('(') {
+                Some(receiver) => receiver.split_once(')').map_or("", |it| it.1),
+                None => rest,
+            });
+            let others = after("type").chain(after("var")).chain(after("const"));
+            let lines = others.flat_map(|rest| {
+                let (is_group, lines) =
+                    (rest.starts_with('('), rest.trim_start_matches('(').lines());
+                let count = if is_group { MAX_GROUP_LINES } else { 1 };
+                lines.take(count).take_while(|it| *it != ")")
+            });
+            functions.chain(lines.flat_map(|it| it.split(','))).map(first_word).collect()
+        }
+    }
+}
+
+fn first_word(text: &str) -> &str {
+    text.trim_start().split(|it| !is_letter(it)).next().unwrap_or_default()
+}
+
+fn is_letter(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
 /// Whether a Python string that is no f-string has a name in braces.
-pub(super) fn has_plain_python_placeholder(text: &str) -> bool {
+fn has_plain_python_placeholder(text: &str) -> bool {
     let (bytes, mut at) = (text.as_bytes(), 0);
     if !speaks_of_models(text) {
         return false;
@@ -40,8 +94,9 @@ pub(super) fn has_plain_python_placeholder(text: &str) -> bool {
             [a, b, c, ..] if a == b && b == c => (3, &bytes[start..start + 3]),
             _ => (1, &bytes[start..=start]),
         };
-        let mut ends =
-            memchr::memmem::find_iter(&bytes[start + open..], close).map(|it| start + open + it);
+        let ends =
+            memchr::memchr_iter(close[0], &bytes[start + open..]).map(|it| start + open + it);
+        let mut ends = ends.filter(|it| bytes[*it..].starts_with(close));
         let Some(end) =
             ends.find(|&it| close == b"\n" || bytes[it - 1] != b'\\' || bytes[it - 2] == b'\\')
         else {
@@ -56,8 +111,8 @@ pub(super) fn has_plain_python_placeholder(text: &str) -> bool {
         at = end + close.len();
         if close != b"\n"
             && !is_formatted
+            && has_name_in_braces(content)
             && content.contains(' ')
-            && has_name_after(content, "{")
             && !text[at..].starts_with(".format")
         {
             return true;
@@ -67,7 +122,7 @@ pub(super) fn has_plain_python_placeholder(text: &str) -> bool {
 }
 
 /// Whether a line has `${name}` after a quote, and no backtick.
-pub(super) fn has_quoted_interpolation(text: &str) -> bool {
+fn has_quoted_interpolation(text: &str) -> bool {
     let is_suspect = |at: usize| {
         let start = text[..at].rfind('\n').map_or(0, |it| it + 1);
         let line = text[start..].lines().next().unwrap_or_default();
@@ -76,11 +131,11 @@ pub(super) fn has_quoted_interpolation(text: &str) -> bool {
                 || ["content:", "prompt:", "system:"].iter().any(|it| line.contains(it));
         !line.contains('`') && is_string && text[start..at].contains(['"', '\''])
     };
-    speaks_of_models(text) && memchr::memmem::find_iter(text.as_bytes(), "${").any(is_suspect)
+    speaks_of_models(text) && memmem::find_iter(text.as_bytes(), "${").any(is_suspect)
 }
 
-fn has_name_after(text: &str, open: &str) -> bool {
-    text.split(open).skip(1).any(|rest| {
+fn has_name_in_braces(text: &str) -> bool {
+    text.split('{').skip(1).any(|rest| {
         let after = rest.trim_start_matches(|it: char| it.is_alphanumeric() || "_.".contains(it));
         after.len() < rest.len() && after.starts_with('}')
     })

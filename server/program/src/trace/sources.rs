@@ -1,22 +1,20 @@
 //! The project's source files: which of them mention a word, and their code.
 
-#![expect(unpredictable_function_pointer_comparisons, reason = "a miss only repeats a search")]
-
 use std::cell::RefCell;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use aho_corasick::AhoCorasick;
-use base::limits::MAX_SOURCE_LINE_BYTES;
 use db::{FileKind, Ignored, Snapshot, in_parallel};
 use globset::{GlobBuilder, GlobSet};
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
+use super::digest::{Digest, Phrase, digest_of};
 use super::files::Located;
 use super::{Project, libraries};
-use crate::code::{Code, Language, Name};
+use crate::code::{Code, Language};
 use crate::layout;
 use crate::readers::{code_of, language_of};
 
@@ -37,32 +35,29 @@ pub(super) struct Sources<'a> {
 
 /// What to look for in the files of one language.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Search {
-    language: Language,
-    /// A file must have one of these, unless there are none.
-    words: Arc<[Name]>,
-    /// It must also pass this test.
-    sign: Option<Sign>,
+pub(super) enum Search {
+    /// The use of a template library.
+    Libraries,
+    /// A string with a placeholder that nothing may fill.
+    Suspects,
+    /// Any of these.
+    Phrases(Arc<[Phrase]>),
 }
-
-pub(super) type Sign = fn(&str) -> bool;
 
 impl Search {
-    pub(super) fn new(language: Language, words: impl IntoIterator<Item = Name>) -> Search {
-        Search { language, words: words.into_iter().collect(), sign: None }
-    }
-
-    pub(super) fn by_sign(language: Language, sign: Sign) -> Search {
-        Search::new(language, []).with_sign(Some(sign))
-    }
-
-    pub(super) fn with_sign(self, sign: Option<Sign>) -> Search {
-        Search { sign, ..self }
+    pub(super) fn of<'w>(words: impl IntoIterator<Item = &'w str>) -> Search {
+        Search::Phrases(words.into_iter().map(Phrase::new).collect())
     }
 }
 
-/// A file, and the index of each word of a search that it has.
-pub(super) type Hit = (PathBuf, Vec<usize>);
+#[derive(Clone, PartialEq)]
+pub(super) struct Hit {
+    pub(super) path: PathBuf,
+    /// The index of each phrase that the file has, in order.
+    pub(super) mentioned: Vec<usize>,
+    /// Those of them that it may declare.
+    pub(super) declared: Vec<usize>,
+}
 
 impl<'a> Sources<'a> {
     pub(super) fn new(
@@ -101,37 +96,30 @@ impl<'a> Sources<'a> {
         sources
     }
 
+    pub(super) fn languages(&self) -> Vec<Language> {
+        let has_files = |language: &Language| self.folders.iter().any(|(_, it)| it == language);
+        Language::ALL.into_iter().filter(has_files).collect()
+    }
+
     /// Whether the file is part of the project's own program, or of its own templates.
     pub(super) fn is_own(&self, path: &Path) -> bool {
         path.strip_prefix(&self.project.root).is_ok_and(|it| !layout::is_left_out(it))
             && !self.excluded.is_match(path)
     }
 
-    pub(super) fn search(&self, search: &Search) -> Vec<Hit> {
-        let folders = Vec::from_iter(
-            self.folders.iter().filter(|(_, language)| *language == search.language),
-        );
+    pub(super) fn search(&self, language: Language, search: &Search) -> Vec<Hit> {
+        let folders = Vec::from_iter(self.folders.iter().filter(|(_, it)| *it == language));
         let snapshot = self.snapshot;
-        let hits = in_parallel(&folders, |(folder, _)| search_folder(snapshot, folder, search));
-        hits.iter()
-            .flat_map(|hits| hits.iter())
-            .filter(|(path, _)| self.is_own(path))
-            .cloned()
-            .collect()
+        let hits =
+            in_parallel(&folders, |(folder, _)| search_folder(snapshot, folder, language, search));
+        let hits = hits.iter().flat_map(|hits| hits.iter());
+        hits.filter(|it| self.is_own(&it.path)).cloned().collect()
     }
 
-    /// The files of a Go package that mention `name`.
-    pub(super) fn search_package(
-        &self,
-        folder: &Path,
-        name: &str,
-        language: Language,
-    ) -> Vec<PathBuf> {
-        let hits = search_folder(self.snapshot, folder, &Search::new(language, [name.into()]));
-        hits.iter()
-            .map(|(path, _)| path.clone())
-            .filter(|path| !layout::is_for_tests(Path::new(path.file_name().unwrap_or_default())))
-            .collect()
+    /// The files of a folder that may declare `name`.
+    pub(super) fn declarers(&self, folder: &Path, name: &str, language: Language) -> Vec<PathBuf> {
+        let hits = search_folder(self.snapshot, folder, language, &Search::of([name]));
+        hits.iter().filter(|it| !it.declared.is_empty()).map(|it| it.path.clone()).collect()
     }
 
     /// Parses several files at once, and gives those that cannot be read.
@@ -153,7 +141,10 @@ impl<'a> Sources<'a> {
 
     /// Where the file may fill a text with no library, as `text.format(…)` does.
     pub(super) fn fillings_in(&mut self, code: &'a Code) -> Rc<[usize]> {
-        let find = || libraries::fillings_in(code).into();
+        let find = || {
+            let digest = digest_of(self.snapshot, code.source.path());
+            libraries::fillings_in(code, &digest.libraries).into()
+        };
         Rc::clone(self.fillings.entry(std::ptr::from_ref(code).addr()).or_insert_with(find))
     }
 
@@ -166,56 +157,43 @@ impl<'a> Sources<'a> {
     }
 }
 
-fn search_folder(snapshot: &Snapshot, folder: &Path, search: &Search) -> Arc<Vec<Hit>> {
-    snapshot.remember_with_cutoff(
-        &(folder.to_owned(), search.clone()),
-        |snapshot, (folder, search)| {
-            let finder = snapshot.remember(&search.words, |_, words| {
-                AhoCorasick::new(words.iter().map(|it| it.as_bytes())).ok()
-            });
-            let mut files = snapshot.files_in(folder, Ignored::Skip);
-            files.retain(|path| language_of(path) == Some(search.language));
-            let hit = |path: PathBuf| {
-                let finder = Option::as_ref(&finder)?;
-                let Ok(source) = snapshot.source(&path) else {
-                    // Such a file cannot be parsed either, but that must be said if it matters.
-                    let words = whole_words(finder, &snapshot.bytes(&path)?);
-                    return (!words.is_empty() && search.sign.is_none()).then_some((path, words));
-                };
-                let text = source.text();
-                let words = if search.words.is_empty() {
-                    Vec::new()
-                } else {
-                    whole_words(finder, text.as_bytes())
-                };
-                let is_hit = words.is_empty() == search.words.is_empty()
-                    && search.sign.is_none_or(|sign| sign(text));
-                (is_hit && !is_generated(text)).then_some((path, words))
+/// An edit seldom changes what is found, and then leaves the trace as it is.
+fn search_folder(
+    snapshot: &Snapshot,
+    folder: &Path,
+    language: Language,
+    search: &Search,
+) -> Arc<Vec<Hit>> {
+    let key = (folder.as_os_str().to_owned(), language, search.clone());
+    snapshot.remember_with_cutoff(&key, |snapshot, (folder, language, search)| {
+        let hit = |(path, digest): &(PathBuf, Arc<Digest>)| {
+            let phrases = if let Search::Phrases(phrases) = search { &phrases[..] } else { &[] };
+            let mentioned =
+                Vec::from_iter((0..phrases.len()).filter(|it| digest.mentions(&phrases[*it])));
+            let is_hit = match search {
+                Search::Libraries => !digest.libraries.is_empty() || digest.is_cut_off,
+                Search::Suspects => digest.has_suspect,
+                Search::Phrases(_) => !mentioned.is_empty(),
             };
-            files.into_iter().filter_map(hit).collect()
-        },
-    )
+            let declared = mentioned.iter().copied().filter(|it| digest.declares(&phrases[*it]));
+            let declared = declared.collect();
+            is_hit.then(|| Hit { path: path.clone(), mentioned, declared })
+        };
+        digests_in(snapshot, folder, *language).iter().filter_map(hit).collect()
+    })
 }
 
-fn whole_words(finder: &AhoCorasick, text: &[u8]) -> Vec<usize> {
-    let is_letter = |at: Option<usize>| {
-        at.and_then(|at| text.get(at)).is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'_')
-    };
-    let is_inside_word = |at: usize| is_letter(at.checked_sub(1)) && is_letter(Some(at));
-    let found = finder
-        .find_overlapping_iter(text)
-        .filter(|it| !is_inside_word(it.start()) && !is_inside_word(it.end()));
-    let mut words: Vec<usize> = found.map(|it| it.pattern().as_usize()).collect();
-    words.sort_unstable();
-    words.dedup();
-    words
-}
-
-/// Whether a tool has written it: it says so, as the conventions of Go and others ask, or it is a bundle.
-fn is_generated(text: &str) -> bool {
-    let says_so = |line: &str| line.contains("DO NOT EDIT") || line.contains("@generated");
-    text.lines().take(3).any(says_so)
-        || text.len() > 20 * MAX_SOURCE_LINE_BYTES
-            && text.len() / (memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1)
-                > MAX_SOURCE_LINE_BYTES
+fn digests_in(
+    snapshot: &Snapshot,
+    folder: &OsStr,
+    language: Language,
+) -> Arc<Vec<(PathBuf, Arc<Digest>)>> {
+    snapshot.remember(&(folder.to_owned(), language), |snapshot, (folder, language)| {
+        let mut files = snapshot.files_in(folder.as_ref(), Ignored::Skip);
+        files.retain(|path| {
+            let name = Path::new(path.file_name().unwrap_or_default());
+            language_of(name) == Some(*language) && !layout::is_left_out(name)
+        });
+        in_parallel(&files, |path| (path.clone(), digest_of(snapshot, path)))
+    })
 }

@@ -50,8 +50,12 @@ impl<'a> Text<'a> {
     }
 
     pub(super) fn written(code: &'a Code, literal: &'a Literal) -> Text<'a> {
-        let text = literal.text(code.source.text()).replace(GAP, " ");
-        Text([Piece::Known(text.into(), Some(Written { code, literal, offset: 0 }))].into())
+        let written = &code.source.text()[literal.content.range()];
+        let text = match written.bytes().any(|it| matches!(it, b'\\' | b'\r' | b'{' | b'}' | 0)) {
+            true => literal.text(code.source.text()).replace(GAP, " ").into(),
+            false => written.into(),
+        };
+        Text([Piece::Known(text, Some(Written { code, literal, offset: 0 }))].into())
     }
 
     /// One that would grow past the limits is a single gap.
@@ -83,10 +87,7 @@ impl<'a> Text<'a> {
     /// Its text, with [`GAP`] for each gap. Offsets count in this.
     pub(super) fn spelled(&self) -> String {
         self.0.iter().fold(String::with_capacity(self.len()), |mut text, piece| {
-            match piece {
-                Piece::Known(known, _) | Piece::Key(known, _) => text.push_str(known),
-                Piece::Gap(_) => text.push(GAP),
-            }
+            text.push_str(piece.spelled());
             text
         })
     }
@@ -203,10 +204,17 @@ impl<'a> Text<'a> {
 
 impl PartialEq for Text<'_> {
     fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
-            || self.len() == other.len()
-                && self.origin() == other.origin()
-                && self.spelled() == other.spelled()
+        if Rc::ptr_eq(&self.0, &other.0) {
+            return true;
+        }
+        // Most texts that are compared are cut into pieces at the same places.
+        let pairs = self.0.iter().zip(other.0.iter()).map(|(a, b)| (a.spelled(), b.spelled()));
+        let is_spelled_alike = match pairs.clone().find(|(a, b)| a != b) {
+            Some((a, b)) if a.len() == b.len() => false,
+            None if self.0.len() == other.0.len() => true,
+            _ => self.len() == other.len() && self.spelled() == other.spelled(),
+        };
+        is_spelled_alike && self.origin() == other.origin()
     }
 }
 
@@ -215,10 +223,14 @@ impl<'a> Piece<'a> {
         if let Piece::Known(_, written) = self { *written } else { None }
     }
 
-    fn len(&self) -> usize {
+    fn spelled(&self) -> &str {
         match self {
-            Piece::Known(text, _) | Piece::Key(text, _) => text.len(),
-            Piece::Gap(_) => GAP.len_utf8(),
+            Piece::Known(text, _) | Piece::Key(text, _) => text,
+            Piece::Gap(_) => "\0",
         }
+    }
+
+    fn len(&self) -> usize {
+        self.spelled().len()
     }
 }

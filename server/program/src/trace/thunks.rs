@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use base::limits::{MAX_STEPS_PER_VALUE, MAX_TRACE_DEPTH};
+use base::limits::MAX_TRACE_DEPTH;
 
 use super::calls::Argument;
 use super::heap::{Effect, MapId, ScopeId, ThunkId};
@@ -139,6 +139,10 @@ impl<'a> Tracer<'_, 'a> {
 
     /// What is known of a value without any work.
     pub(super) fn peek(&self, value: &Value<'a>) -> Value<'a> {
+        self.peeked(value).clone()
+    }
+
+    pub(super) fn peeked<'v>(&'v self, value: &'v Value<'a>) -> &'v Value<'a> {
         let mut current = value;
         // Only a cycle of globals is longer than this.
         for _ in 0..MAX_TRACE_DEPTH {
@@ -148,7 +152,7 @@ impl<'a> Tracer<'_, 'a> {
                 _ => break,
             };
         }
-        current.clone()
+        current
     }
 
     /// Whether it is, or holds, an engine or a template, or a function that leads to one. All that is
@@ -169,10 +173,10 @@ impl<'a> Tracer<'_, 'a> {
             }
             _ => false,
         };
-        self.peek(value)
+        self.peeked(value)
             .alternatives()
             .iter()
-            .any(|it| self.peek(it).alternatives().iter().any(is_live))
+            .any(|it| self.peeked(it).alternatives().iter().any(is_live))
     }
 
     /// The next form of a thunk's value.
@@ -187,16 +191,12 @@ impl<'a> Tracer<'_, 'a> {
             (Rc::clone(&thunk.recipe), thunk.at, thunk.circumstances.clone());
         let (scope, body) = (thunk.scope, self.frames.last().map(|it| it.body));
         let frame = Frame::new(body.filter(|body| body.covers(at)).unwrap_or(at), scope);
-        // A value that leads deep into the program must not use up the steps of the function that asks for it.
-        let steps = if circumstances.is_muted && !self.now.is_muted {
-            MAX_STEPS_PER_VALUE
-        } else {
-            self.steps
-        };
-        let value = self.within(steps, |this| {
+        let is_waiting_value = circumstances.is_muted;
+        let work_out = |this: &mut Self| {
             let cook = |this: &mut Self| this.in_frame(frame, |this| this.cook(&recipe, at)).0;
             this.deeper(|this| this.under(circumstances, cook)).filter(|_| this.steps > 0)
-        });
+        };
+        let value = if is_waiting_value { self.with_share(work_out) } else { work_out(self) };
         self.heap[id].is_cut_short = value.is_none();
         // Others may need the same name, and have the steps for it.
         if value.is_none()

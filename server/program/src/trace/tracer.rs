@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use base::finding::Finding;
-use base::limits::{MAX_TRACE_DEPTH, with_stack};
+use base::limits::{MAX_STEPS_PER_VALUE, MAX_TRACE_DEPTH, MIN_STEPS_PER_VALUE, with_stack};
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,7 +23,7 @@ use crate::code::{Code, Name, Place};
 
 pub(super) struct Tracer<'t, 'a> {
     pub(super) sources: &'t mut Sources<'a>,
-    pub(super) leads: &'t Leads,
+    pub(super) leads: Rc<Leads>,
     pub(super) new_leads: IndexSet<Lead>,
     pub(super) heap: Heap<'a>,
     pub(super) modules: FxHashMap<usize, Module<'a>>,
@@ -37,6 +37,8 @@ pub(super) struct Tracer<'t, 'a> {
     pub(super) now: Circumstances<'a>,
     /// The work that the current entry may still do.
     pub(super) steps: usize,
+    /// The part of that which the next waiting value gets. Inside such a value there is none.
+    share: Option<usize>,
     /// The work that this round has done.
     pub(super) work: usize,
     /// Only types are wanted now, so nothing is a lead.
@@ -105,7 +107,7 @@ pub(super) enum Exit {
 pub(super) type Flow<'a> = Result<Value<'a>, Exit>;
 
 impl<'t, 'a> Tracer<'t, 'a> {
-    pub(super) fn new(sources: &'t mut Sources<'a>, leads: &'t Leads) -> Tracer<'t, 'a> {
+    pub(super) fn new(sources: &'t mut Sources<'a>, leads: Rc<Leads>) -> Tracer<'t, 'a> {
         let (new_leads, heap, modules, imports, classes, entries, events, singletons, frames, now) =
             Default::default();
         Tracer {
@@ -122,6 +124,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             frames,
             now,
             steps: 0,
+            share: None,
             work: 0,
             is_typing: false,
             optional_files: Vec::new(),
@@ -173,9 +176,10 @@ impl<'t, 'a> Tracer<'t, 'a> {
 
     /// Runs code that nothing is known to lead to, with steps of its own.
     pub(super) fn apart<T>(&mut self, steps: usize, run: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.steps, steps);
+        let outer = (self.steps, self.share);
+        (self.steps, self.share) = (steps, Some(MAX_STEPS_PER_VALUE));
         let result = self.under(Circumstances::default(), |this| this.perhaps(run));
-        self.steps = outer;
+        (self.steps, self.share) = outer;
         result
     }
 
@@ -185,6 +189,19 @@ impl<'t, 'a> Tracer<'t, 'a> {
         self.steps -= reserve;
         let result = run(self);
         self.steps += reserve;
+        result
+    }
+
+    /// Works out a value, which may lead deep into the program, without using up the steps of the
+    /// function that asks for it. A function with one such value has many, so each failure halves the share.
+    pub(super) fn with_share<T>(&mut self, run: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let Some(share) = self.share.take() else { return run(self) };
+        // What a library asks for decides what can be checked.
+        let steps = if self.entries.is_resolving { MAX_STEPS_PER_VALUE } else { share };
+        let gets_all = self.steps >= steps;
+        let result = self.within(steps, run);
+        let has_failed = gets_all && result.is_none();
+        self.share = Some(if has_failed { (share / 2).max(MIN_STEPS_PER_VALUE) } else { share });
         result
     }
 
@@ -233,9 +250,19 @@ impl<'t, 'a> Tracer<'t, 'a> {
     }
 
     pub(super) fn make_hot_at(&mut self, code: &'a Code, places: &[usize]) {
-        let (_, offsets) = self.hot_offsets_of(code);
-        offsets.extend(places);
-        offsets.sort_unstable();
+        if !places.is_empty() {
+            let (_, offsets) = self.hot_offsets_of(code);
+            offsets.extend(places);
+            offsets.sort();
+        }
+    }
+
+    pub(super) fn make_latest_leads_hot(&mut self) {
+        let leads = Rc::clone(&self.leads);
+        for code in Vec::from_iter(self.modules.values().map(|it| it.code)) {
+            let names = leads.latest.iter().flat_map(|(names, _)| names);
+            names.for_each(|name| self.make_hot(code, name));
+        }
     }
 
     fn hot_offsets_of(&mut self, code: &'a Code) -> &mut (FxHashSet<Name>, Vec<usize>) {

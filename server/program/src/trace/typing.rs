@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use base::limits::{MAX_STEPS_PER_VALUE, MAX_VALUE_DEPTH};
 use base::secrets::looks_secret;
+use base::source::Span;
 use base::types::{Constant, Field, Kind, LazyType, Record, Type};
 
 use super::heap::{Keys, Slot};
@@ -176,7 +177,7 @@ impl<'a> Tracer<'_, 'a> {
         })?
     }
 
-    fn written(&self, code: &Code, span: base::source::Span) -> Option<Type> {
+    fn written(&self, code: &Code, span: Span) -> Option<Type> {
         let ty = types::written_at(self.sources.snapshot, code.source.path(), span);
         (!matches!(ty.kind, Kind::Unknown | Kind::Null)).then_some(ty)
     }

@@ -16,7 +16,6 @@ use template::rules::examples::is_example;
 use super::calls::Argument;
 use super::leads::Leads;
 use super::libraries::is_call_of_a_model;
-use super::signs::{has_plain_python_placeholder, has_quoted_interpolation};
 use super::sources::{Search, Sources};
 use super::tracer::Tracer;
 use super::value::Value;
@@ -45,14 +44,11 @@ pub(super) struct Sightings {
 
 pub(super) fn find_unrendered(
     sources: &mut Sources<'_>,
+    language: Language,
     rendered: &FxHashSet<Identity>,
 ) -> Vec<Finding> {
-    let searches = [
-        Search::by_sign(Language::Python, has_plain_python_placeholder),
-        Search::by_sign(Language::TypeScript, has_quoted_interpolation),
-    ];
-    let mut files =
-        Vec::from_iter(searches.iter().flat_map(|it| sources.search(it)).map(|(path, _)| path));
+    let hits = sources.search(language, &Search::Suspects);
+    let mut files = Vec::from_iter(hits.into_iter().map(|it| it.path));
     sources.parse(&files);
     let mut suspects = Suspects::default();
     files.retain(|path| {
@@ -65,7 +61,7 @@ pub(super) fn find_unrendered(
     leads.files.extend(files);
     let mut found = BTreeMap::new();
     for _ in 0..MAX_ROUNDS_FOR_SUSPECTS {
-        let mut tracer = Tracer::new(sources, &leads);
+        let mut tracer = Tracer::new(sources, leads.clone().into());
         tracer.suspects = Some(&suspects);
         tracer.run_entries();
         let Tracer { sightings: Sightings { at_hand, sent, cleared }, new_leads, .. } = tracer;

@@ -42,8 +42,8 @@ pub fn is_only_formatted(snapshot: &Snapshot, project: &Project, place: &Locatio
         None => words.filter(|it| *it == name).count(),
     };
     let is_private = || {
-        let users = sources.search(&Search::new(code.language, [name.into()]));
-        users.iter().all(|(path, _)| path == place.path())
+        let users = sources.search(code.language, &Search::of([name]));
+        users.iter().all(|it| it.path == place.path())
     };
     calls > 0 && mentions == calls + 1 && (local.is_some() || is_private())
 }

@@ -119,10 +119,15 @@ impl<'a> Value<'a> {
     }
 
     pub(super) fn any_of(values: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
-        let mut distinct: Vec<Value<'a>> = Vec::new();
-        for value in values {
+        let mut values = values.into_iter();
+        let Some(first) = values.next() else { return Value::never() };
+        let Some(second) = values.next() else { return first };
+        let mut distinct = first.alternatives().to_vec();
+        for value in [second].into_iter().chain(values) {
+            // The alternatives of one value differ from each other already.
+            let earlier = distinct.len();
             for alternative in value.alternatives() {
-                if !distinct.iter().any(|it| it.is_same(alternative)) {
+                if !distinct[..earlier].iter().any(|it| it.is_same(alternative)) {
                     distinct.push(alternative.clone());
                 }
             }

@@ -35,6 +35,8 @@ struct Language {
     grammar: fn(&Path) -> &'static Grammar,
     /// Whether a node is the body of a function, in which no type is declared that others can name.
     is_code: fn(Node<'_>) -> bool,
+    /// The same text with less to parse, in which every type has kept its place.
+    abridge: fn(&str) -> Option<String>,
     /// The names of the types that a file declares, in its order.
     declared: fn(&File) -> Vec<String>,
     /// The type that `name` means in a file, if it means one.

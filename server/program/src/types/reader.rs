@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use base::finding::Note;
-use base::limits::{MAX_DECLARATIONS, MAX_NESTING, MAX_UNRESOLVED_TYPES};
+use base::limits::{MAX_DECLARATIONS, MAX_NESTING, MAX_UNRESOLVED_TYPES, with_stack};
 use base::source::{Location, Source, Span};
 use base::types::{Kind, Type};
 use db::Snapshot;
@@ -199,7 +199,9 @@ impl File {
 
     pub(super) fn parse(language: &Language, source: Arc<Source>) -> File {
         let grammar = (language.grammar)(source.path());
-        let tree = Tree::parse(grammar, source.text(), language.is_code);
+        let abridged = with_stack(|| (language.abridge)(source.text()));
+        let text = abridged.as_deref().unwrap_or(source.text());
+        let tree = Tree::parse(grammar, text, language.is_code);
         let is_refused = tree.is_none();
         let tree = tree.unwrap_or_else(|| Tree::empty(grammar));
         File { source, is_refused, tree, index: OnceLock::new() }

@@ -100,10 +100,10 @@ pub fn templates_of_source(snapshot: &Snapshot, path: &Path) -> Vec<TemplateId> 
 /// Whether a check has something to say about the calls in the file at `path`.
 pub fn is_rendering_source(snapshot: &Snapshot, path: &Path) -> bool {
     let has_faults = |it: Arc<traced::Traced>| {
-        it.missing.iter().any(|it| it.at.path() == path)
-            || it.faults.iter().any(|it| it.location.path() == path)
-            || it.skipped.iter().any(|it| it == path)
-            || it.data_files.unreadable.contains(path)
+        it.whole.missing.iter().any(|it| it.at.path() == path)
+            || it.whole.faults.iter().any(|it| it.location.path() == path)
+            || it.whole.skipped.iter().any(|it| it == path)
+            || it.whole.data_files.unreadable.contains(path)
     };
     !templates_of_source(snapshot, path).is_empty()
         || traced::discovering(snapshot, path).is_some_and(has_faults)

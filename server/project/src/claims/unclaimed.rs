@@ -29,7 +29,7 @@ pub fn why_unclaimed(snapshot: &Snapshot, path: &Path) -> Option<Note> {
 fn why_calls_do_not_claim(snapshot: &Snapshot, path: &Path) -> Option<Note> {
     let (traced, template) = (traced_around(snapshot, path)?, path.into());
     let Some(calls) = traced.calls.get(&template) else {
-        return traced.lost.iter().find_map(|lost| {
+        return traced.whole.lost.iter().find_map(|lost| {
             let (_, reason) = lost.unsupported.as_ref().filter(|(it, _)| *it == template)?;
             Some(Note::at(lost.chain[0].clone(), format!("a call renders it, but {reason}")))
         });

@@ -49,12 +49,12 @@ pub fn losses_around(snapshot: &Snapshot, file: &Path) -> Losses {
     let mut losses =
         Losses { config_folder: config_folder.unwrap_or_default(), ..Losses::default() };
     if let Some(traced) = traced_around(snapshot, file) {
-        let lost = traced.lost.iter().filter(|it| it.unsupported.is_none());
+        let lost = traced.whole.lost.iter().filter(|it| it.unsupported.is_none());
         losses.calls = lost.map(|it| it.chain.clone()).collect();
         losses.calls.dedup();
         let nearness = |path: &Path| path.iter().zip(file).take_while(|(a, b)| a == b).count();
         losses.calls.sort_by_key(|chain| std::cmp::Reverse(nearness(chain[0].path())));
-        losses.skipped.clone_from(&traced.skipped);
+        losses.skipped.clone_from(&traced.whole.skipped);
     }
     losses
 }

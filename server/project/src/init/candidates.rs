@@ -33,7 +33,7 @@ pub(super) fn files(
     let project = root_of(snapshot, root).unwrap_or_else(|| root.to_owned());
     // An entry would override what a call has shown about a template's engine, or about its use.
     let has_call = |template: TemplateId| {
-        let mut unsupported = traced.lost.iter().flat_map(|it| &it.unsupported);
+        let mut unsupported = traced.whole.lost.iter().flat_map(|it| &it.unsupported);
         traced.calls.contains_key(&template) || unsupported.any(|it| it.0 == template)
     };
     let read = |path: &PathBuf| {

@@ -57,7 +57,11 @@ impl Checks {
         while changes.changed().await.is_ok() {
             let view = self.session.view();
             let (revision, open) = (view.revision, view.open_paths());
-            let scope = if has_project(&view) { Scope::OpenFiles } else { Scope::All };
+            // Only with a project does an exact check follow.
+            let (scope, view) = match has_project(&view) {
+                true => (Scope::OpenFiles, view.hasty()),
+                false => (Scope::All, view),
+            };
             let progress = Progress::start(&self.client, &view, Some(NOTICEABLE));
             let reports = tokio::select! {
                 reports = lane.run(move || report::of(&view, view.findings())) => reports,

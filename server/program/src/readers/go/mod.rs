@@ -23,7 +23,7 @@ struct Go {
 
 pub(super) fn read(source: &Arc<Source>) -> Option<Code> {
     let tree = Tree::parse(&GO, source.text(), |_| false)?;
-    let mut lowering = Lowering::<Go>::new(source, &tree);
+    let mut lowering = Lowering::<Go>::of_tree(source, &tree);
     let body = lowering.declarations(tree.root());
     Some(lowering.finish(Language::Go, body))
 }

@@ -1,36 +1,20 @@
 //! Reads Python's functions, classes and annotations.
 
 use base::source::Span;
+use ruff_python_ast::{self as ast, Expr as Node, Stmt};
 
 use super::Python;
 use crate::code::{Annotation, Class, Expr, Function, Kind, Member, Parameter, Role, Takes};
-use crate::readers::lowering::{Lowering, parts, span, unknown};
-use crate::tree::Node;
+use crate::readers::lowering::{Lowering, Spanned, unknown};
 
-impl Lowering<'_, Python> {
-    /// The name that a `def` or `class` binds, and its value.
-    pub(super) fn definition(&mut self, node: Node<'_>, is_in_class: bool) -> (Expr, Expr) {
-        let decorators = parts(node).filter(|it| it.kind() == "decorator");
-        let decorators = decorators.map(|it| self.only_part(it)).collect();
-        let node = node.child_by_field_name("definition").unwrap_or(node);
-        let name = self.field(node, "name");
-        let value = self.guarded(node, |this| match node.kind() {
-            "class_definition" => Kind::Class(Box::new(this.class(node, name.span))),
-            _ => Kind::Function(Box::new(this.function(node, decorators, is_in_class))),
-        });
-        (name, value)
-    }
-
-    fn function(&mut self, node: Node<'_>, decorators: Vec<Expr>, is_in_class: bool) -> Function {
-        let name = self.text_of(node, "name");
-        let mut parameters = self.parameters(node);
-        let outer_names = std::mem::take(&mut self.state.outer_names);
-        let body = self.inside_function(|this| this.block(node, "body")).without_value();
-        self.state.outer_names = outer_names;
-
+impl Lowering<'_, Python<'_>> {
+    pub(super) fn function(&mut self, node: &ast::StmtFunctionDef, is_in_class: bool) -> Expr {
+        let decorators = node.decorator_list.iter().map(|it| self.expression(&it.expression));
+        let decorators = Vec::from_iter(decorators);
         let has = |names: &[&str]| {
             decorators.iter().filter_map(Expr::last_name).any(|it| names.contains(&&**it))
         };
+        let name = self.text(&node.name);
         let role = match name {
             _ if !is_in_class => Role::Plain,
             _ if has(&["staticmethod", "classmethod"]) => Role::Static,
@@ -38,105 +22,98 @@ impl Lowering<'_, Python> {
             "__init__" => Role::Constructor,
             _ => Role::Method,
         };
-        let has_receiver = is_in_class
-            && !has(&["staticmethod"])
-            && parameters.first().is_some_and(|it| it.takes == Takes::One);
-        let receiver =
-            has_receiver.then(|| parameters.remove(0).target.last_name().cloned()).flatten();
-        let returns = node.child_by_field_name("return_type").map(|it| self.annotation(it));
-        Function {
-            role,
-            receiver,
-            returns,
-            decorators,
-            ..Function::new(name, node, parameters, body)
-        }
+        let is_bound = is_in_class && !has(&["staticmethod"]);
+        let at = Span::new(node.name.span().start, node.span().end);
+        let is_broken = self.state.syntax.has_error(node.name.span().to(node.parameters.span()));
+        self.unless_broken(at, is_broken, |this| {
+            let mut parameters = this.parameters(&node.parameters);
+            let outer_names = std::mem::take(&mut this.state.outer_names);
+            let body = this.inside_function(|this| this.block(&node.body, at)).without_value();
+            this.state.outer_names = outer_names;
+            let has_receiver =
+                is_bound && parameters.first().is_some_and(|it| it.takes == Takes::One);
+            let receiver =
+                has_receiver.then(|| parameters.remove(0).target.last_name().cloned()).flatten();
+            let returns = node.returns.as_ref().map(|it| this.annotation(it));
+            let plain = Function::new(name, at, parameters, body);
+            Kind::Function(Box::new(Function { role, receiver, returns, decorators, ..plain }))
+        })
     }
 
-    pub(super) fn parameters(&mut self, function: Node<'_>) -> Vec<Parameter> {
-        let (mut parameters, mut usual) = (Vec::new(), Takes::One);
-        for node in function.child_by_field_name("parameters").into_iter().flat_map(parts) {
-            let written = match node.kind() {
-                "typed_parameter" => parts(node).next().unwrap_or(node),
-                _ => node.child_by_field_name("name").unwrap_or(node),
-            };
-            let (takes, target) = match written.kind() {
-                "positional_separator" => continue,
-                "keyword_separator" => {
-                    usual = Takes::OneByName;
-                    continue;
-                }
-                "list_splat_pattern" => {
-                    usual = Takes::OneByName;
-                    (Takes::Rest, self.only_part(written))
-                }
-                "dictionary_splat_pattern" => (Takes::RestByName, self.only_part(written)),
-                _ => (usual, self.expression(written)),
-            };
-            // The annotation of `*args` and `**kwargs` is that of each item.
-            let annotation = node.child_by_field_name("type").filter(|_| takes == usual);
-            let annotation = annotation.map(|it| self.annotation(it));
-            let default = node.child_by_field_name("value").map(|it| self.expression(it));
-            parameters.push(Parameter { target, takes, default, annotation });
-        }
+    pub(super) fn parameters(&mut self, list: &ast::Parameters) -> Vec<Parameter> {
+        let mut parameters = Vec::with_capacity(list.len());
+        let positional = list.posonlyargs.iter().chain(&list.args);
+        parameters.extend(positional.map(|it| self.parameter(it, Takes::One)));
+        // The annotation of `*args` and `**kwargs` is that of each item, and so is left out.
+        let rest = |this: &Self, it: &ast::Parameter, takes| Parameter {
+            takes,
+            ..Parameter::new(this.name(&it.name), None)
+        };
+        parameters.extend(list.vararg.as_ref().map(|it| rest(self, it, Takes::Rest)));
+        parameters.extend(list.kwonlyargs.iter().map(|it| self.parameter(it, Takes::OneByName)));
+        parameters.extend(list.kwarg.as_ref().map(|it| rest(self, it, Takes::RestByName)));
         parameters
     }
 
-    fn class(&mut self, node: Node<'_>, name: Span) -> Class {
-        let bases = node.child_by_field_name("superclasses").into_iter().flat_map(parts);
-        let bases = bases.filter(|it| it.kind() != "keyword_argument");
-        // `Base[T]` is `Base`.
-        let bases = bases
-            .map(|it| self.expression(it.child_by_field_name("value").unwrap_or(it)))
-            .collect();
-        let body = node.child_by_field_name("body").into_iter().flat_map(parts);
-        let members = body.filter_map(|it| self.class_member(it)).collect();
-        Class { name: self.text_of(node, "name").into(), span: name, bases, members }
+    fn parameter(&mut self, node: &ast::ParameterWithDefault, takes: Takes) -> Parameter {
+        let annotation = node.annotation().map(|it| self.annotation(it));
+        let default = node.default().map(|it| self.expression(it));
+        Parameter { target: self.name(node.name()), takes, default, annotation }
     }
 
-    fn class_member(&mut self, node: Node<'_>) -> Option<Member> {
-        if node.kind().ends_with("_definition") {
-            let (name, value) = self.definition(node, true);
-            let function = value.as_function();
-            let is_accessor =
-                |it: &Expr| it.last_name().is_some_and(|it| it == "setter" || it == "deleter");
-            if function.is_some_and(|it| it.decorators.iter().any(is_accessor)) {
-                return None;
+    pub(super) fn class(&mut self, node: &ast::StmtClassDef) -> Expr {
+        let at = Span::new(node.name.span().start, node.span().end);
+        self.unless_broken(at, false, |this| {
+            // `Base[T]` is `Base`.
+            let base =
+                |it: &Node| this.expression(it.as_subscript_expr().map_or(it, |it| &it.value));
+            let bases = node.bases().iter().map(base).collect();
+            let members = node.body.iter().filter_map(|it| this.class_member(it)).collect();
+            let (name, span) = (this.text(&node.name).into(), node.name.span());
+            Kind::Class(Box::new(Class { name, span, bases, members }))
+        })
+    }
+
+    fn class_member(&mut self, node: &Stmt) -> Option<Member> {
+        let (name, value, annotation) = match node {
+            Stmt::FunctionDef(it) if it.decorator_list.iter().any(is_accessor) => return None,
+            Stmt::FunctionDef(it) => (it.name.span(), Some(self.function(it, true)), None),
+            Stmt::ClassDef(it) => (it.name.span(), Some(self.class(it)), None),
+            Stmt::Assign(it) => {
+                (it.targets.first()?.span(), Some(self.expression(&it.value)), None)
             }
-            return Some(Member {
-                name: name.last_name()?.clone(),
-                value: Some(value),
-                annotation: None,
-            });
-        }
-        let assignment = parts(node).next().filter(|it| it.kind() == "assignment")?;
-        let value = assignment.child_by_field_name("right").map(|it| self.expression(it));
-        let annotation = assignment.child_by_field_name("type").map(|it| self.annotation(it));
-        Some(Member { name: self.text_of(assignment, "left").into(), value, annotation })
+            Stmt::AnnAssign(it) => {
+                let value = it.value.as_ref().map(|it| self.expression(it));
+                (it.target.span(), value, Some(self.annotation(&it.annotation)))
+            }
+            _ => return None,
+        };
+        Some(Member { name: self.text(name).into(), value, annotation })
     }
 
-    pub(super) fn annotation(&mut self, node: Node<'_>) -> Annotation {
-        let class = self.guarded(node, |this| this.named_class(node));
-        Annotation { span: span(node), class: Some(class) }
+    pub(super) fn annotation(&mut self, node: &Node) -> Annotation {
+        Annotation { span: node.span(), class: Some(self.named_class(node)) }
     }
 
     /// Looks through quotes, `Optional`, `Annotated` and `| None`.
-    fn named_class(&mut self, node: Node<'_>) -> Kind {
-        let inner = match node.kind() {
-            "identifier" | "attribute" => return self.expression(node).kind,
-            "string" => return Kind::Name(self.text(node).trim_matches(['"', '\'']).into()),
-            "type" | "type_parameter" => parts(node).next(),
-            "union_type" | "binary_operator" => parts(node).find(|it| self.text(*it) != "None"),
-            "generic_type" | "subscript" => {
-                let is_wrapper = |it: Node<'_>| {
-                    ["Optional", "Annotated"].iter().any(|name| self.text(it).ends_with(name))
-                };
-                parts(node).nth(usize::from(parts(node).next().is_some_and(is_wrapper)))
-            }
-            _ => None,
-        };
-        inner
-            .map_or(unknown(node), |inner| self.guarded(inner, |this| this.named_class(inner)))
-            .kind
+    fn named_class(&mut self, mut node: &Node) -> Expr {
+        let is_wrapper = |name: &str| ["Optional", "Annotated"].iter().any(|it| name.ends_with(it));
+        loop {
+            node = match node {
+                Node::Name(_) | Node::Attribute(_) => return self.expression(node),
+                Node::StringLiteral(it) => return Kind::Name(it.value.to_str().into()).at(node),
+                Node::BinOp(it) if it.left.is_none_literal_expr() => &it.right,
+                Node::BinOp(it) => &it.left,
+                Node::Subscript(it) if is_wrapper(self.text(&*it.value)) => &it.slice,
+                Node::Subscript(it) => &it.value,
+                Node::Tuple(it) if !it.is_empty() => &it.elts[0],
+                _ => return unknown(node),
+            };
+        }
     }
+}
+
+fn is_accessor(decorator: &ast::Decorator) -> bool {
+    let attribute = decorator.expression.as_attribute_expr();
+    attribute.is_some_and(|it| matches!(it.attr.as_str(), "setter" | "deleter"))
 }

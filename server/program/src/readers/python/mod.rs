@@ -1,94 +1,126 @@
 //! Reads Python's statements.
+//!
+//! Most programs that render prompts are in Python, and Ruff's parser reads it ten times as fast as tree-sitter.
 
+mod abridge;
 mod definitions;
 mod expressions;
+mod syntax;
 
 use std::sync::Arc;
 
-use base::source::Source;
+use base::source::{Source, Span};
+use ruff_python_ast::{self as ast, Pattern, Stmt};
 
-use super::lowering::{Lowering, call_builtin, member, operation, parts, repeated, span, unknown};
+pub(crate) use self::abridge::abridged;
+use self::syntax::Syntax;
+use super::lowering::{Lowering, Spanned, is_one_of, member, operation, repeated, unknown};
 use crate::code::{Code, Expr, Item, Kind, Language, Name};
-use crate::tree::{Node, PYTHON, Tree};
 
-#[derive(Default)]
-struct Python {
+struct Python<'t> {
+    syntax: &'t Syntax,
     /// The names that the function being read has declared `global` or `nonlocal`.
     outer_names: Vec<Name>,
 }
 
 pub(super) fn read(source: &Arc<Source>) -> Option<Code> {
-    let tree = Tree::parse(&PYTHON, source.text(), |_| false)?;
-    let mut lowering = Lowering::<Python>::new(source, &tree);
-    let body = parts(tree.root()).map(|node| lowering.statement(node)).collect();
+    let syntax = Syntax::parse(source.text())?;
+    let state = Python { syntax: &syntax, outer_names: Vec::new() };
+    let mut lowering = Lowering::new(source, syntax.names(), state);
+    syntax.broken_lines(source.text()).for_each(|line| lowering.note_damage(line));
+    let body = syntax.statements().iter().map(|it| lowering.statement(it)).collect();
     Some(lowering.finish(Language::Python, body))
 }
 
-impl Lowering<'_, Python> {
-    fn statement(&mut self, node: Node<'_>) -> Expr {
-        self.guarded(node, |this| match node.kind() {
-            "block" => Kind::Block(parts(node).map(|it| this.statement(it)).collect()),
+impl Lowering<'_, Python<'_>> {
+    fn statement(&mut self, node: &Stmt) -> Expr {
+        // A statement with a body survives a mistake in that.
+        let has_body = matches!(
+            node,
+            Stmt::FunctionDef(_)
+                | Stmt::ClassDef(_)
+                | Stmt::If(_)
+                | Stmt::For(_)
+                | Stmt::While(_)
+                | Stmt::Try(_)
+                | Stmt::With(_)
+                | Stmt::Match(_)
+        );
+        let is_broken = !has_body && self.state.syntax.has_error(node.span());
+        self.unless_broken(node, is_broken, |this| match node {
             // A string that stands alone is a comment.
-            "expression_statement" if parts(node).all(|it| it.kind() == "string") => Kind::Null,
-            "expression_statement" => {
-                let expression = this.only_part(node);
+            Stmt::Expr(it) if it.value.is_string_literal_expr() => Kind::Null,
+            Stmt::Expr(it) => {
+                let expression = this.expression(&it.value);
                 Kind::Block(vec![this.discard(expression)])
             }
-            "import_statement" | "import_from_statement" => this.import(node),
-            "function_definition" | "class_definition" | "decorated_definition" => {
-                let (name, value) = this.definition(node, false);
-                this.declare(name, value)
+            Stmt::Assign(_) | Stmt::AnnAssign(_) | Stmt::AugAssign(_) => this.assignments(node),
+            Stmt::Import(it) => this.import(None, &it.names),
+            Stmt::ImportFrom(it) => {
+                let from = ".".repeat(it.level as usize) + it.module.as_ref().map_or("", |it| it);
+                this.import(Some(&from), &it.names)
             }
-            "if_statement" => this.if_statement(node),
-            "for_statement" => {
-                let (target, items) = (this.field(node, "left"), this.field(node, "right"));
-                let turns = Kind::For(Box::new([target, items, this.block(node, "body")]));
-                Kind::Block(vec![turns.at(node), this.last_clause(node, "else_clause")])
+            Stmt::FunctionDef(it) => {
+                let function = this.function(it, false);
+                this.declare(this.name(&it.name), function)
             }
-            "while_statement" => {
-                repeated(node, vec![this.field(node, "condition"), this.block(node, "body")])
+            Stmt::ClassDef(it) => {
+                let class = this.class(it);
+                this.declare(this.name(&it.name), class)
             }
-            "try_statement" => this.try_statement(node),
-            "with_statement" => this.with_statement(node),
-            "match_statement" => this.match_statement(node),
-            "return_statement" => {
-                let value =
-                    parts(node).next().map_or(Kind::Null.at(node), |it| this.expression(it));
-                Kind::Return(Box::new(value))
+            Stmt::If(it) => this.if_statement(it),
+            Stmt::For(it) => {
+                let (target, items) = (this.expression(&it.target), this.expression(&it.iter));
+                let turns = Kind::For(Box::new([target, items, this.block(&it.body, node)]));
+                Kind::Block(vec![turns.at(node), this.block(&it.orelse, node)])
             }
-            "raise_statement" => Kind::Raise,
-            "break_statement" | "continue_statement" => Kind::Skip,
-            "delete_statement" => Kind::Block(parts(node).map(|it| this.deletion(it)).collect()),
-            "global_statement" | "nonlocal_statement" => {
-                let names: Vec<Name> = parts(node).map(|it| this.text(it).into()).collect();
-                this.state.outer_names.extend(names);
+            Stmt::While(it) => {
+                repeated(node, vec![this.expression(&it.test), this.block(&it.body, node)])
+            }
+            Stmt::Try(it) => this.try_statement(it),
+            Stmt::With(it) => this.with_statement(it),
+            Stmt::Match(it) => {
+                let subject = this.expression(&it.subject);
+                let arms = it.cases.iter();
+                let arms = arms.map(|it| (this.case_condition(it), this.block(&it.body, it)));
+                let arms = arms.collect();
+                this.switch(subject, arms)
+            }
+            Stmt::Return(it) => {
+                let value = it.value.as_ref().map(|it| this.expression(it));
+                Kind::Return(Box::new(value.unwrap_or(Kind::Null.at(node))))
+            }
+            Stmt::Raise(_) => Kind::Raise,
+            Stmt::Break(_) | Stmt::Continue(_) => Kind::Skip,
+            Stmt::Delete(it) => {
+                Kind::Block(it.targets.iter().map(|it| this.deletion(it)).collect())
+            }
+            Stmt::Global(ast::StmtGlobal { names, .. })
+            | Stmt::Nonlocal(ast::StmtNonlocal { names, .. }) => {
+                this.state.outer_names.extend(names.iter().map(|it| Name::from(it.as_str())));
                 Kind::Null
             }
             _ => Kind::Null,
         })
     }
 
-    fn block(&mut self, node: Node<'_>, field: &str) -> Expr {
-        node.child_by_field_name(field).map_or(unknown(node), |it| self.statement(it))
+    /// A block that the statement lacks, such as its `else`, is nothing at the place of that `owner`.
+    fn block(&mut self, statements: &[Stmt], owner: impl Spanned) -> Expr {
+        let (Some(first), Some(last)) = (statements.first(), statements.last()) else {
+            return Kind::Null.at(owner);
+        };
+        self.unless_broken(first.span().to(last.span()), false, |this| {
+            Kind::Block(statements.iter().map(|it| this.statement(it)).collect())
+        })
     }
 
-    /// The block of an `else` or `finally`, if the statement has one.
-    fn last_clause(&mut self, node: Node<'_>, kind: &str) -> Expr {
-        let block = parts(node).find(|it| it.kind() == kind).and_then(|it| parts(it).last());
-        block.map_or(Kind::Null.at(node), |it| self.statement(it))
-    }
-
-    fn import(&mut self, node: Node<'_>) -> Kind {
-        let from = node.child_by_field_name("module_name").map(|it| self.text(it));
-        let mut bindings = Vec::new();
-        for item in parts(node).skip(usize::from(from.is_some())) {
+    fn import(&mut self, from: Option<&str>, items: &[ast::Alias]) -> Kind {
+        let binding = |item: &ast::Alias| {
             let module = |name: &str| Kind::Import(name.into()).at(item);
-            let alias = item.child_by_field_name("alias").map(|it| self.text(it));
-            let written = self.text(item.child_by_field_name("name").unwrap_or(item));
+            let (written, alias) = (item.name.as_str(), item.asname.as_ref().map(|it| it.as_str()));
             let (name, value) = match (from, alias) {
-                (Some(from), _) if item.kind() == "wildcard_import" => {
-                    bindings.push(Kind::ImportAll(Box::new(module(from))).at(item));
-                    continue;
+                (Some(from), _) if written == "*" => {
+                    return Kind::ImportAll(Box::new(module(from))).at(item);
                 }
                 (Some(from), _) => {
                     (alias.unwrap_or(written), member(module(from), written).at(item))
@@ -100,123 +132,97 @@ impl Lowering<'_, Python> {
                     (first, module(first))
                 }
             };
-            bindings.push(self.declare(Kind::Name(name.into()).at(item), value).at(item));
-        }
-        Kind::Block(bindings)
+            self.declare(Kind::Name(name.into()).at(item), value).at(item)
+        };
+        Kind::Block(items.iter().map(binding).collect())
     }
 
-    fn assignment_expression(&mut self, node: Node<'_>) -> Kind {
-        let annotation = node.child_by_field_name("type").map(|it| self.annotation(it));
-        let (target, mut value) = (self.field(node, "left"), self.field(node, "right"));
-        if let Some(operator) = self.text_of(node, "operator").strip_suffix('=') {
-            let old = self.field(node, "left");
-            // `|=` changes a map in place, which its other names see too.
-            if operator == "|" {
-                return Kind::Call(
-                    Box::new(member(old, "update").at(node)),
-                    vec![Item::Plain(value)],
-                );
+    fn assignments(&mut self, node: &Stmt) -> Kind {
+        let (targets, value) = match node {
+            Stmt::Assign(it) => (&it.targets[..], self.expression(&it.value)),
+            Stmt::AnnAssign(it) => {
+                let value = it.value.as_ref().map_or(unknown(node), |it| self.expression(it));
+                let annotation = self.annotation(&it.annotation);
+                (std::slice::from_ref(&*it.target), value.declared_as(Some(annotation)))
             }
-            value = operation(operator, old, value).at(node);
+            Stmt::AugAssign(it) => {
+                let (old, value) = (self.expression(&it.target), self.expression(&it.value));
+                // `|=` changes a map in place, which its other names see too.
+                if it.op == ast::Operator::BitOr {
+                    let update = Box::new(member(old, "update").at(node));
+                    return Kind::Call(update, vec![Item::Plain(value)]);
+                }
+                (std::slice::from_ref(&*it.target), operation(it.op.as_str(), old, value).at(node))
+            }
+            _ => return Kind::Null,
+        };
+        if self.is_too_deep(targets.len(), node) {
+            return Kind::Damaged;
         }
-        let is_outer =
-            matches!(&target.kind, Kind::Name(name) if self.state.outer_names.contains(name));
-        let value = value.declared_as(annotation);
-        if is_outer { self.assign(target, value) } else { self.declare(target, value) }
+        let assign = |value: Expr, target: &ast::Expr| {
+            let target = self.expression(target);
+            let at = Span::new(target.span.start, node.span().end);
+            match &target.kind {
+                Kind::Name(name) if self.state.outer_names.contains(name) => {
+                    self.assign(target, value).over(at)
+                }
+                _ => self.declare(target, value).over(at),
+            }
+        };
+        targets.iter().rev().fold(value, assign).kind
     }
 
-    fn deletion(&mut self, node: Node<'_>) -> Expr {
-        if node.kind() != "subscript" {
-            return unknown(node);
-        }
-        let pop = member(self.field(node, "value"), "pop").at(node);
-        Kind::Call(Box::new(pop), vec![Item::Plain(self.field(node, "subscript"))]).at(node)
+    fn deletion(&mut self, node: &ast::Expr) -> Expr {
+        let ast::Expr::Subscript(item) = node else { return unknown(node) };
+        let pop = member(self.expression(&item.value), "pop").at(node);
+        Kind::Call(Box::new(pop), vec![Item::Plain(self.expression(&item.slice))]).at(node)
     }
 
-    fn if_statement(&mut self, node: Node<'_>) -> Kind {
-        let clauses = [node].into_iter().chain(parts(node).filter(|it| it.kind() == "elif_clause"));
-        let arms = clauses
-            .map(|it| (self.field(it, "condition"), self.block(it, "consequence")))
-            .collect();
-        let otherwise = self.last_clause(node, "else_clause");
+    fn if_statement(&mut self, node: &ast::StmtIf) -> Kind {
+        let mut arms = vec![(self.expression(&node.test), self.block(&node.body, node))];
+        let mut otherwise = Kind::Null.at(node);
+        for clause in &node.elif_else_clauses {
+            match &clause.test {
+                Some(test) => arms.push((self.expression(test), self.block(&clause.body, clause))),
+                None => otherwise = self.block(&clause.body, clause),
+            }
+        }
         self.chain(arms, otherwise).kind
     }
 
-    fn try_statement(&mut self, node: Node<'_>) -> Kind {
-        let body = vec![self.block(node, "body"), self.last_clause(node, "else_clause")];
-        let handlers = parts(node).filter(|it| it.kind().starts_with("except"));
+    fn try_statement(&mut self, node: &ast::StmtTry) -> Kind {
+        let body = vec![self.block(&node.body, node), self.block(&node.orelse, node)];
+        let handlers = node.handlers.iter();
         let handlers =
-            handlers.filter_map(|it| parts(it).last()).map(|it| self.statement(it)).collect();
-        let attempt = Kind::Try(Box::new(Kind::Block(body).at(node)), handlers).at(node);
-        Kind::Block(vec![attempt, self.last_clause(node, "finally_clause")])
+            handlers.map(|ast::ExceptHandler::ExceptHandler(it)| self.block(&it.body, it));
+        let attempt = Kind::Try(Box::new(Kind::Block(body).at(node)), handlers.collect()).at(node);
+        Kind::Block(vec![attempt, self.block(&node.finalbody, node)])
     }
 
-    fn with_statement(&mut self, node: Node<'_>) -> Kind {
-        let items = parts(node).filter(|it| it.kind() == "with_clause").flat_map(parts);
-        let mut steps: Vec<Expr> = items.map(|it| self.field(it, "value")).collect();
-        let is_suppress = |it: &Expr| matches!(&it.kind, Kind::Call(it, _) if it.last_name().is_some_and(|it| it == "suppress"));
+    fn with_statement(&mut self, node: &ast::StmtWith) -> Kind {
+        let step = |item: &ast::WithItem| {
+            let value = self.expression(&item.context_expr);
+            let Some(target) = &item.optional_vars else { return value };
+            let target = self.expression(target);
+            self.declare(target, value).at(item)
+        };
+        let mut steps = Vec::from_iter(node.items.iter().map(step));
+        let is_suppress = |it: &Expr| match &it.kind {
+            Kind::Call(callee, _) => callee.last_name().is_some_and(|it| it == "suppress"),
+            _ => false,
+        };
         let handlers = Vec::from_iter(steps.iter().any(is_suppress).then(|| Kind::Null.at(node)));
-        steps.push(Kind::Try(Box::new(self.block(node, "body")), handlers).at(node));
+        steps.push(Kind::Try(Box::new(self.block(&node.body, node)), handlers).at(node));
         Kind::Block(steps)
     }
 
-    fn match_statement(&mut self, node: Node<'_>) -> Kind {
-        let subject = self.field(node, "subject");
-        let cases = node.child_by_field_name("body").into_iter().flat_map(parts);
-        let arms = cases
-            .map(|case| (self.case_condition(case), self.block(case, "consequence")))
-            .collect();
-        self.switch(subject, arms)
-    }
-
-    fn case_condition(&mut self, case: Node<'_>) -> Option<Expr> {
-        let mut patterns = parts(case).filter(|it| it.kind() != "block");
-        let (Some(pattern), None) = (patterns.next(), patterns.next()) else {
-            return Some(unknown(case));
-        };
-        if self.text(pattern) == "_" {
-            return None;
-        }
-        let is_value = |it: &Node<'_>| {
-            it.kind() == "string" || it.kind() == "dotted_name" && parts(*it).count() > 1
-        };
-        Some(match parts(pattern).next().filter(is_value) {
-            Some(value) => super::lowering::is_one_of(vec![self.expression(value)], span(pattern)),
-            None => unknown(pattern),
+    fn case_condition(&mut self, case: &ast::MatchCase) -> Option<Expr> {
+        let at = case.pattern.span();
+        Some(match &case.pattern {
+            _ if case.guard.is_some() => unknown(at),
+            Pattern::MatchAs(ast::PatternMatchAs { pattern: None, name: None, .. }) => return None,
+            Pattern::MatchValue(it) => is_one_of(vec![self.expression(&it.value)], at),
+            _ => unknown(at),
         })
-    }
-
-    /// A comprehension is its loops and conditions around its value.
-    fn comprehension(&mut self, node: Node<'_>) -> Kind {
-        let mut result = match node.child_by_field_name("body") {
-            Some(pair) if pair.kind() == "pair" => {
-                Kind::List(["key", "value"].map(|it| Item::Plain(self.field(pair, it))).into())
-                    .at(pair)
-            }
-            _ => self.field(node, "body"),
-        };
-        let clauses: Vec<Node<'_>> = parts(node).skip(1).collect();
-        // Several loops would give a list of lists.
-        if clauses.iter().filter(|it| it.kind() == "for_in_clause").count() != 1
-            || clauses.len() > 3
-        {
-            return Kind::Opaque(Vec::new());
-        }
-        for &clause in clauses.iter().rev() {
-            result = match clause.kind() {
-                "for_in_clause" => Kind::For(Box::new([
-                    self.field(clause, "left"),
-                    self.field(clause, "right"),
-                    result,
-                ])),
-                _ => Kind::If(Box::new([self.only_part(clause), result, Kind::Skip.at(clause)])),
-            }
-            .at(node);
-        }
-        match node.kind() {
-            "dictionary_comprehension" => call_builtin("dict", span(node), [result]),
-            "set_comprehension" => call_builtin("set", span(node), [result]),
-            _ => result.kind,
-        }
     }
 }

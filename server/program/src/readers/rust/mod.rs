@@ -29,7 +29,7 @@ struct Rust {
 pub(super) fn read(source: &Arc<Source>) -> Option<Code> {
     let text = macros::spelled_as_calls(source.text())?;
     let tree = Tree::parse(&RUST, &text, |_| false)?;
-    let mut lowering = Lowering::<Rust>::new(source, &tree);
+    let mut lowering = Lowering::<Rust>::of_tree(source, &tree);
     let body = lowering.items(tree.root());
     Some(lowering.finish(Language::Rust, body))
 }

@@ -30,7 +30,7 @@ pub(super) fn grammar_of(path: &Path) -> &'static Grammar {
 
 pub(super) fn read(source: &Arc<Source>) -> Option<Code> {
     let tree = Tree::parse(grammar_of(source.path()), source.text(), |_| false)?;
-    let mut lowering = Lowering::<TypeScript>::new(source, &tree);
+    let mut lowering = Lowering::<TypeScript>::of_tree(source, &tree);
     let root = tree.root();
     let mut body = lowering.statements(parts(root));
     if lowering.state.has_common_exports {

@@ -23,6 +23,9 @@ mod standard;
 mod texts;
 
 use std::rc::Rc;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
 
 pub(super) use self::clients::{is_call_of_a_model, is_sent_to_a_model};
 pub(super) use self::collections::{
@@ -38,7 +41,6 @@ pub(super) use self::texts::{print_format, suffix, tidied};
 use super::calls::Call;
 use super::events::Event;
 use super::report::Engine;
-use super::sources::Sign;
 use super::tracer::Tracer;
 use super::value::{Handle, Value};
 use crate::code::{Code, Expr, Kind, Language, Operator, Place};
@@ -68,7 +70,7 @@ pub(super) struct Library {
     /// A file that uses the library has one of these words.
     pub(super) markers: &'static [&'static str],
     /// A further test of such a file, where the words are too common.
-    pub(super) sign: Option<Sign>,
+    pub(super) sign: Option<fn(&str) -> bool>,
     /// The names by which it is imported.
     modules: &'static [&'static str],
     /// The names that matter among those which importing all of it brings.
@@ -127,9 +129,11 @@ pub(super) fn of(language: Language) -> impl Iterator<Item = &'static Library> {
     LIBRARIES.iter().copied().filter(move |library| library.languages.contains(&language))
 }
 
-pub(super) fn fillings_in(code: &Code) -> Vec<usize> {
-    let is_used = |library: &&Library| library.sign.is_none_or(|sign| sign(code.source.text()));
-    let (libraries, mut offsets) = (Vec::from_iter(of(code.language).filter(is_used)), Vec::new());
+pub(super) fn fillings_in(code: &Code, libraries: &[&Library]) -> Vec<usize> {
+    let mut offsets = Vec::new();
+    if libraries.is_empty() {
+        return offsets;
+    }
     code.walk_within(code.body.span, &mut |expr| {
         let is_candidate = matches!(expr.kind, Kind::Call(..) | Kind::Binary(..));
         if is_candidate && libraries.iter().any(|library| (library.may_fill)(code, expr)) {
@@ -147,7 +151,15 @@ fn speaks_of_templates(code: Place<'_>) -> bool {
 
 /// The template library to which a dotted name belongs.
 pub(super) fn owner_of(name: &str) -> Option<&'static Library> {
-    LIBRARIES.iter().copied().find(|library| library.has(name))
+    // Nearly every name of a program is asked about, and nearly none starts as a library's does.
+    static STARTS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+        LIBRARIES.iter().flat_map(|it| it.modules).map(|it| start_of(it)).collect()
+    });
+    STARTS.contains(start_of(name)).then(|| LIBRARIES.iter().copied().find(|it| it.has(name)))?
+}
+
+fn start_of(name: &str) -> &str {
+    &name[..name.bytes().position(|it| matches!(it, b'.' | b'/')).unwrap_or(name.len())]
 }
 
 /// Whether an import brings in a template library, or a plug-in for one.
@@ -175,7 +187,10 @@ pub(super) fn exports_of(name: &str) -> impl Iterator<Item = &'static str> {
 
 /// Whether `name` may be one that a library gives, from a module that also has much else.
 pub(super) fn may_export(module: &str, name: &str) -> bool {
-    LIBRARIES.iter().any(|it| it.exports.contains(&name) && it.has(&format!("{module}.{name}")))
+    let may_have = |it: &Library| it.modules.iter().any(|it| it.starts_with(start_of(module)));
+    LIBRARIES
+        .iter()
+        .any(|it| may_have(it) && it.exports.contains(&name) && it.has(&format!("{module}.{name}")))
 }
 
 pub(super) fn operate<'a>(

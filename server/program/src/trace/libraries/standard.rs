@@ -134,7 +134,9 @@ pub(in crate::trace) fn call_that_reads_the_frame<'a>(
     match name {
         "locals" | "vars" if arguments.is_empty() => {
             let scope = tracer.frame().scope;
-            let mut variables = Vec::from_iter(tracer.heap[scope].variables.clone());
+            let mut variables = Vec::from_iter(
+                tracer.heap[scope].variables.iter().map(|(name, it)| (*name, it.clone())),
+            );
             variables.sort_by_key(|(name, _)| *name);
             let known = variables
                 .into_iter()

@@ -26,6 +26,7 @@ pub(super) const LANGUAGE: Language = Language {
     extensions: &["py", "pyi"],
     grammar: |_| &tree::PYTHON,
     is_code,
+    abridge: crate::readers::python::abridged,
     declared: |file| Index::new(file).declared(),
     read,
     written,

@@ -23,6 +23,7 @@ pub(super) const LANGUAGE: Language = Language {
     extensions: &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"],
     grammar,
     is_code,
+    abridge: |_| None,
     declared: outline::declared,
     read,
     written,

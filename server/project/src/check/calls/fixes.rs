@@ -51,7 +51,7 @@ impl Review<'_> {
         };
         let is_nearby = |path| self.calls.all.iter().any(|it| it.chain[0].path() == path);
         traced.calls.values().filter_map(|it| it.first()?.text.as_ref()).any(is_made_of_it)
-            || traced.lost.iter().any(|it| is_nearby(it.chain[0].path()))
+            || traced.whole.lost.iter().any(|it| is_nearby(it.chain[0].path()))
     }
 }
 

@@ -11,7 +11,11 @@ impl Review<'_> {
         let (id, text) = (&self.binding.template, self.template.source.text());
         if id.key.is_none()
             || !text.contains("${")
-            || !traced_at(self.snapshot, &self.root).data_files.interpolated.contains(&*id.file)
+            || !traced_at(self.snapshot, &self.root)
+                .whole
+                .data_files
+                .interpolated
+                .contains(&*id.file)
         {
             return;
         }

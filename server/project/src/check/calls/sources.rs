@@ -16,11 +16,11 @@ use crate::config::config_for;
 
 pub(in crate::check) fn source_findings(snapshot: &Snapshot, path: &Path) -> Vec<Finding> {
     let Some(traced) = discovering(snapshot, path) else { return Vec::new() };
-    let missing = traced.missing.iter().filter(|it| it.at.path() == path);
+    let missing = traced.whole.missing.iter().filter(|it| it.at.path() == path);
     let mut findings =
         Vec::from_iter(missing.filter_map(|it| missing_template(snapshot, &traced, it)));
-    findings.extend(traced.faults.iter().filter(|it| it.location.path() == path).cloned());
-    if traced.skipped.iter().any(|it| it == path) {
+    findings.extend(traced.whole.faults.iter().filter(|it| it.location.path() == path).cloned());
+    if traced.whole.skipped.iter().any(|it| it == path) {
         let cause = snapshot
             .source(path)
             .err()
@@ -30,7 +30,7 @@ pub(in crate::check) fn source_findings(snapshot: &Snapshot, path: &Path) -> Vec
         findings.push(Finding::of_file(Rule::NotChecked, path, message));
     }
     // A file that an entry looks into has a finding of its own.
-    if traced.data_files.unreadable.contains(path)
+    if traced.whole.data_files.unreadable.contains(path)
         && values::problem(snapshot, path).is_none()
         && let Err(fault) = &*values_of(snapshot, path)
     {

@@ -11,7 +11,7 @@ use template::checker::Role;
 use template::options::{OptionValue, Settings};
 
 use super::delimiters::respelled;
-use super::{callers_of, is_rendered, project_at, root_of, string_of, traced_around};
+use super::{callers_of, calls_of, is_rendered, project_at, root_of, string_of};
 use crate::binding::{
     Binding, Calls, Container, Origin, PartialSet, name_with_extension, with_names,
 };
@@ -102,7 +102,7 @@ pub(in crate::claims) fn complete(
     else {
         return vec![binding];
     };
-    let mut calls = calls_of(snapshot, &binding.template);
+    let mut calls = calls_of(snapshot, &binding.template).to_vec();
     // An entry may call any engine plain that only replaces names.
     let is_plain = |syntax: &str| {
         syntax == "replace" || syntax.starts_with("python-") || syntax.starts_with("langchain")
@@ -150,12 +150,6 @@ fn add_variables(binding: &mut Binding, names: Type, notes: Vec<Note>) {
     if let Some(calls) = binding.calls.as_mut().map(Arc::make_mut) {
         (calls.give_context, calls.added) = (are_all_known, names);
     }
-}
-
-fn calls_of(snapshot: &Snapshot, template: &TemplateId) -> Vec<Arc<RenderCall>> {
-    traced_around(snapshot, &template.file)
-        .and_then(|it| it.calls.get(template).cloned())
-        .unwrap_or_default()
 }
 
 /// The set-ups of the calls that surely render the template, or else of the first that may.

@@ -7,7 +7,7 @@ use base::source::{Location, TemplateId};
 use db::Snapshot;
 use program::trace::RenderCall;
 
-use super::{Traced, root_of, string_of, traced_at};
+use super::{Traced, calls_of, root_of, string_of, traced_at};
 use crate::prose;
 
 const TEMPLATE_EXTENSIONS: &[&str] = &[
@@ -28,8 +28,10 @@ pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
     let Some(root) = template.file.parent().and_then(|it| root_of(snapshot, it)) else {
         return false;
     };
-    let traced = traced_at(snapshot, &root);
-    let Some(calls) = traced.calls.get(template) else { return false };
+    let calls = calls_of(snapshot, template);
+    if calls.is_empty() {
+        return false;
+    }
     let place = template
         .file
         .strip_prefix(&root)
@@ -70,8 +72,11 @@ pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
         + usize::from(prose::is_near_models(&place));
     let signs = surroundings + usize::from(is_called_one) + cues.min(2);
     if template.key.is_none() {
-        let signs =
-            signs + usize::from(signs == 1 && has_prompt_beside_it(snapshot, &traced, &calls[0]));
+        let signs = signs
+            + usize::from(
+                signs == 1
+                    && has_prompt_beside_it(snapshot, &traced_at(snapshot, &root), &calls[0]),
+            );
         return is_placed
             || is_sent
             || prose::addresses_a_model(&text)
@@ -93,7 +98,7 @@ pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
 
 /// Whether the same call renders another file of the same folder, which gives a model its role.
 fn has_prompt_beside_it(snapshot: &Snapshot, traced: &Traced, call: &RenderCall) -> bool {
-    let rendered = traced.by_source.get(call.chain[0].path()).into_iter().flatten();
+    let rendered = traced.outline.by_source.get(call.chain[0].path()).into_iter().flatten();
     let beside =
         rendered.filter(|it| it.key.is_none() && it.file.parent() == call.template.file.parent());
     let mut calls = beside

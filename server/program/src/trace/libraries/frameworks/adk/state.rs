@@ -2,9 +2,9 @@
 //!
 //! Agents, tools and callbacks all share that state, in an order that only a run tells.
 
-use crate::code::{Code, Expr, Item, Kind, Language, Name};
+use crate::code::{Code, Expr, Item, Kind, Language};
 use crate::trace::heap::{Keys, Slot};
-use crate::trace::sources::Search;
+use crate::trace::sources::{Hit, Search};
 use crate::trace::tracer::Tracer;
 use crate::trace::value::Value;
 
@@ -13,12 +13,18 @@ const KEYWORDS: &[&str] = &["initial_state", "session_state", "state", "state_de
 const READERS: &[&str] = &["debug", "dict", "dumps", "info", "len", "print", "str"];
 
 pub(super) fn names<'a>(tracer: &mut Tracer<'_, 'a>) -> Keys<'a> {
-    let words = KEYWORDS.iter().chain(&["output_key"]).map(|it| Name::from(*it));
-    let search = Search::new(Language::Python, words).with_sign(Some(|text| {
-        text.contains("adk") || text.contains("context") || text.contains("session")
-    }));
+    let search = Search::of(KEYWORDS.iter().copied().chain(["output_key"]));
+    let snapshot = tracer.sources.snapshot;
     let mut names = Keys::default();
-    for (path, _) in tracer.sources.search(&search) {
+    for Hit { path, .. } in tracer.sources.search(Language::Python, &search) {
+        let may_have_state = snapshot.remember_with_cutoff(&*path, |snapshot, path| {
+            let has_sign =
+                |text: &str| ["adk", "context", "session"].iter().any(|it| text.contains(it));
+            snapshot.source(path).is_ok_and(|it| has_sign(it.text()))
+        });
+        if !*may_have_state {
+            continue;
+        }
         let Some(code) = tracer.sources.code(&path) else {
             names.add_gap(None);
             continue;

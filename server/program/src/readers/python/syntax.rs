@@ -1,0 +1,109 @@
+//! Parses Python, and tells where its syntax is broken.
+
+use base::limits::{MAX_PYTHON_BYTES, MAX_PYTHON_DEPTH};
+use base::source::Span;
+use ruff_python_ast::token::{TokenKind, parentheses_iterator};
+use ruff_python_ast::{AnyNodeRef, Expr, ModModule, PySourceType, Stmt};
+use ruff_python_parser::{Mode, ParseErrorType, Parsed, lexer, parse_unchecked_source};
+use ruff_text_size::Ranged;
+
+use crate::readers::lowering::Spanned;
+
+pub(super) struct Syntax {
+    parsed: Parsed<ModModule>,
+    /// For each mistake, the end of the last token that made sense. They are sorted.
+    errors: Vec<usize>,
+}
+
+impl<T: Ranged> Spanned for &T {
+    fn span(self) -> Span {
+        Span::new(self.start().to_usize(), self.end().to_usize())
+    }
+}
+
+impl Syntax {
+    /// Gives nothing for a text that is too long or too deep.
+    pub(super) fn parse(text: &str) -> Option<Syntax> {
+        if text.len() > MAX_PYTHON_BYTES || is_too_deep(text) {
+            return None;
+        }
+        let parsed = parse_unchecked_source(text, PySourceType::Python);
+        // A keyword that is being typed is still a positional argument, and its call is whole.
+        let errors = parsed.errors().iter().filter(|it| {
+            !matches!(
+                it.error,
+                ParseErrorType::PositionalAfterKeywordArgument
+                    | ParseErrorType::PositionalAfterKeywordUnpacking
+            )
+        });
+        let tokens = parsed.tokens();
+        let errors = errors.map(|error| {
+            let before = &tokens[..tokens.partition_point(|it| it.end() <= error.location.start())];
+            let is_code = |kind: TokenKind| {
+                !kind.is_trivia()
+                    && !matches!(kind, TokenKind::Newline | TokenKind::Indent | TokenKind::Dedent)
+            };
+            before.iter().rfind(|it| is_code(it.kind())).map_or(0, |it| it.end().to_usize())
+        });
+        let mut errors = Vec::from_iter(errors);
+        errors.sort_unstable();
+        Some(Syntax { parsed, errors })
+    }
+
+    pub(super) fn statements(&self) -> &[Stmt] {
+        self.parsed.suite()
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = Span> {
+        self.parsed.tokens().iter().filter(|it| it.kind() == TokenKind::Name).map(Spanned::span)
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        self.errors.is_empty()
+    }
+
+    pub(super) fn has_error(&self, span: Span) -> bool {
+        let next = self.errors.get(self.errors.partition_point(|it| *it <= span.start));
+        next.is_some_and(|it| *it <= span.end)
+    }
+
+    /// The parser may have dropped what stands there.
+    pub(super) fn broken_lines(&self, text: &str) -> impl Iterator<Item = Span> {
+        let mut end = 0;
+        self.errors.iter().filter_map(move |&at| {
+            let start = text[..(at > end).then_some(at)?].rfind('\n').map_or(0, |it| it + 1);
+            end = text[at..].find('\n').map_or(text.len(), |it| at + it);
+            Some(Span::new(start, end))
+        })
+    }
+
+    /// Where an item of `list` stands, with the parentheses around it.
+    pub(super) fn enclosed(&self, item: &Expr, list: AnyNodeRef<'_>) -> Span {
+        let outermost = parentheses_iterator(item.into(), Some(list), self.parsed.tokens()).last();
+        outermost.map_or(item.span(), |it| it.span())
+    }
+}
+
+/// Whether an expression may nest so deep that its tree would overflow the stack. Python refuses such code too.
+fn is_too_deep(text: &str) -> bool {
+    let (mut lexer, mut depth, mut outer) = (lexer::lex(text, Mode::Module), 0, Vec::new());
+    while depth <= MAX_PYTHON_DEPTH {
+        match lexer.next_token() {
+            TokenKind::EndOfFile => return false,
+            TokenKind::Newline => {
+                depth = 0;
+                outer.clear();
+            }
+            TokenKind::Comma => depth = outer.last().copied().unwrap_or_default(),
+            TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace | TokenKind::Lambda => {
+                depth += 1;
+                outer.push(depth);
+            }
+            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace => {
+                depth = outer.pop().unwrap_or(depth);
+            }
+            kind => depth += usize::from(kind.is_operator() || kind.is_keyword()),
+        }
+    }
+    true
+}
