@@ -3,6 +3,7 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use base::limits::MAX_FILE_BYTES;
 use base::paths::is_dotenv;
@@ -12,6 +13,13 @@ pub(crate) const LINK_TO_DOTENV: &str = "it is a link to a dotenv file, which ma
 pub(crate) const NOT_REGULAR: &str = "it is not a regular file";
 
 pub(crate) struct RealDisk;
+
+static FILES_READ: AtomicUsize = AtomicUsize::new(0);
+
+/// How often this process has read a file.
+pub(crate) fn files_read() -> usize {
+    FILES_READ.load(Ordering::Relaxed)
+}
 
 impl Disk for RealDisk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
@@ -62,6 +70,7 @@ pub(crate) fn read_file(path: &Path, metadata: &Metadata) -> io::Result<Vec<u8>>
     }
     let mut bytes = vec![0; metadata.len().min(MAX_FILE_BYTES as u64 + 1) as usize];
     File::open(path)?.read_exact(&mut bytes)?;
+    FILES_READ.fetch_add(1, Ordering::Relaxed);
     Ok(bytes)
 }
 

@@ -89,6 +89,11 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    // The others serve an editor, or tell of their work as they go.
+    let is_silent = !matches!(arguments.command, None | Some(Command::Loop(_)));
+    if is_silent || arguments.check {
+        cli::progress::start();
+    }
     match arguments.command {
         Some(Command::Init(init)) => init.run(),
         Some(Command::Check(check)) => check.run(),

@@ -11,6 +11,7 @@ mod init;
 mod list;
 mod loop_api;
 mod paths;
+pub(crate) mod progress;
 mod render;
 mod selection;
 mod since;
@@ -78,6 +79,7 @@ fn snapshot_for(paths: &[std::path::PathBuf]) -> Snapshot {
 
 /// A reader such as `head` may leave early. That is no failure, and keeps the exit code.
 fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    progress::stop();
     let mut out = BufWriter::new(io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -86,6 +88,7 @@ fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Re
 }
 
 fn to_stderr(write: impl FnOnce(&mut human::Terminal<'_>) -> io::Result<()>) {
+    progress::stop();
     let mut stream = io::stderr().lock();
     let has_colour = human::wants_colour(&stream);
     // There is nowhere left to report this failure.
