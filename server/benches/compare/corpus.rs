@@ -82,8 +82,12 @@ impl Syntax {
 }
 
 impl Project {
+    pub(crate) fn empty(syntax: Syntax) -> Project {
+        Project { folder: TempDir::new().unwrap(), syntax }
+    }
+
     pub(crate) fn generate(syntax: Syntax, files: usize, kilobytes: usize) -> Project {
-        let project = Project { folder: TempDir::new().unwrap(), syntax };
+        let project = Project::empty(syntax);
         let mut rng = Rng::with_seed(1);
         for index in 0..files {
             project.write(project.prompt(index), &prompt(syntax, kilobytes, &mut rng));
@@ -166,7 +170,7 @@ impl Project {
     }
 }
 
-fn prompt(syntax: Syntax, kilobytes: usize, rng: &mut Rng) -> String {
+pub(crate) fn prompt(syntax: Syntax, kilobytes: usize, rng: &mut Rng) -> String {
     let words: Vec<&str> = PROSE.split(' ').collect();
     let section = syntax.section();
     let gap_bytes = (SECTION_BYTES - section.len()) / section.matches('…').count();

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::corpus::{Project, Syntax};
 use crate::measure::{check, in_turns, median, timed};
 use crate::tool::Tool;
-use crate::{heading, ms, row};
+use crate::{heading, ms, row, target};
 
 const FILES: usize = 1000;
 const EDITED: usize = 10;
@@ -27,7 +27,7 @@ pub(crate) fn table() {
         };
         let [check, diff] = in_turns([&|| check(&ours, &project, FILES), &|| median(diff)]);
         let ratio = diff.div_duration_f64(check);
-        let target = format!("{TARGET}{}", if ratio <= TARGET { "" } else { ", **missed**" });
+        let target = target(&TARGET.to_string(), ratio <= TARGET);
         row(&[syntax.name(), &ms(check), &ms(diff), &format!("{ratio:.1}"), &target]);
     }
 }

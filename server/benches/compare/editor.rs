@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use tower_lsp_server::ls_types::Uri;
 
 use crate::corpus::{Project, VARIABLE};
+use crate::measure::first_number;
 use crate::tool::Tool;
 
 pub(crate) struct Editor {
@@ -33,20 +34,23 @@ pub(crate) struct Editor {
 impl Editor {
     /// Opens the project's first prompt, and tells how long its first diagnostics took.
     pub(crate) fn start(tool: &Tool, project: &Project) -> (Editor, Duration) {
-        let (path, root) = (project.prompt(0), uri_of(project.root()));
-        let text = fs::read_to_string(&path).unwrap();
+        Editor::start_in(tool, project.root(), &project.prompt(0))
+    }
+
+    pub(crate) fn start_in(tool: &Tool, folder: &Path, path: &Path) -> (Editor, Duration) {
+        let (root, text) = (uri_of(folder), fs::read_to_string(path).unwrap());
         let middle = text.len() / 2;
         let cursor = middle + text[middle..].find(VARIABLE).unwrap() + VARIABLE.len();
 
         let started = Instant::now();
-        let mut server = tool.server(project).spawn().unwrap();
+        let mut server = tool.server(folder).spawn().unwrap();
         let mut editor = Editor {
             input: server.stdin.take().unwrap(),
             output: BufReader::new(server.stdout.take().unwrap()),
             server,
             is_incremental: false,
             last_id: 0,
-            uri: uri_of(&path),
+            uri: uri_of(path),
             text,
             version: 1,
             cursor,
@@ -59,7 +63,7 @@ impl Editor {
         let sync = &editor.request("initialize", params).0["capabilities"]["textDocumentSync"];
         editor.is_incremental = *sync == 2 || sync["change"] == 2;
         editor.send(&frame(json!({"method": "initialized", "params": {}})));
-        editor.open(&path);
+        editor.open(path);
         editor.read_until(|editor, _| editor.shown.is_some());
         editor.shown_without_typo = editor.shown.unwrap();
         (editor, started.elapsed())
@@ -67,6 +71,12 @@ impl Editor {
 
     pub(crate) fn process_id(&self) -> u32 {
         self.server.id()
+    }
+
+    /// The server's resident bytes.
+    pub(crate) fn memory(&self) -> u64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.process_id())).unwrap();
+        first_number(status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap()) << 10
     }
 
     pub(crate) fn open(&mut self, path: &Path) {
@@ -102,7 +112,12 @@ impl Editor {
     }
 
     pub(crate) fn await_diagnostics(&mut self) {
-        let is_current = |it: &Editor| (it.shown > Some(it.shown_without_typo)) == it.has_typo;
+        self.await_findings(self.has_typo);
+    }
+
+    /// Waits until the file shows more findings than at the start, or no more.
+    pub(crate) fn await_findings(&mut self, has_more: bool) {
+        let is_current = |it: &Editor| (it.shown > Some(it.shown_without_typo)) == has_more;
         if !is_current(self) {
             self.read_until(|editor, _| is_current(editor));
         }

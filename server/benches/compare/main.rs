@@ -1,6 +1,8 @@
 //! `cargo bench` times prompt-lsp beside comparable tools, and prints the tables of
-//! `docs/reference/performance.md`. Name some of them after `--` to get only those.
+//! `docs/reference/performance.md`. Name some of them after `--` to get only those. An argument
+//! with a `/` is a further folder for the table `ruff`.
 
+mod application;
 mod corpus;
 mod diff;
 mod editor;
@@ -8,23 +10,27 @@ mod measure;
 mod tool;
 
 use std::env;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::corpus::{Project, Syntax};
 use crate::measure::Disturbance;
 use crate::tool::Tool;
 
-const TABLES: &[(&str, fn())] = &[
-    ("rivals", rivals),
-    ("syntaxes", syntaxes),
-    ("server", server),
-    ("scale", scale),
-    ("diff", diff::table),
-];
-
 fn main() {
-    let wanted: Vec<String> = env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
-    for (name, table) in TABLES {
+    let arguments = env::args().skip(1).filter(|it| !it.starts_with('-'));
+    let (folders, wanted): (Vec<_>, Vec<_>) = arguments.partition(|it| it.contains('/'));
+    let folders = Vec::from_iter(folders.into_iter().map(PathBuf::from));
+    let tables: [(&str, &dyn Fn()); _] = [
+        ("ruff", &|| application::beside_ruff(&folders)),
+        ("application", &application::in_an_editor),
+        ("rivals", &rivals),
+        ("syntaxes", &syntaxes),
+        ("server", &server),
+        ("scale", &scale),
+        ("diff", &diff::table),
+    ];
+    for (name, table) in tables {
         if wanted.is_empty() || wanted.iter().any(|it| it == name) {
             table();
             println!();
@@ -35,12 +41,12 @@ fn main() {
 fn rivals() {
     heading(&["Work", "Against", "Their time", "Our time", "Times as fast", "Target"]);
     for (rival, syntax) in Tool::rivals() {
-        let compare = |work: &str, target: f64, measure: &dyn Fn(&Tool) -> Duration| {
+        let compare = |work: &str, least: f64, measure: &dyn Fn(&Tool) -> Duration| {
             let [theirs, ours] =
                 measure::in_turns([&|| measure(&rival), &|| measure(&Tool::ours())]);
             let ratio = theirs.div_duration_f64(ours);
-            let verdict = if ratio >= target { "" } else { ", **missed**" };
-            let (ratio, target) = (format!("{ratio:.1}"), format!("{target}{verdict}"));
+            let (ratio, target) =
+                (format!("{ratio:.1}"), target(&least.to_string(), ratio >= least));
             row(&[work, rival.name, &ms(theirs), &ms(ours), &ratio, &target]);
         };
         let many = Project::generate(syntax, 1000, 4);
@@ -82,7 +88,7 @@ fn figures_of(syntax: Syntax) -> Vec<(&'static str, String)> {
         ("Check 1,000 files", ms(check)),
         ("The same, against `grep -rc`", times(check, grep)),
         ("Check 10,000 files, against 1,000", times(check_most, check)),
-        ("Peak memory for 10,000 files", megabytes(measure::peak_memory_of_check(&most))),
+        ("Peak memory for 10,000 files", megabytes(measure::peak_memory(ours.check(&most)))),
         ("Check 1 MB, against 100 KB", times(check_largest, check_large)),
         ("Start to first diagnostics, 1,000 files", ms(measure::start(&ours, &many))),
         ("Key to diagnostics, 4 KB among 1,000 files", ms(measure::key(&ours, &many))),
@@ -117,12 +123,15 @@ fn scale() {
         ("after one is saved", Disturbance::Save),
     ] {
         let time = measure::key_after(&project, disturbance);
-        let verdict = if time < Duration::from_millis(10) { "" } else { ", **missed**" };
         let work = format!("Beside 5,000 source files, {when}");
-        row(&[&work, &ms(time), &format!("10 ms{verdict}")]);
+        row(&[&work, &ms(time), &target("10 ms", time < Duration::from_millis(10))]);
     }
     let time = measure::key_in_partial(&Project::with_callers(1000));
     row(&["In a partial with 1,000 callers", &ms(time), ""]);
+}
+
+fn target(text: &str, is_met: bool) -> String {
+    if is_met { text.to_owned() } else { format!("{text}, **missed**") }
 }
 
 fn heading(cells: &[&str]) {

@@ -48,11 +48,10 @@ pub(crate) fn grep(project: &Project) -> Duration {
     median(|| timed(|| assert!(grep.output().unwrap().status.success())).1)
 }
 
-/// The most bytes that a check of the project has resident.
-pub(crate) fn peak_memory_of_check(project: &Project) -> u64 {
-    let check = Tool::ours().check(project).stdout(Stdio::null()).spawn();
-    let ended = check.unwrap().wait4().unwrap();
-    assert!(ended.status.success());
+/// The most bytes that a check has resident.
+pub(crate) fn peak_memory(mut check: Command) -> u64 {
+    let ended = check.stdout(Stdio::null()).spawn().unwrap().wait4().unwrap();
+    assert!(matches!(ended.status.code(), Some(0 | 1)));
     ended.rusage.maxrss
 }
 
@@ -155,9 +154,7 @@ pub(crate) fn memory_over_edits(project: &Project, edits: usize) -> [u64; 2] {
     let (mut editor, _) = Editor::start(&Tool::ours(), project);
     [edits / 10, edits - edits / 10].map(|edits| {
         (0..edits).for_each(|_| _ = editor.key_to_diagnostics());
-        let status = fs::read_to_string(format!("/proc/{}/status", editor.process_id())).unwrap();
-        let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
-        first_number(resident) << 10
+        editor.memory()
     })
 }
 
@@ -212,7 +209,7 @@ pub(crate) fn median(mut run: impl FnMut() -> Duration) -> Duration {
     percentile(50, times)
 }
 
-fn percentile(percent: usize, mut times: Vec<Duration>) -> Duration {
+pub(crate) fn percentile(percent: usize, mut times: Vec<Duration>) -> Duration {
     times.sort();
     times[times.len() * percent / 100]
 }
@@ -222,6 +219,6 @@ pub(crate) fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
     (work(), started.elapsed())
 }
 
-fn first_number(text: &str) -> u64 {
+pub(crate) fn first_number(text: &str) -> u64 {
     text.split_whitespace().next().unwrap().parse().unwrap()
 }

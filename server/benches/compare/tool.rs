@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use crate::corpus::{Project, Syntax};
 
 const JINJA_PLUS: &str = "jinja-lsp==0.4.2";
+const RUFF: &str = "ruff==0.17.8";
 
 pub(crate) struct Tool {
     pub(crate) name: &'static str,
@@ -23,7 +24,7 @@ impl Tool {
 
     /// Each other tool, with the syntax that it reads.
     pub(crate) fn rivals() -> Vec<(Tool, Syntax)> {
-        let jinja_plus = Tool { name: "Jinja Plus", program: install_jinja_plus(), serve: "lsp" };
+        let jinja_plus = Tool { name: "Jinja Plus", program: install(JINJA_PLUS), serve: "lsp" };
         let promptly = Tool { name: "promptly", program: "promptly".into(), serve: "lsp" };
         let mut rivals = vec![(jinja_plus, Syntax::Jinja)];
         match Command::new(&promptly.program).arg("--version").output() {
@@ -33,35 +34,44 @@ impl Tool {
         rivals
     }
 
-    pub(crate) fn check(&self, project: &Project) -> Command {
+    pub(crate) fn command(&self, folder: &Path, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.program);
-        command.args(["check", "--format", "json", "prompts"]).current_dir(project.root());
+        command.args(arguments).current_dir(folder);
         command
+    }
+
+    pub(crate) fn check(&self, project: &Project) -> Command {
+        self.command(project.root(), &["check", "--format", "json", "prompts"])
     }
 
     pub(crate) fn diff(&self, project: &Project) -> Command {
-        let mut command = Command::new(&self.program);
-        command.args(["diff", "--format", "json"]).current_dir(project.root());
-        command
+        self.command(project.root(), &["diff", "--format", "json"])
     }
 
-    pub(crate) fn server(&self, project: &Project) -> Command {
-        let mut command = Command::new(&self.program);
-        command.arg(self.serve).current_dir(project.root());
+    pub(crate) fn server(&self, folder: &Path) -> Command {
+        let mut command = self.command(folder, &[self.serve]);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         command
     }
 }
 
-fn install_jinja_plus() -> PathBuf {
-    let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join(JINJA_PLUS.replace("==", "-"));
-    let program = home.join("bin/jinja-lsp");
+pub(crate) fn ruff(folder: &Path) -> Command {
+    let mut command = Command::new(install(RUFF));
+    command.args(["check", "--isolated", "--no-cache"]).current_dir(folder);
+    command
+}
+
+/// Gives the program of a package from PyPI, which has the package's name.
+fn install(requirement: &str) -> PathBuf {
+    let (name, version) = requirement.split_once("==").unwrap();
+    let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{version}"));
+    let program = home.join("bin").join(name);
     if !program.exists() {
         let run = |command: &mut Command| {
             assert!(command.status().is_ok_and(|it| it.success()), "{command:?} failed");
         };
         run(Command::new("python3").args(["-m", "venv"]).arg(&home));
-        run(Command::new(home.join("bin/pip")).args(["install", "--quiet", JINJA_PLUS]));
+        run(Command::new(home.join("bin/pip")).args(["install", "--quiet", requirement]));
     }
     program
 }
