@@ -33,9 +33,15 @@ impl<'a> Tracer<'_, 'a> {
             if !known.iter().any(|it| is_alike(it) && it.chain.starts_with(&chain)) {
                 known.retain(|it| !is_alike(it) || !chain.starts_with(&it.chain));
                 known.push(Construction { instance, chain, maker });
+                self.note_changed(instance.class);
             }
         }
         Value::Instance(instance)
+    }
+
+    pub(super) fn note_changed(&mut self, class: ClassRef<'a>) {
+        let lineage = self.outside_functions(class.code, |this| this.lineage(class));
+        self.classes.changed.extend(lineage.iter().map(|it| address(it.class)));
     }
 
     /// The instances that a value of this class can be: those that the program makes of it and of its
@@ -64,6 +70,7 @@ impl<'a> Tracer<'_, 'a> {
 
     /// The class, and the subclasses that are known if it is a lead.
     pub(super) fn family_of(&mut self, class: ClassRef<'a>) -> Vec<ClassRef<'a>> {
+        self.classes.asked.insert(address(class.class));
         let mut family = vec![class];
         if self.leads.has_subject(class.class) {
             let heirs = Vec::from_iter(

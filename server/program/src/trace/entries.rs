@@ -1,18 +1,15 @@
 //! Evaluates each function that touches an engine or a lead, as if any code might call it.
 
-use std::path::Path;
 use std::rc::Rc;
 
 use base::limits::{MAX_STEPS_PER_FUNCTION, MAX_STEPS_PER_ROUND};
-use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::calls::{Argument, Call};
 use super::leads::{Lead, address};
-use super::thunks::Recipe;
 use super::tracer::{Frame, Tracer};
 use super::value::{ClassRef, Closure, Definition, Origin, Value};
-use crate::code::{Code, Expr, Kind, Language, Member, Name, Place, Role};
+use crate::code::{Code, Expr, Member, Name, Role};
 
 #[derive(Default)]
 pub(super) struct Entries<'a> {
@@ -33,115 +30,13 @@ pub(super) struct Entries<'a> {
     /// The functions that ran out of steps.
     pub(super) unfinished: Vec<Definition<'a>>,
     /// The functions and classes that have been defined, but not yet considered.
-    defined: Vec<Value<'a>>,
-    /// Those at the top of their files that have been.
-    considered: Vec<Value<'a>>,
+    pub(super) defined: Vec<Value<'a>>,
     /// The current function has used something live, and has not just mentioned a namesake of a lead.
     pub(super) has_touched_engine: bool,
-    /// The functions at the top of their files that are to be evaluated again.
-    evaluated: IndexMap<usize, Closure<'a>>,
-    /// The addresses of the functions that have been evaluated.
-    have_run: FxHashSet<usize>,
-    steps_spent: usize,
+    pub(super) steps_spent: usize,
 }
 
 impl<'a> Tracer<'_, 'a> {
-    pub(super) fn run_entries(&mut self) {
-        let paths = self.leads.latest.as_ref().map_or(&self.leads.files, |(_, files)| files);
-        let files = Vec::from_iter(paths.iter().filter_map(|path| self.sources.code(path)));
-        for &code in &files {
-            self.module_scope(code);
-        }
-        for &code in &files {
-            self.outside_functions(code, |this| this.force_hot_globals(code));
-        }
-        // Evaluating a function may load a module, which defines more.
-        let mut closures = Vec::from_iter(
-            files
-                .iter()
-                .flat_map(|code| self.outside_functions(code, |this| this.detached_methods(code))),
-        );
-        loop {
-            self.entries.considered.extend(self.entries.defined.iter().cloned());
-            closures.extend(self.take_defined());
-            if closures.is_empty() {
-                break;
-            }
-            for closure in std::mem::take(&mut closures) {
-                let place = closure.definition.place();
-                let class = closure.definition.class.map(|it| &it.class.name);
-                let is_concerned = |name: &Name| {
-                    place.mentions(name)
-                        || class == Some(name)
-                            && self.entries.have_run.contains(&address(closure.definition.function))
-                };
-                if self
-                    .leads
-                    .latest
-                    .as_ref()
-                    .is_some_and(|(names, _)| !names.iter().any(is_concerned))
-                {
-                    continue;
-                }
-                let function = address(closure.definition.function);
-                if !self.entries.have_run.insert(function) && self.leads.latest.is_some() {
-                    self.forget_entry(place);
-                }
-                self.entries.has_touched_engine =
-                    closure.definition.class.is_some_and(|it| self.leads.has_subject(it.class));
-                self.run_entry(&closure);
-                if self.entries.has_touched_engine {
-                    self.entries.evaluated.insert(function, closure);
-                }
-            }
-        }
-        self.follow_live_globals();
-    }
-
-    /// Goes on with leads that were found only after this round began.
-    pub(super) fn run_entries_with_latest_leads(&mut self) {
-        self.make_latest_leads_hot();
-        let considered = std::mem::take(&mut self.entries.considered);
-        self.entries.defined.extend(considered);
-        self.run_entries();
-    }
-
-    /// Whether a module's body, which has run already, has a call that mentions one of the latest leads.
-    pub(super) fn has_passed_call_of_latest_lead(&self) -> bool {
-        let Some((names, files)) = &self.leads.latest else { return false };
-        let mut modules = self.modules.values().filter(|it| files.contains(it.code.source.path()));
-        modules.any(|module| {
-            let (mut pending, mut is_found) = (vec![&module.code.body], false);
-            while let Some(expr) = pending.pop() {
-                let mentions_one = || names.iter().any(|it| module.code.at(expr.span).mentions(it));
-                match expr.kind {
-                    Kind::Function(_) => {}
-                    Kind::Call(..) | Kind::Struct(..) => is_found |= mentions_one(),
-                    _ => expr.each_child(&mut |child| pending.push(child)),
-                }
-            }
-            is_found
-        })
-    }
-
-    /// Drops what an earlier evaluation of the function at `place` has recorded.
-    fn forget_entry(&mut self, place: Place<'a>) {
-        let is_own = |entry: Origin<'a>| entry.is_some_and(|it| place.covers(it.place()));
-        self.events.retain(|it| !is_own(it.entry));
-        self.hazards.retain(|it| !is_own(it.entry));
-        self.entries.unfinished.retain(|it| !is_own(Some(*it)));
-    }
-
-    pub(super) fn run_entries_again(&mut self) {
-        self.events.retain(|event| event.entry.is_none());
-        self.hazards.retain(|hazard| hazard.entry.is_none());
-        (self.entries.steps_spent, self.entries.unfinished) = (0, Vec::new());
-        for closure in self.entries.evaluated.clone().into_values() {
-            self.run_entry(&closure);
-        }
-        self.follow_live_globals();
-    }
-
     pub(super) fn outside_functions<T>(
         &mut self,
         code: &'a Code,
@@ -157,80 +52,6 @@ impl<'a> Tracer<'_, 'a> {
         let result = run(self);
         (self.entries.current, self.entries.is_resolving) = outer;
         result
-    }
-
-    /// Works out the globals that waited although they touch an engine, and imports of leads under other names.
-    fn force_hot_globals(&mut self, code: &'a Code) {
-        let scope = self.module_scope(code);
-        let variables = self.heap[scope].variables.iter();
-        let modules =
-            variables.filter(|(_, it)| self.is_module_a_lead(code, it)).map(|(name, _)| *name);
-        Vec::from_iter(modules).into_iter().for_each(|name| self.make_hot(code, name));
-        // One global may make the next one hot.
-        for _ in 0..2 {
-            let mut waiting =
-                Vec::from_iter(self.heap[scope].variables.iter().filter_map(|(name, value)| {
-                    match self.peek(value) {
-                        Value::Thunk(thunk) => Some((self.heap[thunk].at, *name, thunk)),
-                        _ => None,
-                    }
-                }));
-            waiting.sort_by_key(|(at, ..)| at.span);
-            for (at, name, thunk) in waiting {
-                let is_import = self
-                    .as_member(&Value::Thunk(thunk))
-                    .is_some_and(|(module, it)| self.is_lead_of(&module, it));
-                let is_lazy = matches!(*self.heap[thunk].recipe, Recipe::Expression(_));
-                if is_import || is_lazy && self.is_hot(at) {
-                    let value = self.force(&Value::Thunk(thunk));
-                    if self.is_live(&value) {
-                        self.make_hot(code, name);
-                    }
-                }
-            }
-        }
-    }
-
-    /// Whether the value is a `require` of a module whose `module.exports` is a lead.
-    pub(super) fn is_module_a_lead(&self, code: &Code, value: &Value<'a>) -> bool {
-        let is_lead = |module: &Path| self.leads.names.contains(name_of_export(module, "default"));
-        code.language == Language::TypeScript
-            && match self.peek(value) {
-                Value::Module(path) => is_lead(&path),
-                Value::Thunk(it) => {
-                    matches!(*self.heap[it].recipe, Recipe::Import(path) if is_lead(path.as_ref()))
-                }
-                _ => false,
-            }
-    }
-
-    fn is_lead_of(&self, module: &Value<'a>, member: &'a str) -> bool {
-        let Value::Thunk(module) = module else { return self.leads.names.contains(member) };
-        match *self.heap[*module].recipe {
-            Recipe::Import(specifier) => {
-                self.leads.names.contains(name_of_export(specifier.as_ref(), member))
-            }
-            _ => self.leads.names.contains(member),
-        }
-    }
-
-    /// A global that holds something live is a lead, and so is another name for a function that is one.
-    fn follow_live_globals(&mut self) {
-        let mut leads = Vec::new();
-        for module in self.modules.values() {
-            for (name, value) in self.heap[module.scope].variables.iter() {
-                let is_new_name = match self.peek(value) {
-                    Value::External(_) => false,
-                    Value::Function(closure) => closure.definition.function.name != *name,
-                    _ => true,
-                };
-                if is_new_name && self.is_live(value) {
-                    leads.push((module.code, name_of_export(module.code.source.path(), name)));
-                }
-            }
-        }
-        leads.sort_by_key(|(code, name)| (code.source.path(), *name));
-        leads.into_iter().for_each(|(code, name)| self.add_lead(Lead::global(code, name)));
     }
 
     /// Makes a lead of something that the running code relies on, if that code turns out to matter.
@@ -261,7 +82,7 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     /// The functions among those just defined that are worth evaluating.
-    fn take_defined(&mut self) -> Vec<Closure<'a>> {
+    pub(super) fn take_defined(&mut self) -> Vec<Closure<'a>> {
         let mut closures = Vec::new();
         for value in std::mem::take(&mut self.entries.defined) {
             match value {
@@ -310,7 +131,7 @@ impl<'a> Tracer<'_, 'a> {
             && defaults.chain([&function.body]).any(|it| self.is_hot(code.at(it.span)))
     }
 
-    fn detached_methods(&mut self, code: &'a Code) -> Vec<Closure<'a>> {
+    pub(super) fn detached_methods(&mut self, code: &'a Code) -> Vec<Closure<'a>> {
         let scope = self.module_scope(code);
         let closure = |(owner, member): &'a (Name, Member)| {
             let definition = Definition { code, function: member.function()?, class: None };
@@ -325,7 +146,7 @@ impl<'a> Tracer<'_, 'a> {
         code.detached.iter().filter_map(closure).collect()
     }
 
-    fn run_entry(&mut self, closure: &Closure<'a>) {
+    pub(super) fn run_entry(&mut self, closure: &Closure<'a>) {
         let definition = closure.definition;
         if self.entries.steps_spent > MAX_STEPS_PER_ROUND {
             return self.entries.unfinished.push(definition);
@@ -439,10 +260,4 @@ impl<'a> Tracer<'_, 'a> {
 fn method<'a>(class: ClassRef<'a>, code: &'a Code, member: &'a Member) -> Option<Closure<'a>> {
     let definition = Definition { code, function: member.function()?, class: Some(class) };
     Some(Closure { definition, scope: class.scope, receiver: None })
-}
-
-/// A default export has no name of its own, so it is looked for under that of its module.
-fn name_of_export<'n>(module: &'n Path, name: &'n str) -> &'n str {
-    let mut stems = module.ancestors().filter_map(|it| it.file_stem()?.to_str());
-    stems.find(|it| name == "default" && *it != "index").unwrap_or(name)
 }

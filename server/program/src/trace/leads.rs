@@ -191,6 +191,11 @@ impl Leads {
         owners
     }
 
+    /// How many of them are globals or fields, through which any function may bear on any other.
+    pub(super) fn count_variables(&self) -> usize {
+        self.known.iter().filter(|it| it.subject == 0).count()
+    }
+
     pub(super) fn has_subject<T>(&self, subject: &T) -> bool {
         self.subjects.contains(&address(subject))
     }

@@ -66,9 +66,14 @@ impl Rounds {
 
     /// Completes a round of all files, unless a lead that shows only now calls for a fresh one.
     fn settle(&mut self, tracer: &mut Tracer<'_, '_>) -> bool {
+        let mut variables = None;
         while self.catch_up(tracer) {
-            // The second pass sees what the first has stored in globals and has constructed.
-            tracer.run_entries_again();
+            // A further pass sees what the earlier ones have stored in variables and have constructed.
+            let known = tracer.leads.count_variables();
+            match variables.replace(known) == Some(known) {
+                true => tracer.run_entries_of_changed_classes(),
+                false => tracer.run_entries_again(),
+            }
             if !self.may_follow(tracer) {
                 return true;
             }

@@ -16,6 +16,7 @@ use super::heap::{Heap, ScopeId, Variables};
 use super::leads::{Lead, Leads, address};
 use super::libraries::Hazard;
 use super::modules::Module;
+use super::passes::Passes;
 use super::sources::Sources;
 use super::unrendered::{Sightings, Suspects};
 use super::value::{ClassRef, Definition, Handle, Origin, Value};
@@ -30,6 +31,7 @@ pub(super) struct Tracer<'t, 'a> {
     pub(super) imports: FxHashMap<(PathBuf, Name), Value<'a>>,
     pub(super) classes: Classes<'a>,
     pub(super) entries: Entries<'a>,
+    pub(super) passes: Passes<'a>,
     pub(super) events: Vec<Event<'a>>,
     /// The engines of which a program has just one, by their library's name.
     pub(super) singletons: FxHashMap<&'static str, Handle<'a>>,
@@ -119,6 +121,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             imports,
             classes,
             entries,
+            passes: Passes::default(),
             events,
             singletons,
             frames,

@@ -178,7 +178,10 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     fn written(&self, code: &Code, span: Span) -> Option<Type> {
-        let ty = types::written_at(self.sources.snapshot, code.source.path(), span);
+        let (path, word) = (code.source.path(), &code.source.text()[span.range()]);
+        let builtin = types::builtin(path, word)
+            .filter(|_| code.index.assigned_variables.of(word).is_empty());
+        let ty = builtin.unwrap_or_else(|| types::written_at(self.sources.snapshot, path, span));
         (!matches!(ty.kind, Kind::Unknown | Kind::Null)).then_some(ty)
     }
 

@@ -35,6 +35,8 @@ struct Language {
     grammar: fn(&Path) -> &'static Grammar,
     /// Whether a node is the body of a function, in which no type is declared that others can name.
     is_code: fn(Node<'_>) -> bool,
+    /// The commonest annotations, which mean the same in any file that does not define them anew.
+    builtins: &'static [(&'static str, Type)],
     /// The same text with less to parse, in which every type has kept its place.
     abridge: fn(&str) -> Option<String>,
     /// The names of the types that a file declares, in its order.
@@ -109,6 +111,11 @@ pub fn written_at(snapshot: &Snapshot, file: &Path, span: Span) -> Type {
     Type::clone(&snapshot.remember(&(file.to_owned(), span), |snapshot, (path, span)| {
         with_stack(|| read_written(snapshot, path, *span)).unwrap_or_default()
     }))
+}
+
+/// The type that `word` means in the language of `file`, if no parse is needed to tell.
+pub(crate) fn builtin(file: &Path, word: &str) -> Option<Type> {
+    language_of(file)?.builtins.iter().find(|(name, _)| *name == word).map(|(_, ty)| ty.clone())
 }
 
 fn read_written(snapshot: &Snapshot, path: &Path, span: Span) -> Option<Type> {

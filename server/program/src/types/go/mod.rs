@@ -23,6 +23,7 @@ pub(super) const LANGUAGE: Language = Language {
     extensions: &["go"],
     grammar: |_| &tree::GO,
     is_code: |node| node.kind() == "block" && !node.has_error(),
+    builtins: &[("string", Type::STRING)],
     abridge: |_| None,
     declared: package::declared,
     read,

@@ -26,6 +26,12 @@ pub(super) const LANGUAGE: Language = Language {
     extensions: &["py", "pyi"],
     grammar: |_| &tree::PYTHON,
     is_code,
+    builtins: &[
+        ("str", Type::STRING),
+        ("int", Type::INTEGER),
+        ("float", Type::NUMBER),
+        ("bool", Type::BOOLEAN),
+    ],
     abridge: crate::readers::python::abridged,
     declared: |file| Index::new(file).declared(),
     read,

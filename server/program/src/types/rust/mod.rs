@@ -24,6 +24,7 @@ pub(super) const LANGUAGE: Language = Language {
     grammar: |_| &tree::RUST,
     // A block may declare types, so only its other statements go.
     is_code: |node| matches!(node.kind(), "let_declaration" | "expression_statement"),
+    builtins: &[],
     abridge: |_| None,
     declared: |file| Index::new(file).declared(),
     read,

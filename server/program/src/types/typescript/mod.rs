@@ -23,6 +23,13 @@ pub(super) const LANGUAGE: Language = Language {
     extensions: &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"],
     grammar,
     is_code,
+    builtins: &[
+        ("string", Type::STRING),
+        ("number", Type::NUMBER),
+        ("boolean", Type::BOOLEAN),
+        ("any", Type::UNKNOWN),
+        ("unknown", Type::UNKNOWN),
+    ],
     abridge: |_| None,
     declared: outline::declared,
     read,

@@ -7,7 +7,7 @@ use base::source::{Location, TemplateId};
 use db::Snapshot;
 use program::trace::RenderCall;
 
-use super::{Traced, calls_of, root_of, string_of, traced_at};
+use super::{calls_of, outline_at, root_of, string_of};
 use crate::prose;
 
 const TEMPLATE_EXTENSIONS: &[&str] = &[
@@ -65,6 +65,9 @@ pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
         return false;
     }
     let is_sent = calls.iter().any(|it| it.is_certain && it.is_sent_to_a_model);
+    if template.key.is_none() && (is_placed || is_sent) {
+        return true;
+    }
     let is_called_one =
         calls.iter().any(|call| call.is_certain && lines_of(call).any(|it| it.contains("prompt")));
     let cues = prose::cues(&text);
@@ -72,15 +75,9 @@ pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
         + usize::from(prose::is_near_models(&place));
     let signs = surroundings + usize::from(is_called_one) + cues.min(2);
     if template.key.is_none() {
-        let signs = signs
-            + usize::from(
-                signs == 1
-                    && has_prompt_beside_it(snapshot, &traced_at(snapshot, &root), &calls[0]),
-            );
-        return is_placed
-            || is_sent
-            || prose::addresses_a_model(&text)
-            || signs > 1 && prose::is_prose(&text);
+        let signs =
+            signs + usize::from(signs == 1 && has_prompt_beside_it(snapshot, &root, &calls[0]));
+        return prose::addresses_a_model(&text) || signs > 1 && prose::is_prose(&text);
     }
     // A string's file says little about the string, so its own name, words or use must too.
     let name = key.rsplit('.').next().unwrap_or_default();
@@ -97,14 +94,15 @@ pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
 }
 
 /// Whether the same call renders another file of the same folder, which gives a model its role.
-fn has_prompt_beside_it(snapshot: &Snapshot, traced: &Traced, call: &RenderCall) -> bool {
-    let rendered = traced.outline.by_source.get(call.chain[0].path()).into_iter().flatten();
+fn has_prompt_beside_it(snapshot: &Snapshot, root: &Path, call: &RenderCall) -> bool {
+    let outline = outline_at(snapshot, root);
+    let rendered = outline.by_source.get(call.chain[0].path()).into_iter().flatten();
     let beside =
         rendered.filter(|it| it.key.is_none() && it.file.parent() == call.template.file.parent());
     let mut calls = beside
-        .flat_map(|it| &traced.calls[it])
+        .flat_map(|it| calls_of(snapshot, it).to_vec())
         .filter(|it| it.is_certain && it.chain == call.chain);
-    calls.any(|it| prose::addresses_a_model(&text_of(snapshot, it)))
+    calls.any(|it| prose::addresses_a_model(&text_of(snapshot, &it)))
 }
 
 /// The template's text. A string that only calls another template stands for the text of that.

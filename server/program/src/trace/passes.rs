@@ -1,0 +1,143 @@
+//! Decides which entries a pass over the program evaluates, the first time and again.
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+
+use super::leads::address;
+use super::tracer::Tracer;
+use super::value::{ClassRef, Closure, Origin, Value};
+use crate::code::{Kind, Name, Place};
+
+#[derive(Default)]
+pub(super) struct Passes<'a> {
+    /// The functions and classes at the top of their files that have been considered.
+    considered: Vec<Value<'a>>,
+    /// The functions at the top of their files that are to be evaluated again.
+    /// Each has the addresses of the classes whose instances it has asked for.
+    evaluated: IndexMap<usize, (Closure<'a>, FxHashSet<usize>)>,
+    /// The addresses of the functions that have been evaluated.
+    have_run: FxHashSet<usize>,
+}
+
+impl<'a> Tracer<'_, 'a> {
+    pub(super) fn run_entries(&mut self) {
+        let paths = self.leads.latest.as_ref().map_or(&self.leads.files, |(_, files)| files);
+        let files = Vec::from_iter(paths.iter().filter_map(|path| self.sources.code(path)));
+        for &code in &files {
+            self.module_scope(code);
+        }
+        for &code in &files {
+            self.outside_functions(code, |this| this.force_hot_globals(code));
+        }
+        // Evaluating a function may load a module, which defines more.
+        let mut closures = Vec::from_iter(
+            files
+                .iter()
+                .flat_map(|code| self.outside_functions(code, |this| this.detached_methods(code))),
+        );
+        loop {
+            self.passes.considered.extend(self.entries.defined.iter().cloned());
+            closures.extend(self.take_defined());
+            if closures.is_empty() {
+                break;
+            }
+            for closure in std::mem::take(&mut closures) {
+                let place = closure.definition.place();
+                let class = closure.definition.class.map(|it| &it.class.name);
+                let is_concerned = |name: &Name| {
+                    place.mentions(name)
+                        || class == Some(name)
+                            && self.passes.have_run.contains(&address(closure.definition.function))
+                };
+                if self
+                    .leads
+                    .latest
+                    .as_ref()
+                    .is_some_and(|(names, _)| !names.iter().any(is_concerned))
+                {
+                    continue;
+                }
+                let function = address(closure.definition.function);
+                if !self.passes.have_run.insert(function) && self.leads.latest.is_some() {
+                    self.forget_entry(place);
+                }
+                self.entries.has_touched_engine =
+                    closure.definition.class.is_some_and(|it| self.leads.has_subject(it.class));
+                let asked = self.run_outermost_entry(&closure);
+                if self.entries.has_touched_engine {
+                    self.passes.evaluated.insert(function, (closure, asked));
+                }
+            }
+        }
+        self.follow_live_globals();
+    }
+
+    /// Goes on with leads that were found only after this round began.
+    pub(super) fn run_entries_with_latest_leads(&mut self) {
+        self.make_latest_leads_hot();
+        let is_latest = |it: &ClassRef<'a>| {
+            self.leads.latest.as_ref().is_some_and(|(names, _)| names.contains(&it.class.name))
+        };
+        let classes = Vec::from_iter(self.classes.defined.iter().copied().filter(is_latest));
+        classes.into_iter().for_each(|class| self.note_changed(class));
+        let considered = std::mem::take(&mut self.passes.considered);
+        self.entries.defined.extend(considered);
+        self.run_entries();
+    }
+
+    /// Whether a module's body, which has run already, has a call that mentions one of the latest leads.
+    pub(super) fn has_passed_call_of_latest_lead(&self) -> bool {
+        let Some((names, files)) = &self.leads.latest else { return false };
+        let mut modules = self.modules.values().filter(|it| files.contains(it.code.source.path()));
+        modules.any(|module| {
+            let (mut pending, mut is_found) = (vec![&module.code.body], false);
+            while let Some(expr) = pending.pop() {
+                let mentions_one = || names.iter().any(|it| module.code.at(expr.span).mentions(it));
+                match expr.kind {
+                    Kind::Function(_) => {}
+                    Kind::Call(..) | Kind::Struct(..) => is_found |= mentions_one(),
+                    _ => expr.each_child(&mut |child| pending.push(child)),
+                }
+            }
+            is_found
+        })
+    }
+
+    /// Drops what an earlier evaluation of the function at `place` has recorded.
+    fn forget_entry(&mut self, place: Place<'a>) {
+        let is_own = |entry: Origin<'a>| entry.is_some_and(|it| place.covers(it.place()));
+        self.events.retain(|it| !is_own(it.entry));
+        self.hazards.retain(|it| !is_own(it.entry));
+        self.entries.unfinished.retain(|it| !is_own(Some(*it)));
+    }
+
+    pub(super) fn run_entries_again(&mut self) {
+        self.events.retain(|event| event.entry.is_none());
+        self.hazards.retain(|hazard| hazard.entry.is_none());
+        (self.entries.steps_spent, self.entries.unfinished) = (0, Vec::new());
+        for (function, (closure, _)) in self.passes.evaluated.clone() {
+            self.passes.evaluated[&function].1 = self.run_outermost_entry(&closure);
+        }
+        self.follow_live_globals();
+        self.classes.changed.clear();
+    }
+
+    /// Evaluates again the functions that have asked for the instances of a class which now has more.
+    pub(super) fn run_entries_of_changed_classes(&mut self) {
+        let changed = std::mem::take(&mut self.classes.changed);
+        for (function, (closure, asked)) in self.passes.evaluated.clone() {
+            if !asked.is_disjoint(&changed) {
+                self.forget_entry(closure.definition.place());
+                self.passes.evaluated[&function].1 = self.run_outermost_entry(&closure);
+            }
+        }
+        self.follow_live_globals();
+    }
+
+    /// Gives the classes whose instances it has asked for.
+    fn run_outermost_entry(&mut self, closure: &Closure<'a>) -> FxHashSet<usize> {
+        self.classes.asked.clear();
+        self.run_entry(closure);
+        std::mem::take(&mut self.classes.asked)
+    }
+}
