@@ -39,7 +39,7 @@ pub fn constants(snapshot: &Snapshot, path: &Path) -> BTreeMap<String, Decoded> 
 }
 
 /// The literals that the value is joined from, if it has nothing else in it.
-fn literals(value: &Expr) -> Option<Vec<&Literal>> {
+pub(crate) fn literals(value: &Expr) -> Option<Vec<&Literal>> {
     match &value.kind {
         Kind::Text(literal) => Some(vec![literal]),
         Kind::Declared(inner, _) | Kind::Lazy(inner) => literals(inner),

@@ -17,4 +17,4 @@ pub mod types;
 mod versions;
 
 pub use self::constants::constants;
-pub use self::readers::{is_source, outline};
+pub use self::readers::{damage_in, is_source, outline};

@@ -1,6 +1,7 @@
 //! Finds the helpers, partials and schemas that a program registers with Genkit or Dotprompt.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
@@ -9,15 +10,26 @@ use db::Snapshot;
 use template::checker::Registered::{self, Helper, Partial, Schema};
 
 use crate::code::{Code, Expr, Item, Kind, Language};
+use crate::constants::literals;
 use crate::readers::{code_of, language_of};
 
 pub enum Registration {
     /// The text at this place is the name.
     Named(Location),
+    /// The text of the partial with this name, which is also given as `Named`.
+    Text(String, PartialText),
     /// Only running the program would tell the name.
     Computed,
     /// The source has a word that registers, but cannot be read there.
     Unread,
+}
+
+/// A partial that the program writes as a string.
+#[derive(Clone, PartialEq)]
+pub struct PartialText {
+    pub text: String,
+    /// The files that spell it.
+    pub files: BTreeSet<PathBuf>,
 }
 
 /// Genkit and Dotprompt exist for these too, but we have no reader for them.
@@ -149,6 +161,13 @@ impl Search<'_> {
         if name.is_some() || !function.to_ascii_lowercase().starts_with("register") {
             self.add(kind, name);
         }
+        let source = arguments.iter().rev().find_map(|it| match it {
+            Item::Keyed(key, value) => (self.text(key.span) != "name").then_some(value),
+            other => plain(other),
+        });
+        if let (Partial, Some(source)) = (kind, source) {
+            self.add_text(name, source);
+        }
     }
 
     fn option(&mut self, key: &Expr, value: &Expr) {
@@ -157,7 +176,12 @@ impl Search<'_> {
         match &bare(value).kind {
             Kind::Null => {}
             Kind::Map(entries) => entries.iter().for_each(|entry| match entry {
-                Item::Keyed(key, _) => self.add(kind, written_text(key)),
+                Item::Keyed(key, source) => {
+                    self.add(kind, written_text(key));
+                    if kind == Partial {
+                        self.add_text(written_text(key), source);
+                    }
+                }
                 _ => self.add(kind, None),
             }),
             _ => self.add(kind, None),
@@ -203,6 +227,23 @@ impl Search<'_> {
 
     fn text(&self, span: Span) -> &str {
         &self.code.source.text()[span.range()]
+    }
+
+    /// Notes the text of a partial, if `source` is a string or a global of this file that holds one.
+    fn add_text(&mut self, name: Option<Span>, source: &Expr) {
+        let code = self.code;
+        let global = code.statements().iter().find_map(|it| match (&it.kind, &bare(source).kind) {
+            (Kind::Assign(it), Kind::Name(name)) if it.target.last_name() == Some(name) => {
+                Some(&it.value)
+            }
+            _ => None,
+        });
+        let (Some(name), Some(strings)) = (name, literals(global.unwrap_or(source))) else {
+            return;
+        };
+        let text = strings.iter().map(|it| it.text(code.source.text())).collect();
+        let text = PartialText { text, files: [code.source.path().to_owned()].into() };
+        self.found.push((Partial, Registration::Text(self.text(name).to_owned(), text)));
     }
 
     fn add(&mut self, kind: Registered, name: Option<Span>) {

@@ -3,6 +3,7 @@
 mod data;
 mod formats;
 mod names;
+mod program;
 mod templates;
 mod unsampled;
 

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use base::limits::with_stack;
-use base::source::Source;
+use base::source::{Location, Source};
 use db::Snapshot;
 
 pub use self::outline::outline;
@@ -20,6 +20,12 @@ use crate::code::{Code, Language};
 /// Whether the file is in a language that has a reader.
 pub fn is_source(path: &Path) -> bool {
     language_of(path).is_some()
+}
+
+/// The stretches of a source file that cannot be parsed.
+pub fn damage_in(snapshot: &Snapshot, path: &Path) -> Vec<Location> {
+    let Some(code) = code_of(snapshot, path) else { return Vec::new() };
+    code.index.damage.iter().map(|it| code.source.at(*it)).collect()
 }
 
 pub(crate) fn language_of(path: &Path) -> Option<Language> {

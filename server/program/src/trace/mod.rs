@@ -28,6 +28,7 @@ mod instances;
 mod invocation;
 mod leads;
 mod libraries;
+mod literals;
 mod members;
 mod modules;
 mod passes;
@@ -57,8 +58,8 @@ use typed_arena::Arena;
 pub use self::data::DataFiles;
 pub use self::heirs::may_gain_field;
 pub use self::results::{
-    Delimiters, Lost, MARKUP, MissingTemplate, NamedValue, PassedKey, RenderCall, Required,
-    SAFE_TEXT, Setup, Trace, ValueHazard,
+    Alternatives, Delimiters, Lost, MARKUP, MissingTemplate, NamedValue, PassedKey, RenderCall,
+    Required, SAFE_TEXT, Setup, Trace, ValueHazard,
 };
 pub use self::retrace::retrace;
 use self::sources::Sources;

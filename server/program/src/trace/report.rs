@@ -43,6 +43,7 @@ impl<'a> Engine<'a> {
             helpers,
             folders,
             partials,
+            partial_texts: Default::default(),
             has_unknown_helpers: false,
             helpers_read_context: false,
             has_unknown_partials: false,
@@ -147,8 +148,12 @@ impl<'a> Tracer<'_, 'a> {
                 self.heap.read_keys.contains(&at.identity())
                     || served[&at.identity()].contains(&&Target::Lost)
             });
+            self.typed_calls = event.chain.iter().map(|(call, _)| *call).collect();
             let context = self.outside_functions(event.chain[0].0.code, |this| {
                 this.context_of(&event.values, globals)
+            });
+            let alternatives = self.outside_functions(event.chain[0].0.code, |this| {
+                this.alternatives_in(&event.values)
             });
             let is_sent_to_a_model = is_sent_to_a_model(event.chain[0].0, event.chain[0].1);
             let undoes_escaping = |body: &Place<'a>| {
@@ -164,6 +169,7 @@ impl<'a> Tracer<'_, 'a> {
                 chain: chain.clone(),
                 setup: Arc::clone(&setup),
                 context: context.clone(),
+                alternatives: Arc::clone(&alternatives),
                 own_values: own_values.clone(),
                 keys: Arc::clone(&keys),
                 is_certain: event.is_certain,

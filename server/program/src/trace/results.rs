@@ -2,12 +2,14 @@
 
 use base::finding::Finding;
 use base::source::{Location, Source, TemplateId};
-use base::types::Type;
+use base::types::{Constant, Type};
 use ecow::EcoString;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use template::options::{Helper, Replacement};
+
+use crate::registrations::PartialText;
 
 /// The name of the type of a text that no engine escapes, such as Python's `Markup`.
 pub const SAFE_TEXT: &str = "safe text";
@@ -39,6 +41,7 @@ pub struct RenderCall {
     pub setup: Arc<Setup>,
     /// What the template can read, with the engine's globals.
     pub context: Type,
+    pub alternatives: Arc<Alternatives>,
     /// The values that this call names for this template alone.
     pub own_values: Vec<NamedValue>,
     /// Every value whose name the source spells, in this call or on the way to it.
@@ -57,6 +60,9 @@ pub struct RenderCall {
     pub discarded: Option<Location>,
     pub hazards: Vec<ValueHazard>,
 }
+
+/// For each name, the constants that are passed on some runs only, such as a parameter's default.
+pub type Alternatives = BTreeMap<EcoString, Vec<Arc<Constant>>>;
 
 /// A value that is read as a template when it is inserted.
 #[derive(Clone)]
@@ -102,6 +108,8 @@ pub struct Setup {
     pub folders: Vec<PathBuf>,
     /// The partials that are registered by name, each with its file if it has one.
     pub partials: BTreeMap<String, Option<PathBuf>>,
+    /// Those that are written as strings.
+    pub partial_texts: BTreeMap<String, PartialText>,
     pub has_unknown_partials: bool,
     /// The library takes nothing but prompts.
     pub is_for_prompts: bool,

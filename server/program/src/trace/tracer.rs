@@ -45,6 +45,8 @@ pub(super) struct Tracer<'t, 'a> {
     pub(super) work: usize,
     /// Only types are wanted now, so nothing is a lead.
     pub(super) is_typing: bool,
+    /// The calls that lead to the render whose values are being typed.
+    pub(super) typed_calls: Vec<Place<'a>>,
     /// The missing files for which the program looks, and without which it goes on.
     pub(super) optional_files: Vec<String>,
     pub(super) data_files: DataFiles,
@@ -130,6 +132,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             share: None,
             work: 0,
             is_typing: false,
+            typed_calls: Vec::new(),
             optional_files: Vec::new(),
             data_files: DataFiles::default(),
             hazards: Vec::new(),

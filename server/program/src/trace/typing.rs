@@ -6,7 +6,7 @@ use std::sync::Arc;
 use base::limits::{MAX_STEPS_PER_VALUE, MAX_VALUE_DEPTH};
 use base::secrets::looks_secret;
 use base::source::Span;
-use base::types::{Constant, Field, Kind, LazyType, Record, Type};
+use base::types::{Field, Kind, LazyType, Record, Type};
 
 use super::heap::{Keys, Slot};
 use super::leads::Lead;
@@ -23,8 +23,9 @@ impl<'a> Tracer<'_, 'a> {
         let describe = |this: &mut Self| {
             let ty = this.type_of(&slot.value, depth);
             // No secret may reach a preview.
-            let ty = if looks_secret(name) { without_examples(&ty) } else { ty };
-            let is_shown = ty.is_scalar() && !looks_secret(name);
+            let is_secret = looks_secret(name) || this.is_secret(&slot.value);
+            let ty = if is_secret { without_examples(&ty) } else { ty };
+            let is_shown = ty.is_scalar() && !is_secret;
             (
                 ty,
                 is_shown
@@ -36,11 +37,11 @@ impl<'a> Tracer<'_, 'a> {
         };
         let (ty, example) =
             if depth == 0 { self.apart(MAX_STEPS_PER_VALUE, describe) } else { describe(self) };
-        let constant = constant(&self.peek(&slot.value)).filter(|_| !looks_secret(name));
+        let constant = if looks_secret(name) { None } else { self.constant_in(&slot.value) };
         let declared_at = slot.at.map(|it| it.location());
         let choices = match self.peek(&slot.value) {
-            Value::Any(all) if !looks_secret(name) => {
-                all.iter().filter_map(|it| literal(&self.peek(it))).collect()
+            Value::Any(all) if !looks_secret(name) && !self.is_secret(&slot.value) => {
+                all.iter().filter_map(|it| self.example_of(it)).collect()
             }
             _ => Vec::new(),
         };
@@ -65,7 +66,8 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     fn constant_of(&mut self, value: &Value<'a>) -> Option<serde_json::Value> {
-        literal(&self.force(value))
+        let forced = self.force(value);
+        self.example_of(&forced).filter(|_| !self.is_secret(value))
     }
 
     pub(super) fn record_of(&mut self, keys: &Keys<'a>, depth: usize) -> Type {
@@ -210,26 +212,6 @@ impl<'a> Tracer<'_, 'a> {
         let may_have_more = record.rest.is_some()
             || origin.is_some() && self.code().language == Language::TypeScript;
         Keys { known, gaps: Vec::from_iter(may_have_more.then_some(origin)) }
-    }
-}
-
-fn constant(value: &Value<'_>) -> Option<Arc<Constant>> {
-    let (value, strings) = match value {
-        Value::Null => (serde_json::Value::Null, Vec::new()),
-        Value::Boolean(flag) => ((*flag).into(), Vec::new()),
-        Value::Text(text) => {
-            (text.exact()?.into(), text.places().map(|(place, _)| place.location()).collect())
-        }
-        other => (literal(other)?, Vec::new()),
-    };
-    Some(Arc::new(Constant { value, strings }))
-}
-
-fn literal(value: &Value<'_>) -> Option<serde_json::Value> {
-    match value {
-        Value::Text(text) => text.exact().filter(|it| !it.is_empty()).map(Into::into),
-        Value::Integer(number) => Some((*number).into()),
-        _ => None,
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use base::source::Location;
 use db::Snapshot;
-use program::registrations::Registration;
+use program::registrations::{PartialText, Registration};
 use template::checker::Registered;
 
 /// Searching a project is slow. So ask only about a name that is otherwise unknown.
@@ -23,6 +23,7 @@ type Search = fn(&Snapshot, &Path) -> Registrations;
 #[derive(Default)]
 pub struct Registrations {
     names: BTreeMap<Registered, BTreeMap<String, Location>>,
+    partial_texts: BTreeMap<String, PartialText>,
     computed: BTreeSet<Registered>,
     unread: BTreeSet<Registered>,
 }
@@ -35,6 +36,13 @@ impl Registry {
     /// Where the source spells the name.
     pub fn find(&self, snapshot: &Snapshot, kind: Registered, name: &str) -> Option<Location> {
         self.each(snapshot).find_map(|found| found.names.get(&kind)?.get(name).cloned())
+    }
+
+    pub fn partial_text(&self, snapshot: &Snapshot, name: &str) -> Option<PartialText> {
+        let has_name = |it: &Arc<Registrations>| {
+            it.names.get(&Registered::Partial).is_some_and(|it| it.contains_key(name))
+        };
+        self.each(snapshot).find(has_name)?.partial_texts.get(name).cloned()
     }
 
     /// Also true if the nearest project registers names that only running it would tell, or if
@@ -66,6 +74,7 @@ impl Registrations {
             Registration::Named(name) => {
                 self.names.entry(kind).or_default().entry(name.text().to_owned()).or_insert(name);
             }
+            Registration::Text(name, text) => _ = self.partial_texts.entry(name).or_insert(text),
             Registration::Computed => _ = self.computed.insert(kind),
             Registration::Unread => _ = self.unread.insert(kind),
         }
@@ -74,6 +83,9 @@ impl Registrations {
     pub fn extend(&mut self, more: &Registrations) {
         for (kind, names) in &more.names {
             names.values().for_each(|name| self.add(*kind, Registration::Named(name.clone())));
+        }
+        for (name, text) in &more.partial_texts {
+            self.add(Registered::Partial, Registration::Text(name.clone(), text.clone()));
         }
         self.computed.extend(&more.computed);
         self.unread.extend(&more.unread);

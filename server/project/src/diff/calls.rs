@@ -3,14 +3,14 @@
 //! Both sides get the same data, but for this. A constant that a call passes is part of the prompt.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use base::limits::{MAX_COMPARED_CALLS, MAX_CONSTANT_DEPTH};
 use base::source::Location;
-use base::types::Type;
+use base::types::{Constant, Type};
 use ecow::EcoString;
-use program::trace::{RenderCall, Setup};
+use program::trace::{Alternatives, RenderCall, Setup};
 use serde_json::Value;
 
 use super::Sides;
@@ -44,6 +44,7 @@ struct Passed {
     file: PathBuf,
     /// Each name, and each constant below one, with the strings that spell it.
     values: BTreeMap<Keys, (Given, Vec<Location>)>,
+    alternatives: Arc<Alternatives>,
     is_closed: bool,
 }
 
@@ -100,7 +101,12 @@ fn passed_to(binding: &Binding) -> Vec<Passed> {
     let defaults = binding.defaults.iter().filter_map(|it| it.as_object()).map(|defaults| {
         let given = |value: &Value| (Given::Constant(value.clone()), Vec::new());
         let values = defaults.iter().map(|(key, value)| (vec![key.into()], given(value))).collect();
-        Passed { file: binding.template.file.to_path_buf(), values, is_closed: false }
+        Passed {
+            file: binding.template.file.to_path_buf(),
+            values,
+            alternatives: Arc::default(),
+            is_closed: false,
+        }
     });
     of_calls.chain(defaults).collect()
 }
@@ -109,7 +115,12 @@ impl Passed {
     fn by(call: &Arc<RenderCall>, can_be_closed: bool) -> Passed {
         let is_closed = can_be_closed && call.context.is_closed();
         let file = call.chain[0].path().to_owned();
-        let mut passed = Passed { file, values: BTreeMap::new(), is_closed };
+        let mut passed = Passed {
+            file,
+            values: BTreeMap::new(),
+            alternatives: Arc::clone(&call.alternatives),
+            is_closed,
+        };
         passed.add_fields(&call.context, &[]);
         passed
     }
@@ -154,9 +165,13 @@ impl CallChange {
                 [Given::Something, other] | [other, Given::Something] => *other == Given::Nothing,
                 [before, after] => before != after,
             };
-            is_sure.then(|| ChangedValue { keys: keys.clone(), given, files: edited(call, keys) })
+            let files = || edited(call.map(|it| it.strings(keys)), &call.after.file);
+            is_sure.then(|| ChangedValue { keys: keys.clone(), given, files: files() })
         };
-        CallChange { values: call.after.values.keys().chain(dropped).filter_map(change).collect() }
+        let changed = call.after.values.keys().chain(dropped).filter_map(change);
+        let replaced =
+            call.after.alternatives.keys().filter_map(|it| ChangedValue::among(call, it));
+        CallChange { values: changed.chain(replaced).collect() }
     }
 
     /// The data of each side. A value that `sample` has set apart from the `first` one stays.
@@ -180,6 +195,20 @@ impl CallChange {
 }
 
 impl ChangedValue {
+    /// The alternative of a value that has given way to another, as an edited default has.
+    fn among(call: Sides<&Passed>, name: &EcoString) -> Option<ChangedValue> {
+        let all = call.map(|it| it.alternatives.get(name)).transpose()?;
+        let lone = all.facing().map(|(own, other)| {
+            own.iter().find(|it| other.iter().all(|other| other.value != it.value))
+        });
+        let lone: Sides<&Arc<Constant>> = lone.transpose()?;
+        Some(ChangedValue {
+            keys: vec![name.clone()],
+            given: lone.map(|it| Given::Constant(it.value.clone())),
+            files: edited(lone.map(|it| &*it.strings), &call.after.file),
+        })
+    }
+
     /// The data of the after side, had this value not changed.
     pub(super) fn undone(&self, data: Sides<&Value>) -> Value {
         let mut undone = data.after.clone();
@@ -190,8 +219,7 @@ impl ChangedValue {
 }
 
 /// The files of the strings that a constant has on one side only, and that of the call.
-fn edited(call: Sides<&Passed>, keys: &Keys) -> Vec<PathBuf> {
-    let strings = call.map(|it| it.strings(keys));
+fn edited(strings: Sides<&[Location]>, call: &Path) -> Vec<PathBuf> {
     let own = strings.facing().map(|(own, other)| {
         let lone = own.iter().filter(|it| other.iter().all(|other| other.text() != it.text()));
         Vec::from_iter(lone.map(|it| it.path().to_owned()))
@@ -199,7 +227,7 @@ fn edited(call: Sides<&Passed>, keys: &Keys) -> Vec<PathBuf> {
     // Where the same file has the old string and the new, the call has had no part in it.
     let is_rewritten = own.before.iter().any(|it| own.after.contains(it));
     let mut files = own.both().concat();
-    files.extend((!is_rewritten).then(|| call.after.file.clone()));
+    files.extend((!is_rewritten).then(|| call.to_owned()));
     files
 }
 

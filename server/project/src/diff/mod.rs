@@ -11,6 +11,7 @@ mod moves;
 mod pairing;
 mod previews;
 mod prompt;
+mod registered;
 mod scope;
 mod sections;
 mod sides;
@@ -41,7 +42,7 @@ pub struct Comparison {
     pub changes: Vec<Change>,
     /// The prompts in changed files that cannot be compared, since their engine is not supported.
     pub unsupported: Vec<TemplateId>,
-    /// The errors in each side's configs, schemas and samples. They may hide prompts of that side.
+    /// The errors in each side's configs, schemas, samples and sources. They may hide prompts of that side.
     pub mistakes: Sides<Vec<Finding>>,
     /// Whether the paths stand for a template on either side.
     pub has_templates: bool,
@@ -98,7 +99,9 @@ pub fn compare(snapshots: Sides<&Snapshot>, paths: &[TemplateId]) -> Comparison 
     let unsupported = unsupported(snapshots.after, &whole).into_keys();
     let unsupported = unsupported.filter(|it| contrast.file_differs(&it.file)).collect();
     let has_templates = named.both().iter().any(|it| !it.is_empty());
-    Comparison { changes, unsupported, mistakes: scopes.map(|it| it.mistakes), has_templates }
+    let broken = scope::broken_sources(snapshots, &changes);
+    let mistakes = scopes.zip(broken).map(|(scope, broken)| [scope.mistakes, broken].concat());
+    Comparison { changes, unsupported, mistakes, has_templates }
 }
 
 impl Change {

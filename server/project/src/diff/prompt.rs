@@ -1,6 +1,7 @@
 //! Compares the two versions of one prompt.
 
 use std::mem::discriminant;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use base::source::TemplateId;
@@ -12,10 +13,12 @@ use template::tokens::Tokens;
 use super::causes::{EditedText, Suspects};
 use super::hidden::undone_branches;
 use super::hunks::Hunks;
+use super::registered::edited_partials;
 use super::text::Text;
 use super::trials::{Trial, Version, own_values, trials};
 use super::{Change, Detail, Difference, Sides};
 use crate::binding::Lens;
+use crate::claims::bindings_of;
 use crate::render::samples_of;
 
 type Outcome = Result<Text, RenderError>;
@@ -34,7 +37,14 @@ pub(super) fn compare(
     };
     let pairs = Version::pairs(snapshots, both);
     let mut found = Found::default();
-    pairs.iter().for_each(|versions| found.try_all(versions.as_ref(), contrast));
+    for versions in &pairs {
+        found.try_all(versions.as_ref(), contrast);
+        for partial in edited_partials(versions.as_ref()) {
+            let files = partial.before.files.union(&partial.after.files);
+            let files = Vec::from_iter(files.filter(|it| contrast.file_differs(it)).cloned());
+            found.add_texts(partial.as_ref().map(|it| &*it.text), &files);
+        }
+    }
     if found.differences.is_empty() && !both.differ() {
         return None;
     }
@@ -48,15 +58,29 @@ pub(super) fn compare(
     Some(Change { differences: found.differences, ..change })
 }
 
-/// Counts a new or a removed prompt. Its text is in the edit itself.
+/// Counts a new or a removed prompt. Its text is in the edit itself, and is shown only for a message,
+/// which changes the chat that it is part of.
 fn on_one_side(snapshots: Sides<&Snapshot>, mut change: Change) -> Change {
     let outcomes = snapshots.zip(change.names.as_ref()).map(|(snapshot, name)| {
         let version = Version::all(snapshot, name.as_ref()?).into_iter().next()?;
         Some(outcome(&version, &samples_of(snapshot, &version.binding)[0].data))
     });
     change.tokens = outcomes.as_ref().map(|it| Some(Tokens::of(&it.as_ref()?.as_ref().ok()?.text)));
+    let causes = vec![change.name().file.to_path_buf()];
+    let messages = snapshots.zip(change.names.as_ref()).zip(outcomes.as_ref()).map(
+        |((snapshot, name), outcome)| {
+            let bindings = bindings_of(snapshot, name.as_ref()?);
+            bindings.first()?.calls.as_ref()?.setup.role.as_ref()?;
+            outcome.clone()?.ok()
+        },
+    );
+    let hunks = Hunks::default().more(&messages.map(Option::unwrap_or_default));
+    change.differences.extend(hunks.into_iter().map(|hunk| Difference {
+        detail: Detail::Output(hunk),
+        sample: None,
+        causes: causes.clone(),
+    }));
     if let Some(Err(error)) = outcomes.after {
-        let causes = vec![change.name().file.to_path_buf()];
         change.differences.push(Difference { detail: Detail::Fails(error), sample: None, causes });
     }
     change
@@ -137,12 +161,15 @@ impl Found {
     }
 
     fn add_source(&mut self, edited: &EditedText, before: &str) {
-        let texts = Sides { before, after: edited.sources.after.text() };
+        self.add_texts(Sides { before, after: edited.sources.after.text() }, &edited.files);
+    }
+
+    fn add_texts(&mut self, texts: Sides<&str>, causes: &[PathBuf]) {
         let hunks = self.hunks.more(&texts.map(Text::plain));
         self.differences.extend(hunks.into_iter().map(|hunk| Difference {
             detail: Detail::Source(hunk),
             sample: None,
-            causes: edited.files.clone(),
+            causes: causes.to_vec(),
         }));
     }
 

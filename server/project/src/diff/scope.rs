@@ -9,7 +9,7 @@ use base::source::TemplateId;
 use db::{Contrast, FileKind, Snapshot, in_parallel};
 use template::checker::Role;
 
-use super::{Sides, calls};
+use super::{Change, Sides, calls};
 use crate::binding::{Binding, Container};
 use crate::check::{config_findings, outermost_runs, run_of};
 use crate::claims::{bindings_of, discover, values};
@@ -75,6 +75,38 @@ pub(super) fn prompts_to_compare(
     // A prompt that has gained a caller is not removed.
     let prompts = BTreeSet::from_iter(prompts.both().concat());
     snapshots.map(|snapshot| existing(snapshot, &prompts))
+}
+
+/// On each side, the source files that may hide a prompt of the other side behind a syntax error.
+pub(super) fn broken_sources(
+    snapshots: Sides<&Snapshot>,
+    changes: &[Change],
+) -> Sides<Vec<Finding>> {
+    let names = changes.iter().map(|it| it.names.as_ref().facing());
+    let missing = Sides {
+        before: Vec::from_iter(names.clone().map(|it| it.before)),
+        after: Vec::from_iter(names.map(|it| it.after)),
+    };
+    snapshots.facing().zip(missing).map(|((own, other), names)| {
+        let mut files = BTreeSet::new();
+        for name in
+            names.into_iter().filter_map(|(here, there)| there.as_ref().filter(|_| here.is_none()))
+        {
+            files.insert(name.file.to_path_buf());
+            for calls in bindings_of(other, name).iter().filter_map(|it| it.calls.as_ref()) {
+                let places = calls.all.iter().flat_map(|it| &it.chain).chain([&calls.setup.at]);
+                files.extend(places.map(|it| it.path().to_owned()));
+            }
+        }
+        let broken = files.iter().filter(|it| program::is_source(it)).filter_map(|file| {
+            let damage = program::damage_in(own, file);
+            // What both sides have may be syntax that is only unknown to us.
+            let is_new = damage.len() > program::damage_in(other, file).len();
+            let message = "this file could not be read, since it has a syntax error here";
+            is_new.then(|| Finding::new(Rule::InvalidConfig, damage[0].clone(), message))
+        });
+        broken.collect()
+    })
 }
 
 /// An entry claims a path whether or not there is a file.

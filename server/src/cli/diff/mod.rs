@@ -85,7 +85,7 @@ impl Diff {
         let named = paths.iter().map(|path| on_either_side(snapshots, path, &repository));
         let comparison = compare(snapshots, &named.collect::<anyhow::Result<Vec<_>>>()?);
         disks.both().iter().flatten().try_for_each(|disk| disk.ensure_complete())?;
-        // Every prompt that a broken config hides would pass for removed.
+        // Every prompt that a broken file hides would pass for removed.
         if !comparison.mistakes.after.is_empty() {
             to_stderr(|out| comparison.mistakes.after.iter().try_for_each(|it| out.finding(it)));
             return Ok(ExitCode::from(CANNOT_RUN));

@@ -78,13 +78,17 @@ impl<'a> Wording<'a> {
     /// What there is to say of a prompt after its name.
     pub(super) fn facts(self, change: &Change) -> String {
         let former = change.names.before.as_ref().filter(|_| change.status() == Status::Moved);
-        let is_new = change.status() == Status::New && !change.differences.is_empty();
+        let status = match change.status() {
+            Status::New => Some("new"),
+            Status::Removed => Some("removed"),
+            Status::Changed | Status::Moved => None,
+        };
         let values = |verb: &str, paths: &[String]| {
             (!paths.is_empty())
                 .then(|| format!("{verb} {}", self.list(paths.iter().map(|it| self.quoted(it)))))
         };
         let facts = [
-            is_new.then(|| "new".to_owned()),
+            status.filter(|_| !change.differences.is_empty()).map(str::to_owned),
             former.map(|it| format!("was {}", self.name(it))),
             tokens(change),
             values("values added:", &change.own_values.after),

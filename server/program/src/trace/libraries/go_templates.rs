@@ -181,7 +181,7 @@ fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
     setup.switches.extend(tracer.is_on(set, "escapes").then_some("escape"));
     setup.switches.extend(tracer.is_on(set, "strict").then_some("strict"));
     (setup.helpers, setup.has_unknown_helpers) = tracer.helpers_in(set, HELPERS);
-    (setup.partials, setup.has_unknown_partials) = tracer.partials_of(set);
+    (setup.partials, setup.partial_texts, setup.has_unknown_partials) = tracer.partials_of(set);
     // Any text of the set may define names for the others.
     setup.has_unknown_partials |=
         setup.partials.len() > 1 && setup.partials.values().any(Option::is_none);

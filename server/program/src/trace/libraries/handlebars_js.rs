@@ -101,7 +101,8 @@ fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
         && tracer.heap[template.fields].keys.gaps.is_empty();
     setup.switches.extend(escapes.then_some("escape"));
     setup.switches.extend(tracer.is_on(template, "strict").then_some("strict"));
-    (setup.partials, setup.has_unknown_partials) = tracer.partials_of(instance);
+    (setup.partials, setup.partial_texts, setup.has_unknown_partials) =
+        tracer.partials_of(instance);
 
     setup.helpers_read_context = tracer.is_on(instance, "has own data");
     let helpers;

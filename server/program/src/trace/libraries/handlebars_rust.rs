@@ -134,6 +134,7 @@ fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
     );
     setup.switches.extend(tracer.is_on(registry, "strict").then_some("strict"));
     (setup.helpers, setup.has_unknown_helpers) = tracer.helpers_in(registry, HELPERS);
-    (setup.partials, setup.has_unknown_partials) = tracer.partials_of(registry);
+    (setup.partials, setup.partial_texts, setup.has_unknown_partials) =
+        tracer.partials_of(registry);
     engine
 }

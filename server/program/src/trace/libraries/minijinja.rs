@@ -144,7 +144,8 @@ fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
     setup.switches.extend(escapes.then_some("escape"));
     setup.escape_remedy = "give the template a name that does not end in `.html` or `.xml`";
     (setup.helpers, setup.has_unknown_helpers) = tracer.helpers_in(environment, HELPERS);
-    (setup.partials, setup.has_unknown_partials) = tracer.partials_of(environment);
+    (setup.partials, setup.partial_texts, setup.has_unknown_partials) =
+        tracer.partials_of(environment);
     engine.globals = tracer.entries_in(environment, GLOBALS).0;
     for folder in loaded_from(tracer, environment).unwrap_or_default() {
         tracer.note_folder(&mut engine, Some(&folder), environment.at, event);

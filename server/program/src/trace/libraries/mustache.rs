@@ -72,7 +72,8 @@ fn engine_in_javascript<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> E
     if is_set("tags") || matches!(config, Value::List(_)) {
         engine.unsupported = Some("the program gives it delimiters of its own");
     }
-    (engine.setup.partials, engine.setup.has_unknown_partials) = tracer.partials_of(event.handle);
+    (engine.setup.partials, engine.setup.partial_texts, engine.setup.has_unknown_partials) =
+        tracer.partials_of(event.handle);
     engine
 }
 

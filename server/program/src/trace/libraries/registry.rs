@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use crate::trace::SAFE_TEXT;
 use base::types::Type;
 use db::FileKind;
 
@@ -12,14 +11,15 @@ use template::options::{Helper, HelperKind};
 
 use super::Library;
 use crate::code::Place;
-use crate::trace::Delimiters;
+use crate::registrations::PartialText;
 use crate::trace::events::{Event, Target};
 use crate::trace::files::Located;
 use crate::trace::heap::{Keys, MapId, Slot};
 use crate::trace::report::Engine;
-use crate::trace::text::Text;
+use crate::trace::text::{GAP, Text};
 use crate::trace::tracer::Tracer;
 use crate::trace::value::{Handle, Origin, Value};
+use crate::trace::{Delimiters, SAFE_TEXT};
 
 /// The table of an engine's helpers, functions or filters.
 pub(super) const HELPERS: &str = "helpers";
@@ -231,26 +231,42 @@ impl<'a> Tracer<'_, 'a> {
         }
     }
 
-    /// The templates that an engine knows by name, each with its file if it has one.
+    /// The templates that an engine knows by name, each with its file or its text, and whether it may have more.
     pub(super) fn partials_of(
         &mut self,
         engine: Handle<'a>,
-    ) -> (BTreeMap<String, Option<PathBuf>>, bool) {
+    ) -> (BTreeMap<String, Option<PathBuf>>, BTreeMap<String, PartialText>, bool) {
         let (keys, is_open) = self.entries_in(engine, PARTIALS);
         (
             keys.known
                 .iter()
                 .map(|(name, slot)| (name.to_string(), self.file_of(&slot.value)))
                 .collect(),
+            self.partial_texts(&keys),
             is_open,
         )
     }
 
-    fn file_of(&mut self, source: &Value<'a>) -> Option<PathBuf> {
-        let source = self.each(source, |this, it| match it {
+    /// The templates of a table that are written as strings.
+    pub(super) fn partial_texts(&mut self, table: &Keys<'a>) -> BTreeMap<String, PartialText> {
+        let texts = table.known.iter().filter_map(|(name, slot)| {
+            let Value::Text(text) = self.uncompiled(&slot.value) else { return None };
+            let files = text.places().map(|(at, _)| at.code.source.path().to_owned()).collect();
+            let text = text.spelled().replace(GAP, "…");
+            Some((name.to_string(), PartialText { text, files }))
+        });
+        texts.collect()
+    }
+
+    fn uncompiled(&mut self, template: &Value<'a>) -> Value<'a> {
+        self.each(template, |this, it| match it {
             Value::Handle(compiled) => this.field(*compiled, "source"),
             other => other.clone(),
-        });
+        })
+    }
+
+    fn file_of(&mut self, source: &Value<'a>) -> Option<PathBuf> {
+        let source = self.uncompiled(source);
         let mut files = source.alternatives().iter().filter_map(|it| match it {
             Value::Content(content) if content.keys.is_none() => {
                 match self.locate(&content.path, content.at.code) {

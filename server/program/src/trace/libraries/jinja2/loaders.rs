@@ -87,6 +87,12 @@ pub(super) fn find_folders<'a>(
 ) {
     let loader = tracer.field(environment, "loader");
     for shelf in shelves(tracer, &loader) {
+        if let Shelf::Table(table) = shelf {
+            let keys = tracer.keys(table);
+            for (name, text) in tracer.partial_texts(&keys) {
+                engine.setup.partial_texts.entry(name).or_insert(text);
+            }
+        }
         let folder = if let Shelf::Folder(folder) = &shelf { Some(folder) } else { None };
         tracer.note_folder(engine, folder, environment.at, event);
     }
