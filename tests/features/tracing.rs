@@ -275,6 +275,21 @@ def ask(text):
 }
 
 #[test]
+fn a_short_string_is_a_prompt_if_its_name_says_so() {
+    python(
+        r#"
+SUMMARY_PROMPT = "Sum up {text} for {reader}."
+TITLE = "Sum up {text} for {reader}."
+def ask(text):
+    return SUMMARY_PROMPT.format(text=text), TITLE.format(text=text)"#,
+        "",
+    )
+    .findings(expect![[r#"
+        app.py:5 error unknown-variable at "reader": the call at app.py:8 passes no `reader`; there is only `text`; if it is text, double its braces
+    "#]]);
+}
+
+#[test]
 fn a_condition_in_a_loop_may_choose_the_call_for_each_template() {
     python(
         r#"

@@ -99,7 +99,7 @@ pub struct Field {
 
 pub struct Constant {
     pub value: Value,
-    /// The strings that spell it, if it is a text.
+    /// The strings that spell it, or its items.
     pub strings: Vec<Location>,
 }
 

@@ -113,6 +113,15 @@ impl<'a> Text<'a> {
                 .is_some()
     }
 
+    /// Whether it is prose, or a few words that the program stores as a prompt.
+    pub(super) fn may_be_prompt(&self) -> bool {
+        let is_named = |(place, piece): (Place<'a>, &str)| {
+            let name = || place.code.key_of(place.span).rsplit('.').next().map(str::to_lowercase);
+            piece.contains(' ') && name().is_some_and(|it| it.contains("prompt"))
+        };
+        self.is_prose() || self.count_pieces() == 1 && self.places().any(is_named)
+    }
+
     pub(super) fn count_pieces(&self) -> usize {
         self.0.len()
     }

@@ -16,7 +16,7 @@ pub(super) const FORMAT: Library = Library {
     markers: &[".format(", ".format_map("],
     may_fill: |code, expr| match expr.as_method_call() {
         Some((Expr { kind: Kind::Text(text), .. }, "format", _)) => {
-            Text::written(code, text).is_prose()
+            Text::written(code, text).may_be_prompt()
         }
         Some((text, "format", arguments)) => {
             arguments.iter().any(|it| matches!(it, Item::Keyed(..) | Item::SpreadKeys(_)))
@@ -144,7 +144,7 @@ pub(in crate::trace) fn record_percent<'a>(
 /// Most calls format a log line or a name. A text that is not known is worth a search only if it is filled by name.
 fn may_be_prompt<'a>(tracer: &mut Tracer<'_, 'a>, text: &Value<'a>, is_by_name: bool) -> bool {
     tracer.resolving(|tracer| tracer.force(text)).alternatives().iter().any(|it| match it {
-        Value::Text(text) => text.is_prose() || text.has_gaps() && is_by_name,
+        Value::Text(text) => text.may_be_prompt() || text.has_gaps() && is_by_name,
         Value::Content(_) | Value::Filled(_) => true,
         _ => is_by_name && it.is_unknown(),
     })

@@ -221,8 +221,8 @@ fn fillings_of<'a>(
     for alternative in text.alternatives() {
         match alternative {
             Value::Filled(filling) => fillings.push(Rc::clone(filling)),
-            Value::Text(text) if !text.is_prose() && !text.has_gaps() => {}
-            Value::Text(text) if text.is_prose() => templates.push(alternative.clone()),
+            Value::Text(text) if !text.may_be_prompt() && !text.has_gaps() => {}
+            Value::Text(text) if text.may_be_prompt() => templates.push(alternative.clone()),
             Value::Content(_) => templates.push(alternative.clone()),
             // A loop makes any variable that it assigns look as if it might be unknown.
             Value::Unknown(None) if text.alternatives().len() > 1 => {}
