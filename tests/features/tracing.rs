@@ -290,6 +290,27 @@ def ask(text):
 }
 
 #[test]
+fn a_class_that_sets_attributes_by_name_may_have_any() {
+    let program = |last: &str| {
+        let class = format!(
+            "class User:\n    def __init__(self, **more):\n        self.name = 'a'\n        {last}"
+        );
+        let call = "def greet(user: User): return env.get_template('a.j2').render(user=user)";
+        python(&format!("{class}\n{call}"), "//- prompts/a.j2\n{{ user.age }}")
+    };
+    assert_eq!(program("print(more)").all_findings().len(), 1);
+    for last in [
+        "for key, value in more.items(): setattr(self, key, value)",
+        "self.__dict__['age'] = 1",
+        "vars(self).update(more)",
+        "with open('age') as self.age: pass",
+        "for self.age in more: pass",
+    ] {
+        program(last).is_clean();
+    }
+}
+
+#[test]
 fn a_condition_in_a_loop_may_choose_the_call_for_each_template() {
     python(
         r#"

@@ -16,8 +16,6 @@ pub const MAX_FILES_PER_LEAD: usize = 3000;
 pub const MAX_NAMESAKES: usize = 2;
 /// A common name that more files mention is followed only in those that name its class or module.
 pub const MAX_FILES_PER_COMMON_LEAD: usize = 20;
-/// The lines of one Go `var (…)` or `const (…)` in which names are looked for.
-pub const MAX_GROUP_LINES: usize = 2000;
 /// A trace that reads more files is not repeated for each key, but estimated until a pause.
 pub const MAX_FILES_TRACED_PER_KEY: usize = 32;
 /// The work that evaluating one function may take, with all that it calls.

@@ -9,8 +9,9 @@ use db::Snapshot;
 use memchr::memmem;
 use rustc_hash::FxHasher;
 
+use super::declarations::declared_names;
 use super::libraries::{self, Library};
-use super::signs::{declared_names, has_unfilled_placeholder};
+use super::signs::has_unfilled_placeholder;
 use crate::code::Language;
 use crate::readers::language_of;
 

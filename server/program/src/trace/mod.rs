@@ -15,6 +15,7 @@ mod conditions;
 mod constructions;
 mod control;
 mod data;
+mod declarations;
 mod digest;
 mod entries;
 mod events;

@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use base::limits::MAX_GROUP_LINES;
 use memchr::memmem;
 use regex::Regex;
 
@@ -39,47 +38,6 @@ pub(super) fn has_unfilled_placeholder(text: &str, language: Language) -> bool {
         Language::TypeScript => has_quoted_interpolation(text),
         Language::Go | Language::Rust => false,
     }
-}
-
-/// The names that stand where a function or a method is declared, or in Go anything else.
-pub(super) fn declared_names(text: &str, language: Language) -> Vec<&str> {
-    let after = |keyword: &'static str| {
-        let starts = memmem::find_iter(text.as_bytes(), keyword);
-        let starts = starts.filter(|at| !text[..*at].ends_with(is_letter));
-        let rests = starts.map(move |at| &text[at + keyword.len()..]);
-        rests.filter(|it| !it.starts_with(is_letter)).map(str::trim_start)
-    };
-    match language {
-        Language::Python => after("def").map(first_word).collect(),
-        Language::Rust => after("fn").chain(after("const")).map(first_word).collect(),
-        Language::TypeScript => {
-            let heads = text.lines().filter(|it| it.ends_with('{'));
-            let heads = heads.filter_map(|it| it.split_once('(')?.0.rsplit(' ').next());
-            heads.map(first_word).collect()
-        }
-        Language::Go => {
-            let functions = after("func").map(|rest| match rest.strip_prefix('(') {
-                Some(receiver) => receiver.split_once(')').map_or("", |it| it.1),
-                None => rest,
-            });
-            let others = after("type").chain(after("var")).chain(after("const"));
-            let lines = others.flat_map(|rest| {
-                let (is_group, lines) =
-                    (rest.starts_with('('), rest.trim_start_matches('(').lines());
-                let count = if is_group { MAX_GROUP_LINES } else { 1 };
-                lines.take(count).take_while(|it| *it != ")")
-            });
-            functions.chain(lines.flat_map(|it| it.split(','))).map(first_word).collect()
-        }
-    }
-}
-
-fn first_word(text: &str) -> &str {
-    text.trim_start().split(|it| !is_letter(it)).next().unwrap_or_default()
-}
-
-fn is_letter(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
 }
 
 /// Whether a Python string that is no f-string has a name in braces.

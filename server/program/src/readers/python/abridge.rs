@@ -7,15 +7,15 @@ use ruff_python_ast::{Expr, Parameters, Stmt};
 use super::syntax::Syntax;
 use crate::readers::lowering::Spanned;
 
-/// The text with each such statement turned into a `0` and spaces, so that all else keeps its place.
+/// The text with each such statement turned into `( )`, so that every node keeps its range.
 pub(crate) fn abridged(text: &str) -> Option<String> {
     let syntax = Syntax::parse(text).filter(Syntax::is_sound)?;
     let mut search = Search::default();
     search.visit_body(syntax.statements());
     let mut bytes = text.as_bytes().to_vec();
-    for span in search.blanks {
+    for span in search.blanks.into_iter().filter(|it| it.end - it.start > 1) {
         bytes[span.range()].fill(b' ');
-        bytes[span.start] = b'0';
+        (bytes[span.start], bytes[span.end - 1]) = (b'(', b')');
     }
     String::from_utf8(bytes).ok()
 }
@@ -58,7 +58,7 @@ fn bears_on_types(statement: &Stmt, parameters: &Parameters) -> bool {
     };
     match statement {
         Stmt::Expr(it) => it.value.is_string_literal_expr(),
-        Stmt::Assign(it) => !it.targets.iter().all(is_plain_variable),
+        Stmt::Assign(it) => it.value.is_name_expr() || !it.targets.iter().all(is_plain_variable),
         Stmt::AnnAssign(_)
         | Stmt::ClassDef(_)
         | Stmt::FunctionDef(_)
@@ -80,10 +80,10 @@ mod tests {
             "def f(self):",
             "  'Doc.'",
             "  if a:",
-            "    0",
+            "    (      )",
             "  else:",
             "    self.c = 1",
-            "  0",
+            "  (                 )",
             "h()",
         ];
         let short = abridged(text).unwrap();

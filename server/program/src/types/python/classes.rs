@@ -18,7 +18,7 @@ use crate::tree::Node;
 
 /// Code by which an instance gets attributes that its class does not list.
 static OPENS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"def __get(attr|attribute|item)__|setattr_*\(|__dict__(\.update|\[| *=)|\bextra["']? *[=:] *(["']|[\w.]*Extra\.)allow|\bextra_items *=|\bmodel_config *= *([\w.]+\s*\n|(\w+\(|\{)\s*\*\*)"#;
+    let pattern = r#"def __get(attr|attribute|item)__|setattr_*\(|(__dict__|\bvars\(self\))(\.update|\[| *=)|\b(as|for) self\.\w+( in |\s*[:,)])|\bextra["']? *[=:] *(["']|[\w.]*Extra\.)allow|\bextra_items *=|\bmodel_config *= *([\w.]+\s*\n|(\w+\(|\{)\s*\*\*)"#;
     Regex::new(pattern).expect("the pattern is valid")
 });
 
