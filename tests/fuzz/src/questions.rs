@@ -172,7 +172,11 @@ fn assert_render(snapshot: &Snapshot, rendered: &Result<Rendered, RenderFailure>
         Err(RenderFailure::BadInput(findings)) => {
             findings.iter().for_each(|finding| assert_finding(snapshot, finding));
         }
-        Err(RenderFailure::NotClaimed | RenderFailure::UnknownSample { .. } | RenderFailure::BadAssignment(_)) => {}
+        Err(
+            RenderFailure::NotClaimed
+            | RenderFailure::UnknownSample { .. }
+            | RenderFailure::BadAssignment(_),
+        ) => {}
     }
 }
 
