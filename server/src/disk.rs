@@ -92,6 +92,13 @@ pub(crate) fn absolute(path: &Path) -> PathBuf {
     clean
 }
 
+/// Those of `folders` that can be a project's. Searching all of a home folder for calls would take minutes.
+pub(crate) fn working_folders(folders: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let shared = [std::env::home_dir(), Some(std::env::temp_dir())];
+    let is_too_wide = |folder: &PathBuf| shared.iter().flatten().any(|it| it.starts_with(folder));
+    folders.into_iter().filter(|folder| !is_too_wide(folder)).collect()
+}
+
 #[cfg(all(test, unix))]
 mod tests {
     use std::os::unix::fs::symlink;
@@ -182,11 +189,4 @@ mod tests {
         assert_eq!(absolute(&root.join("a/./../link/c")), root.join("link/c"));
         assert_eq!(absolute(&root.join("link/../x")), root.join("a/x"));
     }
-}
-
-/// Those of `folders` that can be a project's. Searching all of a home folder for calls would take minutes.
-pub(crate) fn working_folders(folders: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
-    let shared = [std::env::home_dir(), Some(std::env::temp_dir())];
-    let is_too_wide = |folder: &PathBuf| shared.iter().flatten().any(|it| it.starts_with(folder));
-    folders.into_iter().filter(|folder| !is_too_wide(folder)).collect()
 }

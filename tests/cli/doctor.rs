@@ -85,8 +85,7 @@ fn a_partial_shows_its_callers() {
           because   `partials` has `parts` (prompt-lsp.toml:8:13)
           callers   prompts/a.hbs
           context   that of each call
-          partials  sign (parts/sign.hbs)
-                    spare (parts/spare.hbs)
+          partials  spare (parts/spare.hbs)
           helpers   upper
           options   strict = true, escape = false, partial-extension = false
           rules     object-printed = "off"
@@ -358,9 +357,31 @@ fn unresolved_types_are_listed() {
                     `Row` is not resolved, so anything may be in it (c.py:3:10)
           names     row
           samples   generated
-          partials  a.j2 (a.j2)
-                    c.py (c.py)
-                    prompt-lsp.toml (prompt-lsp.toml)
+          options   trim-blocks = false, lstrip-blocks = false, keep-trailing-newline = false, strict = false, escape = false, do = false, loop-controls = false
+    "#]],
+    );
+}
+
+#[test]
+fn only_the_neighbours_that_a_jinja_file_includes_are_its_partials() {
+    let files = [
+        ("prompt-lsp.toml", "[[templates]]\nfiles = ['*.j2']\nsyntax = 'jinja'\nvariables = []"),
+        ("a.j2", "{% include 'b.j2' %}"),
+        ("b.j2", "B"),
+        ("c.j2", "C"),
+    ];
+    check(
+        &files,
+        &["doctor", "a.j2"],
+        expect![[r#"
+        exit 0
+        -- stdout
+        a.j2
+          syntax    jinja
+          because   `files` has `*.j2` (prompt-lsp.toml:2:10)
+          context   the names in `variables` (prompt-lsp.toml:4:13)
+          samples   generated
+          partials  b.j2 (b.j2)
           options   trim-blocks = false, lstrip-blocks = false, keep-trailing-newline = false, strict = false, escape = false, do = false, loop-controls = false
     "#]],
     );

@@ -146,7 +146,7 @@ fn try_one(language: &Language, rng: &mut Rng, renders: usize) -> Option<Outcome
     };
     // Whether a template counts must not depend on how well we do on it.
     (0..5).find(|_| !branches_with(&(language.data)(rng)).is_empty())?;
-    let samples = all_samples(&snapshot, &binding);
+    let samples = all_samples(&snapshot, &binding.template);
     let reached: HashSet<Way> = samples.iter().flat_map(|it| branches_with(&it.data)).collect();
 
     let mut reachable = reached.clone();

@@ -94,6 +94,25 @@ impl Finding {
         self.severity == Severity::Error
     }
 
+    /// Whether it is a mistake in a config, a schema or a sample that may hide templates from a check.
+    pub fn is_config_error(&self) -> bool {
+        self.rule == Rule::InvalidConfig && self.is_error()
+    }
+
+    /// Whether it says that a text was not understood, as a syntax error does.
+    pub fn is_fatal(&self) -> bool {
+        self.is_error() && !self.rule.is_suppressible()
+    }
+
+    pub fn has_certain_fix(&self) -> bool {
+        self.fixes.iter().any(|fix| fix.is_certain)
+    }
+
+    /// Keeps its fixes from being applied unasked.
+    pub fn doubt_fixes(&mut self) {
+        self.fixes.iter_mut().for_each(|fix| fix.is_certain = false);
+    }
+
     pub fn with_severity(self, severity: Severity) -> Finding {
         Finding { severity, ..self }
     }

@@ -1,7 +1,7 @@
 //! Paths, without asking the disk.
 
 use std::cmp::Ordering;
-use std::path::{Component, Path, PathBuf, is_separator};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf, is_separator};
 
 /// Removes `.` and `..`.
 pub fn normalize(path: &Path) -> PathBuf {
@@ -14,6 +14,11 @@ pub fn normalize(path: &Path) -> PathBuf {
         }
     }
     normal
+}
+
+/// The way from `root` down to `path`, with `/` on every system. A path outside `root` stays whole.
+pub fn relative(root: &Path, path: &Path) -> String {
+    path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// Whether an editor, a merge or a file manager has left this file behind. It is never a template.

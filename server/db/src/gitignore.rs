@@ -4,6 +4,7 @@ use std::iter;
 use std::path::Path;
 use std::sync::Arc;
 
+use base::source::without_bom;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::disk::FileKind;
@@ -41,7 +42,7 @@ fn read(snapshot: &Snapshot, folder: &Path) -> Option<Gitignore> {
     let source = snapshot.source(&folder.join(".gitignore"));
     let source = source.unwrap_or_else(|unreadable| unreadable.location.source);
     let mut builder = GitignoreBuilder::new(folder);
-    for line in source.text().trim_start_matches('\u{feff}').lines() {
+    for line in without_bom(source.text()).lines() {
         // Git too passes over a line that is no valid pattern.
         _ = builder.add_line(None, line);
     }

@@ -21,7 +21,6 @@ use template::parse::Template;
 use template::symbol::Meaning;
 
 use crate::cursor::Bound;
-use crate::navigation::tags_of;
 
 pub struct Extraction {
     /// The new file, with its text.
@@ -97,14 +96,14 @@ fn check_selection(template: &Template, selection: Span) -> Result<(), &'static 
         span.start < selection.end && selection.start < span.end && !selection.covers(*span)
     };
     let cuts_block = outline.blocks.iter().any(|block| {
-        let inside = Vec::from_iter(tags_of(block).map(|it| selection.covers(it)));
+        let inside = Vec::from_iter(block.tags().map(|it| selection.covers(it)));
         inside.contains(&true) && inside.contains(&false)
     });
     if !template.errors.is_empty() {
         Err("the template has a syntax error")
     } else if cuts_block || outline.tags.iter().chain(&outline.comments).any(cuts) {
         Err("the selection holds only a part of a tag or a block")
-    } else if outline.tags.iter().map(|tag| tag.len()).sum::<usize>() > MAX_TAG_BYTES_FOR_TRIALS {
+    } else if outline.tag_bytes() > MAX_TAG_BYTES_FOR_TRIALS {
         Err("the template is too large to verify the result")
     } else {
         Ok(())
@@ -115,8 +114,9 @@ fn check_selection(template: &Template, selection: Span) -> Result<(), &'static 
 fn new_partial(snapshot: &Snapshot, binding: &Binding) -> Option<(PathBuf, String)> {
     let partials = &binding.partials;
     let folder = partials.folders.first()?;
-    let sibling = || partials.names(snapshot).iter().find_map(|it| partials.path_of(snapshot, it));
-    let model = binding.template.as_file().map(Path::to_owned).or_else(sibling);
+
+    let model =
+        binding.template.as_file().map(Path::to_owned).or_else(|| partials.any_file(snapshot));
     let extension = model.as_deref().and_then(Path::extension).unwrap_or("txt".as_ref());
     // Some hosts take only a file with a leading underscore for a partial.
     let prefix = ["", "_"].into_iter().find(|prefix| {
@@ -182,7 +182,7 @@ impl Trial<'_> {
             } else {
                 binding.parse(&copy).ok()?
             };
-            let samples = samples_of(self.snapshot, binding);
+            let samples = samples_of(self.snapshot, &binding.template);
             let outputs = samples.iter().take(MAX_HOVER_SAMPLES).map(|sample| {
                 let rendered = binding
                     .render(&copy, &root, &sample.data, Lens::default(), Secrets::Hidden)

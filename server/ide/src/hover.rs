@@ -107,12 +107,12 @@ impl Subject<'_> {
     }
 
     fn sample(&self, index: usize) -> Option<Sample> {
-        sample_at(self.snapshot, &self.binding, index)
+        sample_at(self.snapshot, self.root, index)
     }
 
     /// The first sample, and then the other given ones.
     fn sample_order(&self) -> impl Iterator<Item = usize> {
-        let (first, count) = (self.first_sample, samples_of(self.snapshot, &self.binding).len());
+        let (first, count) = (self.first_sample, samples_of(self.snapshot, self.root).len());
         [first].into_iter().chain(first + 1..count).chain(0..first.min(count))
     }
 
@@ -122,9 +122,7 @@ impl Subject<'_> {
 
     /// The output of the branch that `tag` starts, or of its block, or else of the tag itself.
     fn tag_preview(&self, template: &Template, tag: Span) -> Option<String> {
-        let mut blocks = template.outline.blocks.iter();
-        let block =
-            blocks.find(|it| it.open == tag || it.close == Some(tag) || it.middles.contains(&tag));
+        let block = template.outline.block_of(tag);
         let start = template.source.at(block.map_or(tag, |block| block.open));
         if self.binding.syntax.leaves_no_region(start.text()) {
             return None;
@@ -196,7 +194,7 @@ impl Subject<'_> {
     fn preview(&self, runs: impl Fn(usize) -> Result<Vec<Run>, RenderError>) -> Option<String> {
         let mut fallback = None;
         let given = Vec::from_iter(self.sample_order().take(MAX_HOVER_SAMPLES));
-        let all = std::iter::once_with(|| 0..all_samples(self.snapshot, &self.binding).len());
+        let all = std::iter::once_with(|| 0..all_samples(self.snapshot, self.root).len());
         let others = all.flatten().filter(|it| !given.contains(it)).take(MAX_HOVER_TRIES);
         for index in given.iter().copied().chain(others) {
             let intro = format!("With sample {}", markdown::code(&self.sample(index)?.name));
@@ -231,14 +229,16 @@ fn show_run(intro: &str, runs: &[Run], index: usize) -> String {
     };
     let Run { text, has_paraphrase } = &runs[index];
     let caveat = if *has_paraphrase { ", and a stand-in for the host's own text" } else { "" };
-    let shown = markdown::block("text", &shorten(text, MAX_HOVER_PREVIEW));
-    format!(
-        "{intro}{which}{caveat}:\n{shown}\n{} (`o200k_base`; an estimate for other models)",
-        Tokens::of(text)
-    )
+    format!("{intro}{which}{caveat}:\n{}", with_token_count(text))
 }
 
-pub(crate) fn shorten(text: &str, longest: usize) -> String {
+/// The start of a rendered text as a block of code, and the size of all of it.
+pub(crate) fn with_token_count(text: &str) -> String {
+    let shown = markdown::block("text", &shorten(text, MAX_HOVER_PREVIEW));
+    format!("{shown}\n{} (`o200k_base`; an estimate for other models)", Tokens::of(text))
+}
+
+fn shorten(text: &str, longest: usize) -> String {
     match text.split_at(text.floor_char_boundary(longest)) {
         (all, "") => all.to_owned(),
         (start, rest) => format!("{start}\n… and {} more characters", rest.chars().count()),

@@ -6,7 +6,6 @@ use base::source::{Location, Span, TemplateId};
 use db::Snapshot;
 use project::binding::Origin;
 use project::config::config_for;
-use template::parse::Block;
 use template::symbol::Meaning;
 
 use super::occurrences::{self, Occurrence};
@@ -62,14 +61,13 @@ pub(crate) fn references(
 pub(crate) fn related_spans(snapshot: &Snapshot, bound: &Bound, offset: usize) -> Vec<Span> {
     let (walks, outline) = (walks_through(snapshot, bound.id()), &bound.template.outline);
     let named = occurrences::at(&walks, bound.id(), offset);
-    let tag = outline.tag_at(offset);
-    let block = outline.blocks.iter().find(|it| tags_of(it).any(|own| Some(own) == tag));
+    let block = outline.tag_at(offset).and_then(|tag| outline.block_of(tag));
     let is_block_word = |it: &Occurrence<'_>| {
         matches!(it.reference.symbol.meaning, Meaning::Keyword)
             || block.is_some_and(|block| block.name == it.place().1)
     };
     if let Some(block) = block.filter(|_| named.iter().all(is_block_word)) {
-        return tags_of(block).collect();
+        return block.tags().collect();
     }
     let mut found = occurrences::like(&walks, &named);
     found.retain(|it| it.place().0 == bound.id());
@@ -101,8 +99,4 @@ fn declarations(occurrences: &[Occurrence<'_>]) -> Vec<Location> {
     let mut places = declared.cloned().chain(passed.flatten()).collect();
     occurrences::sort(&mut places);
     places
-}
-
-pub(super) fn tags_of(block: &Block) -> impl Iterator<Item = Span> {
-    [block.open].into_iter().chain(block.middles.iter().copied()).chain(block.close)
 }

@@ -88,7 +88,7 @@ fn create_partial(
     if !name.split('/').all(is_word) {
         return None;
     }
-    let sibling = partials.names(snapshot).iter().find_map(|it| partials.path_of(snapshot, it));
+    let sibling = partials.any_file(snapshot);
     let extension = sibling.as_deref().unwrap_or(caller).extension().unwrap_or_default();
     let is_named_so = |file: &String| (partials.naming)(Path::new(file)).as_deref() == Some(name);
     let extended = Path::new(name).with_added_extension(extension).to_str()?.to_owned();
@@ -109,10 +109,7 @@ fn escape(binding: &Binding, template: &Template, finding: &Finding, offset: usi
     let (opener, escaped) = binding.syntax.escaped_opener()?;
     let inside = rest.strip_prefix(opener)?.trim_start();
     let looks_foreign = before.ends_with('$') || inside.starts_with(['"', '\'']);
-    let is_block =
-        template.outline.blocks.iter().any(|block| {
-            block.open == tag || block.close == Some(tag) || block.middles.contains(&tag)
-        });
+    let is_block = template.outline.block_of(tag).is_some();
     let may_be_text = match finding.rule {
         Rule::SyntaxError => looks_foreign || finding.fixes.is_empty(),
         Rule::UnknownHelper | Rule::UnknownVariable => looks_foreign,
@@ -125,7 +122,7 @@ fn escape(binding: &Binding, template: &Template, finding: &Finding, offset: usi
 
 /// Whether the fix really adds a comment. In a raw block, for example, its text would be printed.
 fn adds_comment(binding: &Binding, template: &Template, fix: &Fix) -> bool {
-    if template.outline.tags.iter().map(|tag| tag.len()).sum::<usize>() > MAX_TAG_BYTES_FOR_TRIALS {
+    if template.outline.tag_bytes() > MAX_TAG_BYTES_FOR_TRIALS {
         return false;
     }
     let edited = binding.reparse(template, template.source.edited(&fix.edits));

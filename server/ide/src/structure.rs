@@ -5,8 +5,6 @@ use base::markdown;
 use base::source::Span;
 use template::parse::Template;
 
-use super::navigation::tags_of;
-
 /// A block, or a heading with the text below it.
 #[derive(Debug)]
 pub struct Section {
@@ -49,7 +47,7 @@ pub(crate) fn folds(template: &Template, lines: impl Fn(Span) -> (usize, usize))
     }
     folds.extend(template.outline.comments.iter().map(|&comment| whole(comment, true)));
     for block in &template.outline.blocks {
-        let starts = || tags_of(block).map(|tag| lines(tag).0);
+        let starts = || block.tags().map(|tag| lines(tag).0);
         // The tag that ends a branch stays in sight.
         folds.extend(starts().zip(starts().skip(1)).map(|(first_line, next)| Fold {
             first_line,

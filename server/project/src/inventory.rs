@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use base::finding::Note;
+use base::paths;
 use base::source::TemplateId;
 use db::{FileKind, Snapshot, in_parallel};
 use template::checker::Role;
 
 use crate::binding::Binding;
 use crate::check::outermost_runs;
-use crate::claims::traced::discovering;
+use crate::claims::traced::{discovering, root_around};
 use crate::claims::{binding_of, bindings_of, is_template, read_companion, templates_of_source};
 use crate::config::CONFIG_NAME;
 use crate::prose;
@@ -123,9 +124,8 @@ pub(crate) fn templates_for(snapshot: &Snapshot, path: &Path) -> Vec<TemplateId>
 
 /// Such engines mostly render pages and documents, and we cannot parse their templates to tell more.
 fn may_be_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
-    let root = template.file.parent().and_then(|it| crate::claims::traced::root_of(snapshot, it));
-    let place = template.file.strip_prefix(root.unwrap_or_default()).unwrap_or(&template.file);
-    let name = format!("{}#{}", place.display(), template.key.as_deref().unwrap_or_default());
+    let root = root_around(snapshot, &template.file).unwrap_or_default();
+    let name = template.spelled_with(paths::relative(&root, &template.file));
     let source = template.as_file().and_then(|path| snapshot.source(path).ok());
     name.to_lowercase().contains("prompt")
         || source.is_some_and(|it| prose::addresses_a_model(it.text()))

@@ -2,6 +2,8 @@
 //!
 //! Nothing here knows a cursor or a protocol. The modules are in order: each uses only those above it.
 
+mod pattern;
+
 pub mod config;
 
 mod context;

@@ -1,15 +1,6 @@
 //! What the words of a text, and of its path, say about its use.
 
-/// A regular expression that is compiled on first use.
-macro_rules! pattern {
-    ($($part:literal)+) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-            regex::Regex::new(concat!($($part),+)).expect("the pattern is valid")
-        });
-        &*PATTERN
-    }};
-}
-pub(crate) use pattern;
+use crate::pattern::pattern;
 
 /// Whether the text gives a model its role, as in "You are a translator".
 pub(crate) fn addresses_a_model(text: &str) -> bool {

@@ -14,7 +14,9 @@ use project::inventory::{inventory, unsupported};
 use super::format::{Format, Report, Tally};
 use super::selection::Selection;
 use super::since::Baseline;
-use super::{CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_for, to_stderr, to_stdout};
+use super::{
+    CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, findings_to_stderr, paths, snapshot_for, to_stdout,
+};
 
 #[derive(clap::Args)]
 pub(crate) struct Check {
@@ -86,7 +88,7 @@ impl Check {
         let named = whole.iter().filter(|it| !it.is_dir() || has_work && !has_work_below(it));
         findings.extend(named.filter_map(|path| not_checked(&snapshot, path)));
         findings.sort_by(|a, b| a.location.path().cmp(b.location.path()));
-        let config_errors = || findings.iter().filter(|finding| is_config_error(finding));
+        let config_errors = || findings.iter().filter(|finding| finding.is_config_error());
         let is_config_broken = config_errors().next().is_some();
 
         if has_work || has_found_in_source || !findings.is_empty() {
@@ -112,7 +114,7 @@ impl Check {
 
         // These two are seldom read by a person, who should still learn why the run failed.
         if matches!(self.format, Format::Json | Format::Sarif) {
-            to_stderr(|out| config_errors().try_for_each(|finding| out.finding(finding)));
+            findings_to_stderr(config_errors());
         }
 
         Ok(exit_code(&findings, self.fail_on.threshold()))
@@ -120,7 +122,7 @@ impl Check {
 }
 
 pub(super) fn exit_code(findings: &[Finding], threshold: Severity) -> ExitCode {
-    if findings.iter().any(is_config_error) {
+    if findings.iter().any(Finding::is_config_error) {
         ExitCode::from(CANNOT_RUN)
     } else if findings.iter().any(|finding| finding.severity >= threshold) {
         ExitCode::from(FAULT_FOUND)
@@ -135,8 +137,4 @@ fn is_of_source(finding: &Finding) -> bool {
         finding.rule,
         Rule::MissingTemplate | Rule::UnfilledPlaceholder | Rule::ValueAsTemplate
     )
-}
-
-pub(super) fn is_config_error(finding: &Finding) -> bool {
-    finding.rule == Rule::InvalidConfig && finding.severity == Severity::Error
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::anyhow;
 use base::rule::Rule;
 
-use super::format::human::harmless;
+use super::text::harmless;
 use super::to_stdout;
 
 #[derive(clap::Args)]

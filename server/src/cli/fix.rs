@@ -11,10 +11,10 @@ use base::source::{Edit, Span};
 use db::Ignored;
 use project::check::{check_with_keyed, confirm_with_all_callers, obstacles_to_fixing};
 
-use super::format::human::{counted, harmless};
 use super::paths::WorkingFolder;
 use super::selection::Selection;
 use super::since::Baseline;
+use super::text::{counted, harmless};
 use super::{atomic, snapshot_for, to_stdout};
 
 /// Applies the certain fixes of the templates that `arguments` name. It writes only at or below those paths.
@@ -26,12 +26,9 @@ pub(super) fn run(
     let mut snapshot = snapshot_for(arguments);
     let selection = Selection::of(&snapshot, arguments)?;
     let baseline = since.map(|it| Baseline::at(it, &snapshot, &selection)).transpose()?;
-    let Selection { whole, files, keyed } = &selection;
-    let holders = || keyed.iter().map(|it| it.file.to_path_buf());
-    let asked: Vec<PathBuf> = whole.iter().cloned().chain(holders()).collect();
-    let involved = Vec::from_iter(files.iter().cloned().chain(holders()));
+    let (Selection { files, keyed, .. }, asked) = (&selection, selection.named_paths());
     let folder = WorkingFolder::current();
-    let obstacles = obstacles_to_fixing(&snapshot, &involved);
+    let obstacles = obstacles_to_fixing(&snapshot, &selection.involved_files());
     if !obstacles.is_empty() {
         explain(&obstacles, &folder);
         return Ok(());

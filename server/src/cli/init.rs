@@ -10,8 +10,8 @@ use project::config::CONFIG_NAME;
 use project::doctor::survey;
 use project::init::{Choice, Proposal, propose};
 
-use super::format::human::{counted, harmless};
 use super::paths::{self, WorkingFolder, quoted};
+use super::text::{counted, harmless};
 use super::{HOW_TO_CLAIM, snapshot_for, to_stdout};
 
 #[derive(clap::Args)]

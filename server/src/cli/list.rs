@@ -4,16 +4,16 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use base::finding::Finding;
 use project::check::check_with_keyed;
 use project::inventory::{inventory, unsupported};
 use serde::Serialize;
 
-use super::check::is_config_error;
 use super::format::Tally;
-use super::format::human::harmless;
 use super::paths::WorkingFolder;
 use super::selection::Selection;
-use super::{CANNOT_RUN, HOW_TO_CLAIM, snapshot_for, to_stderr, to_stdout};
+use super::text::harmless;
+use super::{CANNOT_RUN, HOW_TO_CLAIM, findings_to_stderr, snapshot_for, to_stdout, write_json};
 
 #[derive(clap::Args)]
 pub(crate) struct List {
@@ -55,7 +55,7 @@ impl List {
         let (snapshot, folder) = (snapshot_for(&self.paths), WorkingFolder::current());
         let Selection { whole, files, keyed } = Selection::of(&snapshot, &self.paths)?;
         let mut mistakes = check_with_keyed(&snapshot, &files, &keyed);
-        mistakes.retain(is_config_error);
+        mistakes.retain(Finding::is_config_error);
         let (listed, unsupported) =
             (inventory(&snapshot, &files, &keyed), unsupported(&snapshot, &whole));
         let tally = Tally { unsupported: unsupported.len(), ..Tally::of(&listed) };
@@ -79,17 +79,14 @@ impl List {
         let mut rows = Vec::from_iter(checked.chain(unchecked));
         rows.sort_by(|a, b| a.template.cmp(&b.template));
         to_stdout(|out| match self.format {
-            Format::Json => {
-                serde_json::to_writer_pretty(&mut *out, &rows)?;
-                writeln!(out)
-            }
+            Format::Json => write_json(out, &rows),
             Format::Human if rows.is_empty() && mistakes.is_empty() => {
                 write!(out, "Found no template.\n\n{HOW_TO_CLAIM}")
             }
             Format::Human => table(out, &rows).and_then(|()| writeln!(out, "Found {tally}")),
         })?;
         // A mistake in the config may hide templates, so the list must not pass for complete.
-        to_stderr(|out| mistakes.iter().try_for_each(|mistake| out.finding(mistake)));
+        findings_to_stderr(&mistakes);
         Ok(if mistakes.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(CANNOT_RUN) })
     }
 }

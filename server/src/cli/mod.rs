@@ -2,6 +2,7 @@
 
 mod atomic;
 mod check;
+mod data_file;
 mod diff;
 mod doctor;
 mod explain;
@@ -15,6 +16,7 @@ pub(crate) mod progress;
 mod render;
 mod selection;
 mod since;
+mod text;
 mod unknown_command;
 
 use std::io::{self, BufWriter, Write};
@@ -22,8 +24,10 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Context;
+use base::finding::Finding;
 use clap_complete::Shell;
 use db::{Snapshot, Workspace};
+use serde::Serialize;
 
 pub(crate) use self::check::Check;
 pub(crate) use self::diff::Diff;
@@ -93,4 +97,14 @@ fn to_stderr(write: impl FnOnce(&mut human::Terminal<'_>) -> io::Result<()>) {
     let has_colour = human::wants_colour(&stream);
     // There is nowhere left to report this failure.
     _ = write(&mut human::Terminal::new(&mut stream, has_colour));
+}
+
+/// Shows the findings that are not the command's own output, such as the reasons why it cannot run.
+fn findings_to_stderr<'a>(findings: impl IntoIterator<Item = &'a Finding>) {
+    to_stderr(|out| findings.into_iter().try_for_each(|finding| out.finding(finding)));
+}
+
+fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    writeln!(out)
 }

@@ -8,8 +8,8 @@ use base::source::{Location, TemplateId};
 use db::Snapshot;
 use project::claims::{bindings_of, templates_in};
 
-use super::format::human::harmless;
 use super::format::line_and_column;
+use super::text::harmless;
 use crate::disk::absolute;
 
 /// The absolute form of a path from the command line. A link that leads nowhere counts as there.
@@ -84,8 +84,7 @@ impl WorkingFolder {
 
     /// `FILE` or `FILE#KEY`.
     pub(super) fn name(&self, template: &TemplateId) -> String {
-        let key = template.key.as_ref().map(|key| format!("#{key}"));
-        self.relative(&template.file) + &key.unwrap_or_default()
+        template.spelled_with(self.relative(&template.file))
     }
 
     /// The way to `path`, with `/` on every system.

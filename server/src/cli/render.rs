@@ -1,13 +1,12 @@
 //! `prompt-lsp render`
 
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, bail};
-use base::limits::MAX_FILE_BYTES;
+use anyhow::bail;
+use base::finding::Finding;
 use base::source::{Source, Span, TemplateId};
 use db::Snapshot;
 use project::check::uses_from;
@@ -17,8 +16,11 @@ use serde_json::{Value, json};
 use template::output::Rendered;
 use template::sample::assignment::Assignment;
 
-use super::format::human::harmless;
-use super::{CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, paths, snapshot_for, to_stderr, to_stdout};
+use super::text::harmless;
+use super::{
+    CANNOT_RUN, FAULT_FOUND, HOW_TO_CLAIM, data_file, findings_to_stderr, paths, snapshot_for,
+    to_stderr, to_stdout,
+};
 
 #[derive(clap::Args)]
 pub(crate) struct Render {
@@ -58,10 +60,8 @@ impl Render {
         if template.file.is_dir() {
             bail!("{} is a folder; name one template", paths::quoted(&self.file));
         }
-        let data_file = self.data.as_deref().map(paths::existing).transpose()?;
-        let pipe = data_file.as_deref().filter(|path| !path.is_file());
-        let piped = pipe.map(read_pipe).transpose()?;
-        match self.render(&snapshot, &template, data_file.as_deref(), piped) {
+        let data = self.data.as_deref().map(|it| data_file::read(&snapshot, it)).transpose()?;
+        match self.render(&snapshot, &template, data.transpose()) {
             Ok(rendered) => {
                 note_stand_ins(&rendered);
                 self.note_unread_names(&snapshot, &template);
@@ -79,11 +79,8 @@ impl Render {
         &self,
         snapshot: &Snapshot,
         template: &TemplateId,
-        data_file: Option<&Path>,
-        piped: Option<Arc<Source>>,
+        data_source: Result<Option<Arc<Source>>, Finding>,
     ) -> Result<Rendered, RenderFailure> {
-        let data_source =
-            piped.map(Ok).or_else(|| data_file.map(|path| snapshot.source(path))).transpose();
         let data_source = data_source.map_err(|finding| RenderFailure::BadInput(vec![finding]))?;
         let data = match (&data_source, &self.sample) {
             (Some(source), _) => Data::File(source),
@@ -130,7 +127,7 @@ impl Render {
             }
             RenderFailure::BadAssignment(reason) => bail!("{}", harmless(&reason)),
             RenderFailure::BadInput(findings) => {
-                to_stderr(|out| findings.iter().try_for_each(|finding| out.finding(finding)));
+                findings_to_stderr(&findings);
                 let is_in_template = findings.iter().all(|it| it.location.path() == template);
                 Ok(ExitCode::from(if is_in_template { FAULT_FOUND } else { CANNOT_RUN }))
             }
@@ -153,17 +150,4 @@ fn note_stand_ins(rendered: &Rendered) {
 fn messages(mut rendered: Rendered) -> Value {
     let one = |text| json!([{"role": "user", "content": [{"text": text}]}]);
     rendered.json.take().unwrap_or_else(|| one(rendered.text()))
-}
-
-/// A snapshot reads only regular files, but the user may name `/dev/stdin` or `<(…)`.
-pub(super) fn read_pipe(path: &Path) -> anyhow::Result<Arc<Source>> {
-    let cannot_read = || format!("cannot read {}", paths::quoted(path));
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|pipe| pipe.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .with_context(cannot_read)?;
-    if bytes.len() > MAX_FILE_BYTES {
-        bail!("{} is over the limit of {} MiB", paths::quoted(path), MAX_FILE_BYTES >> 20);
-    }
-    Ok(Source::new(path, String::from_utf8(bytes).with_context(cannot_read)?))
 }

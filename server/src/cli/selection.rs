@@ -42,4 +42,18 @@ impl Selection {
         keyed.dedup();
         Ok(Selection { whole, files, keyed })
     }
+
+    /// Each file or folder that was named, with a key or without.
+    pub(super) fn named_paths(&self) -> Vec<PathBuf> {
+        self.whole.iter().cloned().chain(self.files_of_keyed()).collect()
+    }
+
+    /// The files that are checked in whole or in part.
+    pub(super) fn involved_files(&self) -> Vec<PathBuf> {
+        self.files.iter().cloned().chain(self.files_of_keyed()).collect()
+    }
+
+    fn files_of_keyed(&self) -> impl Iterator<Item = PathBuf> {
+        self.keyed.iter().map(|template| template.file.to_path_buf())
+    }
 }

@@ -1,6 +1,6 @@
 //! `prompt-lsp check --since`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
@@ -8,7 +8,6 @@ use base::finding::Finding;
 use db::Snapshot;
 use project::diff::{Sides, are_new};
 
-use super::check::is_config_error;
 use super::paths::quoted;
 use super::selection::Selection;
 use crate::git::{Repository, RevisionDisk};
@@ -30,12 +29,11 @@ impl Baseline {
         now: &Snapshot,
         named: &Selection,
     ) -> anyhow::Result<Baseline> {
-        let holders = || named.keyed.iter().map(|it| &*it.file);
-        let paths = Vec::from_iter(named.whole.iter().map(PathBuf::as_path).chain(holders()));
+        let paths = named.named_paths();
         let highest = paths.iter().min_by_key(|it| it.iter().count());
         let repository = Repository::around(highest.context("no path is named")?)?;
         let root = repository.root();
-        for path in paths {
+        for path in &paths {
             let is_inside =
                 path.starts_with(root) || now.real_path(path).starts_with(now.real_path(root));
             ensure!(
@@ -47,7 +45,7 @@ impl Baseline {
         }
         let commit = repository.range(revision)?.before;
         let disk = RevisionDisk::open(&repository, &commit)?;
-        let files = named.files.iter().cloned().chain(holders().map(Path::to_owned)).collect();
+        let files = named.involved_files();
         let snapshot = disk.snapshot_like(now);
         Ok(Baseline { name: commit.name, root: root.to_owned(), files, disk, snapshot })
     }
@@ -63,7 +61,7 @@ impl Baseline {
             let snapshots = Sides { before: &self.snapshot, after: now };
             let mut verdicts = are_new(snapshots, &self.root, &self.files, findings).into_iter();
             self.disk.ensure_complete()?;
-            findings.retain(|it| verdicts.next() != Some(false) || is_config_error(it));
+            findings.retain(|it| verdicts.next() != Some(false) || it.is_config_error());
         }
         Ok(count - findings.len())
     }

@@ -202,7 +202,10 @@ impl LanguageServer for Backend {
             return Ok(None);
         }
         let lane = if requests::reads_git(&params) { &self.general } else { &self.rendering };
-        self.answer(lane, requests::execute_command, params).await?
+        match requests::follows_each_key(&params) {
+            true => self.answer_in_haste(lane, requests::execute_command, params).await?,
+            false => self.answer(lane, requests::execute_command, params).await?,
+        }
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {

@@ -10,6 +10,7 @@ mod capabilities;
 mod client_process;
 mod diagnostics;
 mod documents;
+mod edits;
 mod fit;
 mod from_proto;
 mod guard;

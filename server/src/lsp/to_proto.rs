@@ -2,13 +2,11 @@
 
 use base::finding::{Finding, Severity};
 use base::lines::Columns;
-use base::source::{Location, Source, Span};
+use base::source::{BOM, Location, Source, Span};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode};
 use tower_lsp_server::ls_types as lsp;
 
 use super::view::View;
-
-const BOM: char = '\u{feff}';
 
 pub(super) fn diagnostic(view: &View, finding: &Finding) -> lsp::Diagnostic {
     let callers = finding.callers.iter().map(|it| (it.clone(), "reached through this call"));

@@ -22,7 +22,7 @@ pub enum Label<'a> {
 }
 
 /// The texts before, between and after the labels in `text`.
-pub fn texts_between(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn texts_between(text: &str) -> impl Iterator<Item = &str> {
     static LABEL: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new("⟦(?:history|(?:role|section|media|lost): [^⟧]*)⟧")
             .expect("the pattern is valid")

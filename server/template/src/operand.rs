@@ -129,6 +129,14 @@ impl DataPath {
         })
     }
 
+    /// The name in the context at which the path starts.
+    pub fn first_key(&self) -> Option<&str> {
+        match self.steps().first()? {
+            Step::Key(name) => Some(name),
+            _ => None,
+        }
+    }
+
     pub fn parent(&self) -> DataPath {
         DataPath(self.0.split_last().map(|(_, parent)| parent.into()).unwrap_or_default())
     }

@@ -83,7 +83,7 @@ impl Trail {
 }
 
 impl Way {
-    pub fn opposite(self) -> Way {
+    pub(crate) fn opposite(self) -> Way {
         Way { holds: !self.holds, ..self }
     }
 }

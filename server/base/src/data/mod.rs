@@ -22,7 +22,7 @@ pub use self::outline::outline;
 use self::quoted::Quotes;
 use crate::finding::Finding;
 use crate::rule::Rule;
-use crate::source::{Decoded, Source, Span};
+use crate::source::{Decoded, Source, Span, without_bom};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -73,7 +73,7 @@ fn parse_with(
     parse: fn(&str, usize) -> Result<Node, Mistake>,
 ) -> Result<Node, Finding> {
     let text = source.text();
-    let body = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let body = without_bom(text);
     parse(body, text.len() - body.len()).map_err(|mistake| mistake.in_source(source))
 }
 

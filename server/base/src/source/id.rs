@@ -1,5 +1,6 @@
 //! The name of a template.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -25,6 +26,20 @@ impl TemplateId {
     /// The path of a template that is a whole file.
     pub fn as_file(&self) -> Option<&Path> {
         self.key.is_none().then_some(&self.file)
+    }
+
+    /// `FILE` or `FILE#KEY`, where `file` is how the caller spells the path.
+    pub fn spelled_with(&self, file: impl fmt::Display) -> String {
+        match &self.key {
+            Some(key) => format!("{file}#{key}"),
+            None => file.to_string(),
+        }
+    }
+
+    /// The key, or else the name of the file.
+    pub fn short_name(&self) -> Cow<'_, str> {
+        let file_name = || self.file.file_name().unwrap_or_default().to_string_lossy();
+        self.key.as_deref().map_or_else(file_name, Cow::Borrowed)
     }
 
     /// Paths here are normal, so their bytes tell them apart, and far sooner than their components.
@@ -73,7 +88,6 @@ impl PartialOrd for TemplateId {
 
 impl fmt::Debug for TemplateId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let key = self.key.as_ref().map(|key| format!("#{key}")).unwrap_or_default();
-        write!(f, "{:?}", format!("{}{key}", self.file.display()))
+        write!(f, "{:?}", self.spelled_with(self.file.display()))
     }
 }

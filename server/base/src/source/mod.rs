@@ -15,6 +15,9 @@ pub use self::outline::FileOutline;
 pub use self::span::Span;
 use crate::lines::Lines;
 
+/// The byte order mark, with which some editors start a file.
+pub const BOM: char = '\u{feff}';
+
 /// The text of a file, of a string inside a file, or of a stand-in for text that only the host has.
 pub struct Source {
     id: TemplateId,
@@ -173,3 +176,7 @@ impl PartialEq for Location {
 }
 
 impl Eq for Location {}
+
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix(BOM).unwrap_or(text)
+}

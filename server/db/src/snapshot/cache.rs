@@ -76,8 +76,10 @@ impl Snapshot {
                 Arc::new(compute(snapshot, key))
             };
             let exact = snapshot.cache().slot(key, Cost::Large, update);
-            let outdated = snapshot.moment().is_hasty.then(|| exact.outdated(snapshot)).flatten();
-            let (value, has_buffer) = match outdated.and_then(|it| patch(snapshot, key, &it)) {
+            let outdated =
+                snapshot.moment().is_hasty.then(|| exact.reuse(snapshot, |_| ()).err()?);
+            let estimate = outdated.flatten().and_then(|it| patch(snapshot, key, &it.value));
+            let (value, has_buffer) = match estimate {
                 Some(estimate) => (Arc::new(estimate), true),
                 None => {
                     let (value, state) = exact.current(snapshot, Arc::clone);
@@ -194,20 +196,34 @@ impl<K: Key + ?Sized, V, F> Slot<K, V, F> {
         self.memo.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The value that is kept, if it is not true for `snapshot`.
-    fn outdated(&self, snapshot: &Snapshot) -> Option<Arc<V>> {
+    /// What `take` makes of the value that is kept, if that is true for `snapshot`. Otherwise the
+    /// error is the outdated memo, if there is one.
+    fn reuse<T>(
+        &self,
+        snapshot: &Snapshot,
+        take: impl FnOnce(&Arc<V>) -> T,
+    ) -> Result<(T, State), Option<Memo<V>>> {
         let now = snapshot.moment();
-        let (value, reads) = match &*self.memo() {
-            Some(memo) if !memo.is_known_to_hold(now) => {
-                (Arc::clone(&memo.value), Arc::clone(&memo.reads))
+        let kept = match &*self.memo() {
+            Some(memo) if memo.is_known_to_hold(now) => return Ok((take(&memo.value), memo.state)),
+            Some(memo) => {
+                Memo { value: Arc::clone(&memo.value), reads: Arc::clone(&memo.reads), ..*memo }
             }
-            _ => return None,
+            None => return Err(None),
         };
-        let Some(has_buffer) = verify(&reads, snapshot) else { return Some(value) };
-        if let Some(memo) = self.memo().as_mut().filter(|it| Arc::ptr_eq(&it.reads, &reads)) {
-            (memo.verified_at, memo.state.has_buffer) = (now, has_buffer);
-        }
-        None
+        let Some(has_buffer) = verify(&kept.reads, snapshot) else { return Err(Some(kept)) };
+        let state = State { has_buffer, ..kept.state };
+        Ok(self.store(Memo { state, verified_at: now, ..kept }, take))
+    }
+
+    /// All readers of one snapshot should get the very same value, so the first to finish wins.
+    fn store<T>(&self, new: Memo<V>, take: impl FnOnce(&Arc<V>) -> T) -> (T, State) {
+        let mut stored = self.memo();
+        let memo = match &*stored {
+            Some(first) if first.is_known_to_hold(new.verified_at) => first,
+            _ => stored.insert(new),
+        };
+        (take(&memo.value), memo.state)
     }
 
     fn wait_for_turn<'s>(&self, snapshot: &'s Snapshot) -> Option<MutexGuard<'s, ()>> {
@@ -220,36 +236,18 @@ impl<K: Key + ?Sized, V, F> Slot<K, V, F> {
 
 impl<K: Key + ?Sized, V, F: Fn(&Snapshot, &K, Option<&Arc<V>>) -> Arc<V>> Slot<K, V, F> {
     /// What `take` makes of the value that is true for `snapshot`.
-    fn current<T>(&self, snapshot: &Snapshot, take: impl FnOnce(&Arc<V>) -> T) -> (T, State) {
-        let now = snapshot.moment();
+    fn current<T>(&self, snapshot: &Snapshot, take: impl Fn(&Arc<V>) -> T) -> (T, State) {
         let _turn = self.wait_for_turn(snapshot);
-        let earlier = match &*self.memo() {
-            Some(memo) if memo.is_known_to_hold(now) => return (take(&memo.value), memo.state),
-            Some(memo) => Some((Arc::clone(&memo.value), Arc::clone(&memo.reads), memo.state)),
-            None => None,
-        };
-        let verified = earlier.as_ref().and_then(|(value, reads, state)| {
-            let state = State { has_buffer: verify(reads, snapshot)?, ..*state };
-            Some((Arc::clone(value), Arc::clone(reads), state))
-        });
-        let (value, reads, state) = verified.unwrap_or_else(|| {
-            let old_value = earlier.as_ref().map(|(value, ..)| value);
+        self.reuse(snapshot, &take).unwrap_or_else(|outdated| {
+            let old_value = outdated.as_ref().map(|memo| &memo.value);
             let (value, reads) =
                 reads::record(|| (self.update)(snapshot, self.key.borrow(), old_value));
-            let unchanged = earlier.as_ref().filter(|(old, ..)| Arc::ptr_eq(old, &value));
-            let changed_in = unchanged.map_or_else(Revision::next, |(.., state)| state.changed_in);
+            let unchanged = outdated.filter(|memo| Arc::ptr_eq(&memo.value, &value));
+            let changed_in = unchanged.map_or_else(Revision::next, |memo| memo.state.changed_in);
             let state = State { changed_in, has_buffer: reads.has_buffer };
-            (value, reads.into_distinct(), state)
-        });
-
-        let mut stored = self.memo();
-        // All readers of one snapshot should get the very same value, so the first to finish wins.
-        if let Some(memo) = stored.as_ref().filter(|memo| memo.is_known_to_hold(now)) {
-            return (take(&memo.value), memo.state);
-        }
-        let taken = take(&value);
-        *stored = Some(Memo { value, reads, state, verified_at: now });
-        (taken, state)
+            let (reads, verified_at) = (reads.into_distinct(), snapshot.moment());
+            self.store(Memo { value, reads, state, verified_at }, take)
+        })
     }
 }
 

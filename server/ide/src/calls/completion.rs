@@ -47,7 +47,7 @@ fn offers(snapshot: &Snapshot, file: &Path, word: Span) -> Option<Vec<Completion
         offers.get_or_insert_default().extend(lacks.iter().filter_map(|absent| {
             let demand = if absent.is_guarded { "optional in" } else { "read by" };
             Some(Completion {
-                detail: format!("{demand} {}", call.template_name()),
+                detail: format!("{demand} {}", call.traced.template.short_name()),
                 text: list.opening(&absent.name)?,
                 ..Completion::new(&*absent.name, CompletionKind::Field, word)
             })

@@ -2,21 +2,19 @@
 
 use std::path::Path;
 
-use base::limits::MAX_HOVER_PREVIEW;
 use base::markdown;
 use db::Snapshot;
 use project::binding::{Binding, Lens};
-use project::render::{render_with, sample_at, stage_of};
+use project::render::{render_with, sample_at, samples_for, stage_of};
 use template::assist::Hover;
-use template::tokens::Tokens;
 
 use super::Call;
-use crate::hover::shorten;
+use crate::hover::with_token_count;
 
 pub(crate) fn hover(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<Hover> {
     let calls = Call::at(snapshot, file, offset);
     let call = calls.first()?;
-    let mut heading = markdown::code(&call.template_name());
+    let mut heading = markdown::code(&call.traced.template.short_name());
     if calls.len() > 1 {
         heading += &format!(", one of {} templates that this call may render,", calls.len());
     }
@@ -27,21 +25,17 @@ pub(crate) fn hover(snapshot: &Snapshot, file: &Path, offset: usize) -> Option<H
         binding.context = call.traced.context.clone();
     }
     let chosen = stage_of(snapshot, &binding.template, None).sample;
-    let sample =
-        sample_at(snapshot, &binding, chosen).or_else(|| sample_at(snapshot, &binding, 0))?;
+    let given = samples_for(snapshot, &binding);
+    let sample = given.get(chosen).cloned();
+    let sample = sample.or_else(|| sample_at(snapshot, &binding.template, chosen));
+    let sample = sample.or_else(|| given.first().cloned())?;
     let values = match binding.samples.is_empty() && chosen == 0 {
         true => "this call's literals, and made-up values for the rest".to_owned(),
         false => format!("sample {}", markdown::code(&sample.name)),
     };
     let markdown = match render_with(snapshot, &binding, &sample.data, Lens::default()) {
         Ok(rendered) => {
-            let rendered = rendered.for_editor();
-            let text = rendered.text();
-            let shown = markdown::block("text", &shorten(&text, MAX_HOVER_PREVIEW));
-            let tokens = Tokens::of(&text);
-            format!(
-                "{heading} with {values}:\n{shown}\n{tokens} (`o200k_base`; an estimate for other models)"
-            )
+            format!("{heading} with {values}:\n{}", with_token_count(&rendered.for_editor().text()))
         }
         Err(error) => {
             let (line, cause) = (error.location.line(), markdown::prose(&error.message));

@@ -14,7 +14,7 @@ use db::Snapshot;
 use program::trace::RenderCall;
 use project::binding::{Binding, with_names};
 use project::claims::{bindings_of, templates_of_source, traced};
-use template::checker::{Absent, Purpose};
+use template::checker::Absent;
 
 pub use self::completion::complete_at_call;
 pub use self::findings::{forgotten_values, marks_at_calls};
@@ -68,18 +68,10 @@ impl Call {
         if let Some(calls) = &self.binding.calls {
             context = with_names(&context, &calls.added);
         }
-        let binding = Binding { context, max_tokens: None, ..Binding::clone(&self.binding) };
-        let Ok(template) = binding.parse(snapshot) else { return Vec::new() };
-        let mut lacks = binding.check(snapshot, &template, Purpose::Findings).absences;
+        let Ok(template) = self.binding.parse(snapshot) else { return Vec::new() };
+        let mut lacks = self.binding.check_in_context(snapshot, &template, context).absences;
         lacks.retain(|it| it.owner.is_root());
         lacks
-    }
-
-    /// The template's key, or else the name of its file.
-    fn template_name(&self) -> String {
-        let template = &self.traced.template;
-        let file = template.file.file_name().unwrap_or_default().to_string_lossy();
-        template.key.as_deref().unwrap_or(&file).to_owned()
     }
 }
 

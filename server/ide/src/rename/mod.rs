@@ -13,7 +13,7 @@ mod values;
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-use base::source::{Location, Span, TemplateId};
+use base::source::{Edit, Location, Span, TemplateId};
 use db::{FileKind, Snapshot};
 use project::claims::companion_of;
 use template::symbol::Meaning;
@@ -41,6 +41,11 @@ pub struct Rename {
 }
 
 impl Rename {
+    /// The edits of some of its places, which are all in one file.
+    pub fn edits_at(&self, places: &[Location]) -> Vec<Edit> {
+        places.iter().map(|place| Edit { span: place.span, text: self.text_at(place) }).collect()
+    }
+
     pub fn text_at(&self, place: &Location) -> String {
         match self.shorthands.contains(place) {
             true => format!("{}: {}", self.name, place.text()),

@@ -9,7 +9,7 @@ use db::Snapshot;
 use program::editing::{Key, key_to_rename};
 use program::trace::RenderCall;
 use project::binding::Binding;
-use project::claims::traced::{root_of, traced_around};
+use project::claims::traced::{root_around, traced_around};
 use project::claims::{bindings_of, sample_files};
 use project::config::{Config, config_for};
 use template::operand::{DataPath, Operand, Step};
@@ -72,7 +72,7 @@ impl Value<'_> {
             _ => return Err(at_line(site, "passes values whose names cannot all be seen")),
         };
         let at = at.ok_or_else(|| at_line(site, "passes it without spelling it as a key"))?;
-        let root = site.path().parent().and_then(|it| root_of(snapshot, it)).unwrap_or_default();
+        let root = root_around(snapshot, site.path()).unwrap_or_default();
         let key =
             key_to_rename(snapshot, &root, call, self.name, &at).map_err(|it| at_line(&at, it))?;
         let trace = traced_around(snapshot, site.path());

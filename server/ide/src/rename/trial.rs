@@ -102,12 +102,8 @@ impl Rename {
     /// The files as they will be.
     fn sources(&self, snapshot: &Snapshot) -> Vec<Arc<Source>> {
         let edit = |places: &[Location]| {
-            let (source, mut text, mut position) = (&places[0].source, String::new(), 0);
-            for place in places {
-                text.extend([&source.text()[position..place.span.start], &self.text_at(place)]);
-                position = place.span.end;
-            }
-            Source::new(source.path(), text + &source.text()[position..])
+            let source = &places[0].source;
+            Source::new(source.path(), source.edited(&self.edits_at(places)))
         };
         let mut sources: Vec<_> =
             self.places.chunk_by(|a, b| a.path() == b.path()).map(edit).collect();

@@ -22,6 +22,16 @@ pub enum Container {
     Value(Arc<Source>),
 }
 
+impl Container {
+    /// The template's text, unless that is read from its file.
+    pub(crate) fn value(&self) -> Option<&Arc<Source>> {
+        match self {
+            Container::Value(source) => Some(source),
+            Container::WholeFile | Container::FrontMatter(_) => None,
+        }
+    }
+}
+
 type Splitter = fn(&Arc<Source>) -> Split;
 
 /// All that a parse depends on, but for the text. An engine is told by its address.
@@ -49,7 +59,7 @@ impl Binding {
     }
 
     /// Like [`Binding::parse`], but a text that is past the parser's limit gives an empty template.
-    pub fn parse_leniently(&self, snapshot: &Snapshot) -> Parse {
+    pub(crate) fn parse_leniently(&self, snapshot: &Snapshot) -> Parse {
         let (parser, path) = (self.parser(), &self.template.file);
         match &self.container {
             Container::Value(source) => Ok(parser.parse(Arc::clone(source), None)),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use base::finding::Finding;
 use base::source::Location;
+use base::types::Type;
 use db::Snapshot;
 use serde_json::Value;
 use template::checker::{
@@ -12,7 +13,7 @@ use template::checker::{
 use template::parse::Template;
 use template::rules::max_tokens;
 
-use super::Binding;
+use super::{Binding, Sample};
 
 impl Binding {
     /// Walks its `template`, and every partial that this can call.
@@ -36,6 +37,18 @@ impl Binding {
         facts.suppressions.is_inconclusive |= self.has_context_gaps || !self.problems.is_empty();
         facts
     }
+
+    /// What a check would find about the names of `template`, if this were its context.
+    pub fn check_in_context(
+        &self,
+        snapshot: &Snapshot,
+        template: &Arc<Template>,
+        context: Type,
+    ) -> Facts {
+        // A budget would have the template rendered, and a render may itself ask about names.
+        let binding = Binding { context, max_tokens: None, ..self.clone() };
+        binding.check(snapshot, template, Purpose::Findings)
+    }
 }
 
 struct World<'a> {
@@ -46,23 +59,17 @@ struct World<'a> {
 impl World<'_> {
     fn check_size(&self, template: &Arc<Template>, checker: &mut Checker<'_>) {
         let World { snapshot, binding } = *self;
-        if let (Some(budget), true, Role::Template) =
-            (binding.max_tokens, checker.wants_findings(), binding.role)
-        {
-            let samples = binding
-                .samples_or_generated(|| binding.check(snapshot, template, Purpose::Needs).needs);
-            let mut failures = Vec::new();
-            let renders = samples.iter().filter_map(|sample| {
-                let render = binding.preview(snapshot, template, &sample.data);
-                Some((
-                    &*sample.name,
-                    render.map_err(|error| failures.push((&*sample.name, error))).ok()?,
-                ))
-            });
-            checker.report(max_tokens::check(template, budget, renders));
-            if !checker.has_failed() {
-                checker.report(max_tokens::uncounted(template, &failures));
-            }
+        let is_wanted = checker.wants_findings() && binding.role == Role::Template;
+        let Some(budget) = binding.max_tokens.filter(|_| is_wanted) else { return };
+        let needs = || binding.check(snapshot, template, Purpose::Needs).needs;
+        let (samples, mut failures) = (binding.samples_or_generated(needs), Vec::new());
+        let renders = samples.iter().filter_map(|Sample { name, data }| {
+            let rendered = binding.preview(snapshot, template, data);
+            Some((&**name, rendered.map_err(|error| failures.push((&**name, error))).ok()?))
+        });
+        checker.report(max_tokens::check(template, budget, renders));
+        if !checker.has_failed() {
+            checker.report(max_tokens::uncounted(template, &failures));
         }
     }
 }

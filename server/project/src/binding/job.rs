@@ -9,7 +9,7 @@ use base::types::Type;
 use db::Snapshot;
 use program::trace::Required;
 use serde_json::Value;
-use template::checker::{Absent, Purpose, Registered};
+use template::checker::{Absent, Registered};
 use template::output::{RenderError, Rendered};
 use template::parse::Template;
 use template::syntax::{Job, Partials};
@@ -82,10 +82,8 @@ impl Binding {
         if setup.required == Required::None && setup.allowed_names.is_none() {
             return Ok(());
         }
-        let blank = Binding { context: Type::record([]), max_tokens: None, ..self.clone() };
-        for Absent { name, location, owner, .. } in
-            blank.check(snapshot, &self.parse(snapshot)?, Purpose::Findings).absences
-        {
+        let facts = self.check_in_context(snapshot, &self.parse(snapshot)?, Type::record([]));
+        for Absent { name, location, owner, .. } in facts.absences {
             let message = match &setup.allowed_names {
                 _ if !owner.is_root() => continue,
                 Some(names) if !names.contains(&name) => {

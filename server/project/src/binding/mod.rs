@@ -116,7 +116,7 @@ impl Binding {
     }
 
     /// Whether a name that its context lacks would be reported.
-    pub fn checks_names(&self) -> bool {
+    pub(crate) fn checks_names(&self) -> bool {
         let mut calls = self.calls.iter().filter(|it| it.give_context).flat_map(|it| it.certain());
         self.role == Role::Template
             && !self.levels.is_off(Rule::UnknownVariable)

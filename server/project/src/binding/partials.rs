@@ -105,6 +105,11 @@ impl PartialSet {
         names
     }
 
+    /// The file of one of them, whose extension a new one can take.
+    pub fn any_file(&self, snapshot: &Snapshot) -> Option<PathBuf> {
+        self.names(snapshot).iter().find_map(|name| self.path_of(snapshot, name))
+    }
+
     fn indexes(&self, snapshot: &Snapshot) -> impl Iterator<Item = Arc<Index>> {
         self.folders.iter().map(|folder| {
             let key = (folder.clone(), self.naming, self.ignored);

@@ -38,7 +38,7 @@ impl Registry {
         self.each(snapshot).find_map(|found| found.names.get(&kind)?.get(name).cloned())
     }
 
-    pub fn partial_text(&self, snapshot: &Snapshot, name: &str) -> Option<PartialText> {
+    pub(crate) fn partial_text(&self, snapshot: &Snapshot, name: &str) -> Option<PartialText> {
         let has_name = |it: &Arc<Registrations>| {
             it.names.get(&Registered::Partial).is_some_and(|it| it.contains_key(name))
         };

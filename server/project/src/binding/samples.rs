@@ -5,6 +5,7 @@ use std::sync::Arc;
 use base::finding::Finding;
 use serde_json::Value;
 use template::checker::Need;
+use template::sample::merge::overlay;
 use template::sample::{generate, usage};
 
 use crate::binding::Binding;
@@ -38,7 +39,7 @@ impl Sample {
 impl Binding {
     /// Gives at least one sample. If neither a file nor the host has one, it is generated from the
     /// context and the `needs`.
-    pub fn samples_or_generated(&self, needs: impl FnOnce() -> Vec<Need>) -> Arc<[Sample]> {
+    pub(crate) fn samples_or_generated(&self, needs: impl FnOnce() -> Vec<Need>) -> Arc<[Sample]> {
         if !self.samples.is_empty() && self.defaults.is_none() {
             return Arc::clone(&self.samples);
         }
@@ -49,16 +50,5 @@ impl Binding {
         };
         overlay(&mut data, defaults);
         [Sample::new("default", data)].into_iter().chain(self.samples.iter().cloned()).collect()
-    }
-}
-
-fn overlay(data: &mut Value, given: &Value) {
-    match (data, given) {
-        (Value::Object(fields), Value::Object(given)) => {
-            for (key, value) in given {
-                overlay(fields.entry(key).or_insert(Value::Null), value);
-            }
-        }
-        (data, _) => data.clone_from(given),
     }
 }

@@ -4,37 +4,38 @@ mod callers;
 mod calls;
 mod computed_callers;
 mod draft;
+mod merging;
 mod outer_comments;
 mod run;
 mod surroundings;
 mod unasked_fixes;
 mod unchecked;
 
-use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use base::finding::Finding;
-use base::limits::{Limit, MAX_FINDINGS, MAX_LISTED_NAMES};
-use base::paths;
-use base::rule::Rule;
 use base::source::{Span, TemplateId};
 use db::{Snapshot, in_parallel};
+use rustc_hash::FxHashSet;
 use template::suppression::Suppressions;
 
 pub use self::callers::{outermost_runs, roots_of, templates_below};
 pub use self::calls::RENDERED_BY;
 pub use self::draft::check_draft;
+use self::merging::{cut_at_limit, sort_and_merge};
 pub use self::outer_comments::outline_of;
 use self::run::contained;
 pub use self::run::{Run, facts_of, references_from, run_of, uses_from};
 pub use self::surroundings::{Surroundings, surroundings, widest_folder};
+use self::unasked_fixes::doubt_real_names;
 pub use self::unasked_fixes::{confirm_with_all_callers, obstacles_to_fixing};
-use self::unasked_fixes::{doubt_fixes, doubt_real_names, has_certain_fix};
 pub use self::unchecked::not_checked;
 use self::unchecked::{unlistable_folder, waived_requirements};
 use crate::claims::{
-    bindings_of, companion_of, config_problems, entry_problems, is_template, read_companion, values,
+    bindings_of, companion_of, config_problems, entry_problems, is_template, read_companion,
+    templates_of_source, traced, values,
 };
 use crate::config::{CONFIG_NAME, config_for};
 
@@ -50,8 +51,10 @@ pub fn check_with_keyed(
     paths: &[PathBuf],
     keyed: &[TemplateId],
 ) -> Vec<Finding> {
-    // Otherwise every thread would start the same trace.
-    paths.get(1).and_then(|path| crate::claims::traced::discovering(snapshot, path));
+    // Several files are gathered in parallel, where each thread would start the same trace.
+    if let [_, path, ..] = paths {
+        traced::discovering(snapshot, path);
+    }
     let mut templates = keyed.to_vec();
     let mut findings =
         Vec::from_iter(keyed.iter().flat_map(|it| config_findings(snapshot, &it.file)));
@@ -69,28 +72,7 @@ pub fn check_with_keyed(
     findings.extend(beside.into_iter().flatten());
     findings.extend(template_findings(snapshot, &templates).into_iter().map(Finding::in_file));
     outer_comments::apply(snapshot, paths, &mut findings);
-    let order = |it: &Finding| (it.location.span, it.rule, Reverse(it.severity));
-    findings.sort_by(|a, b| {
-        paths::order(a.location.path(), b.location.path()).then(order(a).cmp(&order(b)))
-    });
-    findings.dedup_by(|later, first| {
-        let repeats = repeats(later, first);
-        if repeats {
-            for note in &later.related {
-                if first.related.len() < MAX_LISTED_NAMES
-                    && first.related.iter().all(|it| it.location != note.location)
-                {
-                    first.related.push(note.clone());
-                }
-            }
-            // A fix is certain only if every caller asks for it.
-            for fix in &mut first.fixes {
-                fix.is_certain &=
-                    later.fixes.iter().any(|it| it.is_certain && it.edits == fix.edits);
-            }
-        }
-        repeats
-    });
+    sort_and_merge(&mut findings);
     calls::once_for_each_setup(&mut findings);
     cut_at_limit(&mut findings);
     findings
@@ -106,7 +88,7 @@ fn gather(snapshot: &Snapshot, path: &Path) -> (Vec<TemplateId>, Vec<Finding>) {
         findings.extend(unlistable_folder(snapshot, path));
         findings.extend(values::problem(snapshot, path));
         findings.extend(calls::source_findings(snapshot, path));
-        return (crate::claims::templates_of_source(snapshot, path), findings);
+        return (templates_of_source(snapshot, path), findings);
     };
     // Otherwise its findings come with its template.
     if companion.templates.first().and_then(|it| companion_of(snapshot, it)).is_none() {
@@ -137,10 +119,7 @@ fn template_findings(snapshot: &Snapshot, templates: &[TemplateId]) -> Vec<Findi
         runs = outermost_runs(snapshot, &[templates, &doubted].concat());
     }
 
-    let has_doubts =
-        runs.iter().any(|run| !run.doubts.is_empty() || run.findings.iter().any(has_certain_fix));
-    let provided = runs.iter().filter(|_| has_doubts).flat_map(|run| &run.provided);
-    let provided: HashSet<(&TemplateId, Span)> = provided.map(|it| (it.id(), it.span)).collect();
+    let provided = provided_places(&runs);
     let is_mistake = |it: &&Finding| !provided.contains(&(it.location.id(), it.location.span));
     let is_wanted = |finding: &Finding| {
         let mut places = finding.callers.iter().chain([&finding.location]);
@@ -160,9 +139,19 @@ fn template_findings(snapshot: &Snapshot, templates: &[TemplateId]) -> Vec<Findi
     }
     computed_callers::excuse_provided_names(snapshot, &runs, &mut findings);
     // A name that another caller provides is no slip of the fingers.
-    findings.iter_mut().filter(|it| !is_mistake(&&**it)).for_each(doubt_fixes);
+    findings.iter_mut().filter(|it| !is_mistake(&&**it)).for_each(Finding::doubt_fixes);
     doubt_real_names(snapshot, &mut findings);
     findings
+}
+
+/// The places of those doubts and certain fixes at which some caller provides the name.
+fn provided_places(runs: &[Arc<Run>]) -> FxHashSet<(&TemplateId, Span)> {
+    let fixable = runs.iter().flat_map(|run| &run.findings).filter(|it| it.has_certain_fix());
+    let in_question = runs.iter().flat_map(|run| &run.doubts).chain(fixable);
+    // Each caller provides every other name of a partial, and a span is far quicker to hash than a path.
+    let spans = FxHashSet::from_iter(in_question.map(|it| it.location.span));
+    let provided = runs.iter().filter(|_| !spans.is_empty()).flat_map(|run| &run.provided);
+    provided.filter(|it| spans.contains(&it.span)).map(|it| (it.id(), it.span)).collect()
 }
 
 /// The config's mistakes, which concern every file below it, and those of its inputs that concern `path`.
@@ -183,29 +172,7 @@ pub(crate) fn config_findings(snapshot: &Snapshot, path: &Path) -> Vec<Finding> 
     findings
 }
 
-/// Ends each file's list at the limit. The checker stops there by itself, but data files do not.
-fn cut_at_limit(sorted: &mut Vec<Finding>) {
-    for file in sorted.chunk_by_mut(|a, b| a.location.path() == b.location.path()) {
-        if let Some(first_over) = file.get_mut(MAX_FINDINGS) {
-            let location = first_over.location.clone();
-            *first_over = Finding::new(Rule::LimitExceeded, location, Limit::Findings);
-        }
-    }
-    let mut count = 0;
-    sorted.dedup_by(|later, kept| {
-        count = if later.location.path() == kept.location.path() { count + 1 } else { 0 };
-        count > MAX_FINDINGS
-    });
-}
-
 /// Whether `--fix` would edit a partial, which other callers share.
 fn is_shared_fix(finding: &&Finding) -> bool {
-    !finding.callers.is_empty() && has_certain_fix(finding)
-}
-
-/// Two callers may word one mistake differently, but two required names are two mistakes.
-fn repeats(one: &Finding, other: &Finding) -> bool {
-    let is_in_partial = !one.callers.is_empty() || !other.callers.is_empty();
-    (one.rule, &one.location) == (other.rule, &other.location)
-        && (is_in_partial || one.message == other.message)
+    !finding.callers.is_empty() && finding.has_certain_fix()
 }

@@ -34,6 +34,31 @@ pub struct Run {
 }
 
 impl Run {
+    fn of(root: &TemplateId, walks: Vec<Facts>) -> Run {
+        let mut run = Run {
+            root: root.clone(),
+            findings: Vec::new(),
+            doubts: Vec::new(),
+            provided: Vec::new(),
+            reached: Vec::new(),
+            are_names_checked: false,
+            computed_calls: Vec::new(),
+            missing_names: Vec::new(),
+            suppressions: Vec::new(),
+        };
+        for facts in walks {
+            run.missing_names.extend(missing_names_in(&facts));
+            run.findings.extend(facts.findings);
+            run.doubts.extend(facts.doubts);
+            run.provided.extend(facts.provided);
+            run.reached.extend(facts.reached);
+            run.are_names_checked |= facts.are_names_checked;
+            run.computed_calls.extend(facts.computed_calls);
+            run.suppressions.push(facts.suppressions);
+        }
+        run
+    }
+
     /// Whether a render may call partials that the check has not reached.
     pub(crate) fn may_reach_more(&self) -> bool {
         !self.computed_calls.is_empty()
@@ -59,29 +84,7 @@ pub fn run_of(snapshot: &Snapshot, root: &TemplateId) -> Arc<Run> {
         });
         let walks =
             walks.unwrap_or_else(|it| vec![Facts { findings: vec![it], ..Facts::default() }]);
-        let (findings, doubts, provided, reached, suppressions) = Default::default();
-        let (root, computed_calls, missing_names) = (root.clone(), Vec::new(), Vec::new());
-        let mut run = Run {
-            root,
-            are_names_checked: walks.iter().any(|it| it.are_names_checked),
-            findings,
-            doubts,
-            provided,
-            reached,
-            computed_calls,
-            missing_names,
-            suppressions,
-        };
-        for facts in walks {
-            run.missing_names.extend(missing_names_in(&facts));
-            run.computed_calls.extend(facts.computed_calls);
-            run.findings.extend(facts.findings);
-            run.doubts.extend(facts.doubts);
-            run.provided.extend(facts.provided);
-            run.reached.extend(facts.reached);
-            run.suppressions.push(facts.suppressions);
-        }
-        Arc::new(run)
+        Arc::new(Run::of(root, walks))
     })
 }
 

@@ -58,10 +58,8 @@ pub fn widest_folder(
 ) -> PathBuf {
     let file = &*binding.template.file;
     let (own, repository) = (project_folder(snapshot, file), repository_of(snapshot, file));
-    let traced_root = file
-        .parent()
-        .filter(|_| binding.origin == Origin::Calls)
-        .and_then(|it| traced::root_of(snapshot, it));
+    let is_traced = binding.origin == Origin::Calls;
+    let traced_root = is_traced.then(|| traced::root_around(snapshot, file)).flatten();
     let is_known = |folder: &&Path| {
         *folder == own
             || Some(*folder) == repository

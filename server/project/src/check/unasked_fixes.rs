@@ -1,13 +1,14 @@
 //! Decides which fixes may be applied unasked.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use base::finding::Finding;
 use base::rule::Rule;
 use base::source::TemplateId;
-use db::{Ignored, Snapshot};
+use db::{Ignored, Snapshot, in_parallel};
+use rustc_hash::FxHashSet;
 
 use super::computed_callers::may_differ_in_computed_call;
 use super::{check, outermost_runs, references_from, surroundings, widest_folder};
@@ -54,7 +55,7 @@ pub fn confirm_with_all_callers(
     ignored: Ignored,
 ) -> Vec<Arc<Config>> {
     let mut by_folder: BTreeMap<PathBuf, Vec<&mut Finding>> = BTreeMap::new();
-    for finding in findings.iter_mut().filter(|it| has_certain_fix(it)) {
+    for finding in findings.iter_mut().filter(|it| it.has_certain_fix()) {
         let bindings = bindings_of(snapshot, finding.location.id());
         if let Some(binding) = bindings.iter().find(|it| it.is_callable()) {
             let folder = widest_folder(snapshot, binding, editor_folders);
@@ -69,13 +70,13 @@ pub fn confirm_with_all_callers(
         let templates = Vec::from_iter(files.iter().map(|it| TemplateId::from(it.as_path())));
         let runs = outermost_runs(snapshot, &templates);
         let mut all = check(snapshot, &Vec::from_iter(files));
-        all.retain(|it| has_certain_fix(it) && !may_differ_in_computed_call(snapshot, &runs, it));
+        all.retain(|it| it.has_certain_fix() && !may_differ_in_computed_call(snapshot, &runs, it));
         let agreed: HashSet<_> =
             all.iter().map(|it| (it.location.path(), it.location.span, it.rule)).collect();
         for finding in shared {
             let place = (finding.location.path(), finding.location.span, finding.rule);
             if !around.broken_configs.is_empty() || !agreed.contains(&place) {
-                doubt_fixes(finding);
+                finding.doubt_fixes();
             }
         }
         broken_configs.extend(around.broken_configs);
@@ -85,25 +86,32 @@ pub fn confirm_with_all_callers(
 
 /// A name that means something elsewhere in its file is out of scope, and not misspelled.
 pub(super) fn doubt_real_names(snapshot: &Snapshot, findings: &mut [Finding]) {
-    let bare = |name: &str| name.trim_start_matches(['$', '.']).to_owned();
-    let mut names_by_root: HashMap<TemplateId, HashSet<(TemplateId, String)>> = HashMap::new();
-    let is_respelling = |it: &&mut Finding| it.rule == Rule::UnknownVariable && has_certain_fix(it);
-    for finding in findings.iter_mut().filter(is_respelling) {
-        let root = finding.callers.first().unwrap_or(&finding.location).id();
-        let names = names_by_root.entry(root.clone()).or_insert_with(|| {
-            let references = references_from(snapshot, root);
-            references.iter().map(|it| (it.location.id().clone(), bare(&it.symbol.name))).collect()
-        });
-        if names.contains(&(finding.location.id().clone(), bare(finding.location.text()))) {
-            doubt_fixes(finding);
+    let root_of = |it: &Finding| it.callers.first().unwrap_or(&it.location).id().clone();
+    let suspects = Vec::from_iter(findings.iter_mut().filter(|it| may_be_real_name(it)));
+    let roots = Vec::from_iter(BTreeSet::from_iter(suspects.iter().map(|it| root_of(it))));
+    let references = in_parallel(&roots, |root| references_from(snapshot, root));
+    let names = roots.iter().zip(&references).flat_map(|(root, references)| {
+        references.iter().map(move |it| (root, it.location.id(), bare(&it.symbol.name)))
+    });
+    let names = FxHashSet::from_iter(names);
+    for finding in suspects {
+        let (root, location) = (root_of(finding), &finding.location);
+        if names.contains(&(&root, location.id(), bare(location.text()))) {
+            finding.doubt_fixes();
         }
     }
 }
 
-pub(super) fn has_certain_fix(finding: &Finding) -> bool {
-    finding.fixes.iter().any(|fix| fix.is_certain)
+/// A slip in a partial is reported by every caller, and each would cost a second walk. None is needed
+/// for a name that is written once, since the check has noted whether a caller provides it there.
+fn may_be_real_name(finding: &Finding) -> bool {
+    let Finding { rule, location, callers, .. } = finding;
+    let is_repeated = || location.source.text().matches(bare(location.text())).nth(1).is_some();
+    *rule == Rule::UnknownVariable
+        && finding.has_certain_fix()
+        && (callers.is_empty() || is_repeated())
 }
 
-pub(super) fn doubt_fixes(finding: &mut Finding) {
-    finding.fixes.iter_mut().for_each(|fix| fix.is_certain = false);
+fn bare(name: &str) -> &str {
+    name.trim_start_matches(['$', '.'])
 }

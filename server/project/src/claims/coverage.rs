@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use base::advice::Advice;
 use base::finding::{Finding, Severity};
-use base::paths::{is_claimable, is_dotenv};
+use base::paths::{self, is_claimable, is_dotenv};
 use base::rule::Rule;
 use base::source::Span;
 use base::suggest;
@@ -55,15 +55,24 @@ impl Config {
     }
 
     /// The files that `files` names without a wildcard. These count even if Git ignores them.
-    pub fn named_files(&self, snapshot: &Snapshot) -> Vec<PathBuf> {
+    pub(crate) fn named_files(&self, snapshot: &Snapshot) -> Vec<PathBuf> {
         let plain = self.patterns().filter(|pattern| !pattern.has_wildcard());
         let files =
             plain.filter(|it| it.base.starts_with(&self.root) && snapshot.has_file(&it.base));
         files.map(|pattern| pattern.base.clone()).collect()
     }
 
+    /// The files below its folder that Git does not ignore, and the named ones. Sorted.
+    pub(super) fn visible_files(&self, snapshot: &Snapshot) -> Vec<PathBuf> {
+        let mut files = Vec::clone(&snapshot.files_below(&self.root, Ignored::Skip));
+        files.extend(self.named_files(snapshot));
+        files.sort_by(|a, b| paths::order(a, b));
+        files.dedup();
+        files
+    }
+
     /// Whether one of its templates or partials could lie below `folder`.
-    pub fn may_reach_into(&self, folder: &Path) -> bool {
+    pub(crate) fn may_reach_into(&self, folder: &Path) -> bool {
         self.entries.iter().filter(|entry| !entry.exclude.matches(folder)).any(|entry| {
             entry.is_in_partials(folder)
                 || entry.partial_folders.iter().any(|partials| partials.starts_with(folder))
@@ -271,7 +280,7 @@ impl Config {
     }
 
     pub(super) fn relative(&self, path: &Path) -> String {
-        path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace('\\', "/")
+        paths::relative(&self.root, path)
     }
 }
 

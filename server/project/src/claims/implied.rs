@@ -7,7 +7,7 @@ use std::sync::Arc;
 use base::finding::Finding;
 use base::rule::Rule;
 use base::source::TemplateId;
-use db::{Ignored, Snapshot};
+use db::Snapshot;
 use template::checker::{Purpose, Role};
 
 use super::traced::traced_around;
@@ -42,20 +42,16 @@ pub(super) fn engines(snapshot: &Snapshot, config: &Config, index: usize) -> Vec
 
 /// Reports the files of the entry at `index` whose syntax no call tells.
 pub(super) fn problem(snapshot: &Snapshot, config: &Config, index: usize) -> Option<Finding> {
-    let mut files = Vec::clone(&snapshot.files_below(&config.root, Ignored::Skip));
-    files.extend(config.named_files(snapshot));
+    let mut files = config.visible_files(snapshot);
     files.retain(|path| {
         claim(snapshot, config, index, path)
             .is_some_and(|role| engine(snapshot, config, (index, role), path).is_none())
     });
-    files.sort();
-    files.dedup();
+
     let mut files = Vec::from_iter(files.iter().map(|path| config.relative(path)));
     let strings =
         strings_of(snapshot, config, index).filter(|it| of_own_calls(snapshot, it).is_none());
-    files.extend(
-        strings.map(|it| format!("{}#{}", config.relative(&it.file), it.key.unwrap_or_default())),
-    );
+    files.extend(strings.map(|it| it.spelled_with(config.relative(&it.file))));
     let more = match files.len() {
         0 | 1 => String::new(),
         count => format!(" and {} more", count - 1),

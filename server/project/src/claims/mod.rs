@@ -152,62 +152,78 @@ pub fn binding_of(snapshot: &Snapshot, template: &TemplateId) -> Option<Arc<Bind
 }
 
 fn bind(snapshot: &Snapshot, template: &TemplateId) -> Vec<Binding> {
-    let path = &*template.file;
-    let adapted = |binding: Binding| {
-        let mut binding = Binding { template: template.clone(), ..binding };
-        binding.host.inspect(|host| host.adapt(snapshot, &mut binding));
-        binding
-    };
-    if let Some((config, index, role, engine)) =
-        template.as_file().and_then(|path| claiming_entry(snapshot, path))
+    let config = config_for(snapshot, &template.file);
+    if let Some(claim) = template.as_file().and_then(|path| claiming_entry(snapshot, path)) {
+        bind_file(snapshot, template, claim).unwrap_or_default()
+    } else if let Some((config, index)) = config.as_ref().zip(values::entry_of(snapshot, template))
     {
-        let Some(binding) = Option::clone(&entry_binding(snapshot, &config, index, engine)) else {
-            return Vec::new();
-        };
-        let mut bindings = traced::complete(
-            snapshot,
-            &config,
-            &config.entries[index],
-            adapted(Binding { role, ..binding }),
-        );
-        for binding in &mut bindings {
-            let is_callable = binding.partials.fall_back_beside(path)
-                || binding.calls.is_some()
-                || config.is_partial(path);
-            binding.callers_below = binding
-                .callers_below
-                .take()
-                .or_else(|| is_callable.then(|| Arc::clone(&config.root)));
-        }
-        return bindings;
+        bind_string(snapshot, template, config, index).unwrap_or_default()
+    } else if let Some(host) = claiming_host(snapshot, template) {
+        let levels = config.map(|it| it.levels.clone()).unwrap_or_default();
+        let shared = Binding { levels, ..Engine::Host(host).start(snapshot, Settings::default()) };
+        vec![adapted(snapshot, template, shared)]
+    } else {
+        traced::bind(snapshot, template)
     }
-    if let Some((config, index)) =
-        config_for(snapshot, path).zip(values::entry_of(snapshot, template))
-    {
-        let entry = &config.entries[index];
-        let engine = match entry.engine {
-            Some(_) => Engine::of(entry),
-            None => implied::of_own_calls(snapshot, template),
-        };
-        let shared =
-            engine.and_then(|it| Option::clone(&entry_binding(snapshot, &config, index, it)));
-        let Some((shared, text)) = shared.zip(values::text_of(snapshot, template)) else {
-            return Vec::new();
-        };
-        let binding = Binding { container: Container::Value(text), ..adapted(shared) };
-        let mut bindings = traced::complete(snapshot, &config, entry, binding);
-        bindings.iter_mut().for_each(|it| _ = it.partials.fall_back_beside(path));
-        return bindings;
-    }
-    let Some(host) = claiming_host(snapshot, template) else {
-        return traced::bind(snapshot, template);
-    };
-    let levels = config_for(snapshot, path).map(|it| it.levels.clone()).unwrap_or_default();
-    vec![adapted(Binding { levels, ..Engine::Host(host).start(snapshot, Settings::default()) })]
 }
 
-/// The nearest config, the index of its entry that claims `path`, what that makes of the file, and the engine.
-fn claiming_entry(snapshot: &Snapshot, path: &Path) -> Option<(Arc<Config>, usize, Role, Engine)> {
+fn bind_file(
+    snapshot: &Snapshot,
+    template: &TemplateId,
+    EntryClaim { config, index, role, engine }: EntryClaim,
+) -> Option<Vec<Binding>> {
+    let shared = Option::clone(&entry_binding(snapshot, &config, index, engine))?;
+    let own = adapted(snapshot, template, Binding { role, ..shared });
+    let mut bindings = traced::complete(snapshot, &config, &config.entries[index], own);
+    for binding in &mut bindings {
+        let is_callable = binding.partials.fall_back_beside(&template.file)
+            || binding.calls.is_some()
+            || config.is_partial(&template.file);
+        if is_callable {
+            binding.callers_below.get_or_insert_with(|| Arc::clone(&config.root));
+        }
+    }
+    Some(bindings)
+}
+
+/// Binds a string that the entry at `index` claims inside a file.
+fn bind_string(
+    snapshot: &Snapshot,
+    template: &TemplateId,
+    config: &Config,
+    index: usize,
+) -> Option<Vec<Binding>> {
+    let entry = &config.entries[index];
+    let engine = match entry.engine {
+        Some(_) => Engine::of(entry),
+        None => implied::of_own_calls(snapshot, template),
+    };
+    let shared = Option::clone(&entry_binding(snapshot, config, index, engine?))?;
+    let container = Container::Value(values::text_of(snapshot, template)?);
+    let own = Binding { container, ..adapted(snapshot, template, shared) };
+    let mut bindings = traced::complete(snapshot, config, entry, own);
+    bindings.iter_mut().for_each(|it| _ = it.partials.fall_back_beside(&template.file));
+    Some(bindings)
+}
+
+/// Makes the binding of one template from what a whole entry or host shares.
+fn adapted(snapshot: &Snapshot, template: &TemplateId, shared: Binding) -> Binding {
+    let mut binding = Binding { template: template.clone(), ..shared };
+    if let Some(host) = binding.host {
+        host.adapt(snapshot, &mut binding);
+    }
+    binding
+}
+
+/// The entry of the nearest config that claims a whole file.
+struct EntryClaim {
+    config: Arc<Config>,
+    index: usize,
+    role: Role,
+    engine: Engine,
+}
+
+fn claiming_entry(snapshot: &Snapshot, path: &Path) -> Option<EntryClaim> {
     let config = config_for(snapshot, path)?;
     let (index, role) = config.entry_for(path)?;
     let engine = match &config.entries[index] {
@@ -215,7 +231,7 @@ fn claiming_entry(snapshot: &Snapshot, path: &Path) -> Option<(Arc<Config>, usiz
         entry if entry.engine.is_some() => Engine::of(entry),
         _ => implied::engine(snapshot, &config, (index, role), path),
     };
-    Some((config, index, role, engine?))
+    Some(EntryClaim { config, index, role, engine: engine? })
 }
 
 fn claiming_host(snapshot: &Snapshot, template: &TemplateId) -> Option<&'static dyn Host> {

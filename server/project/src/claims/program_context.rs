@@ -80,8 +80,7 @@ fn check_yield(config: &Config, written: &Text, name: &str, loaded: &Loaded) -> 
         }
         Some(Gap { at, .. }) => {
             let written = at.text().lines().next().unwrap_or_default();
-            let file =
-                relative(config, at.path()).unwrap_or_else(|| at.path().display().to_string());
+            let file = config.relative(at.path());
             (
                 format!("`{written}` ({file}:{}) is not resolved; {instead}", at.line()),
                 Severity::Hint,
@@ -108,7 +107,7 @@ fn files_like(snapshot: &Snapshot, config: &Config, missing: &Path, name: &str) 
         |path: &&Path| path.parent() == missing.parent() || path.file_name() == missing.file_name();
     let near =
         files.iter().map(|path| &**path).filter(is_near).filter(|path| types::is_source(path));
-    near.filter_map(|path| relative(config, path)).collect()
+    near.map(|path| config.relative(path)).collect()
 }
 
 fn files_declaring(snapshot: &Snapshot, config: &Config, like: &Path, name: &str) -> Vec<String> {
@@ -119,9 +118,5 @@ fn files_declaring(snapshot: &Snapshot, config: &Config, like: &Path, name: &str
     let declaring = sources.filter(|it| {
         it.text().contains(name) && types::declared_types(it).iter().any(|it| it == name)
     });
-    declaring.filter_map(|source| relative(config, source.path())).collect()
-}
-
-fn relative(config: &Config, path: &Path) -> Option<String> {
-    Some(path.strip_prefix(&config.root).ok()?.to_str()?.replace('\\', "/"))
+    declaring.map(|source| config.relative(source.path())).collect()
 }

@@ -8,7 +8,7 @@ use base::advice::Advice;
 use base::data::Format;
 use base::finding::{Finding, Severity};
 use base::source::{Decoded, Source, Span, TemplateId};
-use db::{Ignored, Snapshot};
+use db::Snapshot;
 use ecow::EcoString;
 
 use super::traced::traced_around;
@@ -118,14 +118,12 @@ fn searched_files(snapshot: &Snapshot, config: &Config) -> Vec<PathBuf> {
     if config.entries.iter().all(|it| it.values.iter().next().is_none()) {
         return Vec::new();
     }
-    let mut files = Vec::clone(&snapshot.files_below(&config.root, Ignored::Skip));
-    files.extend(config.named_files(snapshot));
+    let mut files = config.visible_files(snapshot);
     files.retain(|path| {
         config.looks_into(path)
             && config_for(snapshot, path).is_some_and(|it| it.root == config.root)
     });
-    files.sort();
-    files.dedup();
+
     files
 }
 

@@ -84,7 +84,7 @@ impl Entry {
     }
 
     /// Whether `path` is a schema or a sample.
-    pub fn is_input(&self, path: &Path) -> bool {
+    pub(crate) fn is_input(&self, path: &Path) -> bool {
         self.schema.as_deref() == Some(path) || self.samples.matches(path)
     }
 
@@ -102,19 +102,19 @@ impl Entry {
         matches(&self.values) && !self.exclude.matches(path) && !matches(&self.excluded_values)
     }
 
-    pub fn declares_context(&self) -> bool {
+    pub(crate) fn declares_context(&self) -> bool {
         let Templates { schema, context, variables, samples, .. } = &self.written;
         schema.is_some() || context.is_some() || variables.is_some() || samples.is_some()
     }
 
     /// Whether `variables` is all that declares its context.
-    pub fn has_only_variables(&self) -> bool {
+    pub(crate) fn has_only_variables(&self) -> bool {
         let Templates { schema, context, variables, .. } = &self.written;
         variables.is_some() && schema.is_none() && context.is_none()
     }
 
     /// Whether it says anything about the data or the size of its templates.
-    pub fn makes_demands(&self) -> bool {
+    pub(crate) fn makes_demands(&self) -> bool {
         let Templates { schema, context, variables, samples, max_tokens, .. } = &self.written;
         schema.is_some()
             || context.is_some()

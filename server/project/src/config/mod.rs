@@ -58,7 +58,7 @@ pub fn config_for(snapshot: &Snapshot, path: &Path) -> Option<Arc<Config>> {
 }
 
 /// The config of `folder`, or else the nearest one above it.
-pub fn config_in(snapshot: &Snapshot, folder: &Path) -> Option<Arc<Config>> {
+pub(crate) fn config_in(snapshot: &Snapshot, folder: &Path) -> Option<Arc<Config>> {
     // A plain string is much quicker to hash than a path.
     Option::clone(&snapshot.remember(folder.as_os_str(), |snapshot, folder| {
         let (folder, path) = (Path::new(folder), Path::new(folder).join(CONFIG_NAME));
@@ -79,7 +79,7 @@ pub fn project_folder(snapshot: &Snapshot, file: &Path) -> PathBuf {
     repository_of(snapshot, file).or(file.parent()).unwrap_or(file).to_owned()
 }
 
-pub fn repository_of<'a>(snapshot: &Snapshot, file: &'a Path) -> Option<&'a Path> {
+pub(crate) fn repository_of<'a>(snapshot: &Snapshot, file: &'a Path) -> Option<&'a Path> {
     file.ancestors().skip(1).find(|it| snapshot.kind(&it.join(".git")) != FileKind::Missing)
 }
 
@@ -153,7 +153,7 @@ impl Config {
     }
 
     /// The entries that may have to do with `path`, each with its index, the last first.
-    pub fn entries_near(
+    pub(crate) fn entries_near(
         &self,
         path: &Path,
     ) -> impl Iterator<Item = (usize, &Entry)> + Clone + use<'_> {

@@ -120,7 +120,7 @@ impl Pattern {
         self.matches(path) && self.key.as_ref().is_some_and(|key| key.matches(steps))
     }
 
-    pub fn has_wildcard(&self) -> bool {
+    pub(crate) fn has_wildcard(&self) -> bool {
         self.below_base.is_some()
     }
 

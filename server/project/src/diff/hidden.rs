@@ -12,9 +12,8 @@ use template::symbol::{Meaning, Reference};
 
 use super::Sides;
 use super::causes::EditedText;
-use super::pairing::changed_ranges;
 use super::trials::Version;
-use super::words::{starts_of, words_of};
+use super::words::changed_bytes;
 use crate::binding::Lens;
 use crate::check::references_from;
 
@@ -26,7 +25,7 @@ pub(super) fn undone_branches(
 ) -> Vec<String> {
     let (template, texts) = (&edited.template, edited.sources.as_ref().map(|it| it.text()));
     let references = references_from(after.snapshot, &after.binding.template);
-    let edits = LazyCell::new(|| edits_between(texts));
+    let edits = LazyCell::new(|| changed_bytes(texts));
     let output = |data: &Value, lens: Lens<'_>| after.render(data, lens).ok();
     let gives_stand_in = |call: &&Reference| {
         let lens = Lens { watch: Some(&call.location), ..Lens::default() };
@@ -42,8 +41,7 @@ pub(super) fn undone_branches(
 
     let mut branches = Vec::new();
     for block in template.outline.blocks.iter().filter(|_| !calls.is_empty()) {
-        let tags =
-            Vec::from_iter([&block.open].into_iter().chain(&block.middles).chain(&block.close));
+        let tags = Vec::from_iter(block.tags());
         for (index, ends) in tags.windows(2).enumerate() {
             let is_inside = |it: &&Sides<Range<usize>>| {
                 it.after.start <= ends[1].start && ends[0].end <= it.after.end
@@ -74,16 +72,6 @@ pub(super) fn undone_branches(
         (gist(&undone) != gist(template) && samples.iter().all(is_unseen)).then_some(text)
     });
     hidden.collect()
-}
-
-/// The bytes in which the texts differ, as whole words.
-fn edits_between(texts: Sides<&str>) -> Vec<Sides<Range<usize>>> {
-    let words = texts.map(|it| Vec::from_iter(words_of(it)));
-    let starts = words.as_ref().map(|it| starts_of(it, 0));
-    let in_bytes = |words: Sides<Range<usize>>| {
-        starts.as_ref().zip(words).map(|(starts, it)| starts[it.start]..starts[it.end])
-    };
-    changed_ranges(words.as_ref().map(Vec::as_slice)).into_iter().map(in_bytes).collect()
 }
 
 /// The prose and the tags of a template, without its comments and spacing.

@@ -7,7 +7,6 @@ use db::{Snapshot, in_parallel};
 
 use super::Sides;
 use super::words::Bag;
-use crate::binding::Container;
 use crate::claims::bindings_of;
 
 /// A removed prompt and a new one are the same if their texts are this alike, in percent.
@@ -48,10 +47,8 @@ pub(super) fn follow(
 }
 
 fn source_of(snapshot: &Snapshot, template: &TemplateId) -> Option<Arc<Source>> {
-    match &bindings_of(snapshot, template).first()?.container {
-        Container::Value(source) => Some(Arc::clone(source)),
-        Container::WholeFile | Container::FrontMatter(_) => snapshot.source(&template.file).ok(),
-    }
+    let value = bindings_of(snapshot, template).first()?.container.value().cloned();
+    value.or_else(|| snapshot.source(&template.file).ok())
 }
 
 /// The key without the numbers that count places: `ask~2` and `messages.1.text` have such.

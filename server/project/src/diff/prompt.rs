@@ -19,7 +19,7 @@ use super::trials::{Trial, Version, own_values, trials};
 use super::{Change, Detail, Difference, Sides};
 use crate::binding::Lens;
 use crate::claims::bindings_of;
-use crate::render::samples_of;
+use crate::render::samples_for;
 
 type Outcome = Result<Text, RenderError>;
 
@@ -63,7 +63,7 @@ pub(super) fn compare(
 fn on_one_side(snapshots: Sides<&Snapshot>, mut change: Change) -> Change {
     let outcomes = snapshots.zip(change.names.as_ref()).map(|(snapshot, name)| {
         let version = Version::all(snapshot, name.as_ref()?).into_iter().next()?;
-        Some(outcome(&version, &samples_of(snapshot, &version.binding)[0].data))
+        Some(outcome(&version, &samples_for(snapshot, &version.binding)[0].data))
     });
     change.tokens = outcomes.as_ref().map(|it| Some(Tokens::of(&it.as_ref()?.as_ref().ok()?.text)));
     let causes = vec![change.name().file.to_path_buf()];

@@ -10,7 +10,6 @@ use db::{Contrast, FileKind, Snapshot, in_parallel};
 use template::checker::Role;
 
 use super::{Change, Sides, calls};
-use crate::binding::{Binding, Container};
 use crate::check::{config_findings, outermost_runs, run_of};
 use crate::claims::{bindings_of, discover, values};
 use crate::config::config_for;
@@ -43,7 +42,7 @@ impl Scope {
             Vec::from_iter(configs.iter().flat_map(|it| config_findings(snapshot, it)));
         mistakes
             .extend(in_parallel(&files, |it| values::problem(snapshot, it)).into_iter().flatten());
-        mistakes.retain(|it| it.rule == Rule::InvalidConfig && it.is_error());
+        mistakes.retain(Finding::is_config_error);
         Scope { templates, mistakes }
     }
 }
@@ -134,14 +133,9 @@ fn may_differ(snapshots: Sides<&Snapshot>, contrast: &Contrast<'_>, template: &T
         || pairs.any(|(before, after)| {
             let pair = Sides { before: &**before, after: &**after };
             after.host.is_some_and(|it| it.reads_more_to_render())
-                || pair.map(|it| (it.engine, it.role, string_of(it))).differ()
+                || pair
+                    .map(|it| (it.engine, it.role, it.container.value().map(|it| it.text())))
+                    .differ()
                 || !calls::are_alike(pair)
         })
-}
-
-fn string_of(binding: &Binding) -> Option<&str> {
-    match &binding.container {
-        Container::Value(source) => Some(source.text()),
-        Container::WholeFile | Container::FrontMatter(_) => None,
-    }
 }

@@ -9,13 +9,14 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 use template::output::{RenderError, Rendered};
 use template::parse::Template;
+use template::sample::merge::adapted;
 
 use super::Sides;
 use super::calls::{self, CallChange};
 use crate::binding::{Binding, Lens, Sample, Secrets};
 use crate::check::{run_of, uses_from};
 use crate::claims::bindings_of;
-use crate::render::{adapted, all_samples, probes};
+use crate::render::{all_samples, probes};
 
 /// One way in which a prompt is rendered on one side.
 pub(super) struct Version<'a> {
@@ -70,7 +71,7 @@ impl<'a> Version<'a> {
 
 /// The samples of the after side, and then those that only the before side has. Never empty.
 pub(super) fn trials(versions: Sides<&Version<'_>>) -> Vec<Trial> {
-    let samples = versions.map(|it| all_samples(it.snapshot, &it.binding));
+    let samples = versions.map(|it| all_samples(it.snapshot, &it.binding.template));
     let firsts = samples.as_ref().map(|all| &*all[0].data);
     let reread = reread_names(versions);
     // Each sample gains the values that only the other side knows of.

@@ -37,13 +37,20 @@ pub(super) struct Bag<'a> {
 /// Unchanged text between two changes that is no longer than this is shown as a part of them.
 const SHORTEST_KEPT_BYTES: usize = 4;
 
-/// The bytes in which two lines differ, as whole words.
-pub(super) fn changed_words(lines: Sides<&str>) -> Vec<Sides<Range<usize>>> {
-    let words = lines.map(|line| Vec::from_iter(words_of(line)));
+/// The bytes in which two texts differ, as whole words.
+pub(super) fn changed_bytes(texts: Sides<&str>) -> Vec<Sides<Range<usize>>> {
+    let words = texts.map(|text| Vec::from_iter(words_of(text)));
     let starts = words.as_ref().map(|words| starts_of(words, 0));
+    let in_bytes = |words: Sides<Range<usize>>| {
+        starts.as_ref().zip(words).map(|(starts, it)| starts[it.start]..starts[it.end])
+    };
+    changed_ranges(words.as_ref().map(Vec::as_slice)).into_iter().map(in_bytes).collect()
+}
+
+/// The [`changed_bytes`] of two lines, tidied for a person to read.
+pub(super) fn changed_words(lines: Sides<&str>) -> Vec<Sides<Range<usize>>> {
     let mut changes: Vec<Sides<Range<usize>>> = Vec::new();
-    for range in changed_ranges(words.as_ref().map(Vec::as_slice)) {
-        let bytes = starts.as_ref().zip(range).map(|(starts, it)| starts[it.start]..starts[it.end]);
+    for bytes in changed_bytes(lines) {
         match changes.last_mut() {
             Some(last) if bytes.after.start - last.after.end < SHORTEST_KEPT_BYTES => {
                 (last.before.end, last.after.end) = (bytes.before.end, bytes.after.end);

@@ -7,7 +7,7 @@ use db::Snapshot;
 use program::trace::RenderCall;
 
 use crate::binding::Binding;
-use crate::claims::traced::{root_of, traced_around};
+use crate::claims::traced::{root_around, traced_around};
 use crate::config::config_for;
 
 /// One call that renders a template.
@@ -44,7 +44,7 @@ pub(super) fn calls_of(binding: &Binding) -> Vec<CallProfile> {
 
 /// The losses in the project of `file`, those that lie nearest to it first.
 pub fn losses_around(snapshot: &Snapshot, file: &Path) -> Losses {
-    let root = || root_of(snapshot, file.parent()?).or(file.parent().map(Path::to_owned));
+    let root = || root_around(snapshot, file).or(file.parent().map(Path::to_owned));
     let config_folder = config_for(snapshot, file).map(|it| it.root.to_path_buf()).or_else(root);
     let mut losses =
         Losses { config_folder: config_folder.unwrap_or_default(), ..Losses::default() };

@@ -172,6 +172,8 @@ fn profile(snapshot: &Snapshot, binding: &Binding) -> Profile {
     let fields = binding.context.as_record().into_iter().flat_map(|it| it.fields.keys());
     let partials = BTreeSet::from_iter(binding.partials.names(snapshot));
     let with_path = |name: String| (name.clone(), binding.partials.path_of(snapshot, &name));
+    // A folder of partials may hold the template itself.
+    let is_other_file = |(_, file): &(String, Option<PathBuf>)| file.as_deref() != Some(path);
     let roots = roots_of(snapshot, template);
     let mut profile = Profile {
         engine: binding.engine,
@@ -187,7 +189,7 @@ fn profile(snapshot: &Snapshot, binding: &Binding) -> Profile {
         context: context_notes(binding),
         names: fields.map(|name| name.to_string()).collect(),
         samples: sample_names(snapshot, template),
-        partials: partials.into_iter().map(with_path).collect(),
+        partials: partials.into_iter().map(with_path).filter(is_other_file).collect(),
         required: binding.required.to_vec(),
         max_tokens: binding.max_tokens,
         levels: binding.levels.names(),
@@ -203,9 +205,14 @@ fn profile(snapshot: &Snapshot, binding: &Binding) -> Profile {
             Role::Partial => "the program renders a template that calls it",
         }));
     }
-    if binding.origin == Origin::Calls || binding.calls.is_some() {
+    let is_traced = binding.origin == Origin::Calls || binding.calls.is_some();
+    if is_traced {
         profile.folders = binding.partials.folders.to_vec();
-        // A loader's folder may be the whole project, so only the partials in use are shown.
+    }
+    let lists_folders = entry.is_some_and(|(_, it)| !it.partial_folders.is_empty());
+    if is_traced || binding.partials.is_by_path && !lists_folders {
+        // A loader's folder, or the template's own, may be the whole project. So only the partials
+        // in use are shown.
         let reached = &run_of(snapshot, template).reached;
         let is_reached = |file: &PathBuf| reached.iter().any(|it| *it.file == **file);
         profile.partials.retain(|(_, file)| file.as_ref().is_none_or(is_reached));

@@ -6,16 +6,16 @@ use std::sync::Arc;
 use base::data::Format;
 use base::paths;
 use base::source::{Source, TemplateId};
-use db::{Ignored, Snapshot};
+use db::{Ignored, Snapshot, in_parallel};
 use program::layout;
-use rayon::prelude::*;
 
+use super::extension_of;
 use super::syntax::is_named_template;
-use super::{extension_of, relative};
 use crate::claims::is_claimed;
 use crate::claims::traced::{Traced, root_of};
 use crate::config::config_for;
-use crate::prose::{self, pattern};
+use crate::pattern::pattern;
+use crate::prose;
 
 pub(super) const TEXTS: &[&str] = &["md", "markdown", "txt", "xml"];
 /// The templates below one of these make a project or a deployment.
@@ -50,12 +50,12 @@ pub(super) fn files(
             && !has_call(path.as_path().into())
             && !is_claimed(snapshot, path);
         let source = is_open_to_us.then(|| snapshot.source(path))?.ok()?;
-        let place = relative(&project, path).to_lowercase();
+        let place = paths::relative(&project, path).to_lowercase();
         let is_wanted =
             if is_data { source.text().contains('{') } else { is_prompt(&place, &source) };
         is_wanted.then_some((place, source))
     };
-    files.par_iter().filter_map(read).collect()
+    in_parallel(&files, read).into_iter().flatten().collect()
 }
 
 /// No call speaks for the file, so its place or its own words must.

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use base::paths::relative;
 use db::{Ignored, Snapshot};
 
 use super::syntax::Syntax;
-use super::{Choice, Claim, extension_of, relative};
+use super::{Choice, Claim, extension_of};
 
 const HEADER: &str = "\
 # No render call was found for these prompts, so their names are not checked. To have them checked,

@@ -112,12 +112,6 @@ fn undecidable_in(syntax: &str) -> &'static [Rule] {
     }
 }
 
-/// The way from `root` to `path`, with `/` on every system.
-fn relative(root: &Path, path: &Path) -> String {
-    let steps = path.strip_prefix(root).unwrap_or(path).iter().map(|step| step.to_string_lossy());
-    Vec::from_iter(steps).join("/")
-}
-
 fn extension_of(path: &Path) -> &str {
     path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
 }

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use base::finding::{Fix, Target};
+use base::paths::relative;
 use base::rule::Rule;
 use base::source::{Source, Span, TemplateId};
 use db::Snapshot;
 use program::layout;
 use template::checker::Role;
-use template::operand::Step;
 
 use super::entries::{escape, list};
-use super::{candidates, extension_of, propose, relative, syntax};
+use super::{candidates, extension_of, propose, syntax};
 use crate::binding::{Binding, Origin};
 use crate::check::{templates_below, uses_from};
 use crate::claims::traced::root_of;
@@ -156,8 +156,8 @@ fn syntax_lines(snapshot: &Snapshot, source: &Source) -> Option<String> {
 /// Adds an entry for the template alone, to its config or to a new one.
 fn new_entry(snapshot: &Snapshot, title: &str, template: &TemplateId, lines: &str) -> Option<Fix> {
     let entry = |root: &Path| {
-        let key = template.key.as_ref().map(|key| format!("#{key}")).unwrap_or_default();
-        let files = list("files", &[escape(&relative(root, &template.file)) + &key]);
+        let files =
+            list("files", &[template.spelled_with(escape(&relative(root, &template.file)))]);
         format!("[[templates]]\n{files}\n{lines}\n")
     };
     match config_for(snapshot, &template.file) {
@@ -178,9 +178,5 @@ fn project_of(snapshot: &Snapshot, file: &Path) -> Option<PathBuf> {
 /// The fields of the context that the template and its partials read.
 fn names_in(snapshot: &Snapshot, template: &TemplateId) -> BTreeSet<String> {
     let uses = uses_from(snapshot, template);
-    let names = uses.iter().filter_map(|it| match it.path.steps().first()? {
-        Step::Key(name) => Some(name.to_string()),
-        _ => None,
-    });
-    names.collect()
+    uses.iter().filter_map(|it| it.path.first_key()).map(str::to_owned).collect()
 }

@@ -8,7 +8,7 @@ use db::Snapshot;
 use regex::Regex;
 
 use super::extension_of;
-use crate::prose::pattern;
+use crate::pattern::pattern;
 
 pub(super) struct Syntax {
     pub(super) name: &'static str,

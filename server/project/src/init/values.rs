@@ -13,7 +13,8 @@ use super::Claim;
 use super::syntax::{self, Syntax};
 use crate::claims::traced::Traced;
 use crate::config::keys::KeyPattern;
-use crate::prose::{self, pattern};
+use crate::pattern::pattern;
+use crate::prose;
 
 /// Each of these sets of outermost keys marks a file of a tool that has templates of its own, or none.
 const OTHER_TOOLS: &[&[&str]] = &[

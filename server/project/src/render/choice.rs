@@ -25,8 +25,7 @@ pub fn sample_choice(snapshot: &Snapshot, template: &TemplateId) -> SampleChoice
     // A choice may put a partial in another caller than its first, with other samples.
     let Stage { root, sample } = stage_of(snapshot, template, None);
     if let Some(binding) = binding_of(snapshot, &root) {
-        let (samples, current) =
-            (samples_of(snapshot, &binding), sample_at(snapshot, &binding, sample));
+        let (samples, current) = (samples_of(snapshot, &root), sample_at(snapshot, &root, sample));
         let usable = samples.iter().chain(&current).map(|it| (&it.name, usize::MAX));
         let broken = binding.broken_samples.iter().map(|it| (&it.name, it.position));
         for (name, position) in usable.chain(broken) {
@@ -36,7 +35,7 @@ pub fn sample_choice(snapshot: &Snapshot, template: &TemplateId) -> SampleChoice
         }
         let latest = snapshot.chosen_samples().first().map(|it| it.to_string());
         let latest = latest.filter(|it| !names.contains(it));
-        names.extend(latest.filter(|it| is_suspended(snapshot, &binding, template, it)));
+        names.extend(latest.filter(|it| is_suspended(snapshot, &root, template, it)));
     }
     let mut chosen = snapshot.chosen_samples().iter();
     let chosen = chosen.find_map(|chosen| names.iter().find(|name| **name == **chosen));
@@ -47,8 +46,7 @@ pub fn sample_choice(snapshot: &Snapshot, template: &TemplateId) -> SampleChoice
 pub fn all_sample_names(snapshot: &Snapshot, template: &TemplateId) -> Vec<String> {
     let mut names = sample_choice(snapshot, template).names;
     let root = stage_of(snapshot, template, None).root;
-    let Some(binding) = binding_of(snapshot, &root) else { return names };
-    let given = samples_of(snapshot, &binding).len();
+    let given = samples_of(snapshot, &root).len();
     // Most branches of a caller make no difference to a partial.
     let mut texts = HashSet::new();
     let mut shows_more = |index| {
@@ -56,7 +54,7 @@ pub fn all_sample_names(snapshot: &Snapshot, template: &TemplateId) -> Vec<Strin
         let run = first_run(rendered, template).map(|it| &rendered.regions[it]);
         run.is_some_and(|it| texts.insert(rendered.text_of(it).into_owned()))
     };
-    for (index, sample) in all_samples(snapshot, &binding).iter().enumerate() {
+    for (index, sample) in all_samples(snapshot, &root).iter().enumerate() {
         let is_named = names.iter().any(|it| *it == *sample.name);
         if (root == *template || shows_more(index) || is_named) && index >= given {
             names.retain(|it| *it != *sample.name);

@@ -16,14 +16,14 @@ use serde_json::Value;
 use template::checker::Role;
 use template::output::{RenderError, Rendered};
 use template::sample::assignment::Assignment;
-pub use template::sample::merge::adapted;
-use template::sample::{generate, usage};
+
+use template::sample::{generate, merge, usage};
 
 pub use self::choice::{SampleChoice, all_sample_names, sample_choice};
 pub(crate) use self::partial::cut_out;
 pub use self::partial::{Stage, first_run, sample_names, stage_of};
 pub(crate) use self::samples::probes;
-pub use self::samples::{all_samples, sample_at, samples_of};
+pub use self::samples::{all_samples, sample_at, samples_for, samples_of};
 use self::samples::{is_suspended, needs_of};
 use crate::binding::{Binding, Lens, Secrets};
 use crate::claims::{binding_of, config_problems};
@@ -91,7 +91,7 @@ pub fn sample_render(
 ) -> Arc<Option<SampleRender>> {
     snapshot.remember(&(root.clone(), index), |snapshot, (root, index)| {
         let binding = binding_of(snapshot, root)?;
-        let sample = sample_at(snapshot, &binding, *index)?;
+        let sample = sample_at(snapshot, root, *index)?;
         Some((sample.name, render_with(snapshot, &binding, &sample.data, Lens::default())))
     })
 }
@@ -104,15 +104,6 @@ pub fn render_with(
     lens: Lens<'_>,
 ) -> Result<Rendered, RenderError> {
     binding.render(snapshot, &*binding.parse(snapshot)?, data, lens, Secrets::Hidden)
-}
-
-/// As [`render_with`], but a message of a framework's chat comes among the others.
-pub fn preview_with(
-    snapshot: &Snapshot,
-    binding: &Binding,
-    data: &Value,
-) -> Result<Rendered, RenderError> {
-    run_in_chat(snapshot, binding, data, Secrets::Hidden)
 }
 
 fn run_in_chat(
@@ -155,10 +146,10 @@ fn render_as_called(
     };
     let Stage { root, sample } = stage_of(snapshot, template, name);
     let outermost = usable_binding(snapshot, &root, secrets)?;
-    let sample = sample_at(snapshot, &outermost, sample).ok_or(RenderFailure::NotClaimed)?;
-    if let Some(name) = name.filter(|name| {
-        *sample.name != **name && !is_suspended(snapshot, &outermost, template, name)
-    }) {
+    let sample = sample_at(snapshot, &root, sample).ok_or(RenderFailure::NotClaimed)?;
+    if let Some(name) =
+        name.filter(|name| *sample.name != **name && !is_suspended(snapshot, &root, template, name))
+    {
         return Err(match outermost.broken_samples.iter().find(|it| *it.name == *name) {
             Some(broken) => RenderFailure::BadInput(vec![broken.problem.clone()]),
             None => RenderFailure::UnknownSample { known: all_sample_names(snapshot, template) },
@@ -183,7 +174,7 @@ fn render_as_called(
     // No caller gives it values, so those that it reads are made up.
     let made_up = generate::sample(&usage::fill_in(&Type::UNKNOWN, needs_of(snapshot, template)));
     let (completed, made_up) =
-        (changed(partial::completed(&sample.data, &made_up))?, changed(made_up));
+        (changed(merge::completed(&sample.data, &made_up))?, changed(made_up));
     run(&own, &completed)
         .or_else(|error| made_up.ok().and_then(|it| run(&own, &it).ok()).ok_or(error))
         .map_err(failure)

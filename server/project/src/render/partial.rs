@@ -4,16 +4,15 @@ use base::limits::MAX_PARTIAL_PREVIEW_TRIES;
 use base::rule::Rule;
 use base::source::{Span, TemplateId};
 use db::Snapshot;
-use serde_json::{Value, json};
+use serde_json::json;
 use template::checker::Role;
 use template::output::{Message, Region, RegionKind, Rendered};
-use template::sample::generate::is_blank;
 use template::symbol::{Meaning, Reference};
 
 use super::samples::index_of;
 use super::{sample_render, samples_of};
 use crate::check::{outermost_runs, references_from, roots_of, run_of, templates_below};
-use crate::claims::{binding_of, bindings_of};
+use crate::claims::bindings_of;
 
 /// The template whose render previews a file, and the sample that it gets.
 pub struct Stage {
@@ -26,10 +25,8 @@ pub struct Stage {
 /// Only the samples with this `name` are tried, or else those that the user has chosen, if any.
 pub fn stage_of(snapshot: &Snapshot, template: &TemplateId, name: Option<&str>) -> Stage {
     let roots = stage_roots(snapshot, template);
-    let has_sample = |chosen: &&str| {
-        let mut bindings = roots.iter().filter_map(|root| binding_of(snapshot, root));
-        bindings.any(|binding| index_of(snapshot, &binding, chosen).is_some())
-    };
+    let has_sample =
+        |chosen: &&str| roots.iter().any(|it| index_of(snapshot, it, chosen).is_some());
     let chosen = || snapshot.chosen_samples().iter().map(|it| &**it).find(has_sample);
     first_stage(snapshot, template, &roots, name.or_else(chosen))
 }
@@ -49,10 +46,9 @@ fn first_stage(
     name: Option<&str>,
 ) -> Stage {
     let stages = roots.iter().flat_map(|root| {
-        let indices: Vec<usize> = match (binding_of(snapshot, root), name) {
-            (Some(binding), Some(name)) => index_of(snapshot, &binding, name).into_iter().collect(),
-            (Some(binding), None) => (0..samples_of(snapshot, &binding).len()).collect(),
-            (None, _) => Vec::new(),
+        let indices: Vec<usize> = match name {
+            Some(name) => index_of(snapshot, root, name).into_iter().collect(),
+            None => (0..samples_of(snapshot, root).len()).collect(),
         };
         indices.into_iter().map(|sample| Stage { root: root.clone(), sample })
     });
@@ -105,8 +101,7 @@ fn needs_caller(snapshot: &Snapshot, template: &TemplateId) -> bool {
 pub fn sample_names(snapshot: &Snapshot, template: &TemplateId) -> Vec<String> {
     let Stage { root, sample } =
         first_stage(snapshot, template, &stage_roots(snapshot, template), None);
-    let samples =
-        binding_of(snapshot, &root).map(|it| samples_of(snapshot, &it)).unwrap_or_default();
+    let samples = samples_of(snapshot, &root);
     let mut names: Vec<String> = samples.iter().map(|it| it.name.to_string()).collect();
     if let Some(up_to_default) = names.get_mut(..=sample) {
         up_to_default.rotate_right(1);
@@ -128,21 +123,6 @@ pub fn first_run(rendered: &Rendered, template: &TemplateId) -> Option<usize> {
     };
     let calls = (0..rendered.regions.len()).filter(enters);
     calls.min_by_key(|&index| rendered.regions[index].output.is_empty())
-}
-
-/// `sample`, with the values of `made_up` where it has none or empty ones.
-pub(super) fn completed(sample: &Value, made_up: &Value) -> Value {
-    match (sample, made_up) {
-        (Value::Object(given), Value::Object(more)) => {
-            let mut all = given.clone();
-            for (key, value) in more {
-                all.insert(key.clone(), completed(given.get(key).unwrap_or(&Value::Null), value));
-            }
-            all.into()
-        }
-        _ if is_blank(sample) => made_up.clone(),
-        _ => sample.clone(),
-    }
 }
 
 /// What the region at `index` has printed, as a render of its own.

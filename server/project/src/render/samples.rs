@@ -8,7 +8,6 @@ use base::source::{Location, TemplateId};
 use db::Snapshot;
 use serde_json::Value;
 use template::checker::{Need, Purpose};
-use template::operand::Use;
 use template::parse::Template;
 use template::sample::branches::{self, Shape, Subject};
 use template::sample::{generate, usage};
@@ -18,52 +17,59 @@ use crate::binding::{Binding, Lens, Sample, Secrets};
 use crate::check::{facts_of, references_from, uses_from};
 use crate::claims::binding_of;
 
-/// Gives at least one sample. If neither a file nor the host has one, it is generated from what the
-/// template needs.
-pub fn samples_of(snapshot: &Snapshot, binding: &Binding) -> Arc<[Sample]> {
+/// A claimed template has at least one. If neither a file nor the host has one, it is generated from
+/// what the template needs.
+pub fn samples_of(snapshot: &Snapshot, template: &TemplateId) -> Arc<[Sample]> {
+    Arc::clone(&snapshot.remember(template, |snapshot, template| {
+        binding_of(snapshot, template).map(|it| samples_for(snapshot, &it)).unwrap_or_default()
+    }))
+}
+
+/// As [`samples_of`], for a binding whose context the caller has changed.
+pub fn samples_for(snapshot: &Snapshot, binding: &Binding) -> Arc<[Sample]> {
     binding.samples_or_generated(|| needs_of(snapshot, &binding.template))
 }
 
 /// [`samples_of`], and then those that reach the branches which these leave out.
-pub fn all_samples(snapshot: &Snapshot, binding: &Binding) -> Arc<[Sample]> {
-    let further = snapshot.remember(&binding.template, |snapshot, template| {
-        made_by(snapshot, template, branches::samples).unwrap_or_default()
-    });
-    samples_of(snapshot, binding).iter().chain(&*further).cloned().collect()
+pub fn all_samples(snapshot: &Snapshot, template: &TemplateId) -> Arc<Vec<Sample>> {
+    snapshot.remember(template, |snapshot, template| {
+        let further = made_by(snapshot, template, branches::samples).unwrap_or_default();
+        samples_of(snapshot, template).iter().cloned().chain(further).collect()
+    })
 }
 
 /// The sample at this index of [`all_samples`].
-pub fn sample_at(snapshot: &Snapshot, binding: &Binding, index: usize) -> Option<Sample> {
-    let given = samples_of(snapshot, binding).get(index).cloned();
-    given.or_else(|| all_samples(snapshot, binding).get(index).cloned())
+pub fn sample_at(snapshot: &Snapshot, template: &TemplateId, index: usize) -> Option<Sample> {
+    let given = samples_of(snapshot, template).get(index).cloned();
+    given.or_else(|| all_samples(snapshot, template).get(index).cloned())
 }
 
 /// The index in [`all_samples`] of the sample with this name.
-pub(super) fn index_of(snapshot: &Snapshot, binding: &Binding, name: &str) -> Option<usize> {
-    let index_in = |samples: Arc<[Sample]>| samples.iter().position(|it| *it.name == *name);
-    index_in(samples_of(snapshot, binding)).or_else(|| {
-        may_show_a_branch(snapshot, binding, name)
-            .then(|| index_in(all_samples(snapshot, binding)))?
+pub(super) fn index_of(snapshot: &Snapshot, template: &TemplateId, name: &str) -> Option<usize> {
+    let index_in = |samples: &[Sample]| samples.iter().position(|it| *it.name == *name);
+    index_in(&samples_of(snapshot, template)).or_else(|| {
+        may_name_a_branch(snapshot, template, name)
+            .then(|| index_in(&all_samples(snapshot, template)))?
     })
 }
 
 /// Whether `name` may be a sample for a branch, which cannot be made while a tag is half typed.
 pub(super) fn is_suspended(
     snapshot: &Snapshot,
-    binding: &Binding,
+    root: &TemplateId,
     shown: &TemplateId,
     name: &str,
 ) -> bool {
-    let is_broken = |it: &Binding| it.parse(snapshot).is_ok_and(|it| !it.errors.is_empty());
-    may_show_a_branch(snapshot, binding, name)
-        && (is_broken(binding) || binding_of(snapshot, shown).is_some_and(|it| is_broken(&it)))
+    let is_broken = |template| {
+        let parsed = binding_of(snapshot, template).and_then(|it| it.parse(snapshot).ok());
+        parsed.is_some_and(|it| !it.errors.is_empty())
+    };
+    may_name_a_branch(snapshot, root, name) && (is_broken(root) || is_broken(shown))
 }
 
-/// One choice of sample holds for all prompts, and most of them can rule it out without a search:
-/// the name of a sample for a branch has several words, and mentions a value that the template reads.
-fn may_show_a_branch(snapshot: &Snapshot, binding: &Binding, name: &str) -> bool {
-    let is_mentioned = |it: &Use| it.path.keys().next().is_none_or(|key| name.contains(key));
-    name.contains([' ', '=']) && uses_from(snapshot, &binding.template).iter().any(is_mentioned)
+/// A choice is a bare name that holds for all prompts, and most of them can rule it out without a search.
+fn may_name_a_branch(snapshot: &Snapshot, template: &TemplateId, name: &str) -> bool {
+    branches::may_be_name(name, || uses_from(snapshot, template))
 }
 
 pub(super) fn needs_of(snapshot: &Snapshot, template: &TemplateId) -> Vec<Need> {
@@ -88,7 +94,7 @@ fn made_by(
     make: impl FnOnce(&Subject<'_>) -> Vec<(String, Value)>,
 ) -> Option<Vec<Sample>> {
     let binding = binding_of(snapshot, template)?;
-    let (parsed, given) = (binding.parse(snapshot).ok()?, samples_of(snapshot, &binding));
+    let (parsed, given) = (binding.parse(snapshot).ok()?, samples_of(snapshot, template));
     let made_up = generate::sample(&usage::fill_in(&binding.context, needs_of(snapshot, template)));
     let calls = binding.calls.as_deref();
     let render = |data: &Value, trail: &Trail| {

@@ -3,7 +3,7 @@
 use project::diff::{Detail, Line, Mark, Piece, Section};
 
 use super::Report;
-use crate::cli::format::human::harmless;
+use crate::cli::text::harmless;
 
 pub(super) enum Row {
     /// Stands before lines that do not follow the last ones. It may say where they are.

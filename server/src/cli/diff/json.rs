@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Report;
 use crate::cli::paths::WorkingFolder;
+use crate::cli::write_json;
 
 /// Users' scripts depend on these names.
 #[derive(Serialize)]
@@ -38,8 +39,7 @@ struct Lines<'a> {
 
 pub(super) fn write(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     let prompts = report.comparison.changes.iter().map(|it| prompt(it, &report.folder));
-    serde_json::to_writer_pretty(&mut *out, &Vec::from_iter(prompts))?;
-    writeln!(out)
+    write_json(out, &Vec::from_iter(prompts))
 }
 
 fn prompt<'a>(change: &'a Change, folder: &WorkingFolder) -> Prompt<'a> {

@@ -9,7 +9,7 @@ use project::diff::{Change, Section, sections};
 use super::Report;
 use super::excerpt::{Row, rows};
 use super::wording::Wording;
-use crate::cli::format::human::counted;
+use crate::cli::text::counted;
 
 /// How much one part of the page may show.
 #[derive(Clone, Copy)]

@@ -17,9 +17,10 @@ use db::{FileKind, Snapshot};
 use project::claims::bindings_of;
 use project::diff::{Comparison, Sides, compare};
 
-use super::format::human::{harmless, wants_colour};
+use super::format::human::wants_colour;
 use super::paths::{self, WorkingFolder};
-use super::{CANNOT_RUN, FAULT_FOUND, snapshot_for, to_stderr, to_stdout};
+use super::{CANNOT_RUN, FAULT_FOUND, findings_to_stderr, snapshot_for, to_stdout};
+use crate::cli::text::harmless;
 use crate::disk::absolute;
 use crate::git::{Range, Repository, RevisionDisk};
 
@@ -87,7 +88,7 @@ impl Diff {
         disks.both().iter().flatten().try_for_each(|disk| disk.ensure_complete())?;
         // Every prompt that a broken file hides would pass for removed.
         if !comparison.mistakes.after.is_empty() {
-            to_stderr(|out| comparison.mistakes.after.iter().try_for_each(|it| out.finding(it)));
+            findings_to_stderr(&comparison.mistakes.after);
             return Ok(ExitCode::from(CANNOT_RUN));
         }
 

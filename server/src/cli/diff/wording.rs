@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use base::limits::{MAX_LISTED_NAMES, MAX_MESSAGE_CHARS};
+use base::limits::MAX_LISTED_NAMES;
 use base::source::TemplateId;
 use project::diff::{Change, Detail, Difference, Section, Status, causes_of};
 use template::tokens::{Tokens, with_commas};
 
 use super::Report;
-use crate::cli::format::human::{counted, harmless};
+use crate::cli::text::{counted, short_and_harmless};
 
 #[derive(Clone, Copy)]
 pub(super) struct Wording<'a> {
@@ -140,10 +140,7 @@ impl<'a> Wording<'a> {
     }
 
     fn quoted(self, text: &str) -> String {
-        (self.quote)(&match text.char_indices().nth(MAX_MESSAGE_CHARS) {
-            Some((end, _)) => harmless(&text[..end]) + "…",
-            None => harmless(text),
-        })
+        (self.quote)(&short_and_harmless(text))
     }
 
     fn list(self, names: impl ExactSizeIterator<Item = String>) -> String {

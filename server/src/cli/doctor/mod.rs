@@ -13,9 +13,9 @@ use project::doctor::{
 };
 
 use super::check::exit_code;
-use super::format::human::{counted, harmless};
 use super::paths::{self, WorkingFolder};
-use super::{CANNOT_RUN, HOW_TO_CLAIM, snapshot_for, to_stderr, to_stdout};
+use super::{CANNOT_RUN, HOW_TO_CLAIM, findings_to_stderr, snapshot_for, to_stdout};
+use crate::cli::text::{counted, harmless};
 
 #[derive(clap::Args)]
 pub(crate) struct Doctor {
@@ -43,7 +43,7 @@ impl Doctor {
             page.diagnosis(&named, diagnose(&snapshot, &named), &losses_around(&snapshot, path));
         }
         to_stdout(|out| out.write_all(page.text.as_bytes()))?;
-        to_stderr(|out| page.problems.iter().try_for_each(|problem| out.finding(problem)));
+        findings_to_stderr(&page.problems);
 
         Ok(match page.has_templates {
             true => exit_code(&page.problems, Severity::Warning),

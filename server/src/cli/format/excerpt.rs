@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use base::limits::MAX_SNIPPET_CHARS;
-use base::source::Span;
+use base::source::{Span, without_bom};
 
-use super::BOM;
-use super::human::harmless;
+use crate::cli::text::harmless;
 
 const LINE_ENDS: [char; 2] = ['\r', '\n'];
 
@@ -20,7 +19,7 @@ pub(super) struct Excerpt {
 impl Excerpt {
     pub(super) fn new(source: &str, span: Span) -> Excerpt {
         let (before, rest) = source.split_at(source.floor_char_boundary(span.start));
-        let (before, is_start_cut) = end_of_line(before.strip_prefix(BOM).unwrap_or(before));
+        let (before, is_start_cut) = end_of_line(without_bom(before));
         let (inside, _) = start_of_line(&rest[..rest.floor_char_boundary(span.len())]);
         let (after, is_end_cut) = start_of_line(&rest[inside.len()..]);
 

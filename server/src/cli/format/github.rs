@@ -6,9 +6,10 @@ use std::io::{self, Write};
 use base::finding::{Finding, Severity};
 use base::source::Location;
 
-use super::human::{counted, harmless, summary};
+use super::human::summary;
 use super::{Report, line_and_column};
 use crate::cli::paths::WorkingFolder;
+use crate::cli::text::{counted, harmless};
 
 /// How many annotations of each level GitHub shows for one step. Its log has them all.
 const SHOWN_PER_LEVEL: usize = 10;

@@ -6,13 +6,13 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet,
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use base::finding::{Finding, Severity};
-use base::limits::MAX_MESSAGE_CHARS;
 use base::source::Location;
 use template::output::RenderError;
 
 use super::excerpt::Excerpt;
 use super::{Report, line_and_column};
 use crate::cli::paths::WorkingFolder;
+use crate::cli::text::{counted, harmless, short_and_harmless};
 
 /// Wider than any excerpt, so that none is cut a second time.
 const WIDTH: usize = 1000;
@@ -93,23 +93,8 @@ pub(in crate::cli) fn wants_colour(stream: &impl RawStream) -> bool {
     AutoStream::choice(stream) != ColorChoice::Never
 }
 
-/// Replaces the characters that would steer a terminal, start a line or reorder the text.
-pub(in crate::cli) fn harmless(text: &str) -> String {
-    const CONTROL_PICTURES: u32 = 0x2400;
-    let replace = |character: char| match character {
-        '\t' => Some('\t'),
-        '\0'..' ' => char::from_u32(CONTROL_PICTURES + u32::from(character)),
-        '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => None,
-        _ => Some(character),
-    };
-    text.chars().map(|it| replace(it).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-}
-
 fn title(level: Level<'static>, message: &str) -> Title<'static> {
-    level.primary_title(match message.char_indices().nth(MAX_MESSAGE_CHARS) {
-        Some((end, _)) => harmless(&message[..end]) + "…",
-        None => harmless(message),
-    })
+    level.primary_title(short_and_harmless(message))
 }
 
 pub(super) fn summary(report: &Report<'_>) -> String {
@@ -131,8 +116,4 @@ pub(super) fn summary(report: &Report<'_>) -> String {
         );
     }
     summary
-}
-
-pub(in crate::cli) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

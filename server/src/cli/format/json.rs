@@ -8,12 +8,12 @@ use serde::Serialize;
 
 use super::{Report, line_and_column};
 use crate::cli::paths::WorkingFolder;
+use crate::cli::write_json;
 
 pub(super) fn write(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     let folder = WorkingFolder::current();
     let rows: Vec<_> = report.findings.iter().map(|finding| Row::new(finding, &folder)).collect();
-    serde_json::to_writer_pretty(&mut *out, &rows)?;
-    writeln!(out)
+    write_json(out, &rows)
 }
 
 #[derive(Serialize)]

@@ -11,8 +11,10 @@ use std::io::{self, Write};
 
 use base::finding::Finding;
 use base::lines::{Columns, Position};
-use base::source::Source;
+use base::source::{BOM, Source};
 use project::inventory::Listed;
+
+use crate::cli::text::counted;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
@@ -59,7 +61,7 @@ impl fmt::Display for Tally {
             (self.unsupported > 0).then(|| format!("{} more not supported", self.unsupported)),
         ];
         let parts = Vec::from_iter(parts.into_iter().flatten());
-        f.write_str(&human::counted(self.templates, "template"))?;
+        f.write_str(&counted(self.templates, "template"))?;
         if parts.is_empty() { Ok(()) } else { write!(f, " ({})", parts.join(", ")) }
     }
 }
@@ -76,8 +78,6 @@ impl Format {
         }
     }
 }
-
-const BOM: char = '\u{feff}';
 
 /// The line and column of `offset`, from 1 and in characters. As in editors, a BOM takes no column.
 pub(super) fn line_and_column(source: &Source, offset: usize) -> (usize, usize) {

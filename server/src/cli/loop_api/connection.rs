@@ -15,7 +15,7 @@ use ureq::tls::TlsConfig;
 use super::address::Address;
 use super::limits::{MAX_ANSWER_BYTES, MAX_REASON_CHARS};
 use super::retry::{Retries, asked_pause};
-use crate::cli::format::human::harmless;
+use crate::cli::text::harmless;
 use crate::cli::to_stdout;
 
 #[derive(clap::Args)]

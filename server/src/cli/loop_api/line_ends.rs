@@ -1,11 +1,7 @@
 //! Git converts line ends between LF and CRLF, in both directions, so they are no sign of an edit.
 //! Nor is the byte order mark that some editors add or drop.
 
-pub(super) const BOM: &str = "\u{feff}";
-
-pub(super) fn without_bom(text: &str) -> &str {
-    text.strip_prefix(BOM).unwrap_or(text)
-}
+use base::source::{BOM, without_bom};
 
 pub(super) fn with_lf(text: &str) -> String {
     text.replace("\r\n", "\n")
@@ -21,7 +17,7 @@ pub(super) fn are_alike(one: &str, other: &str) -> bool {
 
 /// Gives `text` the line ends of `model`, or LF if that has none, and its byte order mark.
 pub(super) fn like(model: &str, text: &str) -> String {
-    let mark = if model.starts_with(BOM) { BOM } else { "" };
+    let mark = if model.starts_with(BOM) { BOM.to_string() } else { String::new() };
     let text = &format!("{mark}{}", without_bom(text));
     let counts = |text: &str| {
         let crlf = text.matches("\r\n").count();

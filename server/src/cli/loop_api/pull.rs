@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use base::finding::Severity;
+use base::finding::Finding;
 use base::limits::MAX_FILE_BYTES;
-use base::rule::Rule;
+use base::source::without_bom;
 use project::claims::discover;
 use project::config::CONFIG_NAME;
 use project::hosts::loop_records::{is_loop_template, loop_record_path, loop_templates};
@@ -20,7 +20,7 @@ use super::places::{Places, claim};
 use super::record::{Record, is_slug, unknown_key};
 use super::routes::{Template, Version};
 use super::state::{Base, Digest, State};
-use crate::cli::{CANNOT_RUN, FAULT_FOUND, snapshot_of_disk, to_stderr};
+use crate::cli::{CANNOT_RUN, FAULT_FOUND, findings_to_stderr, snapshot_of_disk, to_stderr};
 
 #[derive(clap::Args)]
 pub(crate) struct Pull {
@@ -73,9 +73,9 @@ impl Pull {
         let mut configs = discover(&snapshot, &folder.path);
         configs.retain(|path| path.ends_with(CONFIG_NAME));
         let mut problems = project::check(&snapshot, &configs);
-        problems.retain(|it| it.rule == Rule::InvalidConfig && it.severity == Severity::Error);
+        problems.retain(Finding::is_config_error);
         if !problems.is_empty() {
-            to_stderr(|out| problems.iter().try_for_each(|problem| out.finding(problem)));
+            findings_to_stderr(&problems);
             return Ok(ExitCode::from(CANNOT_RUN));
         }
 
@@ -254,7 +254,7 @@ impl Incoming {
 
     /// Layout is no change to a record. With `None`, the file holds something that no record does.
     fn record_digest(&self) -> Option<Digest> {
-        let text = self.record_file.text()?.trim_start_matches('\u{feff}');
+        let text = without_bom(self.record_file.text()?);
         let written = serde_json::from_str::<Value>(text).ok()?;
         let record = Record::deserialize(&written).ok()?;
         unknown_key(&written).is_none().then(|| record.digest())

@@ -17,8 +17,8 @@ use super::routes::{Id, Template, Version};
 use super::skipped::skipped_files;
 use super::state::{Base, State};
 use crate::cli::check::{FailOn, exit_code};
-use crate::cli::format::human::harmless;
 use crate::cli::format::{Format, Report, Tally};
+use crate::cli::text::harmless;
 use crate::cli::{FAULT_FOUND, paths, snapshot_of_disk, to_stderr, to_stdout};
 
 #[derive(clap::Args)]

@@ -8,10 +8,11 @@ use base::finding::Finding;
 use project::claims::discover;
 use project::hosts::loop_records::{LoopSelection, loop_select};
 
-use crate::cli::format::human::harmless;
 use crate::cli::paths::{self, WorkingFolder};
-use crate::cli::render::read_pipe;
-use crate::cli::{CANNOT_RUN, FAULT_FOUND, snapshot_of_disk, to_stderr, to_stdout};
+use crate::cli::text::harmless;
+use crate::cli::{
+    CANNOT_RUN, FAULT_FOUND, data_file, findings_to_stderr, snapshot_of_disk, to_stderr, to_stdout,
+};
 
 #[derive(clap::Args)]
 pub(crate) struct Select {
@@ -26,13 +27,12 @@ pub(crate) struct Select {
 
 impl Select {
     pub(crate) fn run(&self) -> anyhow::Result<ExitCode> {
-        let (folder, data) = (paths::existing(&self.folder)?, paths::existing(&self.data)?);
+        let folder = paths::existing(&self.folder)?;
         if !folder.is_dir() {
             bail!("{} is not a folder", paths::quoted(&self.folder));
         }
         let snapshot = snapshot_of_disk();
-        let context = if data.is_file() { snapshot.source(&data) } else { Ok(read_pipe(&data)?) };
-        let context = context.map_err(|mistake| vec![mistake]);
+        let context = data_file::read(&snapshot, &self.data)?.map_err(|mistake| vec![mistake]);
         match context.and_then(|context| {
             loop_select(&snapshot, &folder, &discover(&snapshot, &folder), &context)
         }) {
@@ -70,6 +70,6 @@ impl Select {
 }
 
 fn refuse(mistakes: &[Finding]) -> ExitCode {
-    to_stderr(|out| mistakes.iter().try_for_each(|mistake| out.finding(mistake)));
+    findings_to_stderr(mistakes);
     ExitCode::from(CANNOT_RUN)
 }

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, ensure};
+use base::source::{BOM, without_bom};
 use project::hosts::loop_records::LOOP_STATE_NAME;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest as _, Sha256};
 
 use super::folder::{File, Folder};
-use super::line_ends::{BOM, are_alike, with_crlf, with_lf, without_bom};
+use super::line_ends::{are_alike, with_crlf, with_lf};
 use super::routes::{Id, Template, Version};
 
 const FORMAT: u64 = 1;
@@ -54,7 +55,7 @@ impl State {
 }
 
 fn parse(bytes: &[u8]) -> anyhow::Result<BTreeMap<String, Base>> {
-    let state: Value = serde_json::from_str(str::from_utf8(bytes)?.trim_start_matches('\u{feff}'))?;
+    let state: Value = serde_json::from_str(without_bom(str::from_utf8(bytes)?))?;
     ensure!(state["format"] == FORMAT, "this version of prompt-lsp knows only format {FORMAT}");
     Ok(BTreeMap::deserialize(&state["templates"])?)
 }
@@ -72,8 +73,8 @@ impl Base {
         // A stored digest may also be of the exact bytes that Loop had.
         let text = without_bom(text);
         let forms = [&with_lf(text), text, &with_crlf(text)];
-        let is_agreed = |text: String| Digest::of(text.as_bytes()) == self.content;
-        forms.iter().any(|form| ["", BOM].iter().any(|mark| is_agreed(format!("{mark}{form}"))))
+        let is_agreed = |text: &str| Digest::of(text.as_bytes()) == self.content;
+        forms.iter().any(|form| is_agreed(form) || is_agreed(&format!("{BOM}{form}")))
     }
 
     /// Whether Loop's `row` still has the agreed version and record.

@@ -1,22 +1,17 @@
 use std::cell::LazyCell;
-use std::collections::HashMap;
-use std::path::Path;
-use std::sync::Arc;
 
-use base::finding::{Finding, Fix, Target};
+use base::finding::{Finding, Fix};
 use base::limits::MAX_FINDINGS_WITH_ACTIONS;
-use base::source::{Edit, Location, Source, Span};
+use base::source::{Source, Span};
 use db::Ignored;
 use project::check::{confirm_with_all_callers, obstacles_to_fixing};
 use tower_lsp_server::ls_types::{
-    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, CreateFile,
-    CreateFileOptions, DocumentChangeOperation, DocumentChanges, ResourceOp, TextEdit,
-    WorkspaceEdit,
+    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse,
 };
 
 use super::refactorings;
 use crate::lsp::view::View;
-use crate::lsp::{from_proto, to_proto};
+use crate::lsp::{edits, from_proto, to_proto};
 
 pub(in crate::lsp) const ACTION_KINDS: [CodeActionKind; 3] =
     [CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE, CodeActionKind::REFACTOR_EXTRACT];
@@ -84,10 +79,7 @@ fn quick_fixes(view: &View, source: &Source, asked: Span) -> Vec<CodeAction> {
 }
 
 fn quick_fix(view: &View, finding: &Finding, fix: Fix) -> Option<CodeAction> {
-    let edit = match &fix.target {
-        Target::Own => text_edit(view, &finding.location.source, &fix.edits)?,
-        _ => edit_of(view, &fix)?,
-    };
+    let edit = edits::of_fix(view, &fix, Some(&finding.location.source))?;
     Some(CodeAction {
         title: fix.title,
         kind: Some(CodeActionKind::QUICKFIX),
@@ -95,36 +87,5 @@ fn quick_fix(view: &View, finding: &Finding, fix: Fix) -> Option<CodeAction> {
         edit: Some(edit),
         is_preferred: Some(fix.is_certain),
         ..CodeAction::default()
-    })
-}
-
-/// The edit of a fix that names its file.
-pub(super) fn edit_of(view: &View, fix: &Fix) -> Option<WorkspaceEdit> {
-    match &fix.target {
-        Target::Own => None,
-        Target::Other(source) => text_edit(view, source, &fix.edits),
-        Target::New(path) => creation(view, path, &fix.edits),
-    }
-}
-
-fn text_edit(view: &View, source: &Arc<Source>, edits: &[Edit]) -> Option<WorkspaceEdit> {
-    let edits = edits.iter().map(|edit| {
-        let place = Location { source: Arc::clone(source), span: edit.span };
-        Some(TextEdit::new(to_proto::location(view, &place)?.range, edit.text.clone()))
-    });
-    let edits = edits.collect::<Option<_>>()?;
-    Some(WorkspaceEdit::new(HashMap::from([(view.uri(source.path())?, edits)])))
-}
-
-fn creation(view: &View, path: &Path, edits: &[Edit]) -> Option<WorkspaceEdit> {
-    let options = CreateFileOptions { overwrite: Some(false), ignore_if_exists: Some(true) };
-    let create = CreateFile { uri: view.uri(path)?, options: Some(options), annotation_id: None };
-    let mut operations = vec![DocumentChangeOperation::Op(ResourceOp::Create(create))];
-    if !edits.is_empty() {
-        operations.push(refactorings::document_edit(view, &Source::new(path, ""), edits)?);
-    }
-    Some(WorkspaceEdit {
-        document_changes: Some(DocumentChanges::Operations(operations)),
-        ..WorkspaceEdit::default()
     })
 }

@@ -50,6 +50,11 @@ pub(in crate::lsp) fn reads_git(params: &ExecuteCommandParams) -> bool {
     params.command == DIFF
 }
 
+/// The plugins send such a command after every key, so it must not wait for a whole trace.
+pub(in crate::lsp) fn follows_each_key(params: &ExecuteCommandParams) -> bool {
+    [FILE_ROLE, PLACEHOLDERS, STATUS].contains(&&*params.command)
+}
+
 fn argument<T: DeserializeOwned>(params: &ExecuteCommandParams) -> Result<T> {
     T::deserialize(params.arguments.first().unwrap_or(&Value::Null)).map_err(|error| {
         Error::invalid_params(format!("`{}` has a wrong argument: {error}", params.command))

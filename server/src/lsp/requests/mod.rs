@@ -20,7 +20,9 @@ mod token_counts;
 
 pub(super) use self::code_action::{ACTION_KINDS, code_action};
 pub(super) use self::completion::completion;
-pub(super) use self::execute_command::{COMMANDS, chosen_sample, execute_command, reads_git};
+pub(super) use self::execute_command::{
+    COMMANDS, chosen_sample, execute_command, follows_each_key, reads_git,
+};
 pub(super) use self::hover::hover;
 pub(super) use self::navigation::{definition, document_highlight, references};
 pub(super) use self::rename::{prepare_rename, rename};

@@ -5,14 +5,10 @@ use std::sync::Arc;
 use base::source::{Edit, Source, Span};
 use ide::Extraction;
 use serde_json::json;
-use tower_lsp_server::ls_types::{
-    CodeAction, CodeActionDisabled, CodeActionKind, Command, CreateFile, DocumentChangeOperation,
-    DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, ResourceOp, TextDocumentEdit,
-    TextEdit, WorkspaceEdit,
-};
+use tower_lsp_server::ls_types::{CodeAction, CodeActionDisabled, CodeActionKind, Command};
 
-use crate::lsp::to_proto;
 use crate::lsp::view::View;
+use crate::lsp::{edits, to_proto};
 
 /// Our editor plugins handle it, since a code action cannot ask for a name.
 const RENAME_AT: &str = "prompt-lsp.renameAt";
@@ -44,35 +40,8 @@ pub(super) fn extraction(view: &View, source: &Arc<Source>, selection: Span) -> 
                 return Some(CodeAction { disabled, ..action });
             }
         };
-    let create = CreateFile { uri: view.uri(partial.path())?, options: None, annotation_id: None };
     let text = Edit { span: Span::default(), text: partial.text().to_owned() };
-    let operations = vec![
-        DocumentChangeOperation::Op(ResourceOp::Create(create)),
-        document_edit(view, &Source::new(partial.path(), ""), &[text])?,
-        document_edit(view, source, &edits)?,
-    ];
-    let document_changes = Some(DocumentChanges::Operations(operations));
-    Some(CodeAction {
-        edit: Some(WorkspaceEdit { document_changes, ..WorkspaceEdit::default() }),
-        ..action
-    })
-}
-
-pub(super) fn document_edit(
-    view: &View,
-    source: &Arc<Source>,
-    edits: &[Edit],
-) -> Option<DocumentChangeOperation> {
-    let version = view.documents.get(source.path()).map(|document| document.version);
-    let edit = |Edit { span, text }: &Edit| {
-        let range = to_proto::location(view, &source.at(*span))?.range;
-        Some(OneOf::Left(TextEdit::new(range, text.clone())))
-    };
-    Some(DocumentChangeOperation::Edit(TextDocumentEdit {
-        text_document: OptionalVersionedTextDocumentIdentifier {
-            uri: view.uri(source.path())?,
-            version,
-        },
-        edits: edits.iter().map(edit).collect::<Option<_>>()?,
-    }))
+    let mut operations = edits::creation(view, partial.path(), None, &[text])?;
+    operations.push(edits::change(view, source, &edits)?);
+    Some(CodeAction { edit: Some(edits::in_order(operations)), ..action })
 }

@@ -1,20 +1,18 @@
 use std::sync::Arc;
 
-use base::source::Location;
 use ide::Rename;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::{
-    DocumentChangeOperation, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier,
-    Position, PrepareRenameResponse, RenameFile, RenameParams, ResourceOp, TextDocumentEdit,
-    TextDocumentIdentifier, TextDocumentPositionParams, TextEdit, Uri, WorkspaceEdit,
+    Position, PrepareRenameResponse, RenameParams, TextDocumentIdentifier,
+    TextDocumentPositionParams, Uri, WorkspaceEdit,
 };
 
 use crate::disk::RealDisk;
 use crate::lsp::to_proto::refusal;
 use crate::lsp::view::View;
-use crate::lsp::{fit, from_proto, to_proto};
+use crate::lsp::{edits, fit, from_proto, to_proto};
 
 pub(in crate::lsp) fn prepare_rename(
     view: &View,
@@ -66,29 +64,8 @@ fn renamed(
 
 fn workspace_edit(view: &View, rename: &Rename) -> Option<WorkspaceEdit> {
     let files = rename.places.chunk_by(|a, b| a.path() == b.path());
-    let edits =
-        files.map(|places| document_edit(view, places, rename).map(DocumentChangeOperation::Edit));
-    let mut changes = edits.collect::<Option<Vec<_>>>()?;
-    if let Some((from, to)) = &rename.moved {
-        let (old_uri, new_uri) = (view.uri(from)?, view.uri(to)?);
-        let file = RenameFile { old_uri, new_uri, options: None, annotation_id: None };
-        changes.push(DocumentChangeOperation::Op(ResourceOp::Rename(file)));
-    }
-    let document_changes = Some(DocumentChanges::Operations(changes));
-    Some(WorkspaceEdit { document_changes, ..WorkspaceEdit::default() })
-}
-
-fn document_edit(view: &View, places: &[Location], rename: &Rename) -> Option<TextDocumentEdit> {
-    let path = places.first()?.path();
-    let version = view.documents.get(path).map(|document| document.version);
-    let edit = |place| {
-        Some(OneOf::Left(TextEdit::new(
-            to_proto::location(view, place)?.range,
-            rename.text_at(place),
-        )))
-    };
-    Some(TextDocumentEdit {
-        text_document: OptionalVersionedTextDocumentIdentifier { uri: view.uri(path)?, version },
-        edits: places.iter().map(edit).collect::<Option<_>>()?,
-    })
+    let changes =
+        files.map(|places| edits::change(view, &places[0].source, &rename.edits_at(places)));
+    let moves = rename.moved.iter().map(|(from, to)| edits::move_of(view, from, to));
+    Some(edits::in_order(changes.chain(moves).collect::<Option<_>>()?))
 }

@@ -11,9 +11,8 @@ use tower_lsp_server::ls_types::{
     Position, TextDocumentIdentifier, TextDocumentPositionParams, Uri,
 };
 
-use super::code_action::edit_of;
 use crate::lsp::view::View;
-use crate::lsp::{from_proto, uri};
+use crate::lsp::{edits, from_proto, uri};
 
 /// The argument of a command about one prompt.
 #[derive(Deserialize)]
@@ -76,7 +75,7 @@ pub(super) fn status_of(view: &View, template: &TemplateId) -> Option<Value> {
 
 pub(super) fn next_step(view: &View, place: Place) -> Result<Option<Value>> {
     let fix = place.template(view).and_then(|it| close_gap(&view.snapshot, &it));
-    let edit = fix.and_then(|it| edit_of(view, &it)).ok_or_else(|| {
+    let edit = fix.and_then(|it| edits::of_fix(view, &it, None)).ok_or_else(|| {
         Error::invalid_params("no edit of prompt-lsp.toml would check more of this prompt")
     })?;
     Ok(Some(json!(edit)))

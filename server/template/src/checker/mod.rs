@@ -326,7 +326,7 @@ impl Checker<'_> {
 
     /// Whether a finding so far says that the text was not understood, as a syntax error does.
     pub fn has_failed(&self) -> bool {
-        self.facts.findings.iter().any(|it| it.is_error() && !it.rule.is_suppressible())
+        self.facts.findings.iter().any(Finding::is_fatal)
     }
 
     pub fn wants_findings(&self) -> bool {

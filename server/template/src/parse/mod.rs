@@ -98,6 +98,23 @@ impl Outline {
         let tag = self.tags.get(self.tags.partition_point(|tag| tag.end <= offset))?;
         tag.contains(offset).then_some(*tag)
     }
+
+    /// The block that `tag` opens, divides or closes.
+    pub fn block_of(&self, tag: Span) -> Option<&Block> {
+        self.blocks.iter().find(|block| block.tags().any(|own| own == tag))
+    }
+
+    /// How much of the text is in tags, which is what a parse spends its time on.
+    pub fn tag_bytes(&self) -> usize {
+        self.tags.iter().map(|tag| tag.len()).sum()
+    }
+}
+
+impl Block {
+    /// Its own tags, in source order.
+    pub fn tags(&self) -> impl Iterator<Item = Span> {
+        [self.open].into_iter().chain(self.middles.iter().copied()).chain(self.close)
+    }
 }
 
 impl Template {

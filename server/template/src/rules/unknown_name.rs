@@ -31,7 +31,7 @@ pub fn variable(at: Location, name: &Name, owner: &Operand, advice: Option<Advic
 }
 
 /// The same with no advice.
-pub fn bare_variable(at: Location, name: &Name, owner: &Operand) -> Finding {
+pub(crate) fn bare_variable(at: Location, name: &Name, owner: &Operand) -> Finding {
     let (subject, text) = (owner.describe(), &name.text);
     let message = match owner.ty.as_record() {
         _ if owner.is_root() => format!("the context has no `{text}`"),

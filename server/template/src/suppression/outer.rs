@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base::finding::Fix;
 use base::rule::Rule;
-use base::source::{FileOutline, Span};
+use base::source::{FileOutline, Span, without_bom};
 
 use super::{FOR_FILE, FOR_LINE, MARK, Suppression, directive};
 
@@ -152,7 +152,7 @@ impl<'a> Lines<'a> {
     }
 
     fn start(&self, offset: usize) -> usize {
-        let first = self.text.len() - self.text.trim_start_matches('\u{feff}').len();
+        let first = self.text.len() - without_bom(self.text).len();
         self.text[..offset].rfind('\n').map_or(first, |at| at + 1)
     }
 

@@ -36,7 +36,7 @@ impl Tokens {
 }
 
 /// The share of a text of `length` bytes, among texts of `total` bytes.
-pub fn bytes_to_count(length: usize, total: usize) -> usize {
+pub(crate) fn bytes_to_count(length: usize, total: usize) -> usize {
     const FEWEST: usize = 16;
     if total <= MAX_TOKENIZED_BYTES {
         length

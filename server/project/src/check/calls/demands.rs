@@ -3,10 +3,9 @@
 use base::finding::{Finding, Severity};
 use base::rule::Rule;
 use base::types::{Field, Type};
-use template::checker::{Facts, Purpose};
+use template::checker::{Absent, Facts};
 
 use super::Review;
-use crate::binding::Binding;
 
 impl Review<'_> {
     /// No guard of the template helps where the library wants the value in any case.
@@ -37,15 +36,14 @@ impl Review<'_> {
     pub(super) fn undeclared_names(&self) -> Vec<Finding> {
         let Some(names) = &self.calls.setup.allowed_names else { return Vec::new() };
         let context = Type::record(names.iter().map(|it| Field::new(it, Type::UNKNOWN)));
-        let binding = Binding { context, max_tokens: None, ..self.binding.clone() };
-        let absences = binding.check(self.snapshot, self.template, Purpose::Findings).absences;
+        let absences = self.check_in_context(context).absences;
         let is_passed = |name| {
             self.binding
                 .context
                 .as_record()
                 .is_none_or(|it| it.rest.is_some() || it.fields.contains_key(name))
         };
-        let finding = |absent: &template::checker::Absent| {
+        let finding = |absent: &Absent| {
             let message = format!(
                 "the input variables at {} lack `{}`, so the constructor fails",
                 self.place(&self.calls.setup.at),

@@ -5,7 +5,6 @@ use base::rule::Rule;
 use base::source::Span;
 use program::trace::ValueHazard;
 use template::checker::Facts;
-use template::operand::Step;
 
 use super::Review;
 
@@ -28,8 +27,7 @@ impl Review<'_> {
 
     pub(super) fn values_as_templates(&self, facts: &Facts) -> Vec<Finding> {
         let is_inserted = |hazard: &&ValueHazard| {
-            let name = Step::Key(hazard.value.name.clone());
-            facts.uses.iter().any(|it| it.path.steps().first() == Some(&name))
+            facts.uses.iter().any(|it| it.path.first_key() == Some(&hazard.value.name))
         };
         let finding = |ValueHazard { value, patterns, remedy }: &ValueHazard| {
             let message = format!(

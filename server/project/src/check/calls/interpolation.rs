@@ -5,6 +5,7 @@ use template::checker::Facts;
 
 use super::Review;
 use crate::claims::traced::traced_at;
+use crate::pattern::pattern;
 
 impl Review<'_> {
     pub(super) fn excuse_interpolations(&self, facts: &mut Facts) {
@@ -19,7 +20,7 @@ impl Review<'_> {
         {
             return;
         }
-        let found = crate::prose::pattern!(r"\$\{(?:[^{}]|\{[^{}]*\})*\}").find_iter(text);
+        let found = pattern!(r"\$\{(?:[^{}]|\{[^{}]*\})*\}").find_iter(text);
         let spans = Vec::from_iter(found.map(|it| Span::new(it.start(), it.end())));
         let is_inside = |span: Span| spans.iter().any(|it| it.covers(span));
         facts.findings.retain(|it| it.location.id() != id || !is_inside(it.location.span));

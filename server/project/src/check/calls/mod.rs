@@ -13,8 +13,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use base::finding::{Finding, Note, Severity};
+use base::paths;
 use base::rule::Rule;
 use base::source::Location;
+use base::types::Type;
 use db::Snapshot;
 use program::trace::RenderCall;
 use template::checker::Facts;
@@ -23,7 +25,7 @@ use template::parse::Template;
 pub(super) use self::escaping::once_for_each_setup;
 pub(super) use self::sources::source_findings;
 use crate::binding::{Binding, Calls, Origin};
-use crate::claims::traced::root_of;
+use crate::claims::traced::root_around;
 
 /// What a finding says about each call that it concerns.
 pub const RENDERED_BY: &str = "rendered by this call";
@@ -46,14 +48,12 @@ pub(super) fn review(
     facts: &mut Facts,
 ) {
     let Some(calls) = &binding.calls else { return };
-    let root =
-        binding.template.file.parent().and_then(|it| root_of(snapshot, it)).unwrap_or_default();
+    let root = root_around(snapshot, &binding.template.file).unwrap_or_default();
     let review = Review { snapshot, binding, calls, template, root };
     review.excuse_interpolations(facts);
     review.review_escapes(facts);
     // What is left of a template that cannot be parsed says nothing about its names.
-    let is_understood =
-        !facts.findings.iter().any(|it| it.is_error() && !it.rule.is_suppressible());
+    let is_understood = !facts.findings.iter().any(Finding::is_fatal);
     let mut more = Vec::from_iter(review.escaping(facts));
     more.extend(review.discarded_results(facts));
     more.extend(review.values_as_templates(facts));
@@ -77,17 +77,18 @@ pub(super) fn review(
 }
 
 impl Review<'_> {
+    fn check_in_context(&self, context: Type) -> Facts {
+        self.binding.check_in_context(self.snapshot, self.template, context)
+    }
+
     /// `app.py:7`
     fn place(&self, location: &Location) -> String {
-        let path = location.path().strip_prefix(&self.root).unwrap_or(location.path());
-        format!("{}:{}", path.to_string_lossy().replace('\\', "/"), location.line())
+        format!("{}:{}", paths::relative(&self.root, location.path()), location.line())
     }
 
     /// The template as a message at one of its calls names it.
     fn name(&self) -> String {
-        let template = &self.binding.template;
-        let file = template.file.file_name().unwrap_or_default().to_string_lossy();
-        format!("`{}`", template.key.as_deref().unwrap_or(&file))
+        format!("`{}`", self.binding.template.short_name())
     }
 }
 

@@ -6,16 +6,17 @@ use std::sync::Arc;
 use base::finding::{Finding, Note, Severity};
 use base::limits::{MAX_CALLS_CHECKED_ALONE, MAX_FINDINGS};
 use base::rule::Rule;
-use base::source::Location;
+use base::source::{Location, TemplateId};
 use base::suggest;
 use base::types::{Record, Type};
 use program::trace::{RenderCall, may_gain_field};
-use template::checker::{Absent, Facts, Purpose};
+use template::checker::{Absent, Facts};
 use template::operand::Step;
 
 use super::{Review, with_calls};
-use crate::binding::{Binding, with_names};
+use crate::binding::with_names;
 use crate::claims::traced::project_at;
+use crate::pattern::pattern;
 
 /// One missing name, as the walk with one call's values has found it.
 struct Lack<'a> {
@@ -62,11 +63,7 @@ impl Review<'_> {
         let Some(record) = self.binding.context.as_record().filter(|it| it.rest.is_some()) else {
             return Vec::new();
         };
-        let read = facts.uses.iter().filter_map(|it| match it.path.steps().first()? {
-            Step::Key(name) => Some(&**name),
-            _ => None,
-        });
-        let read = BTreeSet::from_iter(read);
+        let read = BTreeSet::from_iter(facts.uses.iter().filter_map(|it| it.path.first_key()));
         let unread = record.fields.keys().map(|it| &**it).filter(|it| !read.contains(it));
         let is_slip = |name: &&str| {
             !record.fields.contains_key(*name) && suggest::unswapped(name, unread.clone()).is_some()
@@ -75,16 +72,14 @@ impl Review<'_> {
         if slips.is_empty() {
             return Vec::new();
         }
-        let context = Record { rest: None, ..Record::clone(record) }.into();
-        let binding = Binding { context, max_tokens: None, ..self.binding.clone() };
-        let own = binding.check(self.snapshot, self.template, Purpose::Findings);
+        let own = self.check_in_context(Record { rest: None, ..Record::clone(record) }.into());
         let calls = Vec::from_iter(self.calls.own());
         let absences =
             own.absences.iter().filter(|it| it.owner.is_root() && slips.contains(&&*it.name));
         let finding = |absent: &Absent| {
             let is_there = |it: &&Finding| it.location == absent.location;
             let mut finding = own.findings.iter().find(is_there)?.clone();
-            finding.fixes.iter_mut().for_each(|fix| fix.is_certain = false);
+            finding.doubt_fixes();
             known.iter().find(is_there).is_none().then(|| self.reworded(finding, absent, &calls))
         };
         absences.filter_map(finding).collect()
@@ -98,7 +93,7 @@ impl Review<'_> {
         let is_spare = self.is_guarded(absent) || !self.calls.all.iter().any(|it| it.is_certain);
         if is_spare && !resembles_an_unused_name(absent, facts, Some(&finding)) {
             finding.severity = Severity::Hint;
-            finding.fixes.iter_mut().for_each(|fix| fix.is_certain = false);
+            finding.doubt_fixes();
         }
         finding
     }
@@ -124,7 +119,7 @@ impl Review<'_> {
     }
 
     /// What each call proves about itself, by the place that reads the name. The walk with all their values has missed it.
-    fn lacks_of_each_call(&self, shared: &Facts) -> BTreeMap<(String, usize), Vec<Lack<'_>>> {
+    fn lacks_of_each_call(&self, shared: &Facts) -> BTreeMap<(TemplateId, usize), Vec<Lack<'_>>> {
         let mut lacks: BTreeMap<_, Vec<_>> = BTreeMap::new();
         let is_alone = self.calls.all.len() == 1 && self.binding.context.is_closed();
         let is_possible_only = self.calls.certain().next().is_none();
@@ -132,12 +127,7 @@ impl Review<'_> {
             !is_alone && (it.is_certain || is_possible_only) && !it.context.is_unknown()
         });
         for call in calls.take(MAX_CALLS_CHECKED_ALONE) {
-            let binding = Binding {
-                context: with_names(&call.context, &self.calls.added),
-                max_tokens: None,
-                ..self.binding.clone()
-            };
-            let mut own = binding.check(self.snapshot, self.template, Purpose::Findings);
+            let mut own = self.check_in_context(with_names(&call.context, &self.calls.added));
             self.apply_requirements(&mut own);
             for absent in own
                 .absences
@@ -156,7 +146,7 @@ impl Review<'_> {
                 if let (true, Some(finding)) =
                     ((is_proven || is_misspelled) && !self.may_be_there(absent), finding)
                 {
-                    let key = (format!("{:?}", absent.location.id()), absent.location.span.start);
+                    let key = (absent.location.id().clone(), absent.location.span.start);
                     lacks.entry(key).or_default().push(Lack {
                         call,
                         absent: absent.clone(),
@@ -178,7 +168,7 @@ impl Review<'_> {
                 &Vec::from_iter(lacks.iter().map(|it| it.call)),
             );
             // A call that we cannot see into may pass just this name.
-            finding.fixes.iter_mut().for_each(|fix| fix.is_certain = false);
+            finding.doubt_fixes();
             return vec![finding];
         }
         let at_call = |Lack { call, absent, finding }: &Lack<'_>| {
@@ -221,7 +211,7 @@ impl Review<'_> {
         let may_guard = |word: &str| {
             let is_own =
                 setup.helpers.iter().any(|it| it.name == word) || setup.has_unknown_helpers;
-            is_own && word != absent.name && crate::prose::pattern!(
+            is_own && word != absent.name && pattern!(
                 r"^(?:(?:if|is|has|unless)(?:[A-Z_]\w*)?|or|and|not|eq|ne|when|\w*(?i:default|empty|exists|defined|optional|fallback|coalesce|ternary)\w*)$"
             ).is_match(word)
         };

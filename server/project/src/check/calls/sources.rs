@@ -4,6 +4,7 @@ use std::path::Path;
 
 use base::advice::Advice;
 use base::finding::Finding;
+use base::paths;
 use base::rule::Rule;
 use base::source::Span;
 use db::{Ignored, Snapshot};
@@ -52,7 +53,7 @@ fn missing_template(
 ) -> Option<Finding> {
     let folder = path.parent()?;
     let shown =
-        path.strip_prefix(root_of(snapshot, folder)?).ok()?.to_string_lossy().replace('\\', "/");
+        paths::relative(&root_of(snapshot, folder).filter(|it| path.starts_with(it))?, path);
     let has_prompts = || {
         traced.calls.keys().any(|it| {
             it.key.is_none() && it.file.parent() == Some(folder) && is_rendered(snapshot, it)

@@ -3,7 +3,6 @@
 use base::finding::{Finding, Severity};
 use base::rule::Rule;
 use template::checker::Facts;
-use template::operand::Step;
 
 use super::Review;
 
@@ -24,10 +23,7 @@ impl Review<'_> {
                 )
             });
         let is_read = |name: &str| {
-            let is_used = facts
-                .uses
-                .iter()
-                .any(|it| matches!(it.path.steps().first(), Some(Step::Key(key)) if key == name));
+            let is_used = facts.uses.iter().any(|it| it.path.first_key() == Some(name));
             is_used || self.is_named_in_a_tag(name, facts)
         };
         let calls = self.calls.own().filter(|call| call.is_certain && !reads_all);

@@ -11,7 +11,7 @@ use template::checker::Role;
 use template::options::{OptionValue, Settings};
 
 use super::delimiters::respelled;
-use super::{callers_of, calls_of, is_rendered, project_at, root_of, string_of};
+use super::{callers_of, calls_of, is_rendered, project_at, root_around, string_of};
 use crate::binding::{
     Binding, Calls, Container, Origin, PartialSet, name_with_extension, with_names,
 };
@@ -19,6 +19,7 @@ use crate::claims::Engine;
 use crate::claims::engine::stated_options;
 use crate::claims::entry::variables;
 use crate::config::{Config, Entry, config_for};
+use crate::pattern::pattern;
 
 /// The bindings of a template that only calls claim: by rendering it, or a template that calls it.
 pub(in crate::claims) fn bind(snapshot: &Snapshot, template: &TemplateId) -> Vec<Binding> {
@@ -39,8 +40,7 @@ pub(in crate::claims) fn bind(snapshot: &Snapshot, template: &TemplateId) -> Vec
         }
         None => Vec::from_iter(as_it_stands(snapshot, template)),
     };
-    let root =
-        template.file.parent().and_then(|it| root_of(snapshot, it)).filter(|_| !callers.is_empty());
+    let root = root_around(snapshot, &template.file).filter(|_| !callers.is_empty());
     bindings.iter_mut().for_each(|it| it.callers_below = root.as_deref().map(Arc::from));
     bindings
 }
@@ -48,10 +48,9 @@ pub(in crate::claims) fn bind(snapshot: &Snapshot, template: &TemplateId) -> Vec
 /// A constant that no call renders is sent as it stands, unless it has placeholders for an engine that we do not know.
 fn as_it_stands(snapshot: &Snapshot, template: &TemplateId) -> Option<Binding> {
     template.key.as_ref()?;
-    let project = project_at(snapshot, &root_of(snapshot, template.file.parent()?)?);
+    let project = project_at(snapshot, &root_around(snapshot, &template.file)?);
     let text = program::trace::constant(snapshot, &project, template)?;
-    let has_placeholders =
-        crate::prose::pattern!(r"\{[{%]|\{\s*[\w.]+\s*\}|%\(").is_match(text.text());
+    let has_placeholders = pattern!(r"\{[{%]|\{\s*[\w.]+\s*\}|%\(").is_match(text.text());
     let binding = Engine::named("replace")?.start(snapshot, Settings::default());
     (!has_placeholders).then(|| Binding {
         template: template.clone(),

@@ -16,7 +16,8 @@ use template::checker::Purpose;
 
 pub(super) use self::bindings::{bind, complete};
 use self::prompts::is_prompt;
-pub use self::scope::{project_at, root_of};
+pub use self::scope::root_around;
+pub(crate) use self::scope::{project_at, root_of};
 use crate::binding::value_in;
 use crate::config::config_for;
 
@@ -108,13 +109,13 @@ fn outline_at(snapshot: &Snapshot, root: &Path) -> Arc<Outline> {
 
 /// The outline around `file`, unless the config keeps calls from claiming it.
 fn outline_around(snapshot: &Snapshot, file: &Path) -> Option<Arc<Outline>> {
-    let root = is_discovered(snapshot, file).then(|| root_of(snapshot, file.parent()?))??;
+    let root = is_discovered(snapshot, file).then(|| root_around(snapshot, file))??;
     Some(outline_at(snapshot, &root))
 }
 
 /// The trace of the project that `file` is in.
 pub fn traced_around(snapshot: &Snapshot, file: &Path) -> Option<Arc<Traced>> {
-    Some(traced_at(snapshot, &root_of(snapshot, file.parent()?)?))
+    Some(traced_at(snapshot, &root_around(snapshot, file)?))
 }
 
 /// Whether the calls alone make a template of it: one renders it, and it is a prompt.
@@ -130,11 +131,11 @@ fn string_of(snapshot: &Snapshot, call: &RenderCall) -> Option<Arc<Source>> {
 }
 
 /// The prompts that call `partial`, directly or not.
-pub fn callers_of(snapshot: &Snapshot, partial: &Path) -> Vec<TemplateId> {
+pub(crate) fn callers_of(snapshot: &Snapshot, partial: &Path) -> Vec<TemplateId> {
     let may_be_one = |outline: Arc<Outline>| {
         partial.ancestors().any(|it| outline.places_of_partials.contains(it))
     };
-    let root = partial.parent().and_then(|folder| root_of(snapshot, folder));
+    let root = root_around(snapshot, partial);
     let Some(root) = root.filter(|_| outline_around(snapshot, partial).is_some_and(may_be_one))
     else {
         return Vec::new();
@@ -175,7 +176,7 @@ pub fn templates_of_source(snapshot: &Snapshot, path: &Path) -> Vec<TemplateId> 
 }
 
 /// The trace around `file`, unless the config keeps calls from claiming it.
-pub fn discovering(snapshot: &Snapshot, file: &Path) -> Option<Arc<Traced>> {
+pub(crate) fn discovering(snapshot: &Snapshot, file: &Path) -> Option<Arc<Traced>> {
     is_discovered(snapshot, file).then(|| traced_around(snapshot, file))?
 }
 

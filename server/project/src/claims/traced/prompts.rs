@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use base::paths;
 use base::source::{Location, TemplateId};
 use db::Snapshot;
 use program::trace::RenderCall;
 
-use super::{calls_of, outline_at, root_of, string_of};
+use super::{calls_of, outline_at, root_around, string_of};
 use crate::prose;
 
 const TEMPLATE_EXTENSIONS: &[&str] = &[
@@ -24,73 +25,94 @@ const TEMPLATE_EXTENSIONS: &[&str] = &[
     "tpl",
 ];
 
+/// A rendered template, with what there is to judge it by.
+struct Candidate<'a> {
+    snapshot: &'a Snapshot,
+    root: &'a Path,
+    calls: &'a [Arc<RenderCall>],
+    /// Its file's path in the project, in lower case.
+    place: String,
+    text: String,
+}
+
 pub(super) fn is_prompt(snapshot: &Snapshot, template: &TemplateId) -> bool {
-    let Some(root) = template.file.parent().and_then(|it| root_of(snapshot, it)) else {
-        return false;
-    };
+    let Some(root) = root_around(snapshot, &template.file) else { return false };
     let calls = calls_of(snapshot, template);
-    if calls.is_empty() {
-        return false;
-    }
-    let place = template
-        .file
-        .strip_prefix(&root)
-        .unwrap_or(&template.file)
-        .to_string_lossy()
-        .to_lowercase()
-        .replace('\\', "/");
-    let has_template_extension = template
-        .file
-        .extension()
-        .is_some_and(|it| TEMPLATE_EXTENSIONS.iter().any(|known| it == *known));
-    // A name that is chosen when the program runs may never be that of the other files in its folder.
-    if template.key.is_none() && !has_template_extension && !calls.iter().any(|it| it.is_certain) {
-        return false;
-    }
-    if template.key.is_some() && calls.iter().any(|it| it.setup.has_own_delimiters()) {
-        return false;
-    }
-    let text = text_of(snapshot, &calls[0]);
+    let extension = template.file.extension().unwrap_or_default();
+    let has_template_extension = TEMPLATE_EXTENSIONS.iter().any(|known| extension == *known);
+    let is_ruled_out = match template.key {
+        // A name that is chosen when the program runs may never be that of the other files in its folder.
+        None => !has_template_extension && !calls.iter().any(|it| it.is_certain),
+        Some(_) => calls.iter().any(|it| it.setup.has_own_delimiters()),
+    };
+    let Some(first) = calls.first().filter(|_| !is_ruled_out) else { return false };
+    let text = text_of(snapshot, first);
     if calls.iter().any(|it| it.setup.is_for_prompts && (it.is_certain || prose::is_prose(&text))) {
         return true;
     }
-    let key = template.key.as_deref().unwrap_or_default().to_lowercase();
-    let is_placed = place.contains("prompt") || key.contains("prompt");
-    let made = match place.rsplit_once('.') {
-        _ if template.key.is_some() => "",
-        Some((stem, _)) if has_template_extension => stem,
-        _ => &place,
-    };
-    if prose::has_other_use(&place, made, &text, is_placed) {
-        return false;
+    let place = paths::relative(&root, &template.file).to_lowercase();
+    let candidate = Candidate { snapshot, root: &root, calls: &calls, place, text };
+    match &template.key {
+        None => candidate.is_prompt_file(has_template_extension),
+        Some(key) => candidate.is_prompt_string(&key.to_lowercase()),
     }
-    let is_sent = calls.iter().any(|it| it.is_certain && it.is_sent_to_a_model);
-    if template.key.is_none() && (is_placed || is_sent) {
-        return true;
+}
+
+impl Candidate<'_> {
+    fn is_prompt_file(&self, has_template_extension: bool) -> bool {
+        let Candidate { snapshot, root, calls, place, text } = self;
+        let is_placed = place.contains("prompt");
+        // What is left of `page.html.j2` tells what it makes.
+        let stem = place.rsplit_once('.').filter(|_| has_template_extension);
+        if prose::has_other_use(place, stem.map_or(place, |(stem, _)| stem), text, is_placed) {
+            return false;
+        }
+        if is_placed || self.is_sent() || prose::addresses_a_model(text) {
+            return true;
+        }
+        let signs = self.signs_around() + usize::from(self.is_called_one()) + prose::cues(text);
+        let has_two = signs > 1 || signs == 1 && has_prompt_beside_it(snapshot, root, &calls[0]);
+        has_two && prose::is_prose(text)
     }
-    let is_called_one =
-        calls.iter().any(|call| call.is_certain && lines_of(call).any(|it| it.contains("prompt")));
-    let cues = prose::cues(&text);
-    let surroundings = usize::from(uses_models(snapshot, &root, calls[0].chain[0].path()))
-        + usize::from(prose::is_near_models(&place));
-    let signs = surroundings + usize::from(is_called_one) + cues.min(2);
-    if template.key.is_none() {
-        let signs =
-            signs + usize::from(signs == 1 && has_prompt_beside_it(snapshot, &root, &calls[0]));
-        return prose::addresses_a_model(&text) || signs > 1 && prose::is_prose(&text);
-    }
-    // A string's file says little about the string, so its own name, words or use must too.
-    let name = key.rsplit('.').next().unwrap_or_default();
-    let is_for_people =
-        calls.iter().all(|it| lines_of(it).next().is_some_and(|it| prose::shows_a_message(&it)))
+
+    /// A string's file says little about the string, so its own name, words or use must too.
+    fn is_prompt_string(&self, key: &str) -> bool {
+        let Candidate { calls, place, text, .. } = self;
+        let is_placed = place.contains("prompt") || key.contains("prompt");
+        if prose::has_other_use(place, "", text, is_placed) {
+            return false;
+        }
+        let (cues, signs_around) = (prose::cues(text), self.signs_around());
+        let own_signs = cues + usize::from(self.is_called_one());
+        let signs = own_signs + signs_around;
+        let is_named = is_placed || signs > 0 && prose::names_a_part_of_a_chat(key);
+        let has_own_sign = own_signs > 0 || text.lines().count() > 3 && signs_around > 1;
+        let reads_like_one = || has_own_sign && signs > 1 && prose::is_prose(text);
+
+        let is_shown = |call| lines_of(call).next().is_some_and(|it| prose::shows_a_message(&it));
+        let name = key.rsplit('.').next().unwrap_or_default();
+        let is_for_people = calls.iter().map(Arc::as_ref).all(is_shown)
             || prose::names_a_message_for_people(name) && cues == 0;
-    let has_own_sign = is_called_one || cues > 0 || text.lines().count() > 3 && surroundings > 1;
-    let is_named = is_placed || signs > 0 && prose::names_a_part_of_a_chat(&key);
-    prose::addresses_a_model(&text)
-        || prose::has_words(&text)
-            && (is_sent
-                || !is_for_people
-                    && (is_named || has_own_sign && signs > 1 && prose::is_prose(&text)))
+        prose::addresses_a_model(text)
+            || prose::has_words(text)
+                && (self.is_sent() || !is_for_people && (is_named || reads_like_one()))
+    }
+
+    fn is_sent(&self) -> bool {
+        self.calls.iter().any(|it| it.is_certain && it.is_sent_to_a_model)
+    }
+
+    /// Whether the code that renders it speaks of a prompt.
+    fn is_called_one(&self) -> bool {
+        let mut certain = self.calls.iter().filter(|call| call.is_certain);
+        certain.any(|call| lines_of(call).any(|it| it.contains("prompt")))
+    }
+
+    /// In how many ways its package and its folder have to do with models.
+    fn signs_around(&self) -> usize {
+        usize::from(uses_models(self.snapshot, self.root, self.calls[0].chain[0].path()))
+            + usize::from(prose::is_near_models(&self.place))
+    }
 }
 
 /// Whether the same call renders another file of the same folder, which gives a model its role.

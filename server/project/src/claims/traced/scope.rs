@@ -15,7 +15,7 @@ pub(super) const MANIFESTS: &[&str] =
 ///
 /// That is its repository. Outside Git it is the widest of the nearest config's folder, the
 /// nearest folder with a manifest, and the folders that the user works in.
-pub fn root_of(snapshot: &Snapshot, folder: &Path) -> Option<PathBuf> {
+pub(crate) fn root_of(snapshot: &Snapshot, folder: &Path) -> Option<PathBuf> {
     Option::clone(&snapshot.remember_with_cutoff(folder.as_os_str(), |snapshot, folder| {
         let folder = Path::new(folder);
         let nearest_with = |names: &[&str]| {
@@ -39,8 +39,13 @@ pub fn root_of(snapshot: &Snapshot, folder: &Path) -> Option<PathBuf> {
     }))
 }
 
+/// The [`root_of`] the folder that holds `file`.
+pub fn root_around(snapshot: &Snapshot, file: &Path) -> Option<PathBuf> {
+    root_of(snapshot, file.parent()?)
+}
+
 /// A key typed in a config starts a new trace only if it changes this.
-pub fn project_at(snapshot: &Snapshot, root: &Path) -> Arc<Project> {
+pub(crate) fn project_at(snapshot: &Snapshot, root: &Path) -> Arc<Project> {
     snapshot.remember_with_cutoff(root, |snapshot, root| {
         let below =
             snapshot.files_where(root, Ignored::Skip, |_, path| path.ends_with(CONFIG_NAME));

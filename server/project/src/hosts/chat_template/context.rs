@@ -10,7 +10,7 @@ use template::output::stand_in;
 
 use super::TOKENIZER_CONFIG;
 use crate::binding::{Sample, values_of};
-use crate::prose::pattern;
+use crate::pattern::pattern;
 
 type Tokens = BTreeMap<String, String>;
 

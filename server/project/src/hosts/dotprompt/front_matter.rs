@@ -6,14 +6,13 @@ use base::advice::Advice;
 use base::data;
 use base::finding::{Finding, Fix};
 use base::rule::Rule;
-use base::source::{Source, Span};
+use base::source::{BOM, Source, Span};
 use engines::handlebars::is_space;
 use template::parse::{Split, Template};
 
 use super::folders::partial_name;
 
 const FENCE: &str = "---";
-const BOM: char = '\u{feff}';
 
 pub(super) fn split(source: &Arc<Source>) -> Split {
     split_from(source, 0)

@@ -10,7 +10,7 @@ use template::syntax::Syntax;
 
 use super::{front_matter, helpers, metadata};
 use crate::binding::Container;
-use crate::prose::pattern;
+use crate::pattern::pattern;
 
 pub(super) const OPTION: EngineOption =
     EngineOption { name: "runtime", choices: &["auto", "javascript", "go", "python"] };

@@ -8,7 +8,7 @@ use base::data::{self, Node};
 use base::finding::{Finding, Severity};
 use base::paths;
 use base::rule::Rule;
-use base::source::{Decoded, Source, Span, TemplateId};
+use base::source::{Decoded, Source, Span, TemplateId, without_bom};
 use db::{FileKind, Snapshot};
 
 use super::kinds::{KEYS, Kind};
@@ -67,7 +67,7 @@ impl ProjectReader<'_> {
     /// loop's YAML reader refuses a repeated key, as the reader of front matter does.
     fn repeated_key(&mut self) {
         let text = self.source.text();
-        let body = Span::new(text.len() - text.trim_start_matches('\u{feff}').len(), text.len());
+        let body = Span::new(text.len() - without_bom(text).len(), text.len());
         if let Err(mistake) = data::parse_front_matter(self.source, body) {
             self.not_yaml(mistake);
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use base::data::{self, Node};
-use base::source::Source;
+use base::source::{Source, without_bom};
 use db::Snapshot;
 
 use super::kinds::KEYS;
@@ -38,7 +38,7 @@ pub(super) fn is_project(root: &Node) -> bool {
 
 /// The test for a text that is not valid YAML.
 pub(super) fn has_project_lines(text: &str) -> bool {
-    let keys = text.trim_start_matches('\u{feff}').lines().filter_map(|line| line.split_once(':'));
+    let keys = without_bom(text).lines().filter_map(|line| line.split_once(':'));
     ["repo", "sources"].iter().all(|wanted| keys.clone().any(|(key, _)| key == *wanted))
 }
 

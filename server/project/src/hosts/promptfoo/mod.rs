@@ -20,7 +20,7 @@ use template::syntax::Job;
 
 use self::suite::Suite;
 use crate::binding::{Binding, Companion, Container, Description, Host, value_in};
-use crate::prose::pattern;
+use crate::pattern::pattern;
 
 pub(super) struct Promptfoo;
 

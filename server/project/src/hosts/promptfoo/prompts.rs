@@ -11,7 +11,7 @@ use db::Snapshot;
 
 use super::suite::{WILDCARDS, files_of};
 use crate::binding::values_of;
-use crate::prose::pattern;
+use crate::pattern::pattern;
 
 struct Entry<'n> {
     /// The path to it in the config, unless it is a key there.

@@ -13,7 +13,7 @@ use template::output::stand_in;
 
 use super::suite::files_of;
 use crate::binding::Sample;
-use crate::prose::pattern;
+use crate::pattern::pattern;
 
 /// A suite may have thousands of tests, and nobody picks among so many.
 const MAX_SAMPLES: usize = 50;

@@ -20,6 +20,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub use self::probes::probes;
+pub use self::selection::may_be_name;
 pub use self::shape::Shape;
 use self::trial::Trials;
 use crate::output::{RenderError, Rendered};

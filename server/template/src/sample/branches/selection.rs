@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use base::limits::{MAX_BRANCH_SEARCH_WORK, MAX_SEPARATE_BRANCH_SAMPLES};
 use indexmap::IndexSet;
@@ -10,6 +11,7 @@ use serde_json::Value;
 
 use super::change::Change;
 use super::trial::{Trial, Trials};
+use crate::operand::Use;
 use crate::trail::{ForkKind, Trail, Way};
 
 /// A name spells out this many changes, and counts the rest.
@@ -98,6 +100,13 @@ fn combined(trials: &mut Trials<'_>, picks: Vec<Pick>) -> Vec<Pick> {
         groups.push(pick);
     }
     groups
+}
+
+/// Whether a search could give a sample this name, in a template with these `uses`. Such a name tells
+/// of a change, so it has several words or an `=`, and mentions a value that the template reads.
+pub fn may_be_name(name: &str, uses: impl FnOnce() -> Arc<Vec<Use>>) -> bool {
+    let is_mentioned = |it: &Use| it.path.keys().next().is_none_or(|key| name.contains(key));
+    name.contains([' ', '=']) && uses().iter().any(is_mentioned)
 }
 
 /// `start` names the sample that was changed, unless that is the default.

@@ -1,5 +1,7 @@
 //! Sorts the needs of a template by the place in the data that they are about.
 
+use std::collections::HashMap;
+
 use base::limits::{Budget, MAX_GUESSING_ROUNDS};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
@@ -12,6 +14,18 @@ use crate::operand::{DataPath, Step};
 pub(super) struct Places {
     nodes: Vec<Node>,
     budget: Budget,
+    /// A value that a long template uses a hundred times passes its sort on as often, and its place
+    /// has as many nodes. So what it passes is kept until a new demand may change that.
+    passed: HashMap<DataPath, Passed>,
+}
+
+/// What a place passes on to those that it becomes or matches.
+#[derive(Clone, Copy)]
+struct Passed {
+    sort: Option<Sort>,
+    /// Some demand names that sort, so a further wish for it changes nothing.
+    is_asked: bool,
+    asks_for_list: bool,
 }
 
 #[derive(Default)]
@@ -28,7 +42,8 @@ pub(super) struct Place(IndexSet<usize>);
 
 impl Places {
     pub(super) fn new(needs: Vec<Need>) -> Places {
-        let mut places = Places { nodes: vec![Node::default()], budget: Budget::default() };
+        let (nodes, budget) = (vec![Node::default()], Budget::default());
+        let mut places = Places { nodes, budget, passed: HashMap::new() };
         let mut relations = Vec::new();
         for need in needs {
             let node = places.node(&need.path);
@@ -148,21 +163,39 @@ impl Places {
     }
 
     fn add(&mut self, path: &DataPath, demand: Demand, is_firm: bool) {
-        let node = self.node(path);
+        let (count, node) = (self.nodes.len(), self.node(path));
+        let is_wish = !is_firm && count == self.nodes.len();
+        self.passed.retain(|_, passed| {
+            let is_same_sort = matches!(demand, Demand::Sort(it) if passed.sort == Some(it));
+            is_wish && is_same_sort && passed.is_asked
+        });
         self.nodes[node].demands.push((demand, is_firm));
     }
 
+    fn passed_by(&mut self, path: &DataPath) -> Passed {
+        if let Some(known) = self.passed.get(path) {
+            return *known;
+        }
+        let place = self.place(path);
+        let sort = self.sort(&place);
+        let is_asked = sort.is_some_and(|it| self.asks_for(&place, it));
+        let passed = Passed { sort, is_asked, asks_for_list: self.asks_for(&place, Sort::List) };
+        self.passed.insert(path.clone(), passed);
+        passed
+    }
+
     fn pass_sort(&mut self, from: &DataPath, to: &DataPath) {
-        let (source, target) = (self.place(from), self.place(to));
-        let Some(sort) = self.sort(&source).filter(|sort| *sort != Sort::Mapping) else { return };
+        let source = self.passed_by(from);
+        let Some(sort) = source.sort.filter(|sort| *sort != Sort::Mapping) else { return };
         // These two go before the number that a subtraction would otherwise need.
         if matches!(sort, Sort::Time | Sort::Set) {
             return self.add(to, sort.into(), true);
         }
+        let target = self.place(to);
         // Having items does not yet tell a list from a mapping.
         let settles_list = self.sort(&target) == Some(Sort::List)
             && !self.asks_for(&target, Sort::List)
-            && self.asks_for(&source, Sort::List);
+            && source.asks_for_list;
         if settles_list || self.sort(&target).is_none() {
             self.add(to, sort.into(), false);
         }
@@ -179,6 +212,7 @@ impl Places {
             let (owner, third) = (self.node(owner), self.nodes.len());
             self.nodes.push(Node::default());
             self.nodes[owner].children.entry(Step::Position(2)).or_insert(third);
+            self.passed.clear();
         } else {
             self.add(owner, Sort::Mapping.into(), false);
             for name in MAP_KEYS {

@@ -7,12 +7,10 @@ use std::sync::Arc;
 use base::data::{self, Content, Node};
 use base::finding::Finding;
 use base::rule::Rule;
-use base::source::{Location, Source, Span};
+use base::source::{BOM, Location, Source, Span};
 use db::Snapshot;
 
 use super::Origin;
-
-const BOM: char = '\u{feff}';
 
 pub(super) struct Layer {
     source: Arc<Source>,
