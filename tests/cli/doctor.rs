@@ -101,7 +101,6 @@ fn a_partial_shows_its_callers() {
           because   `partials` has `parts` (prompt-lsp.toml:8:13)
           context   unknown, since no template calls this partial
           partials  sign (parts/sign.hbs)
-                    spare (parts/spare.hbs)
           helpers   upper
           options   strict = true, escape = false, partial-extension = false
           rules     object-printed = "off"
