@@ -11,6 +11,7 @@ pub mod layout;
 mod modules;
 mod readers;
 pub mod registrations;
+mod skim;
 pub mod trace;
 mod tree;
 pub mod types;

@@ -79,7 +79,7 @@ pub fn in_file(snapshot: &Snapshot, path: &Path) -> Vec<(Registered, Registratio
     }
     let code = code_of(snapshot, path);
     let is_read = |word: Span| {
-        code.as_ref().is_some_and(|it| !it.index.damage.iter().any(|it| it.covers(word)))
+        code.as_ref().is_some_and(|it| it.damage(|it| it.span.covers(word)).is_empty())
     };
     let mut found = Vec::new();
     for (kind, word) in words.into_iter().filter(|(_, word)| !is_read(*word)) {

@@ -8,12 +8,11 @@ use std::num::NonZeroU16;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use base::source::Span;
 use template::parse::parse_within_limit;
-use tree_sitter::{Language, Parser};
+use tree_sitter::{Language, Parser, Point};
 
 pub(crate) static GO: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE));
-pub(crate) static PYTHON: LazyLock<Grammar> =
-    LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE));
 pub(crate) static RUST: LazyLock<Grammar> =
     LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE));
 pub(crate) static TYPESCRIPT: LazyLock<Grammar> =
@@ -73,8 +72,28 @@ impl Tree {
         text: &str,
         is_skipped: impl Fn(Node<'_>) -> bool,
     ) -> Option<Tree> {
+        Tree::parse_around(grammar, text, &[], is_skipped)
+    }
+
+    /// The same, as if the text lacked the `gaps`, which are in order.
+    pub(crate) fn parse_around(
+        grammar: &'static Grammar,
+        text: &str,
+        gaps: &[Span],
+        is_skipped: impl Fn(Node<'_>) -> bool,
+    ) -> Option<Tree> {
         let mut parser = Parser::new();
         parser.set_language(&grammar.language).expect("the grammars have a supported ABI");
+        let starts = iter::once(0).chain(gaps.iter().map(|it| it.end));
+        let ends = gaps.iter().map(|it| it.start).chain([u32::MAX as usize]);
+        // Nothing here reads rows or columns, but they must not run backwards.
+        let range = |(start_byte, end_byte)| tree_sitter::Range {
+            start_byte,
+            end_byte,
+            start_point: Point::new(start_byte, 0),
+            end_point: Point::new(end_byte, 0),
+        };
+        parser.set_included_ranges(&Vec::from_iter(starts.zip(ends).map(range))).ok()?;
         // Go's grammar needs a line end after some last declarations, although Go does not.
         let parsed = match text.ends_with('\n') {
             true => parse_within_limit(&mut parser, text)?,
@@ -114,6 +133,14 @@ impl Tree {
                 (index, parent) = (parent, tree.nodes[parent as usize].parent);
             }
         }
+    }
+
+    /// The tree with the byte at `from` moved to `to`. What stood before that has no length any more.
+    pub(crate) fn moved(mut self, from: usize, to: usize) -> Tree {
+        for offset in self.nodes.iter_mut().flat_map(|it| [&mut it.start, &mut it.end]) {
+            *offset = offset.saturating_sub(from as u32) + to as u32;
+        }
+        self
     }
 
     /// A root with nothing below it.
@@ -244,7 +271,6 @@ mod tests {
         for (grammar, text) in [
             (&GO, "package m\ntype C map[string]any"),
             (&GO, "package m\nvar c []string // The end."),
-            (&PYTHON, "class C:\n    a: int"),
             (&RUST, "struct C; /// The end.\nstruct D; // The end."),
             (&TYPESCRIPT, "type C = string"),
         ] {

@@ -2,6 +2,7 @@
 //!
 //! Everything is an expression, and so is the target of an assignment.
 
+mod index;
 mod keys;
 mod literal;
 mod walk;
@@ -10,8 +11,8 @@ use std::sync::Arc;
 
 use base::source::{Location, Source, Span};
 use ecow::EcoString;
-use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use self::index::{Index, Later};
 pub(crate) use self::literal::{Literal, Quoting};
 
 pub(crate) type Name = EcoString;
@@ -39,24 +40,6 @@ pub(crate) struct Code {
     pub(crate) detached: Vec<(Name, Member)>,
     pub(crate) index: Index,
 }
-
-/// Answers questions about a stretch of code without walking it.
-#[derive(Default)]
-pub(crate) struct Index {
-    pub(crate) mentions: Offsets,
-    pub(crate) assigned_variables: Offsets,
-    pub(crate) assigned_members: Offsets,
-    /// The variables that a function assigns without declaring them.
-    pub(crate) reassigned: FxHashSet<Name>,
-    /// The calls that are statements, so that their results are thrown away.
-    pub(crate) discarded: FxHashSet<Span>,
-    /// What could not be parsed.
-    pub(crate) damage: Vec<Span>,
-}
-
-/// Where each name stands.
-#[derive(Default)]
-pub(crate) struct Offsets(FxHashMap<Name, Vec<usize>>);
 
 pub(crate) struct Expr {
     pub(crate) span: Span,
@@ -101,6 +84,8 @@ pub(crate) enum Kind {
     Assign(Box<Assignment>),
     /// Its value is that of its last part.
     Block(Vec<Expr>),
+    /// The body of a function, which is parsed when something first looks into it.
+    Later(Arc<Later>),
     /// A condition, what runs if it holds, and what runs otherwise.
     If(Box<[Expr; 3]>),
     /// A body, and the handlers that may run after any part of it.
@@ -260,25 +245,6 @@ impl Place<'_> {
 impl PartialEq for Place<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.identity() == other.identity()
-    }
-}
-
-impl Offsets {
-    pub(crate) fn add(&mut self, name: &str, offset: usize) {
-        match self.0.get_mut(name) {
-            Some(offsets) if offsets.last().is_some_and(|it| *it < offset) => offsets.push(offset),
-            Some(offsets) => offsets.insert(offsets.partition_point(|it| *it < offset), offset),
-            None => drop(self.0.insert(name.into(), vec![offset])),
-        }
-    }
-
-    pub(crate) fn of(&self, name: &str) -> &[usize] {
-        self.0.get(name).map_or(&[], Vec::as_slice)
-    }
-
-    pub(crate) fn has(&self, name: &str, span: Span) -> bool {
-        let offsets = self.of(name);
-        offsets.get(offsets.partition_point(|it| *it < span.start)).is_some_and(|it| *it < span.end)
     }
 }
 

@@ -17,6 +17,20 @@ impl Code {
             }
         }
     }
+
+    /// Shows `see` each expression of the file, but for those in the bodies that wait and have none of the `words`.
+    pub(crate) fn walk_near<'a>(&'a self, words: &[&str], see: &mut dyn FnMut(&'a Expr)) {
+        let methods = self.detached.iter().filter_map(|(_, it)| it.value.as_ref());
+        let mut pending = Vec::from_iter(methods.chain([&self.body]));
+        while let Some(expr) = pending.pop() {
+            let has_word =
+                || words.iter().any(|it| self.source.text()[expr.span.range()].contains(it));
+            if !matches!(expr.kind, Kind::Later(_)) || has_word() {
+                see(expr);
+                expr.each_child(&mut |child| pending.push(child));
+            }
+        }
+    }
 }
 
 impl Expr {
@@ -39,6 +53,7 @@ impl Expr {
             | Kind::ImportAll(inner)
             | Kind::Lazy(inner)
             | Kind::Return(inner) => see(inner),
+            Kind::Later(body) => see(body.expr()),
             Kind::Call(callee, items) => {
                 see(callee);
                 items.iter().flat_map(Item::parts).for_each(see);

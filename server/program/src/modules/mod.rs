@@ -28,7 +28,9 @@ fn folders_around<'p>(snapshot: &Snapshot, file: &'p Path) -> Vec<&'p Path> {
 }
 
 fn is_repository(snapshot: &Snapshot, folder: &Path) -> bool {
-    snapshot.kind(&folder.join(".git")) != FileKind::Missing
+    *snapshot.remember_with_cutoff(folder.as_os_str(), |snapshot, folder| {
+        snapshot.kind(&Path::new(folder).join(".git")) != FileKind::Missing
+    })
 }
 
 fn is_folder(snapshot: &Snapshot, path: &Path) -> bool {

@@ -1,14 +1,16 @@
 //! What the readers share: the index of names, the bound on nesting, and builders of expressions.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use base::limits::MAX_NESTING;
+use base::limits::{MAX_NESTING, with_stack};
 use base::source::{Source, Span};
 
 use crate::code::{
-    Annotation, Assignment, Code, Expr, Function, Index, Item, Kind, Language, Literal, Member,
-    Name, Operator, Parameter, Quoting, Role, Takes,
+    Annotation, Assignment, Code, Expr, Function, Index, Item, Kind, Language, Later, Literal,
+    Member, Name, Operator, Parameter, Quoting, Role, Takes,
 };
+use crate::skim::{Skimmed, body_at};
 use crate::tree::{Node, Tree};
 
 /// The variable that holds the subject of a `switch`. No program can spell it.
@@ -22,10 +24,57 @@ pub(super) struct Lowering<'s, S> {
     index: Index,
     depth: usize,
     functions_entered: usize,
+    /// The bodies that the tree lacks, in order.
+    skipped: &'s [Span],
+}
+
+/// The state of a reader whose functions can be parsed one at a time.
+pub(super) trait Piecewise: Clone + Default + Send + 'static {
+    /// What makes a whole file of a body that follows it.
+    const HEAD: &str;
+
+    fn parse(path: &Path, text: &str) -> Option<Tree>;
+
+    fn lower_body(lowering: &mut Lowering<'_, Self>, body: Node<'_>) -> Expr;
+}
+
+impl<'s, S: Piecewise> Lowering<'s, S> {
+    pub(super) fn of_skimmed(source: &'s Arc<Source>, skimmed: &'s Skimmed) -> Lowering<'s, S> {
+        let mut names = Vec::from_iter(skimmed.tree.identifiers().map(span));
+        names.extend(&skimmed.names);
+        names.sort();
+        Lowering {
+            skipped: &skimmed.bodies,
+            ..Lowering::new(source, names.into_iter(), S::default())
+        }
+    }
+
+    /// The body of a function. One that the tree lacks is parsed when it is first needed.
+    pub(super) fn body(&mut self, node: Node<'_>) -> Expr {
+        let at = node.span();
+        if self.skipped.binary_search(&at).is_err() {
+            return S::lower_body(self, node);
+        }
+        let (source, state, depth) = (Arc::clone(self.source), self.state.clone(), self.depth);
+        let read = move || {
+            let text = [S::HEAD, &source.text()[at.range()]].concat();
+            let tree = S::parse(source.path(), &text).map(|it| it.moved(S::HEAD.len(), at.start));
+            let mut lowering =
+                Lowering { depth, ..Lowering::new(&source, std::iter::empty(), state) };
+            let body = match tree.as_ref().and_then(|it| body_at(it, at)) {
+                Some(body) => lowering.inside_function(|it| S::lower_body(it, body)),
+                None => lowering.unless_broken(at, true, |_| Kind::Damaged),
+            };
+            (body, lowering.index)
+        };
+        let later = Arc::new(Later::new(at, || with_stack(read)));
+        self.index.later.push(Arc::clone(&later));
+        Kind::Later(later).over(at)
+    }
 }
 
 /// A node of any parser's tree, or just a place.
-pub(super) trait Spanned: Copy {
+pub(crate) trait Spanned: Copy {
     fn span(self) -> Span;
 }
 
@@ -50,18 +99,20 @@ impl<'s, S> Lowering<'s, S> {
     ) -> Lowering<'s, S> {
         let mut index = Index::default();
         names.for_each(|name| index.mentions.add(&source.text()[name.range()], name.start));
-        Lowering { state, detached: Vec::new(), source, index, depth: 0, functions_entered: 0 }
-    }
-
-    pub(super) fn of_tree(source: &'s Arc<Source>, tree: &Tree) -> Lowering<'s, S>
-    where
-        S: Default,
-    {
-        Lowering::new(source, tree.identifiers().map(span), S::default())
+        Lowering {
+            state,
+            detached: Vec::new(),
+            source,
+            index,
+            depth: 0,
+            functions_entered: 0,
+            skipped: &[],
+        }
     }
 
     pub(super) fn finish(self, language: Language, body: Vec<Expr>) -> Code {
-        let Lowering { source, detached, index, .. } = self;
+        let Lowering { source, detached, mut index, .. } = self;
+        index.later.sort_by_key(|it| it.span);
         let body = Kind::Block(body).over(Span::new(0, source.text().len()));
         Code { source: Arc::clone(source), language, body, detached, index }
     }

@@ -14,8 +14,9 @@ use base::limits::with_stack;
 use base::source::{Location, Source};
 use db::Snapshot;
 
+pub(crate) use self::lowering::Spanned;
 pub use self::outline::outline;
-use crate::code::{Code, Language};
+use crate::code::{Code, Language, Place};
 
 /// Whether the file is in a language that has a reader.
 pub fn is_source(path: &Path) -> bool {
@@ -25,7 +26,7 @@ pub fn is_source(path: &Path) -> bool {
 /// The stretches of a source file that cannot be parsed.
 pub fn damage_in(snapshot: &Snapshot, path: &Path) -> Vec<Location> {
     let Some(code) = code_of(snapshot, path) else { return Vec::new() };
-    code.index.damage.iter().map(|it| code.source.at(*it)).collect()
+    code.damage(|_| true).into_iter().map(Place::location).collect()
 }
 
 pub(crate) fn language_of(path: &Path) -> Option<Language> {

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use base::limits::with_stack;
 use base::source::{FileOutline, Source, Span};
 
 use super::language_of;
 use crate::code::Language;
-use crate::tree::{GO, Node, PYTHON, RUST, Tree};
+use crate::tree::{GO, Node, RUST, Tree};
 
 const COMMENTS: &[&str] = &["comment", "line_comment", "block_comment"];
 const STRINGS: &[&str] = &[
@@ -26,16 +27,16 @@ const BLOCKS: &[&str] = &[
     "statement_list",
     "switch_body",
 ];
-/// A comment above the first piece of one of these is about that piece alone.
-const CHAINS: &[&str] = &["concatenated_string", "binary_expression", "binary_operator"];
+/// A comment above the first piece of this is about that piece alone.
+const CHAIN: &str = "binary_expression";
 
 /// `None` for a file in a language that has no reader, or past the parser's limit.
 pub fn outline(source: &Arc<Source>) -> Option<FileOutline> {
-    let (grammar, marker) = match language_of(source.path())? {
-        Language::Python => (&*PYTHON, "#"),
-        Language::TypeScript => (super::typescript::grammar_of(source.path()), "//"),
-        Language::Go => (&*GO, "//"),
-        Language::Rust => (&*RUST, "//"),
+    let grammar = match language_of(source.path())? {
+        Language::Python => return with_stack(|| super::python::outline(source)),
+        Language::TypeScript => super::typescript::grammar_of(source.path()),
+        Language::Go => &*GO,
+        Language::Rust => &*RUST,
     };
     let (text, tree) = (source.text(), Tree::parse(grammar, source.text(), |_| false)?);
     let span = |node: Node<'_>| {
@@ -51,12 +52,11 @@ pub fn outline(source: &Arc<Source>) -> Option<FileOutline> {
         let next = blocks.get(blocks.partition_point(|it| it.start <= node.start));
         next.is_some_and(|it| it.start < node.end)
     };
-    let statements =
-        named().filter(|it| !BLOCKS.contains(&it.kind()) && !CHAINS.contains(&it.kind()));
+    let statements = named().filter(|it| !BLOCKS.contains(&it.kind()) && it.kind() != CHAIN);
     let statements = statements.map(span).filter(|it| !has_block(it));
     Some(FileOutline {
         source: Arc::clone(source),
-        marker,
+        marker: "//",
         comments: spans(COMMENTS),
         strings: spans(STRINGS),
         statements: statements.collect(),

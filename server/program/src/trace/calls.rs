@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
+use ecow::EcoVec;
+
 use super::heap::{Effect, Keys, Slot};
+use super::journal::Part;
 use super::leads::CALL;
 use super::libraries;
 use super::thunks::Recipe;
@@ -19,6 +22,8 @@ pub(super) enum Argument<'a> {
     Spread(Value<'a>),
     SpreadKeys(Value<'a>),
 }
+
+pub(super) type Arguments<'a> = EcoVec<Argument<'a>>;
 
 /// The arguments of a call, with their spreads undone.
 #[derive(Clone)]
@@ -104,7 +109,6 @@ impl<'a> Tracer<'_, 'a> {
         }
         self.note_unfollowed(written, &callee, &arguments);
         let is_live = passes_live || self.is_live(&callee);
-        self.entries.has_touched_engine |= is_live;
         let is_needed = is_live
             || is_filling
             || arguments
@@ -126,7 +130,8 @@ impl<'a> Tracer<'_, 'a> {
                 .any(|it| matches!(it, Value::Super(_)))
             || self.is_constructing(receiver.as_ref());
         let result = self.compute(at, Recipe::Call(callee.clone(), arguments.clone()), is_needed);
-        if let (Value::Thunk(thunk), false) = (&result, is_needed) {
+        let is_harmless = written.last_name().is_some_and(|it| libraries::changes_nothing(it));
+        if let (Value::Thunk(thunk), false) = (&result, is_needed || is_harmless) {
             // A spread is a copy, so the callee cannot change what it was made from.
             let passed = arguments
                 .iter()
@@ -172,9 +177,7 @@ impl<'a> Tracer<'_, 'a> {
             {
                 let Place { code, span } = closure.definition.place();
                 for (name, captured) in self.variables_mentioned(code.at(span)) {
-                    if code.index.assigned_variables.has(name, span)
-                        && code.index.reassigned.contains(name)
-                    {
+                    if code.at(span).assigns_variable(name) && code.reassigns(name) {
                         self.set_variable(name, captured.clone().or(Value::UNKNOWN), false);
                     }
                     self.attach(effect, &captured);
@@ -186,7 +189,7 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     fn is_callee_of(&self, effect: Effect<'a>, value: &Value<'a>) -> bool {
-        matches!(&*self.heap[effect.thunk].recipe, Recipe::Call(callee, _) if callee.is_same(value))
+        matches!(&self.heap[effect.thunk].recipe, Recipe::Call(callee, _) if callee.is_same(value))
     }
 
     pub(super) fn call_written(
@@ -301,7 +304,10 @@ impl<'a> Tracer<'_, 'a> {
     pub(super) fn escape(&mut self, value: &Value<'a>) {
         for alternative in self.peek(value).alternatives() {
             match self.peek(alternative) {
-                Value::Map(map) => self.heap[map].keys.add_gap(None),
+                Value::Map(map) => {
+                    self.heap[map].keys.add_gap(None);
+                    self.note_change(Part::Gaps(map));
+                }
                 Value::List(list) => self.append(list, Value::UNKNOWN),
                 Value::Handle(handle) => self.heap[handle.fields].keys.add_gap(None),
                 Value::Function(closure)
@@ -314,11 +320,8 @@ impl<'a> Tracer<'_, 'a> {
                 // It matters only if the value is ever worked out.
                 thunk @ Value::Thunk(_) => {
                     let at = self.frame().body;
-                    let store = Recipe::Store {
-                        owner: thunk.clone(),
-                        key: Value::UNKNOWN,
-                        value: Value::UNKNOWN,
-                    };
+                    let store =
+                        Recipe::Store([thunk.clone(), Value::UNKNOWN, Value::UNKNOWN].into());
                     let effect = Effect { thunk: self.defer(at, store), member: None };
                     self.attach(effect, &thunk);
                 }

@@ -2,7 +2,7 @@
 
 use super::events::Target;
 use super::tracer::Tracer;
-use super::value::{Definition, Origin, Value};
+use super::value::{Origin, Value};
 use crate::code::{Expr, Kind, Place};
 
 impl<'a> Tracer<'_, 'a> {
@@ -27,7 +27,7 @@ impl<'a> Tracer<'_, 'a> {
     /// Runs a method for each receiver. Each class surely runs it, but not each instance of one class.
     pub(super) fn for_receivers(
         &mut self,
-        method: Definition<'a>,
+        method: Origin<'a>,
         receivers: &[Option<Value<'a>>],
         mut run: impl FnMut(&mut Self, &Option<Value<'a>>) -> Value<'a>,
     ) -> Value<'a> {
@@ -39,7 +39,7 @@ impl<'a> Tracer<'_, 'a> {
                 results.push(self.perhaps(|this| run(this, receiver)));
                 starts.push(self.events.len());
             }
-            self.doubt_differences(&starts, Some(method), false);
+            self.doubt_differences(&starts, method, false);
         }
         Value::any_of(results)
     }

@@ -21,10 +21,6 @@ pub(super) struct Classes<'a> {
     pub(super) defined: Vec<ClassRef<'a>>,
     /// The instances that calls have made of the classes that are leads.
     pub(super) constructed: Vec<Construction<'a>>,
-    /// The addresses of the classes whose instances the current entry has asked for.
-    pub(super) asked: FxHashSet<usize>,
-    /// Those of the classes that have gained an instance or an heir since the entries last ran.
-    pub(super) changed: FxHashSet<usize>,
     /// The fields for which the methods that may change them have run.
     pub(super) settled: FxHashSet<(MapId, Name)>,
 }

@@ -11,7 +11,8 @@ use crate::code::{Expr, Language, Operator, Place};
 
 impl<'a> Value<'a> {
     pub(super) fn truth(truth: Option<bool>) -> Value<'a> {
-        truth.map_or_else(|| Value::OfType(Rc::new(Type::BOOLEAN)), Value::Boolean)
+        thread_local!(static EITHER: Rc<Type> = Rc::new(Type::BOOLEAN));
+        truth.map_or_else(|| Value::OfType(EITHER.with(Rc::clone)), Value::Boolean)
     }
 }
 
@@ -97,7 +98,7 @@ impl<'a> Tracer<'_, 'a> {
             known => return Some(known),
         };
         self.deeper(|this| {
-            let is_constant = match &*Rc::clone(&this.heap[thunk].recipe) {
+            let is_constant = match &this.heap[thunk].recipe.clone() {
                 Recipe::Global(_) | Recipe::Import(_) => true,
                 Recipe::Expression(expr) => !matches!(expr.kind, crate::code::Kind::Call(..)),
                 Recipe::Member(owner, _) => match this.constant(owner)? {

@@ -1,6 +1,7 @@
 //! Tells which instances a value can be of which only the class is known, from those that the program makes.
 
 use super::heap::Keys;
+use super::journal::Part;
 use super::leads::address;
 use super::tracer::{Circumstances, Frame, Tracer};
 use super::value::{ClassRef, Instance, Origin, Value};
@@ -41,7 +42,7 @@ impl<'a> Tracer<'_, 'a> {
 
     pub(super) fn note_changed(&mut self, class: ClassRef<'a>) {
         let lineage = self.outside_functions(class.code, |this| this.lineage(class));
-        self.classes.changed.extend(lineage.iter().map(|it| address(it.class)));
+        lineage.iter().for_each(|it| self.journal.change(Part::Family(address(it.class))));
     }
 
     /// The instances that a value of this class can be: those that the program makes of it and of its
@@ -70,7 +71,7 @@ impl<'a> Tracer<'_, 'a> {
 
     /// The class, and the subclasses that are known if it is a lead.
     pub(super) fn family_of(&mut self, class: ClassRef<'a>) -> Vec<ClassRef<'a>> {
-        self.classes.asked.insert(address(class.class));
+        self.journal.read(Part::Family(address(class.class)));
         let mut family = vec![class];
         if self.leads.has_subject(class.class) {
             let heirs = Vec::from_iter(

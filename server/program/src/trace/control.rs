@@ -3,6 +3,7 @@
 use base::limits::MAX_UNROLLED_ITEMS;
 
 use super::heap::{ScopeId, Variables};
+use super::journal::Part;
 use super::thunks::Recipe;
 use super::tracer::{Circumstances, Exit, Flow, Tracer};
 use super::value::Value;
@@ -30,6 +31,9 @@ impl<'t, 'a> Tracer<'t, 'a> {
                     })
                     || self.is_from_a_library(at.code, name);
                 let value = self.compute(at, Recipe::Global(name), is_needed);
+                if is_lead {
+                    self.note_read_of_lead(&value);
+                }
                 self.note_values_at_hand(&value, true);
                 value
             }
@@ -46,6 +50,9 @@ impl<'t, 'a> Tracer<'t, 'a> {
             Some(scope) => scope,
             None => self.scope_of_global(code, name),
         };
+        if scope != own {
+            self.note_change(Part::variable(scope, name));
+        }
         let earlier = self.heap[scope].variables.remove(name);
         let value = match earlier {
             // Other code may have run since, or may not run this.
@@ -164,9 +171,9 @@ impl<'t, 'a> Tracer<'t, 'a> {
         at: Place<'a>,
     ) -> Flow<'a> {
         let items = self.evaluate(items)?;
-        // A list is worth working out for a loop that touches an engine, or in a call that was asked for.
+        // A list is worth working out for a loop that touches an engine. In a call that was asked for, so is one that comes cheap.
         let is_hot = self.is_hot(at);
-        let is_wanted = is_hot || self.now.is_asked_for();
+        let is_wanted = is_hot || self.now.is_asked_for() && self.is_within_reach(&items);
         let is_at_hand =
             matches!(self.peek(&items), Value::List(list) if self.heap[list].effects.is_empty());
         let (turns, is_vague) = match is_wanted || is_at_hand {
@@ -179,7 +186,9 @@ impl<'t, 'a> Tracer<'t, 'a> {
         if is_vague {
             self.forget_what_changes(at);
             // What one turn adds to a map is there for the render call of the next.
-            if let (Some(first), true) = (turns.first(), is_hot && self.now.loops < 2) {
+            if let (Some(first), true) =
+                (turns.first(), is_hot && self.now.loops < 2 && !self.now.is_muted)
+            {
                 let muted = Circumstances { is_muted: true, ..self.now.clone() };
                 self.under(muted, |this| this.turn(target, first.clone(), body, true)).0?;
             }
@@ -208,7 +217,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             this.assign(target, item.clone(), true)?;
             this.under(
                 Circumstances {
-                    loops: this.now.loops + 1,
+                    loops: this.now.loops.saturating_add(1),
                     is_in_branch: false,
                     ..this.now.clone()
                 },
@@ -234,10 +243,10 @@ impl<'t, 'a> Tracer<'t, 'a> {
     }
 
     /// A flag or a counter that a loop assigns may have any value when a turn starts.
-    fn forget_what_changes(&mut self, Place { code, span }: Place<'a>) {
+    fn forget_what_changes(&mut self, place: Place<'a>) {
         let scope = self.frame().scope;
         let changing = self.heap[scope].variables.iter().filter(|(name, value)| {
-            code.index.assigned_variables.has(name, span)
+            place.assigns_variable(name)
                 && self.peek(value).alternatives().iter().any(Value::is_scalar)
         });
         let changed =

@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use crate::code::Language;
+use crate::skim::tokens::Tokens;
 
 /// The names of its functions and methods, and in Go of all else at the top of the file.
 pub(super) fn declared_names(text: &str, language: Language) -> Vec<&str> {
@@ -30,7 +31,7 @@ pub(super) fn declared_names(text: &str, language: Language) -> Vec<&str> {
 fn declared_in_go(text: &str) -> Vec<&str> {
     let (mut names, mut depth, mut previous) = (Vec::new(), 0_usize, "");
     let (mut is_in_group, mut expects_name) = (false, false);
-    for token in go_tokens(text) {
+    for (token, _) in Tokens::new(text, Language::Go) {
         match token {
             "func" | "type" | "var" | "const" if depth == 0 => expects_name = true,
             "(" | "[" | "{" => {
@@ -53,35 +54,6 @@ fn declared_in_go(text: &str) -> Vec<&str> {
         previous = token;
     }
     names
-}
-
-/// Words, strings, line ends and single marks. Comments and other white space are left out.
-fn go_tokens(mut rest: &str) -> impl Iterator<Item = &str> {
-    let tokens = std::iter::from_fn(move || {
-        rest = rest.trim_start_matches([' ', '\t', '\r']);
-        let through = |skip: usize, end: &str| {
-            rest[skip..].find(end).map_or(rest.len(), |at| skip + at + end.len())
-        };
-        let length = match rest.chars().next()? {
-            '/' if rest.starts_with("//") => rest.find('\n').unwrap_or(rest.len()),
-            '/' if rest.starts_with("/*") => through(2, "*/"),
-            '`' => through(1, "`"),
-            quote @ ('"' | '\'') => {
-                let mut is_escaped = false;
-                let closes = |it: char| {
-                    let closes = it == '\n' || it == quote && !is_escaped;
-                    is_escaped = it == '\\' && !is_escaped;
-                    closes
-                };
-                rest[1..].find(closes).map_or(rest.len(), |at| at + 2)
-            }
-            mark => first_word(rest).len().max(mark.len_utf8()),
-        };
-        let token;
-        (token, rest) = rest.split_at(length);
-        Some(token)
-    });
-    tokens.filter(|it| !it.starts_with("//") && !it.starts_with("/*"))
 }
 
 fn first_word(text: &str) -> &str {

@@ -31,8 +31,6 @@ pub(super) struct Entries<'a> {
     pub(super) unfinished: Vec<Definition<'a>>,
     /// The functions and classes that have been defined, but not yet considered.
     pub(super) defined: Vec<Value<'a>>,
-    /// The current function has used something live, and has not just mentioned a namesake of a lead.
-    pub(super) has_touched_engine: bool,
     pub(super) steps_spent: usize,
 }
 
@@ -152,20 +150,18 @@ impl<'a> Tracer<'_, 'a> {
             return self.entries.unfinished.push(definition);
         }
         let outer = std::mem::take(&mut self.entries.defined);
-        self.entries.current = Some(definition);
+        let origin = Some(self.sources.keep(definition));
+        self.entries.current = origin;
         (self.entries.consulted, self.entries.is_fruitful, self.entries.reads_own_class) =
             Default::default();
         self.outside_functions(definition.code, |this| {
             let receivers = this.receivers_for(definition);
-            let call = Call::unknown(
-                definition.place(),
-                Some(definition).filter(|it| !it.function.name.is_empty()),
-            );
-            let result = this.for_receivers(definition, &receivers, |this, receiver| {
+            let call = this.call_from_anywhere(definition);
+            let result = this.for_receivers(origin, &receivers, |this, receiver| {
                 this.invoke(&Closure { receiver: receiver.clone(), ..closure.clone() }, &call)
             });
             if this.is_live(&result) {
-                this.follow(Some(definition));
+                this.follow(origin);
                 this.entries.is_fruitful = true;
             }
             this.entries.steps_spent += MAX_STEPS_PER_FUNCTION - this.steps;
@@ -190,6 +186,12 @@ impl<'a> Tracer<'_, 'a> {
             self.run_entry(closure);
         }
         (self.entries.current, self.entries.defined) = (None, [outer, of_modules].concat());
+    }
+
+    /// A call whose arguments only the callers of the function could tell. Nothing can find those of a nameless one.
+    pub(super) fn call_from_anywhere(&self, definition: Definition<'a>) -> Call<'a> {
+        let origin = (!definition.function.name.is_empty()).then(|| self.sources.keep(definition));
+        Call::unknown(definition.place(), origin)
     }
 
     fn receivers_for(
@@ -246,7 +248,7 @@ impl<'a> Tracer<'_, 'a> {
     /// Whether the calls of a function that were followed are all that the program has.
     pub(super) fn are_callers_known(
         &self,
-        Definition { function, class, .. }: Definition<'a>,
+        &Definition { function, class, .. }: &Definition<'a>,
     ) -> bool {
         let name = class
             .filter(|_| function.role == Role::Constructor)

@@ -39,7 +39,7 @@ pub(super) struct Event<'a> {
     /// A condition that was not decided stands between the innermost loop and the call.
     pub(super) is_in_branch: bool,
     /// The functions whose callers would tell more.
-    pub(super) origins: Vec<Definition<'a>>,
+    pub(super) origins: Vec<&'a Definition<'a>>,
     /// Whether the program trims white space from the template's start, and from its end.
     pub(super) trims: [bool; 2],
     /// The steps of a home-made engine.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::calls::Argument;
+use super::calls::{Argument, Arguments};
 use super::heap::{Effect, Keys, Slot};
 use super::leads::Lead;
 use super::libraries;
@@ -26,16 +26,17 @@ impl<'a> Tracer<'_, 'a> {
             Kind::Boolean(it) => Value::Boolean(*it),
             Kind::Integer(it) => Value::Integer(*it),
             Kind::Text(literal) => {
-                let text = Value::Text(Text::written(at.code, literal));
+                let text =
+                    Value::Text(self.sources.text(literal, || Text::written(at.code, literal)));
                 self.note_values_at_hand(&text, false);
                 text
             }
-            Kind::Constant(text) => Value::text(text),
+            Kind::Constant(text) => Value::Text(self.sources.text(text, || Text::new(text))),
             Kind::Joined(parts) => {
                 let parts: Vec<_> =
                     parts.iter().map(|it| self.evaluate(it)).collect::<Result<_, _>>()?;
                 let is_needed = parts.iter().any(|it| self.is_suspect(it));
-                self.compute(at, Recipe::Joined(parts), is_needed)
+                self.compute(at, Recipe::Joined(parts.into()), is_needed)
             }
             Kind::Name(name) => self.variable(name, at),
             Kind::Builtin(name) => libraries::builtin(self, at.code, name),
@@ -47,7 +48,6 @@ impl<'a> Tracer<'_, 'a> {
                 let (owner, key) = (self.evaluate(&parts[0])?, self.evaluate(&parts[1])?);
                 self.note_read(&owner, &key);
                 let is_needed = self.is_live(&owner);
-                self.entries.has_touched_engine |= is_needed;
                 self.compute(at, Recipe::Index(owner, key), is_needed)
             }
             Kind::Call(callee, items) => self.call_expression(callee, items, at)?,
@@ -102,6 +102,7 @@ impl<'a> Tracer<'_, 'a> {
             }
             Kind::Assign(assignment) => self.assignment(assignment)?,
             Kind::Block(parts) => self.block(parts)?,
+            Kind::Later(body) => self.evaluate(body.expr())?,
             Kind::If(parts) => self.conditional(parts)?,
             Kind::Try(body, handlers) => self.attempt(body, handlers)?,
             Kind::For(parts) => self.repeat(parts, at)?,
@@ -127,13 +128,14 @@ impl<'a> Tracer<'_, 'a> {
     fn read_member(&mut self, owner: Value<'a>, name: &'a str, at: Place<'a>) -> Value<'a> {
         self.note_key_read(&owner, name);
         let is_live = self.is_live(&owner);
-        self.entries.has_touched_engine |= is_live;
-        let is_import = matches!(owner, Value::Thunk(it) if matches!(*self.heap[it].recipe, Recipe::Import(specifier) if libraries::may_export(specifier, name)));
-        let is_needed = is_import
-            || self.leads.names.contains(name)
-            || is_live
-            || self.is_module_a_lead(at.code, &owner);
-        self.compute(at, Recipe::Member(owner, name), is_needed)
+        let is_import = matches!(owner, Value::Thunk(it) if matches!(self.heap[it].recipe, Recipe::Import(specifier) if libraries::may_export(specifier, name)));
+        let is_lead = self.leads.names.contains(name);
+        let is_needed = is_import || is_lead || is_live || self.is_module_a_lead(at.code, &owner);
+        let value = self.compute(at, Recipe::Member(owner, name), is_needed);
+        if is_lead {
+            self.note_read_of_lead(&value);
+        }
+        value
     }
 
     /// A value that the program reads from a map is used, whatever the template does.
@@ -160,10 +162,10 @@ impl<'a> Tracer<'_, 'a> {
         }
     }
 
-    pub(super) fn arguments(&mut self, items: &'a [Item]) -> Result<Vec<Argument<'a>>, Exit> {
-        let code = self.code();
-        let argument = |item: &'a Item| {
-            Ok(match item {
+    pub(super) fn arguments(&mut self, items: &'a [Item]) -> Result<Arguments<'a>, Exit> {
+        let (code, mut arguments) = (self.code(), Arguments::with_capacity(items.len()));
+        for item in items {
+            arguments.push(match item {
                 Item::Plain(value) => Argument::Plain(self.evaluate(value)?),
                 Item::Keyed(key, value) => Argument::Keyed(
                     self.evaluate(key)?,
@@ -173,9 +175,9 @@ impl<'a> Tracer<'_, 'a> {
                 ),
                 Item::Spread(list) => Argument::Spread(self.evaluate(list)?),
                 Item::SpreadKeys(map) => Argument::SpreadKeys(self.evaluate(map)?),
-            })
-        };
-        items.iter().map(argument).collect()
+            });
+        }
+        Ok(arguments)
     }
 
     fn list(&mut self, items: &'a [Item], at: Place<'a>) -> Flow<'a> {
@@ -188,12 +190,12 @@ impl<'a> Tracer<'_, 'a> {
 
     fn map(&mut self, items: &'a [Item], at: Place<'a>) -> Flow<'a> {
         let entries = self.arguments(items)?;
-        Ok(self.map_from(entries, at))
+        Ok(self.map_from(&entries, at))
     }
 
-    pub(super) fn map_from(&mut self, entries: Vec<Argument<'a>>, at: Place<'a>) -> Value<'a> {
+    pub(super) fn map_from(&mut self, entries: &[Argument<'a>], at: Place<'a>) -> Value<'a> {
         let map = self.new_map(Keys::default());
-        for entry in entries {
+        for entry in entries.iter().cloned() {
             // After an entry that has to wait, all must, since the last one with a key wins.
             let may_store = self.heap[map].effects.is_empty();
             self.heap[map].is_live |= self.is_live(entry.value());
@@ -205,7 +207,7 @@ impl<'a> Tracer<'_, 'a> {
                     continue;
                 }
                 Argument::Keyed(key, value, _, at) => {
-                    self.defer(at, Recipe::Store { owner: Value::Map(map), key, value })
+                    self.defer(at, Recipe::Store([Value::Map(map), key, value].into()))
                 }
                 other => self.defer(at, Recipe::Merge { into: map, from: other.value().clone() }),
             };
@@ -300,7 +302,7 @@ impl<'a> Tracer<'_, 'a> {
             other => matches!(other, Value::Instance(_) | Value::Class(_)),
         };
         let is_needed = is_live || is_at_hand || self.is_live(&owner);
-        let store = self.compute(at, Recipe::Store { owner: owner.clone(), key, value }, is_needed);
+        let store = self.compute(at, Recipe::Store([owner.clone(), key, value].into()), is_needed);
         if let (Value::Thunk(thunk), false) = (store, is_needed) {
             self.attach(Effect { thunk, member }, &owner);
         }

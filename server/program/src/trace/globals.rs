@@ -30,7 +30,7 @@ impl<'a> Tracer<'_, 'a> {
                 let is_import = self
                     .as_member(&Value::Thunk(thunk))
                     .is_some_and(|(module, it)| self.is_lead_of(&module, it));
-                let is_lazy = matches!(*self.heap[thunk].recipe, Recipe::Expression(_));
+                let is_lazy = matches!(self.heap[thunk].recipe, Recipe::Expression(_));
                 if is_import || is_lazy && self.is_hot(at) {
                     let value = self.force(&Value::Thunk(thunk));
                     if self.is_live(&value) {
@@ -48,7 +48,7 @@ impl<'a> Tracer<'_, 'a> {
             && match self.peek(value) {
                 Value::Module(path) => is_lead(&path),
                 Value::Thunk(it) => {
-                    matches!(*self.heap[it].recipe, Recipe::Import(path) if is_lead(path.as_ref()))
+                    matches!(self.heap[it].recipe, Recipe::Import(path) if is_lead(path.as_ref()))
                 }
                 _ => false,
             }
@@ -56,7 +56,7 @@ impl<'a> Tracer<'_, 'a> {
 
     fn is_lead_of(&self, module: &Value<'a>, member: &'a str) -> bool {
         let Value::Thunk(module) = module else { return self.leads.names.contains(member) };
-        match *self.heap[*module].recipe {
+        match self.heap[*module].recipe {
             Recipe::Import(specifier) => {
                 self.leads.names.contains(name_of_export(specifier.as_ref(), member))
             }

@@ -7,7 +7,8 @@ use base::limits::MAX_UNROLLED_ITEMS;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::thunks::Thunk;
+use super::journal::Part;
+use super::thunks::{Pending, Thunk};
 use super::tracer::Tracer;
 use super::value::{Origin, Value};
 use crate::code::{Name, Place};
@@ -45,25 +46,25 @@ macro_rules! arenas {
 
         $(
             #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-            pub(super) struct $id(usize);
+            pub(super) struct $id(u32);
 
             impl<'a> std::ops::Index<$id> for Heap<'a> {
                 type Output = $item<'a>;
 
                 fn index(&self, id: $id) -> &$item<'a> {
-                    &self.$field.0[id.0 / CHUNK][id.0 % CHUNK]
+                    &self.$field.0[id.0 as usize / CHUNK][id.0 as usize % CHUNK]
                 }
             }
 
             impl<'a> std::ops::IndexMut<$id> for Heap<'a> {
                 fn index_mut(&mut self, id: $id) -> &mut $item<'a> {
-                    &mut self.$field.0[id.0 / CHUNK][id.0 % CHUNK]
+                    &mut self.$field.0[id.0 as usize / CHUNK][id.0 as usize % CHUNK]
                 }
             }
 
             impl<'a> $item<'a> {
                 pub(super) fn stored_in(self, heap: &mut Heap<'a>) -> $id {
-                    $id(heap.$field.push(self))
+                    $id(heap.$field.push(self) as u32)
                 }
             }
         )*
@@ -75,6 +76,7 @@ arenas! {
     lists: ListId => List,
     scopes: ScopeId => Scope,
     thunks: ThunkId => Thunk,
+    pending: PendingId => Pending,
 }
 
 #[derive(Default)]
@@ -87,7 +89,7 @@ pub(super) struct Map<'a> {
     pub(super) is_live: bool,
     /// A loop over it may meet entries that are not known. Each known key still has its value.
     pub(super) is_filled_elsewhere: bool,
-    region: usize,
+    region: u32,
 }
 
 /// What is known of the keys of a map.
@@ -238,6 +240,7 @@ impl<'a> Tracer<'_, 'a> {
         let slot = Slot { is_sure: slot.is_sure && self.is_sure_for(map), ..slot };
         self.heap[map].is_live |= self.is_live(&slot.value);
         self.heap[map].keys.set(key.into(), slot);
+        self.note_change(Part::key(map, Some(key)));
     }
 
     pub(super) fn put_all(&mut self, map: MapId, keys: Keys<'a>) {
@@ -247,6 +250,7 @@ impl<'a> Tracer<'_, 'a> {
             keys.gaps.iter().for_each(|origin| self.follow(*origin));
         }
         self.heap[map].keys.update(keys, is_sure);
+        self.note_change(Part::Gaps(map));
     }
 
     /// Stores `value` under a key that has yet to be worked out.
@@ -270,17 +274,20 @@ impl<'a> Tracer<'_, 'a> {
             }
             self.heap[map].keys.add_gap(key.origin());
             self.heap[map].strays.push(slot.value);
+            self.note_change(Part::Gaps(map));
         }
     }
 
     /// The keys of a map, after all that may have changed it.
     pub(super) fn keys(&mut self, map: MapId) -> Keys<'a> {
+        self.journal.read(Part::Map(map));
         self.settle(map, None);
         _ = self.spend(self.heap[map].keys.known.len());
         self.heap[map].keys.clone()
     }
 
     pub(super) fn slot(&mut self, map: MapId, key: &str) -> Option<Slot<'a>> {
+        self.journal.read(Part::key(map, Some(key)));
         self.settle(map, Some(key));
         self.heap[map].keys.known.get(key).cloned()
     }
@@ -313,6 +320,7 @@ impl<'a> Tracer<'_, 'a> {
 
     /// The items of a list, and whether they are only samples.
     pub(super) fn items(&mut self, list: ListId) -> (Vec<Value<'a>>, bool) {
+        self.journal.read(Part::List(list));
         let due = std::mem::take(&mut self.heap[list].effects);
         if !self.run_effects(&due) {
             self.append(list, Value::UNKNOWN);
@@ -323,6 +331,7 @@ impl<'a> Tracer<'_, 'a> {
 
     pub(super) fn append(&mut self, list: ListId, item: Value<'a>) {
         let is_live = self.is_live(&item);
+        self.note_change(Part::List(list));
         let list = &mut self.heap[list];
         (list.is_vague, list.is_live) = (true, list.is_live || is_live);
         list.items.push(item);

@@ -2,10 +2,9 @@
 
 use base::limits::MAX_CALL_DEPTH;
 use db::Snapshot;
-use typed_arena::Arena;
 
 use super::Project;
-use super::sources::{Search, Sources};
+use super::sources::{Search, Sources, Store};
 use crate::code::{Code, Kind, Language, Name};
 
 /// Whether a subclass of the type mentions `field`, or code that knows the type assigns it.
@@ -17,8 +16,8 @@ pub fn may_gain_field(
     type_name: &str,
     field: &str,
 ) -> bool {
-    let arena = Arena::new();
-    let mut sources = Sources::new(snapshot, project, &arena);
+    let store = Store::default();
+    let mut sources = Sources::new(snapshot, project, &store);
     // Go and Rust have no subclasses, and no field can be added to a struct.
     [Language::Python, Language::TypeScript].into_iter().any(|language| {
         let mut family = vec![Name::from(type_name)];

@@ -66,7 +66,7 @@ impl<'a> Tracer<'_, 'a> {
             for function in class.class.members.iter().chain(detached).filter_map(Member::function)
             {
                 let definition = Definition { code: class.code, function, class: Some(class) };
-                let may_change = class.code.index.assigned_members.has(name, function.span)
+                let may_change = definition.place().assigns_member(name)
                     || is_mutable && definition.place().mentions(name);
                 if may_change && function.role == Role::Method {
                     let closure = Closure {
@@ -74,7 +74,7 @@ impl<'a> Tracer<'_, 'a> {
                         scope: class.scope,
                         receiver: Some(Value::Instance(instance)),
                     };
-                    let call = Call::unknown(definition.place(), Some(definition));
+                    let call = self.call_from_anywhere(definition);
                     self.under(
                         Circumstances { is_muted: true, ..Circumstances::default() },
                         |this| this.perhaps(|this| this.invoke(&closure, &call)),
@@ -106,7 +106,7 @@ impl<'a> Tracer<'_, 'a> {
         if let Some(Value::Function(closure)) =
             constructor.and_then(|it| self.inherited(&lineage, &it.name, &receiver))
         {
-            let unknown = Call::unknown(closure.definition.place(), Some(closure.definition));
+            let unknown = self.call_from_anywhere(closure.definition);
             self.invoke(&closure, call.unwrap_or(&unknown));
             return;
         }
@@ -162,7 +162,7 @@ impl<'a> Tracer<'_, 'a> {
                         && !written.iter().any(|it| matches!(it, Argument::Plain(_)))
                     || name.ends_with("FuncMap") =>
             {
-                return self.map_from(written.to_vec(), at);
+                return self.map_from(written, at);
             }
             _ => return Value::Declared(None, at.code, annotation),
         };

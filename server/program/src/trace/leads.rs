@@ -74,7 +74,7 @@ impl Lead {
         Lead { subject: address(class), travels, ..Lead::global(code, &class.name) }
     }
 
-    pub(super) fn function(Definition { code, function, class }: Definition<'_>) -> Option<Lead> {
+    pub(super) fn function(&Definition { code, function, class }: &Definition<'_>) -> Option<Lead> {
         let name = match (function.role, class) {
             (Role::Constructor, Some(class)) => &class.class.name,
             (_, Some(class)) if function.name == CALL => &class.class.name,
@@ -87,7 +87,7 @@ impl Lead {
     }
 
     /// The same function, looked for only in the files that name its class or module.
-    pub(super) fn nearby(definition: Definition<'_>, is_long_shot: bool) -> Option<Lead> {
+    pub(super) fn nearby(definition: &Definition<'_>, is_long_shot: bool) -> Option<Lead> {
         let lead = Lead::function(definition)?;
         Some(Lead { travels: false, owner: None, is_long_shot, ..lead })
     }
@@ -158,7 +158,7 @@ impl Leads {
             let own =
                 self.known.iter().filter(|it| it.subject != 0 && it.file == code.source.path());
             let own = Vec::from_iter(own);
-            code.walk_within(code.body.span, &mut |expr| {
+            code.walk_near(&Vec::from_iter(own.iter().map(|it| &*it.name)), &mut |expr| {
                 let (name, subject) = match &expr.kind {
                     Kind::Function(it) => (&it.name, address(&**it)),
                     Kind::Class(it) => (&it.name, address(&**it)),
@@ -189,11 +189,6 @@ impl Leads {
             Vec::from_iter(leads.filter_map(|it| Some((&*it.file, it.owner.as_ref()?))));
         owners.sort();
         owners
-    }
-
-    /// How many of them are globals or fields, through which any function may bear on any other.
-    pub(super) fn count_variables(&self) -> usize {
-        self.known.iter().filter(|it| it.subject == 0).count()
     }
 
     pub(super) fn has_subject<T>(&self, subject: &T) -> bool {

@@ -59,7 +59,7 @@ impl<'a> Tracer<'_, 'a> {
     /// Whether it is read from a name that looks secret, or has a string that is stored under one.
     pub(super) fn is_secret(&self, value: &Value<'a>) -> bool {
         let next = |value: &Value<'a>| match value {
-            Value::Thunk(thunk) => match &*self.heap[*thunk].recipe {
+            Value::Thunk(thunk) => match &self.heap[*thunk].recipe {
                 Recipe::Declared(inner, ..) => Some(inner.clone()),
                 _ => self.result_of(*thunk),
             },
@@ -68,7 +68,7 @@ impl<'a> Tracer<'_, 'a> {
         let mut forms = std::iter::successors(Some(value.clone()), next).take(MAX_TRACE_DEPTH);
         forms.any(|form| match form {
             Value::Thunk(thunk) => matches!(
-                *self.heap[thunk].recipe,
+                self.heap[thunk].recipe,
                 Recipe::Global(name) | Recipe::Member(_, name) if looks_secret(name)
             ),
             Value::Text(text) => text.places().any(|(at, _)| {
@@ -81,7 +81,7 @@ impl<'a> Tracer<'_, 'a> {
     /// Other values that have yet to be worked out are seldom constants, and may be costly.
     fn is_global(&self, value: &Value<'a>) -> bool {
         let Value::Thunk(thunk) = value else { return matches!(value, Value::Module(_)) };
-        match &*self.heap[*thunk].recipe {
+        match &self.heap[*thunk].recipe {
             Recipe::Global(_) | Recipe::Import(_) | Recipe::Expression(_) => true,
             Recipe::Member(owner, _) => self.is_global(owner),
             _ => false,

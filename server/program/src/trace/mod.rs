@@ -27,6 +27,7 @@ mod heap;
 mod heirs;
 mod instances;
 mod invocation;
+mod journal;
 mod leads;
 mod libraries;
 mod literals;
@@ -54,7 +55,6 @@ use std::sync::Arc;
 
 use base::source::{Source, TemplateId};
 use db::{Snapshot, in_parallel};
-use typed_arena::Arena;
 
 pub use self::data::DataFiles;
 pub use self::heirs::may_gain_field;
@@ -63,7 +63,7 @@ pub use self::results::{
     Required, SAFE_TEXT, Setup, Trace, ValueHazard,
 };
 pub use self::retrace::retrace;
-use self::sources::Sources;
+use self::sources::{Sources, Store};
 use self::tracer::Tracer;
 pub use self::uses::is_only_formatted;
 use self::value::Value;
@@ -93,7 +93,7 @@ pub struct Renderer {
 
 /// No call leads from one language into another, so each is traced by itself.
 pub fn trace(snapshot: &Snapshot, project: &Project) -> Trace {
-    let languages = Sources::new(snapshot, project, &Arena::new()).languages();
+    let languages = sources::languages_in(snapshot, &project.root);
     let parts = in_parallel(&languages, |it| rounds::trace_language(snapshot, project, *it));
     let mut whole = Trace::default();
     for part in parts {
@@ -121,8 +121,8 @@ pub fn constant(
     project: &Project,
     template: &TemplateId,
 ) -> Option<Arc<Source>> {
-    let arena = Arena::new();
-    let mut sources = Sources::new(snapshot, project, &arena);
+    let store = Store::default();
+    let mut sources = Sources::new(snapshot, project, &store);
     let (code, mut names) = (sources.code(&template.file)?, template.key.as_ref()?.split('.'));
     let mut tracer = Tracer::new(&mut sources, Rc::default());
     let value = tracer.outside_functions(code, |tracer| {

@@ -6,6 +6,7 @@ use base::limits::MAX_STEPS_PER_FUNCTION;
 use db::FileKind;
 
 use super::heap::ScopeId;
+use super::journal::Part;
 use super::leads::{Lead, address};
 use super::libraries;
 use super::text::Text;
@@ -87,11 +88,12 @@ impl<'a> Tracer<'_, 'a> {
 
     fn exported(&mut self, code: &'a Code, name: &str) -> Option<Value<'a>> {
         let scope = self.module_scope(code);
+        self.journal.read(Part::variable(scope, name));
         let Some(value) = self.heap[scope].variables.get(name).cloned() else {
             return self.through_stars(code, name);
         };
         // Code anywhere may change what is shared, so all that mentions it must be seen.
-        let (forced, is_reassigned) = (self.force(&value), code.index.reassigned.contains(name));
+        let (forced, is_reassigned) = (self.force(&value), code.reassigns(name));
         match forced {
             Value::Map(map) if self.is_typing && !self.leads.names.contains(name) => {
                 self.heap[map].keys.add_gap(None)

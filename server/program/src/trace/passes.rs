@@ -1,8 +1,8 @@
 //! Decides which entries a pass over the program evaluates, the first time and again.
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
 
+use super::journal::Basis;
 use super::leads::address;
 use super::tracer::Tracer;
 use super::value::{ClassRef, Closure, Origin, Value};
@@ -12,11 +12,8 @@ use crate::code::{Kind, Name, Place};
 pub(super) struct Passes<'a> {
     /// The functions and classes at the top of their files that have been considered.
     considered: Vec<Value<'a>>,
-    /// The functions at the top of their files that are to be evaluated again.
-    /// Each has the addresses of the classes whose instances it has asked for.
-    evaluated: IndexMap<usize, (Closure<'a>, FxHashSet<usize>)>,
-    /// The addresses of the functions that have been evaluated.
-    have_run: FxHashSet<usize>,
+    /// Those of the functions that have been evaluated, by their addresses.
+    evaluated: IndexMap<usize, (Closure<'a>, Basis)>,
 }
 
 impl<'a> Tracer<'_, 'a> {
@@ -47,7 +44,10 @@ impl<'a> Tracer<'_, 'a> {
                 let is_concerned = |name: &Name| {
                     place.mentions(name)
                         || class == Some(name)
-                            && self.passes.have_run.contains(&address(closure.definition.function))
+                            && self
+                                .passes
+                                .evaluated
+                                .contains_key(&address(closure.definition.function))
                 };
                 if self
                     .leads
@@ -57,16 +57,7 @@ impl<'a> Tracer<'_, 'a> {
                 {
                     continue;
                 }
-                let function = address(closure.definition.function);
-                if !self.passes.have_run.insert(function) && self.leads.latest.is_some() {
-                    self.forget_entry(place);
-                }
-                self.entries.has_touched_engine =
-                    closure.definition.class.is_some_and(|it| self.leads.has_subject(it.class));
-                let asked = self.run_outermost_entry(&closure);
-                if self.entries.has_touched_engine {
-                    self.passes.evaluated.insert(function, (closure, asked));
-                }
+                self.run_outermost_entry(closure);
             }
         }
         self.follow_live_globals();
@@ -108,36 +99,28 @@ impl<'a> Tracer<'_, 'a> {
         let is_own = |entry: Origin<'a>| entry.is_some_and(|it| place.covers(it.place()));
         self.events.retain(|it| !is_own(it.entry));
         self.hazards.retain(|it| !is_own(it.entry));
-        self.entries.unfinished.retain(|it| !is_own(Some(*it)));
+        self.entries.unfinished.retain(|it| !place.covers(it.place()));
     }
 
-    pub(super) fn run_entries_again(&mut self) {
-        self.events.retain(|event| event.entry.is_none());
-        self.hazards.retain(|hazard| hazard.entry.is_none());
-        (self.entries.steps_spent, self.entries.unfinished) = (0, Vec::new());
-        for (function, (closure, _)) in self.passes.evaluated.clone() {
-            self.passes.evaluated[&function].1 = self.run_outermost_entry(&closure);
-        }
-        self.follow_live_globals();
-        self.classes.changed.clear();
-    }
-
-    /// Evaluates again the functions that have asked for the instances of a class which now has more.
-    pub(super) fn run_entries_of_changed_classes(&mut self) {
-        let changed = std::mem::take(&mut self.classes.changed);
-        for (function, (closure, asked)) in self.passes.evaluated.clone() {
-            if !asked.is_disjoint(&changed) {
-                self.forget_entry(closure.definition.place());
-                self.passes.evaluated[&function].1 = self.run_outermost_entry(&closure);
+    /// Evaluates again the functions that have read something which changed after them.
+    pub(super) fn run_outdated_entries(&mut self) {
+        self.entries.steps_spent = 0;
+        for index in 0..self.passes.evaluated.len() {
+            let (closure, basis) = &self.passes.evaluated[index];
+            if self.journal.is_outdated(basis) {
+                self.run_outermost_entry(closure.clone());
             }
         }
         self.follow_live_globals();
     }
 
-    /// Gives the classes whose instances it has asked for.
-    fn run_outermost_entry(&mut self, closure: &Closure<'a>) -> FxHashSet<usize> {
-        self.classes.asked.clear();
-        self.run_entry(closure);
-        std::mem::take(&mut self.classes.asked)
+    fn run_outermost_entry(&mut self, closure: Closure<'a>) {
+        let function = address(closure.definition.function);
+        if self.passes.evaluated.contains_key(&function) {
+            self.forget_entry(closure.definition.place());
+        }
+        self.journal.start_entry();
+        self.run_entry(&closure);
+        self.passes.evaluated.insert(function, (closure, self.journal.end_entry()));
     }
 }

@@ -221,9 +221,9 @@ impl<'a> Tracer<'_, 'a> {
     fn unread_code(&mut self) -> Vec<Place<'a>> {
         let files =
             Vec::from_iter(self.leads.files.iter().filter_map(|path| self.sources.code(path)));
-        let damage =
-            files.into_iter().flat_map(|code| code.index.damage.iter().map(|span| code.at(*span)));
-        let mut unread = Vec::from_iter(damage.filter(|it| self.is_hot(*it)));
+        let mut unread = Vec::from_iter(
+            files.into_iter().flat_map(|code| code.damage(|it| self.is_hot(code.at(it.span)))),
+        );
         unread.extend(self.entries.unfinished.iter().map(|it| it.place()));
         unread
     }

@@ -12,11 +12,10 @@ use base::source::Location;
 use base::types::Field;
 use db::Snapshot;
 use rustc_hash::FxHashMap;
-use typed_arena::Arena;
 
 use super::leads::Leads;
 use super::results::{RenderCall, Setup};
-use super::sources::Sources;
+use super::sources::{Sources, Store};
 use super::tracer::Tracer;
 use super::{Project, Trace};
 use crate::code::Code;
@@ -81,8 +80,8 @@ fn trace_files(
     files: &BTreeSet<&Path>,
     route: &Route,
 ) -> Trace {
-    let arena = Arena::new();
-    let mut sources = Sources::new(snapshot, project, &arena);
+    let store = Store::default();
+    let mut sources = Sources::new(snapshot, project, &store);
     let is_renewed = |code: &Code| {
         route.codes.get(code.source.path()).is_some_and(|it| !std::ptr::eq(&**it, code))
     };
@@ -90,7 +89,7 @@ fn trace_files(
     let leads = route.leads.narrowed(files, codes.into_iter().filter(|it| is_renewed(it)));
     let mut tracer = Tracer::new(&mut sources, leads.into());
     tracer.run_entries();
-    tracer.run_entries_again();
+    tracer.run_outdated_entries();
     tracer.new_leads.clear();
     tracer.report()
 }

@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use base::limits::{MAX_SEARCH_ROUNDS, MAX_STEPS_PER_SEARCH};
 use db::{Snapshot, side_by_side};
-use typed_arena::Arena;
 
 use super::leads::Leads;
 use super::retrace::Route;
-use super::sources::Sources;
+use super::sources::{Sources, Store};
 use super::tracer::Tracer;
 use super::unrendered::find_unrendered;
 use super::{Project, Trace};
@@ -23,8 +22,8 @@ struct Rounds {
 }
 
 pub(super) fn trace_language(snapshot: &Snapshot, project: &Project, language: Language) -> Trace {
-    let (arena, mut rounds) = (Arena::new(), Rounds::default());
-    let mut sources = Sources::new(snapshot, project, &arena);
+    let (store, mut rounds) = (Store::default(), Rounds::default());
+    let mut sources = Sources::new(snapshot, project, &store);
     let mut leads = Rc::new(Leads::start(&mut sources, language));
     let (trace, other_codes) = loop {
         // A new lead changes what runs at once, so a round starts afresh.
@@ -41,7 +40,7 @@ pub(super) fn trace_language(snapshot: &Snapshot, project: &Project, language: L
         leads = tracer.leads;
     };
     let leads = Rc::unwrap_or_clone(leads);
-    let codes = arena.into_vec().into_iter().chain(other_codes);
+    let codes = store.codes.into_vec().into_iter().chain(other_codes);
     let codes = codes.map(|it| (it.source.path().to_owned(), it)).collect();
     Trace { routes: vec![Route { leads, codes }], ..trace }
 }
@@ -66,14 +65,9 @@ impl Rounds {
 
     /// Completes a round of all files, unless a lead that shows only now calls for a fresh one.
     fn settle(&mut self, tracer: &mut Tracer<'_, '_>) -> bool {
-        let mut variables = None;
         while self.catch_up(tracer) {
             // A further pass sees what the earlier ones have stored in variables and have constructed.
-            let known = tracer.leads.count_variables();
-            match variables.replace(known) == Some(known) {
-                true => tracer.run_entries_of_changed_classes(),
-                false => tracer.run_entries_again(),
-            }
+            tracer.run_outdated_entries();
             if !self.may_follow(tracer) {
                 return true;
             }
@@ -100,10 +94,10 @@ fn finish(mut tracer: Tracer<'_, '_>, language: Language) -> (Trace, Vec<Arc<Cod
     let (snapshot, project) = (tracer.sources.snapshot, tracer.sources.project);
     let rendered = tracer.rendered_strings();
     let search = || {
-        let arena = Arena::new();
+        let store = Store::default();
         let faults =
-            find_unrendered(&mut Sources::new(snapshot, project, &arena), language, &rendered);
-        (faults, arena.into_vec())
+            find_unrendered(&mut Sources::new(snapshot, project, &store), language, &rendered);
+        (faults, store.codes.into_vec())
     };
     let (mut trace, (faults, codes)) = side_by_side(|| tracer.report(), search);
     trace.faults.extend(faults);

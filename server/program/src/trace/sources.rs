@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use bumpalo::Bump;
 use db::{FileKind, Ignored, Snapshot, in_parallel};
 use globset::{GlobBuilder, GlobSet};
 use rustc_hash::FxHashMap;
@@ -13,6 +14,8 @@ use typed_arena::Arena;
 
 use super::digest::{Digest, Phrase, digest_of};
 use super::files::Located;
+use super::leads::address;
+use super::text::Text;
 use super::{Project, libraries};
 use crate::code::{Code, Language};
 use crate::layout;
@@ -28,9 +31,18 @@ pub(super) struct Sources<'a> {
     excluded: GlobSet,
     /// The folders that have source files, which is what a search runs over.
     folders: Vec<(PathBuf, Language)>,
-    arena: &'a Arena<Arc<Code>>,
+    store: &'a Store,
     read: FxHashMap<PathBuf, Option<&'a Code>>,
     fillings: FxHashMap<usize, Rc<[usize]>>,
+    /// The text of each string that has been evaluated, by its address.
+    texts: FxHashMap<usize, Text<'a>>,
+}
+
+/// Owns what the values of a trace refer to.
+#[derive(Default)]
+pub(super) struct Store {
+    pub(super) codes: Arena<Arc<Code>>,
+    others: Bump,
 }
 
 /// What to look for in the files of one language.
@@ -63,13 +75,13 @@ impl<'a> Sources<'a> {
     pub(super) fn new(
         snapshot: &'a Snapshot,
         project: &'a Project,
-        arena: &'a Arena<Arc<Code>>,
+        store: &'a Store,
     ) -> Sources<'a> {
         let globs = project.excluded.iter().flat_map(|glob| [glob.clone(), format!("{glob}/**")]);
         let globs =
             globs.filter_map(|glob| GlobBuilder::new(&glob).literal_separator(true).build().ok());
         let excluded = GlobSet::new(globs).unwrap_or_default();
-        let (skipped, patterns, folders, read, fillings) = Default::default();
+        let (skipped, patterns, folders, read, fillings, texts) = Default::default();
         let mut sources = Sources {
             snapshot,
             project,
@@ -77,28 +89,15 @@ impl<'a> Sources<'a> {
             patterns,
             excluded,
             folders,
-            arena,
+            store,
             read,
             fillings,
+            texts,
         };
-        let all = snapshot.remember_with_cutoff(&*project.root, |snapshot, root| {
-            let files =
-                snapshot.files_where(root, Ignored::Skip, |_, path| language_of(path).is_some());
-            let own = files
-                .iter()
-                .filter(|path| !layout::is_left_out(path.strip_prefix(root).unwrap_or(path)));
-            let folders =
-                own.filter_map(|path| Some((path.parent()?.to_owned(), language_of(path)?)));
-            Vec::from_iter(indexmap::IndexSet::<_>::from_iter(folders))
-        });
+        let all = source_folders(snapshot, &project.root);
         sources.folders =
             all.iter().filter(|(folder, _)| !sources.excluded.is_match(folder)).cloned().collect();
         sources
-    }
-
-    pub(super) fn languages(&self) -> Vec<Language> {
-        let has_files = |language: &Language| self.folders.iter().any(|(_, it)| it == language);
-        Language::ALL.into_iter().filter(has_files).collect()
     }
 
     /// Whether the file is part of the project's own program, or of its own templates.
@@ -134,9 +133,18 @@ impl<'a> Sources<'a> {
         if let Some(code) = self.read.get(path) {
             return *code;
         }
-        let code = code_of(self.snapshot, path).map(|code| &**self.arena.alloc(code));
+        let code = code_of(self.snapshot, path).map(|code| &**self.store.codes.alloc(code));
         self.read.insert(path.to_owned(), code);
         code
+    }
+
+    pub(super) fn keep<T: Copy>(&self, item: T) -> &'a T {
+        self.store.others.alloc(item)
+    }
+
+    /// The text that a string or a name in the code spells, which `make` decodes just once.
+    pub(super) fn text<T>(&mut self, written: &'a T, make: impl FnOnce() -> Text<'a>) -> Text<'a> {
+        self.texts.entry(address(written)).or_insert_with(make).clone()
     }
 
     /// Where the file may fill a text with no library, as `text.format(…)` does.
@@ -145,7 +153,7 @@ impl<'a> Sources<'a> {
             let digest = digest_of(self.snapshot, code.source.path());
             libraries::fillings_in(code, &digest.libraries).into()
         };
-        Rc::clone(self.fillings.entry(std::ptr::from_ref(code).addr()).or_insert_with(find))
+        Rc::clone(self.fillings.entry(address(code)).or_insert_with(find))
     }
 
     /// Opening a template changes nothing about it that a trace reads, so the answer is cut off.
@@ -155,6 +163,26 @@ impl<'a> Sources<'a> {
             false => FileKind::Missing,
         }
     }
+}
+
+pub(super) fn languages_in(snapshot: &Snapshot, root: &Path) -> Vec<Language> {
+    let folders = source_folders(snapshot, root);
+    Language::ALL
+        .into_iter()
+        .filter(|language| folders.iter().any(|(_, it)| it == language))
+        .collect()
+}
+
+fn source_folders(snapshot: &Snapshot, root: &Path) -> Arc<Vec<(PathBuf, Language)>> {
+    snapshot.remember_with_cutoff(root, |snapshot, root| {
+        let files =
+            snapshot.files_where(root, Ignored::Skip, |_, path| language_of(path).is_some());
+        let own = files
+            .iter()
+            .filter(|path| !layout::is_left_out(path.strip_prefix(root).unwrap_or(path)));
+        let folders = own.filter_map(|path| Some((path.parent()?.to_owned(), language_of(path)?)));
+        Vec::from_iter(indexmap::IndexSet::<_>::from_iter(folders))
+    })
 }
 
 /// An edit seldom changes what is found, and then leaves the trace as it is.

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use base::limits::MAX_TRACE_DEPTH;
 
-use super::calls::Argument;
-use super::heap::{Effect, MapId, ScopeId, ThunkId};
+use super::calls::{Argument, Arguments};
+use super::heap::{Effect, MapId, PendingId, ScopeId, ThunkId};
+use super::journal::Part;
 use super::leads::CALL;
 use super::libraries;
 use super::tracer::{Circumstances, Frame, Tracer};
@@ -13,7 +14,7 @@ use super::value::Value;
 use crate::code::{Annotation, Code, Expr, Language, Operator, Place};
 
 pub(super) struct Thunk<'a> {
-    pub(super) recipe: Rc<Recipe<'a>>,
+    pub(super) recipe: Recipe<'a>,
     /// A limit stopped it, so it may not have done all that it does.
     pub(super) is_cut_short: bool,
     pub(super) at: Place<'a>,
@@ -22,8 +23,15 @@ pub(super) struct Thunk<'a> {
     state: State<'a>,
     /// Something is following it to its value, which may lead back to it, as in `self.a = self.a or b`.
     is_visited: bool,
-    /// They pass to its value.
-    effects: Vec<Effect<'a>>,
+    /// The last of the effects that pass to its value.
+    pending: Option<PendingId>,
+}
+
+/// An effect that waits for the value of a thunk. Most thunks get one or two, which a list holds best.
+#[derive(Clone, Copy)]
+pub(super) struct Pending<'a> {
+    effect: Effect<'a>,
+    earlier: Option<PendingId>,
 }
 
 enum State<'a> {
@@ -34,6 +42,7 @@ enum State<'a> {
 }
 
 /// The operands are values already, so a later change of a variable does not reach them.
+#[derive(Clone)]
 pub(super) enum Recipe<'a> {
     Global(&'a str),
     Import(&'a str),
@@ -43,18 +52,15 @@ pub(super) enum Recipe<'a> {
     Index(Value<'a>, Value<'a>),
     /// Any item of a list.
     Item(Value<'a>),
-    Call(Value<'a>, Vec<Argument<'a>>),
-    Struct(Value<'a>, &'a Annotation, Vec<Argument<'a>>),
-    Joined(Vec<Value<'a>>),
+    Call(Value<'a>, Arguments<'a>),
+    Struct(Value<'a>, &'a Annotation, Arguments<'a>),
+    Joined(Rc<[Value<'a>]>),
     Binary(Operator, Value<'a>, Value<'a>),
     Declared(Value<'a>, &'a Code, &'a Annotation),
     /// A list with spreads in it.
-    List(Vec<Argument<'a>>),
-    Store {
-        owner: Value<'a>,
-        key: Value<'a>,
-        value: Value<'a>,
-    },
+    List(Arguments<'a>),
+    /// An owner, a key and a value.
+    Store(Rc<[Value<'a>; 3]>),
     Merge {
         into: MapId,
         from: Value<'a>,
@@ -64,7 +70,7 @@ pub(super) enum Recipe<'a> {
 impl<'a> Tracer<'_, 'a> {
     pub(super) fn defer(&mut self, at: Place<'a>, recipe: Recipe<'a>) -> ThunkId {
         let circumstances = Circumstances { is_muted: true, ..self.now.clone() };
-        let (recipe, scope) = (Rc::new(recipe), self.frame().scope);
+        let scope = self.frame().scope;
         Thunk {
             recipe,
             is_cut_short: false,
@@ -73,7 +79,7 @@ impl<'a> Tracer<'_, 'a> {
             circumstances,
             state: State::Waiting,
             is_visited: false,
-            effects: Vec::new(),
+            pending: None,
         }
         .stored_in(&mut self.heap)
     }
@@ -85,12 +91,50 @@ impl<'a> Tracer<'_, 'a> {
         recipe: Recipe<'a>,
         is_needed: bool,
     ) -> Value<'a> {
+        let is_call = matches!(recipe, Recipe::Call(..));
         let thunk = self.defer(at, recipe);
         if is_needed {
             self.heap[thunk].circumstances.is_muted = self.now.is_muted;
-            self.force(&Value::Thunk(thunk));
+            // What a call gives may wait, since the callee has worked out all that is live in it.
+            if is_call {
+                self.step(thunk)
+            } else {
+                self.force(&Value::Thunk(thunk))
+            };
         }
         Value::Thunk(thunk)
+    }
+
+    /// Works a value out as far as that takes no call of the program's own functions, and tells whether that is all.
+    pub(super) fn is_within_reach(&mut self, value: &Value<'a>) -> bool {
+        let is_reached = |this: &mut Self, thunk: ThunkId| {
+            let may_step = this.result_of(thunk).is_some()
+                || match &this.heap[thunk].recipe.clone() {
+                    Recipe::Member(owner, _) | Recipe::Index(owner, _) | Recipe::Item(owner) => {
+                        this.is_within_reach(owner)
+                    }
+                    Recipe::Binary(_, left, right) => {
+                        this.is_within_reach(left) && this.is_within_reach(right)
+                    }
+                    Recipe::Call(callee, arguments) => {
+                        let is_own =
+                            |it: &Value<'a>| matches!(it, Value::Function(_) | Value::Class(_));
+                        this.is_within_reach(callee)
+                            && !this.force(callee).alternatives().iter().any(is_own)
+                            && arguments.iter().all(|it| this.is_within_reach(it.value()))
+                    }
+                    _ => true,
+                };
+            let next = may_step.then(|| this.step(thunk));
+            next.is_some_and(|next| this.is_within_reach(&next))
+        };
+        value.alternatives().iter().all(|it| match *it {
+            Value::Thunk(thunk) => {
+                let reach = |this: &mut Self| this.visit(thunk, |this| is_reached(this, thunk));
+                self.deeper(reach).flatten().unwrap_or(false)
+            }
+            _ => true,
+        })
     }
 
     /// The value with no thunk at its top.
@@ -99,7 +143,7 @@ impl<'a> Tracer<'_, 'a> {
             Value::Thunk(thunk) => self.deeper(|this| {
                 let next = this.step(*thunk);
                 let forced = this.visit(*thunk, |this| this.force(&next));
-                match (forced.unwrap_or_else(Value::never), &*this.heap[*thunk].recipe) {
+                match (forced.unwrap_or_else(Value::never), &this.heap[*thunk].recipe) {
                     (forced, &Recipe::Declared(_, code, annotation)) => {
                         Value::any_of(forced.alternatives().iter().map(|it| match it {
                             // The first annotation on its way is the most precise, unless it names no class.
@@ -147,7 +191,7 @@ impl<'a> Tracer<'_, 'a> {
         // Only a cycle of globals is longer than this.
         for _ in 0..MAX_TRACE_DEPTH {
             let Value::Thunk(thunk) = current else { break };
-            current = match (&self.heap[*thunk].state, &*self.heap[*thunk].recipe) {
+            current = match (&self.heap[*thunk].state, &self.heap[*thunk].recipe) {
                 (State::Done(next), _) | (_, Recipe::Declared(next, ..)) => next,
                 _ => break,
             };
@@ -188,7 +232,7 @@ impl<'a> Tracer<'_, 'a> {
             State::Waiting => thunk.state = State::Running,
         }
         let (recipe, at, circumstances) =
-            (Rc::clone(&thunk.recipe), thunk.at, thunk.circumstances.clone());
+            (thunk.recipe.clone(), thunk.at, thunk.circumstances.clone());
         let (scope, body) = (thunk.scope, self.frames.last().map(|it| it.body));
         let frame = Frame::new(body.filter(|body| body.covers(at)).unwrap_or(at), scope);
         let is_waiting_value = circumstances.is_muted;
@@ -201,7 +245,7 @@ impl<'a> Tracer<'_, 'a> {
         // Others may need the same name, and have the steps for it.
         if value.is_none()
             && matches!(
-                *recipe,
+                recipe,
                 Recipe::Global(_) | Recipe::Import(_) | Recipe::Member(..) | Recipe::Declared(..)
             )
         {
@@ -215,15 +259,17 @@ impl<'a> Tracer<'_, 'a> {
 
     pub(super) fn resolve(&mut self, thunk: ThunkId, value: Value<'a>) {
         self.heap[thunk].state = State::Done(value.clone());
-        for effect in std::mem::take(&mut self.heap[thunk].effects) {
-            self.attach(effect, &value);
+        let last = self.heap[thunk].pending.take();
+        let pending = std::iter::successors(last, |it| self.heap[*it].earlier);
+        for it in Vec::from_iter(pending).into_iter().rev() {
+            self.attach(self.heap[it].effect, &value);
         }
     }
 
     pub(super) fn was_made_in_a_loop(&self, value: &Value<'a>) -> bool {
         let Value::Thunk(thunk) = value else { return false };
         let Thunk { recipe, circumstances, .. } = &self.heap[*thunk];
-        let is_of_an_item = matches!(&**recipe, Recipe::Index(Value::Thunk(it), _) if matches!(*self.heap[*it].recipe, Recipe::Item(_)));
+        let is_of_an_item = matches!(recipe, Recipe::Index(Value::Thunk(it), _) if matches!(self.heap[*it].recipe, Recipe::Item(_)));
         is_of_an_item || circumstances.loops > 0
     }
 
@@ -262,7 +308,8 @@ impl<'a> Tracer<'_, 'a> {
                 let is_vague = call.more.is_some();
                 self.new_list(call.positional.into_iter().chain(call.more).collect(), is_vague)
             }
-            Recipe::Store { owner, key, value } => {
+            Recipe::Store(parts) => {
+                let [owner, key, value] = &**parts;
                 self.store(owner, key, value, at);
                 Value::Null
             }
@@ -277,8 +324,14 @@ impl<'a> Tracer<'_, 'a> {
     /// Notes that the effect may change `value`, so that it runs before that is read.
     pub(super) fn attach(&mut self, effect: Effect<'a>, value: &Value<'a>) {
         self.deeper(|this| match value {
-            Value::Map(map) => this.heap[*map].effects.push(effect),
-            Value::List(list) => this.heap[*list].effects.push(effect),
+            Value::Map(map) => {
+                this.heap[*map].effects.push(effect);
+                this.note_change(Part::key(*map, effect.member));
+            }
+            Value::List(list) => {
+                this.heap[*list].effects.push(effect);
+                this.note_change(Part::List(*list));
+            }
             Value::Handle(handle) => this.heap[handle.fields].effects.push(effect),
             // The methods of its class are consulted whenever one of its members is read.
             Value::Instance(instance) => {
@@ -296,14 +349,16 @@ impl<'a> Tracer<'_, 'a> {
             self.visit(thunk, |this| this.attach(effect, &value));
             return;
         }
-        match &*Rc::clone(&self.heap[thunk].recipe) {
+        // Other code may come to the same value by reading its owner again. This thunk then runs
+        // first, and so hands its effects to that value.
+        let is_first = self.heap[thunk].pending.is_none();
+        match &self.heap[thunk].recipe.clone() {
             Recipe::Declared(value, ..) => return self.attach(effect, value),
-            // Other code may come to the same value by reading its owner again.
-            Recipe::Member(owner, name) => {
-                self.attach(Effect { member: Some(name), ..effect }, owner)
+            Recipe::Member(owner, name) if is_first => {
+                self.attach(Effect { thunk, member: Some(name) }, owner)
             }
-            Recipe::Index(owner, _) | Recipe::Item(owner) => {
-                self.attach(Effect { member: None, ..effect }, owner)
+            Recipe::Index(owner, _) | Recipe::Item(owner) if is_first => {
+                self.attach(Effect { thunk, member: None }, owner)
             }
             Recipe::Binary(Operator::Or | Operator::And, left, right) => {
                 [left, right].into_iter().for_each(|it| self.attach(effect, it))
@@ -314,23 +369,25 @@ impl<'a> Tracer<'_, 'a> {
                 value.inspect(|value| self.attach(effect, value));
             }
             Recipe::Call(callee, arguments)
-                if self.name_of(callee).is_some_and(libraries::gives_parts_of_its_operands) =>
+                if is_first
+                    && self.name_of(callee).is_some_and(libraries::gives_parts_of_its_operands) =>
             {
                 let receiver = self.as_member(callee).map(|(owner, _)| owner);
                 for operand in arguments.iter().map(Argument::value).chain(&receiver) {
-                    self.attach(Effect { member: None, ..effect }, operand);
+                    self.attach(Effect { thunk, member: None }, operand);
                 }
             }
             _ => {}
         }
-        self.heap[thunk].effects.push(effect);
+        let pending = Pending { effect, earlier: self.heap[thunk].pending };
+        self.heap[thunk].pending = Some(pending.stored_in(&mut self.heap));
     }
 
     /// The last name by which a function was written.
     fn name_of<'v>(&self, callee: &'v Value<'a>) -> Option<&'v str> {
         match callee {
             Value::External(name) => name.rsplit('.').next(),
-            Value::Thunk(thunk) => match *self.heap[*thunk].recipe {
+            Value::Thunk(thunk) => match self.heap[*thunk].recipe {
                 Recipe::Global(name) | Recipe::Member(_, name) => Some(name),
                 _ => None,
             },
@@ -341,7 +398,7 @@ impl<'a> Tracer<'_, 'a> {
     /// The owner and the name, if the value was written as a member of something.
     pub(super) fn as_member(&self, value: &Value<'a>) -> Option<(Value<'a>, &'a str)> {
         let Value::Thunk(thunk) = value else { return None };
-        match &*self.heap[*thunk].recipe {
+        match &self.heap[*thunk].recipe {
             Recipe::Member(owner, name) => Some((owner.clone(), name)),
             _ => None,
         }

@@ -13,6 +13,7 @@ use super::data::DataFiles;
 use super::entries::Entries;
 use super::events::Event;
 use super::heap::{Heap, ScopeId, Variables};
+use super::journal::{Journal, Part};
 use super::leads::{Lead, Leads, address};
 use super::libraries::Hazard;
 use super::modules::Module;
@@ -32,6 +33,7 @@ pub(super) struct Tracer<'t, 'a> {
     pub(super) classes: Classes<'a>,
     pub(super) entries: Entries<'a>,
     pub(super) passes: Passes<'a>,
+    pub(super) journal: Journal,
     pub(super) events: Vec<Event<'a>>,
     /// The engines of which a program has just one, by their library's name.
     pub(super) singletons: FxHashMap<&'static str, Handle<'a>>,
@@ -58,7 +60,7 @@ pub(super) struct Tracer<'t, 'a> {
     pub(super) suspects: Option<&'t Suspects<'a>>,
     pub(super) sightings: Sightings,
     depth: usize,
-    regions: usize,
+    regions: u32,
     /// Where each file mentions a lead or a live variable, in order.
     hot_offsets: FxHashMap<usize, (FxHashSet<Name>, Vec<usize>)>,
 }
@@ -80,12 +82,12 @@ pub(super) struct Frame<'a> {
 #[derive(Clone, Default)]
 pub(super) struct Circumstances<'a> {
     /// A stretch of code that runs as a whole or not at all.
-    pub(super) region: usize,
+    pub(super) region: u32,
     /// An error here would be caught, and the program would go on.
     pub(super) is_forgiving: bool,
     /// What is rendered now is recorded when its own function is evaluated.
     pub(super) is_muted: bool,
-    pub(super) loops: usize,
+    pub(super) loops: u8,
     /// A condition that was not decided stands between the innermost loop and this code.
     pub(super) is_in_branch: bool,
     pub(super) caller: Option<Rc<Caller<'a>>>,
@@ -124,6 +126,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             classes,
             entries,
             passes: Passes::default(),
+            journal: Journal::default(),
             events,
             singletons,
             frames,
@@ -226,6 +229,24 @@ impl<'t, 'a> Tracer<'t, 'a> {
     pub(super) fn spend(&mut self, steps: usize) -> Result<(), Exit> {
         (self.steps, self.work) = (self.steps.saturating_sub(steps), self.work + steps);
         if self.steps == 0 { Err(Exit::Exhausted) } else { Ok(()) }
+    }
+
+    /// A change in muted code is noted when that code is evaluated for its own sake.
+    pub(super) fn note_change(&mut self, part: Part) {
+        if !self.now.is_muted {
+            self.journal.change(part);
+        }
+    }
+
+    /// A map or a list that a lead holds may become live later.
+    pub(super) fn note_read_of_lead(&mut self, value: &Value<'a>) {
+        for alternative in self.peek(value).alternatives() {
+            match *self.peeked(alternative) {
+                Value::Map(map) => self.journal.read(Part::Map(map)),
+                Value::List(list) => self.journal.read(Part::List(list)),
+                _ => {}
+            }
+        }
     }
 
     pub(super) fn add_lead(&mut self, lead: Lead) {

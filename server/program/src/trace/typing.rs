@@ -141,7 +141,7 @@ impl<'a> Tracer<'_, 'a> {
             _ => return None,
         };
         self.deeper(|this| {
-            let own = match &*Rc::clone(&this.heap[thunk].recipe) {
+            let own = match &this.heap[thunk].recipe.clone() {
                 Recipe::Declared(inner, code, annotation) => {
                     // What is passed may be of a subclass, or have more keys than an interface asks for.
                     let inner = this

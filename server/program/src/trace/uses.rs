@@ -2,10 +2,9 @@
 
 use base::source::Location;
 use db::Snapshot;
-use typed_arena::Arena;
 
 use super::Project;
-use super::sources::{Search, Sources};
+use super::sources::{Search, Sources, Store};
 use crate::code::{Expr, Kind};
 
 const METHODS: &[&str] = &["format", "format_map", "substitute"];
@@ -14,8 +13,8 @@ const METHODS: &[&str] = &["format", "format_map", "substitute"];
 ///
 /// That is sure if the string stands in such a call, or if its name is mentioned nowhere but in those.
 pub fn is_only_formatted(snapshot: &Snapshot, project: &Project, place: &Location) -> bool {
-    let arena = Arena::new();
-    let mut sources = Sources::new(snapshot, project, &arena);
+    let store = Store::default();
+    let mut sources = Sources::new(snapshot, project, &store);
     let Some(code) = sources.code(place.path()) else { return false };
     let (mut formatted, mut function, mut target) = (Vec::new(), None, None);
     code.body.walk(&mut |expr| match (&expr.kind, expr.as_method_call()) {

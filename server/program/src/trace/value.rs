@@ -12,6 +12,7 @@ use super::libraries::{Filling, Library};
 use super::text::Text;
 use crate::code::{Annotation, Class, Code, Function, Name, Place};
 
+/// A trace makes millions of these, so what takes more than three words stands behind a pointer.
 #[derive(Clone)]
 pub(super) enum Value<'a> {
     Unknown(Origin<'a>),
@@ -51,7 +52,7 @@ pub(super) enum Value<'a> {
 }
 
 /// The function whose callers would tell what an unknown value is.
-pub(super) type Origin<'a> = Option<Definition<'a>>;
+pub(super) type Origin<'a> = Option<&'a Definition<'a>>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Definition<'a> {
@@ -96,9 +97,11 @@ pub(super) struct Content<'a> {
     pub(super) trims: [bool; 2],
 }
 
+pub(super) type Handle<'a> = &'a Object<'a>;
+
 /// An object of a template library, such as an engine or a compiled template.
 #[derive(Clone, Copy)]
-pub(super) struct Handle<'a> {
+pub(super) struct Object<'a> {
     pub(super) library: &'static Library,
     /// Which of the library's kinds of object it is.
     pub(super) kind: &'static str,
@@ -236,3 +239,5 @@ impl PartialEq for ClassRef<'_> {
         std::ptr::eq(self.class, other.class)
     }
 }
+
+const _: () = assert!(size_of::<Value<'_>>() <= 32);

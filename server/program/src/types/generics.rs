@@ -2,9 +2,9 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::reader::File;
+use base::source::Location;
+
 use super::shape::Shape;
-use crate::tree::Node;
 
 /// What the type parameters stand for in one instance.
 #[derive(Default)]
@@ -27,13 +27,13 @@ impl Arguments {
         self.0.iter().find(|(name, _)| name == parameter).map(|(_, argument)| argument)
     }
 
-    /// The argument written at `node`. A parameter that is passed on stays the same argument,
+    /// The argument written at `at`. A parameter that is passed on stays the same argument,
     /// which ends the recursion of a type such as `Tree<T>`.
-    pub(super) fn pass(&self, file: &File, node: Node<'_>, shape: Shape) -> Argument {
-        let text = file.text(node);
+    pub(super) fn pass(&self, at: &Location, shape: Shape) -> Argument {
+        let text = at.text();
         self.get(text).cloned().unwrap_or_else(|| {
             let mut hasher = DefaultHasher::new();
-            (file.path(), node.byte_range()).hash(&mut hasher);
+            (at.path(), at.span).hash(&mut hasher);
             let words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
             words.filter_map(|word| self.get(word)).for_each(|it| it.identity.hash(&mut hasher));
             Argument { shape, identity: hasher.finish() }
@@ -41,8 +41,8 @@ impl Arguments {
     }
 }
 
-/// The name under which to declare an instance of the type at `node`.
-pub(super) fn instance_name(name: &str, node: Node<'_>, given: &[Argument]) -> String {
+/// The name under which to declare an instance of the type that is declared at `offset`.
+pub(super) fn instance_name(name: &str, offset: usize, given: &[Argument]) -> String {
     let identities: Vec<u64> = given.iter().map(|argument| argument.identity).collect();
-    format!("{name}\0{}{identities:?}", node.start_byte())
+    format!("{name}\0{offset}{identities:?}")
 }

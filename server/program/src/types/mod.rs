@@ -3,6 +3,8 @@
 //! A language's reader turns declarations into [`Shape`](shape::Shape)s, following names across
 //! files. `unfold` then makes a [`Type`] of them, as far as templates look.
 
+mod file;
+mod fragments;
 mod generics;
 mod go;
 mod python;
@@ -18,33 +20,39 @@ use std::path::Path;
 use std::sync::Arc;
 
 use base::finding::Note;
-use base::limits::with_stack;
 use base::source::{Location, Source, Span};
 use base::types::{Kind, Type};
 use db::Snapshot;
 
-use self::reader::{File, Reader};
-use self::shape::Shape;
-use crate::tree::{Grammar, Node};
+use self::reader::Reader;
+use self::shape::{Fragment, Shape};
 
-const LANGUAGES: &[Language] =
-    &[go::LANGUAGE, rust::LANGUAGE, typescript::LANGUAGE, python::LANGUAGE];
+const LANGUAGES: &[&dyn Language] =
+    &[&go::LANGUAGE, &rust::LANGUAGE, &typescript::LANGUAGE, &python::Python];
 
-struct Language {
-    extensions: &'static [&'static str],
-    grammar: fn(&Path) -> &'static Grammar,
-    /// Whether a node is the body of a function, in which no type is declared that others can name.
-    is_code: fn(Node<'_>) -> bool,
+trait Language {
+    fn extensions(&self) -> &'static [&'static str];
+
     /// The commonest annotations, which mean the same in any file that does not define them anew.
-    builtins: &'static [(&'static str, Type)],
-    /// The same text with less to parse, in which every type has kept its place.
-    abridge: fn(&str) -> Option<String>,
+    fn builtins(&self) -> &'static [(&'static str, Type)];
+
     /// The names of the types that a file declares, in its order.
-    declared: fn(&File) -> Vec<String>,
+    fn declared(&self, source: &Arc<Source>) -> Vec<String>;
+
+    fn parse(&self, snapshot: &Snapshot, path: &Path) -> Option<Parse>;
+
     /// The type that `name` means in a file, if it means one.
-    read: fn(&mut Reader<'_>, &Arc<File>, &str) -> Option<Shape>,
-    /// The type that a node means, wherever in the file it is.
-    written: fn(&mut Reader<'_>, &Arc<File>, Node<'_>) -> Shape,
+    fn read(&self, reader: &mut Reader<'_>, path: &Path, name: &str) -> Option<Shape>;
+
+    /// See [`written_at`].
+    fn written(&self, snapshot: &Snapshot, path: &Path, span: Span) -> Option<Fragment>;
+}
+
+/// How the parse of a file went.
+struct Parse {
+    /// It is past the parser's limit, and so declares nothing.
+    is_refused: bool,
+    has_error: bool,
 }
 
 pub struct Loaded {
@@ -74,7 +82,7 @@ pub enum Cause {
 
 /// The extensions of the files that types can be read from.
 pub fn extensions() -> impl Iterator<Item = &'static str> + Clone {
-    LANGUAGES.iter().flat_map(|language| language.extensions).copied()
+    LANGUAGES.iter().flat_map(|language| language.extensions()).copied()
 }
 
 pub fn is_source(path: &Path) -> bool {
@@ -83,24 +91,22 @@ pub fn is_source(path: &Path) -> bool {
 
 pub fn declared_types(source: &Arc<Source>) -> Vec<String> {
     let language = language_of(source.path());
-    language.map(|it| (it.declared)(&File::parse(it, Arc::clone(source)))).unwrap_or_default()
+    language.map(|it| it.declared(source)).unwrap_or_default()
 }
 
 /// Whether the file is past the parser's limit. It then declares nothing.
 pub fn is_refused(snapshot: &Snapshot, path: &Path) -> bool {
-    let file = File::at_path(snapshot, path);
-    file.is_some_and(|file| file.is_refused)
+    language_of(path).and_then(|it| it.parse(snapshot, path)).is_some_and(|it| it.is_refused)
 }
 
 /// `None` if `name` means no type in that file.
 pub fn load(snapshot: &Snapshot, path: &Path, name: &str) -> Option<Loaded> {
     let language = language_of(path)?;
     let mut reader = Reader::new(snapshot);
-    let file = reader.file(path)?;
-    let shape = (language.read)(&mut reader, &file, name)?;
-    let (declarations, unresolved, gap) = reader.finish();
-    let is_damaged = file.root().has_error();
-    Some(Loaded { ty: unfold::unfold(declarations, &shape), unresolved, gap, is_damaged })
+    let shape = language.read(&mut reader, path, name)?;
+    let (fragment, unresolved, gap) = reader.finish(shape);
+    let ty = unfold::unfold(fragment.into(), Arc::default());
+    Some(Loaded { ty, unresolved, gap, is_damaged: language.parse(snapshot, path)?.has_error })
 }
 
 /// The type that the source writes at `span`, which may be inside a function.
@@ -108,23 +114,18 @@ pub fn load(snapshot: &Snapshot, path: &Path, name: &str) -> Option<Loaded> {
 /// The span is that of a type, of the name in a type's declaration, or of the name of a Zod schema.
 /// A reference, a promise or a `Result` stands for what it holds. What is not understood is unknown.
 pub fn written_at(snapshot: &Snapshot, file: &Path, span: Span) -> Type {
-    Type::clone(&snapshot.remember(&(file.to_owned(), span), |snapshot, (path, span)| {
-        with_stack(|| read_written(snapshot, path, *span)).unwrap_or_default()
-    }))
+    Type::clone(&snapshot.remember(
+        &(file.as_os_str().to_owned(), span),
+        |snapshot, (path, span)| {
+            let (start, linked) = fragments::read_all(snapshot, path.as_ref(), *span);
+            unfold::unfold(start, linked)
+        },
+    ))
 }
 
 /// The type that `word` means in the language of `file`, if no parse is needed to tell.
 pub(crate) fn builtin(file: &Path, word: &str) -> Option<Type> {
-    language_of(file)?.builtins.iter().find(|(name, _)| *name == word).map(|(_, ty)| ty.clone())
-}
-
-fn read_written(snapshot: &Snapshot, path: &Path, span: Span) -> Option<Type> {
-    let file = File::at_path(snapshot, path).filter(|it| it.node_of(span).is_some());
-    let file = file.or_else(|| File::with_code(snapshot, path))?;
-    let node = file.node_of(span).filter(|node| !node.has_error())?;
-    let mut reader = Reader::for_annotation(snapshot, &file, node);
-    let shape = (language_of(path)?.written)(&mut reader, &file, node);
-    Some(unfold::unfold(reader.finish().0, &shape))
+    language_of(file)?.builtins().iter().find(|(name, _)| *name == word).map(|(_, ty)| ty.clone())
 }
 
 /// A list with exactly these items.
@@ -138,7 +139,11 @@ fn tuple(parts: Vec<Shape>) -> Shape {
     })
 }
 
-fn language_of(path: &Path) -> Option<&'static Language> {
+fn language_of(path: &Path) -> Option<&'static dyn Language> {
     let extension = path.extension()?.to_str()?;
-    LANGUAGES.iter().find(|language| language.extensions.contains(&extension))
+    LANGUAGES.iter().copied().find(|language| language.extensions().contains(&extension))
+}
+
+fn source_of(snapshot: &Snapshot, path: &Path) -> Option<Arc<Source>> {
+    snapshot.has_file(path).then(|| snapshot.source(path).ok())?
 }

@@ -1,69 +1,75 @@
-//! What the languages' readers share: parsed files, and each declaration read once.
+//! What the languages' readers share: each declaration is read once, and what is not understood is noted.
 
-use std::any::Any;
-use std::collections::HashMap;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use base::finding::Note;
-use base::limits::{MAX_DECLARATIONS, MAX_NESTING, MAX_UNRESOLVED_TYPES, with_stack};
-use base::source::{Location, Source, Span};
+use base::limits::{MAX_DECLARATIONS, MAX_NESTING, MAX_UNRESOLVED_TYPES};
+use base::source::{Location, Span};
 use base::types::{Kind, Type};
 use db::Snapshot;
+use rustc_hash::FxHashMap;
 
-use super::shape::{Declaration, Shape};
-use super::{Cause, Gap, Language, language_of};
-use crate::tree::{Node, Tree};
+use super::file::File;
+use super::shape::{Declaration, Fragment, Link, Shape};
+use super::{Cause, Gap};
+use crate::tree::Node;
 
 pub(super) struct Reader<'a> {
     pub(super) snapshot: &'a Snapshot,
     declarations: Vec<Declaration>,
-    indexes: HashMap<(PathBuf, String), usize>,
+    indexes: FxHashMap<(PathBuf, String), usize>,
+    links: Vec<Link>,
     depth: usize,
     unresolved: Vec<Note>,
     /// The unresolved type that is nearest to the root, and its depth.
     outermost_gap: Option<(usize, Gap)>,
     /// The file of the annotation that is being read, which may have the bodies of its functions.
-    annotated: Option<Arc<File>>,
-    /// Declarations are taken from the cache. One that is read for the cache cannot do that, since
-    /// it may lead back to itself.
-    uses_cache: bool,
+    pub(super) annotated: Option<Arc<File>>,
+    goal: Goal,
 }
 
-pub(super) struct File {
-    pub(super) source: Arc<Source>,
-    /// It is past the parser's limit, so its tree is empty.
-    pub(super) is_refused: bool,
-    /// It lacks the bodies of functions, unless it comes from [`File::with_code`].
-    tree: Tree,
-    index: OnceLock<Arc<dyn Any + Send + Sync>>,
+enum Goal {
+    /// The type that a config names. All of it is read in one go, so that its gaps can be listed.
+    Context,
+    Annotation,
+    Declaration(Link),
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn new(snapshot: &'a Snapshot) -> Reader<'a> {
-        let (declarations, indexes, unresolved) = Default::default();
-        let (depth, outermost_gap, annotated, uses_cache) = (0, None, None, false);
+        let (declarations, indexes, links, unresolved) = Default::default();
+        let (depth, outermost_gap, annotated, goal) = (0, None, None, Goal::Context);
         Reader {
             snapshot,
             declarations,
             indexes,
+            links,
             depth,
             unresolved,
             outermost_gap,
             annotated,
-            uses_cache,
+            goal,
         }
     }
 
-    pub(super) fn for_annotation(snapshot: &'a Snapshot, file: &Arc<File>, node: Node<'_>) -> Self {
-        let uses_cache = node.field_name() != "name";
-        Reader { annotated: Some(Arc::clone(file)), uses_cache, ..Reader::new(snapshot) }
+    /// With `is_name`, the span is the name in a declaration, which is then read as a fragment of its own.
+    pub(super) fn for_annotation(
+        snapshot: &'a Snapshot,
+        path: &Path,
+        span: Span,
+        is_name: bool,
+    ) -> Self {
+        let own = Link::new(path, span);
+        Reader {
+            goal: if is_name { Goal::Declaration(own) } else { Goal::Annotation },
+            ..Reader::new(snapshot)
+        }
     }
 
     /// Whether no config has named the type, so that the value may be of any type that fits it.
     pub(super) fn reads_annotation(&self) -> bool {
-        self.annotated.is_some()
+        !matches!(self.goal, Goal::Context)
     }
 
     pub(super) fn file(&self, path: &Path) -> Option<Arc<File>> {
@@ -72,9 +78,22 @@ impl<'a> Reader<'a> {
     }
 
     /// The type of a declaration that takes no arguments, read once for all annotations.
-    pub(super) fn cached(&self, file: &File, declaration: Node<'_>) -> Option<Shape> {
-        let name = declaration.child_by_field_name("name").filter(|_| self.uses_cache)?;
-        Some(super::written_at(self.snapshot, file.path(), name.byte_range().into()).into())
+    pub(super) fn cached(&mut self, file: &File, declaration: Node<'_>) -> Option<Shape> {
+        self.cached_at(file.path(), declaration.child_by_field_name("name")?.byte_range().into())
+    }
+
+    /// The same, by the place of its name.
+    pub(super) fn cached_at(&mut self, path: &Path, name: Span) -> Option<Shape> {
+        match &self.goal {
+            Goal::Context => None,
+            Goal::Annotation => Some(super::written_at(self.snapshot, path, name).into()),
+            // It may lead back to the one that is being read, so it cannot be read now.
+            Goal::Declaration(own) => {
+                let link = Some(Link::new(path, name)).filter(|it| it != own)?;
+                self.links.push(link.clone());
+                Some(Shape::Linked(link))
+            }
+        }
     }
 
     /// Reads the type `name` of `file` once. The name of a generic type includes its arguments.
@@ -82,11 +101,11 @@ impl<'a> Reader<'a> {
     /// What follows a NUL in `name` tells namesakes apart, and is not shown.
     pub(super) fn declare(
         &mut self,
-        file: &File,
+        file: &Path,
         name: &str,
         read: impl FnOnce(&mut Self) -> Shape,
     ) -> Shape {
-        let key = (file.path().to_owned(), name.to_owned());
+        let key = (file.to_owned(), name.to_owned());
         if let Some(&index) = self.indexes.get(&key) {
             return Shape::Declared(index);
         }
@@ -115,6 +134,10 @@ impl<'a> Reader<'a> {
                     key += &format!(" {ty}");
                     continue;
                 }
+                Shape::Linked(Link { file, span }) => {
+                    key += &format!(" {}:{}", file.display(), span.start);
+                    continue;
+                }
                 Shape::Declared(index) => *index,
                 // A declaration with no name lets the argument be recognized when it is passed on.
                 _ => {
@@ -126,7 +149,7 @@ impl<'a> Reader<'a> {
             };
             key += &format!(" {index}");
         }
-        let shape = self.declare(file, &key, |reader| read(reader, &arguments));
+        let shape = self.declare(file.path(), &key, |reader| read(reader, &arguments));
         if let Shape::Declared(index) = shape {
             self.declarations[index].name = shown(name).into();
         }
@@ -163,8 +186,11 @@ impl<'a> Reader<'a> {
         Shape::UNKNOWN
     }
 
-    pub(super) fn finish(self) -> (Arc<[Declaration]>, Vec<Note>, Option<Gap>) {
-        (self.declarations.into(), self.unresolved, self.outermost_gap.map(|(_, gap)| gap))
+    pub(super) fn finish(self, shape: Shape) -> (Fragment, Vec<Note>, Option<Gap>) {
+        let Reader { declarations, mut links, unresolved, outermost_gap, .. } = self;
+        links.sort();
+        links.dedup();
+        (Fragment { shape, declarations, links }, unresolved, outermost_gap.map(|(_, gap)| gap))
     }
 }
 
@@ -176,97 +202,4 @@ fn is_told_by_its_text(ty: &Type) -> bool {
 
 fn shown(name: &str) -> &str {
     name.split('\0').next().unwrap_or(name)
-}
-
-impl File {
-    pub(super) fn at_path(snapshot: &Snapshot, path: &Path) -> Option<Arc<File>> {
-        Option::clone(&snapshot.remember(path, |snapshot, path| {
-            let source = snapshot.has_file(path).then(|| snapshot.source(path).ok())??;
-            Some(Arc::new(File::parse(language_of(path)?, source)))
-        }))
-    }
-
-    /// The file with the bodies of its functions.
-    pub(super) fn with_code(snapshot: &Snapshot, path: &Path) -> Option<Arc<File>> {
-        Option::clone(&snapshot.remember(path, |snapshot, path| {
-            let source = Arc::clone(&File::at_path(snapshot, path)?.source);
-            Some(Arc::new(File::parse(
-                &Language { is_code: |_| false, ..*language_of(path)? },
-                source,
-            )))
-        }))
-    }
-
-    pub(super) fn parse(language: &Language, source: Arc<Source>) -> File {
-        let grammar = (language.grammar)(source.path());
-        let abridged = with_stack(|| (language.abridge)(source.text()));
-        let text = abridged.as_deref().unwrap_or(source.text());
-        let tree = Tree::parse(grammar, text, language.is_code);
-        let is_refused = tree.is_none();
-        let tree = tree.unwrap_or_else(|| Tree::empty(grammar));
-        File { source, is_refused, tree, index: OnceLock::new() }
-    }
-
-    /// Its language's table of what it declares and imports, which is made once.
-    pub(super) fn index<T: Any + Send + Sync>(&self, make: fn(&File) -> T) -> Arc<T> {
-        let index = Arc::clone(self.index.get_or_init(|| Arc::new(make(self))));
-        index.downcast().expect("a language has one kind of index")
-    }
-
-    /// The line of the byte at `offset`.
-    pub(super) fn row(&self, offset: usize) -> usize {
-        self.source.lines().line_of(offset)
-    }
-
-    pub(super) fn path(&self) -> &Path {
-        self.source.path()
-    }
-
-    pub(super) fn root(&self) -> Node<'_> {
-        self.tree.root()
-    }
-
-    pub(super) fn text(&self, node: Node<'_>) -> &str {
-        &self.source.text()[node.byte_range()]
-    }
-
-    /// The text of the child in `field`, or nothing.
-    pub(super) fn text_of(&self, node: Node<'_>, field: &str) -> &str {
-        node.child_by_field_name(field).map_or("", |child| self.text(child))
-    }
-
-    /// The innermost named node that has this range.
-    pub(super) fn node_at(&self, range: &Range<usize>) -> Node<'_> {
-        self.root().named_descendant_for_byte_range(range.start, range.end).unwrap_or(self.root())
-    }
-
-    /// The innermost named node that has just this span, if the tree has one.
-    pub(super) fn node_of(&self, span: Span) -> Option<Node<'_>> {
-        let node = self.root().named_descendant_for_byte_range(span.start, span.end);
-        node.filter(|node| node.byte_range() == span.range())
-    }
-
-    /// Pairs the names of type parameters with their arguments, or with the unknown type.
-    pub(super) fn bind<'t>(
-        &self,
-        parameters: impl Iterator<Item = Node<'t>>,
-        arguments: &[Shape],
-    ) -> Vec<(&str, Shape)> {
-        let arguments = arguments.iter().cloned().chain(std::iter::repeat(Shape::UNKNOWN));
-        parameters.map(|name| self.text(name)).zip(arguments).collect()
-    }
-
-    /// Whether a syntax error may be why no declaration of `name` is found.
-    pub(super) fn may_hide(&self, name: &str) -> bool {
-        !name.is_empty() && self.root().has_error() && self.source.text().contains(name)
-    }
-
-    pub(super) fn at(&self, node: Node<'_>) -> Location {
-        self.source.at(node.byte_range().into())
-    }
-}
-
-/// The named children of `node`, comments included.
-pub(super) fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children().collect()
 }

@@ -1,10 +1,13 @@
 //! A type as source code declares it, in terms that the four languages share.
 
+use std::ffi::OsStr;
+use std::path::Path;
 use std::sync::Arc;
 
-use base::source::Location;
+use base::source::{Location, Span};
 use base::types::{Class, Function, Type};
 use ecow::EcoString;
+use rustc_hash::FxHashMap;
 
 /// Nothing here is nullable: the program may always set a pointer or an optional.
 #[derive(Clone)]
@@ -12,6 +15,8 @@ pub(super) enum Shape {
     Known(Type),
     /// An index into the declarations, which lets shapes be recursive.
     Declared(usize),
+    /// A declaration that is a fragment of its own.
+    Linked(Link),
     List(Arc<Shape>),
     Map(Arc<Shape>),
     AnyOf(Arc<[Shape]>),
@@ -21,6 +26,23 @@ pub(super) enum Shape {
     Method(Arc<Method>),
     /// What a function makes of the types of other shapes, such as TypeScript's `Pick`.
     Derived(Arc<[Shape]>, fn(&[Type]) -> Type),
+}
+
+/// A type, as far as it is read in one go.
+pub(super) struct Fragment {
+    pub(super) shape: Shape,
+    pub(super) declarations: Vec<Declaration>,
+    /// The other fragments to which it leads directly.
+    pub(super) links: Vec<Link>,
+}
+
+pub(super) type Fragments = Arc<FxHashMap<Link, Arc<Fragment>>>;
+
+/// The place of a declaration's name.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Link {
+    pub(super) file: Arc<OsStr>,
+    pub(super) span: Span,
 }
 
 pub(super) struct Declaration {
@@ -70,6 +92,18 @@ impl Shape {
 
     pub(super) fn map(value: Shape) -> Shape {
         Shape::Map(Arc::new(value))
+    }
+}
+
+impl Link {
+    pub(super) fn new(file: &Path, span: Span) -> Link {
+        Link { file: file.as_os_str().into(), span }
+    }
+}
+
+impl Default for Fragment {
+    fn default() -> Fragment {
+        Fragment { shape: Shape::UNKNOWN, declarations: Vec::new(), links: Vec::new() }
     }
 }
 

@@ -6,14 +6,17 @@ use base::limits::{MAX_UNFOLD_STEPS, with_stack};
 use base::types::{Field, Function, Kind, LazyType, LibraryClass, Record, Type};
 
 use super::python::inherit;
-use super::shape::{Declaration, Member, Object, Shape};
+use super::shape::{Declaration, Fragment, Fragments, Member, Object, Shape};
 
-pub(super) fn unfold(declarations: Arc<[Declaration]>, shape: &Shape) -> Type {
-    Unfolder { declarations, steps: 0 }.ty(shape)
+pub(super) fn unfold(start: Arc<Fragment>, linked: Fragments) -> Type {
+    Unfolder { fragment: Arc::clone(&start), linked, steps: 0 }.ty(&start.shape)
 }
 
+#[derive(Clone)]
 struct Unfolder {
-    declarations: Arc<[Declaration]>,
+    /// The one to which the current shape belongs.
+    fragment: Arc<Fragment>,
+    linked: Fragments,
     steps: usize,
 }
 
@@ -21,11 +24,21 @@ impl Unfolder {
     fn ty(&mut self, shape: &Shape) -> Type {
         match shape {
             Shape::Known(ty) => ty.clone(),
-            Shape::Declared(_) if self.steps >= MAX_UNFOLD_STEPS => Type::UNKNOWN,
+            Shape::Declared(_) | Shape::Linked(_) if self.steps >= MAX_UNFOLD_STEPS => {
+                Type::UNKNOWN
+            }
+            Shape::Linked(link) => {
+                self.steps += 1;
+                let Some(inner) = self.linked.get(link).cloned() else { return Type::UNKNOWN };
+                let outer = std::mem::replace(&mut self.fragment, Arc::clone(&inner));
+                let ty = with_stack(|| self.ty(&inner.shape));
+                self.fragment = outer;
+                ty
+            }
             Shape::Declared(index) => {
                 self.steps += 1;
-                let declarations = Arc::clone(&self.declarations);
-                let Declaration { name, shape } = &declarations[*index];
+                let fragment = Arc::clone(&self.fragment);
+                let Declaration { name, shape } = &fragment.declarations[*index];
                 let ty = with_stack(|| self.ty(shape));
                 // The name of a number type has a meaning of its own, such as `int64`.
                 if matches!(ty.kind, Kind::Record(_)) && !name.is_empty() {
@@ -97,7 +110,7 @@ impl Unfolder {
     }
 
     fn later(&self, shape: &Shape) -> LazyType {
-        let (declarations, shape) = (Arc::clone(&self.declarations), shape.clone());
-        LazyType::new(move || unfold(declarations, &shape))
+        let (mut unfolder, shape) = (Unfolder { steps: 0, ..self.clone() }, shape.clone());
+        LazyType::new(move || unfolder.ty(&shape))
     }
 }

@@ -84,14 +84,19 @@ fn in_other_project(
 
 /// The package or the plain module at `path`, which has no extension.
 fn file(snapshot: &Snapshot, path: &Path) -> Option<PathBuf> {
-    package(snapshot, path).or_else(|| {
-        ["py", "pyi"].map(|it| path.with_extension(it)).into_iter().find(|it| snapshot.has_file(it))
-    })
+    package(snapshot, path).or_else(|| source_or_stub(snapshot, path))
 }
 
 fn package(snapshot: &Snapshot, folder: &Path) -> Option<PathBuf> {
-    let files = ["__init__.py", "__init__.pyi"].map(|it| folder.join(it));
-    files.into_iter().find(|it| snapshot.has_file(it))
+    source_or_stub(snapshot, &folder.join("__init__"))
+}
+
+/// Many files import the same names, so the disk is asked once.
+fn source_or_stub(snapshot: &Snapshot, path: &Path) -> Option<PathBuf> {
+    Option::clone(&snapshot.remember_with_cutoff(path.as_os_str(), |snapshot, path| {
+        let files = ["py", "pyi"].into_iter().map(|it| Path::new(path).with_extension(it));
+        files.into_iter().find(|it| snapshot.has_file(it))
+    }))
 }
 
 /// Whether a module is in the folder, or in one directly below it.

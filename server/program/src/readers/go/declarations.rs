@@ -150,7 +150,8 @@ impl<'s> Lowering<'s, Go> {
         let outer = std::mem::replace(&mut self.state.named_result, name);
         let body = self.inside_function(|this| {
             let start = named.map(|it| this.declare(this.name(it), unknown(it)).at(it));
-            Kind::Block(start.into_iter().chain([this.block(node, "body")]).collect()).at(node)
+            let body = node.child_by_field_name("body").map(|it| this.body(it));
+            Kind::Block(start.into_iter().chain(body).collect()).at(node)
         });
         self.state.named_result = outer;
         Function {

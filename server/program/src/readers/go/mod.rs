@@ -5,27 +5,41 @@
 mod declarations;
 mod expressions;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use base::source::Source;
 
 use super::lowering::{
-    Lowering, call_builtin, is_one_of, operation, parts, repeated, span, unknown,
+    Lowering, Piecewise, call_builtin, is_one_of, operation, parts, repeated, span, unknown,
 };
 use crate::code::{Code, Expr, Item, Kind, Language, Name};
+use crate::skim::skim;
 use crate::tree::{GO, Node, Tree};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Go {
     /// The first result of the function being read, if that has a name.
     named_result: Option<Name>,
 }
 
 pub(super) fn read(source: &Arc<Source>) -> Option<Code> {
-    let tree = Tree::parse(&GO, source.text(), |_| false)?;
-    let mut lowering = Lowering::<Go>::of_tree(source, &tree);
-    let body = lowering.declarations(tree.root());
+    let skimmed = skim(Language::Go, &GO, source.text(), |_| false)?;
+    let mut lowering = Lowering::<Go>::of_skimmed(source, &skimmed);
+    let body = lowering.declarations(skimmed.tree.root());
     Some(lowering.finish(Language::Go, body))
+}
+
+impl Piecewise for Go {
+    const HEAD: &str = "func f() ";
+
+    fn parse(_: &Path, text: &str) -> Option<Tree> {
+        Tree::parse(&GO, text, |_| false)
+    }
+
+    fn lower_body(lowering: &mut Lowering<'_, Go>, body: Node<'_>) -> Expr {
+        lowering.statement(body)
+    }
 }
 
 impl Lowering<'_, Go> {

@@ -24,7 +24,8 @@ impl Lowering<'_, Python<'_>> {
         };
         let is_bound = is_in_class && !has(&["staticmethod"]);
         let at = Span::new(node.name.span().start, node.span().end);
-        let is_broken = self.state.syntax.has_error(node.name.span().to(node.parameters.span()));
+        let is_broken =
+            self.state.syntax.errors.has_any_in(node.name.span().to(node.parameters.span()));
         self.unless_broken(at, is_broken, |this| {
             let mut parameters = this.parameters(&node.parameters);
             let outer_names = std::mem::take(&mut this.state.outer_names);

@@ -15,7 +15,7 @@ use crate::readers::lowering::{
 
 impl Lowering<'_, Python<'_>> {
     pub(super) fn expression(&mut self, node: &Node) -> Expr {
-        let is_broken = self.state.syntax.has_error(node.span());
+        let is_broken = self.state.syntax.errors.has_any_in(node.span());
         self.unless_broken(node, is_broken, |this| match node {
             Node::Name(_) => this.name(node).kind,
             Node::NoneLiteral(_) => Kind::Null,

@@ -2,17 +2,18 @@
 //!
 //! Most programs that render prompts are in Python, and Ruff's parser reads it ten times as fast as tree-sitter.
 
-mod abridge;
 mod definitions;
 mod expressions;
-mod syntax;
+mod outline;
+pub(crate) mod syntax;
 
 use std::sync::Arc;
 
 use base::source::{Source, Span};
+use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{self as ast, Pattern, Stmt};
 
-pub(crate) use self::abridge::abridged;
+pub(super) use self::outline::outline;
 use self::syntax::Syntax;
 use super::lowering::{Lowering, Spanned, is_one_of, member, operation, repeated, unknown};
 use crate::code::{Code, Expr, Item, Kind, Language, Name};
@@ -26,7 +27,7 @@ struct Python<'t> {
 pub(super) fn read(source: &Arc<Source>) -> Option<Code> {
     let syntax = Syntax::parse(source.text())?;
     let state = Python { syntax: &syntax, outer_names: Vec::new() };
-    let mut lowering = Lowering::new(source, syntax.names(), state);
+    let mut lowering = Lowering::new(source, syntax.tokens_of(TokenKind::Name), state);
     syntax.broken_lines(source.text()).for_each(|line| lowering.note_damage(line));
     let body = syntax.statements().iter().map(|it| lowering.statement(it)).collect();
     Some(lowering.finish(Language::Python, body))
@@ -46,7 +47,7 @@ impl Lowering<'_, Python<'_>> {
                 | Stmt::With(_)
                 | Stmt::Match(_)
         );
-        let is_broken = !has_body && self.state.syntax.has_error(node.span());
+        let is_broken = !has_body && self.state.syntax.errors.has_any_in(node.span());
         self.unless_broken(node, is_broken, |this| match node {
             // A string that stands alone is a comment.
             Stmt::Expr(it) if it.value.is_string_literal_expr() => Kind::Null,

@@ -4,15 +4,38 @@ use base::limits::{MAX_PYTHON_BYTES, MAX_PYTHON_DEPTH};
 use base::source::Span;
 use ruff_python_ast::token::{TokenKind, parentheses_iterator};
 use ruff_python_ast::{AnyNodeRef, Expr, ModModule, PySourceType, Stmt};
-use ruff_python_parser::{Mode, ParseErrorType, Parsed, lexer, parse_unchecked_source};
-use ruff_text_size::Ranged;
+use ruff_python_parser::{
+    Mode, ParseErrorType, Parsed, lexer, parse_parenthesized_expression_range,
+    parse_unchecked_source,
+};
+use ruff_text_size::{Ranged, TextRange};
 
 use crate::readers::lowering::Spanned;
 
-pub(super) struct Syntax {
+pub(crate) struct Syntax {
     parsed: Parsed<ModModule>,
-    /// For each mistake, the end of the last token that made sense. They are sorted.
-    errors: Vec<usize>,
+    pub(crate) errors: Errors,
+}
+
+/// For each mistake, the end of the last token that made sense. They are sorted.
+pub(crate) struct Errors(Vec<usize>);
+
+impl Errors {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn has_any_in(&self, span: Span) -> bool {
+        let next = self.0.get(self.0.partition_point(|it| *it <= span.start));
+        next.is_some_and(|it| *it <= span.end)
+    }
+}
+
+/// The expression that stands at `span` of a file's text, which may be inside a string.
+pub(crate) fn expression_at(text: &str, span: Span) -> Option<Expr> {
+    text.get(span.range()).filter(|it| !is_too_deep(it))?;
+    let range = TextRange::new(span.start.try_into().ok()?, span.end.try_into().ok()?);
+    Some(parse_parenthesized_expression_range(text, range).ok()?.into_expr())
 }
 
 impl<T: Ranged> Spanned for &T {
@@ -23,7 +46,7 @@ impl<T: Ranged> Spanned for &T {
 
 impl Syntax {
     /// Gives nothing for a text that is too long or too deep.
-    pub(super) fn parse(text: &str) -> Option<Syntax> {
+    pub(crate) fn parse(text: &str) -> Option<Syntax> {
         if text.len() > MAX_PYTHON_BYTES || is_too_deep(text) {
             return None;
         }
@@ -47,30 +70,25 @@ impl Syntax {
         });
         let mut errors = Vec::from_iter(errors);
         errors.sort_unstable();
-        Some(Syntax { parsed, errors })
+        Some(Syntax { parsed, errors: Errors(errors) })
     }
 
     pub(super) fn statements(&self) -> &[Stmt] {
         self.parsed.suite()
     }
 
-    pub(super) fn names(&self) -> impl Iterator<Item = Span> {
-        self.parsed.tokens().iter().filter(|it| it.kind() == TokenKind::Name).map(Spanned::span)
+    pub(crate) fn into_parts(self) -> (Vec<Stmt>, Errors) {
+        (self.parsed.into_suite().into(), self.errors)
     }
 
-    pub(super) fn is_sound(&self) -> bool {
-        self.errors.is_empty()
-    }
-
-    pub(super) fn has_error(&self, span: Span) -> bool {
-        let next = self.errors.get(self.errors.partition_point(|it| *it <= span.start));
-        next.is_some_and(|it| *it <= span.end)
+    pub(crate) fn tokens_of(&self, kind: TokenKind) -> impl Iterator<Item = Span> {
+        self.parsed.tokens().iter().filter(move |it| it.kind() == kind).map(Spanned::span)
     }
 
     /// The parser may have dropped what stands there.
     pub(super) fn broken_lines(&self, text: &str) -> impl Iterator<Item = Span> {
         let mut end = 0;
-        self.errors.iter().filter_map(move |&at| {
+        self.errors.0.iter().filter_map(move |&at| {
             let start = text[..(at > end).then_some(at)?].rfind('\n').map_or(0, |it| it + 1);
             end = text[at..].find('\n').map_or(text.len(), |it| at + it);
             Some(Span::new(start, end))

@@ -9,7 +9,7 @@ use base::source::Span;
 use super::Rust;
 use crate::code::{Expr, Item, Kind, Quoting};
 use crate::readers::lowering::{Lowering, call_builtin, literal, parts, span, unknown};
-use crate::tree::{Node, RUST, Tree};
+use crate::tree::{Node, Tree};
 
 const KNOWN: &[&str] = &[
     "concat",
@@ -35,9 +35,8 @@ const OBSERVERS: &[&str] = &[
     "trace", "warn",
 ];
 
-/// The same text, of the same length, in which the known macros are calls.
-pub(super) fn spelled_as_calls(text: &str) -> Option<String> {
-    let tree = Tree::parse(&RUST, text, |_| false)?;
+/// The same text, of the same length, in which the known macros of its `tree` are calls. With none it gives nothing.
+pub(super) fn spelled_as_calls(text: &str, tree: &Tree) -> Option<String> {
     let mut bytes = text.as_bytes().to_vec();
     for tokens in tree.nodes().filter(|it| it.kind() == "token_tree" && !it.has_error()) {
         // An outer macro comes first, and one that stays a macro keeps all its tokens.
@@ -65,7 +64,7 @@ pub(super) fn spelled_as_calls(text: &str) -> Option<String> {
             arrows.for_each(|it| bytes[it.end_byte() - 1] = b' ');
         }
     }
-    String::from_utf8(bytes).ok()
+    String::from_utf8(bytes).ok().filter(|it| it != text)
 }
 
 /// Whether the outermost macro around `tokens` has lost its `!`.

@@ -4,14 +4,16 @@ mod expressions;
 mod macros;
 mod patterns;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use base::source::Source;
 
-use super::lowering::{Lowering, member, parts, span, unknown};
+use super::lowering::{Lowering, Piecewise, member, parts, span, unknown};
 use crate::code::{
     Annotation, Class, Code, Expr, Function, Kind, Language, Member, Name, Parameter, Role,
 };
+use crate::skim::skim;
 use crate::tree::{Node, RUST, Tree};
 
 /// These types stand for their first argument, as far as a template or an engine is concerned.
@@ -20,18 +22,34 @@ const WRAPPERS: &[&str] = &[
     "Option", "Rc", "Result", "RwLock",
 ];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Rust {
     /// The type whose `impl` is being read.
     own_type: Option<Name>,
 }
 
 pub(super) fn read(source: &Arc<Source>) -> Option<Code> {
-    let text = macros::spelled_as_calls(source.text())?;
-    let tree = Tree::parse(&RUST, &text, |_| false)?;
-    let mut lowering = Lowering::<Rust>::of_tree(source, &tree);
-    let body = lowering.items(tree.root());
+    let mut skimmed = skim(Language::Rust, &RUST, source.text(), |_| false)?;
+    if let Some(text) = macros::spelled_as_calls(source.text(), &skimmed.tree) {
+        skimmed = skim(Language::Rust, &RUST, &text, |_| false)?;
+    }
+    let mut lowering = Lowering::<Rust>::of_skimmed(source, &skimmed);
+    let body = lowering.items(skimmed.tree.root());
     Some(lowering.finish(Language::Rust, body))
+}
+
+impl Piecewise for Rust {
+    const HEAD: &str = "fn f() ";
+
+    fn parse(_: &Path, text: &str) -> Option<Tree> {
+        let tree = Tree::parse(&RUST, text, |_| false)?;
+        macros::spelled_as_calls(text, &tree)
+            .map_or(Some(tree), |it| Tree::parse(&RUST, &it, |_| false))
+    }
+
+    fn lower_body(lowering: &mut Lowering<'_, Rust>, body: Node<'_>) -> Expr {
+        lowering.expression(body)
+    }
 }
 
 impl Lowering<'_, Rust> {
@@ -206,7 +224,9 @@ impl Lowering<'_, Rust> {
                 )),
             }
         }
-        let body = self.inside_function(|this| this.field(node, "body"));
+        let body = self.inside_function(|this| {
+            node.child_by_field_name("body").map_or(unknown(node), |it| this.body(it))
+        });
         Function {
             role: if has_self { Role::Method } else { Role::Plain },
             receiver: has_self.then(|| "self".into()),

@@ -23,7 +23,7 @@ impl Lowering<'_, TypeScript> {
             Some(body) if body.kind() == "statement_block" => {
                 let mut steps: Vec<Expr> =
                     written.iter().filter_map(|it| this.parameter_property(*it)).collect();
-                steps.push(this.statement(body));
+                steps.push(this.body(body));
                 steps.push(if node.kind().starts_with("generator") {
                     unknown(node)
                 } else {

@@ -9,15 +9,16 @@ use std::sync::Arc;
 use base::source::Source;
 
 use super::lowering::{
-    Lowering, call_builtin, has_token, is_one_of, member, parts, repeated, span, unknown,
+    Lowering, Piecewise, call_builtin, has_token, is_one_of, member, parts, repeated, span, unknown,
 };
 use crate::code::{Code, Expr, Kind, Language};
+use crate::skim::skim;
 use crate::tree::{Grammar, Node, TSX, TYPESCRIPT, Tree};
 
 /// The global that holds `export default`, and `module.exports` too.
 const DEFAULT: &str = "default";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct TypeScript {
     has_common_exports: bool,
 }
@@ -29,9 +30,9 @@ pub(super) fn grammar_of(path: &Path) -> &'static Grammar {
 }
 
 pub(super) fn read(source: &Arc<Source>) -> Option<Code> {
-    let tree = Tree::parse(grammar_of(source.path()), source.text(), |_| false)?;
-    let mut lowering = Lowering::<TypeScript>::of_tree(source, &tree);
-    let root = tree.root();
+    let skimmed = skim(Language::TypeScript, grammar_of(source.path()), source.text(), |_| false)?;
+    let mut lowering = Lowering::<TypeScript>::of_skimmed(source, &skimmed);
+    let root = skimmed.tree.root();
     let mut body = lowering.statements(parts(root));
     if lowering.state.has_common_exports {
         let exports =
@@ -39,6 +40,18 @@ pub(super) fn read(source: &Arc<Source>) -> Option<Code> {
         body.insert(0, exports.at(root));
     }
     Some(lowering.finish(Language::TypeScript, body))
+}
+
+impl Piecewise for TypeScript {
+    const HEAD: &str = "function f() ";
+
+    fn parse(path: &Path, text: &str) -> Option<Tree> {
+        Tree::parse(grammar_of(path), text, |_| false)
+    }
+
+    fn lower_body(lowering: &mut Lowering<'_, TypeScript>, body: Node<'_>) -> Expr {
+        lowering.statement(body)
+    }
 }
 
 impl Lowering<'_, TypeScript> {

@@ -35,7 +35,7 @@ pub(super) use self::frameworks::{MADE, member_of_a_crew};
 pub(super) use self::python_format::{may_substitute, record_formatting, record_percent};
 pub(super) use self::replace::{Filling, Hazard, Stage, is_continued_by, may_replace, replace};
 pub(super) use self::standard::{
-    builtin, call_that_reads_the_frame, is_test_to_make, unknown_method,
+    builtin, call_that_reads_the_frame, changes_nothing, is_test_to_make, unknown_method,
 };
 pub(super) use self::texts::{print_format, suffix, tidied};
 use super::calls::Call;
@@ -134,7 +134,8 @@ pub(super) fn fillings_in(code: &Code, libraries: &[&Library]) -> Vec<usize> {
     if libraries.is_empty() {
         return offsets;
     }
-    code.walk_within(code.body.span, &mut |expr| {
+    let markers = Vec::from_iter(libraries.iter().flat_map(|it| it.markers).copied());
+    code.walk_near(&markers, &mut |expr| {
         let is_candidate = matches!(expr.kind, Kind::Call(..) | Kind::Binary(..));
         if is_candidate && libraries.iter().any(|library| (library.may_fill)(code, expr)) {
             offsets.push(expr.span.start);

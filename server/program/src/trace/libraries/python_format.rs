@@ -9,7 +9,7 @@ use crate::trace::report::Engine;
 use crate::trace::signs::has_percent_with_mapping;
 use crate::trace::text::Text;
 use crate::trace::tracer::Tracer;
-use crate::trace::value::{Handle, Value};
+use crate::trace::value::{Handle, Object, Value};
 
 pub(super) const FORMAT: Library = Library {
     languages: &[Language::Python],
@@ -174,7 +174,6 @@ fn record<'a>(
     let (handle, first) =
         (tracer.new_handle(library, kind, at, Keys::default()), tracer.events.len());
     let (source, keywords) = (text.clone(), Some(keywords));
-    tracer.entries.has_touched_engine = true;
     tracer.resolving(|it| it.render(Render { handle, source, name: None, data, keywords, at }));
     let discarded = tracer.is_discarded(at).then_some(at);
     let own = tracer.events[first..].iter_mut().filter(|it| it.handle.fields == handle.fields);
@@ -198,7 +197,7 @@ fn is_tried_again(call: Place<'_>, body: Place<'_>) -> bool {
 }
 
 fn engine<'a>(_: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
-    let Handle { kind, at, .. } = event.handle;
+    let Object { kind, at, .. } = *event.handle;
     let mut engine = Engine::new(
         if kind.ends_with("substitute") { "python-template" } else { kind },
         at.location(),

@@ -18,7 +18,7 @@ use crate::trace::heap::{Keys, MapId, Slot};
 use crate::trace::report::Engine;
 use crate::trace::text::{GAP, Text};
 use crate::trace::tracer::Tracer;
-use crate::trace::value::{Handle, Origin, Value};
+use crate::trace::value::{Handle, Object, Origin, Value};
 use crate::trace::{Delimiters, SAFE_TEXT};
 
 /// The table of an engine's helpers, functions or filters.
@@ -41,7 +41,8 @@ impl<'a> Tracer<'_, 'a> {
         at: Place<'a>,
         fields: Keys<'a>,
     ) -> Handle<'a> {
-        Handle { library, kind, fields: self.new_map(fields), at }
+        let fields = self.new_map(fields);
+        self.sources.keep(Object { library, kind, fields, at })
     }
 
     /// A new object of the library, with these fields.
@@ -52,7 +53,8 @@ impl<'a> Tracer<'_, 'a> {
         at: Place<'a>,
         fields: [(&str, Value<'a>); N],
     ) -> Handle<'a> {
-        Handle { library, kind, fields: self.map_of(fields), at }
+        let fields = self.map_of(fields);
+        self.sources.keep(Object { library, kind, fields, at })
     }
 
     /// An engine with empty tables of these names.
@@ -138,7 +140,7 @@ impl<'a> Tracer<'_, 'a> {
 
     /// Whether the program throws the result of this call away. Inside `try`, the call is a test.
     pub(super) fn is_discarded(&self, call: Place<'a>) -> bool {
-        call.code.index.discarded.contains(&call.span) && !self.now.is_forgiving
+        call.is_discarded() && !self.now.is_forgiving
     }
 
     /// Whether the field is sure to be true.

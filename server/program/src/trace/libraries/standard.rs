@@ -12,49 +12,91 @@ use crate::trace::text::Text;
 use crate::trace::tracer::Tracer;
 use crate::trace::value::Value;
 
-/// These only look at their arguments. They are known by their last name, whoever owns them.
+/// A library's function of one of these names only looks at its arguments, though the program's own may not.
 const OBSERVERS: &[&str] = &[
-    "Debug",
-    "Debugf",
-    "Error",
-    "Errorf",
-    "Info",
-    "Infof",
     "Marshal",
     "MarshalIndent",
-    "Print",
-    "Printf",
-    "Println",
     "Sort",
     "Strings",
-    "Warn",
-    "Warnf",
     "all",
     "any",
-    "bool",
-    "critical",
-    "debug",
     "dump",
-    "dumps",
-    "error",
-    "exception",
-    "format",
-    "hasattr",
-    "info",
     "isArray",
-    "isinstance",
     "log",
     "pformat",
-    "pprint",
-    "print",
-    "repr",
     "safe_dump",
-    "stringify",
     "trace",
     "type",
-    "warn",
-    "warning",
 ];
+
+/// Whether a function of this name changes neither its receiver nor its arguments, whoever owns it.
+pub(in crate::trace) fn changes_nothing(name: &str) -> bool {
+    only_looks(name)
+        || matches!(
+            name,
+            "Contains"
+                | "Sprintf"
+                | "TrimSpace"
+                | "copy"
+                | "endsWith"
+                | "endswith"
+                | "get"
+                | "has"
+                | "includes"
+                | "items"
+                | "join"
+                | "keys"
+                | "lower"
+                | "split"
+                | "splitlines"
+                | "startsWith"
+                | "startswith"
+                | "strip"
+                | "trim"
+                | "upper"
+                | "values"
+        )
+}
+
+/// Whether a function of this name logs, prints or tests its arguments, and keeps none.
+fn only_looks(name: &str) -> bool {
+    matches!(
+        name,
+        "Debug"
+            | "Debugf"
+            | "Error"
+            | "Errorf"
+            | "Info"
+            | "Infof"
+            | "Print"
+            | "Printf"
+            | "Println"
+            | "Warn"
+            | "Warnf"
+            | "bool"
+            | "critical"
+            | "debug"
+            | "dumps"
+            | "error"
+            | "exception"
+            | "format"
+            | "hasattr"
+            | "info"
+            | "isinstance"
+            | "len"
+            | "pprint"
+            | "print"
+            | "repr"
+            | "str"
+            | "stringify"
+            | "warn"
+            | "warning"
+    )
+}
+
+fn is_observer(name: &str) -> bool {
+    only_looks(name) || OBSERVERS.contains(&name)
+}
 
 /// What a name means that the program does not define.
 pub(in crate::trace) fn builtin<'a>(
@@ -214,7 +256,7 @@ pub(super) fn function<'a>(
                 .or_else(|| collections::function(tracer, name, call))
                 .or_else(|| super::frameworks::message(tracer, name, call))
                 .or_else(|| tracer.parse_data(last_name, call));
-            return known.or_else(|| OBSERVERS.contains(&last_name).then_some(Value::UNKNOWN));
+            return known.or_else(|| is_observer(last_name).then_some(Value::UNKNOWN));
         }
     };
     Some(own)
@@ -269,7 +311,7 @@ pub(in crate::trace) fn unknown_method<'a>(
         {
             dump(tracer, receiver)
         }
-        _ if OBSERVERS.contains(&name) => Value::UNKNOWN,
+        _ if is_observer(name) => Value::UNKNOWN,
         // The callers of the function that gets the list can tell its items.
         "fold" | "forEach" | "for_each" | "reduce"
             if let origin @ Some(_) = tracer.force(receiver).origin() =>

@@ -3,7 +3,7 @@
 use ecow::EcoString;
 
 use crate::tree::Node;
-use crate::types::reader::File;
+use crate::types::file::File;
 
 /// The comment right above `node`, or else the one at the end of its line.
 pub(super) fn doc(file: &File, node: Node<'_>) -> Option<EcoString> {

@@ -2,7 +2,7 @@
 
 use super::{members, package};
 use crate::tree::Node;
-use crate::types::reader::{File, children};
+use crate::types::file::{File, children};
 
 /// The declaration of the local type, or the name of the type parameter, that `name` means at `node`.
 pub(super) fn find<'t>(file: &File, node: Node<'t>, name: &str) -> Option<Node<'t>> {

@@ -8,7 +8,8 @@ use super::embedding::Struct;
 use super::package::{self, Item};
 use super::{Instance, Scope, Underlying, comments, shape, standard, underlying};
 use crate::tree::Node;
-use crate::types::reader::{File, Reader, children};
+use crate::types::file::{File, children};
+use crate::types::reader::Reader;
 use crate::types::shape::{Member, Method, Object, Shape};
 
 pub(super) fn structure(reader: &mut Reader<'_>, scope: Scope<'_>, node: Node<'_>) -> Struct {

@@ -14,17 +14,19 @@ use base::types::{Kind, Type};
 
 use self::embedding::Struct;
 use self::package::{Item, Package};
-use super::reader::{File, Reader, children};
+use super::Cause;
+use super::file::{File, TreeLanguage, children};
+use super::reader::Reader;
 use super::shape::{Member, Object, Shape};
-use super::{Cause, Language};
+use crate::code::Language;
 use crate::tree::{self, Node};
 
-pub(super) const LANGUAGE: Language = Language {
+pub(super) const LANGUAGE: TreeLanguage = TreeLanguage {
+    language: Language::Go,
     extensions: &["go"],
     grammar: |_| &tree::GO,
     is_code: |node| node.kind() == "block" && !node.has_error(),
     builtins: &[("string", Type::STRING)],
-    abridge: |_| None,
     declared: package::declared,
     read,
     written: |reader, file, node| {

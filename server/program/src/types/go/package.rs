@@ -12,7 +12,8 @@ use super::locals;
 use super::members::bare_name;
 use crate::modules;
 use crate::tree::Node;
-use crate::types::reader::{File, Reader, children};
+use crate::types::file::{File, children};
+use crate::types::reader::Reader;
 
 /// The Go files of a folder, of which only those that mention a name get parsed.
 pub(super) struct Package {

@@ -7,15 +7,14 @@ use base::limits::MAX_NESTING;
 use base::types::{Attribute, Class, ClassKind, Initial, Role, Type};
 use ecow::EcoString;
 use regex::Regex;
+use ruff_python_ast::{
+    Expr, ExprList, ExprSet, ExprTuple, Stmt, StmtClassDef, StmtFunctionDef, UnaryOp,
+};
 use serde_json::{Map, Value};
 
 use super::super::reader::Reader;
 use super::Site;
-use super::nodes::{
-    code_children, decorators, keyword, literal, positional, statements, string, subscripted,
-    undecorated, unwrapped,
-};
-use crate::tree::Node;
+use super::nodes::{Assignment, arguments, decorators, keyword, literal, statements, string};
 
 /// The code that turns on each setting of a model.
 static SETTINGS: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
@@ -32,11 +31,11 @@ impl Site<'_> {
     pub(super) fn own_class(
         &self,
         reader: &mut Reader<'_>,
-        node: Node<'_>,
+        node: &StmtClassDef,
         ancestors: &HashSet<String>,
     ) -> Option<Class> {
         let is = |names: &[&str]| names.iter().any(|&it| ancestors.contains(it));
-        let maker = decorators(node).into_iter().find(|&it| {
+        let maker = decorators(node).find(|&it| {
             let name = self.library_name(reader, Some(it));
             matches!(
                 name.as_deref(),
@@ -60,26 +59,27 @@ impl Site<'_> {
         };
         // Only a dataclass and a plain class print the classes around them too.
         let name = match kind {
-            ClassKind::Dataclass | ClassKind::Plain => &self.owner.name,
-            _ => self.file.text_of(node, "name"),
+            ClassKind::Dataclass | ClassKind::Plain => self.owner.name.as_str(),
+            _ => node.name.as_str(),
         };
         let mut class =
             Class { name: name.into(), kind, attributes: Vec::new(), definitions: Vec::new() };
-        let body = node.child_by_field_name("body").map(statements).unwrap_or_default();
-        for statement in body.into_iter().map(undecorated) {
-            match statement.kind() {
-                "assignment" if class.is_enum() => {
+        for statement in statements(&node.body) {
+            match (statement, Assignment::of(statement)) {
+                (_, Some(assignment)) if class.is_enum() => {
                     let member = self.enum_member(
                         reader,
-                        statement,
+                        &assignment,
                         &class,
                         is(&["StrEnum"]),
                         is(&["Flag", "IntFlag"]),
                     );
                     class.attributes.extend(member);
                 }
-                "assignment" => class.attributes.extend(self.attribute(reader, statement, kind)),
-                "function_definition" => self.add_function(reader, statement, &mut class),
+                (_, Some(assignment)) => {
+                    class.attributes.extend(self.attribute(reader, &assignment, kind))
+                }
+                (Stmt::FunctionDef(function), _) => self.add_function(reader, function, &mut class),
                 _ => {}
             }
         }
@@ -90,8 +90,8 @@ impl Site<'_> {
                 class.attributes.push(bare(Class::ROOT_FIELD, Role::Field, Initial::Required));
             }
         }
-        let option = |name| maker.and_then(|it| self.switch(it, name));
-        let settings = SETTINGS.iter().filter(|(_, code)| code.is_match(self.file.text(node)));
+        let option = |name| maker.and_then(|it| switch(it, name));
+        let settings = SETTINGS.iter().filter(|(_, code)| code.is_match(self.module.text(node)));
         class.definitions.extend(settings.map(|&(name, _)| EcoString::from(name)));
         class.definitions.extend((option("order") == Some(true)).then(|| "__lt__".into()));
         // The program passes some other class for a protocol, and we cannot tell how that prints.
@@ -101,12 +101,11 @@ impl Site<'_> {
         Some(class)
     }
 
-    fn add_function(&self, reader: &mut Reader<'_>, function: Node<'_>, class: &mut Class) {
-        let name = self.file.text_of(function, "name");
-        class.definitions.push(name.into());
-        for decorator in decorators(function) {
+    fn add_function(&self, reader: &mut Reader<'_>, function: &StmtFunctionDef, class: &mut Class) {
+        class.definitions.push(function.name.as_str().into());
+        for decorator in function.decorator_list.iter().map(|it| &it.expression) {
             if self.library_name(reader, Some(decorator)).as_deref() == Some("computed_field") {
-                let mut computed = bare(name, Role::Computed, Initial::Required);
+                let mut computed = bare(&function.name, Role::Computed, Initial::Required);
                 self.read_options(decorator, &mut computed);
                 class.attributes.push(computed);
             }
@@ -116,26 +115,22 @@ impl Site<'_> {
     fn attribute(
         &self,
         reader: &mut Reader<'_>,
-        assignment: Node<'_>,
+        assignment: &Assignment<'_>,
         kind: ClassKind,
     ) -> Option<Attribute> {
-        let name = self.assigned_name(assignment).filter(|&it| it != "model_config")?;
-        let (ty, value) =
-            (assignment.child_by_field_name("type"), assignment.child_by_field_name("right"));
-        let notes = ty.map(|it| subscripted(unwrapped(it)).1).unwrap_or_default();
-        let is_specifier = |reader: &mut Reader<'_>, node: Node<'_>| {
-            let name = self.library_name(reader, Some(node).filter(|it| it.kind() == "call"));
+        let name = assignment.name().filter(|&it| it != "model_config" && !it.starts_with("__"))?;
+        let mut specifiers = assignment.notes();
+        specifiers.retain(|node| {
+            let name = self.library_name(reader, Some(*node).filter(|it| it.is_call_expr()));
             matches!(name.as_deref(), Some("Field" | "field" | "PrivateAttr" | "ib" | "attrib"))
-        };
-        let calls = notes.into_iter().chain(value).map(unwrapped);
-        let specifiers = Vec::from_iter(calls.filter(|&it| is_specifier(reader, it)));
-
-        let is_field = match self.library_name(reader, ty).as_deref() {
+        });
+        let is_field = match self.library_name(reader, assignment.annotation).as_deref() {
             Some("ClassVar" | "InitVar" | "KW_ONLY") => false,
             _ if kind == ClassKind::Model && name.starts_with('_') => false,
-            _ => ty.is_some() || !specifiers.is_empty(),
+            _ => assignment.annotation.is_some() || !specifiers.is_empty(),
         };
-        let plain = value.filter(|&it| !specifiers.contains(&unwrapped(it)));
+        let plain =
+            assignment.value.filter(|value| specifiers.iter().all(|it| !std::ptr::eq(*it, *value)));
         let initial = plain.map_or(Initial::Required, |it| self.initial(it));
         let mut attribute = bare(name, if is_field { Role::Field } else { Role::Other }, initial);
         for specifier in specifiers {
@@ -145,80 +140,46 @@ impl Site<'_> {
     }
 
     /// Reads the arguments of `Field(…)` or one of its like.
-    fn read_options(&self, call: Node<'_>, attribute: &mut Attribute) {
-        let option = |names: &[&str]| names.iter().find_map(|it| keyword(self.file, call, it));
-        if let Some(default) = option(&["default"]).or(positional(call).first().copied()) {
+    fn read_options(&self, call: &Expr, attribute: &mut Attribute) {
+        let option = |names: &[&str]| names.iter().find_map(|it| keyword(arguments(call), it));
+        if let Some(default) = option(&["default"]).or_else(|| arguments(call)?.args.first()) {
             attribute.initial = self.initial(default);
         }
         if let Some(factory) = option(&["default_factory", "factory"]) {
-            attribute.initial = match factory.child_by_field_name("body") {
-                Some(result) => self.initial(result),
-                None => made_by(self.file.text(factory)),
+            attribute.initial = match factory {
+                Expr::Lambda(lambda) => self.initial(&lambda.body),
+                _ => made_by(self.module.text(factory)),
             };
         }
         if let Some(alias) = option(&["serialization_alias", "alias"]) {
-            attribute.alias = string(self.file, alias).map(EcoString::from);
+            attribute.alias = string(alias).map(EcoString::from);
         }
-        attribute.is_shown &= self.switch(call, "repr") != Some(false);
-        attribute.is_dumped &= self.switch(call, "exclude") != Some(true);
+        attribute.is_shown &= switch(call, "repr") != Some(false);
+        attribute.is_dumped &= switch(call, "exclude") != Some(true);
     }
 
-    fn switch(&self, call: Node<'_>, name: &str) -> Option<bool> {
-        literal(self.file, keyword(self.file, call, name)?)?.as_bool()
-    }
-
-    fn initial(&self, node: Node<'_>) -> Initial {
-        let node = unwrapped(node);
-        let has_no_arguments = || self.file.text_of(node, "arguments") == "()";
-        match node.kind() {
-            "ellipsis" => Initial::Required,
-            "attribute" => Initial::Named(self.file.text_of(node, "attribute").into()),
-            "call" if has_no_arguments() => made_by(self.file.text_of(node, "function")),
-            _ => self.constant(node, 0).map_or(Initial::Computed, Initial::Literal),
-        }
-    }
-
-    fn constant(&self, node: Node<'_>, depth: usize) -> Option<Value> {
-        let (node, inner) = (unwrapped(node), |it| self.constant(it, depth + 1));
-        let number = || self.file.text(node).replace('_', "");
-        match node.kind() {
-            _ if depth > MAX_NESTING => None,
-            "none" => Some(Value::Null),
-            "integer" | "float" | "unary_operator" => {
-                (number().parse::<i64>().map(Value::from).ok()).or_else(|| {
-                    number().parse::<f64>().ok().filter(|it| it.is_finite()).map(Value::from)
-                })
-            }
-            "list" | "tuple" | "set" => code_children(node).into_iter().map(inner).collect(),
-            "dictionary" => {
-                let entry = |pair: Node<'_>| {
-                    let key = literal(self.file, pair.child_by_field_name("key")?)?;
-                    let value = self.constant(pair.child_by_field_name("value")?, depth + 1)?;
-                    Some((key.as_str()?.to_owned(), value))
-                };
-                code_children(node)
-                    .into_iter()
-                    .map(entry)
-                    .collect::<Option<Map<_, _>>>()
-                    .map(Value::from)
-            }
-            _ => literal(self.file, node),
+    fn initial(&self, node: &Expr) -> Initial {
+        match node {
+            Expr::EllipsisLiteral(_) => Initial::Required,
+            Expr::Attribute(it) => Initial::Named(it.attr.as_str().into()),
+            Expr::Call(it) if it.arguments.is_empty() => made_by(self.module.text(&*it.func)),
+            _ => constant(node, 0).map_or(Initial::Computed, Initial::Literal),
         }
     }
 
     fn enum_member(
         &self,
         reader: &mut Reader<'_>,
-        assignment: Node<'_>,
+        assignment: &Assignment<'_>,
         class: &Class,
         is_text: bool,
         is_flag: bool,
     ) -> Option<Attribute> {
-        let name = self.assigned_name(assignment).filter(|it| !it.starts_with('_'))?;
-        let written = assignment.child_by_field_name("right")?;
+        let name = assignment.name().filter(|it| !it.starts_with('_'))?;
+        let written = assignment.value?;
         let value = match class.attributes.last().map(|it| &it.initial) {
             _ if self.library_name(reader, Some(written)).as_deref() != Some("auto") => {
-                self.constant(written, 0).filter(|it| !it.is_array())
+                constant(written, 0).filter(|it| !it.is_array())
             }
             _ if is_text => Some(name.to_lowercase().into()),
             None => Some(1.into()),
@@ -230,10 +191,36 @@ impl Site<'_> {
         };
         Some(bare(name, Role::Other, value.map_or(Initial::Computed, Initial::Literal)))
     }
+}
 
-    fn assigned_name(&self, assignment: Node<'_>) -> Option<&str> {
-        let name = assignment.child_by_field_name("left").filter(|it| it.kind() == "identifier")?;
-        Some(self.file.text(name)).filter(|it| !it.starts_with("__"))
+fn switch(call: &Expr, name: &str) -> Option<bool> {
+    literal(keyword(arguments(call), name)?)?.as_bool()
+}
+
+fn constant(node: &Expr, depth: usize) -> Option<Value> {
+    let inner = |it| constant(it, depth + 1);
+    let float = |node: &Expr| {
+        node.as_number_literal_expr()?.value.as_float().copied().filter(|it| it.is_finite())
+    };
+    match node {
+        _ if depth > MAX_NESTING => None,
+        Expr::NoneLiteral(_) => Some(Value::Null),
+        Expr::List(ExprList { elts, .. })
+        | Expr::Tuple(ExprTuple { elts, .. })
+        | Expr::Set(ExprSet { elts, .. }) => elts.iter().map(inner).collect(),
+        Expr::Dict(pairs) => {
+            let entries = pairs
+                .iter()
+                .map(|it| Some((string(it.key.as_ref()?)?.to_owned(), inner(&it.value)?)));
+            entries.collect::<Option<Map<_, _>>>().map(Value::from)
+        }
+        Expr::UnaryOp(it)
+            if it.op == UnaryOp::USub
+                && let Some(size) = float(&it.operand) =>
+        {
+            Some((-size).into())
+        }
+        _ => float(node).map(Value::from).or_else(|| literal(node)),
     }
 }
 

@@ -1,11 +1,11 @@
 //! The types of the builtins, of the standard library and of Pydantic.
 
 use base::types::{LibraryClass, Record, Type};
+use ruff_python_ast::Expr;
 
 use super::super::reader::Reader;
 use super::super::shape::Shape;
-use super::Site;
-use crate::tree::Node;
+use super::{Site, one_of};
 
 pub(super) const MODULES: &[&str] = &[
     "abc",
@@ -31,9 +31,9 @@ impl Site<'_> {
         &self,
         reader: &mut Reader<'_>,
         name: &str,
-        given: &[Node<'_>],
+        given: &[Expr],
     ) -> Option<Shape> {
-        let mut argument = |index: usize| self.ty(reader, given.get(index).copied());
+        let mut argument = |index: usize| self.ty(reader, given.get(index));
         Some(match name {
             "str" | "LiteralString" | "StrictStr" | "EmailStr" => Type::STRING.into(),
             "int" | "StrictInt" | "PositiveInt" | "NonNegativeInt" => Type::INTEGER.into(),
@@ -67,11 +67,9 @@ impl Site<'_> {
             }
             "tuple" | "Tuple" => match given {
                 [] => Shape::derived([Shape::UNKNOWN], tuple_of_any_length),
-                [_, more] if self.file.text(*more) == "..." => {
-                    Shape::derived([argument(0)], tuple_of_any_length)
-                }
+                [_, Expr::EllipsisLiteral(_)] => Shape::derived([argument(0)], tuple_of_any_length),
                 // With `*Ts` or `()` the number of items is not that of the arguments.
-                _ if given.iter().any(|&it| self.file.text(it).starts_with(['*', '('])) => {
+                _ if given.iter().any(|it| matches!(it, Expr::Starred(_) | Expr::Tuple(_))) => {
                     Shape::derived([Shape::UNKNOWN], tuple_of_any_length)
                 }
                 _ => Shape::derived(Vec::from_iter((0..given.len()).map(argument)), |parts| {
@@ -79,7 +77,7 @@ impl Site<'_> {
                 }),
             },
             "Union" => self.any_of(reader, given),
-            "Literal" => self.one_of(given),
+            "Literal" => one_of(given),
             _ => return None,
         })
     }

@@ -1,20 +1,18 @@
 //! Follows a dotted name through a file's definitions and imports.
 
-use std::collections::HashSet;
-use std::ops::Range;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use base::limits::{MAX_IMPORT_LOOKUPS, MAX_NESTING};
-use indexmap::IndexMap;
+use base::source::Span;
+use ruff_python_ast::{Expr, Stmt};
+use rustc_hash::FxHashSet;
 
-use super::super::reader::{File, Reader};
-use super::library;
-use super::nodes::{
-    code_children, dotted, statements, subscripted, type_parameters, undecorated, unwrapped,
-};
+use super::super::reader::Reader;
+use super::index::{Binding, Import, Index};
+use super::module::Module;
+use super::nodes::{path_of, statements, type_parameters};
 use crate::modules;
-use crate::tree::Node;
+use crate::readers::Spanned;
 
 pub(super) enum Target {
     Defined(Definition),
@@ -26,62 +24,64 @@ pub(super) enum Target {
 /// A class, an alias or an annotation.
 #[derive(Clone)]
 pub(super) struct Definition {
-    pub(super) file: Arc<File>,
+    pub(super) module: Arc<Module>,
     /// With the classes around it, as in `Outer.Inner`.
     pub(super) name: String,
-    range: Range<usize>,
+    pub(super) span: Span,
 }
 
 impl Definition {
-    pub(super) fn at(file: &Arc<File>, node: Node<'_>) -> Definition {
-        let classes = node.ancestors().filter(|it| it.kind() == "class_definition");
-        let mut names = Vec::from_iter(classes.map(|it| file.text_of(it, "name")));
-        names.reverse();
-        Definition { file: Arc::clone(file), name: names.join("."), range: node.byte_range() }
+    pub(super) fn at(module: &Arc<Module>, span: Span) -> Definition {
+        let classes =
+            module.statements_around(span).into_iter().filter_map(Stmt::as_class_def_stmt);
+        let name = Vec::from_iter(classes.map(|it| it.name.as_str())).join(".");
+        Definition { module: Arc::clone(module), name, span }
     }
 
-    pub(super) fn node(&self) -> Option<Node<'_>> {
-        self.file.root().named_descendant_for_byte_range(self.range.start, self.range.end)
+    pub(super) fn statement(&self) -> Option<&Stmt> {
+        self.module.statements_around(self.span).pop()
     }
 
-    /// What `name` means inside this definition.
-    pub(super) fn resolve(&self, reader: &mut Reader<'_>, name: &str) -> Target {
-        let (index, inner) = (Index::of(&self.file), format!("{}.{name}", self.name));
-        let own = Binding::Defined(self.range.clone());
-        if index.names.get(&self.name).is_some_and(|it| it.contains(&own)) {
-            let name = if index.names.contains_key(&inner) { &inner } else { name };
-            return resolve(reader, &self.file, &dotted(name));
+    /// What the name at `node` means inside this definition.
+    pub(super) fn resolve(&self, reader: &mut Reader<'_>, node: &Expr) -> Target {
+        let (names, path) = (&self.module.index.names, path_of(node));
+        if names.get(&self.name).is_some_and(|it| it.contains(&Binding::Defined(self.span))) {
+            let inner = Vec::from_iter(self.name.split('.').chain(path.iter().copied()));
+            let is_inner = !path.is_empty() && names.contains_key(&inner.join("."));
+            return resolve(reader, &self.module, if is_inner { &inner } else { &path });
         }
-        let path = dotted(name);
-        self.resolve_locally(reader, &path).unwrap_or_else(|| resolve(reader, &self.file, &path))
+        self.resolve_locally(reader, &path).unwrap_or_else(|| resolve(reader, &self.module, &path))
     }
 
     /// What `path` means, if a function or a class around this definition binds its first name.
-    fn resolve_locally(&self, reader: &mut Reader<'_>, path: &[String]) -> Option<Target> {
-        let (file, node, first) = (&self.file, self.node()?, path.first()?);
-        let mut is_in_function = false;
-        for scope in node.ancestors() {
-            let is_class = scope.kind() == "class_definition";
-            if !is_class && scope.kind() != "function_definition" {
-                continue;
-            }
-            let body = scope.child_by_field_name("body")?;
+    fn resolve_locally(&self, reader: &mut Reader<'_>, path: &[&str]) -> Option<Target> {
+        let (module, first, mut is_in_function) = (&self.module, *path.first()?, false);
+        for scope in module.statements_around(self.span).into_iter().rev() {
+            let (body, parameters) = match scope {
+                Stmt::ClassDef(it) => (&it.body, None),
+                Stmt::FunctionDef(it) => (&it.body, Some(&it.parameters)),
+                _ => continue,
+            };
             // A signature does not see its function's names, and a body does not see its class's.
-            let is_inside = scope == node || body.start_byte() <= node.start_byte();
+            let is_class = parameters.is_none();
+            let is_inside =
+                scope.span() == self.span || body.first()?.span().start <= self.span.start;
             if is_inside && !(is_class && is_in_function) {
                 is_in_function |= !is_class;
-                let index = Index::of_body(file, body, first);
-                if index.names.contains_key(first) && (!is_class || index.classes.contains(first)) {
-                    let found = Search::default().in_scope(reader, file, &index, path);
+                let index = Index::new(
+                    statements(body).into_iter().filter(|it| module.text(*it).contains(first)),
+                );
+                if index.names.contains_key(first)
+                    && (!is_class || index.classes.iter().any(|it| it == first))
+                {
+                    let found = Search::default().in_scope(reader, module, &index, path);
                     return found.or(Some(Target::Unknown));
                 }
-                let mut parameters =
-                    scope.child_by_field_name("parameters").into_iter().flat_map(code_children);
-                if parameters.any(|it| file.text(it.named_child(0).unwrap_or(it)) == first) {
+                if parameters.is_some_and(|it| it.includes(first)) {
                     return Some(Target::Unknown);
                 }
             }
-            if type_parameters(file, scope).contains(first) {
+            if type_parameters(scope).iter().any(|it| it == first) {
                 return Some(Target::Unknown);
             }
         }
@@ -89,49 +89,49 @@ impl Definition {
     }
 }
 
-pub(super) fn resolve(reader: &mut Reader<'_>, file: &Arc<File>, path: &[String]) -> Target {
-    Search::default().in_file(reader, file, path).unwrap_or_else(|| match path {
-        [name] => Target::Library(name.clone()),
+pub(super) fn resolve(reader: &mut Reader<'_>, module: &Arc<Module>, path: &[&str]) -> Target {
+    Search::default().in_module(reader, module, path).unwrap_or_else(|| match path {
+        [name] => Target::Library((*name).to_owned()),
         _ => Target::Unknown,
     })
 }
 
 #[derive(Default)]
 struct Search {
-    seen: HashSet<(PathBuf, Vec<String>)>,
+    seen: FxHashSet<(*const Module, String)>,
 }
 
 impl Search {
-    fn in_file(
+    fn in_module(
         &mut self,
         reader: &mut Reader<'_>,
-        file: &Arc<File>,
-        path: &[String],
+        module: &Arc<Module>,
+        path: &[&str],
     ) -> Option<Target> {
         if self.seen.len() == MAX_IMPORT_LOOKUPS {
             return Some(Target::Unknown);
         }
-        if !self.seen.insert((file.path().to_owned(), path.to_vec())) {
+        if !self.seen.insert((Arc::as_ptr(module), path.join("."))) {
             return None;
         }
-        self.in_scope(reader, file, &Index::of(file), path)
+        self.in_scope(reader, module, &module.index, path)
     }
 
     fn in_scope(
         &mut self,
         reader: &mut Reader<'_>,
-        file: &Arc<File>,
+        module: &Arc<Module>,
         index: &Index,
-        path: &[String],
+        path: &[&str],
     ) -> Option<Target> {
         let name = path.join(".");
-        if let Some([Binding::Defined(range)]) = index.names.get(&name).map(Vec::as_slice) {
-            let definition = Definition { file: Arc::clone(file), name, range: range.clone() };
+        if let Some([Binding::Defined(span)]) = index.names.get(&name).map(Vec::as_slice) {
+            let definition = Definition { module: Arc::clone(module), name, span: *span };
             return Some(Target::Defined(definition));
         }
-        let Some(bindings) = index.names.get(path.first()?) else {
+        let Some(bindings) = index.names.get(*path.first()?) else {
             let mut stars = index.stars.iter().rev().filter(|it| !it.is_library());
-            return stars.find_map(|star| self.import(reader, file, star, path));
+            return stars.find_map(|star| self.import(reader, module, star, path));
         };
         // Of several bindings we cannot tell which holds, unless all lead into libraries.
         let rest = &path[1..];
@@ -147,126 +147,29 @@ impl Search {
             }
             _ => return Some(Target::Unknown),
         };
-        self.import(reader, file, import, rest).or(Some(Target::Unknown))
+        self.import(reader, module, import, rest).or(Some(Target::Unknown))
     }
 
     fn import(
         &mut self,
         reader: &mut Reader<'_>,
-        from: &File,
+        from: &Module,
         import: &Import,
-        rest: &[String],
+        rest: &[&str],
     ) -> Option<Target> {
-        let path = [&import.path, rest].concat();
+        let path =
+            Vec::from_iter(import.path.iter().map(String::as_str).chain(rest.iter().copied()));
         if import.is_library() {
-            return path.last().cloned().map(Target::Library);
+            return path.last().map(|it| Target::Library((*it).to_owned()));
         }
         let lengths = usize::from(import.dots == 0)..path.len().min(MAX_NESTING);
-        let (file, inside) = lengths.rev().find_map(|length| {
+        let (module, inside) = lengths.rev().find_map(|length| {
             let module = ".".repeat(import.dots) + &path[..length].join(".");
             let found = modules::python::find(reader.snapshot, from.path(), &module)?;
-            Some((reader.file(&found)?, &path[length..]))
+            Some((Module::at_path(reader.snapshot, &found)?, &path[length..]))
         })?;
-        reader.nested(|reader| self.in_file(reader, &file, inside)).unwrap_or(Some(Target::Unknown))
-    }
-}
-
-/// The names that one file or one body binds.
-#[derive(Default)]
-pub(super) struct Index {
-    names: IndexMap<String, Vec<Binding>>,
-    stars: Vec<Import>,
-    classes: Vec<String>,
-}
-
-#[derive(PartialEq)]
-enum Binding {
-    Defined(Range<usize>),
-    Import(Import),
-    Function,
-}
-
-#[derive(PartialEq)]
-struct Import {
-    dots: usize,
-    path: Vec<String>,
-}
-
-impl Import {
-    fn is_library(&self) -> bool {
-        self.dots == 0 && self.path.first().is_some_and(|it| library::MODULES.contains(&&**it))
-    }
-}
-
-impl Index {
-    fn of(file: &File) -> Arc<Index> {
-        file.index(Index::new)
-    }
-
-    pub(super) fn new(file: &File) -> Index {
-        Index::of_body(file, file.root(), "")
-    }
-
-    /// Only the statements that mention `word` count.
-    fn of_body(file: &File, body: Node<'_>, word: &str) -> Index {
-        let mut index = Index::default();
-        let wanted = statements(body).into_iter().filter(|it| file.text(*it).contains(word));
-        for node in wanted.map(undecorated) {
-            match node.kind() {
-                "class_definition" => index.class(file, node, "", 0),
-                "function_definition" => index.bind(file.text_of(node, "name"), Binding::Function),
-                "import_statement" | "import_from_statement" => index.import(file, node),
-                "assignment" | "type_alias_statement" => {
-                    let Some(left) = node.child_by_field_name("left") else { continue };
-                    let name = file.text(subscripted(unwrapped(left)).0);
-                    index.bind(name, Binding::Defined(node.byte_range()));
-                }
-                _ => {}
-            }
-        }
-        index
-    }
-
-    pub(super) fn declared(self) -> Vec<String> {
-        self.classes
-    }
-
-    fn class(&mut self, file: &File, node: Node<'_>, prefix: &str, depth: usize) {
-        let name = format!("{prefix}{}", file.text_of(node, "name"));
-        self.bind(&name, Binding::Defined(node.byte_range()));
-        self.classes.push(name.clone());
-        let body = node.child_by_field_name("body").filter(|_| depth < MAX_NESTING);
-        let inner = body.into_iter().flat_map(statements).map(undecorated);
-        for class in inner.filter(|it| it.kind() == "class_definition") {
-            self.class(file, class, &format!("{name}."), depth + 1);
-        }
-    }
-
-    fn import(&mut self, file: &File, node: Node<'_>) {
-        let from = file.text_of(node, "module_name");
-        let dots = from.len() - from.trim_start_matches('.').len();
-        for item in code_children(node).into_iter().skip(usize::from(!from.is_empty())) {
-            let (name, written) = match item.kind() {
-                "wildcard_import" => {
-                    self.stars.push(Import { dots, path: dotted(from) });
-                    continue;
-                }
-                "aliased_import" => (file.text_of(item, "alias"), file.text_of(item, "name")),
-                _ => {
-                    // `import a.b` binds `a`.
-                    let first = file.text(item).split('.').next().unwrap_or_default();
-                    (first, first)
-                }
-            };
-            let path = [dotted(from), dotted(written)].concat();
-            self.bind(name, Binding::Import(Import { dots, path }));
-        }
-    }
-
-    fn bind(&mut self, name: &str, binding: Binding) {
-        let bindings = self.names.entry(name.to_owned()).or_default();
-        if bindings.last() != Some(&binding) {
-            bindings.push(binding);
-        }
+        reader
+            .nested(|reader| self.in_module(reader, &module, inside))
+            .unwrap_or(Some(Target::Unknown))
     }
 }

@@ -1,110 +1,137 @@
 //! Small readers of Python's syntax tree.
 
+use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
+use ruff_python_ast::{Arguments, Expr, Stmt, StmtClassDef, UnaryOp};
 use serde_json::Value;
 
-use super::super::reader::{File, children};
-use crate::tree::Node;
-
-pub(super) fn code_children(node: Node<'_>) -> Vec<Node<'_>> {
-    children(node).into_iter().filter(|child| !child.is_extra()).collect()
+/// An assignment, with an annotation or without.
+pub(super) struct Assignment<'t> {
+    /// `a = b = c` has several.
+    pub(super) targets: &'t [Expr],
+    pub(super) annotation: Option<&'t Expr>,
+    pub(super) value: Option<&'t Expr>,
 }
 
-/// The node inside parentheses and the grammar's own wrappers.
-pub(super) fn unwrapped(mut node: Node<'_>) -> Node<'_> {
-    while matches!(node.kind(), "type" | "parenthesized_expression" | "expression_statement")
-        && let [only] = code_children(node)[..]
-    {
-        node = only;
+impl<'t> Assignment<'t> {
+    pub(super) fn of(statement: &'t Stmt) -> Option<Assignment<'t>> {
+        let (targets, annotation, value) = match statement {
+            Stmt::Assign(it) => (&it.targets[..], None, Some(&*it.value)),
+            Stmt::AnnAssign(it) => {
+                (std::slice::from_ref(&*it.target), Some(&*it.annotation), it.value.as_deref())
+            }
+            _ => return None,
+        };
+        Some(Assignment { targets, annotation, value })
     }
-    node
+
+    /// The variable that is assigned first.
+    pub(super) fn name(&self) -> Option<&'t str> {
+        Some(&self.targets.first()?.as_name_expr()?.id)
+    }
+
+    /// Each variable and attribute that it sets, in `a, b = …` too.
+    pub(super) fn places(&self) -> Vec<&'t Expr> {
+        let (mut found, mut pending) = (Vec::new(), Vec::from_iter(self.targets));
+        while let Some(target) = pending.pop() {
+            match target {
+                Expr::Name(_) | Expr::Attribute(_) => found.push(target),
+                Expr::Tuple(parts) => pending.extend(parts),
+                Expr::List(parts) => pending.extend(parts),
+                Expr::Starred(rest) => pending.push(&rest.value),
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// The arguments of its annotation, as in `Annotated[int, Field(…)]`, and its value.
+    pub(super) fn notes(&self) -> Vec<&'t Expr> {
+        self.annotation.into_iter().flat_map(|it| subscripted(it).1).chain(self.value).collect()
+    }
 }
 
-/// The statements and comments of a body in their order, with those under `if`, `try` and the like.
-pub(super) fn statements(body: Node<'_>) -> Vec<Node<'_>> {
-    let (mut found, mut pending) = (Vec::new(), vec![body]);
-    while let Some(node) = pending.pop() {
-        let is_compound = node.kind().ends_with("_clause")
-            || matches!(
-                node.kind().trim_end_matches("_statement"),
-                "block" | "if" | "try" | "with" | "for" | "while" | "match"
-            );
-        if node == body || is_compound {
-            pending.extend(children(node).into_iter().rev());
-        } else {
-            found.push(unwrapped(node));
+/// The statements of a body in their order, with those under `if`, `try` and the like.
+pub(super) fn statements(body: &[Stmt]) -> Vec<&Stmt> {
+    struct Search<'t>(Vec<&'t Stmt>);
+
+    impl<'t> StatementVisitor<'t> for Search<'t> {
+        fn visit_stmt(&mut self, statement: &'t Stmt) {
+            match statement {
+                Stmt::If(_)
+                | Stmt::Try(_)
+                | Stmt::With(_)
+                | Stmt::For(_)
+                | Stmt::While(_)
+                | Stmt::Match(_) => walk_stmt(self, statement),
+                _ => self.0.push(statement),
+            }
         }
     }
-    found
-}
 
-/// A class or a function without its decorators.
-pub(super) fn undecorated(node: Node<'_>) -> Node<'_> {
-    node.child_by_field_name("definition").unwrap_or(node)
-}
-
-pub(super) fn decorators(definition: Node<'_>) -> Vec<Node<'_>> {
-    let decorated = definition.parent().filter(|it| it.kind() == "decorated_definition");
-    let all = decorated.into_iter().flat_map(children).filter(|it| it.kind() == "decorator");
-    all.filter_map(|it| it.named_child(0)).collect()
+    let mut search = Search(Vec::new());
+    search.visit_body(body);
+    search.0
 }
 
 /// Splits `head[a, b]`. Anything else is a head with no arguments.
-pub(super) fn subscripted(node: Node<'_>) -> (Node<'_>, Vec<Node<'_>>) {
-    match (node.kind(), &code_children(node)[..]) {
-        ("generic_type", &[head, list]) => (head, code_children(list)),
-        ("subscript", [head, given @ ..]) => (*head, given.to_vec()),
-        _ => (node, Vec::new()),
+pub(super) fn subscripted(node: &Expr) -> (&Expr, &[Expr]) {
+    let Expr::Subscript(it) = node else { return (node, &[]) };
+    match &*it.slice {
+        Expr::Tuple(several) if !several.is_empty() => (&it.value, &several.elts),
+        one => (&it.value, std::slice::from_ref(one)),
     }
 }
 
-/// The arguments of a call, or the bases of a class.
-fn arguments(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let list = ["arguments", "superclasses"].iter().find_map(|it| node.child_by_field_name(it));
-    list.into_iter().flat_map(code_children)
+pub(super) fn arguments(call: &Expr) -> Option<&Arguments> {
+    call.as_call_expr().map(|it| &it.arguments)
 }
 
-pub(super) fn positional(node: Node<'_>) -> Vec<Node<'_>> {
-    arguments(node).filter(|it| it.kind() != "keyword_argument").collect()
+pub(super) fn keyword<'t>(arguments: Option<&'t Arguments>, name: &str) -> Option<&'t Expr> {
+    Some(&arguments?.find_keyword(name)?.value)
 }
 
-pub(super) fn keyword<'t>(file: &File, node: Node<'t>, name: &str) -> Option<Node<'t>> {
-    arguments(node).find(|&it| file.text_of(it, "name") == name)?.child_by_field_name("value")
+pub(super) fn decorators(class: &StmtClassDef) -> impl Iterator<Item = &Expr> {
+    class.decorator_list.iter().map(|it| &it.expression)
 }
 
-/// From `class A[T]`, `class A(Generic[T])` or `type A[T] = …`.
-pub(super) fn type_parameters(file: &File, node: Node<'_>) -> Vec<String> {
-    let listed = node.child_by_field_name("type_parameters").map(code_children);
-    let of_alias = || Some(subscripted(unwrapped(node.child_by_field_name("left")?)).1);
-    let of_base = || {
-        let mut bases = positional(node).into_iter().map(subscripted);
-        bases.find(|(head, _)| file.text(*head).ends_with("Generic")).map(|(_, given)| given)
+/// From `class A[T]`, `class A(Generic[T])`, `def f[T]` or `type A[T] = …`.
+pub(super) fn type_parameters(statement: &Stmt) -> Vec<String> {
+    let (listed, bases) = match statement {
+        Stmt::ClassDef(it) => (&it.type_params, it.bases()),
+        Stmt::FunctionDef(it) => (&it.type_params, &[][..]),
+        Stmt::TypeAlias(it) => (&it.type_params, &[][..]),
+        _ => return Vec::new(),
     };
-    let parameters = listed.or_else(of_alias).or_else(of_base).unwrap_or_default();
-    let names = parameters.iter().filter_map(|&it| file.text(it).split([':', '=']).next());
-    names.map(|name| name.trim().to_owned()).collect()
+    if let Some(listed) = listed {
+        return listed.iter().map(|it| it.name().to_string()).collect();
+    }
+    let generic =
+        bases.iter().map(subscripted).find(|(head, _)| path_of(head).last() == Some(&"Generic"));
+    generic.into_iter().flat_map(|(_, given)| given).map(|it| path_of(it).join(".")).collect()
 }
 
-pub(super) fn dotted(name: &str) -> Vec<String> {
-    name.split('.').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned).collect()
+/// The names in `a.b.c`. Anything else has none.
+pub(super) fn path_of(mut node: &Expr) -> Vec<&str> {
+    let mut names = Vec::new();
+    while let Expr::Attribute(it) = node {
+        names.push(it.attr.as_str());
+        node = &it.value;
+    }
+    let Expr::Name(first) = node else { return Vec::new() };
+    names.push(&first.id);
+    names.reverse();
+    names
 }
 
-/// The text between the quotes, with its escapes as written.
-pub(super) fn string(file: &File, node: Node<'_>) -> Option<String> {
-    let node = unwrapped(node);
-    let pieces = match node.kind() {
-        "string" => vec![node],
-        "concatenated_string" => code_children(node),
-        _ => return None,
-    };
-    let contents = pieces.into_iter().flat_map(children).filter(|it| it.kind() == "string_content");
-    Some(contents.map(|it| file.text(it)).collect())
+pub(super) fn string(node: &Expr) -> Option<&str> {
+    node.as_string_literal_expr().map(|it| it.value.to_str())
 }
 
-pub(super) fn literal(file: &File, node: Node<'_>) -> Option<Value> {
-    match node.kind() {
-        "true" | "false" => Some((node.kind() == "true").into()),
-        "integer" | "unary_operator" => file.text(node).parse::<i64>().ok().map(Value::from),
-        _ if file.text(node).contains(['\\', '{']) => None,
-        _ => string(file, node).map(Value::from),
+pub(super) fn literal(node: &Expr) -> Option<Value> {
+    let integer = |node: &Expr| node.as_number_literal_expr()?.value.as_int()?.as_i64();
+    match node {
+        Expr::BooleanLiteral(it) => Some(it.value.into()),
+        Expr::UnaryOp(it) if it.op == UnaryOp::USub => Some((-integer(&it.operand)?).into()),
+        _ => integer(node).map(Value::from).or_else(|| string(node).map(Value::from)),
     }
 }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::super::file::File;
 use super::super::generics::Arguments;
-use super::super::reader::{File, Reader};
+use super::super::reader::Reader;
 use super::super::shape::Shape;
 use super::Site;
 use super::conditions::Build;

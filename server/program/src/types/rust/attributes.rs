@@ -3,7 +3,7 @@
 use base::limits::MAX_ATTRIBUTE_DEPTH;
 use ecow::EcoString;
 
-use super::super::reader::{File, children};
+use super::super::file::{File, children};
 use super::conditions::{Build, open_options};
 use crate::tree::Node;
 

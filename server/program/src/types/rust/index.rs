@@ -8,7 +8,7 @@ use std::sync::Arc;
 use base::limits::MAX_NESTING;
 use indexmap::IndexMap;
 
-use super::super::reader::{File, children};
+use super::super::file::{File, children};
 use super::attributes::{Attributes, attributed};
 use crate::tree::Node;
 

@@ -4,8 +4,9 @@ use base::limits::MAX_CFG_OPTIONS;
 use base::types::Type;
 use indexmap::{IndexMap, IndexSet};
 
+use super::super::file::{File, children};
 use super::super::generics::{Argument, Arguments, instance_name};
-use super::super::reader::{File, Reader, children};
+use super::super::reader::Reader;
 use super::super::shape::{Member, Object, Shape};
 use super::super::{Cause, tuple};
 use super::Site;
@@ -29,9 +30,9 @@ pub(super) fn read(
     if let Some(shape) = given.is_empty().then(|| reader.cached(&file, node)).flatten() {
         return shape;
     }
-    let name = instance_name(file.text_of(node, "name"), node, given);
-    reader.declare(&file, &name, |reader| {
-        let this = reader.declare(&file, &name, |_| Shape::UNKNOWN);
+    let name = instance_name(file.text_of(node, "name"), node.start_byte(), given);
+    reader.declare(file.path(), &name, |reader| {
+        let this = reader.declare(file.path(), &name, |_| Shape::UNKNOWN);
         let arguments = Arguments::bind(type_parameters(&file, node), given);
         let mut site = Site { file: &file, module, arguments, this, build: Build::default() };
         if node.kind() == "type_item" {

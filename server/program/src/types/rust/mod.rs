@@ -13,19 +13,21 @@ use std::sync::Arc;
 use self::conditions::Build;
 use self::index::Index;
 use self::paths::{Module, Resolver, Target};
+use super::file::{File, TreeLanguage, children};
 use super::generics::{Argument, Arguments};
-use super::reader::{File, Reader, children};
+use super::reader::Reader;
 use super::shape::Shape;
-use super::{Language, tuple};
+use super::tuple;
+use crate::code::Language;
 use crate::tree::{self, Node};
 
-pub(super) const LANGUAGE: Language = Language {
+pub(super) const LANGUAGE: TreeLanguage = TreeLanguage {
+    language: Language::Rust,
     extensions: &["rs"],
     grammar: |_| &tree::RUST,
     // A block may declare types, so only its other statements go.
     is_code: |node| matches!(node.kind(), "let_declaration" | "expression_statement"),
     builtins: &[],
-    abridge: |_| None,
     declared: |file| Index::new(file).declared(),
     read,
     written: annotations::written,
@@ -76,7 +78,7 @@ impl Site<'_> {
                 let list = node.child_by_field_name("type_arguments").map(children);
                 let given: Vec<Argument> = (list.into_iter().flatten())
                     .filter(|it| it.kind() != "lifetime" && !it.is_extra())
-                    .map(|it| self.arguments.pass(self.file, it, self.ty(reader, Some(it))))
+                    .map(|it| self.arguments.pass(&self.file.at(it), self.ty(reader, Some(it))))
                     .collect();
                 self.named(reader, node.child_by_field_name("type").unwrap_or(node), &given)
             }

@@ -5,7 +5,8 @@ use ecow::EcoString;
 
 use super::{Scope, code_in, has_token, is_javascript, named, operators, parts, shape, unquoted};
 use crate::tree::Node;
-use crate::types::reader::{File, Reader, children};
+use crate::types::file::{File, children};
+use crate::types::reader::Reader;
 use crate::types::shape::{Member, Object, Shape};
 
 /// Adds an interface or a class to `object`, which all declarations of one name share.

@@ -14,12 +14,15 @@ use serde_json::Value;
 
 use self::modules::{Item, Meaning};
 use self::zod::Side;
-use super::reader::{File, Reader, children};
+use super::file::{File, TreeLanguage, children};
+use super::reader::Reader;
 use super::shape::{Object, Shape};
-use super::{Cause, Language, tuple};
+use super::{Cause, tuple};
+use crate::code::Language;
 use crate::tree::{self, Grammar, Node};
 
-pub(super) const LANGUAGE: Language = Language {
+pub(super) const LANGUAGE: TreeLanguage = TreeLanguage {
+    language: Language::TypeScript,
     extensions: &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"],
     grammar,
     is_code,
@@ -30,7 +33,6 @@ pub(super) const LANGUAGE: Language = Language {
         ("any", Type::UNKNOWN),
         ("unknown", Type::UNKNOWN),
     ],
-    abridge: |_| None,
     declared: outline::declared,
     read,
     written,

@@ -11,7 +11,8 @@ use super::outline::{Binding, NAMESPACE, Outline, bound_names};
 use super::parts;
 use crate::modules::typescript::{find, is_relative};
 use crate::tree::Node;
-use crate::types::reader::{File, Reader};
+use crate::types::file::File;
+use crate::types::reader::Reader;
 
 /// One name may mean both a type and a value.
 #[derive(Clone, Copy, PartialEq)]

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 
 use super::{code_in, has_token, is_javascript, unquoted};
 use crate::tree::Node;
-use crate::types::reader::File;
+use crate::types::file::File;
 
 /// The name under which a whole module is imported.
 pub(super) const NAMESPACE: &str = "*";

@@ -9,7 +9,7 @@ use crate::trace::heap::{Keys, Slot};
 use crate::trace::libraries::Library;
 use crate::trace::report::Engine;
 use crate::trace::tracer::Tracer;
-use crate::trace::value::{Handle, Value};
+use crate::trace::value::{Handle, Object, Value};
 
 pub(in crate::trace::libraries) static LIBRARY: Library = Library {
     languages: &[Language::Python],
@@ -80,7 +80,7 @@ fn run_pipeline<'a>(
         tracer.keys(table)
     });
     for (name, component) in &components.known {
-        let Value::Handle(builder @ Handle { kind: "builder", .. }) =
+        let Value::Handle(builder @ Object { kind: "builder", .. }) =
             tracer.force(&component.value)
         else {
             continue;

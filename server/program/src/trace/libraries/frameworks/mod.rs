@@ -18,7 +18,7 @@ use crate::trace::events::{Event, Render};
 use crate::trace::heap::{Keys, Slot};
 use crate::trace::report::Engine;
 use crate::trace::tracer::Tracer;
-use crate::trace::value::{Handle, Value};
+use crate::trace::value::{Handle, Object, Value};
 use crate::versions::Versions;
 
 /// The kind of a render that stands for the making of a template. It counts only if no true render is found.
@@ -114,8 +114,11 @@ impl<'a> Tracer<'_, 'a> {
             ("role", role),
             ("environment", Value::Handle(prompt)),
         ]);
-        let handle =
-            Handle { kind: if values.is_some() { RENDERED } else { MADE }, fields, ..prompt };
+        let handle = self.sources.keep(Object {
+            kind: if values.is_some() { RENDERED } else { MADE },
+            fields,
+            ..*prompt
+        });
         let keywords =
             values.map(|it| if part.syntax == VERBATIM { Keys::default() } else { it.clone() });
         let data = if values.is_some() { Value::Null } else { Value::UNKNOWN };

@@ -12,7 +12,7 @@ use crate::trace::events::Render;
 use crate::trace::heap::Keys;
 use crate::trace::libraries::Library;
 use crate::trace::tracer::Tracer;
-use crate::trace::value::{Handle, Value};
+use crate::trace::value::{Handle, Object, Value};
 
 pub(super) const LIBRARY: Library = Library {
     languages: &[Language::Python],
@@ -88,7 +88,7 @@ fn template<'a>(
     if let Some(globals) = call.find(if name.is_some() { 2 } else { 1 }, "globals") {
         tracer.register_all(template, "globals", &globals);
     }
-    Value::Handle(Handle { kind: "template", ..template })
+    Value::Handle(tracer.sources.keep(Object { kind: "template", ..*template }))
 }
 
 fn method<'a>(

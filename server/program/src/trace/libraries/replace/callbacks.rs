@@ -14,7 +14,7 @@ pub(super) fn values_of<'a>(
 ) -> (Keys<'a>, bool) {
     let (function, place) = (callback.definition.function, callback.definition.place());
     let is_own = |name: &str| {
-        place.code.index.assigned_variables.has(name, place.span)
+        place.assigns_variable(name)
             || function.parameters.iter().any(|it| place.code.at(it.target.span).mentions(name))
     };
     let (mut owners, mut spelled, mut is_careful, mut has_index) =

@@ -66,7 +66,6 @@ pub(in crate::trace) fn may_replace<'a>(
         .iter()
         .any(|it| matches!(tracer.peek(it), Value::Filled(_)));
     let is_needed = is_sought || is_filled || is_loop_of_a_wrapper(tracer, at);
-    tracer.entries.has_touched_engine |= is_needed;
     is_needed
 }
 
@@ -159,7 +158,7 @@ pub(super) fn request<'a>(
 /// The text and the separator, if the value is written as `text.split(separator)`.
 fn split_by<'a>(tracer: &Tracer<'_, 'a>, value: &Value<'a>) -> Option<(Value<'a>, Value<'a>)> {
     let Value::Thunk(thunk) = value else { return None };
-    let Recipe::Call(callee, arguments) = &*tracer.heap[*thunk].recipe else { return None };
+    let Recipe::Call(callee, arguments) = &tracer.heap[*thunk].recipe else { return None };
     match (tracer.as_member(callee)?, &arguments[..]) {
         ((text, "split"), [separator]) => Some((text, separator.value().clone())),
         _ => None,

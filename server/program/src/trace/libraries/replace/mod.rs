@@ -174,7 +174,7 @@ fn read_step<'a>(
         (Some(name), _) => {
             let value = match &callback {
                 Some(it) if it.definition.function.parameters.is_empty() => {
-                    Value::Thunk(tracer.defer(at, Recipe::Call(value.clone(), Vec::new())))
+                    Value::Thunk(tracer.defer(at, Recipe::Call(value.clone(), Default::default())))
                 }
                 Some(_) => Value::UNKNOWN,
                 None => value.clone(),

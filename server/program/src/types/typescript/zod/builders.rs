@@ -77,10 +77,14 @@ impl Site<'_> {
 
     /// It is declared, so that one which spreads itself is not read without end.
     fn spread(self, reader: &mut Reader<'_>, node: Node<'_>) -> Shape {
-        reader.declare(self.file, &format!("\0{} {:?}", node.start_byte(), self.side), |reader| {
-            let object = code_in(node).pop().and_then(|it| self.object(reader, it));
-            object.map_or_else(|| reader.unresolved(self.file.at(node)), Shape::from)
-        })
+        reader.declare(
+            self.file.path(),
+            &format!("\0{} {:?}", node.start_byte(), self.side),
+            |reader| {
+                let object = code_in(node).pop().and_then(|it| self.object(reader, it));
+                object.map_or_else(|| reader.unresolved(self.file.at(node)), Shape::from)
+            },
+        )
     }
 
     fn member(self, reader: &mut Reader<'_>, entry: Node<'_>) -> Option<Member> {

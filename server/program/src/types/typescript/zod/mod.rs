@@ -11,7 +11,8 @@ use super::modules::{self, Item, Meaning};
 use super::outline::{NAMESPACE, Outline};
 use super::{Scope, code_in, declaration, parts, scalar, shape, unquoted};
 use crate::tree::Node;
-use crate::types::reader::{File, Reader};
+use crate::types::file::File;
+use crate::types::reader::Reader;
 use crate::types::shape::Shape;
 
 /// A default or a transformation makes what a schema gives differ from what it takes.
@@ -44,7 +45,7 @@ pub(super) fn declared(reader: &mut Reader<'_>, item: &Item, side: Side) -> Shap
     let Some(node) = item.nodes().next().filter(|it| !it.has_error()) else {
         return Shape::UNKNOWN;
     };
-    reader.declare(file, &format!("{} {side:?}", item.key()), |reader| {
+    reader.declare(file.path(), &format!("{} {side:?}", item.key()), |reader| {
         // A recursive schema has to state its type, as in `z.ZodType<Tree>`.
         let stated = node.child_by_field_name("type").and_then(|it| code_in(it).pop());
         let site = Site { file, side };

@@ -152,7 +152,7 @@ fn run<'a>(
             Value::Function(_) => {
                 let call = Call::new(at, vec![input.clone()]);
                 let call = Value::Partial(Rc::new((step.clone(), call)));
-                tracer.compute(at, Recipe::Call(call, Vec::new()), false)
+                tracer.compute(at, Recipe::Call(call, Default::default()), false)
             }
             other => Value::Unknown(other.origin()),
         })
