@@ -101,21 +101,17 @@ impl<'a> Tracer<'_, 'a> {
         if let (Some((owner, "get" | "pop")), Some(key)) = (&receiver, arguments.first()) {
             self.note_read(owner, key.value());
         }
-        let passes_live = arguments.iter().any(|it| self.is_live(it.value()));
-        if let (true, Kind::Member(owner, name)) = (passes_live, &written.kind)
+        if let Kind::Member(owner, name) = &written.kind
             && libraries::keeps_its_argument(name)
+            && arguments.iter().any(|it| self.is_live(it.value()))
         {
             self.note_holder(owner);
         }
         self.note_unfollowed(written, &callee, &arguments);
-        let is_live = passes_live || self.is_live(&callee);
-        let is_needed = is_live
+        let is_needed = self.is_live(&callee)
+            || self.passes_anything_hot(&arguments)
             || is_filling
-            || arguments
-                .iter()
-                .map(Argument::value)
-                .chain([&callee])
-                .any(|it| self.is_hot_callback(it))
+            || self.is_hot_callback(&callee)
             || matches!(self.peek(&callee), Value::Class(it) if self.is_sought(it))
             || matches!(
                 self.peek(&callee),
@@ -129,22 +125,35 @@ impl<'a> Tracer<'_, 'a> {
                 .chain(receiver.iter().map(|(owner, _)| owner))
                 .any(|it| matches!(it, Value::Super(_)))
             || self.is_constructing(receiver.as_ref());
-        let result = self.compute(at, Recipe::Call(callee.clone(), arguments.clone()), is_needed);
-        let is_harmless = written.last_name().is_some_and(|it| libraries::changes_nothing(it));
-        if let (Value::Thunk(thunk), false) = (&result, is_needed || is_harmless) {
-            // A spread is a copy, so the callee cannot change what it was made from.
-            let passed = arguments
-                .iter()
-                .filter(|it| matches!(it, Argument::Plain(_) | Argument::Keyed(..)));
-            let touched = passed
-                .map(Argument::value)
-                .chain(receiver.iter().map(|(owner, _)| owner))
-                .chain([&callee]);
-            for value in touched {
-                self.attach_to_reachable(Effect { thunk: *thunk, member: None }, value);
-            }
+        Ok(
+            match is_needed || written.last_name().is_some_and(|it| libraries::changes_nothing(it))
+            {
+                true => self.compute(at, Recipe::Call(callee, arguments), is_needed),
+                false => self.defer_call(callee, arguments, receiver.map(|(owner, _)| owner), at),
+            },
+        )
+    }
+
+    /// The call runs when its result is needed, or anything that it may change.
+    fn defer_call(
+        &mut self,
+        callee: Value<'a>,
+        arguments: Arguments<'a>,
+        receiver: Option<Value<'a>>,
+        at: Place<'a>,
+    ) -> Value<'a> {
+        let thunk = self.defer(at, Recipe::Call(callee.clone(), arguments.clone()));
+        // A spread is a copy, so the callee cannot change what it was made from.
+        let passed =
+            arguments.iter().filter(|it| matches!(it, Argument::Plain(_) | Argument::Keyed(..)));
+        for value in passed.map(Argument::value).chain(&receiver).chain([&callee]) {
+            self.attach_to_reachable(Effect { thunk, member: None }, value);
         }
-        Ok(result)
+        Value::Thunk(thunk)
+    }
+
+    fn passes_anything_hot(&mut self, arguments: &[Argument<'a>]) -> bool {
+        arguments.iter().map(Argument::value).any(|it| self.is_live(it) || self.is_hot_callback(it))
     }
 
     /// A constructor's calls of its own object's methods may set fields from its arguments.
@@ -195,7 +204,7 @@ impl<'a> Tracer<'_, 'a> {
     pub(super) fn call_written(
         &mut self,
         callee: &Value<'a>,
-        arguments: &[Argument<'a>],
+        arguments: &Arguments<'a>,
         at: Place<'a>,
     ) -> Value<'a> {
         let call = self.gather(arguments, at);
@@ -209,9 +218,16 @@ impl<'a> Tracer<'_, 'a> {
             self.guess_method(name, &call);
         }
         let is_single = receivers.alternatives().len() == 1;
-        self.for_alternatives(&receivers, |this, receiver| {
+        let runs_all = is_single || self.now.is_muted || self.passes_anything_hot(arguments);
+        let (first_event, mut may_render_another) = (self.events.len(), false);
+        let result = self.for_alternatives(&receivers, |this, receiver| {
             let method = this.member(receiver, name);
             match this.force(&method) {
+                // Of a large family, only the methods that are leads have any use for this caller.
+                Value::Function(it) if !runs_all && !this.is_wrapper(it.definition) => {
+                    may_render_another |= this.is_hot(it.definition.place());
+                    this.defer_call(Value::Function(it), arguments.clone(), None, at)
+                }
                 unknown if unknown.is_unknown() && !matches!(unknown, Value::External(_)) => {
                     libraries::unknown_method(
                         this,
@@ -222,7 +238,11 @@ impl<'a> Tracer<'_, 'a> {
                 }
                 _ => this.call(&method, &call),
             }
-        })
+        });
+        if may_render_another {
+            self.doubt_all_since(first_event, receivers.origin());
+        }
+        result
     }
 
     pub(super) fn gather(&mut self, arguments: &[Argument<'a>], at: Place<'a>) -> Call<'a> {

@@ -57,6 +57,11 @@ impl<'a> Tracer<'_, 'a> {
         }
     }
 
+    /// Marks the events from `first` on as unsure, since the program may have done something else.
+    pub(super) fn doubt_all_since(&mut self, first: usize, origin: Origin<'a>) {
+        self.doubt_differences(&[first, self.events.len()], origin, true);
+    }
+
     /// Marks as unsure each event that not all the runs have which have any. `starts` cuts the events into runs.
     fn doubt_differences(&mut self, starts: &[usize], origin: Origin<'a>, doubts_all: bool) {
         let entry = self.entries.current;

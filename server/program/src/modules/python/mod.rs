@@ -4,6 +4,7 @@ mod projects;
 mod standard;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use db::{Ignored, Snapshot};
 
@@ -30,24 +31,39 @@ pub(crate) fn find(snapshot: &Snapshot, from: &Path, module: &str) -> Option<Pat
 fn absolute(snapshot: &Snapshot, from: &Path, names: &[&str]) -> Option<PathBuf> {
     let first = *names.first().filter(|it| !standard::has(it))?;
     let inside = PathBuf::from_iter(names);
-    let folders = folders_around(snapshot, from);
-    let own =
-        folders.iter().enumerate().find_map(|(at, it)| Some((at, Project::at(snapshot, it)?)));
-    let below = &folders[..own.as_ref().map_or(folders.len(), |(at, _)| *at)];
-    let own = own.map(|(_, project)| project);
+    let SearchPath { own, starts } = &*search_path(snapshot, from);
     let is_installed = own.as_ref().is_some_and(|it| it.requires(first));
-
-    let mut roots = if is_installed { Vec::new() } else { start_folders(snapshot, from, below) };
-    roots.extend(own.iter().flat_map(|it| it.roots.iter().cloned()));
-    let paths = Vec::from_iter(roots.iter().map(|root| root.join(&inside)));
+    let roots = starts.iter().filter(|_| !is_installed).chain(own.iter().flat_map(|it| &it.roots));
+    let paths = Vec::from_iter(roots.map(|root| root.join(&inside)));
     // A file that imports its own name wraps a library of that name.
     let mut files = paths.iter().filter_map(|path| file(snapshot, path));
     if let Some(found) = files.find(|it| it != from || it.ends_with("__init__.py")) {
         return Some(found);
     }
-    in_other_project(snapshot, &folders, own.as_deref(), first, &inside).or_else(|| {
-        // Python takes a plain folder only if no installed package has the name.
-        paths.into_iter().find(|path| !is_installed && is_namespace(snapshot, path))
+    in_other_project(snapshot, &folders_around(snapshot, from), own.as_deref(), first, &inside)
+        .or_else(|| {
+            // Python takes a plain folder only if no installed package has the name.
+            paths.into_iter().find(|path| !is_installed && is_namespace(snapshot, path))
+        })
+}
+
+/// Where the absolute imports of one file are looked for.
+#[derive(PartialEq)]
+struct SearchPath {
+    own: Option<Arc<Project>>,
+    starts: Vec<PathBuf>,
+}
+
+fn search_path(snapshot: &Snapshot, from: &Path) -> Arc<SearchPath> {
+    snapshot.remember_with_cutoff(from.as_os_str(), |snapshot, from| {
+        let folders = folders_around(snapshot, from.as_ref());
+        let own =
+            folders.iter().enumerate().find_map(|(at, it)| Some((at, Project::at(snapshot, it)?)));
+        let below = &folders[..own.as_ref().map_or(folders.len(), |(at, _)| *at)];
+        SearchPath {
+            starts: start_folders(snapshot, from.as_ref(), below),
+            own: own.map(|(_, it)| it),
+        }
     })
 }
 

@@ -16,13 +16,13 @@ use super::{Site, one_of};
 
 /// Code by which an instance gets attributes that its class does not list.
 static OPENS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"def __get(attr|attribute|item)__|setattr_*\(|(__dict__|\bvars\(self\))(\.update|\[| *=)|\b(as|for) self\.\w+( in |\s*[:,)])|\bextra["']? *[=:] *(["']|[\w.]*Extra\.)allow|\bextra_items *=|\bmodel_config *= *([\w.]+\s*\n|(\w+\(|\{)\s*\*\*)"#;
+    let pattern = r#"(?-u)def __get(attr|attribute|item)__|setattr_*\(|(__dict__|\bvars\(self\))(\.update|\[| *=)|\b(as|for) self\.\w+( in |\s*[:,)])|\bextra["']? *[=:] *(["']|[\w.]*Extra\.)allow|\bextra_items *=|\bmodel_config *= *([\w.]+\s*\n|(\w+\(|\{)\s*\*\*)"#;
     Regex::new(pattern).expect("the pattern is valid")
 });
 
 /// Code by which a class leaves a part of itself to its subclasses.
 static DEFERS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"@[\w.]*abstract|\bABCMeta\b|raise NotImplementedError")
+    Regex::new(r"(?-u)@[\w.]*abstract|\bABCMeta\b|raise NotImplementedError")
         .expect("the pattern is valid")
 });
 

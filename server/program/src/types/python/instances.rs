@@ -19,9 +19,12 @@ use super::nodes::{Assignment, arguments, decorators, keyword, literal, statemen
 /// The code that turns on each setting of a model.
 static SETTINGS: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
     [
-        (Class::ENUM_VALUES, r#"\buse_enum_values["']? *[=:] *True"#),
-        (Class::ALIASES, r#"\balias_generator["']? *[=:]"#),
-        (Class::SERIALIZER, r"\b((field|model)_serializer|(Plain|Wrap)Serializer|json_encoders)\b"),
+        (Class::ENUM_VALUES, r#"(?-u)\buse_enum_values["']? *[=:] *True"#),
+        (Class::ALIASES, r#"(?-u)\balias_generator["']? *[=:]"#),
+        (
+            Class::SERIALIZER,
+            r"(?-u)\b((field|model)_serializer|(Plain|Wrap)Serializer|json_encoders)\b",
+        ),
     ]
     .map(|(name, pattern)| (name, Regex::new(pattern).expect("the pattern is valid")))
 });

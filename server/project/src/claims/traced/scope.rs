@@ -23,15 +23,18 @@ pub(crate) fn root_of(snapshot: &Snapshot, folder: &Path) -> Option<PathBuf> {
                 names.iter().any(|name| snapshot.kind(&it.join(name)) != FileKind::Missing)
             })
         };
+        // A folder that its repository ignores is no part of it, and may be a project of its own.
+        let repository = nearest_with(&[".git"]);
+        let is_apart = |it: &&Path| repository.is_none_or(|_| snapshot.is_ignored(it, true));
+        if !is_apart(&folder) {
+            return repository.map(Path::to_owned);
+        }
         let config = config_in(snapshot, folder);
         let named =
             snapshot.working_folders().iter().map(|it| &**it).filter(|it| folder.starts_with(it));
         let home = snapshot.env("HOME").map(PathBuf::from);
         let package = nearest_with(MANIFESTS).filter(|it| Some(*it) != home.as_deref());
         let all = named.chain(config.iter().map(|it| &*it.root)).chain(package);
-        // A folder that its repository ignores is no part of it, and may be a project of its own.
-        let repository = nearest_with(&[".git"]);
-        let is_apart = |it: &&Path| repository.is_none_or(|_| snapshot.is_ignored(it, true));
         all.filter(is_apart)
             .min_by_key(|it| it.as_os_str().len())
             .or(repository)
