@@ -24,8 +24,10 @@ pub const MAX_STEPS_PER_FUNCTION: usize = 200_000;
 pub const MAX_STEPS_PER_ROUND: usize = 20_000_000;
 /// The work after which the search follows no further lead.
 pub const MAX_STEPS_PER_SEARCH: usize = 4_000_000;
-/// The work that working out one value, or its type, may take.
+/// The work that working out one value may take.
 pub const MAX_STEPS_PER_VALUE: usize = 5_000;
+/// The work that finding the type of one passed value may take. Past that, it nearly always comes from a model's answer.
+pub const MAX_STEPS_PER_TYPE: usize = 2_000;
 /// The work that is still granted for a value in a function in which others have taken too much.
 pub const MIN_STEPS_PER_VALUE: usize = 100;
 /// The calls that are followed into one another.

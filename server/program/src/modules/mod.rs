@@ -9,11 +9,30 @@ pub(crate) mod rust;
 mod tests;
 pub(crate) mod typescript;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use db::{FileKind, Snapshot};
 use toml::Table;
+
+use crate::code::{Code, Language};
+
+/// The file or folder that an import in `code` means.
+pub(crate) fn find(snapshot: &Snapshot, code: &Code, specifier: &str) -> Option<PathBuf> {
+    let from = code.source.path();
+    match (code.language, specifier) {
+        (Language::Python, _) => python::find(snapshot, from, specifier),
+        (Language::TypeScript, _) => typescript::find(snapshot, from, specifier),
+        (Language::Go, _) => go::find(snapshot, from, specifier),
+        (Language::Rust, "self") => Some(from.to_owned()),
+        (Language::Rust, "super") => rust::parent(snapshot, from),
+        (Language::Rust, "crate") => rust::own_root(snapshot, from),
+        (Language::Rust, _) => match specifier.strip_prefix("self::") {
+            Some(child) => rust::child(snapshot, from, child),
+            None => rust::dependency(snapshot, from, specifier),
+        },
+    }
+}
 
 /// The folders around `file`, from the nearest to the top of its Git repository.
 fn folders_around<'p>(snapshot: &Snapshot, file: &'p Path) -> Vec<&'p Path> {

@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use ecow::EcoVec;
 
-use super::heap::{Effect, Keys, Slot};
-use super::journal::Part;
+use super::heap::{Keys, Slot};
 use super::leads::CALL;
 use super::libraries;
 use super::thunks::Recipe;
@@ -134,24 +133,6 @@ impl<'a> Tracer<'_, 'a> {
         )
     }
 
-    /// The call runs when its result is needed, or anything that it may change.
-    fn defer_call(
-        &mut self,
-        callee: Value<'a>,
-        arguments: Arguments<'a>,
-        receiver: Option<Value<'a>>,
-        at: Place<'a>,
-    ) -> Value<'a> {
-        let thunk = self.defer(at, Recipe::Call(callee.clone(), arguments.clone()));
-        // A spread is a copy, so the callee cannot change what it was made from.
-        let passed =
-            arguments.iter().filter(|it| matches!(it, Argument::Plain(_) | Argument::Keyed(..)));
-        for value in passed.map(Argument::value).chain(&receiver).chain([&callee]) {
-            self.attach_to_reachable(Effect { thunk, member: None }, value);
-        }
-        Value::Thunk(thunk)
-    }
-
     fn passes_anything_hot(&mut self, arguments: &[Argument<'a>]) -> bool {
         arguments.iter().map(Argument::value).any(|it| self.is_live(it) || self.is_hot_callback(it))
     }
@@ -175,30 +156,6 @@ impl<'a> Tracer<'_, 'a> {
     fn is_hot_callback(&mut self, value: &Value<'a>) -> bool {
         matches!(value, Value::Function(it)
             if (it.definition.function.name.is_empty() || self.heap[it.scope].outer.is_some()) && self.is_hot(it.definition.place()))
-    }
-
-    /// A function can change the variables that it captures.
-    fn attach_to_reachable(&mut self, effect: Effect<'a>, value: &Value<'a>) {
-        match value {
-            Value::Function(closure)
-                if closure.definition.function.name.is_empty()
-                    || self.heap[closure.scope].outer.is_some() =>
-            {
-                let Place { code, span } = closure.definition.place();
-                for (name, captured) in self.variables_mentioned(code.at(span)) {
-                    if code.at(span).assigns_variable(name) && code.reassigns(name) {
-                        self.set_variable(name, captured.clone().or(Value::UNKNOWN), false);
-                    }
-                    self.attach(effect, &captured);
-                }
-            }
-            _ if self.as_member(value).is_some() && self.is_callee_of(effect, value) => {}
-            _ => self.attach(effect, value),
-        }
-    }
-
-    fn is_callee_of(&self, effect: Effect<'a>, value: &Value<'a>) -> bool {
-        matches!(&self.heap[effect.thunk].recipe, Recipe::Call(callee, _) if callee.is_same(value))
     }
 
     pub(super) fn call_written(
@@ -318,35 +275,5 @@ impl<'a> Tracer<'_, 'a> {
     pub(super) fn give_up(&mut self, call: &Call<'a>) -> Value<'a> {
         call.values().for_each(|value| self.escape(value));
         Value::UNKNOWN
-    }
-
-    /// Code that we cannot see gets the value, and may change it or call it.
-    pub(super) fn escape(&mut self, value: &Value<'a>) {
-        for alternative in self.peek(value).alternatives() {
-            match self.peek(alternative) {
-                Value::Map(map) => {
-                    self.heap[map].keys.add_gap(None);
-                    self.note_change(Part::Gaps(map));
-                }
-                Value::List(list) => self.append(list, Value::UNKNOWN),
-                Value::Handle(handle) => self.heap[handle.fields].keys.add_gap(None),
-                Value::Function(closure)
-                    if self.heap[closure.scope].outer.is_some()
-                        || closure.definition.function.name.is_empty() =>
-                {
-                    let call = Call::unknown(closure.definition.place(), None);
-                    self.perhaps(|this| this.invoke(&closure, &call));
-                }
-                // It matters only if the value is ever worked out.
-                thunk @ Value::Thunk(_) => {
-                    let at = self.frame().body;
-                    let store =
-                        Recipe::Store([thunk.clone(), Value::UNKNOWN, Value::UNKNOWN].into());
-                    let effect = Effect { thunk: self.defer(at, store), member: None };
-                    self.attach(effect, &thunk);
-                }
-                _ => {}
-            }
-        }
     }
 }

@@ -31,6 +31,8 @@ pub(super) struct Entries<'a> {
     pub(super) unfinished: Vec<Definition<'a>>,
     /// The functions and classes that have been defined, but not yet considered.
     pub(super) defined: Vec<Value<'a>>,
+    /// A value has run out of steps since the outermost entry began.
+    pub(super) has_lost_a_value: bool,
     pub(super) steps_spent: usize,
 }
 
@@ -125,8 +127,8 @@ impl<'a> Tracer<'_, 'a> {
         let has_run = function.name.is_empty() && self.entries.called.contains(&address(function));
         let defaults = function.parameters.iter().filter_map(|it| it.default.as_ref());
         !has_run
-            && self.leads.files.contains(code.source.path())
             && defaults.chain([&function.body]).any(|it| self.is_hot(code.at(it.span)))
+            && self.leads.files.contains(code.source.path())
     }
 
     pub(super) fn detached_methods(&mut self, code: &'a Code) -> Vec<Closure<'a>> {

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::calls::{Argument, Arguments};
-use super::heap::{Effect, Keys, Slot};
+use super::effects::Effect;
+use super::heap::{Keys, Slot};
 use super::leads::Lead;
 use super::libraries;
 use super::text::Text;

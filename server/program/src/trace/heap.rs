@@ -7,8 +7,9 @@ use base::limits::MAX_UNROLLED_ITEMS;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::effects::{Effect, Pending};
 use super::journal::Part;
-use super::thunks::{Pending, Thunk};
+use super::thunks::Thunk;
 use super::tracer::Tracer;
 use super::value::{Origin, Value};
 use crate::code::{Name, Place};
@@ -116,14 +117,6 @@ pub(super) struct List<'a> {
     pub(super) is_vague: bool,
     pub(super) effects: Vec<Effect<'a>>,
     pub(super) is_live: bool,
-}
-
-/// Code that may have changed a map or a list, and that runs before anything is read from it.
-#[derive(Clone, Copy)]
-pub(super) struct Effect<'a> {
-    pub(super) thunk: ThunkId,
-    /// The only member that it can change.
-    pub(super) member: Option<&'a str>,
 }
 
 /// Each branch starts from a copy, and most change nothing. So a copy is made only for a change.

@@ -17,6 +17,7 @@ mod control;
 mod data;
 mod declarations;
 mod digest;
+mod effects;
 mod entries;
 mod events;
 mod expressions;

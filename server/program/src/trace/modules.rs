@@ -12,7 +12,7 @@ use super::libraries;
 use super::text::Text;
 use super::tracer::{Exit, Frame, Tracer};
 use super::value::{Content, Value};
-use crate::code::{Code, Expr, Language, Name};
+use crate::code::{Code, Expr, Language};
 use crate::modules;
 use crate::readers::language_of;
 
@@ -202,13 +202,12 @@ impl<'a> Tracer<'_, 'a> {
         files.iter().filter_map(|path| self.sources.code(path)).collect()
     }
 
-    pub(super) fn import(&mut self, code: &'a Code, specifier: &str) -> Value<'a> {
-        let key = (code.source.path().to_owned(), Name::from(specifier));
+    pub(super) fn import(&mut self, code: &'a Code, specifier: &'a str) -> Value<'a> {
+        let key = (address(code), specifier);
         if let Some(value) = self.imports.get(&key) {
             return value.clone();
         }
-        let found = self
-            .find_import(code, specifier)
+        let found = modules::find(self.sources.snapshot, code, specifier)
             .filter(|path| path.starts_with(&self.sources.project.root));
         let value = match found {
             // A bundler gives the text of any other file, but for the data that it parses.
@@ -224,22 +223,6 @@ impl<'a> Tracer<'_, 'a> {
         };
         self.imports.insert(key, value.clone());
         value
-    }
-
-    fn find_import(&self, code: &Code, specifier: &str) -> Option<PathBuf> {
-        let (snapshot, from) = (self.sources.snapshot, code.source.path());
-        match (code.language, specifier) {
-            (Language::Python, _) => modules::python::find(snapshot, from, specifier),
-            (Language::TypeScript, _) => modules::typescript::find(snapshot, from, specifier),
-            (Language::Go, _) => modules::go::find(snapshot, from, specifier),
-            (Language::Rust, "self") => Some(from.to_owned()),
-            (Language::Rust, "super") => modules::rust::parent(snapshot, from),
-            (Language::Rust, "crate") => modules::rust::own_root(snapshot, from),
-            (Language::Rust, _) => match specifier.strip_prefix("self::") {
-                Some(child) => modules::rust::child(snapshot, from, child),
-                None => modules::rust::dependency(snapshot, from, specifier),
-            },
-        }
     }
 }
 

@@ -12,8 +12,8 @@ use crate::code::{Kind, Name, Place};
 pub(super) struct Passes<'a> {
     /// The functions and classes at the top of their files that have been considered.
     considered: Vec<Value<'a>>,
-    /// Those of the functions that have been evaluated, by their addresses.
-    evaluated: IndexMap<usize, (Closure<'a>, Basis)>,
+    /// Those of the functions that have been evaluated, by their addresses. One with no basis gets a second try.
+    evaluated: IndexMap<usize, (Closure<'a>, Option<Basis>)>,
 }
 
 impl<'a> Tracer<'_, 'a> {
@@ -107,7 +107,7 @@ impl<'a> Tracer<'_, 'a> {
         self.entries.steps_spent = 0;
         for index in 0..self.passes.evaluated.len() {
             let (closure, basis) = &self.passes.evaluated[index];
-            if self.journal.is_outdated(basis) {
+            if basis.as_ref().is_none_or(|it| self.journal.is_outdated(it)) {
                 self.run_outermost_entry(closure.clone());
             }
         }
@@ -116,11 +116,17 @@ impl<'a> Tracer<'_, 'a> {
 
     fn run_outermost_entry(&mut self, closure: Closure<'a>) {
         let function = address(closure.definition.function);
-        if self.passes.evaluated.contains_key(&function) {
+        let has_run = self.passes.evaluated.contains_key(&function);
+        if has_run {
             self.forget_entry(closure.definition.place());
         }
         self.journal.start_entry();
+        self.entries.has_lost_a_value = false;
+        let known = self.events.len();
         self.run_entry(&closure);
-        self.passes.evaluated.insert(function, (closure, self.journal.end_entry()));
+        // The globals that it has worked out meanwhile cost nothing the next time.
+        let may_do_better = !has_run && self.entries.has_lost_a_value && self.events.len() > known;
+        let basis = Some(self.journal.end_entry()).filter(|_| !may_do_better);
+        self.passes.evaluated.insert(function, (closure, basis));
     }
 }

@@ -1,7 +1,7 @@
 //! The project's source files: which of them mention a word, and their code.
 
 use std::cell::RefCell;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -32,7 +32,7 @@ pub(super) struct Sources<'a> {
     /// The folders that have source files, which is what a search runs over.
     folders: Vec<(PathBuf, Language)>,
     store: &'a Store,
-    read: FxHashMap<PathBuf, Option<&'a Code>>,
+    read: FxHashMap<OsString, Option<&'a Code>>,
     fillings: FxHashMap<usize, Rc<[usize]>>,
     /// The text of each string that has been evaluated, by its address.
     texts: FxHashMap<usize, Text<'a>>,
@@ -112,7 +112,7 @@ impl<'a> Sources<'a> {
         let hits =
             in_parallel(&folders, |(folder, _)| search_folder(snapshot, folder, language, search));
         let hits = hits.iter().flat_map(|hits| hits.iter());
-        hits.filter(|it| self.is_own(&it.path)).cloned().collect()
+        hits.filter(|it| !self.excluded.is_match(&it.path)).cloned().collect()
     }
 
     /// The files of a folder that may declare `name`.
@@ -130,11 +130,11 @@ impl<'a> Sources<'a> {
     }
 
     pub(super) fn code(&mut self, path: &Path) -> Option<&'a Code> {
-        if let Some(code) = self.read.get(path) {
+        if let Some(code) = self.read.get(path.as_os_str()) {
             return *code;
         }
         let code = code_of(self.snapshot, path).map(|code| &**self.store.codes.alloc(code));
-        self.read.insert(path.to_owned(), code);
+        self.read.insert(path.into(), code);
         code
     }
 
@@ -159,7 +159,9 @@ impl<'a> Sources<'a> {
     /// Opening a template changes nothing about it that a trace reads, so the answer is cut off.
     pub(super) fn kind(&self, path: &Path) -> FileKind {
         match path.starts_with(&self.project.root) {
-            true => *self.snapshot.remember_with_cutoff(path, |snapshot, path| snapshot.kind(path)),
+            true => *self.snapshot.remember_with_cutoff(path.as_os_str(), |snapshot, path| {
+                snapshot.kind(path.as_ref())
+            }),
             false => FileKind::Missing,
         }
     }

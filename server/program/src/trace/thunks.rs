@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use base::limits::MAX_TRACE_DEPTH;
 
-use super::calls::{Argument, Arguments};
-use super::heap::{Effect, MapId, PendingId, ScopeId, ThunkId};
-use super::journal::Part;
+use super::calls::Arguments;
+use super::heap::{MapId, PendingId, ScopeId, ThunkId};
 use super::leads::CALL;
 use super::libraries;
 use super::tracer::{Circumstances, Frame, Tracer};
@@ -24,14 +23,7 @@ pub(super) struct Thunk<'a> {
     /// Something is following it to its value, which may lead back to it, as in `self.a = self.a or b`.
     is_visited: bool,
     /// The last of the effects that pass to its value.
-    pending: Option<PendingId>,
-}
-
-/// An effect that waits for the value of a thunk. Most thunks get one or two, which a list holds best.
-#[derive(Clone, Copy)]
-pub(super) struct Pending<'a> {
-    effect: Effect<'a>,
-    earlier: Option<PendingId>,
+    pub(super) pending: Option<PendingId>,
 }
 
 enum State<'a> {
@@ -259,11 +251,7 @@ impl<'a> Tracer<'_, 'a> {
 
     pub(super) fn resolve(&mut self, thunk: ThunkId, value: Value<'a>) {
         self.heap[thunk].state = State::Done(value.clone());
-        let last = self.heap[thunk].pending.take();
-        let pending = std::iter::successors(last, |it| self.heap[*it].earlier);
-        for it in Vec::from_iter(pending).into_iter().rev() {
-            self.attach(self.heap[it].effect, &value);
-        }
+        self.pass_on_effects(thunk, &value);
     }
 
     pub(super) fn was_made_in_a_loop(&self, value: &Value<'a>) -> bool {
@@ -318,80 +306,6 @@ impl<'a> Tracer<'_, 'a> {
                 self.put_all(*into, keys);
                 Value::Null
             }
-        }
-    }
-
-    /// Notes that the effect may change `value`, so that it runs before that is read.
-    pub(super) fn attach(&mut self, effect: Effect<'a>, value: &Value<'a>) {
-        self.deeper(|this| match value {
-            Value::Map(map) => {
-                this.heap[*map].effects.push(effect);
-                this.note_change(Part::key(*map, effect.member));
-            }
-            Value::List(list) => {
-                this.heap[*list].effects.push(effect);
-                this.note_change(Part::List(*list));
-            }
-            Value::Handle(handle) => this.heap[handle.fields].effects.push(effect),
-            // The methods of its class are consulted whenever one of its members is read.
-            Value::Instance(instance) => {
-                this.heap[instance.fields].effects.extend(effect.member.map(|_| effect))
-            }
-            Value::Any(alternatives) => alternatives.iter().for_each(|it| this.attach(effect, it)),
-            Value::Thunk(thunk) => this.attach_to_thunk(effect, *thunk),
-            _ => {}
-        });
-    }
-
-    fn attach_to_thunk(&mut self, effect: Effect<'a>, thunk: ThunkId) {
-        if let State::Done(value) = &self.heap[thunk].state {
-            let value = value.clone();
-            self.visit(thunk, |this| this.attach(effect, &value));
-            return;
-        }
-        // Other code may come to the same value by reading its owner again. This thunk then runs
-        // first, and so hands its effects to that value.
-        let is_first = self.heap[thunk].pending.is_none();
-        match &self.heap[thunk].recipe.clone() {
-            Recipe::Declared(value, ..) => return self.attach(effect, value),
-            Recipe::Member(owner, name) if is_first => {
-                self.attach(Effect { thunk, member: Some(name) }, owner)
-            }
-            Recipe::Index(owner, _) | Recipe::Item(owner) if is_first => {
-                self.attach(Effect { thunk, member: None }, owner)
-            }
-            Recipe::Binary(Operator::Or | Operator::And, left, right) => {
-                [left, right].into_iter().for_each(|it| self.attach(effect, it))
-            }
-            Recipe::Global(name) => {
-                let scope = self.module_scope(self.heap[thunk].at.code);
-                let value = self.heap[scope].variables.get(name).cloned();
-                value.inspect(|value| self.attach(effect, value));
-            }
-            Recipe::Call(callee, arguments)
-                if is_first
-                    && self.name_of(callee).is_some_and(libraries::gives_parts_of_its_operands) =>
-            {
-                let receiver = self.as_member(callee).map(|(owner, _)| owner);
-                for operand in arguments.iter().map(Argument::value).chain(&receiver) {
-                    self.attach(Effect { thunk, member: None }, operand);
-                }
-            }
-            _ => {}
-        }
-        let pending = Pending { effect, earlier: self.heap[thunk].pending };
-        self.heap[thunk].pending = Some(pending.stored_in(&mut self.heap));
-    }
-
-    /// The last name by which a function was written.
-    fn name_of<'v>(&self, callee: &'v Value<'a>) -> Option<&'v str> {
-        match callee {
-            Value::External(name) => name.rsplit('.').next(),
-            Value::Thunk(thunk) => match self.heap[*thunk].recipe {
-                Recipe::Global(name) | Recipe::Member(_, name) => Some(name),
-                _ => None,
-            },
-            _ => None,
         }
     }
 

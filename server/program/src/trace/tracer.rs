@@ -1,6 +1,5 @@
 //! The state of one round of evaluation.
 
-use std::path::PathBuf;
 use std::rc::Rc;
 
 use base::finding::Finding;
@@ -29,7 +28,7 @@ pub(super) struct Tracer<'t, 'a> {
     pub(super) new_leads: IndexSet<Lead>,
     pub(super) heap: Heap<'a>,
     pub(super) modules: FxHashMap<usize, Module<'a>>,
-    pub(super) imports: FxHashMap<(PathBuf, Name), Value<'a>>,
+    pub(super) imports: FxHashMap<(usize, &'a str), Value<'a>>,
     pub(super) classes: Classes<'a>,
     pub(super) entries: Entries<'a>,
     pub(super) passes: Passes<'a>,
@@ -210,6 +209,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
         let gets_all = self.steps >= steps;
         let result = self.within(steps, run);
         let has_failed = gets_all && result.is_none();
+        self.entries.has_lost_a_value |= has_failed;
         self.share = Some(if has_failed { (share / 2).max(MIN_STEPS_PER_VALUE) } else { share });
         result
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use base::limits::{MAX_STEPS_PER_VALUE, MAX_VALUE_DEPTH};
+use base::limits::{MAX_STEPS_PER_TYPE, MAX_STEPS_PER_VALUE, MAX_VALUE_DEPTH};
 use base::secrets::looks_secret;
 use base::source::Span;
 use base::types::{Field, Kind, LazyType, Record, Type};
@@ -36,7 +36,7 @@ impl<'a> Tracer<'_, 'a> {
             )
         };
         let (ty, example) =
-            if depth == 0 { self.apart(MAX_STEPS_PER_VALUE, describe) } else { describe(self) };
+            if depth == 0 { self.apart(MAX_STEPS_PER_TYPE, describe) } else { describe(self) };
         let constant = if looks_secret(name) { None } else { self.constant_in(&slot.value) };
         let declared_at = slot.at.map(|it| it.location());
         let choices = match self.peek(&slot.value) {

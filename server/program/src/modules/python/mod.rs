@@ -13,8 +13,9 @@ use super::{folders_around, is_folder, text_of};
 
 /// The file of `module`, as an import in the file `from` spells it. A namespace package is a folder.
 pub(crate) fn find(snapshot: &Snapshot, from: &Path, module: &str) -> Option<PathBuf> {
-    let key = (from.to_owned(), module.to_owned());
+    let key = (from.as_os_str().to_owned(), module.to_owned());
     Option::clone(&snapshot.remember_with_cutoff(&key, |snapshot, (from, module)| {
+        let from = Path::new(from);
         let dots = module.len() - module.trim_start_matches('.').len();
         let names = Vec::from_iter(module.split('.').map(str::trim).filter(|it| !it.is_empty()));
         if dots == 0 {

@@ -54,6 +54,9 @@ impl<'a> Tracer<'_, 'a> {
             FREE_TEXT.iter().any(|it| words.ends_with(it)) && !words.contains("status");
         let (entry, is_near) =
             (self.entries.current, self.now.callers().count() <= MAX_BLIND_HOPS + 1);
+        if is_free_text {
+            self.is_within_reach(value);
+        }
         for alternative in self.peek(value).alternatives() {
             let origin = match self.peek(alternative) {
                 Value::Text(text) if has_pattern(&text.spelled()) => None,
