@@ -68,7 +68,7 @@ pub fn unsupported(snapshot: &Snapshot, paths: &[PathBuf]) -> BTreeMap<TemplateI
         let is_folder = snapshot.kind(path) == FileKind::Folder;
         let file = if is_folder { path.join(CONFIG_NAME) } else { path.clone() };
         for lost in discovering(snapshot, &file).iter().flat_map(|it| &it.whole.lost) {
-            let (Some((template, reason)), call) = (&lost.unsupported, &lost.chain[0]) else {
+            let (Some((template, reason)), call) = (&lost.unsupported, lost.site()) else {
                 continue;
             };
             if (template.file.starts_with(path) || call.path() == path)
@@ -87,7 +87,7 @@ pub fn unsupported(snapshot: &Snapshot, paths: &[PathBuf]) -> BTreeMap<TemplateI
 pub(crate) fn context_notes(binding: &Binding) -> Vec<Note> {
     let calls = binding.calls.iter().flat_map(|it| &it.all);
     let is_of_call =
-        |note: &Note| calls.clone().any(|it| note.location.as_ref() == Some(&it.chain[0]));
+        |note: &Note| calls.clone().any(|it| note.location.as_ref() == Some(it.site()));
     let (of_calls, mut notes): (Vec<_>, Vec<_>) =
         binding.context_notes.iter().cloned().partition(is_of_call);
     match (&of_calls[..], binding.host) {

@@ -34,9 +34,9 @@ fn offers(snapshot: &Snapshot, file: &Path, word: Span) -> Option<Vec<Completion
     let (mut offers, mut seen) = (None::<Vec<_>>, HashSet::new());
     // The map may be built some lines before the call.
     let calls = Call::all_in(snapshot, file, |call| {
-        call.chain[0].span.covers(word)
-            || word.end < call.chain[0].span.start
-                && call.own_values.iter().any(|it| it.at.span.end < call.chain[0].span.start)
+        call.site().span.covers(word)
+            || word.end < call.site().span.start
+                && call.own_values.iter().any(|it| it.at.span.end < call.site().span.start)
     });
     for call in calls {
         let list = ValueList::of(snapshot, &call.traced).filter(|it| it.has_room_at(word));

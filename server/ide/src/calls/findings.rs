@@ -43,9 +43,9 @@ pub fn forgotten_values(snapshot: &Snapshot, finding: &Finding) -> Vec<Fix> {
     }
     let related = finding.related_places().map(|(place, _)| place);
     let places = Vec::from_iter([finding.location.clone()].into_iter().chain(related));
-    let calls = places.iter().flat_map(|place| {
-        Call::all_in(snapshot, place.path(), |call| covers(&call.chain[0], place))
-    });
+    let calls = places
+        .iter()
+        .flat_map(|place| Call::all_in(snapshot, place.path(), |call| covers(call.site(), place)));
     let fix = |call: Call| {
         let lacks = call.lacks(snapshot);
         let name = &lacks.iter().find(|it| places.contains(&it.location.in_file()))?.name;

@@ -45,12 +45,12 @@ impl Call {
             let binding = bindings.iter().find(is_own).or(bindings.first())?;
             Some(Call { traced: Arc::clone(traced), binding: Arc::clone(binding) })
         };
-        calls.filter(|it| it.chain[0].path() == file && is_wanted(it)).filter_map(bind).collect()
+        calls.filter(|it| it.site().path() == file && is_wanted(it)).filter_map(bind).collect()
     }
 
     /// The innermost call around `offset`, once for each template that it may render.
     fn at(snapshot: &Snapshot, file: &Path, offset: usize) -> Vec<Call> {
-        let mut calls = Call::all_in(snapshot, file, |it| it.chain[0].span.contains(offset));
+        let mut calls = Call::all_in(snapshot, file, |it| it.site().span.contains(offset));
         let shortest = calls.iter().map(|it| it.site().span.len()).min();
         calls.retain(|it| Some(it.site().span.len()) == shortest);
         calls.sort_by_key(|it| !it.traced.is_certain);
@@ -58,7 +58,7 @@ impl Call {
     }
 
     fn site(&self) -> &Location {
-        &self.traced.chain[0]
+        self.traced.site()
     }
 
     /// Each place that reads a name which the call is not seen to pass.

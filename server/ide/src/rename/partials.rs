@@ -35,12 +35,12 @@ pub(super) fn check_program(snapshot: &Snapshot, found: &[Occurrence<'_>]) -> Re
         if let Some(calls) =
             walk.binding.calls.as_ref().filter(|_| written.text() != reference.location.text())
         {
-            return refuse(&symbol.name, &calls.all[0].chain[0], "renders it by that name");
+            return refuse(&symbol.name, calls.all[0].site(), "renders it by that name");
         }
     }
     Ok(())
 }
 
 fn call_of(snapshot: &Snapshot, file: &Path) -> Option<Location> {
-    Some(traced_around(snapshot, file)?.calls.get(&file.into())?.first()?.chain[0].clone())
+    Some(traced_around(snapshot, file)?.calls.get(&file.into())?.first()?.site().clone())
 }

@@ -59,7 +59,7 @@ impl Value<'_> {
     }
 
     fn in_call(self, snapshot: &Snapshot, call: &RenderCall) -> Result<Option<Supply>, String> {
-        let site = &call.chain[0];
+        let site = call.site();
         if call.may_have_unseen_calls {
             return Err("some source could not be read, and may pass it too".to_owned());
         }

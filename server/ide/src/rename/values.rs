@@ -88,7 +88,7 @@ impl<'a> Values<'a> {
             calls.find(|it| has_keywords && is_parameter_on_the_way(snapshot, it, name))
         {
             return Err(at_line(
-                &call.chain[0],
+                call.site(),
                 &format!("calls a function that has a parameter `{name}`"),
             ));
         }

@@ -13,7 +13,7 @@ pub fn addition(snapshot: &Snapshot, call: &RenderCall, name: &str) -> Option<Ve
     if let Some(list) = ValueList::of(snapshot, call) {
         return Some(vec![list.addition(name)?]);
     }
-    let code = code_of(snapshot, call.chain[0].path())?;
+    let code = code_of(snapshot, call.site().path())?;
     let mut steps = neighbours(call).filter(|_| !call.setup.replacements.is_empty());
     steps.find_map(|step| further_step(&code, step, name))
 }

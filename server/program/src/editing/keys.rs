@@ -56,7 +56,7 @@ pub fn key_to_rename(
     let Some((holder, key, value)) = entry_at(&code, at.span) else {
         return passed.map_or(Err(IN_A_TYPE), |_| outside_a_map(&code, name, at));
     };
-    if is_returned(&code, holder, &call.chain[0]) {
+    if is_returned(&code, holder, call.site()) {
         return Err("puts it in a map that is also returned to other code");
     }
     if is_typed(snapshot, call, &code, holder, name) {

@@ -37,7 +37,7 @@ pub struct ValueList {
 
 impl ValueList {
     pub fn of(snapshot: &Snapshot, call: &RenderCall) -> Option<ValueList> {
-        let code = code_of(snapshot, call.chain[0].path())?;
+        let code = code_of(snapshot, call.site().path())?;
         let beside_a_key = neighbours(call).find_map(|neighbour| {
             let (holder, key, _) = entry_at(&code, neighbour.at.span)?;
             let (before, after) =
@@ -48,7 +48,7 @@ impl ValueList {
     }
 
     fn without_keys(snapshot: &Snapshot, code: &Code, call: &RenderCall) -> Option<ValueList> {
-        let site = call_at(code, call.chain[0].span)?;
+        let site = call_at(code, call.site().span)?;
         let mut map = None;
         site.each_child(&mut |child| {
             let child = if let Kind::Declared(inner, _) = &child.kind { &**inner } else { child };

@@ -93,7 +93,7 @@ fn entry_at(code: &Code, span: Span) -> Option<(&Expr, &Expr, &Expr)> {
 
 /// The keys beside which a new one would reach this call alone: first those in the call itself.
 fn neighbours(call: &RenderCall) -> impl Iterator<Item = &NamedValue> {
-    let site = &call.chain[0];
+    let site = call.site();
     let inside = call.keys.iter().map(|it| &it.value).rev();
     let inside = inside.filter(|it| it.at.id() == site.id() && site.span.covers(it.at.span));
     inside.chain(&call.own_values)

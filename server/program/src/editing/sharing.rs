@@ -56,7 +56,7 @@ pub(super) fn is_shared(
     let own = if is_function {
         mentions(code.source.text()).saturating_sub(1)
     } else {
-        usize::from(call.chain[0].path() == file)
+        usize::from(call.site().path() == file)
     };
     own + elsewhere > 1
 }

@@ -82,7 +82,7 @@ impl<'a> Tracer<'_, 'a> {
             // A function that loads each of the templates itself really chooses between them.
             if origin.is_none()
                 && event.chain.len() == 1
-                && event.chain[0].1.covers(event.handle.at)
+                && event.site().body.covers(event.handle.at)
             {
                 continue;
             }

@@ -19,7 +19,7 @@ pub(super) struct Construction<'a> {
 impl<'a> Tracer<'_, 'a> {
     pub(super) fn note_constructed(&mut self, instance: Instance<'a>, at: Place<'a>) -> Value<'a> {
         if !self.is_typing && self.is_sought(instance.class) {
-            let calls = self.now.callers().filter_map(|it| it.site).map(|(call, _)| call);
+            let calls = self.now.callers().filter_map(|it| it.site).map(|it| it.call);
             let chain = Vec::from_iter([at].into_iter().chain(calls));
             let maker = self.frames.iter().rev().find_map(|it| match &it.receiver {
                 Some(Value::Instance(maker)) if maker.fields != instance.fields => {

@@ -12,7 +12,7 @@ use super::heap::Keys;
 use super::leads::Lead;
 use super::libraries::Stage;
 use super::text::{GAP, Text};
-use super::tracer::Tracer;
+use super::tracer::{Site, Tracer};
 use super::value::{Definition, Handle, Origin, Value};
 use crate::code::Place;
 
@@ -24,8 +24,8 @@ const PROVIDERS: &[&str] =
 pub(super) struct Event<'a> {
     /// The function that was being evaluated. A module's body is none.
     pub(super) entry: Origin<'a>,
-    /// The calls that lead to the library's own, the outermost first. Each has the function around it.
-    pub(super) chain: Vec<(Place<'a>, Place<'a>)>,
+    /// The calls that lead to the library's own, the outermost first.
+    pub(super) chain: Vec<Site<'a>>,
     /// The library's object that knows the engine and its options.
     pub(super) handle: Handle<'a>,
     pub(super) target: Target<'a>,
@@ -46,6 +46,12 @@ pub(super) struct Event<'a> {
     pub(super) stage: Option<Stage<'a>>,
     /// The call whose result the program throws away.
     pub(super) discarded: Option<Place<'a>>,
+}
+
+impl<'a> Event<'a> {
+    pub(super) fn site(&self) -> Site<'a> {
+        self.chain[0]
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -107,7 +113,7 @@ impl<'a> Tracer<'_, 'a> {
         }
         let mut chain = Vec::from_iter(self.now.callers().filter_map(|it| it.site));
         chain.reverse();
-        chain.push((at, self.frame().body));
+        chain.push(Site { call: at, body: self.frame().body });
         let source = self.each(&source, |this, it| match it {
             Value::Filled(_) => Value::any_of(this.texts(it).into_iter().map(Value::Text)),
             _ => it.clone(),
@@ -126,7 +132,7 @@ impl<'a> Tracer<'_, 'a> {
             .count();
         // One of several candidates may well be missing, and so may a file that is yet to be written.
         let may_provide =
-            chain.iter().any(|(_, body)| PROVIDERS.iter().any(|it| body.mentions(it)));
+            chain.iter().any(|site| PROVIDERS.iter().any(|it| site.body.mentions(it)));
         if may_provide || targets.iter().any(|(it, _)| !matches!(it, Target::Missing(..))) {
             targets.retain(|(it, _)| !matches!(it, Target::Missing(..)));
         }
@@ -155,7 +161,7 @@ impl<'a> Tracer<'_, 'a> {
             });
         }
         // A caller that chooses between templates may choose its values to match, unless it spells the names itself.
-        let body = chain[0].1;
+        let Site { call, body } = chain[0];
         let has_callers_values = matches!(&values, Values::Named(keys) if chain.len() > 1 && keys.known.values().any(|it| it.at.is_some_and(|at| body.covers(at))));
         let is_own_choice = match found {
             1 => !has_callers_values || targets.iter().all(|(it, _)| *it != Target::Lost),
@@ -164,7 +170,7 @@ impl<'a> Tracer<'_, 'a> {
                     is_written_in(it, body) || !self.now.is_in_branch && is_named_in(it, body)
                 };
                 sources.len() == 1
-                    || sources.iter().all(is_chosen_here) && !follows_second_test(chain[0].0, body)
+                    || sources.iter().all(is_chosen_here) && !follows_second_test(call, body)
             }
         };
         // A subclass or a constructor's argument may change what a method renders.

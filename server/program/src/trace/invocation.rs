@@ -4,7 +4,7 @@ use super::calls::Call;
 use super::heap::Slot;
 use super::leads::address;
 use super::text::Text;
-use super::tracer::{Caller, Circumstances, Exit, Flow, Frame, Tracer};
+use super::tracer::{Caller, Circumstances, Exit, Flow, Frame, Site, Tracer};
 use super::value::{Closure, Definition, Value};
 use crate::code::{Kind, Language, Parameter, Role, Takes};
 use base::limits::MAX_CALL_DEPTH;
@@ -34,8 +34,10 @@ impl<'a> Tracer<'_, 'a> {
         if !is_generic && !self.now.is_muted || function.name.is_empty() {
             self.entries.called.insert(address(function));
         }
-        let site = (!is_generic && !function.name.is_empty())
-            .then(|| (call.at, self.frames.last().map_or(call.at, |it| it.body)));
+        let site = (!is_generic && !function.name.is_empty()).then(|| Site {
+            call: call.at,
+            body: self.frames.last().map_or(call.at, |it| it.body),
+        });
         let caller =
             Some(Rc::new(Caller { callee: definition, site, outer: self.now.caller.clone() }));
         let scope = self.new_scope(Some(closure.scope));

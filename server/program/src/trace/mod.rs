@@ -107,7 +107,7 @@ pub fn trace(snapshot: &Snapshot, project: &Project) -> Trace {
         whole.data_files.interpolated.extend(part.data_files.interpolated);
         whole.routes.extend(part.routes);
     }
-    whole.calls.sort_by(|a, b| a.chain[0].path().cmp(b.chain[0].path()));
+    whole.calls.sort_by(|a, b| a.site().path().cmp(b.site().path()));
     // Only a string is the template of one language alone.
     let has_skipped = !whole.skipped.is_empty();
     for call in whole.calls.iter_mut().filter(|it| has_skipped && it.text.is_none()) {

@@ -87,7 +87,7 @@ impl<'a> Tracer<'_, 'a> {
             || !unread.is_empty()
             || self.leads.would_follow(&self.new_leads);
         for event in &events {
-            let chain = Vec::from_iter(event.chain.iter().map(|(call, _)| call.location()));
+            let chain = Vec::from_iter(event.chain.iter().map(|it| it.call.location()));
             let templates = identify(&event.target, &mut texts);
             if templates.is_empty() {
                 match &event.target {
@@ -127,7 +127,7 @@ impl<'a> Tracer<'_, 'a> {
             let is_own = |at: &Place<'a>| {
                 !event.is_shared
                     && !has_gaps
-                    && event.chain[0].1.covers(*at)
+                    && event.site().body.covers(*at)
                     && served[&at.identity()].len() == 1
                     && !self.heap.read_keys.contains(&at.identity())
             };
@@ -148,14 +148,14 @@ impl<'a> Tracer<'_, 'a> {
                 self.heap.read_keys.contains(&at.identity())
                     || served[&at.identity()].contains(&&Target::Lost)
             });
-            self.typed_calls = event.chain.iter().map(|(call, _)| *call).collect();
-            let context = self.outside_functions(event.chain[0].0.code, |this| {
+            self.typed_calls = event.chain.iter().map(|it| it.call).collect();
+            let context = self.outside_functions(event.site().call.code, |this| {
                 this.context_of(&event.values, globals)
             });
-            let alternatives = self.outside_functions(event.chain[0].0.code, |this| {
+            let alternatives = self.outside_functions(event.site().call.code, |this| {
                 this.alternatives_in(&event.values)
             });
-            let is_sent_to_a_model = is_sent_to_a_model(event.chain[0].0, event.chain[0].1);
+            let is_sent_to_a_model = is_sent_to_a_model(event.site().call, event.site().body);
             let undoes_escaping = |body: &Place<'a>| {
                 ["UnescapeString", "unescape", "decode_html_entities"]
                     .iter()
@@ -175,7 +175,7 @@ impl<'a> Tracer<'_, 'a> {
                 is_certain: event.is_certain,
                 may_have_unseen_calls: has_blind_spots,
                 is_sent_to_a_model,
-                is_unescaped: event.chain.iter().any(|(_, body)| undoes_escaping(body)),
+                is_unescaped: event.chain.iter().any(|it| undoes_escaping(&it.body)),
                 filled_later: Arc::clone(&filled_later),
                 discarded: event.discarded.map(Place::location),
                 hazards: hazards.clone(),
@@ -189,7 +189,7 @@ impl<'a> Tracer<'_, 'a> {
     fn telling_events(&mut self) -> Vec<Event<'a>> {
         let mut events = std::mem::take(&mut self.events);
         let calls =
-            |event: &Event<'a>| Vec::from_iter(event.chain.iter().map(|(call, _)| call.identity()));
+            |event: &Event<'a>| Vec::from_iter(event.chain.iter().map(|it| it.call.identity()));
         // What a function renders whoever calls it is that function's own call.
         let complete: FxHashSet<_> =
             events.iter().filter(|it| it.origins.is_empty()).map(calls).collect();
@@ -203,7 +203,7 @@ impl<'a> Tracer<'_, 'a> {
             let is_refined = event.origins.iter().any(|it| {
                 (Some(*it) == event.entry || !event.is_certain) && self.are_callers_known(*it)
             });
-            !is_repeated && !is_refined && self.sources.is_own(event.chain[0].0.code.source.path())
+            !is_repeated && !is_refined && self.sources.is_own(event.site().call.code.source.path())
         });
         let all = events.clone();
         events.retain(|event| !all.iter().any(|later| is_continued_by(event, later)));
@@ -213,8 +213,8 @@ impl<'a> Tracer<'_, 'a> {
         events.retain(|it| {
             it.handle.kind != MADE || it.target != Target::Lost && !is_rendered(&it.target)
         });
-        events.sort_by_key(|event| (event.chain[0].0.code.source.path(), event.chain[0].0.span));
-        events.chunk_by(|a, b| a.chain[0].0 == b.chain[0].0).flat_map(merged).collect()
+        events.sort_by_key(|event| (event.site().call.code.source.path(), event.site().call.span));
+        events.chunk_by(|a, b| a.site().call == b.site().call).flat_map(merged).collect()
     }
 
     /// The code that touches an engine or a lead, but could not be parsed or was not evaluated to its end.

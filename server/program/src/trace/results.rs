@@ -61,6 +61,13 @@ pub struct RenderCall {
     pub hazards: Vec<ValueHazard>,
 }
 
+impl RenderCall {
+    /// The outermost call, which is the one that a reader would say renders the template.
+    pub fn site(&self) -> &Location {
+        &self.chain[0]
+    }
+}
+
 /// For each name, the constants that are passed on some runs only, such as a parameter's default.
 pub type Alternatives = BTreeMap<EcoString, Vec<Arc<Constant>>>;
 
@@ -162,4 +169,10 @@ pub struct Lost {
     pub chain: Vec<Location>,
     /// The template, if it is known, and why its engine is not.
     pub unsupported: Option<(TemplateId, &'static str)>,
+}
+
+impl Lost {
+    pub fn site(&self) -> &Location {
+        &self.chain[0]
+    }
 }

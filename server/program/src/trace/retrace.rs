@@ -46,7 +46,7 @@ pub fn retrace(
         call.chain.iter().chain(call.keys.iter().map(|it| &it.value.at)).any(is_edited)
             || edited.iter().any(|it| *it.source.path() == *call.template.file)
     };
-    let concerned = earlier.calls.iter().filter(is_concerned).map(|it| it.chain[0].path());
+    let concerned = earlier.calls.iter().filter(is_concerned).map(|it| it.site().path());
     let files = BTreeSet::from_iter(concerned.chain(edited.iter().map(|it| it.source.path())));
     let later = trace_files(snapshot, project, &files, route);
 
@@ -58,7 +58,7 @@ pub fn retrace(
         return None;
     }
     let [old, new] = [&earlier.calls, &later.calls]
-        .map(|calls| Vec::from_iter(calls.iter().filter(|it| files.contains(it.chain[0].path()))));
+        .map(|calls| Vec::from_iter(calls.iter().filter(|it| files.contains(it.site().path()))));
     let renew = |(old, new): (&&Arc<RenderCall>, &&Arc<RenderCall>)| {
         Some((Arc::clone(old), reconcile(old, new, is_edited)?))
     };
@@ -100,8 +100,8 @@ fn reconcile(
     new: &RenderCall,
     is_edited: impl Fn(&Location) -> bool,
 ) -> Option<RenderCall> {
-    let is_same_call = (&old.template, old.chain[0].path(), old.is_certain)
-        == (&new.template, new.chain[0].path(), new.is_certain);
+    let is_same_call = (&old.template, old.site().path(), old.is_certain)
+        == (&new.template, new.site().path(), new.is_certain);
     let keeps_other_names = match (old.context.as_record(), new.context.as_record()) {
         (Some(old), Some(new)) => {
             let is_kept = |field: &Arc<Field>| {

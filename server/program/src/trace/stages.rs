@@ -7,7 +7,7 @@ use ecow::EcoString;
 use rustc_hash::FxHashSet;
 
 use super::events::{Event, Target, Values};
-use super::tracer::Tracer;
+use super::tracer::{Site, Tracer};
 use super::unrendered::Identity;
 use crate::code::{Expr, Kind};
 
@@ -35,8 +35,8 @@ impl Tracer<'_, '_> {
         let in_place = Vec::from_iter(self.events.iter().filter(|it| is_in_place(it)).cloned());
         for event in &mut self.events {
             let changes_it = |first: &Event<'_>| {
-                first.chain.iter().all(|(call, _)| {
-                    event.chain.iter().all(|it| it.0.identity() != call.identity())
+                first.chain.iter().all(|Site { call, .. }| {
+                    event.chain.iter().all(|it| it.call.identity() != call.identity())
                 }) && overlap(first, event)
                     && !event.stage.as_ref().is_some_and(|it| it.is_continuation())
             };
@@ -49,7 +49,7 @@ impl Tracer<'_, '_> {
 
 /// Whether the result goes back into the table that the template is from, as in `t[k] = t[k].replace(…)`.
 fn is_in_place(event: &Event<'_>) -> bool {
-    let (call, body) = event.chain[0];
+    let Site { call, body } = event.site();
     let written = |expr: &Expr| &call.code.source.text()[expr.span.range()];
     // What is stored in a field of the program's own object is traced.
     let is_data = matches!(event.target, Target::Datum(_) | Target::Several(_));
@@ -92,7 +92,7 @@ fn overlap(one: &Event<'_>, other: &Event<'_>) -> bool {
 /// The names that the other `events` may fill in the result of this one, and whether they may fill any.
 pub(super) fn filled_later(event: &Event<'_>, events: &[Event<'_>]) -> (BTreeSet<EcoString>, bool) {
     let own = FxHashSet::from_iter(strings_of(event));
-    let body = event.chain[0].1;
+    let body = event.site().body;
     let (mut names, mut is_open) = (
         BTreeSet::new(),
         LATER_ENGINES.iter().any(|it| body.mentions(it))
@@ -102,7 +102,7 @@ pub(super) fn filled_later(event: &Event<'_>, events: &[Event<'_>]) -> (BTreeSet
     for other in events.iter().filter(|it| it.target != event.target && it.chain != event.chain) {
         let is_made_of_it = strings_of(other).any(|it| own.contains(&it))
             && matches!((&other.target, &event.target), (Target::Literal(later), Target::Literal(first)) if later.count_pieces() > first.count_pieces());
-        let is_beside_it = other.target == Target::Lost && other.chain[0].1 == body;
+        let is_beside_it = other.target == Target::Lost && other.site().body == body;
         match &other.values {
             _ if !is_made_of_it && other.target != Target::Lost => {}
             Values::Named(keys) => {

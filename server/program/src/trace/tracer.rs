@@ -95,9 +95,16 @@ pub(super) struct Circumstances<'a> {
 /// One of the calls that lead to the running code.
 pub(super) struct Caller<'a> {
     pub(super) callee: Definition<'a>,
-    /// The call, and the function around it. A callback has none.
-    pub(super) site: Option<(Place<'a>, Place<'a>)>,
+    /// A callback has none.
+    pub(super) site: Option<Site<'a>>,
     pub(super) outer: Option<Rc<Caller<'a>>>,
+}
+
+/// A call, and the body of the function around it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Site<'a> {
+    pub(super) call: Place<'a>,
+    pub(super) body: Place<'a>,
 }
 
 /// Why code does not go on to what follows it.

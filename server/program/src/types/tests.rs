@@ -263,3 +263,16 @@ fn no_span_makes_a_reader_fail() {
         assert!(written_at(&snapshot, &path, Span::new(500, 600)).is_unknown());
     }
 }
+
+#[test]
+fn classes_may_hold_each_other_across_files() {
+    let team = "from member import Member\nclass Team:\n  title: str\n  lead: Member\n";
+    let member = "import team\nclass Member:\n  age: int\n  team: 'team.Team'\n";
+    let snapshot = snapshot(&[("team.py", team), ("member.py", member)]);
+    let start = team.find("Team").unwrap();
+    let mut ty = written_at(&snapshot, &root().join("team.py"), Span::new(start, start + 4));
+    for name in ["lead", "team", "lead", "team", "title"] {
+        ty = ty.as_record().and_then(|it| it.type_of(name)).expect(name).clone();
+    }
+    assert_eq!(ty.outline(), "string");
+}

@@ -31,7 +31,7 @@ fn why_calls_do_not_claim(snapshot: &Snapshot, path: &Path) -> Option<Note> {
     let Some(calls) = traced.calls.get(&template) else {
         return traced.whole.lost.iter().find_map(|lost| {
             let (_, reason) = lost.unsupported.as_ref().filter(|(it, _)| *it == template)?;
-            Some(Note::at(lost.chain[0].clone(), format!("a call renders it, but {reason}")))
+            Some(Note::at(lost.site().clone(), format!("a call renders it, but {reason}")))
         });
     };
     let text = match discovering(snapshot, path) {
@@ -40,7 +40,7 @@ fn why_calls_do_not_claim(snapshot: &Snapshot, path: &Path) -> Option<Note> {
         }
         None => "a call renders it, but the config has `discover = false`; give it an entry",
     };
-    Some(Note::at(calls[0].chain[0].clone(), text))
+    Some(Note::at(calls[0].site().clone(), text))
 }
 
 impl Config {

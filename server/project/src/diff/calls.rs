@@ -114,7 +114,7 @@ fn passed_to(binding: &Binding) -> Vec<Passed> {
 impl Passed {
     fn by(call: &Arc<RenderCall>, can_be_closed: bool) -> Passed {
         let is_closed = can_be_closed && call.context.is_closed();
-        let file = call.chain[0].path().to_owned();
+        let file = call.site().path().to_owned();
         let mut passed = Passed {
             file,
             values: BTreeMap::new(),

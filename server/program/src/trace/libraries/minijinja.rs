@@ -128,7 +128,7 @@ fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
             .switches
             .extend(switches.iter().filter(|(name, _)| behavior.ends_with(name)).map(|it| it.1));
     }
-    let has_objects = [event.chain[0].0, environment.at]
+    let has_objects = [event.site().call, environment.at]
         .iter()
         .any(|it| it.code.source.text().contains("from_object"));
     setup.switches.extend(

@@ -49,9 +49,9 @@ impl Review<'_> {
             text.id() != own.id()
                 && spaces.iter().any(|it| text.offset_of(it.path(), it.span.start).is_some())
         };
-        let is_nearby = |path| self.calls.all.iter().any(|it| it.chain[0].path() == path);
+        let is_nearby = |path| self.calls.all.iter().any(|it| it.site().path() == path);
         traced.calls.values().filter_map(|it| it.first()?.text.as_ref()).any(is_made_of_it)
-            || traced.whole.lost.iter().any(|it| is_nearby(it.chain[0].path()))
+            || traced.whole.lost.iter().any(|it| is_nearby(it.site().path()))
     }
 }
 

@@ -98,7 +98,7 @@ fn with_calls<'a>(
 ) -> Finding {
     let notes = calls
         .take(base::limits::MAX_LISTED_NAMES)
-        .map(|call| Note::at(call.chain[0].clone(), RENDERED_BY));
+        .map(|call| Note::at(call.site().clone(), RENDERED_BY));
     finding.related.extend(notes);
     finding
 }

@@ -105,7 +105,7 @@ impl Review<'_> {
         calls: &[&Arc<RenderCall>],
     ) -> Finding {
         if let (true, Some(first)) = (absent.owner.is_root(), calls.first()) {
-            let (place, name) = (self.place(&first.chain[0]), &absent.name);
+            let (place, name) = (self.place(first.site()), &absent.name);
             let subject = match calls.len() {
                 1 => format!("the call at {place} passes no `{name}`"),
                 count => format!(
@@ -174,7 +174,7 @@ impl Review<'_> {
         let at_call = |Lack { call, absent, finding }: &Lack<'_>| {
             let path = absent.owner.step(Step::Key(absent.name.clone()), Type::UNKNOWN).describe();
             let message = format!("this call passes no {path}, which {} reads", self.name());
-            let mut at_call = Finding::new(Rule::UnknownVariable, call.chain[0].clone(), message)
+            let mut at_call = Finding::new(Rule::UnknownVariable, call.site().clone(), message)
                 .with_severity(finding.severity);
             at_call.related.push(Note::at(absent.location.clone(), "read here"));
             at_call

@@ -228,7 +228,7 @@ fn give_context(
             } else {
                 "what this call passes, if it renders this template"
             };
-            Note::at(call.chain[0].clone(), text)
+            Note::at(call.site().clone(), text)
         };
         binding.context_notes = calls.iter().map(note).collect();
     }

@@ -47,7 +47,7 @@ impl Traced {
         let (mut traced, mut outline) = (Traced::default(), Outline::default());
         for call in &trace.calls {
             let holder = call.template.key.is_some().then_some(&*call.template.file);
-            for source in holder.into_iter().chain([call.chain[0].path()]) {
+            for source in holder.into_iter().chain([call.site().path()]) {
                 let templates = outline.by_source.entry(source.to_owned()).or_default();
                 templates.insert(call.template.clone());
             }

@@ -110,7 +110,7 @@ impl Candidate<'_> {
 
     /// In how many ways its package and its folder have to do with models.
     fn signs_around(&self) -> usize {
-        usize::from(uses_models(self.snapshot, self.root, self.calls[0].chain[0].path()))
+        usize::from(uses_models(self.snapshot, self.root, self.calls[0].site().path()))
             + usize::from(prose::is_near_models(&self.place))
     }
 }
@@ -118,7 +118,7 @@ impl Candidate<'_> {
 /// Whether the same call renders another file of the same folder, which gives a model its role.
 fn has_prompt_beside_it(snapshot: &Snapshot, root: &Path, call: &RenderCall) -> bool {
     let outline = outline_at(snapshot, root);
-    let rendered = outline.by_source.get(call.chain[0].path()).into_iter().flatten();
+    let rendered = outline.by_source.get(call.site().path()).into_iter().flatten();
     let beside =
         rendered.filter(|it| it.key.is_none() && it.file.parent() == call.template.file.parent());
     let mut calls = beside
