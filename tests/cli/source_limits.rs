@@ -92,3 +92,24 @@ fn a_thousand_alternatives_end() {
     let call = "def ask(key): return Template(PROMPTS[key]).render(role=1)";
     is_silent("table.py", &format!("{JINJA}PROMPTS = {{\n{table}}}\n{call}\n"));
 }
+
+#[test]
+fn a_long_string_makes_no_bundle() {
+    let call = "Handlebars.compile('You are a guide. Greet {{{nmae}}} kindly.')({ name });";
+    let text = format!("{HANDLEBARS}const LOGO = '{}';\n{call}\n", "A".repeat(12_000));
+    assert_eq!(rules_for("logo.ts", &text), ["unknown-variable"]);
+}
+
+#[test]
+fn a_skipped_file_may_have_set_a_global() {
+    let engine = "from jinja2 import Environment\nenv = Environment()\n\
+                  env.from_string('You are a guide. It is {{ today }}.').render()\n";
+    let has_unknown_name = |start: &str| {
+        let large = format!("from engine import env\n{start}\n{}", "a = a + 1\n".repeat(300_000));
+        let project = Project::new(&[("engine.py", engine), ("large.py", &large)]);
+        let findings = project.run(&["check", "--format", "json"]).findings();
+        findings.iter().any(|it| it["code"] == "unknown-variable")
+    };
+    assert!(has_unknown_name("env.trim_blocks = True"));
+    assert!(!has_unknown_name("env.globals['today'] = now()"));
+}

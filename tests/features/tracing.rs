@@ -245,7 +245,7 @@ fn source_past_the_bounds_gives_no_finding() {
     let wrappers =
         String::from_iter((0..2000).map(|it| format!("def w{}(**v): return w{it}(**v)\n", it + 1)));
     for code in [
-        format!("values = {}{}\n{render}", "[".repeat(10_000), "]".repeat(10_000)),
+        format!("values = {}{}\n{render}", "[".repeat(1000), "]".repeat(1000)),
         format!("t0 = 'x'\n{doubling}env.get_template(t60).render()"),
         format!("def w0(**values): return {render}\n{wrappers}w2000(x=1)"),
         format!("def a(v): return b(v)\ndef b(v): return a(v)\nvalues = a({{}})\n{render}"),

@@ -18,4 +18,4 @@ pub mod types;
 mod versions;
 
 pub use self::constants::constants;
-pub use self::readers::{damage_in, is_source, outline};
+pub use self::readers::{damage_in, has_reader, outline};

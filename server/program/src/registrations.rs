@@ -62,7 +62,7 @@ const OPTIONS: &[(&str, Registered)] = &[
 const CONSTRUCTORS: &[&str] = &["Dotprompt(", "DotpromptOptions"];
 
 /// Whether the extension is that of a language in which a program can register something.
-pub fn is_source(path: &Path) -> bool {
+pub fn may_register(path: &Path) -> bool {
     language_of(path).is_some()
         || path.extension().is_some_and(|it| UNREAD_EXTENSIONS.iter().any(|known| it == *known))
 }
@@ -90,7 +90,7 @@ pub fn in_file(snapshot: &Snapshot, path: &Path) -> Vec<(Registered, Registratio
     }
     let Some(code) = code else { return found };
     let mut search = Search { code: &code, has_constructor, found };
-    for body in code.detached.iter().filter_map(|(_, it)| it.value.as_ref()).chain([&code.body]) {
+    for body in code.roots() {
         body.walk(&mut |it| search.see(it));
     }
     search.type_arguments();
@@ -232,12 +232,10 @@ impl Search<'_> {
     /// Notes the text of a partial, if `source` is a string or a global of this file that holds one.
     fn add_text(&mut self, name: Option<Span>, source: &Expr) {
         let code = self.code;
-        let global = code.statements().iter().find_map(|it| match (&it.kind, &bare(source).kind) {
-            (Kind::Assign(it), Kind::Name(name)) if it.target.last_name() == Some(name) => {
-                Some(&it.value)
-            }
+        let global = match &bare(source).kind {
+            Kind::Name(name) => code.global(name),
             _ => None,
-        });
+        };
         let (Some(name), Some(strings)) = (name, literals(global.unwrap_or(source))) else {
             return;
         };

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use base::source::Span;
 use template::parse::parse_within_limit;
-use tree_sitter::{Language, Parser, Point};
+use tree_sitter::{Language, Parser};
 
 pub(crate) static GO: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE));
 pub(crate) static RUST: LazyLock<Grammar> =
@@ -84,33 +84,35 @@ impl Tree {
     ) -> Option<Tree> {
         let mut parser = Parser::new();
         parser.set_language(&grammar.language).expect("the grammars have a supported ABI");
-        let starts = iter::once(0).chain(gaps.iter().map(|it| it.end));
-        let ends = gaps.iter().map(|it| it.start).chain([u32::MAX as usize]);
-        // Nothing here reads rows or columns, but they must not run backwards.
-        let range = |(start_byte, end_byte)| tree_sitter::Range {
-            start_byte,
-            end_byte,
-            start_point: Point::new(start_byte, 0),
-            end_point: Point::new(end_byte, 0),
-        };
-        parser.set_included_ranges(&Vec::from_iter(starts.zip(ends).map(range))).ok()?;
+        // tree-sitter's own ranges would take quadratic time, since it searches them for each token.
+        let (mut kept, mut shifts, mut done) = (String::new(), vec![(0, 0)], 0);
+        for gap in gaps {
+            kept += &text[done..gap.start];
+            shifts.push((kept.len(), gap.end - kept.len()));
+            done = gap.end;
+        }
+        kept += &text[done..];
         // Go's grammar needs a line end after some last declarations, although Go does not.
-        let parsed = match text.ends_with('\n') {
-            true => parse_within_limit(&mut parser, text)?,
-            false => parse_within_limit(&mut parser, &format!("{text}\n"))?,
+        kept.extend((!kept.ends_with('\n')).then_some('\n'));
+        let parsed = parse_within_limit(&mut parser, &kept)?;
+        // An end belongs to the byte before it.
+        let in_text = |offset: usize, byte: usize| {
+            let (_, shift) = shifts[shifts.partition_point(|(start, _)| *start <= byte) - 1];
+            (offset + shift).min(text.len()) as u32
         };
         let (mut tree, mut cursor) = (Tree { grammar, nodes: Vec::new() }, parsed.walk());
         let mut parent = 0;
         loop {
             let (node, mut index) = (cursor.node(), tree.nodes.len() as u32);
+            let Range { start, end } = node.byte_range();
             tree.nodes.push(Stored {
                 kind: node.kind_id(),
                 field: cursor.field_id(),
                 is_named: node.is_named(),
                 is_extra: node.is_extra(),
                 has_error: node.has_error(),
-                start: node.start_byte().min(text.len()) as u32,
-                end: node.end_byte().min(text.len()) as u32,
+                start: in_text(start, start),
+                end: in_text(end, start.max(end.saturating_sub(1))),
                 parent,
                 after: u32::MAX,
             });

@@ -66,10 +66,15 @@ impl Versions {
 
 fn stated(text: &str, name: &str) -> Option<Versions> {
     let name = name.replace('-', "[-_]");
-    let pattern = format!(
-        r#"(?mi)^name = "{name}"\s+version = "(?<locked>[\d.]+)|"{name}": \{{[^}}]*"version": "(?<pinned>[^"]+)|^{name} = (?:\{{[^"\n]*)?"(?<table>[^"]+)|(?:^|["'])\s*{name}(?:\[[^\]\n]*\])?\s*\(?(?<range>[=<>~][^"';#)\n]+)"#
-    );
-    let found = Regex::new(&pattern).ok()?.captures(text)?;
+    let forms = [
+        // A lock file in TOML, and one in JSON.
+        format!(r#"(?mi)^name = "{name}"\s+version = "(?<locked>[\d.]+)"#),
+        format!(r#""{name}": \{{[^}}]*"version": "(?<pinned>[^"]+)"#),
+        // A table of dependencies, and a list of requirements.
+        format!(r#"^{name} = (?:\{{[^"\n]*)?"(?<table>[^"]+)"#),
+        format!(r#"(?:^|["'])\s*{name}(?:\[[^\]\n]*\])?\s*\(?(?<range>[=<>~][^"';#)\n]+)"#),
+    ];
+    let found = Regex::new(&forms.join("|")).ok()?.captures(text)?;
     let clauses = found.iter().skip(1).flatten().next()?.as_str().split(',');
     Some(clauses.filter_map(clause).fold(Versions::ANY, |all, it| Versions {
         lowest: all.lowest.max(it.lowest),

@@ -6,6 +6,8 @@ pub const MAX_PYTHON_BYTES: usize = 2 << 20;
 pub const MAX_PYTHON_DEPTH: usize = 5000;
 /// The files that one Python name is followed through. Only a cycle of imports leads through more.
 pub const MAX_IMPORT_LOOKUPS: usize = 1000;
+/// The names in one Rust path.
+pub const MAX_PATH_SEGMENTS: usize = 16;
 /// The declarations that one context reaches. By then it has long shown what templates use.
 pub const MAX_DECLARATIONS: usize = 5000;
 /// The unresolved types that are listed. Nobody reads a longer list.

@@ -40,6 +40,14 @@ pub const MAX_ALTERNATIVES: usize = 64;
 pub const MAX_UNROLLED_ITEMS: usize = 512;
 /// How deep the maps and lists inside a passed value are described.
 pub const MAX_VALUE_DEPTH: usize = 5;
+/// The generations of subclasses that are searched for a field.
+pub const MAX_GENERATIONS: usize = 12;
+/// The folders that Python's `path.parents` has.
+pub const MAX_PARENT_FOLDERS: usize = 12;
+/// A longer dotted name is no library's, and comes from a loop that reads a member of a member.
+pub const MAX_DOTTED_NAME_BYTES: usize = 200;
+/// The latest renders among which a step of `replace` looks for the one that it goes on with.
+pub const MAX_RECENT_EVENTS: usize = 512;
 /// The strings and unknown values of which one text is made.
 pub const MAX_TEXT_PIECES: usize = 2_000;
 pub const MAX_TRACED_TEXT_BYTES: usize = 256 << 10;

@@ -201,14 +201,28 @@ pub(crate) struct Place<'a> {
 impl Code {
     /// Whether it declares this global itself, and does not import it.
     pub(crate) fn declares(&self, name: &str) -> bool {
-        let declarations = self.statements().iter().flat_map(|it| match &it.kind {
-            Kind::Opaque(several) => several,
-            _ => std::slice::from_ref(it),
-        });
-        declarations.into_iter().any(|it| {
-            matches!(&it.kind, Kind::Assign(it)
-                if it.target.last_name().is_some_and(|it| it == name) && !matches!(it.value.kind, Kind::Import(_)))
-        })
+        self.global(name).is_some_and(|value| !matches!(value.kind, Kind::Import(_)))
+    }
+
+    /// What the first statement that assigns this global gives it.
+    pub(crate) fn global(&self, name: &str) -> Option<&Expr> {
+        fn among<'e>(statements: &'e [Expr], name: &str) -> Option<&'e Expr> {
+            statements.iter().find_map(|statement| match &statement.kind {
+                Kind::Opaque(several) => among(several, name),
+                Kind::Assign(it) => (it.target.last_name()? == name).then_some(&it.value),
+                _ => None,
+            })
+        }
+        among(self.statements(), name)
+    }
+
+    /// The methods that stand apart from their classes, and then the file's body.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = &Expr> {
+        self.detached.iter().filter_map(|(_, it)| it.value.as_ref()).chain([&self.body])
+    }
+
+    pub(crate) fn mentions(&self, name: &str) -> bool {
+        !self.index.mentions.of(name).is_empty()
     }
 
     pub(crate) fn statements(&self) -> &[Expr] {

@@ -7,8 +7,7 @@ use super::{Code, Expr, Item, Kind};
 impl Code {
     /// Shows `see` each expression inside `span`, the outer ones first.
     pub(crate) fn walk_within<'a>(&'a self, span: Span, see: &mut dyn FnMut(&'a Expr)) {
-        let methods = self.detached.iter().filter_map(|(_, it)| it.value.as_ref());
-        let mut around = Vec::from_iter(methods.chain([&self.body]));
+        let mut around = Vec::from_iter(self.roots());
         while let Some(expr) = around.pop() {
             if span.covers(expr.span) {
                 expr.walk(see);
@@ -20,8 +19,7 @@ impl Code {
 
     /// Shows `see` each expression of the file, but for those in the bodies that wait and have none of the `words`.
     pub(crate) fn walk_near<'a>(&'a self, words: &[&str], see: &mut dyn FnMut(&'a Expr)) {
-        let methods = self.detached.iter().filter_map(|(_, it)| it.value.as_ref());
-        let mut pending = Vec::from_iter(methods.chain([&self.body]));
+        let mut pending = Vec::from_iter(self.roots());
         while let Some(expr) = pending.pop() {
             let has_word =
                 || words.iter().any(|it| self.source.text()[expr.span.range()].contains(it));
@@ -87,11 +85,13 @@ impl Expr {
 }
 
 impl Item {
+    pub(crate) fn value(&self) -> &Expr {
+        let (Item::Plain(it) | Item::Keyed(_, it) | Item::Spread(it) | Item::SpreadKeys(it)) = self;
+        it
+    }
+
     fn parts(&self) -> impl Iterator<Item = &Expr> {
-        let (key, value) = match self {
-            Item::Keyed(key, value) => (Some(key), value),
-            Item::Plain(value) | Item::Spread(value) | Item::SpreadKeys(value) => (None, value),
-        };
-        key.into_iter().chain([value])
+        let key = if let Item::Keyed(key, _) = self { Some(key) } else { None };
+        key.into_iter().chain([self.value()])
     }
 }

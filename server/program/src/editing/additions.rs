@@ -3,7 +3,7 @@
 use base::source::{Edit, Span};
 use db::Snapshot;
 
-use super::{ValueList, innermost, items_of, neighbours, value_of, variable_for};
+use super::{ValueList, innermost, items_of, neighbours, variable_for};
 use crate::code::{Code, Expr, Kind, Language};
 use crate::readers::code_of;
 use crate::trace::{NamedValue, RenderCall};
@@ -22,7 +22,7 @@ pub fn addition(snapshot: &Snapshot, call: &RenderCall, name: &str) -> Option<Ve
 fn further_step(code: &Code, known: &NamedValue, name: &str) -> Option<Vec<Edit>> {
     let position = |call: &Expr| {
         let items = items_of(call);
-        let index = items.iter().position(|it| value_of(it).span.covers(known.at.span))?;
+        let index = items.iter().position(|it| it.value().span.covers(known.at.span))?;
         (index + 1 < items.len()).then_some(index)
     };
     let replaces =
@@ -33,7 +33,7 @@ fn further_step(code: &Code, known: &NamedValue, name: &str) -> Option<Vec<Edit>
     let Kind::Call(callee, items) = &step.kind else { return None };
     let (index, method) = (position(step)?, callee.last_name()?);
     let written = |span: Span| &code.source.text()[span.range()];
-    let (sought, value) = (value_of(&items[index]).span, value_of(&items[index + 1]).span);
+    let (sought, value) = (items[index].value().span, items[index + 1].value().span);
     let sought = written(sought).replacen(&*known.name, name, 1);
     let pair = format!("{sought}, {}", variable_for(code.language, name));
     // What follows the value, such as a count, holds for the new step too.

@@ -6,8 +6,8 @@ use base::source::{Location, Span};
 use db::Snapshot;
 
 use super::sharing::{is_searched_for, is_shared};
-use super::{entry_at, innermost, is_identifier, items_of, value_of};
-use crate::code::{Annotation, Code, Expr, Kind, Language, Operator, Takes};
+use super::{entry_at, innermost, is_identifier, items_of};
+use crate::code::{Annotation, Code, Expr, Item, Kind, Language, Operator, Takes};
 use crate::readers::code_of;
 use crate::trace::RenderCall;
 use crate::types::written_at;
@@ -92,7 +92,7 @@ fn outside_a_map(code: &Code, name: &str, at: &Location) -> Result<Key, &'static
     let holds_it = |it: &Expr| matches!(it.kind, Kind::Text(_)) && it.span.covers(at.span);
     let is_written = |expr: &Expr| match &expr.kind {
         Kind::Assign(it) => it.target.span.covers(at.span),
-        Kind::Call(..) => items_of(expr).iter().map(value_of).any(holds_it),
+        Kind::Call(..) => items_of(expr).iter().map(Item::value).any(holds_it),
         _ => false,
     };
     // A bare name in a list or a constant may serve to look the value up as well.
@@ -128,7 +128,7 @@ fn is_returned(code: &Code, map: &Expr, call: &Location) -> bool {
         match &result.kind {
             Kind::Name(name) => name == variable,
             Kind::List(items) | Kind::Map(items) => {
-                items.iter().any(|it| holds(value_of(it), variable))
+                items.iter().any(|it| holds(it.value(), variable))
             }
             _ => false,
         }
@@ -153,7 +153,10 @@ fn is_typed(snapshot: &Snapshot, call: &RenderCall, code: &Code, map: &Expr, nam
         let ty = written_at(snapshot, code.source.path(), annotation.span);
         ty.as_record().is_some_and(|it| it.fields.contains_key(name))
     };
-    let is_annotated = |it: &Expr| matches!(&it.kind, Kind::Declared(value, ty) if value.span == map.span && declares(code, ty));
+    let is_annotated = |it: &Expr| match &it.kind {
+        Kind::Declared(value, ty) => value.span == map.span && declares(code, ty),
+        _ => false,
+    };
     let takes_it = |link: &Location| {
         let Some(other) = code_of(snapshot, link.path()) else { return false };
         let holds_map = |span: Span| link.id() == code.source.id() && span.covers(map.span);

@@ -6,8 +6,7 @@ use base::source::{Edit, Location, Source, Span};
 use db::Snapshot;
 
 use super::{
-    call_at, entry_at, innermost, is_identifier, is_variable, items_of, neighbours, value_of,
-    variable_for,
+    call_at, entry_at, innermost, is_identifier, is_variable, items_of, neighbours, variable_for,
 };
 use crate::code::{Code, Expr, Item, Kind, Language, Takes};
 use crate::readers::code_of;
@@ -52,9 +51,11 @@ impl ValueList {
         let mut map = None;
         site.each_child(&mut |child| {
             let child = if let Kind::Declared(inner, _) = &child.kind { &**inner } else { child };
-            let is_value_of_keyword = |item: &Item| matches!(item, Item::Keyed(_, it) if it.span == child.span);
-            let has_no_keys = matches!(&child.kind, Kind::Map(items)
-                if !items.iter().any(|it| matches!(it, Item::Keyed(key, value) if key.span != value.span)));
+            let is_value_of_keyword =
+                |item: &Item| matches!(item, Item::Keyed(..)) && item.value().span == child.span;
+            let is_spelled =
+                |it: &Item| matches!(it, Item::Keyed(key, value) if key.span != value.span);
+            let has_no_keys = matches!(&child.kind, Kind::Map(it) if !it.iter().any(is_spelled));
             if has_no_keys && map.is_none() && !items_of(site).iter().any(is_value_of_keyword) {
                 map = Some(child);
             }
@@ -75,7 +76,7 @@ impl ValueList {
     fn new(code: &Code, holder: &Expr, around_name: [&str; 2]) -> Option<ValueList> {
         let span_of = |item: &Item| match item {
             Item::Keyed(key, value) => key.span.to(value.span),
-            _ => value_of(item).span,
+            _ => item.value().span,
         };
         let items = Vec::from_iter(items_of(holder).iter().map(span_of));
         let has_keywords = matches!(holder.kind, Kind::Call(..));

@@ -40,7 +40,8 @@ pub fn parts_of(snapshot: &Snapshot, call: &Location) -> CallParts {
             let name = callee.last_name().filter(|name| written.ends_with(&***name));
             parts.name.start = name.map_or(callee.span.start, |it| callee.span.end - it.len());
             parts.name.end = callee.span.end;
-            let values = items.iter().map(value_of).filter(|it| !matches!(it.kind, Kind::Text(_)));
+            let values =
+                items.iter().map(Item::value).filter(|it| !matches!(it.kind, Kind::Text(_)));
             parts.values.extend(values.map(|it| it.span));
         }
         Some(Kind::Binary(_, operands)) => parts.values.push(operands[1].span),
@@ -70,14 +71,6 @@ fn items_of(expr: &Expr) -> &[Item] {
         Kind::Call(_, items) | Kind::Map(items) | Kind::Struct(_, items) => items,
         _ => &[],
     }
-}
-
-fn value_of(item: &Item) -> &Expr {
-    let (Item::Plain(value)
-    | Item::Keyed(_, value)
-    | Item::Spread(value)
-    | Item::SpreadKeys(value)) = item;
-    value
 }
 
 /// The call or map that has a key at `span`, with that key and its value.

@@ -6,8 +6,8 @@ use base::source::Location;
 use db::{Ignored, Snapshot};
 
 use super::keys::scope_around;
-use super::{innermost, items_of, value_of};
-use crate::code::{Code, Expr, Kind};
+use super::{innermost, items_of};
+use crate::code::{Code, Expr, Item, Kind};
 use crate::trace::RenderCall;
 
 /// Whether the function that gives `map` has another caller, or another file imports it or its variable.
@@ -63,10 +63,13 @@ pub(super) fn is_shared(
 
 /// Whether the file has the same search string in anything but a call that replaces it.
 pub(super) fn is_searched_for(code: &Code, sought: &str) -> bool {
-    let is_it = |it: &Expr| matches!(&it.kind, Kind::Text(text) if code.source.text()[text.content.range()] == *sought);
+    let is_it = |it: &Expr| match &it.kind {
+        Kind::Text(text) => code.source.text()[text.content.range()] == *sought,
+        _ => false,
+    };
     let searches = |expr: &Expr| match &expr.kind {
         Kind::Binary(_, sides) => sides.iter().any(is_it),
-        Kind::Call(callee, _) if items_of(expr).iter().map(value_of).any(is_it) => {
+        Kind::Call(callee, _) if items_of(expr).iter().map(Item::value).any(is_it) => {
             let name = callee.last_name().map(|it| it.to_lowercase()).unwrap_or_default();
             let is_joined =
                 || code.source.text()[expr.span.end..].trim_start().starts_with(".join(");

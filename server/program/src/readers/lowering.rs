@@ -36,6 +36,8 @@ pub(super) trait Piecewise: Clone + Default + Send + 'static {
     fn parse(path: &Path, text: &str) -> Option<Tree>;
 
     fn lower_body(lowering: &mut Lowering<'_, Self>, body: Node<'_>) -> Expr;
+
+    fn lower_expression(lowering: &mut Lowering<'_, Self>, node: Node<'_>) -> Expr;
 }
 
 impl<'s, S: Piecewise> Lowering<'s, S> {
@@ -47,6 +49,14 @@ impl<'s, S: Piecewise> Lowering<'s, S> {
             skipped: &skimmed.bodies,
             ..Lowering::new(source, names.into_iter(), S::default())
         }
+    }
+
+    pub(super) fn field(&mut self, node: Node<'_>, name: &str) -> Expr {
+        node.child_by_field_name(name).map_or(unknown(node), |it| S::lower_expression(self, it))
+    }
+
+    pub(super) fn only_part(&mut self, node: Node<'_>) -> Expr {
+        parts(node).next().map_or(unknown(node), |it| S::lower_expression(self, it))
     }
 
     /// The body of a function. One that the tree lacks is parsed when it is first needed.
@@ -234,13 +244,7 @@ impl<'s, S> Lowering<'s, S> {
             }
             Kind::Member(_, name) => self.index.assigned_members.add(name, target.span.start),
             Kind::List(items) | Kind::Map(items) => {
-                for item in items {
-                    let (Item::Plain(it)
-                    | Item::Keyed(_, it)
-                    | Item::Spread(it)
-                    | Item::SpreadKeys(it)) = item;
-                    self.note_assigned(it, declares);
-                }
+                items.iter().for_each(|it| self.note_assigned(it.value(), declares));
             }
             _ => {}
         }
@@ -353,6 +357,12 @@ pub(super) fn joined(mut parts: Vec<Expr>) -> Kind {
 /// A loop whose number of turns is not known.
 pub(super) fn repeated(node: impl Spanned, body: Vec<Expr>) -> Kind {
     Kind::For(Box::new([unknown(node), unknown(node), Kind::Block(body).at(node)]))
+}
+
+/// `break` leaves a `switch` or a labelled block as it leaves a loop of one turn.
+pub(super) fn breakable(body: Expr) -> Kind {
+    let once = Kind::List(vec![Item::Plain(unknown(body.span))]).over(body.span);
+    Kind::For(Box::new([unknown(body.span), once, body]))
 }
 
 impl Kind {

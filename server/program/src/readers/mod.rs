@@ -1,4 +1,4 @@
-//! Lowers source files to [`Code`]. Only these modules look at a language's statements.
+//! Lowers source files to [`Code`].
 
 mod go;
 mod lowering;
@@ -19,7 +19,7 @@ pub use self::outline::outline;
 use crate::code::{Code, Language, Place};
 
 /// Whether the file is in a language that has a reader.
-pub fn is_source(path: &Path) -> bool {
+pub fn has_reader(path: &Path) -> bool {
     language_of(path).is_some()
 }
 

@@ -1,7 +1,7 @@
 //! Parses Go, Rust or TypeScript without the bodies of its functions, of which a trace needs few.
 //!
 //! Tokens tell where the bodies seem to be, and the parser confirms that. If it does not, the whole
-//! file is parsed, so a wrong guess only costs time.
+//! file is parsed.
 
 pub(crate) mod tokens;
 
@@ -27,18 +27,15 @@ pub(crate) fn skim(
     text: &str,
     is_skipped: fn(Node<'_>) -> bool,
 ) -> Option<Skimmed> {
-    let quick = || {
-        let (bodies, names) = find_bodies(language, text).filter(|(it, _)| !it.is_empty())?;
+    if let Some((bodies, names)) = find_bodies(language, text).filter(|(it, _)| !it.is_empty()) {
         let insides = Vec::from_iter(bodies.iter().map(|it| Span::new(it.start + 1, it.end - 1)));
         let tree = Tree::parse_around(grammar, text, &insides, is_skipped)?;
-        let is_sound =
-            !tree.root().has_error() && bodies.iter().all(|it| body_at(&tree, *it).is_some());
-        is_sound.then_some(Skimmed { tree, bodies, names })
-    };
-    quick().or_else(|| {
-        let tree = Tree::parse(grammar, text, is_skipped)?;
-        Some(Skimmed { tree, bodies: Vec::new(), names: Vec::new() })
-    })
+        if !tree.root().has_error() && bodies.iter().all(|it| body_at(&tree, *it).is_some()) {
+            return Some(Skimmed { tree, bodies, names });
+        }
+    }
+    let tree = Tree::parse(grammar, text, is_skipped)?;
+    Some(Skimmed { tree, bodies: Vec::new(), names: Vec::new() })
 }
 
 /// The body of a function that has just this span.
@@ -63,13 +60,30 @@ fn find_bodies(language: Language, text: &str) -> Option<(Vec<Span>, Vec<Span>)>
         let known = names.len();
         let end = read_body(language, &mut tokens, &mut names)?;
         let is_name = |word: &&str| names[known..].iter().any(|it| text[it.range()] == **word);
-        match end == span.end + 1 || words_of_wider_effect(language).iter().any(is_name) {
+        let may_be_several =
+            language == Language::TypeScript && !is_one_block(&text[span.start..end]);
+        match end == span.end + 1
+            || may_be_several
+            || words_of_wider_effect(language).iter().any(is_name)
+        {
             true => names.truncate(known),
             false => bodies.push(Span::new(span.start, end)),
         }
         (heads.signature, heads.previous) = (None, "}");
     }
     heads.brackets.is_empty().then_some((bodies, names))
+}
+
+/// Whether its lines are indented as those of one block.
+///
+/// Tokens alone may take text in JSX for the start of a comment or a string, which then ends in a later function.
+fn is_one_block(body: &str) -> bool {
+    let indentation = |line: &str| line.len() - line.trim_start().len();
+    let (_, inside) = body.split_once('\n').unwrap_or_default();
+    let mut lines = inside.lines().filter(|it| !it.trim().is_empty());
+    lines.next_back().is_none_or(|last| {
+        last.trim_start() == "}" && lines.all(|it| indentation(it) > indentation(last))
+    })
 }
 
 /// A body with one of these words may declare something for the whole file.
@@ -96,7 +110,7 @@ fn read_body(language: Language, tokens: &mut Tokens<'_>, names: &mut Vec<Span>)
             _ if token.ends_with(['"', '#']) => {
                 names.extend(formatted_names(token, span).filter(|_| language == Language::Rust));
             }
-            _ => names.extend(is_letter(token.as_bytes()[0]).then_some(span)),
+            _ => names.extend(token.bytes().last().filter(|it| is_letter(*it)).map(|_| span)),
         }
     }
     None

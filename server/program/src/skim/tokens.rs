@@ -28,6 +28,7 @@ impl<'t> Tokens<'t> {
     fn comment(&self, rest: &[u8]) -> Option<usize> {
         match rest {
             [b'/', b'/', ..] => Some(memchr(b'\n', rest).unwrap_or(rest.len())),
+            [b'/', b'*', ..] if self.language == Language::Rust => Some(nested_comment(rest)),
             [b'/', b'*', ..] => Some(through(rest, 2, b"*/")),
             _ => None,
         }
@@ -45,6 +46,9 @@ impl<'t> Tokens<'t> {
             }
             (TypeScript, [b'}', ..]) if self.braces.pop() == Some(true) => self.template(rest),
             (TypeScript, [b'=', b'>', ..]) => 2,
+            (TypeScript, [b'#', name @ ..]) => {
+                1 + name.iter().take_while(|it| is_letter(**it)).count()
+            }
             (TypeScript, [b'/', ..]) if self.expects_value() => pattern(rest).unwrap_or(1),
             (Rust, [b'"', ..]) => quoted(rest, true).unwrap_or(rest.len()),
             // A lifetime has no closing quote.
@@ -118,6 +122,18 @@ pub(crate) fn is_letter(byte: u8) -> bool {
 
 fn through(rest: &[u8], skipped: usize, end: &[u8]) -> usize {
     memmem::find(&rest[skipped..], end).map_or(rest.len(), |at| skipped + at + end.len())
+}
+
+fn nested_comment(rest: &[u8]) -> usize {
+    let (mut at, mut depth) = (2, 1);
+    while depth > 0 && at < rest.len() {
+        (at, depth) = match rest[at..] {
+            [b'/', b'*', ..] => (at + 2, depth + 1),
+            [b'*', b'/', ..] => (at + 2, depth - 1),
+            _ => (at + 1, depth),
+        };
+    }
+    at
 }
 
 fn quoted(rest: &[u8], may_span_lines: bool) -> Option<usize> {

@@ -107,30 +107,40 @@ impl<'a> Tracer<'_, 'a> {
             self.note_holder(owner);
         }
         self.note_unfollowed(written, &callee, &arguments);
-        let is_needed = self.is_live(&callee)
-            || self.passes_anything_hot(&arguments)
-            || is_filling
-            || self.is_hot_callback(&callee)
-            || matches!(self.peek(&callee), Value::Class(it) if self.is_sought(it))
-            || matches!(
-                self.peek(&callee),
-                Value::Declared(..) | Value::Unknown(_) | Value::Any(_)
-            ) && self.is_call_of_a_lead(written)
-            || written
-                .last_name()
-                .is_some_and(|name| libraries::is_test_to_make(name, self.now.is_asked_for()))
-            || [&callee]
-                .into_iter()
-                .chain(receiver.iter().map(|(owner, _)| owner))
-                .any(|it| matches!(it, Value::Super(_)))
-            || self.is_constructing(receiver.as_ref());
-        Ok(
-            match is_needed || written.last_name().is_some_and(|it| libraries::changes_nothing(it))
-            {
-                true => self.compute(at, Recipe::Call(callee, arguments), is_needed),
-                false => self.defer_call(callee, arguments, receiver.map(|(owner, _)| owner), at),
-            },
-        )
+        let is_needed =
+            self.may_lead_to_render(&callee, &arguments, written.last_name().map(Name::as_str))
+                || is_filling
+                || written
+                    .last_name()
+                    .is_some_and(|name| libraries::is_test_to_make(name, self.now.is_asked_for()))
+                || [&callee]
+                    .into_iter()
+                    .chain(receiver.iter().map(|(owner, _)| owner))
+                    .any(|it| matches!(it, Value::Super(_)))
+                || self.is_constructing(receiver.as_ref());
+        Ok(match is_needed || libraries::changes_nothing(at.code, written) {
+            true => self.compute(at, Recipe::Call(callee, arguments), is_needed),
+            false => self.defer_call(callee, arguments, receiver.map(|(owner, _)| owner), at),
+        })
+    }
+
+    /// `name` is the last one by which the callee is written.
+    pub(super) fn may_lead_to_render(
+        &mut self,
+        callee: &Value<'a>,
+        arguments: &[Argument<'a>],
+        name: Option<&str>,
+    ) -> bool {
+        self.is_live(callee)
+            || self.passes_anything_hot(arguments)
+            || self.is_hot_callback(callee)
+            || match *self.peeked(callee) {
+                Value::Class(class) => self.is_sought(class),
+                Value::Declared(..) | Value::Unknown(_) | Value::Any(_) => {
+                    name.is_some_and(|it| self.leads.names.contains(it))
+                }
+                _ => false,
+            }
     }
 
     fn passes_anything_hot(&mut self, arguments: &[Argument<'a>]) -> bool {
@@ -148,14 +158,12 @@ impl<'a> Tracer<'_, 'a> {
         is_constructor && receiver.zip(own).is_some_and(|((owner, _), own)| owner.is_same(&own))
     }
 
-    fn is_call_of_a_lead(&self, callee: &Expr) -> bool {
-        callee.last_name().is_some_and(|name| self.leads.names.contains(name))
-    }
-
     /// Whether it is a function inside another that touches an engine.
     fn is_hot_callback(&mut self, value: &Value<'a>) -> bool {
-        matches!(value, Value::Function(it)
-            if (it.definition.function.name.is_empty() || self.heap[it.scope].outer.is_some()) && self.is_hot(it.definition.place()))
+        let Value::Function(it) = value else { return false };
+        let is_inner =
+            it.definition.function.name.is_empty() || self.heap[it.scope].outer.is_some();
+        is_inner && self.is_hot(it.definition.place())
     }
 
     pub(super) fn call_written(
@@ -197,7 +205,7 @@ impl<'a> Tracer<'_, 'a> {
             }
         });
         if may_render_another {
-            self.doubt_all_since(first_event, receivers.origin());
+            self.make_unsure_since(first_event, receivers.origin());
         }
         result
     }

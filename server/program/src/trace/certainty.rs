@@ -20,7 +20,7 @@ impl<'a> Tracer<'_, 'a> {
             starts.push(self.events.len());
             result
         }));
-        self.doubt_differences(&starts, value.origin(), value.origin().is_some());
+        self.make_differences_unsure(&starts, value.origin(), value.origin().is_some());
         Value::any_of(results)
     }
 
@@ -31,7 +31,10 @@ impl<'a> Tracer<'_, 'a> {
         receivers: &[Option<Value<'a>>],
         mut run: impl FnMut(&mut Self, &Option<Value<'a>>) -> Value<'a>,
     ) -> Value<'a> {
-        let is_same_class = |a: &Option<Value<'a>>, b: &Option<Value<'a>>| matches!((a, b), (Some(Value::Instance(a)), Some(Value::Instance(b))) if a.class == b.class);
+        let is_same_class = |a: &Option<Value<'a>>, b: &Option<Value<'a>>| match (a, b) {
+            (Some(Value::Instance(a)), Some(Value::Instance(b))) => a.class == b.class,
+            _ => false,
+        };
         let mut results = Vec::new();
         for group in receivers.chunk_by(is_same_class) {
             let mut starts = vec![self.events.len()];
@@ -39,13 +42,13 @@ impl<'a> Tracer<'_, 'a> {
                 results.push(self.perhaps(|this| run(this, receiver)));
                 starts.push(self.events.len());
             }
-            self.doubt_differences(&starts, method, false);
+            self.make_differences_unsure(&starts, method, false);
         }
         Value::any_of(results)
     }
 
     /// Where a loop goes over templates, a condition in it may send each to a call of its own.
-    pub(super) fn doubt_choices_of_a_loop(&mut self, first_event: usize) {
+    pub(super) fn make_choices_of_a_loop_unsure(&mut self, first_event: usize) {
         let events = &mut self.events[first_event..];
         for index in 0..events.len() {
             let event = &events[index];
@@ -58,12 +61,12 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     /// Marks the events from `first` on as unsure, since the program may have done something else.
-    pub(super) fn doubt_all_since(&mut self, first: usize, origin: Origin<'a>) {
-        self.doubt_differences(&[first, self.events.len()], origin, true);
+    pub(super) fn make_unsure_since(&mut self, first: usize, origin: Origin<'a>) {
+        self.make_differences_unsure(&[first, self.events.len()], origin, true);
     }
 
     /// Marks as unsure each event that not all the runs have which have any. `starts` cuts the events into runs.
-    fn doubt_differences(&mut self, starts: &[usize], origin: Origin<'a>, doubts_all: bool) {
+    fn make_differences_unsure(&mut self, starts: &[usize], origin: Origin<'a>, doubts_all: bool) {
         let entry = self.entries.current;
         let own = |run: &[usize]| {
             Vec::from_iter((run[0]..run[1]).filter(|it| self.events[*it].entry == entry))

@@ -89,7 +89,7 @@ impl<'a> Tracer<'_, 'a> {
             }
             this.evaluate(expr)
         };
-        self.in_frame(frame, evaluate).0.unwrap_or(Value::UNKNOWN)
+        self.in_frame(frame, evaluate).unwrap_or(Value::UNKNOWN)
     }
 
     pub(super) fn is_enum(&mut self, class: ClassRef<'a>) -> bool {

@@ -5,7 +5,7 @@ use super::journal::Part;
 use super::leads::address;
 use super::tracer::{Circumstances, Frame, Tracer};
 use super::value::{ClassRef, Instance, Origin, Value};
-use crate::code::{Annotation, Code, Expr, Kind, Place};
+use crate::code::{Annotation, Code, Expr, Function, Kind, Member, Place};
 use base::limits::MAX_ALTERNATIVES;
 
 pub(super) struct Construction<'a> {
@@ -46,7 +46,7 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     /// The instances that a value of this class can be: those that the program makes of it and of its
-    /// subclasses, and a generic one of each class at the end of a line that it is not seen to make.
+    /// subclasses, and a generic one of each class that it must make where that is not seen.
     pub(super) fn instances_of(&mut self, class: ClassRef<'a>) -> Vec<Instance<'a>> {
         let family = self.family_of(class);
         let mut instances = Vec::new();
@@ -58,15 +58,38 @@ impl<'a> Tracer<'_, 'a> {
                     .map(|it| it.instance)
                     .filter(|it| it.class == member),
             );
-            let has_heirs =
-                family.iter().any(|it| *it != member && self.lineage(*it).contains(&member));
-            if made.is_empty() && !has_heirs || made.len() > MAX_ALTERNATIVES {
+            if made.is_empty() && self.is_made_somewhere(member, &family)
+                || made.len() > MAX_ALTERNATIVES
+            {
                 instances.push(self.generic_instance(member));
             } else {
                 instances.extend(made);
             }
         }
         instances
+    }
+
+    /// Whether a class would be of no use without instances of its own: it has no heirs, or it is a
+    /// subclass with a text or an object in a field that all its heirs replace.
+    fn is_made_somewhere(&mut self, class: ClassRef<'a>, family: &[ClassRef<'a>]) -> bool {
+        let is_heir = |it: &&ClassRef<'a>| self.lineage(**it).get(1) == Some(&class);
+        let (heirs, others): (Vec<&ClassRef<'a>>, Vec<&ClassRef<'a>>) =
+            family.iter().partition(is_heir);
+        if heirs.is_empty() {
+            return others.iter().all(|it| **it == class || !self.lineage(**it).contains(&class));
+        }
+        let is_replaced = |field: &&Member| {
+            heirs.iter().all(|heir| heir.class.members.iter().any(|it| it.name == field.name))
+        };
+        let is_substantial = |value: &Expr| match &value.kind {
+            Kind::Text(_) | Kind::Joined(_) => {
+                class.code.at(value.span).location().text().contains(' ')
+            }
+            other => matches!(other, Kind::Call(..)),
+        };
+        class.class.members.iter().filter(is_replaced).flat_map(|it| &it.value).any(is_substantial)
+            && !is_abstract(class)
+            && self.lineage(class).len() > 1
     }
 
     /// The class, and the subclasses that are known if it is a lead.
@@ -120,7 +143,7 @@ impl<'a> Tracer<'_, 'a> {
             .as_ref()
             .filter(|it| matches!(it.kind, Kind::Name(_) | Kind::Member(..)))?;
         let frame = Frame::new(code.at(annotation.span), self.module_scope(code));
-        let value = self.in_frame(frame, |this| this.evaluate(named)).0.ok()?;
+        let value = self.in_frame(frame, |this| this.evaluate(named)).ok()?;
         match self.force(&value) {
             Value::Class(class) => Some(class),
             _ => None,
@@ -160,4 +183,14 @@ impl<'a> Tracer<'_, 'a> {
             .all(|it| matches!(it, Value::Function(_) | Value::Handle(_) | Value::Instance(_)));
         if is_settled { value } else { value.or(Value::Unknown(origin)) }
     }
+}
+
+fn is_abstract(ClassRef { code, class, .. }: ClassRef<'_>) -> bool {
+    let is_left_to_heirs = |function: &Function| {
+        let mut decorators = function.decorators.iter().filter_map(Expr::last_name);
+        decorators.any(|it| it == "abstractmethod")
+            || code.at(function.span).mentions("NotImplementedError")
+    };
+    code.source.text()[..class.span.start].trim_end().ends_with("abstract class")
+        || class.members.iter().filter_map(Member::function).any(is_left_to_heirs)
 }

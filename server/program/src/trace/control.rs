@@ -200,7 +200,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             // After a `break`, the later turns may not happen.
             is_vague |= has_skipped;
         }
-        self.doubt_choices_of_a_loop(first_event);
+        self.make_choices_of_a_loop_unsure(first_event);
         Ok(self.new_list(values, is_vague))
     }
 

@@ -52,7 +52,7 @@ pub(super) fn digest_of(snapshot: &Snapshot, path: &Path) -> Arc<Digest> {
 
 impl Digest {
     fn new(text: &str, language: Language) -> Digest {
-        if is_generated(text) {
+        if is_generated(text, language) {
             return Digest::default();
         }
         let words = Words::new(text.len(), hashes(text.trim_start_matches('\u{feff}')));
@@ -123,10 +123,15 @@ fn hashes(text: &str) -> impl Iterator<Item = u32> {
 }
 
 /// Whether a tool has written it: it says so, as the conventions of Go and others ask, or it is a bundle.
-fn is_generated(text: &str) -> bool {
+fn is_generated(text: &str, language: Language) -> bool {
     let says_so = |line: &str| line.contains("DO NOT EDIT") || line.contains("@generated");
     text.lines().take(3).any(says_so)
-        || text.len() > 20 * MAX_SOURCE_LINE_BYTES
-            && text.len() / (memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1)
-                > MAX_SOURCE_LINE_BYTES
+        || language == Language::TypeScript && is_minified(text.as_bytes())
+}
+
+/// Its lines are long, and that is for code and not for some long string.
+fn is_minified(text: &[u8]) -> bool {
+    text.len() > 20 * MAX_SOURCE_LINE_BYTES
+        && text.len() / (memchr::memchr_iter(b'\n', text).count() + 1) > MAX_SOURCE_LINE_BYTES
+        && memchr::memchr2_iter(b'(', b';', text).count() > text.len() / 50
 }

@@ -59,9 +59,7 @@ impl<'a> Tracer<'_, 'a> {
         let mut may_change = false;
         function.body.walk(&mut |it| {
             may_change |= match &it.kind {
-                Kind::Call(callee, _) => {
-                    !callee.last_name().is_some_and(|it| libraries::changes_nothing(it))
-                }
+                Kind::Call(callee, _) => !libraries::changes_nothing(place.code, callee),
                 other => matches!(other, Kind::Assign(_) | Kind::Damaged),
             }
         });

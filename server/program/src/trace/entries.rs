@@ -6,6 +6,7 @@ use base::limits::{MAX_STEPS_PER_FUNCTION, MAX_STEPS_PER_ROUND};
 use rustc_hash::FxHashSet;
 
 use super::calls::{Argument, Call};
+use super::heap::MapId;
 use super::leads::{Lead, address};
 use super::tracer::{Frame, Tracer};
 use super::value::{ClassRef, Closure, Definition, Origin, Value};
@@ -21,6 +22,8 @@ pub(super) struct Entries<'a> {
     pub(super) unfollowed: FxHashSet<Name>,
     /// The classes and globals that the current function has looked into, and that other code may change.
     consulted: Vec<Lead>,
+    /// The global maps that a library has asked for, and whose other users have yet to be searched for.
+    pub(super) relied_on: Vec<MapId>,
     /// The current function has rendered or registered something, so what it has consulted matters.
     pub(super) is_fruitful: bool,
     /// The current method has needed a member of an instance that stands for any of its class.
@@ -43,7 +46,7 @@ impl<'a> Tracer<'_, 'a> {
         run: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let frame = Frame::new(code.at(code.body.span), self.module_scope(code));
-        self.apart(MAX_STEPS_PER_FUNCTION, |this| this.in_frame(frame, run).0)
+        self.apart(MAX_STEPS_PER_FUNCTION, |this| this.in_frame(frame, run))
     }
 
     /// What a module's body renders is recorded once, whichever function first needs the module.
@@ -169,6 +172,10 @@ impl<'a> Tracer<'_, 'a> {
             this.entries.steps_spent += MAX_STEPS_PER_FUNCTION - this.steps;
             this.entries.unfinished.extend((this.steps == 0).then_some(definition));
         });
+        // That was no call, which would spare a nameless function its next evaluation.
+        if definition.function.name.is_empty() {
+            self.entries.called.remove(&address(definition.function));
+        }
         if self.entries.is_fruitful {
             std::mem::take(&mut self.entries.consulted)
                 .into_iter()

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use base::limits::MAX_BLIND_HOPS;
-use base::source::TemplateId;
+use base::source::{Location, TemplateId};
 
 use super::certainty::follows_second_test;
 use super::files::Located;
 use super::heap::Keys;
 use super::leads::Lead;
-use super::libraries::Stage;
+use super::libraries::AppliedSteps;
 use super::text::{GAP, Text};
 use super::tracer::{Site, Tracer};
 use super::value::{Definition, Handle, Origin, Value};
@@ -43,7 +43,7 @@ pub(super) struct Event<'a> {
     /// Whether the program trims white space from the template's start, and from its end.
     pub(super) trims: [bool; 2],
     /// The steps of a home-made engine.
-    pub(super) stage: Option<Stage<'a>>,
+    pub(super) stage: Option<AppliedSteps<'a>>,
     /// The call whose result the program throws away.
     pub(super) discarded: Option<Place<'a>>,
 }
@@ -51,6 +51,10 @@ pub(super) struct Event<'a> {
 impl<'a> Event<'a> {
     pub(super) fn site(&self) -> Site<'a> {
         self.chain[0]
+    }
+
+    pub(super) fn locations(&self) -> Vec<Location> {
+        self.chain.iter().map(|it| it.call.location()).collect()
     }
 }
 
@@ -162,7 +166,12 @@ impl<'a> Tracer<'_, 'a> {
         }
         // A caller that chooses between templates may choose its values to match, unless it spells the names itself.
         let Site { call, body } = chain[0];
-        let has_callers_values = matches!(&values, Values::Named(keys) if chain.len() > 1 && keys.known.values().any(|it| it.at.is_some_and(|at| body.covers(at))));
+        let has_callers_values = match &values {
+            Values::Named(keys) if chain.len() > 1 => {
+                keys.known.values().filter_map(|it| it.at).any(|at| body.covers(at))
+            }
+            _ => false,
+        };
         let is_own_choice = match found {
             1 => !has_callers_values || targets.iter().all(|(it, _)| *it != Target::Lost),
             _ => {

@@ -5,13 +5,12 @@ use std::rc::Rc;
 use super::calls::{Argument, Arguments};
 use super::effects::Effect;
 use super::heap::{Keys, Slot};
-use super::leads::Lead;
 use super::libraries;
 use super::text::Text;
 use super::thunks::Recipe;
 use super::tracer::{Exit, Flow, Tracer};
 use super::value::{Closure, Definition, Value};
-use crate::code::{Annotation, Assignment, Expr, Item, Kind, Language, Operator, Place};
+use crate::code::{Annotation, Expr, Item, Kind, Language, Operator, Place};
 
 impl<'a> Tracer<'_, 'a> {
     pub(super) fn evaluate(&mut self, expr: &'a Expr) -> Flow<'a> {
@@ -126,10 +125,15 @@ impl<'a> Tracer<'_, 'a> {
         self.compute(code.at(annotation.span), Recipe::Declared(value, code, annotation), false)
     }
 
-    fn read_member(&mut self, owner: Value<'a>, name: &'a str, at: Place<'a>) -> Value<'a> {
+    pub(super) fn read_member(
+        &mut self,
+        owner: Value<'a>,
+        name: &'a str,
+        at: Place<'a>,
+    ) -> Value<'a> {
         self.note_key_read(&owner, name);
         let is_live = self.is_live(&owner);
-        let is_import = matches!(owner, Value::Thunk(it) if matches!(self.heap[it].recipe, Recipe::Import(specifier) if libraries::may_export(specifier, name)));
+        let is_import = self.specifier_of(&owner).is_some_and(|it| libraries::may_export(it, name));
         let is_lead = self.leads.names.contains(name);
         let is_needed = is_import || is_lead || is_live || self.is_module_a_lead(at.code, &owner);
         let value = self.compute(at, Recipe::Member(owner, name), is_needed);
@@ -151,6 +155,10 @@ impl<'a> Tracer<'_, 'a> {
             let at = self.heap[map].keys.known.get(key).and_then(|slot| slot.at);
             self.heap.read_keys.extend(at.map(Place::identity));
         }
+    }
+
+    pub(super) fn note_all_read(&mut self, keys: &Keys<'a>) {
+        self.heap.read_keys.extend(keys.known.values().filter_map(|it| it.at).map(Place::identity));
     }
 
     /// A text that is too short to be taken for a prompt still uses the values that it names.
@@ -230,112 +238,11 @@ impl<'a> Tracer<'_, 'a> {
         Ok(self.compute(at, Recipe::Struct(class, annotation, fields), is_needed))
     }
 
-    fn assignment(&mut self, Assignment { target, value, declares }: &'a Assignment) -> Flow<'a> {
-        let value = self.evaluate(value)?;
-        self.assign(target, value.clone(), *declares)?;
-        Ok(value)
-    }
-
-    pub(super) fn assign(
-        &mut self,
-        target: &'a Expr,
-        value: Value<'a>,
-        declares: bool,
-    ) -> Result<(), Exit> {
-        let at = self.code().at(target.span);
-        match &target.kind {
-            Kind::Name(name) => self.set_variable(name, value, declares),
-            Kind::Member(owner, name) => {
-                let owner = self.evaluate(owner)?;
-                self.write(target, owner, Value::text(name), value, Some(name));
-            }
-            Kind::Index(parts) => {
-                let (owner, key) = (self.evaluate(&parts[0])?, self.evaluate(&parts[1])?);
-                self.write(target, owner, key, value, None);
-            }
-            Kind::Binary(Operator::Or, parts) => {
-                let default = self.evaluate(&parts[1])?;
-                let value = self.compute(at, Recipe::Binary(Operator::Or, value, default), false);
-                self.assign(&parts[0], value, declares)?;
-            }
-            Kind::List(items) | Kind::Map(items) => {
-                for (index, item) in items.iter().enumerate() {
-                    let is_needed = self.is_live(&value);
-                    let (target, part) = match item {
-                        Item::Plain(target) => (
-                            target,
-                            self.compute(
-                                at,
-                                Recipe::Index(value.clone(), Value::Integer(index as i64)),
-                                is_needed,
-                            ),
-                        ),
-                        Item::Keyed(Expr { kind: Kind::Constant(name), .. }, target) => {
-                            (target, self.read_member(value.clone(), name, at))
-                        }
-                        Item::Keyed(_, target) | Item::Spread(target) => (target, Value::UNKNOWN),
-                        // The rest is taken to have every key, which can only hide a finding.
-                        Item::SpreadKeys(target) => (target, value.clone()),
-                    };
-                    self.assign(target, part, declares)?;
-                }
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn write(
-        &mut self,
-        target: &'a Expr,
-        owner: Value<'a>,
-        key: Value<'a>,
-        value: Value<'a>,
-        member: Option<&'a str>,
-    ) {
-        let at = self.code().at(target.span);
-        let is_live = self.is_live(&value);
-        if is_live {
-            self.note_holder(target);
-        }
-        let is_at_hand = match self.peek(&owner) {
-            Value::Map(map) => self.heap[map].effects.is_empty() && matches!(key, Value::Text(_)),
-            other => matches!(other, Value::Instance(_) | Value::Class(_)),
-        };
-        let is_needed = is_live || is_at_hand || self.is_live(&owner);
-        let store = self.compute(at, Recipe::Store([owner.clone(), key, value].into()), is_needed);
-        if let (Value::Thunk(thunk), false) = (store, is_needed) {
-            self.attach(Effect { thunk, member }, &owner);
-        }
-    }
-
-    /// Makes a lead of the member in which `target` keeps something live.
-    pub(super) fn note_holder(&mut self, target: &'a Expr) {
-        match &target.kind {
-            Kind::Index(parts) => self.note_holder(&parts[0]),
-            Kind::Member(owner, name) => {
-                let owner = self.evaluate(owner).map(|it| self.force(&it));
-                match owner {
-                    Ok(Value::Instance(instance)) => self.note_live_field(instance.class, name),
-                    Ok(Value::Class(class)) => self.note_live_field(class, name),
-                    Ok(Value::Handle(_)) => {}
-                    _ => {
-                        let lead = Lead::field(self.code(), None, name);
-                        self.add_lead(lead);
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-
     /// Code that could not be read may have done anything to the variables that it mentions.
     fn damage(&mut self, at: Place<'a>) -> Value<'a> {
         for (name, value) in self.variables_mentioned(at) {
             if let Value::Map(map) = self.peek(&value) {
-                let keys =
-                    Vec::from_iter(self.heap[map].keys.known.values().filter_map(|it| it.at));
-                self.heap.read_keys.extend(keys.into_iter().map(Place::identity));
+                self.note_all_read(&self.heap[map].keys.clone());
             }
             self.escape(&value);
             if !self.is_live(&value)

@@ -47,24 +47,17 @@ impl<'a> Tracer<'_, 'a> {
         code.language == Language::TypeScript
             && match self.peek(value) {
                 Value::Module(path) => is_lead(&path),
-                Value::Thunk(it) => {
-                    matches!(self.heap[it].recipe, Recipe::Import(path) if is_lead(path.as_ref()))
-                }
-                _ => false,
+                other => self.specifier_of(&other).is_some_and(|it| is_lead(it.as_ref())),
             }
     }
 
     fn is_lead_of(&self, module: &Value<'a>, member: &'a str) -> bool {
-        let Value::Thunk(module) = module else { return self.leads.names.contains(member) };
-        match self.heap[*module].recipe {
-            Recipe::Import(specifier) => {
-                self.leads.names.contains(name_of_export(specifier.as_ref(), member))
-            }
-            _ => self.leads.names.contains(member),
-        }
+        let name =
+            self.specifier_of(module).map_or(member, |it| name_of_export(it.as_ref(), member));
+        self.leads.names.contains(name)
     }
 
-    /// A global that holds something live is a lead, and so is another name for a function that is one.
+    /// A global that holds something live is a lead, and so is another name for a function or a module that is one.
     pub(super) fn follow_live_globals(&mut self) {
         let mut leads = Vec::new();
         for module in self.modules.values() {
@@ -74,7 +67,7 @@ impl<'a> Tracer<'_, 'a> {
                     Value::Function(closure) => closure.definition.function.name != *name,
                     _ => true,
                 };
-                if is_new_name && self.is_live(value) {
+                if is_new_name && self.is_live(value) || self.is_module_a_lead(module.code, value) {
                     leads.push((module.code, name_of_export(module.code.source.path(), name)));
                 }
             }

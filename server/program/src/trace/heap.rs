@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
-use base::limits::MAX_UNROLLED_ITEMS;
+use base::limits::{MAX_STEPS_PER_FUNCTION, MAX_UNROLLED_ITEMS};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -279,6 +279,13 @@ impl<'a> Tracer<'_, 'a> {
         self.heap[map].keys.clone()
     }
 
+    /// How many keys the map has, unless it may have unknown ones.
+    pub(super) fn closed_size(&mut self, map: MapId) -> Option<usize> {
+        self.apart(MAX_STEPS_PER_FUNCTION, |this| this.settle(map, None));
+        let keys = &self.heap[map].keys;
+        keys.gaps.is_empty().then_some(keys.known.len())
+    }
+
     pub(super) fn slot(&mut self, map: MapId, key: &str) -> Option<Slot<'a>> {
         self.journal.read(Part::key(map, Some(key)));
         self.settle(map, Some(key));
@@ -297,13 +304,15 @@ impl<'a> Tracer<'_, 'a> {
             if !self.run_effects(&due) {
                 self.heap[map].keys.add_gap(None);
                 // What was cut short may have been about to change a map inside this one.
-                due.iter().filter_map(|it| it.member).for_each(|it| self.doubt_value(map, it));
+                due.iter()
+                    .filter_map(|it| it.member)
+                    .for_each(|it| self.make_value_unsure(map, it));
             }
         }
     }
 
     /// Code that was cut short may have changed the value under `key`. A map there still has its keys.
-    pub(super) fn doubt_value(&mut self, map: MapId, key: &str) {
+    pub(super) fn make_value_unsure(&mut self, map: MapId, key: &str) {
         let value = self.heap[map].keys.known.get(key).map(|slot| self.peek(&slot.value));
         let alternatives = value.iter().flat_map(Value::alternatives).map(|it| self.peek(it));
         let kept = alternatives.filter(|it| matches!(it, Value::Map(_)));

@@ -1,6 +1,6 @@
 //! Tells whether a value may have a field that its declared class lacks.
 
-use base::limits::MAX_CALL_DEPTH;
+use base::limits::MAX_GENERATIONS;
 use db::Snapshot;
 
 use super::Project;
@@ -21,7 +21,7 @@ pub fn may_gain_field(
     // Go and Rust have no subclasses, and no field can be added to a struct.
     [Language::Python, Language::TypeScript].into_iter().any(|language| {
         let mut family = vec![Name::from(type_name)];
-        for _ in 0..MAX_CALL_DEPTH {
+        for _ in 0..MAX_GENERATIONS {
             let known = family.len();
             for hit in sources.search(language, &Search::of(family.iter().map(Name::as_str))) {
                 let Some(code) = sources.code(&hit.path) else { continue };
@@ -42,7 +42,7 @@ fn gives_field(code: &Code, family: &mut Vec<Name>, field: &str) -> bool {
     // An interface leaves nothing in the code but its words.
     let has_wider_interface =
         family.iter().any(|name| code.source.text().contains(&format!("extends {name}")));
-    let mut is_given = has_wider_interface && !code.index.mentions.of(field).is_empty();
+    let mut is_given = has_wider_interface && code.mentions(field);
     code.body.walk(&mut |expr| {
         if let Kind::Assign(assignment) = &expr.kind
             && let Kind::Member(owner, name) = &assignment.target.kind

@@ -83,7 +83,7 @@ impl<'a> Tracer<'_, 'a> {
             }
         }
         if self.steps == 0 {
-            self.doubt_value(instance.fields, name);
+            self.make_value_unsure(instance.fields, name);
         }
     }
 

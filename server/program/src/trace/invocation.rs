@@ -2,6 +2,7 @@
 
 use super::calls::Call;
 use super::heap::Slot;
+use super::journal::Part;
 use super::leads::address;
 use super::text::Text;
 use super::tracer::{Caller, Circumstances, Exit, Flow, Frame, Site, Tracer};
@@ -33,6 +34,7 @@ impl<'a> Tracer<'_, 'a> {
         let is_generic = call.at == definition.place();
         if !is_generic && !self.now.is_muted || function.name.is_empty() {
             self.entries.called.insert(address(function));
+            self.journal.read(Part::Function(address(function)));
         }
         let site = (!is_generic && !function.name.is_empty()).then(|| Site {
             call: call.at,
@@ -48,24 +50,23 @@ impl<'a> Tracer<'_, 'a> {
                 .map(|name| (name, receiver.clone().unwrap_or(Value::UNKNOWN))),
         );
         let frame = Frame { class, receiver, ..Frame::new(definition.place(), scope) };
-        let (result, _) =
-            self.under(Circumstances { caller, loops: 0, ..self.now.clone() }, |this| {
-                this.in_frame(frame, |this| {
-                    this.bind(definition, call.clone())?;
-                    if this.render_as_declared(definition, call.at) {
-                        return Ok(Value::UNKNOWN);
-                    }
-                    let value = this.evaluate(&function.body);
-                    let returned = std::mem::take(&mut this.frame().returned);
-                    match value {
-                        Err(exit) if exit == Exit::Exhausted || returned.is_empty() => Err(exit),
-                        value => Ok(this.declared(
-                            Value::any_of(returned.into_iter().chain(value)),
-                            function.returns.as_ref(),
-                        )),
-                    }
-                })
-            });
+        let result = self.under(Circumstances { caller, loops: 0, ..self.now.clone() }, |this| {
+            this.in_frame(frame, |this| {
+                this.bind(definition, call.clone())?;
+                if this.render_as_declared(definition, call.at) {
+                    return Ok(Value::UNKNOWN);
+                }
+                let value = this.evaluate(&function.body);
+                let returned = std::mem::take(&mut this.frame().returned);
+                match value {
+                    Err(exit) if exit == Exit::Exhausted || returned.is_empty() => Err(exit),
+                    value => Ok(this.declared(
+                        Value::any_of(returned.into_iter().chain(value)),
+                        function.returns.as_ref(),
+                    )),
+                }
+            })
+        });
         match result {
             Ok(value) => value,
             Err(Exit::Raise) if function.name.is_empty() => Value::never(),

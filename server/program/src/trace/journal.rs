@@ -33,9 +33,15 @@ pub(super) enum Part {
     Variable(ScopeId, u32),
     /// The heirs and instances of the class at this address.
     Family(usize),
+    /// Which calls run at once in the function at this address.
+    Function(usize),
 }
 
 impl Journal {
+    pub(super) fn now(&self) -> u32 {
+        self.clock
+    }
+
     pub(super) fn start_entry(&mut self) {
         self.clock += 1;
         self.reads.clear();

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::sources::{Hit, Search, Sources};
 use super::value::Definition;
-use crate::code::{Class, Code, Kind, Language, Name, Role};
+use crate::code::{Class, Code, Kind, Language, Name, Place, Role};
 use crate::readers::language_of;
 
 /// The method that makes an instance of a Python class callable.
@@ -23,7 +23,7 @@ pub(super) struct Leads {
     subjects: FxHashSet<usize>,
     /// The files in which functions are evaluated.
     pub(super) files: BTreeSet<PathBuf>,
-    /// The newest leads, and the files that mention them. A round looks only at those, unless there are none.
+    /// The newest leads, and the files that mention them. A pass looks only at those, unless there are none.
     pub(super) latest: Option<(Vec<Name>, BTreeSet<PathBuf>)>,
     /// The names that too many files mention, so that some of their uses stay unseen.
     pub(super) abandoned: FxHashSet<Name>,
@@ -142,7 +142,7 @@ impl Leads {
         leads.for_all_files()
     }
 
-    /// The same leads for a round that looks at every file.
+    /// The same leads for a pass that looks at every file.
     pub(super) fn for_all_files(&self) -> Leads {
         Leads { latest: None, ..self.clone() }
     }
@@ -180,6 +180,10 @@ impl Leads {
 
     pub(super) fn has(&self, lead: &Lead) -> bool {
         self.known.contains(lead)
+    }
+
+    pub(super) fn has_latest_in(&self, place: Place<'_>) -> bool {
+        self.latest.iter().flat_map(|(names, _)| names).any(|name| place.mentions(name))
     }
 
     /// The file and the name of each class whose method of this name renders a known template.

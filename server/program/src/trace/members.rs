@@ -8,7 +8,7 @@ use super::heap::{Keys, MapId, Slot};
 use super::libraries;
 use super::text::Text;
 use super::tracer::Tracer;
-use super::value::{Closure, Value};
+use super::value::{Closure, Definition, Value};
 use crate::code::{Language, Operator, Place};
 
 impl<'a> Tracer<'_, 'a> {
@@ -227,6 +227,17 @@ impl<'a> Tracer<'_, 'a> {
             }
         }
         if texts.is_empty() { vec![Text::gap(None)] } else { texts }
+    }
+
+    /// The one function that the value is. Each evaluation of its definition makes a closure of its own.
+    pub(super) fn definition_of(&mut self, value: &Value<'a>) -> Option<Definition<'a>> {
+        let forced = self.force(value);
+        let mut definitions = forced.alternatives().iter().map(|it| match it {
+            Value::Function(closure) => Some(closure.definition),
+            _ => None,
+        });
+        let first = definitions.next()?;
+        first.filter(|_| definitions.all(|it| it == first))
     }
 
     /// The one text that the value is.

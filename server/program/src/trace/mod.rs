@@ -8,6 +8,7 @@
 //! Evaluation is lazy. Only what touches an engine or a lead runs at once. Everything else becomes
 //! a *thunk*, which is worked out if a render call turns out to need it.
 
+mod assignments;
 mod calls;
 mod certainty;
 mod classes;
@@ -26,6 +27,7 @@ mod globals;
 mod guesses;
 mod heap;
 mod heirs;
+mod hot;
 mod instances;
 mod invocation;
 mod journal;
@@ -34,7 +36,10 @@ mod libraries;
 mod literals;
 mod members;
 mod modules;
+mod naming;
 mod passes;
+mod put_off;
+mod queries;
 mod report;
 mod results;
 mod retrace;
@@ -51,24 +56,19 @@ mod uses;
 mod value;
 
 use std::path::PathBuf;
-use std::rc::Rc;
 use std::sync::Arc;
 
-use base::source::{Source, TemplateId};
 use db::{Snapshot, in_parallel};
 
 pub use self::data::DataFiles;
 pub use self::heirs::may_gain_field;
+pub use self::queries::{constant, parameters_of};
 pub use self::results::{
     Alternatives, Delimiters, Lost, MARKUP, MissingTemplate, NamedValue, PassedKey, RenderCall,
     Required, SAFE_TEXT, Setup, Trace, ValueHazard,
 };
 pub use self::retrace::retrace;
-use self::sources::{Sources, Store};
-use self::tracer::Tracer;
 pub use self::uses::is_only_formatted;
-use self::value::Value;
-use crate::readers::code_of;
 
 /// What is traced.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -114,37 +114,4 @@ pub fn trace(snapshot: &Snapshot, project: &Project) -> Trace {
         Arc::make_mut(call).may_have_unseen_calls = true;
     }
     whole
-}
-
-/// The text of the constant that `template` names in a source file.
-pub fn constant(
-    snapshot: &Snapshot,
-    project: &Project,
-    template: &TemplateId,
-) -> Option<Arc<Source>> {
-    let store = Store::default();
-    let mut sources = Sources::new(snapshot, project, &store);
-    let (code, mut names) = (sources.code(&template.file)?, template.key.as_ref()?.split('.'));
-    let mut tracer = Tracer::new(&mut sources, Rc::default());
-    let value = tracer.outside_functions(code, |tracer| {
-        let global = tracer.global(code, names.next()?);
-        let value = names.fold(global, |owner, name| match tracer.force(&owner) {
-            Value::Map(_) => tracer.index(&owner, &Value::text(name)),
-            _ => tracer.member(&owner, name),
-        });
-        Some(tracer.force(&value))
-    });
-    let Value::Text(text) = value? else { return None };
-    Some(Source::decoded(template.clone(), text.decoded()?))
-}
-
-/// The names of the parameters of a declared renderer, if its file has such a function.
-pub fn parameters_of(snapshot: &Snapshot, renderer: &Renderer) -> Option<Vec<String>> {
-    let (code, name) = (code_of(snapshot, &renderer.file)?, renderer.name.rsplit('.').next()?);
-    let mut found = None;
-    for body in code.detached.iter().filter_map(|(_, it)| it.value.as_ref()).chain([&code.body]) {
-        body.walk(&mut |it| found = found.or(it.as_function().filter(|it| it.name == name)));
-    }
-    let names = found?.parameters.iter().filter_map(|it| it.target.last_name());
-    Some(names.map(ToString::to_string).collect())
 }

@@ -47,7 +47,7 @@ impl<'a> Tracer<'_, 'a> {
         let was_typing = std::mem::replace(&mut self.is_typing, false);
         let result = self.as_module_body(|this| {
             this.apart(MAX_STEPS_PER_FUNCTION, |this| {
-                this.in_frame(frame, |this| this.evaluate(&code.body)).0
+                this.in_frame(frame, |this| this.evaluate(&code.body))
             })
         });
         self.is_typing = was_typing;
@@ -98,9 +98,13 @@ impl<'a> Tracer<'_, 'a> {
             Value::Map(map) if self.is_typing && !self.leads.names.contains(name) => {
                 self.heap[map].keys.add_gap(None)
             }
-            _ if is_reassigned || matches!(forced, Value::Map(_)) => {
+            Value::Map(map) => {
+                if self.entries.is_resolving && !self.leads.names.contains(name) {
+                    self.entries.relied_on.push(map);
+                }
                 self.consult(Lead::global(code, name))
             }
+            _ if is_reassigned => self.consult(Lead::global(code, name)),
             _ => {}
         }
         // An empty one is there to be filled, by code such as a decorator that is not followed.
@@ -143,7 +147,10 @@ impl<'a> Tracer<'_, 'a> {
 
     /// Whether a name that the file does not bind is that of a template library, or one that it brings.
     pub(super) fn is_from_a_library(&self, code: &'a Code, name: &str) -> bool {
-        let brings_it = |star: &Value<'a>| matches!(star, Value::External(it) if libraries::exports_of(it).any(|it| it == name));
+        let brings_it = |star: &Value<'a>| match star {
+            Value::External(library) => libraries::exports_of(library).any(|it| it == name),
+            _ => false,
+        };
         libraries::owner_of(name).is_some()
             || self.modules.get(&address(code)).is_some_and(|it| it.stars.iter().any(brings_it))
     }

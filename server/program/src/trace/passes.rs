@@ -2,11 +2,11 @@
 
 use indexmap::IndexMap;
 
-use super::journal::Basis;
+use super::journal::{Basis, Part};
 use super::leads::address;
 use super::tracer::Tracer;
-use super::value::{ClassRef, Closure, Origin, Value};
-use crate::code::{Kind, Name, Place};
+use super::value::{ClassRef, Closure, Definition, Origin, Value};
+use crate::code::Place;
 
 #[derive(Default)]
 pub(super) struct Passes<'a> {
@@ -39,33 +39,29 @@ impl<'a> Tracer<'_, 'a> {
                 break;
             }
             for closure in std::mem::take(&mut closures) {
-                let place = closure.definition.place();
-                let class = closure.definition.class.map(|it| &it.class.name);
-                let is_concerned = |name: &Name| {
-                    place.mentions(name)
-                        || class == Some(name)
-                            && self
-                                .passes
-                                .evaluated
-                                .contains_key(&address(closure.definition.function))
-                };
-                if self
-                    .leads
-                    .latest
-                    .as_ref()
-                    .is_some_and(|(names, _)| !names.iter().any(is_concerned))
-                {
-                    continue;
+                if self.is_concerned(closure.definition) {
+                    self.run_outermost_entry(closure);
                 }
-                self.run_outermost_entry(closure);
             }
         }
         self.follow_live_globals();
     }
 
-    /// Goes on with leads that were found only after this round began.
+    /// Whether the function has yet to run, or the latest leads can change what it does.
+    fn is_concerned(&mut self, definition: Definition<'a>) -> bool {
+        let Some((names, _)) = &self.leads.latest else { return true };
+        let function = address(definition.function);
+        if self.leads.has_latest_in(definition.place()) {
+            // Its callers have run it with fewer leads.
+            self.journal.change(Part::Function(function));
+            return true;
+        }
+        !self.passes.evaluated.contains_key(&function)
+            || definition.class.is_some_and(|it| names.contains(&it.class.name))
+    }
+
+    /// Goes on with the leads that were found since the last pass.
     pub(super) fn run_entries_with_latest_leads(&mut self) {
-        self.make_latest_leads_hot();
         let is_latest = |it: &ClassRef<'a>| {
             self.leads.latest.as_ref().is_some_and(|(names, _)| names.contains(&it.class.name))
         };
@@ -74,24 +70,6 @@ impl<'a> Tracer<'_, 'a> {
         let considered = std::mem::take(&mut self.passes.considered);
         self.entries.defined.extend(considered);
         self.run_entries();
-    }
-
-    /// Whether a module's body, which has run already, has a call that mentions one of the latest leads.
-    pub(super) fn has_passed_call_of_latest_lead(&self) -> bool {
-        let Some((names, files)) = &self.leads.latest else { return false };
-        let mut modules = self.modules.values().filter(|it| files.contains(it.code.source.path()));
-        modules.any(|module| {
-            let (mut pending, mut is_found) = (vec![&module.code.body], false);
-            while let Some(expr) = pending.pop() {
-                let mentions_one = || names.iter().any(|it| module.code.at(expr.span).mentions(it));
-                match expr.kind {
-                    Kind::Function(_) => {}
-                    Kind::Call(..) | Kind::Struct(..) => is_found |= mentions_one(),
-                    _ => expr.each_child(&mut |child| pending.push(child)),
-                }
-            }
-            is_found
-        })
     }
 
     /// Drops what an earlier evaluation of the function at `place` has recorded.

@@ -1,4 +1,4 @@
-//! Turns the events of the last round into the results of the trace.
+//! Turns the events of a trace into its results.
 
 use std::sync::Arc;
 
@@ -10,12 +10,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::events::{Event, Target, Values};
 use super::heap::Keys;
 use super::libraries::{MADE, is_continued_by, is_sent_to_a_model};
+use super::naming::{identify, name_strings};
 use super::results::{
     Lost, MissingTemplate, NamedValue, PassedKey, RenderCall, Required, Setup, Trace,
 };
 use super::stages::filled_later;
-use super::text::Text;
-use super::tracer::Tracer;
+use super::tracer::{Site, Tracer};
+use super::unrendered::Identity;
 use super::value::Value;
 use crate::code::Place;
 
@@ -57,132 +58,144 @@ impl<'a> Engine<'a> {
     }
 }
 
+/// What the report of one event needs to know of all the others.
+struct Overview<'e, 'a> {
+    events: &'e [Event<'a>],
+    served: TargetsByKey<'e, 'a>,
+    unread: Vec<Place<'a>>,
+}
+
+/// The templates that each key is passed to, by its place.
+type TargetsByKey<'e, 'a> = FxHashMap<Identity, Vec<&'e Target<'a>>>;
+
 impl<'a> Tracer<'_, 'a> {
     pub(super) fn report(&mut self) -> Trace {
         self.lose_templates_filled_in_place();
         self.is_typing = true;
         let events = self.telling_events();
-        let mut served: FxHashMap<_, Vec<&Target<'a>>> = FxHashMap::default();
-        for event in &events {
-            let Values::Named(keys) = &event.values else { continue };
-            for at in keys.known.values().filter_map(|slot| slot.at) {
-                let targets = served.entry(at.identity()).or_default();
-                targets.extend((!targets.contains(&&event.target)).then_some(&event.target));
-            }
-        }
         let mut trace = Trace {
             skipped: self.sources.skipped.clone(),
             faults: std::mem::take(&mut self.faults),
             ..Trace::default()
         };
-        let (unread, mut texts) = (self.unread_code(), FxHashMap::default());
-        // Of the texts that are made from one string, the simplest gets that string's own key.
-        let mut literals = Vec::from_iter(events.iter().filter_map(|it| match &it.target {
-            Target::Literal(text) => Some(text),
-            _ => None,
-        }));
-        literals.sort_by_key(|text| text.count_pieces());
-        literals.into_iter().for_each(|text| _ = identify_string(text, &mut texts));
-        let has_blind_spots = !trace.skipped.is_empty()
-            || !unread.is_empty()
-            || self.leads.would_follow(&self.new_leads);
+        let whole = Overview {
+            events: &events,
+            served: targets_by_key(&events),
+            unread: self.unread_code(),
+        };
+        let mut texts = name_strings(&events);
         for event in &events {
-            let chain = Vec::from_iter(event.chain.iter().map(|it| it.call.location()));
             let templates = identify(&event.target, &mut texts);
-            if templates.is_empty() {
-                match &event.target {
-                    Target::Missing(path, at) if event.is_certain => trace
-                        .missing
-                        .push(MissingTemplate { path: path.clone(), at: at.location() }),
-                    _ => trace.lost.push(Lost { chain, unsupported: None }),
+            match &event.target {
+                Target::Missing(path, at) if event.is_certain => {
+                    trace.missing.push(MissingTemplate { path: path.clone(), at: at.location() })
                 }
-                continue;
+                _ if templates.is_empty() => {
+                    trace.lost.push(Lost { chain: event.locations(), unsupported: None })
+                }
+                _ => self.report_event(event, templates, &whole, &mut trace),
             }
-            let code = event.handle.at.code;
-            let Engine { mut setup, mut globals, unsupported, leaves_names } =
-                self.outside_functions(code, |this| (event.handle.library.engine)(this, event));
-            if let Some(reason) = unsupported {
-                let lost = |(template, _)| Lost {
-                    chain: chain.clone(),
-                    unsupported: Some((template, reason)),
-                };
-                trace.lost.extend(templates.into_iter().filter(|_| event.is_certain).map(lost));
-                continue;
-            }
-            let registers = |place: &Place<'a>| {
-                event.handle.library.registers.iter().any(|it| place.mentions(it))
-            };
-            let may_register_more = !trace.skipped.is_empty() || unread.iter().any(registers);
-            setup.has_unknown_helpers |= may_register_more;
-            setup.has_unknown_partials |= may_register_more && setup.folders.is_empty();
-            setup.is_for_prompts = event.handle.library.takes_prompts;
-            setup.trims = [0, 1].map(|side| setup.trims[side] || event.trims[side]);
-            let (filled_later, is_open) =
-                if leaves_names { filled_later(event, &events) } else { Default::default() };
-            if is_open || leaves_names && event.discarded.is_some() {
-                globals.add_gap(None);
-            }
-            // What is not known of a text may read any value.
-            let has_gaps = matches!(&event.target, Target::Literal(text) if text.has_gaps());
-            let is_own = |at: &Place<'a>| {
-                !event.is_shared
-                    && !has_gaps
-                    && event.site().body.covers(*at)
-                    && served[&at.identity()].len() == 1
-                    && !self.heap.read_keys.contains(&at.identity())
-            };
-            let own_values: Vec<NamedValue> = match &event.values {
-                Values::Named(keys) => keys
-                    .known
-                    .iter()
-                    .filter_map(|(name, slot)| {
-                        Some(NamedValue {
-                            name: name.clone(),
-                            at: slot.at.filter(is_own)?.location(),
-                        })
-                    })
-                    .collect(),
-                Values::Whole(_) => Vec::new(),
-            };
-            let keys = passed_keys(&event.values, |at| {
-                self.heap.read_keys.contains(&at.identity())
-                    || served[&at.identity()].contains(&&Target::Lost)
-            });
-            self.typed_calls = event.chain.iter().map(|it| it.call).collect();
-            let context = self.outside_functions(event.site().call.code, |this| {
-                this.context_of(&event.values, globals)
-            });
-            let alternatives = self.outside_functions(event.site().call.code, |this| {
-                this.alternatives_in(&event.values)
-            });
-            let is_sent_to_a_model = is_sent_to_a_model(event.site().call, event.site().body);
-            let undoes_escaping = |body: &Place<'a>| {
-                ["UnescapeString", "unescape", "decode_html_entities"]
-                    .iter()
-                    .any(|it| body.mentions(it))
-            };
-            let (setup, filled_later, hazards) =
-                (Arc::new(setup), Arc::new(filled_later), self.hazards_of(event));
-            let calls = templates.into_iter().map(|(template, text)| RenderCall {
-                template,
-                text,
-                chain: chain.clone(),
-                setup: Arc::clone(&setup),
-                context: context.clone(),
-                alternatives: Arc::clone(&alternatives),
-                own_values: own_values.clone(),
-                keys: Arc::clone(&keys),
-                is_certain: event.is_certain,
-                may_have_unseen_calls: has_blind_spots,
-                is_sent_to_a_model,
-                is_unescaped: event.chain.iter().any(|it| undoes_escaping(&it.body)),
-                filled_later: Arc::clone(&filled_later),
-                discarded: event.discarded.map(Place::location),
-                hazards: hazards.clone(),
-            });
-            trace.calls.extend(calls.map(Arc::new));
         }
         Trace { data_files: std::mem::take(&mut self.data_files), ..trace }
+    }
+
+    /// Adds a call for each of the `templates` that the event may render.
+    fn report_event(
+        &mut self,
+        event: &Event<'a>,
+        templates: Vec<(TemplateId, Option<Arc<Source>>)>,
+        whole: &Overview<'_, 'a>,
+        trace: &mut Trace,
+    ) {
+        let Engine { setup, mut globals, unsupported, leaves_names } =
+            self.engine_for(event, &whole.unread);
+        if let Some(reason) = unsupported {
+            let lost = |(template, _)| Lost {
+                chain: event.locations(),
+                unsupported: Some((template, reason)),
+            };
+            return trace.lost.extend(templates.into_iter().filter(|_| event.is_certain).map(lost));
+        }
+        let (filled_later, is_open) =
+            if leaves_names { filled_later(event, whole.events) } else { Default::default() };
+        if is_open || leaves_names && event.discarded.is_some() {
+            globals.add_gap(None);
+        }
+        let keys = passed_keys(&event.values, |at| {
+            self.heap.read_keys.contains(&at.identity())
+                || whole.served[&at.identity()].contains(&&Target::Lost)
+        });
+        let own_values = self.own_values_of(event, whole);
+        self.typed_calls = event.chain.iter().map(|it| it.call).collect();
+        let Site { call, body } = event.site();
+        let context =
+            self.outside_functions(call.code, |this| this.context_of(&event.values, globals));
+        let alternatives =
+            self.outside_functions(call.code, |this| this.alternatives_in(&event.values));
+        let has_blind_spots = !trace.skipped.is_empty()
+            || !whole.unread.is_empty()
+            || self.leads.would_follow(&self.new_leads);
+        let is_sent_to_a_model = is_sent_to_a_model(call, body);
+        let (setup, filled_later, hazards) =
+            (Arc::new(setup), Arc::new(filled_later), self.hazards_of(event));
+        let calls = templates.into_iter().map(|(template, text)| RenderCall {
+            template,
+            text,
+            chain: event.locations(),
+            setup: Arc::clone(&setup),
+            context: context.clone(),
+            alternatives: Arc::clone(&alternatives),
+            own_values: own_values.clone(),
+            keys: Arc::clone(&keys),
+            is_certain: event.is_certain,
+            may_have_unseen_calls: has_blind_spots,
+            is_sent_to_a_model,
+            is_unescaped: event.chain.iter().any(|it| undoes_escaping(it.body)),
+            filled_later: Arc::clone(&filled_later),
+            discarded: event.discarded.map(Place::location),
+            hazards: hazards.clone(),
+        });
+        trace.calls.extend(calls.map(Arc::new));
+    }
+
+    /// It is open to what the code that could not be read may add.
+    fn engine_for(&mut self, event: &Event<'a>, unread: &[Place<'a>]) -> Engine<'a> {
+        let library = event.handle.library;
+        let mut engine =
+            self.outside_functions(event.handle.at.code, |this| (library.engine)(this, event));
+        let is_in_unread = |word: &str| unread.iter().any(|place| place.mentions(word));
+        let may_register_more =
+            !self.sources.skipped.is_empty() || library.registers.iter().any(|it| is_in_unread(it));
+        if library
+            .global_setter
+            .is_some_and(|it| is_in_unread(it) || self.sources.is_in_skipped_file(it))
+        {
+            engine.globals.add_gap(None);
+        }
+        let setup = &mut engine.setup;
+        setup.has_unknown_helpers |= may_register_more;
+        setup.has_unknown_partials |= may_register_more && setup.folders.is_empty();
+        setup.is_for_prompts = library.takes_prompts;
+        setup.trims = [0, 1].map(|side| setup.trims[side] || event.trims[side]);
+        engine
+    }
+
+    fn own_values_of(&self, event: &Event<'a>, whole: &Overview<'_, 'a>) -> Vec<NamedValue> {
+        // What is not known of a text may read any value.
+        let has_gaps = matches!(&event.target, Target::Literal(text) if text.has_gaps());
+        let (Values::Named(keys), false) = (&event.values, event.is_shared || has_gaps) else {
+            return Vec::new();
+        };
+        let is_own = |at: &Place<'a>| {
+            event.site().body.covers(*at)
+                && whole.served[&at.identity()].len() == 1
+                && !self.heap.read_keys.contains(&at.identity())
+        };
+        let own = keys
+            .known
+            .iter()
+            .filter_map(|(name, slot)| Some((name.clone(), slot.at.filter(is_own)?)));
+        own.map(|(name, at)| NamedValue { name, at: at.location() }).collect()
     }
 
     /// The events but for those of which another says the same or more.
@@ -238,13 +251,30 @@ impl<'a> Tracer<'_, 'a> {
             Values::Whole(_) if !globals.gaps.is_empty() => Type::UNKNOWN,
             Values::Whole(value) => self.apart(MAX_STEPS_PER_VALUE, |this| {
                 let ty = this.type_of(value, 0);
-                match this.force(value) {
+                let ty = match this.force(value) {
                     Value::Instance(instance) => this.with_constants(ty, instance),
                     _ => ty,
-                }
+                };
+                this.with_globals(ty, &globals)
             }),
         }
     }
+}
+
+fn targets_by_key<'e, 'a>(events: &'e [Event<'a>]) -> TargetsByKey<'e, 'a> {
+    let mut served = TargetsByKey::default();
+    for event in events {
+        let Values::Named(keys) = &event.values else { continue };
+        for at in keys.known.values().filter_map(|slot| slot.at) {
+            let targets = served.entry(at.identity()).or_default();
+            targets.extend((!targets.contains(&&event.target)).then_some(&event.target));
+        }
+    }
+    served
+}
+
+fn undoes_escaping(body: Place<'_>) -> bool {
+    ["UnescapeString", "unescape", "decode_html_entities"].iter().any(|it| body.mentions(it))
 }
 
 fn passed_keys<'a>(
@@ -289,40 +319,4 @@ fn merged<'a>(events_of_one_call: &[Event<'a>]) -> Vec<Event<'a>> {
         };
     }
     merged
-}
-
-/// Each template that the target stands for, with its text if that is a string.
-///
-/// `texts` has the strings so far under their keys. Several may be made from one, and are then numbered.
-fn identify(
-    target: &Target<'_>,
-    texts: &mut FxHashMap<TemplateId, Vec<Arc<Source>>>,
-) -> Vec<(TemplateId, Option<Arc<Source>>)> {
-    match target {
-        Target::File(path) => vec![(path.as_path().into(), None)],
-        Target::Datum(template) => vec![(template.clone(), None)],
-        Target::Several(templates) => templates.iter().map(|it| (it.clone(), None)).collect(),
-        Target::Literal(text) => {
-            Vec::from_iter(identify_string(text, texts).map(|it| (it.id().clone(), Some(it))))
-        }
-        Target::Missing(..) | Target::Lost => Vec::new(),
-    }
-}
-
-fn identify_string(
-    text: &Text<'_>,
-    texts: &mut FxHashMap<TemplateId, Vec<Arc<Source>>>,
-) -> Option<Arc<Source>> {
-    // The last string with a tag in it is the likeliest to be this text's own, and not a shared opening.
-    let tagged =
-        text.places().rfind(|(_, piece)| piece.contains(['{', '$']) || piece.contains("%("));
-    let ((own, _), decoded) = (tagged.or(text.places().next())?, text.decoded()?);
-    let (file, key) = (own.code.source.path(), own.code.key_of(own.span));
-    let namesakes = texts.entry(TemplateId::inside(file, &key)).or_default();
-    if let Some(known) = namesakes.iter().find(|it| it.text() == decoded.text) {
-        return Some(Arc::clone(known));
-    }
-    let key = if namesakes.is_empty() { key } else { format!("{key}~{}", namesakes.len() + 1) };
-    namesakes.push(Source::decoded(TemplateId::inside(file, &key), decoded));
-    namesakes.last().cloned()
 }

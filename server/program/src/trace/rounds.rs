@@ -1,10 +1,11 @@
-//! Traces one language: follows leads outwards from the libraries, and then evaluates all that they reach.
+//! Traces one language: evaluates what touches a library, and follows leads outwards from there.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use base::limits::{MAX_SEARCH_ROUNDS, MAX_STEPS_PER_SEARCH};
 use db::{Snapshot, side_by_side};
+use rustc_hash::FxHashSet;
 
 use super::leads::Leads;
 use super::retrace::Route;
@@ -26,18 +27,13 @@ pub(super) fn trace_language(snapshot: &Snapshot, project: &Project, language: L
     let mut sources = Sources::new(snapshot, project, &store);
     let mut leads = Rc::new(Leads::start(&mut sources, language));
     let (trace, other_codes) = loop {
-        // A new lead changes what runs at once, so a round starts afresh.
-        let mut tracer = Tracer::new(&mut sources, Rc::clone(&leads));
+        let mut tracer = Tracer::new(&mut sources, leads);
         tracer.run_entries();
-        // The first round sees every file that is known, but nearly always finds leads to more.
-        let is_first_of_several = rounds.count == 0 && rounds.may_follow(&tracer);
-        if leads.latest.is_some() || is_first_of_several {
-            rounds.follow(&mut tracer);
-        } else if rounds.settle(&mut tracer) {
-            leads = Rc::clone(&tracer.leads);
+        let is_settled = rounds.settle(&mut tracer);
+        leads = Rc::new(tracer.leads.for_all_files());
+        if is_settled {
             break finish(tracer, language);
         }
-        leads = tracer.leads;
     };
     let leads = Rc::unwrap_or_clone(leads);
     let codes = store.codes.into_vec().into_iter().chain(other_codes);
@@ -52,41 +48,43 @@ impl Rounds {
             && self.work < MAX_STEPS_PER_SEARCH
     }
 
-    /// Gives the tracer the leads that it has found. With none, the next round is one of all files.
-    fn follow(&mut self, tracer: &mut Tracer<'_, '_>) {
-        let mut leads = tracer.leads.for_all_files();
-        if self.may_follow(tracer) {
-            leads.follow(std::mem::take(&mut tracer.new_leads), tracer.sources);
-        }
-        self.count += 1;
-        self.work += std::mem::take(&mut tracer.work);
-        tracer.leads = leads.into();
-    }
-
-    /// Completes a round of all files, unless a lead that shows only now calls for a fresh one.
+    /// Follows leads until none is new. Tells whether that worked, or the trace has to start afresh with them.
     fn settle(&mut self, tracer: &mut Tracer<'_, '_>) -> bool {
-        while self.catch_up(tracer) {
-            // A further pass sees what the earlier ones have stored in variables and have constructed.
+        loop {
+            while self.may_follow(tracer) {
+                self.follow(tracer);
+                if !catch_up(tracer) {
+                    return false;
+                }
+            }
             tracer.run_outdated_entries();
             if !self.may_follow(tracer) {
                 return true;
             }
         }
-        false
     }
 
-    /// Evaluates again just the functions that mention a late lead. A module's body cannot run twice.
-    fn catch_up(&mut self, tracer: &mut Tracer<'_, '_>) -> bool {
-        while self.may_follow(tracer) {
-            self.follow(tracer);
-            if tracer.has_passed_call_of_latest_lead() {
-                tracer.leads = tracer.leads.for_all_files().into();
-                return false;
-            }
-            tracer.run_entries_with_latest_leads();
-        }
-        true
+    /// Gives the tracer the leads that it has found.
+    fn follow(&mut self, tracer: &mut Tracer<'_, '_>) {
+        let mut leads = tracer.leads.for_all_files();
+        leads.follow(std::mem::take(&mut tracer.new_leads), tracer.sources);
+        self.count += 1;
+        self.work += std::mem::take(&mut tracer.work);
+        tracer.leads = leads.into();
+        tracer.make_latest_leads_hot();
     }
+}
+
+/// Evaluates what the latest leads can change, and tells whether all earlier results still hold.
+fn catch_up(tracer: &mut Tracer<'_, '_>) -> bool {
+    let relied_on = FxHashSet::from_iter(std::mem::take(&mut tracer.entries.relied_on));
+    let sizes = Vec::from_iter(relied_on.into_iter().map(|it| (it, tracer.closed_size(it))));
+    if !tracer.run_what_was_put_off() {
+        return false;
+    }
+    tracer.run_entries_with_latest_leads();
+    // A copy of a map may be kept in a global or a field, where it would lack the new keys.
+    sizes.into_iter().all(|(map, size)| size.is_none() || tracer.closed_size(map) == size)
 }
 
 /// Also gives the files that only the search for unrendered prompts has read.

@@ -121,6 +121,10 @@ impl<'a> Sources<'a> {
         hits.iter().filter(|it| !it.declared.is_empty()).map(|it| it.path.clone()).collect()
     }
 
+    pub(super) fn is_in_skipped_file(&self, word: &str) -> bool {
+        self.skipped.iter().any(|path| digest_of(self.snapshot, path).mentions(&Phrase::new(word)))
+    }
+
     /// Parses several files at once, and gives those that cannot be read.
     pub(super) fn parse(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
         let snapshot = self.snapshot;

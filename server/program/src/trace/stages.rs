@@ -101,7 +101,12 @@ pub(super) fn filled_later(event: &Event<'_>, events: &[Event<'_>]) -> (BTreeSet
     );
     for other in events.iter().filter(|it| it.target != event.target && it.chain != event.chain) {
         let is_made_of_it = strings_of(other).any(|it| own.contains(&it))
-            && matches!((&other.target, &event.target), (Target::Literal(later), Target::Literal(first)) if later.count_pieces() > first.count_pieces());
+            && match (&other.target, &event.target) {
+                (Target::Literal(later), Target::Literal(first)) => {
+                    later.count_pieces() > first.count_pieces()
+                }
+                _ => false,
+            };
         let is_beside_it = other.target == Target::Lost && other.site().body == body;
         match &other.values {
             _ if !is_made_of_it && other.target != Target::Lost => {}

@@ -59,11 +59,17 @@ pub(super) enum Recipe<'a> {
     },
 }
 
+impl Thunk<'_> {
+    pub(super) fn is_muted(&self) -> bool {
+        self.circumstances.is_muted
+    }
+}
+
 impl<'a> Tracer<'_, 'a> {
     pub(super) fn defer(&mut self, at: Place<'a>, recipe: Recipe<'a>) -> ThunkId {
         let circumstances = Circumstances { is_muted: true, ..self.now.clone() };
         let scope = self.frame().scope;
-        Thunk {
+        let thunk = Thunk {
             recipe,
             is_cut_short: false,
             at,
@@ -73,7 +79,18 @@ impl<'a> Tracer<'_, 'a> {
             is_visited: false,
             pending: None,
         }
-        .stored_in(&mut self.heap)
+        .stored_in(&mut self.heap);
+        if self.entries.current.is_none() && !self.now.is_muted {
+            self.note_put_off(thunk);
+        }
+        thunk
+    }
+
+    /// Runs a thunk that was put off as if it had been needed at once, even if it has run muted since.
+    pub(super) fn unmute(&mut self, id: ThunkId) -> Value<'a> {
+        let thunk = &mut self.heap[id];
+        (thunk.circumstances.is_muted, thunk.state) = (false, State::Waiting);
+        self.step(id)
     }
 
     /// Works the value out at once if it is needed, and else when it comes to be.
@@ -229,7 +246,7 @@ impl<'a> Tracer<'_, 'a> {
         let frame = Frame::new(body.filter(|body| body.covers(at)).unwrap_or(at), scope);
         let is_waiting_value = circumstances.is_muted;
         let work_out = |this: &mut Self| {
-            let cook = |this: &mut Self| this.in_frame(frame, |this| this.cook(&recipe, at)).0;
+            let cook = |this: &mut Self| this.in_frame(frame, |this| this.cook(&recipe, at));
             this.deeper(|this| this.under(circumstances, cook)).filter(|_| this.steps > 0)
         };
         let value = if is_waiting_value { self.with_share(work_out) } else { work_out(self) };
@@ -257,7 +274,10 @@ impl<'a> Tracer<'_, 'a> {
     pub(super) fn was_made_in_a_loop(&self, value: &Value<'a>) -> bool {
         let Value::Thunk(thunk) = value else { return false };
         let Thunk { recipe, circumstances, .. } = &self.heap[*thunk];
-        let is_of_an_item = matches!(recipe, Recipe::Index(Value::Thunk(it), _) if matches!(self.heap[*it].recipe, Recipe::Item(_)));
+        let is_of_an_item = match recipe {
+            Recipe::Index(Value::Thunk(it), _) => matches!(self.heap[*it].recipe, Recipe::Item(_)),
+            _ => false,
+        };
         is_of_an_item || circumstances.loops > 0
     }
 
@@ -306,6 +326,16 @@ impl<'a> Tracer<'_, 'a> {
                 self.put_all(*into, keys);
                 Value::Null
             }
+        }
+    }
+
+    /// What the import spells, if the value was written as one.
+    pub(super) fn specifier_of(&self, value: &Value<'a>) -> Option<&'a str> {
+        let Value::Thunk(thunk) = value else { return None };
+        if let Recipe::Import(specifier) = self.heap[*thunk].recipe {
+            Some(specifier)
+        } else {
+            None
         }
     }
 

@@ -1,26 +1,27 @@
-//! The state of one round of evaluation.
+//! The state of an evaluation.
 
 use std::rc::Rc;
 
 use base::finding::Finding;
 use base::limits::{MAX_STEPS_PER_VALUE, MAX_TRACE_DEPTH, MIN_STEPS_PER_VALUE, with_stack};
 use indexmap::IndexSet;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::classes::Classes;
 use super::data::DataFiles;
 use super::entries::Entries;
 use super::events::Event;
-use super::heap::{Heap, ScopeId, Variables};
+use super::heap::{Heap, ScopeId, ThunkId, Variables};
+use super::hot::HotPlaces;
 use super::journal::{Journal, Part};
-use super::leads::{Lead, Leads, address};
+use super::leads::{Lead, Leads};
 use super::libraries::Hazard;
 use super::modules::Module;
 use super::passes::Passes;
 use super::sources::Sources;
 use super::unrendered::{Sightings, Suspects};
 use super::value::{ClassRef, Definition, Handle, Origin, Value};
-use crate::code::{Code, Name, Place};
+use crate::code::{Code, Place};
 
 pub(super) struct Tracer<'t, 'a> {
     pub(super) sources: &'t mut Sources<'a>,
@@ -33,6 +34,8 @@ pub(super) struct Tracer<'t, 'a> {
     pub(super) entries: Entries<'a>,
     pub(super) passes: Passes<'a>,
     pub(super) journal: Journal,
+    /// The operations in the bodies of modules, which no entry repeats.
+    pub(super) put_off: Vec<ThunkId>,
     pub(super) events: Vec<Event<'a>>,
     /// The engines of which a program has just one, by their library's name.
     pub(super) singletons: FxHashMap<&'static str, Handle<'a>>,
@@ -42,7 +45,7 @@ pub(super) struct Tracer<'t, 'a> {
     pub(super) steps: usize,
     /// The part of that which the next waiting value gets. Inside such a value there is none.
     share: Option<usize>,
-    /// The work that this round has done.
+    /// The work that has been done since leads were last followed.
     pub(super) work: usize,
     /// Only types are wanted now, so nothing is a lead.
     pub(super) is_typing: bool,
@@ -58,10 +61,10 @@ pub(super) struct Tracer<'t, 'a> {
     /// In a search for the prompts that are never rendered, the strings that may be such.
     pub(super) suspects: Option<&'t Suspects<'a>>,
     pub(super) sightings: Sightings,
+    /// By the address of each file's code.
+    pub(super) hot_places: FxHashMap<usize, HotPlaces>,
     depth: usize,
     regions: u32,
-    /// Where each file mentions a lead or a live variable, in order.
-    hot_offsets: FxHashMap<usize, (FxHashSet<Name>, Vec<usize>)>,
 }
 
 /// A function or a module that is running.
@@ -133,6 +136,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             entries,
             passes: Passes::default(),
             journal: Journal::default(),
+            put_off: Vec::new(),
             events,
             singletons,
             frames,
@@ -150,7 +154,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             sightings: Sightings::default(),
             depth: 0,
             regions: 0,
-            hot_offsets: FxHashMap::default(),
+            hot_places: FxHashMap::default(),
         }
     }
 
@@ -162,14 +166,11 @@ impl<'t, 'a> Tracer<'t, 'a> {
         self.frame().body.code
     }
 
-    pub(super) fn in_frame<T>(
-        &mut self,
-        frame: Frame<'a>,
-        run: impl FnOnce(&mut Self) -> T,
-    ) -> (T, Frame<'a>) {
+    pub(super) fn in_frame<T>(&mut self, frame: Frame<'a>, run: impl FnOnce(&mut Self) -> T) -> T {
         self.frames.push(frame);
         let result = run(self);
-        (result, self.frames.pop().expect("the frame was just pushed"))
+        self.frames.pop();
+        result
     }
 
     pub(super) fn under<T>(
@@ -221,7 +222,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
         result
     }
 
-    /// Every recursion goes through here. It gives nothing past the limits on depth and work.
+    /// Each call and each forced thunk goes through here. It gives nothing past the limits on depth and work.
     pub(super) fn deeper<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.depth >= MAX_TRACE_DEPTH {
             self.steps = 0;
@@ -267,46 +268,6 @@ impl<'t, 'a> Tracer<'t, 'a> {
         if let Some(lead) = origin.and_then(Lead::function) {
             self.add_lead(lead);
         }
-    }
-
-    /// Whether this code mentions a lead or a variable that is [live](Tracer::is_live).
-    pub(super) fn is_hot(&mut self, place: Place<'a>) -> bool {
-        let (_, offsets) = self.hot_offsets_of(place.code);
-        offsets
-            .get(offsets.partition_point(|it| *it < place.span.start))
-            .is_some_and(|it| *it < place.span.end)
-    }
-
-    pub(super) fn make_hot(&mut self, code: &'a Code, name: &str) {
-        if self.hot_offsets_of(code).0.insert(name.into()) {
-            self.make_hot_at(code, code.index.mentions.of(name));
-        }
-    }
-
-    pub(super) fn make_hot_at(&mut self, code: &'a Code, places: &[usize]) {
-        if !places.is_empty() {
-            let (_, offsets) = self.hot_offsets_of(code);
-            offsets.extend(places);
-            offsets.sort();
-        }
-    }
-
-    pub(super) fn make_latest_leads_hot(&mut self) {
-        let leads = Rc::clone(&self.leads);
-        for code in Vec::from_iter(self.modules.values().map(|it| it.code)) {
-            let names = leads.latest.iter().flat_map(|(names, _)| names);
-            names.for_each(|name| self.make_hot(code, name));
-        }
-    }
-
-    fn hot_offsets_of(&mut self, code: &'a Code) -> &mut (FxHashSet<Name>, Vec<usize>) {
-        self.hot_offsets.entry(address(code)).or_insert_with(|| {
-            let mut offsets = Vec::from_iter(
-                self.leads.names.iter().flat_map(|it| code.index.mentions.of(it)).copied(),
-            );
-            offsets.sort_unstable();
-            (FxHashSet::default(), offsets)
-        })
     }
 }
 

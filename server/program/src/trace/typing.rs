@@ -65,6 +65,22 @@ impl<'a> Tracer<'_, 'a> {
         Type { kind: Kind::Record(Arc::new(record)), ..ty }
     }
 
+    /// The type of an object that holds the values, with each of an engine's globals that it does not hide.
+    pub(super) fn with_globals(&mut self, ty: Type, globals: &Keys<'a>) -> Type {
+        let mut record = match &ty.kind {
+            _ if globals.known.is_empty() => return ty,
+            Kind::Record(record) => Record::clone(record),
+            _ => return Type::UNKNOWN,
+        };
+        for (name, slot) in &globals.known {
+            record
+                .fields
+                .entry(name.clone())
+                .or_insert_with(|| self.field_of(name, slot, 0).into());
+        }
+        Type { kind: Kind::Record(Arc::new(record)), ..ty }
+    }
+
     fn constant_of(&mut self, value: &Value<'a>) -> Option<serde_json::Value> {
         let forced = self.force(value);
         self.example_of(&forced).filter(|_| !self.is_secret(value))

@@ -200,7 +200,10 @@ impl<'t, 'a> Tracer<'t, 'a> {
         let is_given = |name: &str| {
             arguments.iter().any(|it| match it {
                 Argument::Keyed(Value::Text(key), ..) => key.spelled() == name,
-                other => matches!(other, Argument::SpreadKeys(map) if !matches!(self.peek(map), Value::Map(_)) && !is_official(written)),
+                Argument::SpreadKeys(map) => {
+                    !matches!(self.peek(map), Value::Map(_)) && !is_official(written)
+                }
+                _ => false,
             })
         };
         let sent = Vec::from_iter(

@@ -108,6 +108,8 @@ pub(super) struct Object<'a> {
     pub(super) fields: MapId,
     /// The call that makes it.
     pub(super) at: Place<'a>,
+    /// The entry whose evaluation has made it, and when that began.
+    pub(super) made_in: (Origin<'a>, u32),
 }
 
 impl<'a> Value<'a> {
@@ -138,16 +140,29 @@ impl<'a> Value<'a> {
                 return Value::Unknown(distinct.iter().chain([&value]).find_map(Value::origin));
             }
         }
-        // A step that only some runs take counts as taken, so the template before it is no alternative.
-        if distinct.iter().any(|it| matches!(it, Value::Filled(_))) {
+        if distinct.iter().any(|it| matches!(it, Value::Filled(_) | Value::Handle(_))) {
             let all = distinct.clone();
-            distinct.retain(|it| !all.iter().any(|later| later.is_filled_from(it)));
+            distinct.retain(|it| !all.iter().any(|later| later.supersedes(it)));
         }
         if distinct.len() == 1 { distinct.remove(0) } else { Value::Any(distinct.into()) }
     }
 
-    fn is_filled_from(&self, template: &Value<'a>) -> bool {
-        matches!(self, Value::Filled(it) if it.template.alternatives().iter().any(|it| it.is_same(template)))
+    /// Whether `earlier` is no alternative beside it.
+    fn supersedes(&self, earlier: &Value<'a>) -> bool {
+        match (self, earlier) {
+            // A step that only some runs take counts as taken.
+            (Value::Filled(filling), _) => {
+                filling.template.alternatives().iter().any(|it| it.is_same(earlier))
+            }
+            // An entry is evaluated again because it has missed something.
+            (Value::Handle(new), Value::Handle(old)) => {
+                let [(entry, now), (old_entry, then)] = [new.made_in, old.made_in];
+                (new.at, new.kind, entry) == (old.at, old.kind, old_entry)
+                    && entry.is_some()
+                    && now > then
+            }
+            _ => false,
+        }
     }
 
     pub(super) fn or(self, other: Value<'a>) -> Value<'a> {

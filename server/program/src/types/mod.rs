@@ -85,7 +85,7 @@ pub fn extensions() -> impl Iterator<Item = &'static str> + Clone {
     LANGUAGES.iter().flat_map(|language| language.extensions()).copied()
 }
 
-pub fn is_source(path: &Path) -> bool {
+pub fn can_declare_types(path: &Path) -> bool {
     language_of(path).is_some()
 }
 

@@ -149,11 +149,7 @@ impl<'a> Reader<'a> {
             };
             key += &format!(" {index}");
         }
-        let shape = self.declare(file.path(), &key, |reader| read(reader, &arguments));
-        if let Shape::Declared(index) = shape {
-            self.declarations[index].name = shown(name).into();
-        }
-        shape
+        self.declare(file.path(), &key, |reader| read(reader, &arguments))
     }
 
     /// Every recursion of a reader goes through here, so that no source can overflow the stack.

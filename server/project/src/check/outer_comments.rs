@@ -47,7 +47,7 @@ pub(super) fn apply(snapshot: &Snapshot, paths: &[PathBuf], findings: &mut Vec<F
 }
 
 fn has_own_comments(snapshot: &Snapshot, path: &Path) -> bool {
-    (program::is_source(path) || Format::of(path).is_some()) && !is_template(snapshot, path)
+    (program::has_reader(path) || Format::of(path).is_some()) && !is_template(snapshot, path)
 }
 
 fn suppressions_in(snapshot: &Snapshot, path: &Path) -> Option<Seen> {

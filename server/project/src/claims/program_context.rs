@@ -30,7 +30,7 @@ pub(super) fn load(
         let advice = Advice::one_of(file, file_span, candidates.iter().map(String::as_str));
         config.problem(written, format!("`{file}`: {}", cause.message)).advised(advice)
     })?;
-    if !types::is_source(&path) {
+    if !types::can_declare_types(&path) {
         let known: Vec<String> = types::extensions().map(|it| format!("`.{it}`")).collect();
         return Err(
             config.problem(written, format!("types are read only from {} files", known.join(", ")))
@@ -105,8 +105,11 @@ fn files_like(snapshot: &Snapshot, config: &Config, missing: &Path, name: &str) 
     let files = snapshot.files_below(&config.root, Ignored::Skip);
     let is_near =
         |path: &&Path| path.parent() == missing.parent() || path.file_name() == missing.file_name();
-    let near =
-        files.iter().map(|path| &**path).filter(is_near).filter(|path| types::is_source(path));
+    let near = files
+        .iter()
+        .map(|path| &**path)
+        .filter(is_near)
+        .filter(|path| types::can_declare_types(path));
     near.map(|path| config.relative(path)).collect()
 }
 

@@ -97,7 +97,7 @@ pub(super) fn broken_sources(
                 files.extend(places.map(|it| it.path().to_owned()));
             }
         }
-        let broken = files.iter().filter(|it| program::is_source(it)).filter_map(|file| {
+        let broken = files.iter().filter(|it| program::has_reader(it)).filter_map(|file| {
             let damage = program::damage_in(own, file);
             // What both sides have may be syntax that is only unknown to us.
             let is_new = damage.len() > program::damage_in(other, file).len();

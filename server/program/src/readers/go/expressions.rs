@@ -4,7 +4,7 @@ use base::source::Span;
 
 use super::Go;
 use crate::code::{Expr, Item, Kind, Language, Quoting};
-use crate::readers::lowering::{Lowering, literal, member, operation, parts, unknown};
+use crate::readers::lowering::{Lowering, literal, member, operation, parts};
 use crate::tree::Node;
 
 impl Lowering<'_, Go> {
@@ -53,14 +53,6 @@ impl Lowering<'_, Go> {
             }
             _ => Kind::Opaque(Vec::new()),
         })
-    }
-
-    pub(super) fn field(&mut self, node: Node<'_>, name: &str) -> Expr {
-        node.child_by_field_name(name).map_or(unknown(node), |it| self.expression(it))
-    }
-
-    pub(super) fn only_part(&mut self, node: Node<'_>) -> Expr {
-        parts(node).next().map_or(unknown(node), |it| self.expression(it))
     }
 
     fn call(&mut self, node: Node<'_>) -> Kind {

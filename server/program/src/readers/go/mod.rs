@@ -11,7 +11,8 @@ use std::sync::Arc;
 use base::source::Source;
 
 use super::lowering::{
-    Lowering, Piecewise, call_builtin, is_one_of, operation, parts, repeated, span, unknown,
+    Lowering, Piecewise, breakable, call_builtin, is_one_of, operation, parts, repeated, span,
+    unknown,
 };
 use crate::code::{Code, Expr, Item, Kind, Language, Name};
 use crate::skim::skim;
@@ -40,6 +41,10 @@ impl Piecewise for Go {
     fn lower_body(lowering: &mut Lowering<'_, Go>, body: Node<'_>) -> Expr {
         lowering.statement(body)
     }
+
+    fn lower_expression(lowering: &mut Lowering<'_, Go>, node: Node<'_>) -> Expr {
+        lowering.expression(node)
+    }
 }
 
 impl Lowering<'_, Go> {
@@ -51,6 +56,7 @@ impl Lowering<'_, Go> {
             "expression_statement" | "go_statement" | "defer_statement" => {
                 this.only_part(node).kind
             }
+            "send_statement" => Kind::Opaque(vec![this.field(node, "value")]),
             "labeled_statement" => {
                 parts(node).last().map_or(Kind::Null, |it| this.statement(it).kind)
             }
@@ -109,11 +115,14 @@ impl Lowering<'_, Go> {
 
     fn for_statement(&mut self, node: Node<'_>) -> Kind {
         let body = self.block(node, "body");
-        let Some(clause) = parts(node).next().filter(|it| it.kind().ends_with("_clause")) else {
+        let Some(clause) = parts(node).next().filter(|it| it.kind() != "block") else {
             return repeated(node, vec![body]);
         };
+        if !clause.kind().ends_with("_clause") {
+            return repeated(node, vec![self.expression(clause), body]);
+        }
         if clause.kind() == "for_clause" {
-            let turn = vec![body, self.block(clause, "update")];
+            let turn = vec![self.field(clause, "condition"), body, self.block(clause, "update")];
             return Kind::Block(vec![
                 self.block(clause, "initializer"),
                 repeated(node, turn).at(node),
@@ -125,6 +134,11 @@ impl Lowering<'_, Go> {
     }
 
     fn switch_statement(&mut self, node: Node<'_>) -> Kind {
+        let lists = parts(node).flat_map(parts).filter(|it| it.kind() == "statement_list");
+        // Cases that run on into each other are too entangled to follow.
+        if lists.flat_map(parts).any(|it| it.kind() == "fallthrough_statement") {
+            return Kind::Damaged;
+        }
         let mut steps = vec![self.block(node, "initializer")];
         if let Some(alias) = self.list(node, "alias").pop() {
             steps.push(self.declare(alias, unknown(node)).at(node));
@@ -141,12 +155,7 @@ impl Lowering<'_, Go> {
             (condition, body.map_or(Kind::Null.at(case), |it| self.statement(it)))
         };
         let arms = parts(node).filter(|it| it.kind().ends_with("_case")).map(arm).collect();
-        // `break` leaves a `switch` as it leaves a loop of one turn.
-        let once = Kind::List(vec![Item::Plain(unknown(node))]).at(node);
-        steps.push(
-            Kind::For(Box::new([unknown(node), once, self.switch(subject, arms).at(node)]))
-                .at(node),
-        );
+        steps.push(breakable(self.switch(subject, arms).at(node)).at(node));
         Kind::Block(steps)
     }
 

@@ -111,18 +111,20 @@ impl Lowering<'_, Python<'_>> {
         Kind::If(Box::new([self.opaque(value).at(node), leaves, unknown(node)]))
     }
 
-    /// A comprehension is its loop and its conditions around its value.
+    /// A comprehension is its loops and its conditions around its value.
     fn comprehension(&mut self, value: Expr, loops: &[ast::Comprehension], node: &Node) -> Expr {
-        match loops {
-            [ast::Comprehension { target, iter, ifs, .. }] if ifs.len() <= 2 => {
-                let body = ifs.iter().rev().fold(value, |then, test| {
-                    Kind::If(Box::new([self.expression(test), then, Kind::Skip.at(test)])).at(node)
-                });
-                Kind::For(Box::new([self.expression(target), self.expression(iter), body])).at(node)
-            }
-            // Several loops would give a list of lists.
-            _ => unknown(node),
+        if self.is_too_deep(loops.iter().map(|it| it.ifs.len() + 1).sum(), node) {
+            return Kind::Damaged.at(node);
         }
+        let wrap = |value, ast::Comprehension { target, iter, ifs, .. }: &ast::Comprehension| {
+            let body = ifs.iter().rev().fold(value, |then, test| {
+                Kind::If(Box::new([self.expression(test), then, Kind::Skip.at(test)])).at(node)
+            });
+            Kind::For(Box::new([self.expression(target), self.expression(iter), body])).at(node)
+        };
+        let whole = loops.iter().rev().fold(value, wrap);
+        // Several loops would give a list of lists.
+        if loops.len() == 1 { whole } else { Kind::Opaque(vec![whole]).at(node) }
     }
 
     fn call(&mut self, node: &ast::ExprCall) -> Kind {

@@ -76,14 +76,15 @@ impl Lowering<'_, Python<'_>> {
                 Kind::Block(vec![turns.at(node), this.block(&it.orelse, node)])
             }
             Stmt::While(it) => {
-                repeated(node, vec![this.expression(&it.test), this.block(&it.body, node)])
+                let turn = vec![this.expression(&it.test), this.block(&it.body, node)];
+                Kind::Block(vec![repeated(node, turn).at(node), this.block(&it.orelse, node)])
             }
             Stmt::Try(it) => this.try_statement(it),
             Stmt::With(it) => this.with_statement(it),
             Stmt::Match(it) => {
                 let subject = this.expression(&it.subject);
                 let arms = it.cases.iter();
-                let arms = arms.map(|it| (this.case_condition(it), this.block(&it.body, it)));
+                let arms = arms.map(|it| (this.case_condition(it), this.case_body(it)));
                 let arms = arms.collect();
                 this.switch(subject, arms)
             }
@@ -215,6 +216,29 @@ impl Lowering<'_, Python<'_>> {
         let handlers = Vec::from_iter(steps.iter().any(is_suppress).then(|| Kind::Null.at(node)));
         steps.push(Kind::Try(Box::new(self.block(&node.body, node)), handlers).at(node));
         Kind::Block(steps)
+    }
+
+    /// What the pattern captures is unknown in it.
+    fn case_body(&mut self, case: &ast::MatchCase) -> Expr {
+        let (mut steps, mut pending) = (Vec::new(), vec![&case.pattern]);
+        while let Some(pattern) = pending.pop() {
+            let (captured, inner): (_, Vec<&Pattern>) = match pattern {
+                Pattern::MatchAs(it) => (&it.name, it.pattern.as_deref().into_iter().collect()),
+                Pattern::MatchStar(it) => (&it.name, Vec::new()),
+                Pattern::MatchMapping(it) => (&it.rest, it.patterns.iter().collect()),
+                Pattern::MatchSequence(it) => (&None, it.patterns.iter().collect()),
+                Pattern::MatchOr(it) => (&None, it.patterns.iter().collect()),
+                Pattern::MatchClass(ast::PatternMatchClass { arguments, .. }) => {
+                    let named = arguments.keywords.iter().map(|it| &it.pattern);
+                    (&None, arguments.patterns.iter().chain(named).collect())
+                }
+                Pattern::MatchValue(_) | Pattern::MatchSingleton(_) => continue,
+            };
+            steps.extend(captured.iter().map(|it| self.declare(self.name(it), unknown(it)).at(it)));
+            pending.extend(inner);
+        }
+        steps.push(self.block(&case.body, case));
+        Kind::Block(steps).at(case)
     }
 
     fn case_condition(&mut self, case: &ast::MatchCase) -> Option<Expr> {

@@ -104,6 +104,13 @@ impl Syntax {
 
 /// Whether an expression may nest so deep that its tree would overflow the stack. Python refuses such code too.
 fn is_too_deep(text: &str) -> bool {
+    // Each level takes a sign or a keyword, and to count those costs far less than to lex.
+    let may_nest = |(before, byte): &(u8, u8)| {
+        byte.is_ascii_punctuation() || byte.is_ascii_lowercase() && !before.is_ascii_alphabetic()
+    };
+    if text.bytes().zip(text.bytes().skip(1)).filter(may_nest).count() < MAX_PYTHON_DEPTH {
+        return false;
+    }
     let (mut lexer, mut depth, mut outer) = (lexer::lex(text, Mode::Module), 0, Vec::new());
     while depth <= MAX_PYTHON_DEPTH {
         match lexer.next_token() {

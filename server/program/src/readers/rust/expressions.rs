@@ -5,7 +5,7 @@ use base::source::Span;
 use super::{Rust, is_item};
 use crate::code::{Expr, Item, Kind, Language, Quoting};
 use crate::readers::lowering::{
-    Lowering, has_token, literal, member, operation, parts, repeated, unknown,
+    Lowering, Spanned, has_token, literal, member, operation, parts, repeated, unknown,
 };
 use crate::tree::Node;
 
@@ -23,7 +23,6 @@ const CONVERSIONS: &[&str] = &[
     "clone",
     "cloned",
     "collect",
-    "context",
     "copied",
     "display",
     "expect",
@@ -126,14 +125,6 @@ impl Lowering<'_, Rust> {
         })
     }
 
-    pub(super) fn field(&mut self, node: Node<'_>, name: &str) -> Expr {
-        node.child_by_field_name(name).map_or(unknown(node), |it| self.expression(it))
-    }
-
-    pub(super) fn only_part(&mut self, node: Node<'_>) -> Expr {
-        parts(node).next().map_or(unknown(node), |it| self.expression(it))
-    }
-
     pub(super) fn arguments(&mut self, list: Node<'_>) -> Vec<Item> {
         parts(list).map(|it| Item::Plain(self.expression(it))).collect()
     }
@@ -169,16 +160,34 @@ impl Lowering<'_, Rust> {
             .child_by_field_name("function")
             .filter(|_| function.kind() == "generic_function")
             .unwrap_or(function);
+        let (name, first) = (self.text_of(method, "field"), parts(list).next());
         match self.text(function) {
             "Ok" | "Some" | "Box::new" | "Arc::new" | "Rc::new" | "String::from" => {
                 self.only_part(list).kind
             }
             "Err" => Kind::Raise,
-            _ if CONVERSIONS.contains(&self.text_of(method, "field")) => {
+            // anyhow's `context` takes a message, and a program's own seldom does.
+            _ if CONVERSIONS.contains(&name) || name == "context" && first.is_some() => {
                 self.field(method, "value").kind
+            }
+            _ if name == "push_str"
+                || name == "push" && first.is_some_and(|it| it.kind() == "char_literal") =>
+            {
+                let more = self.only_part(list);
+                method
+                    .child_by_field_name("value")
+                    .map_or(Kind::Damaged, |it| self.append(it, more))
             }
             _ => Kind::Call(Box::new(self.expression(function)), self.arguments(list)),
         }
+    }
+
+    /// Adds `more` to the string that `target` names.
+    pub(super) fn append(&mut self, target: Node<'_>, more: Expr) -> Kind {
+        let at = target.span().to(more.span);
+        let longer = operation("+", self.expression(target), more).over(at);
+        let target = self.expression(target);
+        Kind::Opaque(vec![self.assign(target, longer).over(at)])
     }
 
     fn structure(&mut self, node: Node<'_>) -> Kind {

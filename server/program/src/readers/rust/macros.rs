@@ -108,7 +108,7 @@ impl Lowering<'_, Rust> {
             "vec" => Kind::List(self.arguments(list)),
             "concat" => Kind::Joined(parts(list).map(|it| self.expression(it)).collect()),
             "context" => self.context(list),
-            "format" => self.format(list),
+            "format" => self.format(parts(list)),
             "json" if self.text(list).starts_with('{') => self.json_object(list),
             "json" => parts(list).next().map_or(Kind::Null, |it| self.json(it).kind),
             "include_str" | "include_bytes" => {
@@ -117,6 +117,12 @@ impl Lowering<'_, Rust> {
             "include_dir" => call_builtin("include_dir", span(function), [self.only_part(list)]),
             "env" => call_builtin("env", span(function), [self.only_part(list)]),
             "indoc" => call_builtin("indoc", span(function), [self.only_part(list)]),
+            name @ ("write" | "writeln") => {
+                let Some(target) = parts(list).next() else { return Kind::Damaged };
+                let end = Kind::Constant(if name == "writeln" { "\n" } else { "" }.into());
+                let more = vec![self.format(parts(list).skip(1)).at(list), end.at(list)];
+                self.append(target, Kind::Joined(more).at(list))
+            }
             _ => Kind::Opaque(parts(list).map(|it| self.expression(it)).collect()),
         }
     }
@@ -174,8 +180,7 @@ impl Lowering<'_, Rust> {
     }
 
     /// The stretches of a format string, and the values between them.
-    fn format(&mut self, list: Node<'_>) -> Kind {
-        let mut arguments = parts(list);
+    fn format<'t>(&mut self, mut arguments: impl Iterator<Item = Node<'t>> + Clone) -> Kind {
         let Some(string) = arguments.next().filter(|it| it.kind().ends_with("string_literal"))
         else {
             return Kind::Opaque(Vec::new());

@@ -7,6 +7,7 @@ mod patterns;
 use std::path::Path;
 use std::sync::Arc;
 
+use base::limits::MAX_PATH_SEGMENTS;
 use base::source::Source;
 
 use super::lowering::{Lowering, Piecewise, member, parts, span, unknown};
@@ -49,6 +50,10 @@ impl Piecewise for Rust {
 
     fn lower_body(lowering: &mut Lowering<'_, Rust>, body: Node<'_>) -> Expr {
         lowering.expression(body)
+    }
+
+    fn lower_expression(lowering: &mut Lowering<'_, Rust>, node: Node<'_>) -> Expr {
+        lowering.expression(node)
     }
 }
 
@@ -148,7 +153,7 @@ impl Lowering<'_, Rust> {
 
     fn members(&self, start: Expr, names: &[&str]) -> Expr {
         let at = start.span;
-        names.iter().take(16).fold(start, |owner, name| member(owner, name).over(at))
+        names.iter().take(MAX_PATH_SEGMENTS).fold(start, |owner, name| member(owner, name).over(at))
     }
 
     /// A path as it is written in an expression or a type, without its type arguments.

@@ -94,14 +94,6 @@ impl Lowering<'_, TypeScript> {
         })
     }
 
-    pub(super) fn field(&mut self, node: Node<'_>, name: &str) -> Expr {
-        node.child_by_field_name(name).map_or(unknown(node), |it| self.expression(it))
-    }
-
-    pub(super) fn only_part(&mut self, node: Node<'_>) -> Expr {
-        parts(node).next().map_or(unknown(node), |it| self.expression(it))
-    }
-
     fn call(&mut self, node: Node<'_>) -> Kind {
         let function =
             node.child_by_field_name("function").or(node.child_by_field_name("constructor"));

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use base::source::Source;
 
 use super::lowering::{
-    Lowering, Piecewise, call_builtin, has_token, is_one_of, member, parts, repeated, span, unknown,
+    Lowering, Piecewise, breakable, call_builtin, has_token, is_one_of, member, parts, repeated,
+    span,
 };
 use crate::code::{Code, Expr, Kind, Language};
 use crate::skim::skim;
@@ -52,6 +53,10 @@ impl Piecewise for TypeScript {
     fn lower_body(lowering: &mut Lowering<'_, TypeScript>, body: Node<'_>) -> Expr {
         lowering.statement(body)
     }
+
+    fn lower_expression(lowering: &mut Lowering<'_, TypeScript>, node: Node<'_>) -> Expr {
+        lowering.expression(node)
+    }
 }
 
 impl Lowering<'_, TypeScript> {
@@ -88,7 +93,8 @@ impl Lowering<'_, TypeScript> {
                 this.block(node, "consequence"),
                 this.block(node, "alternative"),
             ])),
-            "else_clause" | "labeled_statement" | "catch_clause" | "finally_clause" => {
+            "labeled_statement" => breakable(this.block(node, "body")),
+            "else_clause" | "catch_clause" | "finally_clause" => {
                 parts(node).last().map_or(Kind::Null, |it| this.statement(it).kind)
             }
             "for_in_statement" => {
@@ -99,8 +105,13 @@ impl Lowering<'_, TypeScript> {
                 Kind::For(Box::new([target, items, this.block(node, "body")]))
             }
             "for_statement" | "while_statement" | "do_statement" => {
-                let start = this.block(node, "initializer");
-                let turn = vec![this.block(node, "body"), this.field(node, "increment")];
+                let start = match node.child_by_field_name("initializer") {
+                    Some(it) if it.kind().ends_with("_declaration") => this.statement(it),
+                    _ => this.field(node, "initializer"),
+                };
+                let mut turn = vec![this.block(node, "body"), this.field(node, "increment")];
+                let is_last = node.kind() == "do_statement";
+                turn.insert(usize::from(is_last), this.field(node, "condition"));
                 Kind::Block(vec![start, repeated(node, turn).at(node)])
             }
             "try_statement" => {
@@ -222,8 +233,6 @@ impl Lowering<'_, TypeScript> {
             let body = Kind::Block(self.statements(body.into_iter())).at(case);
             arms.push(((!std::mem::take(&mut takes_all)).then_some(condition), body));
         }
-        // `break` leaves a `switch` as it leaves a loop of one turn.
-        let once = Kind::List(vec![crate::code::Item::Plain(unknown(node))]).at(node);
-        Kind::For(Box::new([unknown(node), once, self.switch(subject, arms).at(node)]))
+        breakable(self.switch(subject, arms).at(node))
     }
 }

@@ -118,5 +118,6 @@ fn is_named_for_models(callee: &Expr) -> bool {
 }
 
 fn is_role(item: &Item, call: Place<'_>) -> bool {
-    matches!(item, Item::Keyed(key, _) if call.code.source.text()[key.span.range()].trim_matches(['"', '\'']) == "role")
+    let Item::Keyed(key, _) = item else { return false };
+    call.code.source.text()[key.span.range()].trim_matches(['"', '\'']) == "role"
 }

@@ -169,7 +169,10 @@ pub(super) fn map_method<'a>(
             }
             "update" | "extend" => {
                 for more in call.positional.iter().chain(&call.more) {
-                    let keys = tracer.keys_of(more);
+                    let keys = match tracer.heap[map].is_live {
+                        true => tracer.keys_to_register(more),
+                        false => tracer.keys_of(more),
+                    };
                     tracer.put_all(map, keys);
                 }
                 tracer.put_all(map, call.named.clone());

@@ -108,11 +108,7 @@ fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
     let helpers;
     (helpers, setup.has_unknown_helpers) = tracer.entries_in(instance, HELPERS);
     for (name, slot) in helpers.known {
-        let function = if let Value::Function(it) = tracer.force(&slot.value) {
-            Some(it.definition)
-        } else {
-            None
-        };
+        let function = tracer.definition_of(&slot.value);
         let kind = function.map_or(HelperKind::Unknown, |it| kind_of(it.function));
         setup.helpers_read_context |= function.is_none_or(|it| reads_context(it.function));
         if function.is_some_and(|it| it.place().mentions("root") && changes_an_object(it.function))
@@ -148,11 +144,22 @@ fn kind_of(helper: &Function) -> HelperKind {
     let (mut contexts, mut items, mut is_passed_on) = (Vec::new(), Vec::new(), false);
     helper.body.walk(&mut |it| match &it.kind {
         Kind::Call(callee, arguments) => match (&callee.kind, &arguments[..]) {
-            (Kind::Member(_, name), [Item::Plain(context), ..]) if name == "fn" => contexts.push(context),
-            (Kind::Member(list, name), [Item::Plain(callback)]) if is_named(list, subject) && (name == "map" || name == "forEach") => {
-                items.extend(callback.as_function().and_then(|it| it.parameters.first()?.target.last_name()));
+            (Kind::Member(_, name), [Item::Plain(context), ..]) if name == "fn" => {
+                contexts.push(context)
             }
-            _ => is_passed_on |= arguments.iter().any(|it| matches!(it, Item::Plain(it) if is_named(it, options) && options.starts_with("opt"))),
+            (Kind::Member(list, name), [Item::Plain(callback)])
+                if is_named(list, subject) && (name == "map" || name == "forEach") =>
+            {
+                items.extend(
+                    callback.as_function().and_then(|it| it.parameters.first()?.target.last_name()),
+                );
+            }
+            _ if options.starts_with("opt") => {
+                is_passed_on |= arguments
+                    .iter()
+                    .any(|it| matches!(it, Item::Plain(it) if is_named(it, options)))
+            }
+            _ => {}
         },
         Kind::For(parts) if is_named(&parts[1], subject) => items.extend(parts[0].last_name()),
         _ => {}
@@ -188,7 +195,9 @@ fn kind_of(helper: &Function) -> HelperKind {
 fn changes_an_object(helper: &Function) -> bool {
     let mut is_changed = false;
     helper.body.walk(&mut |it| {
-        is_changed |= matches!(&it.kind, Kind::Assign(it) if matches!(it.target.kind, Kind::Member(..) | Kind::Index(_)));
+        if let Kind::Assign(it) = &it.kind {
+            is_changed |= matches!(it.target.kind, Kind::Member(..) | Kind::Index(_));
+        }
     });
     is_changed
 }

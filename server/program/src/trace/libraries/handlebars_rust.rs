@@ -50,7 +50,8 @@ fn method<'a>(
         "read" | "write" => return Value::Handle(registry),
         "set_strict_mode" => tracer.set_field(registry, "strict", first),
         "register_escape_fn" => {
-            let is_usual = matches!(tracer.force(&first), Value::External(name) if name.ends_with("html_escape"));
+            let escape = tracer.force(&first);
+            let is_usual = matches!(escape, Value::External(it) if it.ends_with("html_escape"));
             tracer.set_field(registry, "has own escape", Value::Boolean(!is_usual));
         }
         "register_helper" | "register_script_helper" | "register_script_helper_file" => {
@@ -99,8 +100,7 @@ fn register_folder<'a>(tracer: &mut Tracer<'_, 'a>, registry: Handle<'a>, call: 
         .exact(&call.get(0))
         .filter(|it| it.starts_with('.') && !it.contains('/') && it.len() > 1);
     let folder = tracer.texts(&call.get(usize::from(extension.is_some()))).remove(0);
-    let is_sure = extension.is_some()
-        || !call.at.code.index.mentions.of("tpl_extension").iter().any(|_| true);
+    let is_sure = extension.is_some() || !call.at.code.mentions("tpl_extension");
     let extension = extension.unwrap_or(".hbs".into());
     let Some(files) =
         tracer.glob(&folder, &format!("**/*{extension}"), call.at.code).filter(|_| is_sure)

@@ -16,6 +16,7 @@ pub(super) static LIBRARY: Library = Library {
     modules: &["minijinja", "minijinja_contrib"],
     exports: &["Environment", "UndefinedBehavior", "Value", "path_loader"],
     hot_names: &["minijinja"],
+    global_setter: Some("add_global"),
     registers: &[
         "add_filter",
         "add_function",

@@ -25,6 +25,7 @@ mod texts;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashSet;
 
 pub(super) use self::clients::{is_call_of_a_model, is_sent_to_a_model};
@@ -33,7 +34,9 @@ pub(super) use self::collections::{
 };
 pub(super) use self::frameworks::{MADE, member_of_a_crew};
 pub(super) use self::python_format::{may_substitute, record_formatting, record_percent};
-pub(super) use self::replace::{Filling, Hazard, Stage, is_continued_by, may_replace, replace};
+pub(super) use self::replace::{
+    AppliedSteps, Filling, Hazard, is_continued_by, may_replace, replace,
+};
 pub(super) use self::standard::{
     builtin, call_that_reads_the_frame, changes_nothing, is_test_to_make, unknown_method,
 };
@@ -81,6 +84,8 @@ pub(super) struct Library {
     may_fill: fn(&Code, &Expr) -> bool,
     /// Code that adds helpers or partials to an engine has one of these names.
     pub(super) registers: &'static [&'static str],
+    /// Code that gives a value to all of an engine's templates has this name.
+    pub(super) global_setter: Option<&'static str>,
     /// What importing it gives, unless that is just its name.
     import: for<'a> fn(&mut Tracer<'_, 'a>, &str) -> Option<Value<'a>>,
     /// Calls one of its functions, given by its dotted name.
@@ -108,6 +113,7 @@ impl Library {
         hot_names: &[],
         may_fill: |_, _| false,
         registers: &[],
+        global_setter: None,
         import: |_, _| None,
         function: |_, _, _| Value::UNKNOWN,
         method: |_, _, _, _| Value::UNKNOWN,
@@ -165,7 +171,14 @@ fn start_of(name: &str) -> &str {
 
 /// Whether an import brings in a template library, or a plug-in for one.
 pub(super) fn is_imported_by(language: Language, specifier: &str) -> bool {
-    of(language).any(|library| library.modules.iter().any(|module| specifier.contains(module)))
+    static MODULES: LazyLock<[AhoCorasick; Language::ALL.len()]> = LazyLock::new(|| {
+        let modules = |language| of(language).flat_map(|library| library.modules);
+        Language::ALL.map(|it| AhoCorasick::new(modules(it)).expect("the names are few"))
+    });
+    Language::ALL
+        .iter()
+        .zip(&*MODULES)
+        .any(|(it, names)| *it == language && names.is_match(specifier))
 }
 
 /// Whether a path starts with the name of a template library, as it may in Rust with no import.

@@ -15,6 +15,7 @@ pub(super) static LIBRARY: Library = Library {
     markers: &["nunjucks"],
     modules: &["nunjucks"],
     hot_names: &["nunjucks"],
+    global_setter: Some("addGlobal"),
     registers: &["addExtension", "addFilter", "addGlobal", "addTest", "configure"],
     import: |tracer, specifier| LIBRARY.has(specifier).then(|| Value::Handle(module(tracer))),
     method,

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use base::limits::MAX_PARENT_FOLDERS;
 use db::FileKind;
 
 use super::standard::after_first;
@@ -207,7 +208,8 @@ pub(super) fn member<'a>(
     Some(match name {
         "parent" if is_python => Value::Path(parent(path)),
         "parents" => {
-            let above = std::iter::successors(Some(parent(path)), |it| Some(parent(it))).take(12);
+            let above = std::iter::successors(Some(parent(path)), |it| Some(parent(it)))
+                .take(MAX_PARENT_FOLDERS);
             tracer.new_list(above.map(Value::Path).collect(), false)
         }
         "name" => Value::Text(file_name(path)),

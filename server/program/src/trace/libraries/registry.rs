@@ -42,7 +42,13 @@ impl<'a> Tracer<'_, 'a> {
         fields: Keys<'a>,
     ) -> Handle<'a> {
         let fields = self.new_map(fields);
-        self.sources.keep(Object { library, kind, fields, at })
+        self.sources.keep(Object {
+            library,
+            kind,
+            fields,
+            at,
+            made_in: (self.entries.current, self.journal.now()),
+        })
     }
 
     /// A new object of the library, with these fields.
@@ -54,7 +60,13 @@ impl<'a> Tracer<'_, 'a> {
         fields: [(&str, Value<'a>); N],
     ) -> Handle<'a> {
         let fields = self.map_of(fields);
-        self.sources.keep(Object { library, kind, fields, at })
+        self.sources.keep(Object {
+            library,
+            kind,
+            fields,
+            at,
+            made_in: (self.entries.current, self.journal.now()),
+        })
     }
 
     /// An engine with empty tables of these names.
@@ -182,9 +194,22 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     pub(super) fn register_all(&mut self, engine: Handle<'a>, table: &str, entries: &Value<'a>) {
-        let (table, entries) = (self.table(engine, table), self.keys_of(entries));
-        self.entries.is_fruitful = true;
+        let (table, entries) = (self.table(engine, table), self.keys_to_register(entries));
         self.put_all(table, entries);
+    }
+
+    /// The keys of a map that is copied into one of an engine's tables.
+    pub(super) fn keys_to_register(&mut self, entries: &Value<'a>) -> Keys<'a> {
+        self.entries.is_fruitful = true;
+        let mut keys = self.resolving(|this| this.keys_of(entries));
+        let scope = self.frame().scope;
+        // An empty global is there to be filled, by code such as a decorator that is not followed.
+        if let (Value::Map(map), true) = (self.peek(entries), keys.known.is_empty())
+            && (self.heap[map].is_filled_elsewhere || self.heap[scope].outer.is_none())
+        {
+            keys.add_gap(None);
+        }
+        keys
     }
 
     /// The entries of a table, and whether it may have others.

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use base::limits::MAX_DOTTED_NAME_BYTES;
 use base::types::Type;
 
 use super::{collections, paths, replace, texts};
@@ -29,8 +30,16 @@ const OBSERVERS: &[&str] = &[
     "type",
 ];
 
-/// Whether a function of this name changes neither its receiver nor its arguments, whoever owns it.
-pub(in crate::trace) fn changes_nothing(name: &str) -> bool {
+/// Whether the callee's name tells that it changes neither its receiver nor its arguments.
+pub(in crate::trace) fn changes_nothing(code: &Code, callee: &Expr) -> bool {
+    // A function that the file defines or imports may do anything, whatever it is called.
+    let is_own = |name: &str| {
+        matches!(callee.kind, Kind::Name(_)) && !code.index.assigned_variables.of(name).is_empty()
+    };
+    callee.last_name().is_some_and(|name| only_reads(name) && !is_own(name))
+}
+
+fn only_reads(name: &str) -> bool {
     only_looks(name)
         || matches!(
             name,
@@ -127,7 +136,7 @@ pub(super) fn constant<'a>(name: &str) -> Value<'a> {
     match name {
         "os.sep" | "os.path.sep" | "path.sep" => Value::text("/"),
         "os.pardir" | "os.path.pardir" => Value::text(".."),
-        _ if name.len() > 200 => Value::UNKNOWN,
+        _ if name.len() > MAX_DOTTED_NAME_BYTES => Value::UNKNOWN,
         _ => Value::External(name.into()),
     }
 }

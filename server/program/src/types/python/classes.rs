@@ -16,7 +16,15 @@ use super::{Site, one_of};
 
 /// Code by which an instance gets attributes that its class does not list.
 static OPENS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?-u)def __get(attr|attribute|item)__|setattr_*\(|(__dict__|\bvars\(self\))(\.update|\[| *=)|\b(as|for) self\.\w+( in |\s*[:,)])|\bextra["']? *[=:] *(["']|[\w.]*Extra\.)allow|\bextra_items *=|\bmodel_config *= *([\w.]+\s*\n|(\w+\(|\{)\s*\*\*)"#;
+    let pattern = concat!(
+        r"(?-u)def __get(attr|attribute|item)__",
+        // It sets attributes in some other way than by assigning to them.
+        r"|setattr_*\(|(__dict__|\bvars\(self\))(\.update|\[| *=)",
+        r"|\b(as|for) self\.\w+( in |\s*[:,)])",
+        // It allows extra fields, or has a config that we cannot read.
+        r#"|\bextra["']? *[=:] *(["']|[\w.]*Extra\.)allow|\bextra_items *="#,
+        r"|\bmodel_config *= *([\w.]+\s*\n|(\w+\(|\{)\s*\*\*)",
+    );
     Regex::new(pattern).expect("the pattern is valid")
 });
 

@@ -10,7 +10,7 @@ use crate::binding::Registrations;
 
 pub(super) fn search(snapshot: &Snapshot, project: &Path) -> Registrations {
     let sources = snapshot.files_where(project, Ignored::Skip, |snapshot, path| {
-        registrations::is_source(path) && !in_file(snapshot, path).is_empty()
+        registrations::may_register(path) && !in_file(snapshot, path).is_empty()
     });
     let mut found = Registrations::default();
     // Tests count, since the prompts beside them are checked too.

@@ -53,12 +53,11 @@ fn method<'a>(
         _ => return Value::UNKNOWN,
     };
     let mut values = tracer.keys_of(&inputs);
-    let mentions = &crew.at.code.index.mentions;
-    if ["before_kickoff", "before_kickoff_callbacks"].iter().any(|it| !mentions.of(it).is_empty()) {
+    if ["before_kickoff", "before_kickoff_callbacks"].iter().any(|it| crew.at.code.mentions(it)) {
         values.add_gap(None);
     }
     // The inputs serve the whole crew, so one that no text reads is no mistake of any.
-    tracer.heap.read_keys.extend(values.known.values().filter_map(|it| it.at).map(Place::identity));
+    tracer.note_all_read(&values);
     // With no inputs, nothing is filled and nothing fails.
     let values = Some(&values).filter(|it| !it.known.is_empty() || !it.gaps.is_empty());
     for list in ["agents", "tasks"] {
@@ -104,7 +103,7 @@ pub(in crate::trace) fn member_of_a_crew<'a>(
     name: &str,
 ) -> Option<Value<'a>> {
     let (list, class) = (name.strip_suffix("_config").unwrap_or(name), instance.class);
-    if !matches!(list, "agents" | "tasks") || class.code.index.mentions.of("CrewBase").is_empty() {
+    if !matches!(list, "agents" | "tasks") || !class.code.mentions("CrewBase") {
         return None;
     }
     let at = class.code.at(class.class.span);

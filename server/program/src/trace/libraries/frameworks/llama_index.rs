@@ -99,7 +99,7 @@ fn is_handed_over<'a>(
     };
     let known = names.iter().map(|it| ((*it).into(), Slot::new(Value::UNKNOWN))).collect();
     // A synthesizer that is called directly passes its keywords on.
-    let is_called = |it: &&str| !call.at.code.index.mentions.of(it).is_empty();
+    let is_called = |it: &&str| call.at.code.mentions(it);
     let is_open =
         ["aget_response", "asynthesize", "get_response", "synthesize"].iter().any(is_called);
     render(

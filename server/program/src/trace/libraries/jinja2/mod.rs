@@ -28,6 +28,7 @@ pub(super) const LIBRARY: Library = Library {
         "Template",
         "select_autoescape",
     ],
+    global_setter: Some("globals"),
     registers: &["filters", "globals", "tests"],
     function,
     method,

@@ -38,11 +38,10 @@ pub(super) fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engi
         .into_iter()
         .flatten();
     setup.helpers_read_context = functions.into_iter().any(|(_, slot)| {
-        let Value::Function(closure) = tracer.force(&slot.value) else { return false };
-        let mentions = &closure.definition.code.index.mentions;
+        let Some(function) = tracer.definition_of(&slot.value) else { return false };
         ["pass_context", "contextfunction", "contextfilter"]
             .iter()
-            .any(|it| !mentions.of(it).is_empty())
+            .any(|it| function.code.mentions(it))
     });
     find_folders(tracer, environment, event, &mut engine);
 

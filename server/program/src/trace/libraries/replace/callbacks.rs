@@ -42,7 +42,7 @@ pub(super) fn values_of<'a>(
     let frame = || Frame::new(place, callback.scope);
     for owner in owners.into_iter().filter(|it| root_of(it).is_some_and(|it| !is_own(it))) {
         let muted = Circumstances { is_muted: true, ..tracer.now.clone() };
-        let value = tracer.under(muted, |it| it.in_frame(frame(), |it| it.evaluate(owner)).0);
+        let value = tracer.under(muted, |it| it.in_frame(frame(), |it| it.evaluate(owner)));
         let value = value.unwrap_or(Value::UNKNOWN);
         // A callback's own parameters, and those of a callback inside it, are no names of the file.
         if tracer.force(&value).alternatives().iter().any(|it| {

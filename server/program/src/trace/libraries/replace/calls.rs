@@ -87,9 +87,12 @@ pub(super) fn may_fill(code: &Code, expr: &Expr) -> bool {
             let text = text.text(code.source.text());
             markers::of_text(&text).is_none() && markers::of_pattern(&text).is_none()
         }
-        Item::Plain(Expr { kind: Kind::Call(_, parts), .. }) => {
-            matches!(parts.first(), Some(Item::Plain(Expr { kind: Kind::Constant(it), .. })) if markers::of_pattern(it).is_none())
-        }
+        Item::Plain(Expr { kind: Kind::Call(_, parts), .. }) => match parts.first() {
+            Some(Item::Plain(Expr { kind: Kind::Constant(it), .. })) => {
+                markers::of_pattern(it).is_none()
+            }
+            _ => false,
+        },
         _ => false,
     };
     // Go's functions take the text first.

@@ -11,7 +11,7 @@ mod markers;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use base::limits::{MAX_STEPS_PER_VALUE, MAX_UNROLLED_ITEMS};
+use base::limits::{MAX_RECENT_EVENTS, MAX_STEPS_PER_VALUE, MAX_UNROLLED_ITEMS};
 use template::options::{Insertion, Replacement};
 
 pub(super) use self::calls::function;
@@ -59,19 +59,19 @@ struct Step<'a> {
 
 /// The steps of one event.
 #[derive(Clone)]
-pub(in crate::trace) struct Stage<'a> {
+pub(in crate::trace) struct AppliedSteps<'a> {
     steps: Vec<Step<'a>>,
     /// How many of them other code had applied before.
     inherited: usize,
     filling: Rc<Filling<'a>>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> AppliedSteps<'a> {
     pub(in crate::trace) fn is_continuation(&self) -> bool {
         self.inherited > 0
     }
 
-    pub(in crate::trace) fn absorb(&mut self, other: &Stage<'a>) {
+    pub(in crate::trace) fn absorb(&mut self, other: &AppliedSteps<'a>) {
         let more =
             Vec::from_iter(other.steps.iter().filter(|it| !self.steps.contains(it)).cloned());
         self.steps.extend(more);
@@ -269,7 +269,7 @@ fn record<'a>(
     let (handle, entry) = (filling.handle, tracer.entries.current);
     let keys = tracer.heap[handle.fields].keys.clone();
     let is_own = |it: &Event<'a>| it.handle.fields == handle.fields && it.entry == entry;
-    let recent = tracer.events.len().saturating_sub(MAX_UNROLLED_ITEMS);
+    let recent = tracer.events.len().saturating_sub(MAX_RECENT_EVENTS);
     if !tracer.events[recent..].iter().any(is_own) {
         let (source, keywords) = (filling.template.clone(), Some(keys.clone()));
         tracer.render(Render { handle, source, name: None, data: Value::Null, keywords, at });
@@ -280,7 +280,8 @@ fn record<'a>(
     let discarded = (tracer.is_discarded(at) && !takes_any_name).then_some(at);
     for event in tracer.events[recent..].iter_mut().filter(|it| is_own(it)) {
         let inherited = event.stage.as_ref().map_or(inherited, |it| it.inherited);
-        event.stage = Some(Stage { steps: steps.clone(), inherited, filling: Rc::clone(filling) });
+        event.stage =
+            Some(AppliedSteps { steps: steps.clone(), inherited, filling: Rc::clone(filling) });
         (event.values, event.discarded) =
             (Values::Named(keys.clone()), event.discarded.or(discarded));
         let unknown = keys.gaps.iter().flatten().filter(|it| !event.origins.contains(it));
@@ -342,7 +343,8 @@ impl<'a> Tracer<'_, 'a> {
 
 /// A value may bring a placeholder of its own, which a later step fills. That step is then of use.
 fn note_steps_for_values<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) {
-    let (Some(Stage { steps, .. }), Values::Named(keys)) = (&event.stage, &event.values) else {
+    let (Some(AppliedSteps { steps, .. }), Values::Named(keys)) = (&event.stage, &event.values)
+    else {
         return;
     };
     let (mut inserted, mut has_file) = (String::new(), false);
@@ -365,7 +367,7 @@ fn note_steps_for_values<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) {
 fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
     note_steps_for_values(tracer, event);
     let mut engine = Engine::new("replace", event.handle.at.location());
-    if let Some(Stage { steps, filling, .. }) = &event.stage {
+    if let Some(AppliedSteps { steps, filling, .. }) = &event.stage {
         engine.setup.replacements = steps.iter().map(|it| it.replacement.clone()).collect();
         engine.setup.trims = filling.trims.get();
     }

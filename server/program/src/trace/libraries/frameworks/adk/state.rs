@@ -81,7 +81,10 @@ fn keys_written_in(code: &Code) -> Vec<Option<&Expr>> {
         }
         // Under another name, the state may get any key.
         let is_of_a_context = |it: &Expr| is_state(it) && matches!(it.kind, Kind::Member(..));
-        if matches!(&expr.kind, Kind::Assign(it) if is_of_a_context(&it.value) && !is_state(&it.target)) {
+        if let Kind::Assign(it) = &expr.kind
+            && is_of_a_context(&it.value)
+            && !is_state(&it.target)
+        {
             keys.push(None);
         }
         let Kind::Call(callee, items) = &expr.kind else { return };

@@ -178,10 +178,7 @@ fn run_chain<'a>(
         ASSIGN => {
             let mut keys = tracer.keys_of(&input);
             // The steps may read what the prompt does not.
-            tracer
-                .heap
-                .read_keys
-                .extend(keys.known.values().filter_map(|it| it.at).map(Place::identity));
+            tracer.note_all_read(&keys);
             keys.update(run_each(tracer, &steps, &input, at), true);
             Value::Map(tracer.new_map(keys))
         }
@@ -221,10 +218,7 @@ fn values_in<'a>(tracer: &mut Tracer<'_, 'a>, input: &Value<'a>, at: Place<'a>) 
     };
     // The other steps of the chain may read what the prompt does not.
     if has_other_readers(at) {
-        tracer
-            .heap
-            .read_keys
-            .extend(values.known.values().filter_map(|it| it.at).map(Place::identity));
+        tracer.note_all_read(&values);
     }
     values
 }
@@ -232,5 +226,5 @@ fn values_in<'a>(tracer: &mut Tracer<'_, 'a>, input: &Value<'a>, at: Place<'a>) 
 fn has_other_readers(call: Place<'_>) -> bool {
     ["RunnablePassthrough", "RunnableParallel", "RunnableMap", "RunnableLambda", "itemgetter"]
         .iter()
-        .any(|it| !call.code.index.mentions.of(it).is_empty())
+        .any(|it| call.code.mentions(it))
 }

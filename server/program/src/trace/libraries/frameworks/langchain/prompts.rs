@@ -371,10 +371,7 @@ impl<'a> Renderer<'_, '_, 'a> {
                     .map(|(_, it)| it.value.clone()),
             );
             // An example may have keys for a selector.
-            self.tracer
-                .heap
-                .read_keys
-                .extend(values.known.values().filter_map(|it| it.at).map(Place::identity));
+            self.tracer.note_all_read(&values);
             if let Value::Handle(prompt) = example_prompt {
                 render(
                     self.tracer,
