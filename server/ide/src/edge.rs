@@ -79,7 +79,7 @@ pub fn references(
 ) -> Option<Vec<Location>> {
     let (id, inner) = match Bound::at(snapshot, file, offset) {
         Some((bound, inner)) => (bound.id().clone(), inner),
-        None if program::is_source(file) => {
+        None if program::has_reader(file) => {
             let reader = calls::readers_of_key(snapshot, file, offset).into_iter().next()?;
             (reader.id().clone(), reader.span.start)
         }

@@ -296,3 +296,60 @@ fn a_name_that_only_looks_like_a_secret_is_compared() {
     let shown = output(&edited(&[("app.py", &source(100))], &[("app.py", &source(200))]), &[]);
     assert!(shown.contains("[-100-]{+200+}"), "{shown}");
 }
+
+#[test]
+fn values_that_look_alike_are_told_apart() {
+    let call = ("app.py", &*app("agent=question.agent, user=question.user"));
+    check(
+        &[("prompts/a.j2", "You are {{ agent.name }}. Help {{ user.name }}."), call],
+        &[("prompts/a.j2", "You are {{ user.name }}. Help {{ agent.name }}.")],
+        expect![[r#"
+            prompts/a.j2: 11 tokens (±0)
+            @@ with the sample `generated, with distinct values`
+            ! You are sample {+user.name. Help sample +}agent.name.[- Help sample user.name.-]
+
+            1 prompt changed since HEAD
+        "#]],
+    );
+}
+
+#[test]
+fn a_filter_that_plain_text_passes_unchanged_is_shown() {
+    check(
+        &[("prompts/a.j2", "Read {{ text | e }} well."), ("app.py", &app("text=question"))],
+        &[("prompts/a.j2", "Read {{ text }} well.")],
+        expect![[r#"
+            prompts/a.j2: 27 → 17 tokens (-10)
+            @@ with the sample `generated, with markup and line breaks`
+            ! Read  sample text [-&lt;A &amp; &#34;B&#34;&gt;-]{+<A & "B">+}
+              and a second line  well.
+
+            1 prompt changed since HEAD
+        "#]],
+    );
+}
+
+#[test]
+fn the_same_line_leaving_several_strings_is_shown_once() {
+    let program = |role: &str, more: &str| {
+        format!(
+            "PROMPT = '''You are {role} of {{team}}.{more}\nBe brief.'''\nsend(PROMPT.format(team=team))\n"
+        )
+    };
+    let rule = "\nNever guess.";
+    check(
+        &[("a.py", &program("a guide", rule)), ("b.py", &program("the judge", rule))],
+        &[("a.py", &program("a guide", "")), ("b.py", &program("the judge", ""))],
+        expect![[r#"
+            2 prompts changed in the same way
+              a.py#PROMPT: 14 → 11 tokens (-3)
+              b.py#PROMPT: 14 → 11 tokens (-3)
+            @@ as in a.py#PROMPT
+              You are a guide of sample team.
+            - Never guess.
+              Be brief.
+
+            2 prompts changed since HEAD
+        "#]],
+    );
+}

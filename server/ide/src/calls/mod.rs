@@ -34,7 +34,7 @@ impl Call {
         file: &Path,
         is_wanted: impl Fn(&RenderCall) -> bool,
     ) -> Vec<Call> {
-        let trace = program::is_source(file).then(|| traced::traced_around(snapshot, file));
+        let trace = program::has_reader(file).then(|| traced::traced_around(snapshot, file));
         let Some(trace) = trace.flatten() else { return Vec::new() };
         let templates = templates_of_source(snapshot, file);
         let calls = templates.iter().filter_map(|it| trace.calls.get(it)).flatten();

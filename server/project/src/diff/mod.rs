@@ -17,6 +17,7 @@ mod sections;
 mod sides;
 mod text;
 mod trials;
+mod variations;
 mod words;
 
 use std::path::PathBuf;

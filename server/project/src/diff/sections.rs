@@ -38,7 +38,10 @@ pub fn sections(changes: &[Change]) -> Vec<Section<'_>> {
     for (index, change) in changes.iter().enumerate() {
         let own = change.differences.iter().filter(|it| !reach.contains_key(&edit_of(it)));
         let own = own.map(|it| match it.detail.hunk() {
-            Some(hunk) if change.name().key.is_none() && is_own(change, it) => {
+            Some(hunk)
+                if is_own(change, it)
+                    && (change.name().key.is_none() || hunk.edit == hunk.wording) =>
+            {
                 (&[][..], &*hunk.wording)
             }
             _ => edit_of(it),

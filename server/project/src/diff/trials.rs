@@ -13,6 +13,7 @@ use template::sample::merge::adapted;
 
 use super::Sides;
 use super::calls::{self, CallChange};
+use super::variations::VARIATIONS;
 use crate::binding::{Binding, Lens, Sample, Secrets};
 use crate::check::{run_of, uses_from};
 use crate::claims::bindings_of;
@@ -88,12 +89,12 @@ pub(super) fn trials(versions: Sides<&Version<'_>>) -> Vec<Trial> {
             .chain(more)
             .map(|(it, first, data)| (Sample::clone(it), *first, data.clone())),
     );
-    // One kind of absence reaches a branch, but an edit to its condition may matter only for the other.
-    let spare = regular.iter().filter_map(|(sample, first, shared)| {
-        let emptied = with_gaps_emptied(shared, first);
-        let name = format!("{}, as an empty value", sample.name).into();
-        (emptied != *shared)
-            .then(|| (Sample { name, data: Arc::clone(&sample.data) }, *first, emptied))
+    let spare = VARIATIONS.iter().flat_map(|(remark, vary)| {
+        regular.iter().filter_map(move |(sample, first, shared)| {
+            let (varied, name) = (vary(shared, first), format!("{}, {remark}", sample.name).into());
+            (varied != *shared)
+                .then(|| (Sample { name, data: Arc::clone(&sample.data) }, *first, varied))
+        })
     });
     let probes = probes_of(versions).zip(firsts.facing()).both().into_iter();
     let probes = probes.flat_map(|(all, (own, other))| {
@@ -164,27 +165,6 @@ fn probes_of(versions: Sides<&Version<'_>>) -> Sides<Vec<Sample>> {
         true => Vec::new(),
         false => probes(version.snapshot, &version.binding.template, &tags),
     })
-}
-
-/// `data`, with an empty text or list where it lacks one that `first` has.
-fn with_gaps_emptied(data: &Value, first: &Value) -> Value {
-    match (data, first) {
-        (Value::Null, Value::String(_)) => "".into(),
-        (Value::Null, Value::Array(_)) => Value::Array(Vec::new()),
-        (Value::Array(items), Value::Array(usual)) if !usual.is_empty() => {
-            let pairs = items.iter().zip(usual.iter().cycle());
-            pairs.map(|(item, usual)| with_gaps_emptied(item, usual)).collect()
-        }
-        (Value::Object(fields), Value::Object(usual)) => {
-            let mut all = fields.clone();
-            for (key, usual) in usual {
-                let value = with_gaps_emptied(fields.get(key).unwrap_or(&Value::Null), usual);
-                all.extend((!value.is_null()).then(|| (key.clone(), value)));
-            }
-            all.into()
-        }
-        _ => data.clone(),
-    }
 }
 
 /// The names whose values the sides read in different ways, and so may need in different shapes.
