@@ -68,7 +68,12 @@ pub fn is_litter(path: &Path) -> bool {
 pub fn is_dotenv(path: &Path) -> bool {
     const STAGES: &str = "local dev development test testing ci qa uat stage staging preview prod \
         production live docker secret secrets private default defaults example sample dist bak backup";
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    // Every file that is read is asked about, and nearly none has such a name.
+    if !name.starts_with(b".") && !name.windows(3).any(|it| it.eq_ignore_ascii_case(b"env")) {
+        return false;
+    }
+    let name = String::from_utf8_lossy(name).to_ascii_lowercase();
     // Only a stage may follow, since `env.j2` and `env_notes.md` are templates.
     let is_stage = |word: &str| STAGES.split(' ').any(|stage| stage == word);
     let stages = ["env.", "env-", "env_"].iter().find_map(|start| name.strip_prefix(start));

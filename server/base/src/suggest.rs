@@ -75,6 +75,9 @@ pub fn unswapped<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> O
 /// A letter more, less or other makes a real name too often: `rtrim`, `context`, `answer_b`. So
 /// does another break between words: `re_sign`, `to_json`.
 fn is_slip(wrong: &str, name: &str) -> bool {
+    if fold(wrong).len() != fold(name).len() {
+        return false;
+    }
     let (wrong_words, words) = (words(wrong), words(name));
     let numbers = |words: &[String]| -> Vec<String> {
         words.iter().filter(|word| word.starts_with(char::is_numeric)).cloned().collect()

@@ -36,6 +36,8 @@ pub const MAX_CALL_DEPTH: usize = 12;
 pub const MAX_TRACE_DEPTH: usize = 400;
 /// The things that one value can be.
 pub const MAX_ALTERNATIVES: usize = 64;
+/// The instances of one class for each of which a method is evaluated, although it reads no field of the first.
+pub const MAX_ALIKE_INSTANCES: usize = 8;
 /// The items for which a loop is run one by one. A loop inside it gets a quarter of that.
 pub const MAX_UNROLLED_ITEMS: usize = 512;
 /// How deep the maps and lists inside a passed value are described.

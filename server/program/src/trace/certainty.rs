@@ -1,5 +1,7 @@
 //! Where the program does one of several things, decides which of the render calls are sure.
 
+use base::limits::MAX_ALIKE_INSTANCES;
+
 use super::events::Target;
 use super::tracer::Tracer;
 use super::value::{Origin, Value};
@@ -38,9 +40,21 @@ impl<'a> Tracer<'_, 'a> {
         let mut results = Vec::new();
         for group in receivers.chunk_by(is_same_class) {
             let mut starts = vec![self.events.len()];
-            for receiver in group {
-                results.push(self.perhaps(|this| run(this, receiver)));
-                starts.push(self.events.len());
+            let mut run_for = |this: &mut Self, receiver: &Option<Value<'a>>| {
+                results.push(this.perhaps(|this| run(this, receiver)));
+                starts.push(this.events.len());
+            };
+            self.classes.read.clear();
+            run_for(self, &group[0]);
+            match group[0] {
+                // A method that has read no field does the same for all, and passes on values of any type.
+                Some(Value::Instance(first))
+                    if group.len() > MAX_ALIKE_INSTANCES && !self.has_been_read(first) =>
+                {
+                    let any = self.generic_instance(first.class);
+                    run_for(self, &Some(Value::Instance(any)));
+                }
+                _ => group[1..].iter().for_each(|receiver| run_for(self, receiver)),
             }
             self.make_differences_unsure(&starts, method, false);
         }

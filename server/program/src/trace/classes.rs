@@ -19,6 +19,8 @@ pub(super) struct Classes<'a> {
     pub(super) states: FxHashMap<usize, ClassState<'a>>,
     /// Every class that has been defined.
     pub(super) defined: Vec<ClassRef<'a>>,
+    /// The instances of which a field has been read since the current method began to run for one.
+    pub(super) read: FxHashSet<MapId>,
     /// The instances that calls have made of the classes that are leads.
     pub(super) constructed: Vec<Construction<'a>>,
     /// The fields for which the methods that may change them have run.

@@ -90,6 +90,8 @@ pub(super) struct Map<'a> {
     pub(super) is_live: bool,
     /// A loop over it may meet entries that are not known. Each known key still has its value.
     pub(super) is_filled_elsewhere: bool,
+    /// Something has asked for all its keys.
+    pub(super) is_copied: bool,
     region: u32,
 }
 
@@ -276,6 +278,7 @@ impl<'a> Tracer<'_, 'a> {
         self.journal.read(Part::Map(map));
         self.settle(map, None);
         _ = self.spend(self.heap[map].keys.known.len());
+        self.heap[map].is_copied = true;
         self.heap[map].keys.clone()
     }
 

@@ -21,6 +21,7 @@ impl<'a> Tracer<'_, 'a> {
             && own_class.is_some_and(|it| lineage.contains(&it));
         self.settle_field(instance, &lineage, name);
         let slot = self.slot(instance.fields, name);
+        self.classes.read.extend(slot.is_some().then_some(instance.fields));
         if let Some(Slot { value, is_sure: true, .. }) = slot {
             return value;
         }
@@ -29,6 +30,8 @@ impl<'a> Tracer<'_, 'a> {
         let mut members = lineage.iter().flat_map(|it| &it.class.members);
         let is_field =
             inherited.is_none() || members.any(|it| it.name == name && it.annotation.is_some());
+        let is_method = matches!(inherited, Some(Value::Function(_)));
+        self.classes.read.extend((!is_method).then_some(instance.fields));
         let gaps = self.heap[instance.fields]
             .keys
             .gaps
@@ -44,6 +47,10 @@ impl<'a> Tracer<'_, 'a> {
             self.consult(Lead::class(instance.class.code, instance.class.class));
         }
         if values.is_empty() { Value::UNKNOWN } else { Value::any_of(values) }
+    }
+
+    pub(super) fn has_been_read(&self, instance: Instance<'a>) -> bool {
+        self.classes.read.contains(&instance.fields) || self.heap[instance.fields].is_copied
     }
 
     /// Runs each method that may assign the field, or change the map or list in it.

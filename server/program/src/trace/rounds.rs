@@ -77,7 +77,8 @@ impl Rounds {
 
 /// Evaluates what the latest leads can change, and tells whether all earlier results still hold.
 fn catch_up(tracer: &mut Tracer<'_, '_>) -> bool {
-    let relied_on = FxHashSet::from_iter(std::mem::take(&mut tracer.entries.relied_on));
+    let mut relied_on = FxHashSet::from_iter(std::mem::take(&mut tracer.entries.relied_on));
+    relied_on.retain(|it| tracer.heap[*it].is_copied);
     let sizes = Vec::from_iter(relied_on.into_iter().map(|it| (it, tracer.closed_size(it))));
     if !tracer.run_what_was_put_off() {
         return false;

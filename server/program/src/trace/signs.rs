@@ -15,6 +15,15 @@ pub(super) fn has_percent_with_mapping(text: &str) -> bool {
     SIGN.is_match(text)
 }
 
+/// Whether a parenthesis follows one of the names. In a file of translations they are only words.
+pub(super) fn calls_any(text: &str, names: &[&str]) -> bool {
+    let is_called = |name: &&str| {
+        let mut ends = memmem::find_iter(text.as_bytes(), name).map(|at| at + name.len());
+        ends.any(|end| text[end..].starts_with('('))
+    };
+    names.iter().any(is_called)
+}
+
 /// Whether something is replaced that may be a placeholder, or in something that may be a template.
 pub(super) fn has_replaced_placeholder(text: &str) -> bool {
     static SIGN: LazyLock<Regex> = LazyLock::new(|| {

@@ -129,27 +129,33 @@ impl Config {
 
     /// The index of the entry that claims `path`.
     pub fn entry_for(&self, path: &Path) -> Option<(usize, Role)> {
-        let mut entries = self.entries_near(path);
+        let entries = self.entries_near(path);
         let listed = entries.clone().find(|(_, it)| it.lists(path) || it.looks_into(path));
-        if !self.may_claim(path) || listed.is_some_and(|(_, it)| it.looks_into(path)) {
+        let calling = entries.clone().find(|(_, it)| it.calls(path));
+        let (index, entry) = listed.or(calling)?;
+        if !self.may_claim(path, entries) || listed.is_some() && entry.looks_into(path) {
             return None;
         }
-        let (index, entry) = listed.or_else(|| entries.find(|(_, entry)| entry.calls(path)))?;
-        let is_partial = self.is_partial(path) && !self.lists_as_template(entry, path);
+        let is_partial = calling.is_some() && !self.lists_as_template(entry, path);
         Some((index, if is_partial { Role::Partial } else { Role::Template }))
     }
 
     /// Whether the last entry that matches `path` is after strings inside it, and not the whole file.
     pub(crate) fn looks_into(&self, path: &Path) -> bool {
-        let listed = self.entries_near(path).find(|(_, it)| it.lists(path) || it.looks_into(path));
-        listed.is_some_and(|(_, it)| it.looks_into(path)) && self.may_claim(path)
+        let entries = self.entries_near(path);
+        let listed = entries.clone().find(|(_, it)| it.lists(path) || it.looks_into(path));
+        listed.is_some_and(|(_, it)| it.looks_into(path)) && self.may_claim(path, entries)
     }
 
-    fn may_claim(&self, path: &Path) -> bool {
+    fn may_claim<'e>(
+        &self,
+        path: &Path,
+        mut near: impl Iterator<Item = (usize, &'e Entry)>,
+    ) -> bool {
         path != self.source.path()
             && paths::is_claimable(path)
             && !self.excludes(path)
-            && !self.entries_near(path).any(|(_, entry)| entry.is_input(path))
+            && !near.any(|(_, entry)| entry.is_input(path))
     }
 
     /// The entries that may have to do with `path`, each with its index, the last first.

@@ -33,9 +33,10 @@ impl Errors {
 
 /// The expression that stands at `span` of a file's text, which may be inside a string.
 pub(crate) fn expression_at(text: &str, span: Span) -> Option<Expr> {
-    text.get(span.range()).filter(|it| !is_too_deep(it))?;
+    text.get(span.range()).filter(|it| !is_too_deep_to_parse(it))?;
     let range = TextRange::new(span.start.try_into().ok()?, span.end.try_into().ok()?);
-    Some(parse_parenthesized_expression_range(text, range).ok()?.into_expr())
+    let parsed = parse_parenthesized_expression_range(text, range).ok()?;
+    (!is_too_deep(parsed.tokens().iter().map(|it| it.kind()))).then(|| parsed.into_expr())
 }
 
 impl<T: Ranged> Spanned for &T {
@@ -47,10 +48,13 @@ impl<T: Ranged> Spanned for &T {
 impl Syntax {
     /// Gives nothing for a text that is too long or too deep.
     pub(crate) fn parse(text: &str) -> Option<Syntax> {
-        if text.len() > MAX_PYTHON_BYTES || is_too_deep(text) {
+        if text.len() > MAX_PYTHON_BYTES || is_too_deep_to_parse(text) {
             return None;
         }
         let parsed = parse_unchecked_source(text, PySourceType::Python);
+        if is_too_deep(parsed.tokens().iter().map(|it| it.kind())) {
+            return None;
+        }
         // A keyword that is being typed is still a positional argument, and its call is whole.
         let errors = parsed.errors().iter().filter(|it| {
             !matches!(
@@ -102,18 +106,24 @@ impl Syntax {
     }
 }
 
-/// Whether an expression may nest so deep that its tree would overflow the stack. Python refuses such code too.
-fn is_too_deep(text: &str) -> bool {
+/// Whether an expression may nest so deep that the parser itself would need too much stack.
+fn is_too_deep_to_parse(text: &str) -> bool {
     // Each level takes a sign or a keyword, and to count those costs far less than to lex.
     let may_nest = |(before, byte): &(u8, u8)| {
         byte.is_ascii_punctuation() || byte.is_ascii_lowercase() && !before.is_ascii_alphabetic()
     };
-    if text.bytes().zip(text.bytes().skip(1)).filter(may_nest).count() < MAX_PYTHON_DEPTH {
-        return false;
+    let most = 4 * MAX_PYTHON_DEPTH;
+    text.len() > most && text.bytes().zip(text.bytes().skip(1)).filter(may_nest).count() > most && {
+        let mut lexer = lexer::lex(text, Mode::Module);
+        is_too_deep(std::iter::repeat_with(|| lexer.next_token()))
     }
-    let (mut lexer, mut depth, mut outer) = (lexer::lex(text, Mode::Module), 0, Vec::new());
+}
+
+/// Whether an expression may nest so deep that a walk of its tree would overflow the stack. Python refuses such code too.
+fn is_too_deep(mut tokens: impl Iterator<Item = TokenKind>) -> bool {
+    let (mut depth, mut outer) = (0, Vec::new());
     while depth <= MAX_PYTHON_DEPTH {
-        match lexer.next_token() {
+        match tokens.next().unwrap_or(TokenKind::EndOfFile) {
             TokenKind::EndOfFile => return false,
             TokenKind::Newline => {
                 depth = 0;

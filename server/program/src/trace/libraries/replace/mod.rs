@@ -24,7 +24,7 @@ use crate::trace::calls::Call;
 use crate::trace::events::{Event, Render, Target, Values};
 use crate::trace::heap::{Keys, Slot};
 use crate::trace::report::Engine;
-use crate::trace::signs::has_replaced_placeholder;
+use crate::trace::signs::{calls_any, has_replaced_placeholder};
 use crate::trace::text::{GAP, Text};
 use crate::trace::thunks::Recipe;
 use crate::trace::tracer::Tracer;
@@ -33,7 +33,7 @@ use crate::trace::value::{Handle, Value};
 pub(super) const LIBRARY: Library = Library {
     languages: &[Language::Python, Language::TypeScript, Language::Go, Language::Rust],
     markers: METHODS,
-    sign: Some(has_replaced_placeholder),
+    sign: Some(|text| calls_any(text, METHODS) && has_replaced_placeholder(text)),
     may_fill,
     engine,
     ..Library::EMPTY
