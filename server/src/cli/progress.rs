@@ -22,7 +22,7 @@ pub(crate) fn start() {
     // A run goes on without its progress if no thread can be had.
     _ = thread::Builder::new().spawn(move || {
         thread::sleep(NOTICEABLE);
-        while show(&format!("{} files read in {:.1?}", files_read(), started.elapsed())) {
+        while show(&format!("{} reads of files in {:.1?}", files_read(), started.elapsed())) {
             thread::sleep(FRAME);
         }
     });

@@ -191,6 +191,7 @@ impl<'a> Tracer<'_, 'a> {
 
     fn list(&mut self, items: &'a [Item], at: Place<'a>) -> Flow<'a> {
         let items = self.arguments(items)?;
+        self.note_container(&items, at);
         Ok(match items.iter().all(|it| matches!(it, Argument::Plain(_))) {
             true => self.new_list(items.iter().map(|it| it.value().clone()).collect(), false),
             false => self.compute(at, Recipe::List(items), false),
@@ -199,6 +200,7 @@ impl<'a> Tracer<'_, 'a> {
 
     fn map(&mut self, items: &'a [Item], at: Place<'a>) -> Flow<'a> {
         let entries = self.arguments(items)?;
+        self.note_container(&entries, at);
         Ok(self.map_from(&entries, at))
     }
 

@@ -182,6 +182,10 @@ impl Leads {
         self.known.contains(lead)
     }
 
+    pub(super) fn is_latest(&self, name: &Name) -> bool {
+        self.latest.as_ref().is_some_and(|(names, _)| names.contains(name))
+    }
+
     pub(super) fn has_latest_in(&self, place: Place<'_>) -> bool {
         self.latest.iter().flat_map(|(names, _)| names).any(|name| place.mentions(name))
     }

@@ -49,7 +49,6 @@ impl<'a> Tracer<'_, 'a> {
 
     /// Whether the function has yet to run, or the latest leads can change what it does.
     fn is_concerned(&mut self, definition: Definition<'a>) -> bool {
-        let Some((names, _)) = &self.leads.latest else { return true };
         let function = address(definition.function);
         if self.leads.has_latest_in(definition.place()) {
             // Its callers have run it with fewer leads.
@@ -57,14 +56,12 @@ impl<'a> Tracer<'_, 'a> {
             return true;
         }
         !self.passes.evaluated.contains_key(&function)
-            || definition.class.is_some_and(|it| names.contains(&it.class.name))
+            || definition.class.is_some_and(|it| self.leads.is_latest(&it.class.name))
     }
 
     /// Goes on with the leads that were found since the last pass.
     pub(super) fn run_entries_with_latest_leads(&mut self) {
-        let is_latest = |it: &ClassRef<'a>| {
-            self.leads.latest.as_ref().is_some_and(|(names, _)| names.contains(&it.class.name))
-        };
+        let is_latest = |it: &ClassRef<'a>| self.leads.is_latest(&it.class.name);
         let classes = Vec::from_iter(self.classes.defined.iter().copied().filter(is_latest));
         classes.into_iter().for_each(|class| self.note_changed(class));
         let considered = std::mem::take(&mut self.passes.considered);

@@ -1,10 +1,11 @@
 //! Catches up on the bodies of modules when a lead is found after they have run, since none can run twice.
 
-use super::calls::Argument;
+use super::calls::{Argument, Arguments};
 use super::heap::ThunkId;
 use super::thunks::Recipe;
 use super::tracer::Tracer;
 use super::value::Value;
+use crate::code::Place;
 
 impl<'a> Tracer<'_, 'a> {
     pub(super) fn note_put_off(&mut self, thunk: ThunkId) {
@@ -12,39 +13,66 @@ impl<'a> Tracer<'_, 'a> {
         self.put_off.extend(is_operation.then_some(thunk));
     }
 
-    /// Runs the operations that would not have been put off with the latest leads.
-    ///
-    /// Tells whether that is enough. After a live result, the rest of a body would have run otherwise.
+    /// A list or a map is built at once, but is live only if an item is known to be so by then.
+    pub(super) fn note_container(&mut self, items: &Arguments<'a>, at: Place<'a>) {
+        if self.is_in_module_body() && items.iter().any(|it| it.value().may_be_function()) {
+            self.defer(at, Recipe::List(items.clone()));
+        }
+    }
+
+    pub(super) fn is_in_module_body(&self) -> bool {
+        self.entries.current.is_none() && !self.now.is_muted
+    }
+
+    /// Runs the operations that would not have been put off with the latest leads, and tells whether that is enough.
     pub(super) fn run_what_was_put_off(&mut self) -> bool {
         let mut concerned = self.put_off.clone();
         concerned.retain(|it| self.leads.has_latest_in(self.heap[*it].at));
         concerned.into_iter().all(|thunk| {
-            self.outside_functions(self.heap[thunk].at.code, |this| {
-                let value = this.is_due(thunk).then(|| this.unmute(thunk));
-                !value.is_some_and(|it| this.is_live(&it))
-            })
+            self.outside_functions(self.heap[thunk].at.code, |this| this.make_up_for(thunk))
         })
     }
 
-    fn is_due(&mut self, thunk: ThunkId) -> bool {
+    /// Such a call may have run at once for a live argument, but its instance was not yet sought.
+    fn constructs_latest_lead(&self, thunk: ThunkId) -> bool {
+        match &self.heap[thunk].recipe {
+            Recipe::Call(callee, _) | Recipe::Struct(callee, ..) => {
+                matches!(self.peeked(callee), Value::Class(it) if self.leads.is_latest(&it.class.name))
+            }
+            _ => false,
+        }
+    }
+
+    /// It is too late for an operation that handles something live, since the rest of the body would
+    /// have run otherwise, and for one that renders, since its values may have changed since.
+    fn make_up_for(&mut self, thunk: ThunkId) -> bool {
         let recipe = self.heap[thunk].recipe.clone();
-        if !self.heap[thunk].is_muted() {
-            return false;
+        operands(&recipe).for_each(|it| self.force_name_of_lead(it));
+        if !self.heap[thunk].is_muted() && !self.constructs_latest_lead(thunk) {
+            return true;
         }
-        for operand in operands(&recipe) {
-            if let Value::Thunk(it) = *operand
-                && matches!(self.heap[it].recipe, Recipe::Global(_) | Recipe::Member(..))
-                && self.leads.has_latest_in(self.heap[it].at)
-            {
-                self.force(operand);
-            }
+        let (Recipe::Call(callee, arguments) | Recipe::Struct(callee, _, arguments)) = &recipe
+        else {
+            return !operands(&recipe).any(|it| self.is_live(it));
+        };
+        if !self.may_lead_to_render(callee, arguments, self.as_member(callee).map(|(_, name)| name))
+        {
+            return true;
         }
-        match &recipe {
-            Recipe::Call(callee, arguments) | Recipe::Struct(callee, _, arguments) => {
-                let name = self.as_member(callee).map(|(_, name)| name);
-                self.may_lead_to_render(callee, arguments, name)
-            }
-            _ => operands(&recipe).any(|it| self.is_live(it)),
+        let known = self.events.len();
+        let result = self.unmute(thunk);
+        let keeps_something_live =
+            arguments.iter().any(|it| self.is_live(it.value())) && !self.force(callee).is_unknown();
+        self.events.len() == known && !self.is_live(&result) && !keeps_something_live
+    }
+
+    /// Works out a name that would have been worked out at once, had it been a lead when it was read.
+    pub(super) fn force_name_of_lead(&mut self, value: &Value<'a>) {
+        if let Value::Thunk(it) = *value
+            && matches!(self.heap[it].recipe, Recipe::Global(_) | Recipe::Member(..))
+            && self.is_hot(self.heap[it].at)
+        {
+            self.force(value);
         }
     }
 }
@@ -59,6 +87,7 @@ fn operands<'r, 'a>(recipe: &'r Recipe<'a>) -> impl Iterator<Item = &'r Value<'a
             ([Some(left), Some(right)], &[])
         }
         Recipe::Store(parts) => ([Some(&parts[0]), Some(&parts[2])], &[]),
+        Recipe::List(items) => ([None, None], items),
         _ => ([None, None], &[]),
     };
     own.into_iter().flatten().chain(arguments.iter().map(Argument::value))

@@ -80,7 +80,7 @@ impl<'a> Tracer<'_, 'a> {
             pending: None,
         }
         .stored_in(&mut self.heap);
-        if self.entries.current.is_none() && !self.now.is_muted {
+        if self.is_in_module_body() {
             self.note_put_off(thunk);
         }
         thunk

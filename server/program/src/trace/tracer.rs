@@ -246,15 +246,32 @@ impl<'t, 'a> Tracer<'t, 'a> {
         }
     }
 
-    /// A map or a list that a lead holds may become live later.
+    /// A map or a list that a lead holds may become live later, or have been built before its items were leads.
     pub(super) fn note_read_of_lead(&mut self, value: &Value<'a>) {
         for alternative in self.peek(value).alternatives() {
             match *self.peeked(alternative) {
-                Value::Map(map) => self.journal.read(Part::Map(map)),
-                Value::List(list) => self.journal.read(Part::List(list)),
+                Value::Map(map) => {
+                    self.journal.read(Part::Map(map));
+                    let items = self.heap[map].keys.known.values().map(|it| &it.value);
+                    let items = Vec::from_iter(items.filter(|it| it.may_be_function()).cloned());
+                    self.heap[map].is_live |= self.has_live(&items);
+                }
+                Value::List(list) => {
+                    self.journal.read(Part::List(list));
+                    let items = self.heap[list].items.iter().filter(|it| it.may_be_function());
+                    let items = Vec::from_iter(items.cloned());
+                    self.heap[list].is_live |= self.has_live(&items);
+                }
                 _ => {}
             }
         }
+    }
+
+    fn has_live(&mut self, items: &[Value<'a>]) -> bool {
+        items.iter().any(|item| {
+            self.force_name_of_lead(item);
+            self.is_live(item)
+        })
     }
 
     pub(super) fn add_lead(&mut self, lead: Lead) {

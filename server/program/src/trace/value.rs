@@ -195,6 +195,10 @@ impl<'a> Value<'a> {
         )
     }
 
+    pub(super) fn may_be_function(&self) -> bool {
+        matches!(self, Value::Function(_) | Value::Thunk(_))
+    }
+
     pub(super) fn is_scalar(&self) -> bool {
         matches!(self, Value::Null | Value::Boolean(_) | Value::Integer(_) | Value::Text(_))
     }
