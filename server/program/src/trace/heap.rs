@@ -164,6 +164,11 @@ pub(super) struct Scope<'a> {
 }
 
 impl<'a> Keys<'a> {
+    pub(super) fn of<const N: usize>(entries: [(&str, Value<'a>); N]) -> Keys<'a> {
+        let known = entries.into_iter().map(|(key, value)| (key.into(), Slot::new(value)));
+        Keys { known: known.collect(), gaps: Vec::new() }
+    }
+
     pub(super) fn open(origin: Origin<'a>) -> Keys<'a> {
         Keys { gaps: vec![origin], ..Keys::default() }
     }
@@ -210,9 +215,7 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     pub(super) fn map_of<const N: usize>(&mut self, entries: [(&str, Value<'a>); N]) -> MapId {
-        let known =
-            entries.into_iter().map(|(key, value)| (key.into(), Slot::new(value))).collect();
-        self.new_map(Keys { known, gaps: Vec::new() })
+        self.new_map(Keys::of(entries))
     }
 
     pub(super) fn new_list(&mut self, items: Vec<Value<'a>>, is_vague: bool) -> Value<'a> {

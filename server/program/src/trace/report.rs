@@ -214,7 +214,7 @@ impl<'a> Tracer<'_, 'a> {
                 complete.contains(&chain[start..]) && !dependent.contains(&chain[start..])
             });
             let is_refined = event.origins.iter().any(|it| {
-                (Some(*it) == event.entry || !event.is_certain) && self.are_callers_known(*it)
+                (Some(*it) == event.entry || !event.is_certain) && self.are_callers_known(it)
             });
             !is_repeated && !is_refined && self.sources.is_own(event.site().call.code.source.path())
         });

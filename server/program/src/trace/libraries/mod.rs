@@ -271,14 +271,14 @@ pub(super) fn call<'a>(
             None => standard::function(tracer, name, call),
         },
         Value::Handle(handle) => {
-            Some(tracer.resolving(|it| (handle.library.method)(it, *handle, "", call)))
+            Some(tracer.resolving(|it| (handle.library.method)(it, handle, "", call)))
         }
         Value::Content(member) => tracer.call_on_data(member, call),
         Value::Method(method) => {
             let (receiver, name) = &**method;
             standard::method_of_anything(tracer, receiver, name, call).or_else(|| match receiver {
                 Value::Handle(handle) => {
-                    Some(tracer.resolving(|it| (handle.library.method)(it, *handle, name, call)))
+                    Some(tracer.resolving(|it| (handle.library.method)(it, handle, name, call)))
                 }
                 Value::Text(text) => Some(texts::method(tracer, text, name, call)),
                 Value::Path(path) => Some(paths::method(tracer, path, name, call)),

@@ -159,7 +159,7 @@ fn engine<'a>(tracer: &mut Tracer<'_, 'a>, event: &Event<'a>) -> Engine<'a> {
         tracer.note_folder(&mut engine, Some(&folder), environment.at, event);
     }
     if options.known.contains_key("tags")
-        || [environment, module].iter().any(|it| tracer.is_on(*it, "is extended"))
+        || [environment, module].iter().any(|it| tracer.is_on(it, "is extended"))
     {
         engine.unsupported = Some("the program gives it other tags, or Python's methods");
     }

@@ -41,14 +41,8 @@ impl<'a> Tracer<'_, 'a> {
         at: Place<'a>,
         fields: Keys<'a>,
     ) -> Handle<'a> {
-        let fields = self.new_map(fields);
-        self.sources.keep(Object {
-            library,
-            kind,
-            fields,
-            at,
-            made_in: (self.entries.current, self.journal.now()),
-        })
+        let (fields, made_in) = (self.new_map(fields), (self.entries.current, self.journal.now()));
+        self.sources.keep(Object { library, kind, fields, at, made_in })
     }
 
     /// A new object of the library, with these fields.
@@ -59,14 +53,7 @@ impl<'a> Tracer<'_, 'a> {
         at: Place<'a>,
         fields: [(&str, Value<'a>); N],
     ) -> Handle<'a> {
-        let fields = self.map_of(fields);
-        self.sources.keep(Object {
-            library,
-            kind,
-            fields,
-            at,
-            made_in: (self.entries.current, self.journal.now()),
-        })
+        self.new_handle(library, kind, at, Keys::of(fields))
     }
 
     /// An engine with empty tables of these names.
@@ -287,7 +274,7 @@ impl<'a> Tracer<'_, 'a> {
 
     fn uncompiled(&mut self, template: &Value<'a>) -> Value<'a> {
         self.each(template, |this, it| match it {
-            Value::Handle(compiled) => this.field(*compiled, "source"),
+            Value::Handle(compiled) => this.field(compiled, "source"),
             other => other.clone(),
         })
     }

@@ -65,8 +65,7 @@ pub(in crate::trace) fn may_replace<'a>(
         .alternatives()
         .iter()
         .any(|it| matches!(tracer.peek(it), Value::Filled(_)));
-    let is_needed = is_sought || is_filled || is_loop_of_a_wrapper(tracer, at);
-    is_needed
+    is_sought || is_filled || is_loop_of_a_wrapper(tracer, at)
 }
 
 /// Whether it may go over pairs that its callers give, with their delimiters in them.
