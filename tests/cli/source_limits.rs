@@ -113,3 +113,9 @@ fn a_skipped_file_may_have_set_a_global() {
     assert!(has_unknown_name("env.trim_blocks = True"));
     assert!(!has_unknown_name("env.globals['today'] = now()"));
 }
+
+#[test]
+fn a_chain_of_appends_ends() {
+    let chain = ".push('x')".repeat(60);
+    is_silent("chain.rs", &format!("fn f(b: B) {{ handlebars::Handlebars::new(); b{chain}; }}\n"));
+}

@@ -184,6 +184,10 @@ impl Lowering<'_, Rust> {
 
     /// Adds `more` to the string that `target` names.
     pub(super) fn append(&mut self, target: Node<'_>, more: Expr) -> Kind {
+        // A target is read twice, which would double with each step of `a.push('(').push(')')`.
+        if self.text(target).contains(['(', '!']) {
+            return Kind::Opaque(vec![self.expression(target), more]);
+        }
         let at = target.span().to(more.span);
         let longer = operation("+", self.expression(target), more).over(at);
         let target = self.expression(target);
