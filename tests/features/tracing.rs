@@ -255,6 +255,10 @@ fn source_past_the_bounds_gives_no_finding() {
     ] {
         python(&code, "//- prompts/a.j2\n{{ x }}").is_clean();
     }
+    let too_deep = format!("values = {}{}\n{render}", "[".repeat(10_000), "]".repeat(10_000));
+    python(&too_deep, "//- prompts/a.j2\n{{ x }}").findings(expect![[r#"
+        app.py:1 hint not-checked at "": this file may render prompts, but its calls are not checked: it is past the parser's limit
+    "#]]);
 }
 
 #[test]
