@@ -75,7 +75,8 @@ pub fn unswapped<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> O
 /// A letter more, less or other makes a real name too often: `rtrim`, `context`, `answer_b`. So
 /// does another break between words: `re_sign`, `to_json`.
 fn is_slip(wrong: &str, name: &str) -> bool {
-    if fold(wrong).len() != fold(name).len() {
+    let (folded_wrong, folded) = (fold(wrong), fold(name));
+    if folded_wrong.len() != folded.len() {
         return false;
     }
     let (wrong_words, words) = (words(wrong), words(name));
@@ -87,7 +88,7 @@ fn is_slip(wrong: &str, name: &str) -> bool {
     if numbers(&wrong_words) != numbers(&words) || margins(wrong) != margins(name) {
         return false;
     }
-    if fold(wrong) == fold(name) {
+    if folded_wrong == folded {
         return wrong_words == words && !differs_in_case_of_symbols(wrong, name);
     }
     let mut changed = wrong_words.iter().zip(&words).filter(|(wrong, word)| wrong != word);

@@ -23,7 +23,7 @@ pub(super) struct Entries<'a> {
     /// The classes and globals that the current function has looked into, and that other code may change.
     consulted: Vec<Lead>,
     /// The global maps that a library has asked for, and whose other users have yet to be searched for.
-    pub(super) relied_on: Vec<MapId>,
+    pub(super) relied_on: FxHashSet<MapId>,
     /// The current function has rendered or registered something, so what it has consulted matters.
     pub(super) is_fruitful: bool,
     /// The current method has needed a member of an instance that stands for any of its class.

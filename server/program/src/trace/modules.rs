@@ -100,7 +100,7 @@ impl<'a> Tracer<'_, 'a> {
             }
             Value::Map(map) => {
                 if self.entries.is_resolving && !self.leads.names.contains(name) {
-                    self.entries.relied_on.push(map);
+                    self.entries.relied_on.insert(map);
                 }
                 self.consult(Lead::global(code, name))
             }

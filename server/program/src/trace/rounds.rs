@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use base::limits::{MAX_SEARCH_ROUNDS, MAX_STEPS_PER_SEARCH};
 use db::{Snapshot, side_by_side};
-use rustc_hash::FxHashSet;
 
 use super::leads::Leads;
 use super::retrace::Route;
@@ -77,7 +76,7 @@ impl Rounds {
 
 /// Evaluates what the latest leads can change, and tells whether all earlier results still hold.
 fn catch_up(tracer: &mut Tracer<'_, '_>) -> bool {
-    let mut relied_on = FxHashSet::from_iter(std::mem::take(&mut tracer.entries.relied_on));
+    let mut relied_on = std::mem::take(&mut tracer.entries.relied_on);
     relied_on.retain(|it| tracer.heap[*it].is_copied);
     let sizes = Vec::from_iter(relied_on.into_iter().map(|it| (it, tracer.closed_size(it))));
     if !tracer.run_what_was_put_off() {

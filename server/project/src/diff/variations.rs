@@ -1,6 +1,6 @@
 //! Changes to a sample that bring out an edit which the sample itself does not show.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 /// It gets a sample's data, and that of the default sample.
@@ -51,11 +51,13 @@ fn with_leaves(data: &Value, path: &str, vary: &mut dyn FnMut(&Value, &str) -> V
 }
 
 fn distinguishing() -> impl FnMut(&Value, &str) -> Value {
-    let mut taken = FxHashSet::default();
+    // Each search goes on where the last for that number ended, since a sample may repeat one often.
+    let (mut taken, mut searches) = (FxHashSet::default(), FxHashMap::default());
     move |leaf, path| match (free_text(leaf), leaf.as_i64()) {
         (Some(_), _) => format!("sample {path}").into(),
         (_, Some(number)) => {
-            (number..i64::MAX).find(|it| taken.insert(*it)).unwrap_or(number).into()
+            let search = searches.entry(number).or_insert(number..i64::MAX);
+            search.find(|it| taken.insert(*it)).unwrap_or(number).into()
         }
         _ => leaf.clone(),
     }
