@@ -83,7 +83,10 @@ impl<'a> Tracer<'_, 'a> {
             Value::Map(map) => self.heap[map].effects.is_empty() && matches!(key, Value::Text(_)),
             other => matches!(other, Value::Instance(_) | Value::Class(_)),
         };
-        let is_needed = is_live || is_at_hand || self.is_live(&owner);
+        let is_lead = member.is_some_and(|it| self.leads.names.contains(it));
+        let is_global =
+            is_lead && self.is_global(&owner) && matches!(self.force(&owner), Value::Module(_));
+        let is_needed = is_live || is_at_hand || is_global || self.is_live(&owner);
         let store = self.compute(at, Recipe::Store([owner.clone(), key, value].into()), is_needed);
         if let (Value::Thunk(thunk), false) = (store, is_needed) {
             self.attach(Effect { thunk, member }, &owner);

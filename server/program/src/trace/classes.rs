@@ -32,7 +32,7 @@ pub(super) struct ClassState<'a> {
     /// The class and all its bases, the nearest first.
     lineage: Rc<[ClassRef<'a>]>,
     is_enum: bool,
-    fields: MapId,
+    pub(super) fields: MapId,
     pub(super) generic: Option<Instance<'a>>,
 }
 

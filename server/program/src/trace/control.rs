@@ -51,18 +51,21 @@ impl<'t, 'a> Tracer<'t, 'a> {
             None => self.scope_of_global(code, name),
         };
         if scope != own {
-            self.note_change(Part::variable(scope, name));
+            return self.set_from_outside(scope, name, value);
         }
+        let earlier = self.heap[scope].variables.insert(name, value);
+        let hidden = earlier.filter(|_| declares && code.language != Language::Python);
+        self.frame().hidden.extend(hidden.map(|earlier| (name, earlier)));
+    }
+
+    /// The variable keeps its earlier value too, since other code may have run since, or may not run this.
+    pub(super) fn set_from_outside(&mut self, scope: ScopeId, name: &'a str, value: Value<'a>) {
+        self.note_change(Part::variable(scope, name));
         let earlier = self.heap[scope].variables.remove(name);
-        let value = match earlier {
-            // Other code may have run since, or may not run this.
-            Some(earlier) if scope != own => earlier.or(value),
-            Some(earlier) if declares && code.language != Language::Python => {
-                self.frame().hidden.push((name, earlier));
-                value
-            }
-            _ => value,
-        };
+        if let Some(earlier) = earlier.as_ref().filter(|_| self.heap[scope].outer.is_none()) {
+            self.note_replacement(earlier, &value);
+        }
+        let value = earlier.map_or(value.clone(), |earlier| earlier.or(value));
         self.heap[scope].variables.insert(name, value);
     }
 

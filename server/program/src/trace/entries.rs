@@ -22,7 +22,9 @@ pub(super) struct Entries<'a> {
     pub(super) unfollowed: FxHashSet<Name>,
     /// The classes and globals that the current function has looked into, and that other code may change.
     consulted: Vec<Lead>,
-    /// The global maps that a library has asked for, and whose other users have yet to be searched for.
+    /// The maps of which a library has asked the current function for all keys.
+    copied: Vec<MapId>,
+    /// Those of all code that matters. Other code that changes them has yet to be searched for.
     pub(super) relied_on: FxHashSet<MapId>,
     /// The current function has rendered or registered something, so what it has consulted matters.
     pub(super) is_fruitful: bool,
@@ -51,9 +53,9 @@ impl<'a> Tracer<'_, 'a> {
 
     /// What a module's body renders is recorded once, whichever function first needs the module.
     pub(super) fn as_module_body<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = (self.entries.current.take(), std::mem::take(&mut self.entries.is_resolving));
+        let outer = self.entries.current.take();
         let result = run(self);
-        (self.entries.current, self.entries.is_resolving) = outer;
+        self.entries.current = outer;
         result
     }
 
@@ -63,6 +65,15 @@ impl<'a> Tracer<'_, 'a> {
             _ if !self.entries.is_resolving || self.is_typing => {}
             Some(_) => self.entries.consulted.push(lead),
             None => self.add_lead(lead),
+        }
+    }
+
+    /// Like [`Tracer::consult`], for a map that may turn out to be shared.
+    pub(super) fn rely_on(&mut self, map: MapId) {
+        match self.entries.current {
+            _ if !self.entries.is_resolving || self.is_typing => {}
+            Some(_) => self.entries.copied.push(map),
+            None => _ = self.entries.relied_on.insert(map),
         }
     }
 
@@ -157,8 +168,8 @@ impl<'a> Tracer<'_, 'a> {
         let outer = std::mem::take(&mut self.entries.defined);
         let origin = Some(self.sources.keep(definition));
         self.entries.current = origin;
-        (self.entries.consulted, self.entries.is_fruitful, self.entries.reads_own_class) =
-            Default::default();
+        (self.entries.consulted, self.entries.copied) = Default::default();
+        (self.entries.is_fruitful, self.entries.reads_own_class) = (false, false);
         self.outside_functions(definition.code, |this| {
             let receivers = this.receivers_for(definition);
             let call = this.call_from_anywhere(definition);
@@ -177,6 +188,7 @@ impl<'a> Tracer<'_, 'a> {
             self.entries.called.remove(&address(definition.function));
         }
         if self.entries.is_fruitful {
+            self.entries.relied_on.extend(&self.entries.copied);
             std::mem::take(&mut self.entries.consulted)
                 .into_iter()
                 .for_each(|it| self.add_lead(it));

@@ -206,6 +206,7 @@ impl<'a> Tracer<'_, 'a> {
 
     pub(super) fn map_from(&mut self, entries: &[Argument<'a>], at: Place<'a>) -> Value<'a> {
         let map = self.new_map(Keys::default());
+        self.heap[map].made_at = Some(at);
         for entry in entries.iter().cloned() {
             // After an entry that has to wait, all must, since the last one with a key wins.
             let may_store = self.heap[map].effects.is_empty();

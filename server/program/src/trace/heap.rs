@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
-use base::limits::{MAX_STEPS_PER_FUNCTION, MAX_UNROLLED_ITEMS};
+use base::limits::MAX_UNROLLED_ITEMS;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -92,6 +92,9 @@ pub(super) struct Map<'a> {
     pub(super) is_filled_elsewhere: bool,
     /// Something has asked for all its keys.
     pub(super) is_copied: bool,
+    /// Its [`Map::closed_size`] when that first happened.
+    pub(super) size_when_copied: Option<usize>,
+    pub(super) made_at: Option<Place<'a>>,
     region: u32,
 }
 
@@ -161,6 +164,13 @@ pub(super) struct Scope<'a> {
     pub(super) variables: Variables<'a>,
     /// A module's scope has none.
     pub(super) outer: Option<ScopeId>,
+}
+
+impl Map<'_> {
+    /// How many keys it has, unless it may have unknown ones.
+    pub(super) fn closed_size(&self) -> Option<usize> {
+        self.keys.gaps.is_empty().then_some(self.keys.known.len())
+    }
 }
 
 impl<'a> Keys<'a> {
@@ -281,15 +291,7 @@ impl<'a> Tracer<'_, 'a> {
         self.journal.read(Part::Map(map));
         self.settle(map, None);
         _ = self.spend(self.heap[map].keys.known.len());
-        self.heap[map].is_copied = true;
-        self.heap[map].keys.clone()
-    }
-
-    /// How many keys the map has, unless it may have unknown ones.
-    pub(super) fn closed_size(&mut self, map: MapId) -> Option<usize> {
-        self.apart(MAX_STEPS_PER_FUNCTION, |this| this.settle(map, None));
-        let keys = &self.heap[map].keys;
-        keys.gaps.is_empty().then_some(keys.known.len())
+        self.copy_keys(map)
     }
 
     pub(super) fn slot(&mut self, map: MapId, key: &str) -> Option<Slot<'a>> {
@@ -299,7 +301,7 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     /// Runs the effects on `member` of a map, or on all of it.
-    fn settle(&mut self, map: MapId, member: Option<&str>) {
+    pub(super) fn settle(&mut self, map: MapId, member: Option<&str>) {
         let is_due =
             |it: &mut Effect<'a>| member.is_none() || it.member.is_none() || it.member == member;
         loop {

@@ -7,6 +7,7 @@ use base::limits::{MAX_FILES_PER_COMMON_LEAD, MAX_FILES_PER_LEAD, MAX_LONG_SHOTS
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
+use super::late_keys::LateKeys;
 use super::sources::{Hit, Search, Sources};
 use super::value::Definition;
 use crate::code::{Class, Code, Kind, Language, Name, Place, Role};
@@ -27,6 +28,7 @@ pub(super) struct Leads {
     pub(super) latest: Option<(Vec<Name>, BTreeSet<PathBuf>)>,
     /// The names that too many files mention, so that some of their uses stay unseen.
     pub(super) abandoned: FxHashSet<Name>,
+    pub(super) late_keys: LateKeys,
     has_dropped_long_shots: bool,
 }
 
@@ -174,6 +176,7 @@ impl Leads {
             subjects,
             files: files.collect(),
             abandoned: self.abandoned.clone(),
+            late_keys: self.late_keys.clone(),
             ..Leads::default()
         }
     }

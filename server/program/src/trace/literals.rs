@@ -79,7 +79,7 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     /// Other values that have yet to be worked out are seldom constants, and may be costly.
-    fn is_global(&self, value: &Value<'a>) -> bool {
+    pub(super) fn is_global(&self, value: &Value<'a>) -> bool {
         let Value::Thunk(thunk) = value else { return matches!(value, Value::Module(_)) };
         match &self.heap[*thunk].recipe {
             Recipe::Global(_) | Recipe::Import(_) | Recipe::Expression(_) => true,

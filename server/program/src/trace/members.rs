@@ -124,6 +124,7 @@ impl<'a> Tracer<'_, 'a> {
                 this.put_under(fields, key, value.clone(), None);
             }
             Value::List(list) => this.append(*list, value.clone()),
+            Value::Module(path) => this.store_in_module(path, key, value),
             _ => {}
         };
         match &owner {

@@ -1,5 +1,6 @@
 //! Runs modules, and finds their globals and what they import.
 
+use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use base::limits::MAX_STEPS_PER_FUNCTION;
@@ -44,16 +45,17 @@ impl<'a> Tracer<'_, 'a> {
             }
         }
         let frame = Frame::new(code.at(code.body.span), scope);
-        let was_typing = std::mem::replace(&mut self.is_typing, false);
+        let outer = (take(&mut self.is_typing), take(&mut self.entries.is_resolving));
         let result = self.as_module_body(|this| {
             this.apart(MAX_STEPS_PER_FUNCTION, |this| {
                 this.in_frame(frame, |this| this.evaluate(&code.body))
             })
         });
-        self.is_typing = was_typing;
+        (self.is_typing, self.entries.is_resolving) = outer;
         if matches!(result, Err(Exit::Exhausted)) {
             self.heap[scope].variables.values_mut().for_each(|value| *value = Value::UNKNOWN);
         }
+        self.accept_own_additions(code);
         scope
     }
 
@@ -86,6 +88,19 @@ impl<'a> Tracer<'_, 'a> {
         self.module_scope(owner.unwrap_or(code))
     }
 
+    /// Assigns to a global of another module, as in `settings.DEFAULTS = …`.
+    pub(super) fn store_in_module(&mut self, path: &Path, key: &Value<'a>, value: &Value<'a>) {
+        let Some(name) = self.exact(key) else { return };
+        let code = match self.sources.kind(path) {
+            FileKind::Folder => self.declarer_in(path, &name),
+            _ => self.sources.code(path),
+        };
+        let Some(scope) = code.map(|code| self.module_scope(code)) else { return };
+        if let Some((&name, _)) = self.heap[scope].variables.get_key_value(&*name) {
+            self.set_from_outside(scope, name, value.clone());
+        }
+    }
+
     fn exported(&mut self, code: &'a Code, name: &str) -> Option<Value<'a>> {
         let scope = self.module_scope(code);
         self.journal.read(Part::variable(scope, name));
@@ -98,12 +113,7 @@ impl<'a> Tracer<'_, 'a> {
             Value::Map(map) if self.is_typing && !self.leads.names.contains(name) => {
                 self.heap[map].keys.add_gap(None)
             }
-            Value::Map(map) => {
-                if self.entries.is_resolving && !self.leads.names.contains(name) {
-                    self.entries.relied_on.insert(map);
-                }
-                self.consult(Lead::global(code, name))
-            }
+            Value::Map(_) => self.consult(Lead::global(code, name)),
             _ if is_reassigned => self.consult(Lead::global(code, name)),
             _ => {}
         }

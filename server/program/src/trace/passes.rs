@@ -45,6 +45,7 @@ impl<'a> Tracer<'_, 'a> {
             }
         }
         self.follow_live_globals();
+        self.follow_maps_relied_on();
     }
 
     /// Whether the function has yet to run, or the latest leads can change what it does.
@@ -87,6 +88,7 @@ impl<'a> Tracer<'_, 'a> {
             }
         }
         self.follow_live_globals();
+        self.follow_maps_relied_on();
     }
 
     fn run_outermost_entry(&mut self, closure: Closure<'a>) {

@@ -52,15 +52,21 @@ impl Rounds {
         loop {
             while self.may_follow(tracer) {
                 self.follow(tracer);
-                if !catch_up(tracer) {
+                if !tracer.run_what_was_put_off() {
                     return false;
                 }
+                tracer.run_entries_with_latest_leads();
             }
             tracer.run_outdated_entries();
             if !self.may_follow(tracer) {
-                return true;
+                break;
             }
         }
+        let late_keys = tracer.more_late_keys().filter(|_| self.count < MAX_SEARCH_ROUNDS);
+        let Some(late_keys) = late_keys else { return true };
+        self.count += 1;
+        Rc::make_mut(&mut tracer.leads).late_keys = late_keys;
+        false
     }
 
     /// Gives the tracer the leads that it has found.
@@ -72,19 +78,6 @@ impl Rounds {
         tracer.leads = leads.into();
         tracer.make_latest_leads_hot();
     }
-}
-
-/// Evaluates what the latest leads can change, and tells whether all earlier results still hold.
-fn catch_up(tracer: &mut Tracer<'_, '_>) -> bool {
-    let mut relied_on = std::mem::take(&mut tracer.entries.relied_on);
-    relied_on.retain(|it| tracer.heap[*it].is_copied);
-    let sizes = Vec::from_iter(relied_on.into_iter().map(|it| (it, tracer.closed_size(it))));
-    if !tracer.run_what_was_put_off() {
-        return false;
-    }
-    tracer.run_entries_with_latest_leads();
-    // A copy of a map may be kept in a global or a field, where it would lack the new keys.
-    sizes.into_iter().all(|(map, size)| size.is_none() || tracer.closed_size(map) == size)
 }
 
 /// Also gives the files that only the search for unrendered prompts has read.

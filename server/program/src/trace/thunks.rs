@@ -267,6 +267,10 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     pub(super) fn resolve(&mut self, thunk: ThunkId, value: Value<'a>) {
+        if let Value::Map(map) = value {
+            let at = self.heap[thunk].at;
+            self.heap[map].made_at.get_or_insert(at);
+        }
         self.heap[thunk].state = State::Done(value.clone());
         self.pass_on_effects(thunk, &value);
     }
