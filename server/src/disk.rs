@@ -23,7 +23,7 @@ pub(crate) fn files_read() -> usize {
 
 impl Disk for RealDisk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        read_file(path, &fs::symlink_metadata(path)?)
+        read_unless_link(path).map_or_else(|| read_link_target(path), |file| Ok(file?.0))
     }
 
     fn kind(&self, path: &Path) -> FileKind {
@@ -56,22 +56,47 @@ impl Disk for RealDisk {
     }
 }
 
-/// The `metadata` is that of the path itself. It must come first, since opening a FIFO waits for a writer.
-pub(crate) fn read_file(path: &Path, metadata: &Metadata) -> io::Result<Vec<u8>> {
-    if metadata.is_symlink() {
-        let target = path.canonicalize()?;
-        if is_dotenv(&target) {
-            return Err(io::Error::other(LINK_TO_DOTENV));
-        }
-        return read_file(&target, &target.metadata()?);
+/// The content and the metadata of a regular file. A link gives nothing.
+pub(crate) fn read_unless_link(path: &Path) -> Option<io::Result<(Vec<u8>, Metadata)>> {
+    let read = |mut file: File| {
+        let metadata = regular(file.metadata()?)?;
+        let mut bytes = vec![0; metadata.len().min(MAX_FILE_BYTES as u64 + 1) as usize];
+        file.read_exact(&mut bytes)?;
+        FILES_READ.fetch_add(1, Ordering::Relaxed);
+        Ok((bytes, metadata))
+    };
+    Some(open_unless_link(path)?.and_then(read))
+}
+
+pub(crate) fn read_link_target(link: &Path) -> io::Result<Vec<u8>> {
+    let target = link.canonicalize()?;
+    if is_dotenv(&target) {
+        return Err(io::Error::other(LINK_TO_DOTENV));
     }
-    if !metadata.is_file() {
-        return Err(io::Error::other(NOT_REGULAR));
-    }
-    let mut bytes = vec![0; metadata.len().min(MAX_FILE_BYTES as u64 + 1) as usize];
-    File::open(path)?.read_exact(&mut bytes)?;
-    FILES_READ.fetch_add(1, Ordering::Relaxed);
-    Ok(bytes)
+    // A link may lead to a device, which must not even be opened.
+    regular(target.metadata()?)?;
+    let file = read_unless_link(&target).ok_or_else(|| io::Error::other(NOT_REGULAR))?;
+    Ok(file?.0)
+}
+
+fn regular(metadata: Metadata) -> io::Result<Metadata> {
+    if metadata.is_file() { Ok(metadata) } else { Err(io::Error::other(NOT_REGULAR)) }
+}
+
+/// Looks the path up just once, and does not wait for the writer of a FIFO.
+#[cfg(unix)]
+fn open_unless_link(path: &Path) -> Option<io::Result<File>> {
+    use std::os::unix::fs::OpenOptionsExt;
+    let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
+    let file = File::options().read(true).custom_flags(flags).open(path);
+    // Systems differ in the error that they give for a link.
+    let may_be_link = file.as_ref().is_err_and(|it| it.kind() != io::ErrorKind::NotFound);
+    (!may_be_link || !path.is_symlink()).then_some(file)
+}
+
+#[cfg(not(unix))]
+fn open_unless_link(path: &Path) -> Option<io::Result<File>> {
+    (!path.is_symlink()).then(|| File::open(path))
 }
 
 /// The absolute form of `path`, with no `.` or `..`. Links keep their names.
@@ -170,7 +195,9 @@ mod tests {
         let folder = TempDir::new().unwrap();
         let fifo = folder.path().join("fifo");
         assert!(std::process::Command::new("mkfifo").arg(&fifo).status().unwrap().success());
-        for path in [fifo.as_path(), folder.path()] {
+        let link = folder.path().join("link");
+        symlink(&fifo, &link).unwrap();
+        for path in [&fifo, &link, folder.path()] {
             assert_eq!(RealDisk.read(path).unwrap_err().to_string(), "it is not a regular file");
         }
     }

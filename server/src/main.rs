@@ -53,6 +53,7 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Find the prompt templates, and write a `prompt-lsp.toml` for them
     Init(Init),

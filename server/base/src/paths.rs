@@ -48,20 +48,20 @@ pub fn is_litter(path: &Path) -> bool {
         "___jb_old___",
     ];
     const FOLDERS: &[&str] = &[".idea", ".vs", ".ipynb_checkpoints", "__pycache__", "__MACOSX"];
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let mut steps = trimmed(path).rsplit(is_separator_byte);
+    let name = String::from_utf8_lossy(steps.next().unwrap_or_default());
     // Vim counts down from `.swp` when a file has several swap files.
-    let is_swap = name
-        .rsplit_once(".sw")
-        .is_some_and(|(_, last)| matches!(last.as_bytes(), [b'g'..=b'p' | b'x']));
+    let is_swap = matches!(name.as_bytes(), [.., b'.', b's', b'w', b'g'..=b'p' | b'x']);
     let is_emacs_autosave = name.starts_with('#') && name.ends_with('#');
+    let is_folder_of_litter = |step: &[u8]| FOLDERS.iter().any(|it| it.as_bytes() == step);
     is_swap
         || is_emacs_autosave
         || NAMES.contains(&&*name)
         || STARTS.iter().any(|start| name.starts_with(start))
         || ENDS.iter().any(|end| name.ends_with(end))
-        || path.iter().any(|step| FOLDERS.iter().any(|folder| step == *folder))
+        || steps.clone().chain([name.as_bytes()]).any(is_folder_of_litter)
         // Whole projects lie further down in this one, as the editor's extensions.
-        || path.parent().is_some_and(|folder| folder.ends_with(".vscode"))
+        || steps.next() == Some(b".vscode")
 }
 
 /// Whether the name is that of a file of environment variables, which often holds secrets.
@@ -99,6 +99,50 @@ pub fn is_clutter(path: &Path) -> bool {
 pub fn order(a: &Path, b: &Path) -> Ordering {
     let [a, b] = [a, b].map(|path| path.as_os_str().as_encoded_bytes());
     let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    let rank = |byte: &u8| if is_separator(char::from(*byte)) { 0 } else { *byte };
+    let rank = |byte: &u8| if is_separator_byte(byte) { 0 } else { *byte };
     a.get(shared).map(rank).cmp(&b.get(shared).map(rank))
+}
+
+/// Like [`Path::strip_prefix`] for normal paths, but far sooner.
+pub fn bytes_below<'p>(folder: &Path, path: &'p Path) -> Option<&'p [u8]> {
+    match trimmed(path).strip_prefix(trimmed(folder))? {
+        [] => Some(&[]),
+        [first, below @ ..] => is_separator_byte(first).then_some(below),
+    }
+}
+
+/// Like [`Path::ancestors`] for a normal path, but far sooner. None ends in a separator.
+pub fn bytes_of_ancestors(path: &Path) -> impl Iterator<Item = &[u8]> {
+    std::iter::successors(Some(trimmed(path)), |it| {
+        Some(&it[..it.iter().rposition(is_separator_byte)?])
+    })
+}
+
+/// The bytes of the path, without the separator at the end of a root or a folder.
+pub fn trimmed(path: &Path) -> &[u8] {
+    match path.as_os_str().as_encoded_bytes() {
+        [start @ .., last] if is_separator_byte(last) => start,
+        whole => whole,
+    }
+}
+
+fn is_separator_byte(byte: &u8) -> bool {
+    is_separator(char::from(*byte))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_forms_agree_with_those_of_path() {
+        let all = ["/", "/a", "/a/", "/ab", "/a.b", "/a/b", "/a/b/", "/a/b/é"].map(Path::new);
+        for path in all {
+            let ancestors = Vec::from_iter(path.ancestors().map(trimmed));
+            assert_eq!(Vec::from_iter(bytes_of_ancestors(path)), ancestors);
+            for folder in all {
+                assert_eq!(bytes_below(folder, path), path.strip_prefix(folder).ok().map(trimmed));
+            }
+        }
+    }
 }

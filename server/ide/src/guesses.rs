@@ -40,8 +40,9 @@ fn uses_in_entry(snapshot: &Snapshot, binding: &Binding, typed: &TemplateId) -> 
     let Some(config) = config else { return Vec::new() };
     let templates = templates_below(snapshot, &config.root);
     let peers = templates.iter().filter(|peer| {
-        **peer != *typed.file && config.entry_for(peer).map(|(index, _)| index) == binding.entry()
+        peer.file != typed.file
+            && config.entry_for(&peer.file).map(|(index, _)| index) == binding.entry()
     });
     let peers = peers.take(MAX_FILES_FOR_GUESSES);
-    peers.flat_map(|peer| Vec::clone(&uses_from(snapshot, &peer.as_path().into()))).collect()
+    peers.flat_map(|peer| Vec::clone(&uses_from(snapshot, peer))).collect()
 }

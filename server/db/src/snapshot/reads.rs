@@ -12,6 +12,9 @@ use super::Revision;
 use super::cache::Query;
 use super::inputs::Input;
 
+/// Enough to even out items that take long. A record for each item would cost more than most do.
+const BATCHES_PER_THREAD: usize = 32;
+
 /// Something that a computation has read, and the revision in which it found it.
 pub(crate) enum Read {
     /// The revision is that of the buffer which stood in for the disk, if there was one.
@@ -44,12 +47,17 @@ pub fn in_parallel<'a, T: Sync, R: Send>(
     if items.len() <= 1 {
         return items.iter().map(map).collect();
     }
-    let work = |item| record_in_pool(|| map(item));
-    let (results, reads): (Vec<_>, Vec<Reads>) = items.par_iter().map(work).unzip();
+    let work = |batch: &'a [T]| record_in_pool(|| Vec::from_iter(batch.iter().map(&map)));
+    let size = items.len().div_ceil(BATCHES_PER_THREAD * rayon::current_num_threads());
+    let (results, reads): (Vec<_>, Vec<Reads>) = items.par_chunks(size).map(work).unzip();
     for Reads { all, has_buffer } in reads {
         note(all, has_buffer);
     }
-    results.into_iter().map(|it| it.unwrap_or_else(|cause| panic::resume_unwind(cause))).collect()
+    let mut all = Vec::with_capacity(items.len());
+    for batch in results {
+        all.extend(batch.unwrap_or_else(|cause| panic::resume_unwind(cause)));
+    }
+    all
 }
 
 /// Runs `near` on this thread, and meanwhile `far` on another, whose reads count as the caller's.

@@ -1,7 +1,7 @@
 //! Finds the outermost templates that give a template its context.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
@@ -35,13 +35,14 @@ pub fn outermost_runs(snapshot: &Snapshot, templates: &[TemplateId]) -> Vec<Arc<
 }
 
 /// The files below `folder` that are templates, sorted.
-pub fn templates_below(snapshot: &Snapshot, folder: &Path) -> Arc<Vec<PathBuf>> {
+pub fn templates_below(snapshot: &Snapshot, folder: &Path) -> Arc<Vec<TemplateId>> {
     snapshot.remember_with_cutoff(folder, |snapshot, folder| {
-        let mut files = Vec::clone(&snapshot.files_where(folder, Ignored::Skip, is_template));
+        let listed = snapshot.files_where(folder, Ignored::Skip, is_template);
+        let mut files = Vec::from_iter(listed.iter().map(|it| TemplateId::from(it.as_path())));
         let named = config_in(snapshot, folder).map(|config| config.named_files(snapshot));
-        for named in named.into_iter().flatten().filter(|it| it.starts_with(folder)) {
-            if let (Err(place), true) = (files.binary_search(&named), is_template(snapshot, &named))
-            {
+        let named = named.into_iter().flatten().filter(|it| it.starts_with(folder));
+        for named in named.filter(|it| is_template(snapshot, it)).map(TemplateId::from) {
+            if let Err(place) = files.binary_search(&named) {
                 files.insert(place, named);
             }
         }
@@ -131,20 +132,19 @@ fn with_possible_callers(snapshot: &Snapshot, templates: &[TemplateId]) -> Vec<T
 fn mentioning(snapshot: &Snapshot, folder: &Path, known: &BTreeSet<TemplateId>) -> Vec<TemplateId> {
     let templates = templates_below(snapshot, folder);
     let strings = config_in(snapshot, folder).map(|it| values::claimed_by(snapshot, &it));
-    let strings = strings.into_iter().flatten().map(|(template, _)| template);
-    let all = templates.iter().map(|path| TemplateId::from(path.as_path())).chain(strings);
-    let mut others: Vec<TemplateId> = all.filter(|it| !known.contains(it)).collect();
-    let mut newest: Vec<TemplateId> = known.iter().cloned().collect();
+    let all = templates.iter().chain(strings.iter().flatten().map(|(template, _)| template));
+    let mut others = Vec::from_iter(all.filter(|it| !known.contains(it)));
+    let mut newest = Vec::from_iter(known);
     let mut found = Vec::new();
     while !others.is_empty() {
         newest.retain(|it| folder_of_callers(snapshot, it).is_some());
         let names = AhoCorasick::new(newest.iter().map(|it| common_part_of_names(&it.file)));
         let Some(names) = names.ok().filter(|_| !newest.is_empty()) else { break };
         let mentions =
-            |it: &TemplateId| snapshot.source(&it.file).is_ok_and(|it| names.is_match(it.text()));
+            |it: &&TemplateId| snapshot.source(&it.file).is_ok_and(|it| names.is_match(it.text()));
         let mut verdicts = in_parallel(&others, mentions).into_iter();
         (newest, others) = others.into_iter().partition(|_| verdicts.next() == Some(true));
-        found.extend(newest.iter().cloned());
+        found.extend(newest.iter().copied().cloned());
     }
     found
 }

@@ -1,7 +1,7 @@
 //! Allows for callers that compute the name of their partial, and which no walk thus ties to it.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use base::finding::Finding;
@@ -86,7 +86,9 @@ fn calls_into<'a>(
 fn computing_runs(snapshot: &Snapshot, folder: &Arc<Path>) -> Arc<Vec<Arc<Run>>> {
     snapshot.remember(folder, |snapshot, folder| {
         // An open file changes with each key, so the search of the whole folder leaves those out.
-        let open = Vec::from_iter(snapshot.open_below(folder).iter().cloned());
+        let open = snapshot.open_below(folder);
+        let open = open.iter().filter(|it| is_template(snapshot, it));
+        let open = Vec::from_iter(open.map(|it| TemplateId::from(it.as_path())));
         let closed =
             snapshot.remember(&(Arc::clone(folder), open.clone()), |snapshot, (folder, open)| {
                 let all = templates_below(snapshot, folder);
@@ -95,16 +97,14 @@ fn computing_runs(snapshot: &Snapshot, folder: &Arc<Path>) -> Arc<Vec<Arc<Run>>>
                     &Vec::from_iter(all.iter().filter(|it| !open.contains(it)).cloned()),
                 )
             });
-        let open = Vec::from_iter(open.into_iter().filter(|it| is_template(snapshot, it)));
         outermost_runs(snapshot, &[&closed[..], &computing(snapshot, &open)].concat())
     })
 }
 
-fn computing(snapshot: &Snapshot, templates: &[PathBuf]) -> Vec<TemplateId> {
-    let found = in_parallel(templates, |path| {
-        let (id, source) = (TemplateId::from(path.as_path()), snapshot.source(path).ok()?);
-        let bindings = bindings_of(snapshot, &id);
-        bindings.iter().any(|it| it.syntax.may_compute_calls(source.text())).then_some(id)
+fn computing(snapshot: &Snapshot, templates: &[TemplateId]) -> Vec<TemplateId> {
+    let found = in_parallel(templates, |id| {
+        let (source, bindings) = (snapshot.source(&id.file).ok()?, bindings_of(snapshot, id));
+        bindings.iter().any(|it| it.syntax.may_compute_calls(source.text())).then(|| id.clone())
     });
     found.into_iter().flatten().collect()
 }

@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use base::limits::{MAX_GLOB_BYTES, MAX_GLOB_GROUPS};
+use base::paths;
 use ecow::EcoString;
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{Candidate, GlobBuilder, GlobMatcher};
 
 use super::keys::{KeyPattern, split_key};
 use super::{Config, Text};
@@ -136,8 +137,10 @@ impl Pattern {
     }
 
     pub fn matches(&self, path: &Path) -> bool {
-        path.strip_prefix(&self.base)
-            .is_ok_and(|below| self.below_base.as_ref().is_none_or(|glob| glob.is_match(below)))
+        paths::bytes_below(&self.base, path).is_some_and(|below| {
+            let glob = self.below_base.as_ref();
+            glob.is_none_or(|glob| glob.is_match_candidate(&Candidate::from_bytes(below)))
+        })
     }
 }
 

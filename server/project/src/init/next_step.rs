@@ -109,7 +109,7 @@ fn declare_names(snapshot: &Snapshot, binding: &Binding) -> Option<Fix> {
     let config = config_for(snapshot, &template.file)?;
     let files = templates_below(snapshot, &config.root);
     let strings = claimed_by(snapshot, &config).into_iter().map(|(string, _)| string);
-    let mut peers = Vec::from_iter(files.iter().map(|it| it.as_path().into()).chain(strings));
+    let mut peers = Vec::from_iter(files.iter().cloned().chain(strings));
     peers.retain(|peer: &TemplateId| {
         config_for(snapshot, &peer.file).is_some_and(|it| it.root == config.root)
             && binding_of(snapshot, peer)

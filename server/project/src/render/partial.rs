@@ -78,10 +78,7 @@ fn callers_of(snapshot: &Snapshot, template: &TemplateId) -> Vec<TemplateId> {
     let Some(folder) = folder.filter(|_| roots == [template.clone()] && defines_partials()) else {
         return roots;
     };
-    let runs = outermost_runs(
-        snapshot,
-        &Vec::from_iter(templates_below(snapshot, &folder).iter().map(|it| it.as_path().into())),
-    );
+    let runs = outermost_runs(snapshot, &templates_below(snapshot, &folder));
     let reaching = runs.iter().filter(|run| run.reached.iter().any(|it| it == template));
     let callers: Vec<TemplateId> = reaching.map(|run| run.root.clone()).collect();
     if callers.is_empty() { roots } else { callers }

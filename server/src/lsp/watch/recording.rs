@@ -12,7 +12,7 @@ use std::{io, iter, mem};
 use db::{Child, Disk, FileKind, Question};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::disk::{RealDisk, read_file};
+use crate::disk::{RealDisk, absolute, read_link_target, read_unless_link};
 
 /// The coarsest clock of a common file system. Two writes this close can get the same time.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
@@ -186,15 +186,17 @@ impl Disk for RecordingDisk {
 
 /// Also gives the target of a link, whether or not that exists.
 fn read(path: &Path) -> (io::Result<Vec<u8>>, Answer, Option<PathBuf>) {
-    let metadata = path.symlink_metadata();
-    let stamp = Stamp::of(metadata.as_ref().ok());
-    let target = metadata.as_ref().is_ok_and(Metadata::is_symlink).then(|| {
-        let missing = || Some(crate::disk::absolute(&path.parent()?.join(path.read_link().ok()?)));
-        path.canonicalize().ok().or_else(missing)
-    });
-    let content = metadata.and_then(|metadata| read_file(path, &metadata));
+    let (content, stamp, target) = match read_unless_link(path) {
+        Some(Ok((bytes, metadata))) => (Ok(bytes), Stamp::of(Some(&metadata)), None),
+        Some(Err(error)) => (Err(error), None, None),
+        None => {
+            let missing = || Some(absolute(&path.parent()?.join(path.read_link().ok()?)));
+            let target = path.canonicalize().ok().or_else(missing);
+            (read_link_target(path), None, target)
+        }
+    };
     let answer = Answer::new(content.as_ref().map_err(io::Error::kind), stamp);
-    (content, answer, target.flatten())
+    (content, answer, target)
 }
 
 fn list(folder: &Path) -> (io::Result<Vec<Child>>, Answer) {
