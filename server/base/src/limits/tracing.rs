@@ -12,6 +12,8 @@ pub const MAX_BLIND_HOPS: usize = 2;
 pub const MAX_LONG_SHOTS: usize = 8;
 /// A name that more files mention is followed only in its own folder.
 pub const MAX_FILES_PER_LEAD: usize = 3000;
+/// The files that are searched for code that adds a name which a call seems to lack.
+pub const MAX_FILES_PER_MISSING_NAME: usize = 100;
 /// A name that more files declare is common, as `run` is.
 pub const MAX_NAMESAKES: usize = 2;
 /// A common name that more files mention is followed only in those that name its class or module.

@@ -237,7 +237,11 @@ impl Code {
     }
 }
 
-impl Place<'_> {
+impl<'a> Place<'a> {
+    pub(crate) fn text(self) -> &'a str {
+        &self.code.source.text()[self.span.range()]
+    }
+
     pub(crate) fn location(self) -> Location {
         self.code.source.at(self.span)
     }

@@ -5,14 +5,20 @@ use super::leads::Lead;
 use super::thunks::Recipe;
 use super::tracer::{Exit, Flow, Tracer};
 use super::value::Value;
-use crate::code::{Assignment, Expr, Item, Kind, Operator};
+use crate::code::{Assignment, Code, Expr, Item, Kind, Operator};
 
 impl<'a> Tracer<'_, 'a> {
     pub(super) fn assignment(
         &mut self,
         Assignment { target, value, declares }: &'a Assignment,
     ) -> Flow<'a> {
+        let extends_target = extends(self.code(), value, target);
         let value = self.evaluate(value)?;
+        // Later, it would read itself in place of what it replaces.
+        if extends_target && let Value::Map(map) = self.force(&value) {
+            self.settle(map, None);
+        }
+        self.expose(&value);
         self.assign(target, value.clone(), *declares)?;
         Ok(value)
     }
@@ -43,6 +49,11 @@ impl<'a> Tracer<'_, 'a> {
                 for (index, item) in items.iter().enumerate() {
                     let is_needed = self.is_live(&value);
                     let (target, part) = match item {
+                        Item::Plain(target)
+                            if let Some(item) = self.item_at_hand(&value, index) =>
+                        {
+                            (target, item)
+                        }
                         Item::Plain(target) => (
                             target,
                             self.compute(
@@ -64,6 +75,12 @@ impl<'a> Tracer<'_, 'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// An item of a list that was just written out, as in `a, b = x, y`.
+    fn item_at_hand(&self, list: &Value<'a>, index: usize) -> Option<Value<'a>> {
+        let list = if let Value::List(list) = list { &self.heap[*list] } else { return None };
+        list.items.get(index).filter(|_| !list.is_vague && list.effects.is_empty()).cloned()
     }
 
     fn write(
@@ -112,4 +129,15 @@ impl<'a> Tracer<'_, 'a> {
             _ => {}
         }
     }
+}
+
+/// Whether `value` is a new map that is made from the member or item `target`, as in `a.b = {**a.b, …}`.
+fn extends(code: &Code, value: &Expr, target: &Expr) -> bool {
+    let is_new_map = match &value.kind {
+        Kind::Call(callee, _) => callee.last_name().is_some_and(|it| it == "dict"),
+        kind => matches!(kind, Kind::Map(_) | Kind::Binary(Operator::Union, _)),
+    };
+    is_new_map
+        && matches!(target.kind, Kind::Member(..) | Kind::Index(_))
+        && code.at(value.span).text().contains(code.at(target.span).text())
 }

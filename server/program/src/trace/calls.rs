@@ -178,7 +178,10 @@ impl<'a> Tracer<'_, 'a> {
             return filled;
         }
         // The receiver is taken apart first, so that each alternative keeps its own members.
-        let receivers = self.receivers(&owner);
+        let receivers = match arguments.iter().any(|it| self.is_hot_callback(it.value())) {
+            true => self.resolving(|this| this.receivers(&owner)),
+            false => self.receivers(&owner),
+        };
         if receivers.alternatives().iter().all(|it| it.is_unknown() || matches!(it, Value::Null)) {
             self.guess_method(name, &call);
         }
@@ -227,7 +230,8 @@ impl<'a> Tracer<'_, 'a> {
                 }
                 Argument::SpreadKeys(map) => {
                     // Python refuses a keyword that is given twice, so none is replaced.
-                    let Keys { known, gaps } = self.resolving(|this| this.keys_of(map));
+                    let Keys { known, gaps, carrier } = self.resolving(|this| this.keys_of(map));
+                    call.named.note_carrier(carrier);
                     known.into_iter().for_each(|(key, slot)| call.named.set(key, slot));
                     gaps.into_iter().for_each(|origin| call.named.add_gap(origin));
                     call.data = self.data_in(map);

@@ -64,7 +64,11 @@ impl<'a> Tracer<'_, 'a> {
                 _ => {}
             }
         }
-        state.lineage = lineage.into();
+        // A base that several share comes after them all, as in Python.
+        let is_last = |(index, it): &(usize, &ClassRef<'a>)| {
+            *index == 0 || !lineage[index + 1..].contains(it)
+        };
+        state.lineage = lineage.iter().enumerate().filter(is_last).map(|(_, it)| *it).collect();
         self.classes.states.insert(address(class.class), state.clone());
         state
     }
@@ -241,13 +245,20 @@ impl<'a> Tracer<'_, 'a> {
         receiver: &Value<'a>,
         name: &str,
     ) -> Value<'a> {
-        let lineage = self.lineage(class);
-        self.inherited(&lineage[1..], name, receiver).unwrap_or_else(|| match receiver {
-            // A base that we cannot see, such as Pydantic's, takes its keywords as fields.
-            Value::Instance(instance) if name == "__init__" => {
-                Value::Method(Rc::new((Value::Map(instance.fields), "update".into())))
-            }
-            _ => Value::UNKNOWN,
-        })
+        // The receiver's class may have a sibling of `class` between that and its base.
+        let actual = if let Value::Instance(it) = self.peek(receiver) { it.class } else { class };
+        let lineages = [actual, class].map(|it| self.lineage(it));
+        let after = lineages
+            .iter()
+            .find_map(|all| Some(&all[all.iter().position(|it| *it == class)? + 1..]));
+        self.inherited(after.unwrap_or_default(), name, receiver).unwrap_or_else(
+            || match receiver {
+                // A base that we cannot see, such as Pydantic's, takes its keywords as fields.
+                Value::Instance(instance) if name == "__init__" => {
+                    Value::Method(Rc::new((Value::Map(instance.fields), "update".into())))
+                }
+                _ => Value::UNKNOWN,
+            },
+        )
     }
 }

@@ -180,6 +180,8 @@ impl<'t, 'a> Tracer<'t, 'a> {
         let is_at_hand =
             matches!(self.peek(&items), Value::List(list) if self.heap[list].effects.is_empty());
         let (turns, is_vague) = match is_wanted || is_at_hand {
+            // It may register or fill in each entry of a table that other code extends.
+            true if is_hot => self.resolving(|this| this.turns(&items)),
             true => self.turns(&items),
             false => (vec![self.compute(at, Recipe::Item(items), false)], true),
         };

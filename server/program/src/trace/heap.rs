@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::effects::{Effect, Pending};
 use super::journal::Part;
+use super::results::Carrier;
 use super::thunks::Thunk;
 use super::tracer::Tracer;
 use super::value::{Origin, Value};
@@ -104,6 +105,7 @@ pub(super) struct Keys<'a> {
     pub(super) known: IndexMap<Name, Slot<'a>, FxBuildHasher>,
     /// Why it may have others. With none it is closed.
     pub(super) gaps: Vec<Origin<'a>>,
+    pub(super) carrier: Carrier,
 }
 
 #[derive(Clone)]
@@ -176,7 +178,7 @@ impl Map<'_> {
 impl<'a> Keys<'a> {
     pub(super) fn of<const N: usize>(entries: [(&str, Value<'a>); N]) -> Keys<'a> {
         let known = entries.into_iter().map(|(key, value)| (key.into(), Slot::new(value)));
-        Keys { known: known.collect(), gaps: Vec::new() }
+        Keys { known: known.collect(), ..Keys::default() }
     }
 
     pub(super) fn open(origin: Origin<'a>) -> Keys<'a> {
@@ -189,6 +191,10 @@ impl<'a> Keys<'a> {
         }
     }
 
+    pub(super) fn note_carrier(&mut self, carrier: Carrier) {
+        self.carrier = carrier.max(std::mem::take(&mut self.carrier));
+    }
+
     /// A slot that is not sure keeps the earlier value as an alternative.
     pub(super) fn set(&mut self, key: Name, mut slot: Slot<'a>) {
         if let Some(earlier) = self.known.get(&key).filter(|_| !slot.is_sure) {
@@ -199,6 +205,7 @@ impl<'a> Keys<'a> {
 
     /// Lays `more` over these keys.
     pub(super) fn update(&mut self, more: Keys<'a>, is_sure: bool) {
+        self.note_carrier(more.carrier);
         for &origin in &more.gaps {
             self.add_gap(origin);
             // An unknown key may be any of the known ones.
@@ -237,6 +244,13 @@ impl<'a> Tracer<'_, 'a> {
 
     pub(super) fn new_scope(&mut self, outer: Option<ScopeId>) -> ScopeId {
         Scope { variables: Variables::default(), outer }.stored_in(&mut self.heap)
+    }
+
+    /// Notes that code which the trace does not follow may get hold of the value.
+    pub(super) fn expose(&mut self, value: &Value<'a>) {
+        if let Value::Map(map) = *self.peeked(value) {
+            self.heap[map].keys.note_carrier(Carrier::Map);
+        }
     }
 
     /// Whether a change that is made now is made whenever the map exists.

@@ -102,7 +102,8 @@ impl<'a> Tracer<'_, 'a> {
                             .and_then(|it| call.named.known.shift_remove(it))
                     };
                     let given = by_place.or_else(by_name);
-                    self.argument_or_default(parameter, given, &call)?
+                    let value = self.argument_or_default(parameter, given, &call)?;
+                    self.as_decorated(definition, value)
                 }
             };
             let value = self.declared(value, annotation.as_ref());
@@ -140,6 +141,15 @@ impl<'a> Tracer<'_, 'a> {
             None => {}
         }
         Ok(Value::any_of(values))
+    }
+
+    /// A decorator may add to a map that is passed, and give a value where the caller has given none.
+    fn as_decorated(&mut self, definition: Definition<'a>, argument: Value<'a>) -> Value<'a> {
+        if !matches!(argument, Value::Null | Value::Map(_)) || !self.has_own_decorator(definition) {
+            return argument;
+        }
+        self.expose(&argument);
+        if matches!(argument, Value::Null) { argument.or(Value::UNKNOWN) } else { argument }
     }
 
     /// Such a decorator may add keywords of its own. Those of libraries cache, trace or retry.

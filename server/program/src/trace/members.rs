@@ -166,7 +166,7 @@ impl<'a> Tracer<'_, 'a> {
         map: MapId,
         make: fn(&mut Self, Value<'a>, Value<'a>) -> Value<'a>,
     ) -> (Vec<Value<'a>>, bool) {
-        let Keys { known, mut gaps } = self.keys(map);
+        let Keys { known, mut gaps, .. } = self.keys(map);
         gaps.extend((self.heap[map].is_filled_elsewhere && known.is_empty()).then_some(None));
         let is_vague = !gaps.is_empty() || known.values().any(|it| !it.is_sure);
         let known = known
@@ -192,6 +192,7 @@ impl<'a> Tracer<'_, 'a> {
                     other.origin(),
                 ),
             };
+            all.note_carrier(keys.carrier);
             keys.gaps.iter().for_each(|origin| all.add_gap(*origin));
             for (key, slot) in keys.known {
                 all.set(key, Slot { is_sure: slot.is_sure && alternatives.len() == 1, ..slot });

@@ -8,6 +8,7 @@
 //! Evaluation is lazy. Only what touches an engine or a lead runs at once. Everything else becomes
 //! a *thunk*, which is worked out if a render call turns out to need it.
 
+mod additions;
 mod assignments;
 mod calls;
 mod certainty;
@@ -62,12 +63,13 @@ use std::sync::Arc;
 
 use db::{Snapshot, in_parallel};
 
+pub use self::additions::{Addition, additions_of};
 pub use self::data::DataFiles;
 pub use self::heirs::may_gain_field;
 pub use self::queries::{constant, parameters_of};
 pub use self::results::{
-    Alternatives, Delimiters, Lost, MARKUP, MissingTemplate, NamedValue, PassedKey, RenderCall,
-    Required, SAFE_TEXT, Setup, Trace, ValueHazard,
+    Alternatives, Carrier, Delimiters, Lost, MARKUP, MissingTemplate, NamedValue, PassedKey,
+    RenderCall, Required, SAFE_TEXT, Setup, Trace, ValueHazard,
 };
 pub use self::retrace::retrace;
 pub use self::uses::is_only_formatted;
@@ -107,6 +109,7 @@ pub fn trace(snapshot: &Snapshot, project: &Project) -> Trace {
         whole.skipped.extend(part.skipped);
         whole.data_files.unreadable.extend(part.data_files.unreadable);
         whole.data_files.interpolated.extend(part.data_files.interpolated);
+        whole.registered.extend(part.registered);
         whole.routes.extend(part.routes);
     }
     whole.calls.sort_by(|a, b| a.site().path().cmp(b.site().path()));

@@ -12,7 +12,7 @@ use super::heap::Keys;
 use super::libraries::{MADE, is_continued_by, is_sent_to_a_model};
 use super::naming::{identify, name_strings};
 use super::results::{
-    Lost, MissingTemplate, NamedValue, PassedKey, RenderCall, Required, Setup, Trace,
+    Carrier, Lost, MissingTemplate, NamedValue, PassedKey, RenderCall, Required, Setup, Trace,
 };
 use super::stages::filled_later;
 use super::tracer::{Site, Tracer};
@@ -76,6 +76,7 @@ impl<'a> Tracer<'_, 'a> {
         let mut trace = Trace {
             skipped: self.sources.skipped.clone(),
             faults: std::mem::take(&mut self.faults),
+            registered: self.registered_names(&events),
             ..Trace::default()
         };
         let whole = Overview {
@@ -144,6 +145,7 @@ impl<'a> Tracer<'_, 'a> {
             chain: event.locations(),
             setup: Arc::clone(&setup),
             context: context.clone(),
+            carrier: carrier_of(event),
             alternatives: Arc::clone(&alternatives),
             own_values: own_values.clone(),
             keys: Arc::clone(&keys),
@@ -194,7 +196,9 @@ impl<'a> Tracer<'_, 'a> {
         let own = keys
             .known
             .iter()
-            .filter_map(|(name, slot)| Some((name.clone(), slot.at.filter(is_own)?)));
+            .filter_map(|(name, slot)| Some((name.clone(), slot.at.filter(is_own)?)))
+            // A loop that copies a table does not name its keys.
+            .filter(|(name, at)| at.text().contains(name.as_str()));
         own.map(|(name, at)| NamedValue { name, at: at.location() }).collect()
     }
 
@@ -271,6 +275,15 @@ fn targets_by_key<'e, 'a>(events: &'e [Event<'a>]) -> TargetsByKey<'e, 'a> {
         }
     }
     served
+}
+
+fn carrier_of(event: &Event<'_>) -> Carrier {
+    match &event.values {
+        Values::Named(keys) => keys.carrier.clone(),
+        // This makes a map of a Rust struct.
+        _ if event.chain.iter().any(|it| it.call.code.mentions("to_value")) => Carrier::Map,
+        Values::Whole(_) => Carrier::Arguments,
+    }
 }
 
 fn undoes_escaping(body: Place<'_>) -> bool {

@@ -27,6 +27,8 @@ pub struct Trace {
     /// The source files that may have to do with rendering, but could not be read.
     pub skipped: Vec<PathBuf>,
     pub data_files: super::DataFiles,
+    /// The names of the helpers, partials and globals whose engine is known.
+    pub registered: BTreeSet<EcoString>,
     /// One for each language.
     pub(super) routes: Vec<super::retrace::Route>,
 }
@@ -41,6 +43,7 @@ pub struct RenderCall {
     pub setup: Arc<Setup>,
     /// What the template can read, with the engine's globals.
     pub context: Type,
+    pub carrier: Carrier,
     pub alternatives: Arc<Alternatives>,
     /// The values that this call names for this template alone.
     pub own_values: Vec<NamedValue>,
@@ -66,6 +69,18 @@ impl RenderCall {
     pub fn site(&self) -> &Location {
         &self.chain[0]
     }
+}
+
+/// What has brought some values, and so what may have added to them unseen. A later one allows more.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Carrier {
+    /// Nothing but the arguments of calls.
+    #[default]
+    Arguments,
+    /// A map that has had a name, so that other code may hold it too.
+    Map,
+    /// The fields of an object of this class, which may be of a subclass.
+    Object(Arc<str>),
 }
 
 /// For each name, the constants that are passed on some runs only, such as a parameter's default.

@@ -271,6 +271,9 @@ impl<'a> Tracer<'_, 'a> {
             let at = self.heap[thunk].at;
             self.heap[map].made_at.get_or_insert(at);
         }
+        if !matches!(self.heap[thunk].recipe, Recipe::Declared(..)) {
+            self.expose(&value);
+        }
         self.heap[thunk].state = State::Done(value.clone());
         self.pass_on_effects(thunk, &value);
     }

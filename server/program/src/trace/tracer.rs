@@ -11,7 +11,7 @@ use super::classes::Classes;
 use super::data::DataFiles;
 use super::entries::Entries;
 use super::events::Event;
-use super::heap::{Heap, ScopeId, ThunkId, Variables};
+use super::heap::{Heap, MapId, ScopeId, ThunkId, Variables};
 use super::hot::HotPlaces;
 use super::journal::{Journal, Part};
 use super::leads::{Lead, Leads};
@@ -39,6 +39,8 @@ pub(super) struct Tracer<'t, 'a> {
     pub(super) events: Vec<Event<'a>>,
     /// The engines of which a program has just one, by their library's name.
     pub(super) singletons: FxHashMap<&'static str, Handle<'a>>,
+    /// The tables of helpers, partials and globals, each with its engine.
+    pub(super) tables: Vec<(Handle<'a>, MapId)>,
     pub(super) frames: Vec<Frame<'a>>,
     pub(super) now: Circumstances<'a>,
     /// The work that the current entry may still do.
@@ -139,6 +141,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             put_off: Vec::new(),
             events,
             singletons,
+            tables: Vec::new(),
             frames,
             now,
             steps: 0,

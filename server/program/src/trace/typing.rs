@@ -10,6 +10,7 @@ use base::types::{Field, Kind, LazyType, Record, Type};
 
 use super::heap::{Keys, Slot};
 use super::leads::Lead;
+use super::results::Carrier;
 use super::results::MARKUP;
 use super::thunks::Recipe;
 use super::tracer::Tracer;
@@ -227,7 +228,8 @@ impl<'a> Tracer<'_, 'a> {
         // An object of TypeScript may have more keys than its type, which only its callers can tell.
         let may_have_more = record.rest.is_some()
             || origin.is_some() && self.code().language == Language::TypeScript;
-        Keys { known, gaps: Vec::from_iter(may_have_more.then_some(origin)) }
+        let carrier = ty.name.clone().map_or(Carrier::Map, Carrier::Object);
+        Keys { known, gaps: Vec::from_iter(may_have_more.then_some(origin)), carrier }
     }
 }
 
@@ -253,7 +255,9 @@ fn as_data(ty: &Type) -> Type {
     match &ty.kind {
         Kind::List(item) => Type::list(later(item)),
         Kind::Record(record) => {
-            let fields = record.fields.values().filter(|it| !it.is_method());
+            // Pydantic's own attributes are no part of a dump.
+            let is_own = |it: &Field| it.declared_at.is_some() || !it.name.starts_with("model_");
+            let fields = record.fields.values().filter(|it| !it.is_method() && is_own(it));
             let fields = fields.map(|it| Field { ty: later(&it.ty), ..Field::clone(it) });
             Kind::Record(Arc::new(Record::new(fields, record.rest.as_ref().map(later)))).into()
         }

@@ -52,7 +52,7 @@ impl Lowering<'_, Rust> {
                 .filter(|it| it.field_name() != "type" && it.kind() != "mutable_specifier");
             match node.kind() {
                 "identifier" | "shorthand_field_identifier" => this.name(node).kind,
-                "tuple_struct_pattern" if !matches!(this.text_of(node, "type"), "Ok" | "Some") => {
+                "tuple_struct_pattern" if !is_mere_wrapper(this.text_of(node, "type")) => {
                     let key = |index: usize| Kind::Constant(index.to_string().into()).at(node);
                     Kind::Map(
                         inner
@@ -84,4 +84,10 @@ impl Lowering<'_, Rust> {
             }
         })
     }
+}
+
+/// Whether the trace takes this variant for the one value that it holds.
+fn is_mere_wrapper(variant: &str) -> bool {
+    matches!(variant, "Ok" | "Some")
+        || ["Value::Array", "Value::Object"].iter().any(|it| variant.ends_with(it))
 }

@@ -1,16 +1,16 @@
 //! What the models of the template libraries share: objects with fields, and tables of names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use base::types::Type;
 use db::FileKind;
-
+use rustc_hash::FxHashSet;
 use template::options::{Helper, HelperKind};
 
 use super::Library;
-use crate::code::Place;
+use crate::code::{Name, Place};
 use crate::registrations::PartialText;
 use crate::trace::events::{Event, Target};
 use crate::trace::files::Located;
@@ -68,8 +68,30 @@ impl<'a> Tracer<'_, 'a> {
             let table = self.new_map(Keys::default());
             self.heap[table].is_live = true;
             self.set_field(engine, name, Value::Map(table));
+            self.tables.push((engine, table));
         }
         engine
+    }
+
+    /// The names in the tables of all engines. An engine that renders nothing is left out if one from
+    /// the same place does, since a cache or a closure may make them one.
+    pub(in crate::trace) fn registered_names(&self, events: &[Event<'a>]) -> BTreeSet<Name> {
+        let with_engine = |handle: Handle<'a>| {
+            let engine = self.heap[handle.fields].keys.known.get("environment");
+            match engine.map(|it| self.peeked(&it.value)) {
+                Some(Value::Handle(engine)) => [handle, *engine],
+                _ => [handle; 2],
+            }
+        };
+        let (rendering, places): (FxHashSet<_>, FxHashSet<_>) = events
+            .iter()
+            .flat_map(|it| with_engine(it.handle))
+            .map(|it| (it.fields, it.at.identity()))
+            .unzip();
+        let tables = self.tables.iter().filter(|(engine, _)| {
+            rendering.contains(&engine.fields) || !places.contains(&engine.at.identity())
+        });
+        tables.flat_map(|(_, table)| self.heap[*table].keys.known.keys().cloned()).collect()
     }
 
     /// The one engine that all who import the library share.

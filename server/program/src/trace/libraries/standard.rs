@@ -193,7 +193,7 @@ pub(in crate::trace) fn call_that_reads_the_frame<'a>(
                 .into_iter()
                 .map(|(name, value)| (name.into(), Slot::new(value)))
                 .collect();
-            Some(Value::Map(tracer.new_map(Keys { known, gaps: Vec::new() })))
+            Some(Value::Map(tracer.new_map(Keys { known, ..Keys::default() })))
         }
         "super" => Some(match (tracer.frame().class, tracer.frame().receiver.clone()) {
             (Some(class), Some(receiver)) => Value::Super(Rc::new((class, receiver))),

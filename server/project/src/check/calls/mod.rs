@@ -7,6 +7,7 @@ mod handling;
 mod interpolation;
 mod names;
 mod sources;
+mod unseen;
 mod unused;
 
 use std::path::PathBuf;
@@ -51,6 +52,7 @@ pub(super) fn review(
     let root = root_around(snapshot, &binding.template.file).unwrap_or_default();
     let review = Review { snapshot, binding, calls, template, root };
     review.excuse_interpolations(facts);
+    review.excuse_registrations(facts);
     review.review_escapes(facts);
     // What is left of a template that cannot be parsed says nothing about its names.
     let is_understood = !facts.findings.iter().any(Finding::is_fatal);

@@ -9,13 +9,12 @@ use base::rule::Rule;
 use base::source::{Location, TemplateId};
 use base::suggest;
 use base::types::{Record, Type};
-use program::trace::{RenderCall, may_gain_field};
+use program::trace::RenderCall;
 use template::checker::{Absent, Facts};
 use template::operand::Step;
 
 use super::{Review, with_calls};
 use crate::binding::with_names;
-use crate::claims::traced::project_at;
 use crate::pattern::pattern;
 
 /// One missing name, as the walk with one call's values has found it.
@@ -36,7 +35,7 @@ impl Review<'_> {
             let is_data = it.location.text().starts_with('@')
                 || it.location.source.text()[..it.location.span.start].ends_with('@');
             !is_about_a_name(it)
-                || !(absent.is_some_and(|it| self.may_be_there(it))
+                || !(absent.is_some_and(|it| self.is_excused(it))
                     || is_data && self.calls.setup.helpers_read_context)
         };
         findings.retain(is_real);
@@ -143,8 +142,9 @@ impl Review<'_> {
                     });
                 let is_misspelled = resembles_an_unused_name(absent, shared, finding)
                     && !self.is_passed_by_any(absent);
-                if let (true, Some(finding)) =
-                    ((is_proven || is_misspelled) && !self.may_be_there(absent), finding)
+                if let Some(finding) = finding.filter(|_| is_proven || is_misspelled)
+                    && !self.is_filled_later(absent)
+                    && !self.may_be_there(absent, call)
                 {
                     let key = (absent.location.id().clone(), absent.location.span.start);
                     lacks.entry(key).or_default().push(Lack {
@@ -182,23 +182,16 @@ impl Review<'_> {
         lacks.iter().map(at_call).collect()
     }
 
-    /// A later stage may fill the name. And where an annotation names a class, the value may be of a
-    /// subclass, or be given the field later.
-    fn may_be_there(&self, absent: &Absent) -> bool {
-        if absent.owner.is_root()
-            && self.calls.own().any(|it| it.filled_later.contains(&absent.name))
-        {
-            return true;
-        }
-        let Some(class) =
-            absent.owner.ty.name.as_ref().filter(|_| absent.owner.ty.as_record().is_some())
-        else {
-            return false;
-        };
-        let key = (self.root.clone(), Arc::clone(class), absent.name.clone());
-        *self.snapshot.remember_with_cutoff(&key, |snapshot, (root, class, field)| {
-            may_gain_field(snapshot, &project_at(snapshot, root), class, field)
-        })
+    /// Whether no call is proved to lack a name that none is seen to pass.
+    fn is_excused(&self, absent: &Absent) -> bool {
+        let calls = self.calls.own().take(MAX_CALLS_CHECKED_ALONE);
+        let (able, lacking): (Vec<_>, Vec<_>) = calls.partition(|it| self.may_be_there(absent, it));
+        let is_proven = !absent.is_conditional && lacking.iter().any(|it| it.is_certain);
+        self.is_filled_later(absent) || !able.is_empty() && !is_proven
+    }
+
+    fn is_filled_later(&self, absent: &Absent) -> bool {
+        absent.owner.is_root() && self.calls.own().any(|it| it.filled_later.contains(&absent.name))
     }
 
     fn is_passed_by_any(&self, absent: &Absent) -> bool {

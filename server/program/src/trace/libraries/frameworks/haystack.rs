@@ -91,7 +91,7 @@ fn run_pipeline<'a>(
         let mut values = match data.known.get(name) {
             Some(own) => tracer.keys_of(&own.value),
             None if is_flat => data.clone(),
-            None => Keys { known: Default::default(), gaps: data.gaps },
+            None => Keys { known: Default::default(), ..data },
         };
         values.known.values_mut().filter(|_| is_flat).for_each(|slot| slot.at = None);
         for socket in sockets.known.keys() {

@@ -105,7 +105,7 @@ fn is_handed_over<'a>(
     render(
         tracer,
         prompt,
-        Some(Keys { known, gaps: Vec::from_iter(is_open.then_some(None)) }),
+        Some(Keys { known, gaps: Vec::from_iter(is_open.then_some(None)), ..Keys::default() }),
         call.at,
     );
 }

@@ -61,7 +61,7 @@ pub(super) fn make<'a>(
     }
     let known =
         given.known.into_iter().map(|(name, slot)| (snake_case(&name).into(), slot)).collect();
-    let prompt = tracer.new_handle(&LIBRARY, kind, call.at, Keys { known, gaps: Vec::new() });
+    let prompt = tracer.new_handle(&LIBRARY, kind, call.at, Keys { known, ..Keys::default() });
     // Options that we cannot see may bind any variable.
     if !given.gaps.is_empty() {
         tracer.set_field(prompt, PARTIALS, Value::UNKNOWN);

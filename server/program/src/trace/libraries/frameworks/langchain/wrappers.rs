@@ -39,6 +39,7 @@ pub(super) fn make<'a>(
     let mut keys = Keys {
         known: added.iter().map(|it| ((*it).into(), Slot::new(Value::UNKNOWN))).collect(),
         gaps: given.gaps.clone(),
+        ..Keys::default()
     };
     match get("history_messages_key").map(|it| tracer.exact(&it)) {
         Some(Some(name)) => keys.set(name.into(), Slot::new(Value::UNKNOWN)),
