@@ -16,6 +16,7 @@ macro_rules! case_files {
 }
 
 case_files! {
+    aliases: "aliases.jsonl",
     calls: "calls.jsonl",
     cueloop: "cueloop.jsonl",
     dotprompt: "dotprompt.jsonl",

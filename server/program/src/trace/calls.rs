@@ -117,7 +117,7 @@ impl<'a> Tracer<'_, 'a> {
                     .into_iter()
                     .chain(receiver.iter().map(|(owner, _)| owner))
                     .any(|it| matches!(it, Value::Super(_)))
-                || self.is_constructing(receiver.as_ref());
+                || self.is_constructing(receiver.as_ref(), &arguments);
         Ok(match is_needed || libraries::changes_nothing(at.code, written) {
             true => self.compute(at, Recipe::Call(callee, arguments), is_needed),
             false => self.defer_call(callee, arguments, receiver.map(|(owner, _)| owner), at),
@@ -147,15 +147,23 @@ impl<'a> Tracer<'_, 'a> {
         arguments.iter().map(Argument::value).any(|it| self.is_live(it) || self.is_hot_callback(it))
     }
 
-    /// A constructor's calls of its own object's methods may set fields from its arguments.
-    fn is_constructing(&mut self, receiver: Option<&(Value<'a>, &'a str)>) -> bool {
+    /// A constructor may set fields from its arguments by a call of its own object's methods, or by `Object.assign`.
+    fn is_constructing(
+        &mut self,
+        receiver: Option<&(Value<'a>, &'a str)>,
+        arguments: &[Argument<'a>],
+    ) -> bool {
         let is_constructor = self
             .now
             .callers()
             .next()
             .is_some_and(|it| it.callee.function.role == Role::Constructor);
         let own = self.frame().receiver.clone();
-        is_constructor && receiver.zip(own).is_some_and(|((owner, _), own)| owner.is_same(&own))
+        let changed = match receiver {
+            Some((_, "assign")) => arguments.first().map(Argument::value),
+            other => other.map(|(owner, _)| owner),
+        };
+        is_constructor && changed.zip(own).is_some_and(|(changed, own)| changed.is_same(&own))
     }
 
     /// Whether it is a function inside another that touches an engine.

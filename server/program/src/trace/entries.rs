@@ -170,7 +170,7 @@ impl<'a> Tracer<'_, 'a> {
         self.entries.current = origin;
         (self.entries.consulted, self.entries.copied) = Default::default();
         (self.entries.is_fruitful, self.entries.reads_own_class) = (false, false);
-        self.outside_functions(definition.code, |this| {
+        let result = self.outside_functions(definition.code, |this| {
             let receivers = this.receivers_for(definition);
             let call = this.call_from_anywhere(definition);
             let result = this.for_receivers(origin, &receivers, |this, receiver| {
@@ -182,6 +182,7 @@ impl<'a> Tracer<'_, 'a> {
             }
             this.entries.steps_spent += MAX_STEPS_PER_FUNCTION - this.steps;
             this.entries.unfinished.extend((this.steps == 0).then_some(definition));
+            result
         });
         // That was no call, which would spare a nameless function its next evaluation.
         if definition.function.name.is_empty() {
@@ -204,9 +205,24 @@ impl<'a> Tracer<'_, 'a> {
         for closure in
             self.take_defined().iter().filter(|it| seen.insert(address(it.definition.function)))
         {
+            let known = self.events.len();
             self.run_entry(closure);
+            let renders = self.events.len() > known || self.is_wrapper(closure.definition);
+            if renders && self.gives_function(&result, closure.definition) {
+                Rc::make_mut(&mut self.leads).add_wrapper(closure.definition.function);
+                self.follow(origin);
+            }
         }
         (self.entries.current, self.entries.defined) = (None, [outer, of_modules].concat());
+    }
+
+    /// Whether `result` is this function, or an object that has it as a method.
+    fn gives_function(&self, result: &Value<'a>, function: Definition<'a>) -> bool {
+        let is_it = |value: &Value<'a>| matches!(self.peeked(value), Value::Function(it) if it.definition == function);
+        self.peeked(result).alternatives().iter().any(|it| match self.peeked(it) {
+            Value::Map(map) => self.heap[*map].keys.known.values().any(|it| is_it(&it.value)),
+            other => is_it(other),
+        })
     }
 
     /// A call whose arguments only the callers of the function could tell. Nothing can find those of a nameless one.

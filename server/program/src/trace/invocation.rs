@@ -36,7 +36,8 @@ impl<'a> Tracer<'_, 'a> {
             self.entries.called.insert(address(function));
             self.journal.read(Part::Function(address(function)));
         }
-        let site = (!is_generic && !function.name.is_empty()).then(|| Site {
+        let is_callback = function.name.is_empty() && !self.is_wrapper(definition);
+        let site = (!is_generic && !is_callback).then(|| Site {
             call: call.at,
             body: self.frames.last().map_or(call.at, |it| it.body),
         });

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::late_keys::LateKeys;
 use super::sources::{Hit, Search, Sources};
 use super::value::Definition;
-use crate::code::{Class, Code, Kind, Language, Name, Place, Role};
+use crate::code::{Class, Code, Function, Kind, Language, Name, Place, Role};
 use crate::readers::language_of;
 
 /// The method that makes an instance of a Python class callable.
@@ -200,6 +200,11 @@ impl Leads {
             Vec::from_iter(leads.filter_map(|it| Some((&*it.file, it.owner.as_ref()?))));
         owners.sort();
         owners
+    }
+
+    /// Notes a function that renders, and that no search by its name would find, since another gives it out.
+    pub(super) fn add_wrapper(&mut self, function: &Function) {
+        self.subjects.insert(address(function));
     }
 
     pub(super) fn has_subject<T>(&self, subject: &T) -> bool {

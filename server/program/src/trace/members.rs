@@ -58,6 +58,8 @@ impl<'a> Tracer<'_, 'a> {
     pub(super) fn index(&mut self, owner: &Value<'a>, key: &Value<'a>) -> Value<'a> {
         self.each(owner, |this, owner| match (owner, this.force(key)) {
             (Value::Null, _) => Value::never(),
+            // Go writes the arguments of a generic function as an index.
+            (Value::Function(_), _) if this.code().language == Language::Go => owner.clone(),
             (Value::Map(map), _) => Value::any_of(Vec::from_iter(
                 this.texts(key).iter().map(|it| this.lookup(*map, it)),
             )),

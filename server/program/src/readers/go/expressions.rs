@@ -36,7 +36,16 @@ impl Lowering<'_, Go> {
                 Kind::Function(Box::new(this.function(node)))
             }
             "parenthesized_expression" => this.only_part(node).kind,
-            "type_conversion_expression" => this.field(node, "operand").kind,
+            "type_conversion_expression" => {
+                let operand = this.field(node, "operand");
+                // The grammar cannot tell the call of a generic function, as in `New[T](path)`.
+                let generic =
+                    node.child_by_field_name("type").filter(|it| it.kind() == "generic_type");
+                match generic.and_then(|it| this.annotation(it).class) {
+                    Some(function) => Kind::Call(Box::new(function), vec![Item::Plain(operand)]),
+                    None => operand.kind,
+                }
+            }
             "type_assertion_expression" => {
                 this.field(node, "operand").declared_as(this.annotation_in(node, "type")).kind
             }

@@ -80,7 +80,9 @@ impl Lowering<'_, Rust> {
                     .child_by_field_name("argument")
                     .map_or(Kind::Null, |it| self.use_tree(it, &[]));
             }
-            "impl_item" => return self.implementation(node),
+            "impl_item" => return self.detach_members(node, "type"),
+            // It declares no class, since any of its methods may be replaced in an `impl`.
+            "trait_item" => return self.detach_members(node, "name"),
             "function_item" => Kind::Function(Box::new(self.function(node))),
             "struct_item" | "enum_item" => Kind::Class(Box::new(self.class(node))),
             "const_item" | "static_item" => Kind::Lazy(Box::new(self.field(node, "value"))),
@@ -196,8 +198,8 @@ impl Lowering<'_, Rust> {
         Class { name: owner.into(), span: at, bases: Vec::new(), members }
     }
 
-    fn implementation(&mut self, node: Node<'_>) -> Kind {
-        let owner = self.annotation_in(node, "type").and_then(|it| it.class?.last_name().cloned());
+    fn detach_members(&mut self, node: Node<'_>, owner: &str) -> Kind {
+        let owner = self.annotation_in(node, owner).and_then(|it| it.class?.last_name().cloned());
         let Some((owner, body)) = owner.zip(node.child_by_field_name("body")) else {
             return Kind::Null;
         };

@@ -81,6 +81,9 @@ pub(super) fn function<'a>(
                 Value::Map(map) => {
                     map_method(tracer, *map, "update", &super::standard::after_first(call))
                 }
+                Value::Instance(it) => {
+                    map_method(tracer, it.fields, "update", &super::standard::after_first(call))
+                }
                 _ => Value::Null,
             };
             tracer.each(&first, merge);

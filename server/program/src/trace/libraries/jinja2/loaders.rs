@@ -43,13 +43,8 @@ fn shelves<'a>(tracer: &mut Tracer<'_, 'a>, loader: &Value<'a>) -> Vec<Shelf<'a>
         };
         match loader.kind {
             "folders" => {
-                let folders = tracer.field(loader, "searchpath");
-                let folders = if matches!(folders, Value::List(_)) {
-                    tracer.turns(&folders).0
-                } else {
-                    vec![folders]
-                };
-                folders.iter().flat_map(|it| tracer.texts(it)).map(Shelf::Folder).collect()
+                let listed = tracer.field(loader, "searchpath");
+                folders_in(tracer, &listed).into_iter().map(Shelf::Folder).collect()
             }
             "package" => {
                 let [package, inside] =
@@ -77,6 +72,13 @@ fn shelves<'a>(tracer: &mut Tracer<'_, 'a>, loader: &Value<'a>) -> Vec<Shelf<'a>
         }
     };
     loader.alternatives().iter().flat_map(of_one).collect()
+}
+
+/// A search path is a list, into which a program may put a folder or another list.
+fn folders_in<'a>(tracer: &mut Tracer<'_, 'a>, path: &Value<'a>) -> Vec<Text<'a>> {
+    let Value::List(list) = tracer.force(path) else { return tracer.texts(path) };
+    let items = tracer.items(list).0;
+    items.iter().flat_map(|it| tracer.deeper(|tracer| folders_in(tracer, it))).flatten().collect()
 }
 
 pub(super) fn find_folders<'a>(

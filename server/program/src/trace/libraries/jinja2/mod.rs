@@ -43,7 +43,16 @@ fn function<'a>(tracer: &mut Tracer<'_, 'a>, path: &str, call: &Call<'a>) -> Val
             let environment = environment(tracer, call);
             return template(tracer, environment, call.find(0, "source"), None, call);
         }
-        "FileSystemLoader" => ("folders", &["searchpath"]),
+        "FileSystemLoader" => {
+            let path =
+                tracer.new_list(vec![call.find(0, "searchpath").unwrap_or(Value::Null)], false);
+            return Value::Handle(tracer.handle_of(
+                &LIBRARY,
+                "folders",
+                call.at,
+                [("searchpath", path)],
+            ));
+        }
         "PackageLoader" => ("package", &["package_name", "package_path"]),
         "ChoiceLoader" => ("loaders", &["loaders"]),
         "DictLoader" => ("table", &["mapping"]),
