@@ -207,22 +207,9 @@ impl<'a> Tracer<'_, 'a> {
         {
             let known = self.events.len();
             self.run_entry(closure);
-            let renders = self.events.len() > known || self.is_wrapper(closure.definition);
-            if renders && self.gives_function(&result, closure.definition) {
-                Rc::make_mut(&mut self.leads).add_wrapper(closure.definition.function);
-                self.follow(origin);
-            }
+            self.follow_if_factory(origin, &result, closure.definition, known);
         }
         (self.entries.current, self.entries.defined) = (None, [outer, of_modules].concat());
-    }
-
-    /// Whether `result` is this function, or an object that has it as a method.
-    fn gives_function(&self, result: &Value<'a>, function: Definition<'a>) -> bool {
-        let is_it = |value: &Value<'a>| matches!(self.peeked(value), Value::Function(it) if it.definition == function);
-        self.peeked(result).alternatives().iter().any(|it| match self.peeked(it) {
-            Value::Map(map) => self.heap[*map].keys.known.values().any(|it| is_it(&it.value)),
-            other => is_it(other),
-        })
     }
 
     /// A call whose arguments only the callers of the function could tell. Nothing can find those of a nameless one.

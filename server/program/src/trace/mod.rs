@@ -23,6 +23,7 @@ mod effects;
 mod entries;
 mod events;
 mod expressions;
+mod factories;
 mod files;
 mod globals;
 mod guesses;
