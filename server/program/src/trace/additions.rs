@@ -12,31 +12,38 @@ use db::{Snapshot, in_parallel};
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
-use super::Project;
 use super::sources::{Search, Sources, Store};
+use super::{Exposure, Project};
 use crate::code::{Assignment, Code, Expr, Item, Kind, Language, Name};
 use crate::readers::{code_of, language_of};
 
 /// Functions such as `insert(name, value)` and `registerHelper(name, helper)`.
 static SETTER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "^(?i:add|define|insert|provide|put|register|set|store|with)|^(?i:filter|global|helper|partial)$",
+        "(?i)^(add|define|insert|provide|put|register|set|store|with|(filter|global|helper|partial)$)",
     )
 });
 /// Functions that copy the entries of a map, or their own keywords.
 static MERGER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern("^(?:assign|configure|Copy|extend|partial|safe_substitute|update)$|(?i:merge)")
+    pattern("^(assign|configure|Copy|extend|partial|safe_substitute|update)$|(?i:merge)")
 });
-/// The names of what every render with an engine or a prompt can read.
-static FOR_ALL_RENDERS: LazyLock<Regex> =
-    LazyLock::new(|| pattern("(?i:global|partial)|^safe_substitute$"));
+/// The tables and methods for the values that every render of an engine or a prompt can read.
+static GLOBALS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern("(?i)^(globals|(add|register|set)_?global|partial|partial_variables|safe_substitute)$")
+});
+/// The tables and methods for what a template calls.
+static HELPERS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern("(?i)(filter|func|funcmap|function|global|helper|partial|template|test)s?$")
+});
 
-/// An assignment or a call that adds the name.
+/// An assignment, a call or a result that adds the name.
 #[derive(Clone, PartialEq)]
 pub struct Addition {
     pub at: Location,
-    /// It adds to an engine or a prompt, and not to the values of some render.
-    pub is_for_all_renders: bool,
+    /// It may reach the values that have been at least this exposed.
+    pub reach: Exposure,
+    /// It may register a helper or a partial.
+    pub may_register: bool,
 }
 
 /// The additions of `name` in the language of the file `near`, and in the files nearest to that.
@@ -46,8 +53,15 @@ pub fn additions_of(
     name: &str,
     near: &Path,
 ) -> Vec<Addition> {
-    let (store, Some(language)) = (Store::default(), language_of(near)) else { return Vec::new() };
-    let mut hits = Sources::new(snapshot, project, &store).search(language, &Search::of([name]));
+    let Some((language, folder)) = language_of(near).zip(near.parent()) else { return Vec::new() };
+    let key = (project.clone(), language, Name::from(name), folder.to_owned());
+    Vec::clone(&snapshot.remember(&key, |snapshot, (project, language, name, folder)| {
+        search(&Sources::new(snapshot, project, &Store::default()), *language, name, folder)
+    }))
+}
+
+fn search(sources: &Sources<'_>, language: Language, name: &str, near: &Path) -> Vec<Addition> {
+    let (snapshot, mut hits) = (sources.snapshot, sources.search(language, &Search::of([name])));
     let nearness = |path: &Path| path.iter().zip(near).take_while(|(a, b)| a == b).count();
     hits.sort_by_cached_key(|it| std::cmp::Reverse(nearness(&it.path)));
     hits.truncate(MAX_FILES_PER_MISSING_NAME);
@@ -91,9 +105,19 @@ impl<'a> Finder<'a> {
     }
 
     fn note(&mut self, changed: Option<&Expr>, by: &Expr) {
-        let at = || self.code.at(by.span).location();
-        let addition = |it| Addition { at: at(), is_for_all_renders: is_for_all_renders(it) };
-        self.found.extend(changed.map(addition));
+        let Some(changed) = changed else { return };
+        let is_call = |it: &Item| matches!(it, Item::SpreadKeys(Expr { kind: Kind::Call(..), .. }));
+        let reach = match (&changed.kind, &by.kind) {
+            _ if is_named_like(changed, &GLOBALS) => Exposure::Local,
+            // It wraps another function, or takes the place of one.
+            (Kind::Map(items), _) if items.iter().any(is_call) => Exposure::Returned,
+            (_, Kind::Assign(it)) if it.value.as_function().is_some() => Exposure::Returned,
+            _ => Exposure::Shared,
+        };
+        let is_function = |it: &Item| it.value().as_function().is_some();
+        let may_register = is_named_like(changed, &HELPERS)
+            || matches!(&by.kind, Kind::Call(_, arguments) if arguments.iter().any(is_function));
+        self.found.push(Addition { at: self.code.at(by.span).location(), reach, may_register });
     }
 
     /// The value, if it is another map with the name added, as a decorator or a mixin gives it.
@@ -145,7 +169,13 @@ impl<'a> Finder<'a> {
         if matches!(&callee.kind, Kind::Member(receiver, _) if is_fresh(receiver, fresh)) {
             return None;
         }
-        let is_key = |it: &Item| matches!(it, Item::Plain(key) if self.is_name(key));
+        // lodash's `set` takes an object, a path such as `user.name` and a value.
+        let takes_path = function == "set" && arguments.len() == 3;
+        let is_key = |it: &Item| {
+            let key = if let Item::Plain(key) = it { self.spelling(key) } else { None };
+            key.and_then(|it| if takes_path { it.rsplit('.').next() } else { Some(it) })
+                == Some(self.name)
+        };
         if arguments.split_last()?.1.iter().any(is_key) {
             return SETTER.is_match(function).then_some(callee);
         }
@@ -153,7 +183,9 @@ impl<'a> Finder<'a> {
         // With a function as its first argument, `partial` is Python's own.
         let merges = MERGER.is_match(function) && (function != "partial" || first.is_none());
         let has_key = |it: &Item| self.is_entry(it) || self.has_key(it.value());
-        let changed = first.filter(|it| is_for_all_renders(it)).unwrap_or(callee);
+        let changed = first
+            .filter(|it| it.last_name().is_some() && matches!(function.as_str(), "assign" | "Copy"))
+            .unwrap_or(callee);
         (merges && arguments.iter().any(has_key)).then_some(changed)
     }
 
@@ -174,25 +206,28 @@ impl<'a> Finder<'a> {
         matches!(item, Item::Keyed(key, _) if self.is_name(key))
     }
 
-    /// A path such as `user.name` counts too, since some libraries take one.
     fn is_name(&self, key: &Expr) -> bool {
-        let is_it = |text: &str| text == self.name || text.rsplit('.').next() == Some(self.name);
+        self.spelling(key) == Some(self.name)
+    }
+
+    fn spelling<'e>(&'e self, key: &'e Expr) -> Option<&'e str> {
         match &key.kind {
-            Kind::Constant(text) => is_it(text),
-            Kind::Text(literal) => is_it(self.code.at(literal.content).text()),
-            _ => false,
+            Kind::Constant(text) => Some(text),
+            Kind::Text(literal) => Some(self.code.at(literal.content).text()),
+            _ => None,
         }
     }
 }
 
 /// It goes by the last two names, as in `env.globals.update` or `env.globals["tone"]`.
-fn is_for_all_renders(changed: &Expr) -> bool {
+fn is_named_like(changed: &Expr, pattern: &Regex) -> bool {
     let owner = match &changed.kind {
         Kind::Member(owner, _) => owner.last_name(),
+        Kind::Index(parts) if let Kind::Call(getter, _) = &parts[0].kind => getter.last_name(),
         Kind::Index(parts) => parts[0].last_name(),
         _ => None,
     };
-    changed.last_name().into_iter().chain(owner).any(|it| FOR_ALL_RENDERS.is_match(it))
+    changed.last_name().into_iter().chain(owner).any(|it| pattern.is_match(it))
 }
 
 fn is_fresh(owner: &Expr, fresh: &Fresh<'_>) -> bool {
@@ -202,7 +237,12 @@ fn is_fresh(owner: &Expr, fresh: &Fresh<'_>) -> bool {
 fn is_new_map(value: &Expr) -> bool {
     match &value.kind {
         Kind::Declared(value, _) | Kind::Lazy(value) => is_new_map(value),
-        Kind::Call(callee, _) => callee.last_name().is_some_and(|it| it == "dict" || it == "new"),
+        Kind::Call(callee, _) => callee.last_name().is_some_and(|it| {
+            matches!(
+                it.as_str(),
+                "Clone" | "copy" | "deepcopy" | "dict" | "new" | "structuredClone"
+            )
+        }),
         kind => matches!(kind, Kind::Map(_) | Kind::Struct(..)),
     }
 }

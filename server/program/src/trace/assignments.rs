@@ -2,6 +2,7 @@
 
 use super::effects::Effect;
 use super::leads::Lead;
+use super::results::Exposure;
 use super::thunks::Recipe;
 use super::tracer::{Exit, Flow, Tracer};
 use super::value::Value;
@@ -18,7 +19,11 @@ impl<'a> Tracer<'_, 'a> {
         if extends_target && let Value::Map(map) = self.force(&value) {
             self.settle(map, None);
         }
-        self.expose(&value);
+        let scope = self.frame().scope;
+        let is_local = matches!(target.kind, Kind::Name(_)) && self.heap[scope].outer.is_some();
+        if !is_local {
+            self.expose(&value, Exposure::Shared);
+        }
         self.assign(target, value.clone(), *declares)?;
         Ok(value)
     }
@@ -46,9 +51,13 @@ impl<'a> Tracer<'_, 'a> {
                 self.assign(&parts[0], value, declares)?;
             }
             Kind::List(items) | Kind::Map(items) => {
+                let rest = items.iter().position(|it| matches!(it, Item::Spread(_)));
                 for (index, item) in items.iter().enumerate() {
                     let is_needed = self.is_live(&value);
                     let (target, part) = match item {
+                        Item::Plain(target) if rest.is_some_and(|it| it < index) => {
+                            (target, Value::UNKNOWN)
+                        }
                         Item::Plain(target)
                             if let Some(item) = self.item_at_hand(&value, index) =>
                         {

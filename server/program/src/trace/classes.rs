@@ -46,7 +46,7 @@ impl<'a> Tracer<'_, 'a> {
             ClassState { lineage: [class].into(), is_enum: false, fields, generic: None };
         // A class may be among its own bases.
         self.classes.states.insert(address(class.class), state.clone());
-        let mut lineage = vec![class];
+        let mut lineages = Vec::new();
         for base in &class.class.bases {
             let base = self.apart(MAX_STEPS_PER_VALUE, |this| {
                 let base = this.in_class(class, base);
@@ -56,19 +56,13 @@ impl<'a> Tracer<'_, 'a> {
                 Value::Class(base) => {
                     let inherited = self.deeper(|this| this.state_of(base));
                     state.is_enum |= inherited.as_ref().is_some_and(|it| it.is_enum);
-                    lineage.extend(
-                        inherited.iter().flat_map(|it| it.lineage.iter().take(MAX_ALTERNATIVES)),
-                    );
+                    lineages.extend(inherited.map(|it| it.lineage));
                 }
                 Value::External(name) => state.is_enum |= name.starts_with("enum."),
                 _ => {}
             }
         }
-        // A base that several share comes after them all, as in Python.
-        let is_last = |(index, it): &(usize, &ClassRef<'a>)| {
-            *index == 0 || !lineage[index + 1..].contains(it)
-        };
-        state.lineage = lineage.iter().enumerate().filter(is_last).map(|(_, it)| *it).collect();
+        state.lineage = [class].into_iter().chain(linearized(&lineages)).collect();
         self.classes.states.insert(address(class.class), state.clone());
         state
     }
@@ -261,4 +255,21 @@ impl<'a> Tracer<'_, 'a> {
             },
         )
     }
+}
+
+/// Merges the lineages of a class's bases as Python does, so that each class comes before its own bases.
+fn linearized<'a>(lineages: &[Rc<[ClassRef<'a>]>]) -> Vec<ClassRef<'a>> {
+    let bases = Vec::from_iter(lineages.iter().map(|it| it[0]));
+    let all = lineages.iter().map(|it| &it[..it.len().min(MAX_ALTERNATIVES)]);
+    let (mut left, mut merged) = (Vec::from_iter(all.chain([&*bases])), Vec::new());
+    while merged.len() < MAX_ALTERNATIVES {
+        let mut heads = left.iter().filter_map(|it| it.first().copied());
+        let is_due =
+            |class: &ClassRef<'a>| left.iter().all(|it| !it.iter().skip(1).any(|it| it == class));
+        // Python refuses an order that has no such class.
+        let Some(next) = heads.clone().find(is_due).or(heads.next()) else { break };
+        left.iter_mut().for_each(|it| *it = it.strip_prefix(&[next]).unwrap_or(it));
+        merged.push(next);
+    }
+    merged
 }

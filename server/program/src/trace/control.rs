@@ -4,6 +4,7 @@ use base::limits::MAX_UNROLLED_ITEMS;
 
 use super::heap::{ScopeId, Variables};
 use super::journal::Part;
+use super::results::Exposure;
 use super::thunks::Recipe;
 use super::tracer::{Circumstances, Exit, Flow, Tracer};
 use super::value::Value;
@@ -21,6 +22,10 @@ impl<'t, 'a> Tracer<'t, 'a> {
             Some((scope, value)) if scope == own || self.heap[scope].outer.is_some() => {
                 if is_lead && self.heap[scope].outer.is_none() {
                     self.force(&value);
+                }
+                // Other closures may have captured it too.
+                if scope != own {
+                    self.expose(&value, Exposure::Shared);
                 }
                 value
             }
@@ -61,6 +66,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
     /// The variable keeps its earlier value too, since other code may have run since, or may not run this.
     pub(super) fn set_from_outside(&mut self, scope: ScopeId, name: &'a str, value: Value<'a>) {
         self.note_change(Part::variable(scope, name));
+        self.expose(&value, Exposure::Shared);
         let earlier = self.heap[scope].variables.remove(name);
         if let Some(earlier) = earlier.as_ref().filter(|_| self.heap[scope].outer.is_none()) {
             self.note_replacement(earlier, &value);

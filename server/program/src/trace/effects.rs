@@ -79,6 +79,7 @@ impl<'a> Tracer<'_, 'a> {
         self.deeper(|this| match value {
             Value::Map(map) => {
                 this.heap[*map].effects.push(effect);
+                this.expose_to_effect(*map, effect.thunk);
                 this.note_change(Part::key(*map, effect.member));
             }
             Value::List(list) => {

@@ -18,7 +18,10 @@ impl<'a> Tracer<'_, 'a> {
         let at = self.code().at(expr.span);
         Ok(match &expr.kind {
             Kind::Opaque(operands) => {
-                operands.iter().try_for_each(|it| self.evaluate(it).map(drop))?;
+                for operand in operands {
+                    let value = self.evaluate(operand)?;
+                    self.expose_if_variable(operand, &value);
+                }
                 Value::UNKNOWN
             }
             Kind::Damaged => self.damage(at),
@@ -189,8 +192,19 @@ impl<'a> Tracer<'_, 'a> {
         Ok(arguments)
     }
 
+    /// The parts of a literal, through which other code may reach the maps among them.
+    fn parts(&mut self, items: &'a [Item]) -> Result<Arguments<'a>, Exit> {
+        let parts = self.arguments(items)?;
+        for (item, part) in items.iter().zip(&parts) {
+            if let Item::Plain(written) | Item::Keyed(_, written) = item {
+                self.expose_if_variable(written, part.value());
+            }
+        }
+        Ok(parts)
+    }
+
     fn list(&mut self, items: &'a [Item], at: Place<'a>) -> Flow<'a> {
-        let items = self.arguments(items)?;
+        let items = self.parts(items)?;
         self.note_container(&items, at);
         Ok(match items.iter().all(|it| matches!(it, Argument::Plain(_))) {
             true => self.new_list(items.iter().map(|it| it.value().clone()).collect(), false),
@@ -199,7 +213,7 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     fn map(&mut self, items: &'a [Item], at: Place<'a>) -> Flow<'a> {
-        let entries = self.arguments(items)?;
+        let entries = self.parts(items)?;
         self.note_container(&entries, at);
         Ok(self.map_from(&entries, at))
     }
@@ -235,7 +249,7 @@ impl<'a> Tracer<'_, 'a> {
         at: Place<'a>,
     ) -> Flow<'a> {
         let class = annotation.class.as_ref().map_or(Ok(Value::UNKNOWN), |it| self.evaluate(it))?;
-        let fields = self.arguments(items)?;
+        let fields = self.parts(items)?;
         let is_needed = fields.iter().any(|it| self.is_live(it.value()))
             || matches!(self.peek(&class), Value::Class(it) if self.leads.has_subject(it.class));
         Ok(self.compute(at, Recipe::Struct(class, annotation, fields), is_needed))

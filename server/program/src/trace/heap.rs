@@ -192,7 +192,8 @@ impl<'a> Keys<'a> {
     }
 
     pub(super) fn note_carrier(&mut self, carrier: Carrier) {
-        self.carrier = carrier.max(std::mem::take(&mut self.carrier));
+        self.carrier.exposure = self.carrier.exposure.max(carrier.exposure);
+        self.carrier.class = self.carrier.class.take().or(carrier.class);
     }
 
     /// A slot that is not sure keeps the earlier value as an alternative.
@@ -246,13 +247,6 @@ impl<'a> Tracer<'_, 'a> {
         Scope { variables: Variables::default(), outer }.stored_in(&mut self.heap)
     }
 
-    /// Notes that code which the trace does not follow may get hold of the value.
-    pub(super) fn expose(&mut self, value: &Value<'a>) {
-        if let Value::Map(map) = *self.peeked(value) {
-            self.heap[map].keys.note_carrier(Carrier::Map);
-        }
-    }
-
     /// Whether a change that is made now is made whenever the map exists.
     pub(super) fn is_sure_for(&self, map: MapId) -> bool {
         self.heap[map].region == self.now.region
@@ -285,6 +279,8 @@ impl<'a> Tracer<'_, 'a> {
     ) {
         let keys = self.texts(key);
         for key in &keys {
+            // A loop that copies a table does not spell the keys itself.
+            let at = key.place().filter(|_| self.now.loops > 0).or(at);
             let slot = Slot { value: value.clone(), is_sure: keys.len() == 1, at };
             if let Some(key) = key.exact() {
                 self.put(map, &key, slot);

@@ -4,6 +4,7 @@ use super::calls::Call;
 use super::heap::Slot;
 use super::journal::Part;
 use super::leads::address;
+use super::results::Exposure;
 use super::text::Text;
 use super::tracer::{Caller, Circumstances, Exit, Flow, Frame, Site, Tracer};
 use super::value::{Closure, Definition, Value};
@@ -69,7 +70,12 @@ impl<'a> Tracer<'_, 'a> {
             })
         });
         match result {
-            Ok(value) => value,
+            Ok(value) => {
+                // A decorator may keep the result, as a cache does.
+                let is_plain = function.decorators.is_empty() || function.role == Role::Static;
+                self.expose(&value, if is_plain { Exposure::Returned } else { Exposure::Shared });
+                value
+            }
             Err(Exit::Raise) if function.name.is_empty() => Value::never(),
             // The conditions that led a function to raise may rest on values that we know too well.
             Err(_) => Value::UNKNOWN,
@@ -88,7 +94,7 @@ impl<'a> Tracer<'_, 'a> {
                     call.more.is_some(),
                 ),
                 Takes::RestByName => {
-                    if self.has_own_decorator(definition) {
+                    if !self.own_decorators(definition).is_empty() {
                         call.named.add_gap(None);
                     }
                     Value::Map(self.new_map(std::mem::take(&mut call.named)))
@@ -104,7 +110,7 @@ impl<'a> Tracer<'_, 'a> {
                     };
                     let given = by_place.or_else(by_name);
                     let value = self.argument_or_default(parameter, given, &call)?;
-                    self.as_decorated(definition, value)
+                    self.as_decorated(definition, parameter, value)
                 }
             };
             let value = self.declared(value, annotation.as_ref());
@@ -144,23 +150,37 @@ impl<'a> Tracer<'_, 'a> {
         Ok(Value::any_of(values))
     }
 
-    /// A decorator may add to a map that is passed, and give a value where the caller has given none.
-    fn as_decorated(&mut self, definition: Definition<'a>, argument: Value<'a>) -> Value<'a> {
-        if !matches!(argument, Value::Null | Value::Map(_)) || !self.has_own_decorator(definition) {
+    /// A decorator may add to a map that is passed, and give a value for a parameter that it names.
+    fn as_decorated(
+        &mut self,
+        definition: Definition<'a>,
+        parameter: &Parameter,
+        argument: Value<'a>,
+    ) -> Value<'a> {
+        if !matches!(argument, Value::Null | Value::Map(_)) {
             return argument;
         }
-        self.expose(&argument);
-        if matches!(argument, Value::Null) { argument.or(Value::UNKNOWN) } else { argument }
+        let decorators = self.own_decorators(definition);
+        if !decorators.is_empty() {
+            self.expose(&argument, Exposure::Shared);
+        }
+        let name = parameter.target.last_name().filter(|_| matches!(argument, Value::Null));
+        let may_give = name.is_some_and(|name| {
+            decorators.iter().any(|it| it.place().text().contains(name.as_str()))
+        });
+        if may_give { argument.or(Value::UNKNOWN) } else { argument }
     }
 
-    /// Such a decorator may add keywords of its own. Those of libraries cache, trace or retry.
-    fn has_own_decorator(&mut self, definition: Definition<'a>) -> bool {
-        definition.function.decorators.iter().any(|decorator| {
+    /// These may add keywords of their own. Those of libraries cache, trace or retry.
+    fn own_decorators(&mut self, definition: Definition<'a>) -> Vec<Definition<'a>> {
+        let own = definition.function.decorators.iter().filter_map(|decorator| {
             let name = match &decorator.kind {
                 Kind::Call(callee, _) => callee,
                 _ => decorator,
             };
-            self.evaluate(name).is_ok_and(|it| matches!(self.force(&it), Value::Function(_)))
-        })
+            let value = self.evaluate(name).ok()?;
+            self.definition_of(&value)
+        });
+        own.collect()
     }
 }

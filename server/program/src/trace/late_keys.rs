@@ -18,10 +18,10 @@ use crate::code::{Code, Name};
 
 /// By the place where each map is made, which is all that is left of it in the next trace.
 #[derive(Clone, Default)]
-pub(super) struct LateKeys(FxHashMap<(usize, Span), Additions>);
+pub(super) struct LateKeys(FxHashMap<(usize, Span), Missed>);
 
 #[derive(Clone, Default, PartialEq)]
-struct Additions {
+struct Missed {
     names: IndexSet<Name>,
     has_unknown: bool,
 }
@@ -86,9 +86,9 @@ impl<'a> Tracer<'_, 'a> {
             if let (Some(at), Some(copied)) = (map.made_at, map.size_when_copied)
                 && size != Some(copied)
             {
-                let additions = late.0.entry(at.identity()).or_default();
-                additions.names.extend(map.keys.known.keys().skip(copied).cloned());
-                additions.has_unknown |= size.is_none();
+                let missed = late.0.entry(at.identity()).or_default();
+                missed.names.extend(map.keys.known.keys().skip(copied).cloned());
+                missed.has_unknown |= size.is_none();
             }
         }
         (late.0 != self.leads.late_keys.0).then_some(late)

@@ -99,7 +99,8 @@ impl Lead {
         let has = |found: &[usize], word: &Name| {
             words.get_index_of(word.as_str()).is_some_and(|it| found.binary_search(&it).is_ok())
         };
-        let is_beside = |hit: &&Hit| hit.path.parent() == self.file.parent();
+        let folder = self.file.parent().map(Path::as_os_str);
+        let is_beside = |hit: &&Hit| hit.path.parent().map(Path::as_os_str) == folder;
         let is_near =
             |hit: &&Hit| self.qualifiers.iter().any(|it| has(&hit.mentioned, it)) || is_beside(hit);
         let mut users = Vec::from_iter(hits.iter().filter(|it| has(&it.mentioned, &self.name)));
@@ -228,12 +229,15 @@ impl Leads {
         let Some(language) = leads.first().and_then(|it| language_of(&it.file)) else { return };
         let words = leads.iter().flat_map(|it| it.qualifiers.iter().chain([&it.name]));
         let words: IndexSet<&str> = words.map(Name::as_str).collect();
-        let (hits, mut files) =
-            (sources.search(language, &Search::of(words.iter().copied())), Vec::new());
+        let hits = sources.search(language, &Search::of(words.iter().copied()));
+        // Many leads of one name share their users.
+        let (mut files, mut seen) = (Vec::new(), FxHashSet::default());
         for lead in &leads {
             let (users, are_all) = lead.users(&words, &hits);
             self.abandoned.extend((!are_all).then(|| lead.name.clone()));
-            files.extend(users.into_iter().map(|it| it.path.clone()));
+            files.extend(
+                users.into_iter().filter(|it| seen.insert(address(*it))).map(|it| it.path.clone()),
+            );
         }
         let names = Vec::from_iter(leads.iter().map(|it| it.name.clone()));
         self.latest = Some((names, files.iter().cloned().collect()));

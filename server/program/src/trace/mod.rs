@@ -22,6 +22,7 @@ mod digest;
 mod effects;
 mod entries;
 mod events;
+mod exposure;
 mod expressions;
 mod factories;
 mod files;
@@ -69,8 +70,8 @@ pub use self::data::DataFiles;
 pub use self::heirs::may_gain_field;
 pub use self::queries::{constant, parameters_of};
 pub use self::results::{
-    Alternatives, Carrier, Delimiters, Lost, MARKUP, MissingTemplate, NamedValue, PassedKey,
-    RenderCall, Required, SAFE_TEXT, Setup, Trace, ValueHazard,
+    Alternatives, Carrier, Delimiters, Exposure, Lost, MARKUP, MissingTemplate, NamedValue,
+    PassedKey, RenderCall, Required, SAFE_TEXT, Setup, Trace, ValueHazard,
 };
 pub use self::retrace::retrace;
 pub use self::uses::is_only_formatted;

@@ -113,7 +113,7 @@ impl<'a> Tracer<'_, 'a> {
             Value::Map(map) if self.is_typing && !self.leads.names.contains(name) => {
                 self.heap[map].keys.add_gap(None)
             }
-            Value::Map(_) | Value::List(_) => self.consult(Lead::global(code, name)),
+            Value::Map(_) | Value::List(_) | Value::Null => self.consult(Lead::global(code, name)),
             _ if is_reassigned => self.consult(Lead::global(code, name)),
             _ => {}
         }

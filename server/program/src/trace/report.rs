@@ -12,7 +12,8 @@ use super::heap::Keys;
 use super::libraries::{MADE, is_continued_by, is_sent_to_a_model};
 use super::naming::{identify, name_strings};
 use super::results::{
-    Carrier, Lost, MissingTemplate, NamedValue, PassedKey, RenderCall, Required, Setup, Trace,
+    Carrier, Exposure, Lost, MissingTemplate, NamedValue, PassedKey, RenderCall, Required, Setup,
+    Trace,
 };
 use super::stages::filled_later;
 use super::tracer::{Site, Tracer};
@@ -131,6 +132,8 @@ impl<'a> Tracer<'_, 'a> {
         let Site { call, body } = event.site();
         let context =
             self.outside_functions(call.code, |this| this.context_of(&event.values, globals));
+        let inner_exposure = std::mem::take(&mut self.inner_exposure);
+        let carrier = Carrier { inner_exposure, ..carrier_of(event) };
         let alternatives =
             self.outside_functions(call.code, |this| this.alternatives_in(&event.values));
         let has_blind_spots = !trace.skipped.is_empty()
@@ -145,7 +148,7 @@ impl<'a> Tracer<'_, 'a> {
             chain: event.locations(),
             setup: Arc::clone(&setup),
             context: context.clone(),
-            carrier: carrier_of(event),
+            carrier: carrier.clone(),
             alternatives: Arc::clone(&alternatives),
             own_values: own_values.clone(),
             keys: Arc::clone(&keys),
@@ -196,9 +199,7 @@ impl<'a> Tracer<'_, 'a> {
         let own = keys
             .known
             .iter()
-            .filter_map(|(name, slot)| Some((name.clone(), slot.at.filter(is_own)?)))
-            // A loop that copies a table does not name its keys.
-            .filter(|(name, at)| at.text().contains(name.as_str()));
+            .filter_map(|(name, slot)| Some((name.clone(), slot.at.filter(is_own)?)));
         own.map(|(name, at)| NamedValue { name, at: at.location() }).collect()
     }
 
@@ -281,8 +282,10 @@ fn carrier_of(event: &Event<'_>) -> Carrier {
     match &event.values {
         Values::Named(keys) => keys.carrier.clone(),
         // This makes a map of a Rust struct.
-        _ if event.chain.iter().any(|it| it.call.code.mentions("to_value")) => Carrier::Map,
-        Values::Whole(_) => Carrier::Arguments,
+        _ if event.chain.iter().any(|it| it.body.mentions("to_value")) => {
+            Carrier { exposure: Exposure::Shared, ..Carrier::default() }
+        }
+        Values::Whole(_) => Carrier::default(),
     }
 }
 

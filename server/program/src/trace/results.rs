@@ -71,16 +71,26 @@ impl RenderCall {
     }
 }
 
-/// What has brought some values, and so what may have added to them unseen. A later one allows more.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Carrier {
-    /// Nothing but the arguments of calls.
+/// What has brought some values, and so what may have added to them unseen.
+#[derive(Clone, Default)]
+pub struct Carrier {
+    pub exposure: Exposure,
+    /// The greatest exposure of a map inside one of the values.
+    pub inner_exposure: Exposure,
+    /// They are the fields of an object of this class, which may be of a subclass.
+    pub class: Option<Arc<str>>,
+}
+
+/// How far a map has been from the code that a trace follows.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exposure {
+    /// It has only been in local variables and arguments.
     #[default]
-    Arguments,
-    /// A map that has had a name, so that other code may hold it too.
-    Map,
-    /// The fields of an object of this class, which may be of a subclass.
-    Object(Arc<str>),
+    Local,
+    /// A function has given it, and other code may wrap or replace that function.
+    Returned,
+    /// Other code may hold it too, as through a global or a field.
+    Shared,
 }
 
 /// For each name, the constants that are passed on some runs only, such as a parameter's default.

@@ -8,6 +8,7 @@ use super::calls::Arguments;
 use super::heap::{MapId, PendingId, ScopeId, ThunkId};
 use super::leads::CALL;
 use super::libraries;
+use super::results::Exposure;
 use super::tracer::{Circumstances, Frame, Tracer};
 use super::value::Value;
 use crate::code::{Annotation, Code, Expr, Language, Operator, Place};
@@ -24,6 +25,8 @@ pub(super) struct Thunk<'a> {
     is_visited: bool,
     /// The last of the effects that pass to its value.
     pub(super) pending: Option<PendingId>,
+    /// It passes to its value too.
+    pub(super) exposure: Exposure,
 }
 
 enum State<'a> {
@@ -78,6 +81,7 @@ impl<'a> Tracer<'_, 'a> {
             state: State::Waiting,
             is_visited: false,
             pending: None,
+            exposure: Exposure::Local,
         }
         .stored_in(&mut self.heap);
         if self.is_in_module_body() {
@@ -271,9 +275,7 @@ impl<'a> Tracer<'_, 'a> {
             let at = self.heap[thunk].at;
             self.heap[map].made_at.get_or_insert(at);
         }
-        if !matches!(self.heap[thunk].recipe, Recipe::Declared(..)) {
-            self.expose(&value);
-        }
+        self.expose_result(thunk, &value);
         self.heap[thunk].state = State::Done(value.clone());
         self.pass_on_effects(thunk, &value);
     }

@@ -18,6 +18,7 @@ use super::leads::{Lead, Leads};
 use super::libraries::Hazard;
 use super::modules::Module;
 use super::passes::Passes;
+use super::results::Exposure;
 use super::sources::Sources;
 use super::unrendered::{Sightings, Suspects};
 use super::value::{ClassRef, Definition, Handle, Origin, Value};
@@ -53,6 +54,8 @@ pub(super) struct Tracer<'t, 'a> {
     pub(super) is_typing: bool,
     /// The calls that lead to the render whose values are being typed.
     pub(super) typed_calls: Vec<Place<'a>>,
+    /// The greatest exposure of a map inside those values.
+    pub(super) inner_exposure: Exposure,
     /// The missing files for which the program looks, and without which it goes on.
     pub(super) optional_files: Vec<String>,
     pub(super) data_files: DataFiles,
@@ -149,6 +152,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             work: 0,
             is_typing: false,
             typed_calls: Vec::new(),
+            inner_exposure: Exposure::Local,
             optional_files: Vec::new(),
             data_files: DataFiles::default(),
             hazards: Vec::new(),

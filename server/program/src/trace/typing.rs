@@ -10,8 +10,8 @@ use base::types::{Field, Kind, LazyType, Record, Type};
 
 use super::heap::{Keys, Slot};
 use super::leads::Lead;
-use super::results::Carrier;
 use super::results::MARKUP;
+use super::results::{Carrier, Exposure};
 use super::thunks::Recipe;
 use super::tracer::Tracer;
 use super::value::{Instance, Origin, Value};
@@ -90,6 +90,9 @@ impl<'a> Tracer<'_, 'a> {
     pub(super) fn record_of(&mut self, keys: &Keys<'a>, depth: usize) -> Type {
         let fields =
             Vec::from_iter(keys.known.iter().map(|(name, slot)| self.field_of(name, slot, depth)));
+        if depth > 0 {
+            self.inner_exposure = self.inner_exposure.max(keys.carrier.exposure);
+        }
         // An empty map is a default, for which other callers give a full one.
         let is_open = !keys.gaps.is_empty() || depth > 0 && fields.is_empty();
         Record::new(fields, is_open.then(|| Type::UNKNOWN.into())).into()
@@ -228,7 +231,9 @@ impl<'a> Tracer<'_, 'a> {
         // An object of TypeScript may have more keys than its type, which only its callers can tell.
         let may_have_more = record.rest.is_some()
             || origin.is_some() && self.code().language == Language::TypeScript;
-        let carrier = ty.name.clone().map_or(Carrier::Map, Carrier::Object);
+        // The class may have a serializer of its own.
+        let carrier =
+            Carrier { class: ty.name.clone(), exposure: Exposure::Returned, ..Carrier::default() };
         Keys { known, gaps: Vec::from_iter(may_have_more.then_some(origin)), carrier }
     }
 }

@@ -37,7 +37,7 @@ impl Lowering<'_, TypeScript> {
                 Kind::Index(Box::new([this.field(node, "object"), this.field(node, "index")]))
             }
             "call_expression" | "new_expression" => this.call(node),
-            "array" | "array_pattern" => Kind::List(parts(node).map(|it| this.item(it)).collect()),
+            "array" | "array_pattern" => Kind::List(this.array_items(node)),
             "object" | "object_pattern" => {
                 Kind::Map(parts(node).map(|it| this.property(it)).collect())
             }
@@ -123,6 +123,19 @@ impl Lowering<'_, TypeScript> {
             .child_by_field_name("object")
             .filter(|it| is_parse && it.kind() == "identifier");
         call.declared_as(schema.map(|it| Annotation { span: span(it), class: None })).kind
+    }
+
+    /// A hole, as in `[, value]`, keeps its place.
+    fn array_items(&mut self, node: Node<'_>) -> Vec<Item> {
+        let (mut items, mut commas) = (Vec::new(), 0);
+        for child in node.children() {
+            commas += usize::from(child.kind() == ",");
+            if child.is_named() && child.kind() != "comment" {
+                items.resize_with(items.len().max(commas), || Item::Plain(Kind::Null.at(child)));
+                items.push(self.item(child));
+            }
+        }
+        items
     }
 
     fn item(&mut self, node: Node<'_>) -> Item {

@@ -1,6 +1,7 @@
 //! Builds, copies and changes maps and lists, as the four languages do.
 
 use super::texts;
+use crate::trace::Exposure;
 use crate::trace::calls::Call;
 use crate::trace::heap::{Keys, ListId, MapId};
 use crate::trace::tracer::Tracer;
@@ -81,9 +82,10 @@ pub(super) fn function<'a>(
                 Value::Map(map) => {
                     map_method(tracer, *map, "update", &super::standard::after_first(call))
                 }
-                Value::Instance(it) => {
+                // The fields of a subclass are set after its base's constructor has run.
+                Value::Instance(it) => tracer.perhaps(|tracer| {
                     map_method(tracer, it.fields, "update", &super::standard::after_first(call))
-                }
+                }),
                 _ => Value::Null,
             };
             tracer.each(&first, merge);
@@ -147,6 +149,8 @@ pub(super) fn map_method<'a>(
         match name {
             "get" | "pop" | "remove" | "delete" => {
                 let (found, is_there) = (tracer.index(&own, &first), is_there(tracer));
+                // A default stands for what other code may have stored.
+                tracer.expose(&call.get(1), Exposure::Shared);
                 // The key is kept, which can only hide a finding.
                 if let Some(key) = tracer.exact(&first).filter(|_| name != "get") {
                     tracer.heap[map]

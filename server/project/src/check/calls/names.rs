@@ -35,7 +35,7 @@ impl Review<'_> {
             let is_data = it.location.text().starts_with('@')
                 || it.location.source.text()[..it.location.span.start].ends_with('@');
             !is_about_a_name(it)
-                || !(absent.is_some_and(|it| self.is_excused(it))
+                || !(absent.is_some_and(|it| self.is_excused(it, facts))
                     || is_data && self.calls.setup.helpers_read_context)
         };
         findings.retain(is_real);
@@ -144,7 +144,7 @@ impl Review<'_> {
                     && !self.is_passed_by_any(absent);
                 if let Some(finding) = finding.filter(|_| is_proven || is_misspelled)
                     && !self.is_filled_later(absent)
-                    && !self.may_be_there(absent, call)
+                    && !self.may_be_there(absent, call, shared)
                 {
                     let key = (absent.location.id().clone(), absent.location.span.start);
                     lacks.entry(key).or_default().push(Lack {
@@ -183,11 +183,18 @@ impl Review<'_> {
     }
 
     /// Whether no call is proved to lack a name that none is seen to pass.
-    fn is_excused(&self, absent: &Absent) -> bool {
+    fn is_excused(&self, absent: &Absent, facts: &Facts) -> bool {
         let calls = self.calls.own().take(MAX_CALLS_CHECKED_ALONE);
-        let (able, lacking): (Vec<_>, Vec<_>) = calls.partition(|it| self.may_be_there(absent, it));
+        let (able, lacking): (Vec<_>, Vec<_>) =
+            calls.partition(|it| self.may_be_there(absent, it, facts));
         let is_proven = !absent.is_conditional && lacking.iter().any(|it| it.is_certain);
         self.is_filled_later(absent) || !able.is_empty() && !is_proven
+    }
+
+    /// A value that is passed in vain under nearly this name says more than some other code that adds it.
+    fn may_be_there(&self, absent: &Absent, call: &RenderCall, facts: &Facts) -> bool {
+        self.may_be_field(absent, call)
+            || !resembles_an_unused_name(absent, facts, None) && self.may_be_added(absent, call)
     }
 
     fn is_filled_later(&self, absent: &Absent) -> bool {

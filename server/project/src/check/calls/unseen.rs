@@ -5,8 +5,9 @@ use std::sync::Arc;
 use base::finding::Finding;
 use base::rule::Rule;
 use ecow::EcoString;
-use program::trace::{Addition, Carrier, RenderCall, additions_of, may_gain_field};
+use program::trace::{Addition, Exposure, RenderCall, additions_of, may_gain_field};
 use template::checker::{Absent, Facts};
+use template::operand::Step;
 
 use super::Review;
 use crate::claims::traced::{project_at, traced_at};
@@ -17,31 +18,38 @@ impl Review<'_> {
         let is_excused = |finding: &mut Finding| {
             let name = EcoString::from(finding.location.text().trim_matches(['"', '\'']));
             matches!(finding.rule, Rule::UnknownHelper | Rule::UnknownPartial)
-                && self.calls.own().take(1).any(|call| !self.additions(&name, call).is_empty())
+                && self.additions(&name).iter().any(|it| it.may_register)
         };
         for excused in facts.findings.extract_if(.., is_excused) {
             facts.has_unread_partials |= excused.rule == Rule::UnknownPartial;
         }
     }
 
-    /// Whether the `call` may pass the name after all.
-    pub(super) fn may_be_there(&self, absent: &Absent, call: &RenderCall) -> bool {
-        let (name, owner) = (&absent.name, &absent.owner);
-        if owner.ty.as_record().is_none() {
-            return false;
-        }
-        let carrier = match &owner.ty.name {
-            _ if owner.is_root() => &call.carrier,
-            Some(_) => &Carrier::Arguments,
-            None => &Carrier::Map,
-        };
-        let dumped = if let Carrier::Object(class) = carrier { Some(class) } else { None };
-        let may_reach = |it: &Addition| {
-            *carrier != Carrier::Arguments || it.is_for_all_renders && owner.is_root()
-        };
-        owner.ty.name.iter().chain(dumped).any(|class| self.may_gain_field(class, name))
+    /// Whether the owner of the name may be of a class that has it.
+    pub(super) fn may_be_field(
+        &self,
+        Absent { name, owner, .. }: &Absent,
+        call: &RenderCall,
+    ) -> bool {
+        let dumped = call.carrier.class.as_ref().filter(|_| owner.is_root());
+        let mut classes = owner.ty.name.iter().chain(dumped);
+        owner.ty.as_record().is_some() && classes.any(|class| self.may_gain_field(class, name))
+    }
+
+    /// Whether some code may add the name to the values of the `call`.
+    pub(super) fn may_be_added(&self, absent: &Absent, call: &RenderCall) -> bool {
+        let (owner, carrier) = (&absent.owner, &call.carrier);
+        let mut steps = owner.path.iter().flat_map(|it| it.steps());
+        let exposure = match &owner.ty.name {
             // The search reads many files, which a mere hint is not worth.
-            || !absent.is_guarded && self.additions(name, call).iter().any(may_reach)
+            _ if absent.is_guarded || owner.ty.as_record().is_none() => return false,
+            _ if owner.is_root() => carrier.exposure,
+            Some(_) => return false,
+            // The items of a list are changed through slices and sorted copies too.
+            None if steps.any(|it| !matches!(it, Step::Key(_))) => Exposure::Shared,
+            None => carrier.exposure.max(carrier.inner_exposure),
+        };
+        self.additions(&absent.name).iter().any(|it| it.reach <= exposure)
     }
 
     /// Where an annotation names a class, the value may be of a subclass, or be given the field later.
@@ -53,7 +61,8 @@ impl Review<'_> {
     }
 
     /// The code that adds `name` to something, of which the trace does not know what it is.
-    fn additions(&self, name: &EcoString, near: &RenderCall) -> Arc<Vec<Addition>> {
+    fn additions(&self, name: &EcoString) -> Arc<Vec<Addition>> {
+        let Some(near) = self.calls.own().next() else { return Arc::default() };
         let key = (self.root.clone(), name.clone(), near.site().path().to_owned());
         self.snapshot.remember_with_cutoff(&key, |snapshot, (root, name, near)| {
             let mut additions = additions_of(snapshot, &project_at(snapshot, root), name, near);
@@ -61,12 +70,13 @@ impl Review<'_> {
                 return additions;
             }
             let traced = traced_at(snapshot, root);
+            if traced.whole.registered.contains(name) {
+                return Vec::new();
+            }
             let keys = traced.calls.values().flatten().flat_map(|call| call.keys.iter());
-            let passed = Vec::from_iter(keys.filter(|it| it.value.name == *name));
+            let passed = Vec::from_iter(keys.map(|it| &it.value).filter(|it| it.name == *name));
             additions.retain(|Addition { at, .. }| {
-                let mut places = passed.iter().map(|it| &it.value.at);
-                !traced.whole.registered.contains(name)
-                    && !places.any(|it| it.path() == at.path() && at.span.covers(it.span))
+                !passed.iter().any(|it| it.at.path() == at.path() && at.span.covers(it.at.span))
             });
             additions
         })
