@@ -24,7 +24,7 @@ pub(super) struct Entries<'a> {
     consulted: Vec<Lead>,
     /// The maps of which a library has asked the current function for all keys.
     copied: Vec<MapId>,
-    /// Those of all code that matters. Other code that changes them has yet to be searched for.
+    /// Those of all code that matters.
     pub(super) relied_on: FxHashSet<MapId>,
     /// The current function has rendered or registered something, so what it has consulted matters.
     pub(super) is_fruitful: bool,

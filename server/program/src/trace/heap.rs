@@ -298,10 +298,16 @@ impl<'a> Tracer<'_, 'a> {
 
     /// The keys of a map, after all that may have changed it.
     pub(super) fn keys(&mut self, map: MapId) -> Keys<'a> {
+        self.read_all(map);
+        self.copy_keys(map)
+    }
+
+    /// Brings the whole map up to date, for a reader that allows for more keys anyway.
+    pub(super) fn read_all(&mut self, map: MapId) -> &Map<'a> {
         self.journal.read(Part::Map(map));
         self.settle(map, None);
         _ = self.spend(self.heap[map].keys.known.len());
-        self.copy_keys(map)
+        &self.heap[map]
     }
 
     pub(super) fn slot(&mut self, map: MapId, key: &str) -> Option<Slot<'a>> {

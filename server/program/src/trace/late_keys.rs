@@ -72,7 +72,7 @@ impl<'a> Tracer<'_, 'a> {
 
     /// Looks for the code that may extend the shared maps which a library has asked for.
     pub(super) fn follow_maps_relied_on(&mut self) {
-        let relied_on = std::mem::take(&mut self.entries.relied_on);
+        let relied_on = &self.entries.relied_on;
         let maps = self.shared_maps().into_iter().filter(|(map, _)| relied_on.contains(map));
         let leads = Vec::from_iter(maps.map(|(_, holder)| holder.lead()));
         leads.into_iter().for_each(|lead| self.add_lead(lead));
@@ -84,6 +84,7 @@ impl<'a> Tracer<'_, 'a> {
         for id in self.maps_that_may_have_grown() {
             let (size, map) = (self.settled_size(id), &self.heap[id]);
             if let (Some(at), Some(copied)) = (map.made_at, map.size_when_copied)
+                && self.entries.relied_on.contains(&id)
                 && size != Some(copied)
             {
                 let missed = late.0.entry(at.identity()).or_default();
@@ -94,13 +95,13 @@ impl<'a> Tracer<'_, 'a> {
         (late.0 != self.leads.late_keys.0).then_some(late)
     }
 
-    /// The copied maps whose users were searched for, each after the maps around it. A change to
-    /// an inner map waits at the outer one.
+    /// The shared maps that a library has relied on, each after the maps around it. A change to an
+    /// inner map waits at the outer one.
     fn maps_that_may_have_grown(&self) -> Vec<MapId> {
         let mut maps = self.shared_maps();
         // A table of templates only leads to more renders, which no copy can make false.
-        maps.retain(|id, holder| self.leads.names.contains(holder.name) && !self.heap[*id].is_live);
-        let copied = maps.iter().filter(|(id, _)| self.heap[**id].size_when_copied.is_some());
+        maps.retain(|id, _| !self.heap[*id].is_live);
+        let copied = maps.iter().filter(|(id, _)| self.entries.relied_on.contains(id));
         let names = FxHashSet::from_iter(copied.map(|(_, holder)| holder.name));
         maps.into_iter().filter(|(_, holder)| names.contains(holder.name)).map(|it| it.0).collect()
     }

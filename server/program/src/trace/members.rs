@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use base::limits::MAX_ALTERNATIVES;
 
-use super::heap::{Keys, MapId, Slot};
+use super::heap::{Keys, Map, MapId, Slot};
 use super::libraries;
 use super::text::Text;
 use super::tracer::Tracer;
@@ -88,7 +88,7 @@ impl<'a> Tracer<'_, 'a> {
 
     pub(super) fn lookup(&mut self, map: MapId, key: &Text<'a>) -> Value<'a> {
         let Some(name) = key.exact() else {
-            let known = self.keys(map).known.into_values().map(|slot| slot.value);
+            let known = self.read_all(map).keys.known.values().map(|slot| slot.value.clone());
             return Value::any_of(known).or(Value::Unknown(key.origin()));
         };
         let slot = self.slot(map, &name);
@@ -168,8 +168,11 @@ impl<'a> Tracer<'_, 'a> {
         map: MapId,
         make: fn(&mut Self, Value<'a>, Value<'a>) -> Value<'a>,
     ) -> (Vec<Value<'a>>, bool) {
-        let Keys { known, mut gaps, .. } = self.keys(map);
-        gaps.extend((self.heap[map].is_filled_elsewhere && known.is_empty()).then_some(None));
+        let Map { keys, is_filled_elsewhere, .. } = self.read_all(map);
+        let Keys { known, gaps, .. } = match *is_filled_elsewhere && keys.known.is_empty() {
+            true => Keys { gaps: [&keys.gaps[..], &[None]].concat(), ..Keys::default() },
+            false => self.copy_keys(map),
+        };
         let is_vague = !gaps.is_empty() || known.values().any(|it| !it.is_sure);
         let known = known
             .into_iter()
