@@ -16,6 +16,8 @@ pub(crate) fn run<T: Send + 'static>(
     let wanted = asked.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
     let affordable = (address_space() / BYTES_PER_THREAD).clamp(1, MAX_THREADS as u64) as usize;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(wanted.min(affordable));
+    // Otherwise a panic in work that nobody waits for would end the process.
+    let pool = pool.panic_handler(drop);
     pool.stack_size(STACK_BYTES).build_global().context("cannot start threads")?;
     let thread = thread::Builder::new().stack_size(STACK_BYTES);
     let running = thread.spawn(work).context("cannot start a thread")?;

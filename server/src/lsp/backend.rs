@@ -77,6 +77,7 @@ impl LanguageServer for Backend {
         let root = params.root_uri.iter();
         let folders = params.workspace_folders.iter().flatten().map(|it| &it.uri).chain(root);
         self.session.change_folders(folders.filter_map(uri::to_path).collect(), &[]);
+        diagnostics::prepare(&self.session);
         Ok(InitializeResult {
             capabilities: capabilities::server(encoding),
             server_info: Some(ServerInfo {

@@ -140,8 +140,11 @@ fn mentioning(snapshot: &Snapshot, folder: &Path, known: &BTreeSet<TemplateId>) 
         newest.retain(|it| folder_of_callers(snapshot, it).is_some());
         let names = AhoCorasick::new(newest.iter().map(|it| common_part_of_names(&it.file)));
         let Some(names) = names.ok().filter(|_| !newest.is_empty()) else { break };
-        let mentions =
-            |it: &&TemplateId| snapshot.source(&it.file).is_ok_and(|it| names.is_match(it.text()));
+        let mentions = |it: &&TemplateId| match it.as_file() {
+            // No open file is among these, and a search needs no decoding.
+            Some(path) => snapshot.bytes(path).is_some_and(|it| names.is_match(&it)),
+            None => snapshot.source(&it.file).is_ok_and(|it| names.is_match(it.text())),
+        };
         let mut verdicts = in_parallel(&others, mentions).into_iter();
         (newest, others) = others.into_iter().partition(|_| verdicts.next() == Some(true));
         found.extend(newest.iter().copied().cloned());

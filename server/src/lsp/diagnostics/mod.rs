@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use db::Ignored;
 use project::claims::discover;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
@@ -44,6 +45,16 @@ pub(super) fn start(client: &Client, session: &Arc<Session>) {
     tokio::spawn(publisher::run(client.clone(), finished));
     tokio::spawn(checks.clone().check_open_files(session.changes(), checked));
     tokio::spawn(checks.check_project(follow));
+}
+
+/// Lists the editor's folders while it is still opening its files, since the first check needs that.
+pub(super) fn prepare(session: &Session) {
+    let snapshot = session.view().snapshot;
+    rayon::spawn(move || {
+        for folder in snapshot.working_folders() {
+            snapshot.unlistable_below(folder, Ignored::Skip);
+        }
+    });
 }
 
 impl Checks {
