@@ -41,8 +41,10 @@ pub fn templates_below(snapshot: &Snapshot, folder: &Path) -> Arc<Vec<TemplateId
         let mut files = Vec::from_iter(listed.iter().map(|it| TemplateId::from(it.as_path())));
         let named = config_in(snapshot, folder).map(|config| config.named_files(snapshot));
         let named = named.into_iter().flatten().filter(|it| it.starts_with(folder));
-        for named in named.filter(|it| is_template(snapshot, it)).map(TemplateId::from) {
-            if let Err(place) = files.binary_search(&named) {
+        for named in named.map(TemplateId::from) {
+            if let Err(place) = files.binary_search(&named)
+                && is_template(snapshot, &named.file)
+            {
                 files.insert(place, named);
             }
         }

@@ -152,7 +152,7 @@ pub(super) fn fillings_in(code: &Code, libraries: &[&Library]) -> Vec<usize> {
 
 /// Whether the code has a word in it that programs use for templates.
 fn speaks_of_templates(code: Place<'_>) -> bool {
-    let written = code.code.source.text()[code.span.range()].to_lowercase();
+    let written = code.text().to_lowercase();
     ["prompt", "templ", "tpl", "placeholder", "instruction"].iter().any(|it| written.contains(it))
 }
 

@@ -184,11 +184,14 @@ impl Review<'_> {
 
     /// Whether no call is proved to lack a name that none is seen to pass.
     fn is_excused(&self, absent: &Absent, facts: &Facts) -> bool {
+        if self.is_filled_later(absent) {
+            return true;
+        }
         let calls = self.calls.own().take(MAX_CALLS_CHECKED_ALONE);
         let (able, lacking): (Vec<_>, Vec<_>) =
             calls.partition(|it| self.may_be_there(absent, it, facts));
         let is_proven = !absent.is_conditional && lacking.iter().any(|it| it.is_certain);
-        self.is_filled_later(absent) || !able.is_empty() && !is_proven
+        !able.is_empty() && !is_proven
     }
 
     /// A value that is passed in vain under nearly this name says more than some other code that adds it.

@@ -16,9 +16,9 @@ impl Review<'_> {
     /// Drops the findings about helpers and partials that some code registers, if the trace cannot say where.
     pub(super) fn excuse_registrations(&self, facts: &mut Facts) {
         let is_excused = |finding: &mut Finding| {
-            let name = EcoString::from(finding.location.text().trim_matches(['"', '\'']));
+            let name = finding.location.text().trim_matches(['"', '\'']);
             matches!(finding.rule, Rule::UnknownHelper | Rule::UnknownPartial)
-                && self.additions(&name).iter().any(|it| it.may_register)
+                && self.additions(name).iter().any(|it| it.may_register)
         };
         for excused in facts.findings.extract_if(.., is_excused) {
             facts.has_unread_partials |= excused.rule == Rule::UnknownPartial;
@@ -61,9 +61,9 @@ impl Review<'_> {
     }
 
     /// The code that adds `name` to something, of which the trace does not know what it is.
-    fn additions(&self, name: &EcoString) -> Arc<Vec<Addition>> {
+    fn additions(&self, name: &str) -> Arc<Vec<Addition>> {
         let Some(near) = self.calls.own().next() else { return Arc::default() };
-        let key = (self.root.clone(), name.clone(), near.site().path().to_owned());
+        let key = (self.root.clone(), EcoString::from(name), near.site().path().to_owned());
         self.snapshot.remember_with_cutoff(&key, |snapshot, (root, name, near)| {
             let mut additions = additions_of(snapshot, &project_at(snapshot, root), name, near);
             if additions.is_empty() {
